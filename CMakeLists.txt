@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(crowdsim VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CROWDSIM_CUDA "Build the CUDA back end if a CUDA Toolkit is found" ON)
+option(CROWDSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CROWDSIM_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(tools/cmake/cuda.cmake)
+include(tools/cmake/targets.cmake)
+
+add_subdirectory(sim)
+add_subdirectory(render)
+add_subdirectory(engine)
+add_subdirectory(tools)
+if(CROWDSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

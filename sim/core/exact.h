@@ -1,0 +1,97 @@
+// Arithmetic that gives the same bits on every back end: only operations that IEEE 754 fixes, and functions built
+// from them. The templates take `float` or a SIMD vector (sim/cpu/lanes.h), which overloads the scalar functions here.
+#pragma once
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+// Forced inlining also keeps code built for one instruction set out of the others' reach at link time.
+#ifdef __CUDACC__
+#define CROWDSIM_SHARED __host__ __device__ __forceinline__
+#else
+#define CROWDSIM_SHARED inline __attribute__((always_inline))
+#endif
+
+namespace crowdsim {
+
+CROWDSIM_SHARED int32_t to_bits(float value) {
+  int32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+CROWDSIM_SHARED float from_bits(int32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+CROWDSIM_SHARED float to_float(int32_t value) { return static_cast<float>(value); }
+CROWDSIM_SHARED float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
+CROWDSIM_SHARED float square_root(float a) { return sqrtf(a); }
+CROWDSIM_SHARED float magnitude(float a) { return fabsf(a); }
+CROWDSIM_SHARED float select(bool condition, float yes, float no) { return condition ? yes : no; }
+CROWDSIM_SHARED bool both(bool a, bool b) { return a && b; }
+CROWDSIM_SHARED bool any(bool condition) { return condition; }
+CROWDSIM_SHARED int32_t wrapping_add(int32_t a, int32_t b) {
+  return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
+}
+
+template <class T>
+CROWDSIM_SHARED T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+template <class T>
+CROWDSIM_SHARED T greater(T a, T b) {
+  return a > b ? a : b;
+}
+// One instruction on the device. It differs from the comparison for NaN and in the sign of zero: laws pass no NaN
+// that they keep, and never divide by a zero or read its sign.
+#ifdef __CUDA_ARCH__
+CROWDSIM_SHARED float lesser(float a, float b) { return fminf(a, b); }
+CROWDSIM_SHARED float greater(float a, float b) { return fmaxf(a, b); }
+#endif
+template <class T>
+CROWDSIM_SHARED T clamped(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+/// The 32-bit integers that go with a number type.
+template <class F>
+using IntOf = decltype(to_bits(F{}));
+
+/// Adding this to a number below 2^22 in magnitude leaves the nearest integer in the low bits.
+inline constexpr float kRounder = 12582912.F;
+inline constexpr int32_t kRounderBits = 0x4B400000;
+
+/// The integer nearest to a * b, for |a * b| < 2^22.
+template <class F>
+CROWDSIM_SHARED IntOf<F> rounded_product(F a, F b) {
+  return wrapping_add(to_bits(mul_add(a, b, F(kRounder))), IntOf<F>(-kRounderBits));
+}
+
+/// Adds a * b, rounded to an integer, so that the order of the terms cannot change the sum.
+template <class F>
+CROWDSIM_SHARED void accumulate(IntOf<F>& sum, F a, F b) {
+  sum = wrapping_add(sum, rounded_product(a, b));
+}
+
+/// 1 / sqrt(x) for normal x > 0, to a relative error of 5e-6: a guess from the exponent and two Newton steps.
+template <class F>
+CROWDSIM_SHARED F inverse_root(F x) {
+  F y = from_bits(IntOf<F>(0x5F375A86) - (to_bits(x) >> 1));
+  const F half = x * F(-0.5F);
+  y = y * mul_add(half * y, y, F(1.5F));
+  return y * mul_add(half * y, y, F(1.5F));
+}
+
+inline constexpr float kLog2E = 1.44269504F;
+
+/// 2^x for |x| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
+template <class F>
+CROWDSIM_SHARED F power_of_two(F x) {
+  const F shifted = x + F(kRounder);
+  const F f = x - (shifted - F(kRounder));
+  const F cubic = mul_add(mul_add(mul_add(F(0.05517166F), f, F(0.24261113F)), f, F(0.69326097F)), f, F(0.99992806F));
+  return from_bits(wrapping_add(to_bits(cubic), to_bits(shifted) << 23));
+}
+
+}  // namespace crowdsim

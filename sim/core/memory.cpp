@@ -1,0 +1,59 @@
+#include "sim/core/memory.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+#include <string>
+
+#include "sim/core/text.h"
+#include "sim/error.h"
+
+namespace crowdsim {
+namespace {
+
+/// The CPU back end's arrays, the scenario's own list, and the copy of the state that a hash or an output takes.
+constexpr uint64_t kHostBytesPerPerson = 200;
+/// The neighbour search counts up to three times round the crowd in 32-bit integers.
+constexpr uint64_t kMostPeople = 500'000'000;
+
+/// The number after the word `label` in a file, or its first number.
+std::optional<uint64_t> number_in(const char* path, const std::string& label = "") {
+  std::ifstream file(path);
+  for (std::string word; word != label && file >> word;) {
+  }
+  uint64_t number = 0;
+  return file >> number ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+uint64_t free_host_memory() {
+  const auto page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  const auto kilobytes = number_in("/proc/meminfo", "MemAvailable:");
+  uint64_t room = kilobytes ? *kilobytes * 1024 : static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * page;
+  const auto cap = [&](uint64_t limit, uint64_t used) { room = std::min(room, limit - std::min(limit, used)); };
+  if (const auto limit = number_in("/sys/fs/cgroup/memory.max")) {
+    cap(*limit, number_in("/sys/fs/cgroup/memory.stat", "anon").value_or(0));
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    cap(limit.rlim_cur, number_in("/proc/self/statm").value_or(0) * page);
+  }
+  return room;
+}
+
+uint64_t people_that_fit_host() { return std::min(free_host_memory() / kHostBytesPerPerson, kMostPeople); }
+
+void require_room(uint64_t people, uint64_t fit, const char* memory) {
+  if (people <= fit) return;
+  // Two digits, rounded down, so that the number still fits when free memory has moved a little.
+  uint64_t digit = 1;
+  while (fit / digit >= 100) digit *= 10;
+  throw InputError(
+      fmt::format("{} do not fit the {}; {} would", count_of_people(people), memory, with_commas(fit / digit * digit)));
+}
+
+}  // namespace crowdsim

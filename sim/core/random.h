@@ -1,0 +1,56 @@
+// Random numbers are hashes of (seed, purpose, person, step or draw), so no order of evaluation can change them.
+#pragma once
+#include "sim/core/exact.h"
+
+namespace crowdsim {
+
+CROWDSIM_SHARED uint32_t scramble32(uint32_t h) {
+  h = (h ^ (h >> 16)) * 0x85EBCA6BU;
+  h = (h ^ (h >> 13)) * 0xC2B2AE35U;
+  return h ^ (h >> 16);
+}
+
+CROWDSIM_SHARED uint64_t scramble64(uint64_t h) {
+  h = (h ^ (h >> 30)) * 0xBF58476D1CE4E5B9ULL;
+  h = (h ^ (h >> 27)) * 0x94D049BB133111EBULL;
+  return h ^ (h >> 31);
+}
+
+CROWDSIM_SHARED uint64_t combine(uint64_t hash, uint64_t value) {
+  return scramble64(hash + 0x9E3779B97F4A7C15ULL + scramble64(value));
+}
+
+/// The cheap form, for use inside the step.
+CROWDSIM_SHARED uint32_t step_random(uint32_t seed, uint32_t person, uint32_t step) {
+  return scramble32(scramble32(seed + person) + step * 0x9E3779B9U);
+}
+
+/// Stored results depend on these numbers: append only.
+enum class Purpose : uint64_t { kStep, kLattice, kSite, kSpeed, kRadius, kGoal, kRemoval, kScene };
+
+class Random {
+ public:
+  Random(uint64_t seed, Purpose purpose, uint64_t subject)
+      : key_(combine(combine(seed, static_cast<uint64_t>(purpose)), subject)) {}
+
+  uint64_t bits() { return combine(key_, draws_++); }
+  /// In [0, 1).
+  double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
+  double uniform(double low, double high) { return low + (high - low) * uniform(); }
+  uint64_t below(uint64_t count) { return bits() % count; }
+  /// Standard normal, by the polar method.
+  double normal() {
+    for (;;) {
+      const double u = uniform(-1, 1);
+      const double v = uniform(-1, 1);
+      const double s = u * u + v * v;
+      if (s > 0 && s < 1) return u * std::sqrt(-2 * std::log(s) / s);
+    }
+  }
+
+ private:
+  uint64_t key_;
+  uint64_t draws_ = 0;
+};
+
+}  // namespace crowdsim

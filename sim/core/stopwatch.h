@@ -1,0 +1,24 @@
+#pragma once
+#include <chrono>
+#include <utility>
+
+namespace crowdsim {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double ms() const { return between(start_, Clock::now()); }
+  /// The time in ms since the last lap.
+  double lap() {
+    const Clock::time_point now = Clock::now();
+    return between(std::exchange(start_, now), now);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static double between(Clock::time_point from, Clock::time_point to) {
+    return std::chrono::duration<double, std::milli>(to - from).count();
+  }
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,66 @@
+#include "sim/core/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace crowdsim {
+namespace {
+
+constexpr size_t kLongestQuote = 60;
+
+/// Levenshtein distance, ignoring letter case.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  const auto lower = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string in_quotes(std::string_view text) {
+  std::string out = "'";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool inside_character = (byte & 0xC0) == 0x80;
+    if (out.size() > kLongestQuote + (inside_character ? 3 : 0)) return out + "...'";
+    out += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return out + "'";
+}
+
+std::string unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known) {
+  std::string message = fmt::format("unknown {} {}", kind, in_quotes(word));
+  if (known.empty()) return message + "; there are none";
+  word = word.substr(0, kLongestQuote);
+  const auto distance = [&](const std::string& other) { return edit_distance(word, other); };
+  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+  if (distance(nearest) <= std::max<size_t>(2, word.size() / 3)) {
+    return fmt::format("{}; did you mean {}?", message, in_quotes(nearest));
+  }
+  message += fmt::format("; the nearest is {}, of", in_quotes(nearest));
+  const size_t shown = std::min<size_t>(known.size(), 24);
+  for (size_t i = 0; i < shown; ++i) message += (i == 0 ? " " : ", ") + in_quotes(known[i]);
+  return shown < known.size() ? message + ", ..." : message;
+}
+
+std::string with_commas(uint64_t number) {
+  std::string text = std::to_string(number);
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string count_of_people(uint64_t number) { return with_commas(number) + (number == 1 ? " person" : " people"); }
+
+}  // namespace crowdsim

@@ -1,0 +1,22 @@
+// Wording that error messages share.
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace crowdsim {
+
+/// A user's text in quotes, shortened, with control characters made visible.
+std::string in_quotes(std::string_view text);
+
+/// "unknown KIND 'word'; did you mean 'nearest'?", or with the list of known words if none is near.
+std::string unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(uint64_t number);
+
+/// "1 person", "2 people".
+std::string count_of_people(uint64_t number);
+
+}  // namespace crowdsim

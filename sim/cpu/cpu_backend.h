@@ -1,0 +1,12 @@
+#pragma once
+#include "sim/step/backend.h"
+
+namespace crowdsim {
+
+std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state,
+                                          const Compute& compute);
+
+/// The processor, with the SIMD path and the threads that `compute` selects.
+std::string describe_cpu(const Compute& compute);
+
+}  // namespace crowdsim

@@ -1,0 +1,89 @@
+// The CPU's traversal. Each SIMD lane holds one person of a run of sorted people, and every candidate near that run is
+// offered to all lanes at once. That needs no gather and no sum across lanes.
+#pragma once
+#include "sim/model/models.h"
+#include "sim/step/walk.h"
+#include "sim/world/neighbour_grid.h"
+
+namespace crowdsim {
+
+/// Steps sorted people `begin` to `end`, and writes their bodies to the same slots of `moved`.
+struct WalkBatch {
+  const StepView& view;
+  const Law& law;
+  const SortedCrowd& crowd;
+  const Mind* minds;
+  Body* moved;
+  uint32_t step;
+  int32_t begin;
+  int32_t end;
+};
+
+void walk_scalar(const WalkBatch& batch);
+void walk_avx2(const WalkBatch& batch);
+void walk_avx512(const WalkBatch& batch);
+
+/// A struct of 32-bit fields for each of `kLanes` people, stored field by field: the layout of its vector form.
+template <class One, int kLanes>
+struct alignas(64) Transposed {
+  static constexpr size_t kFields = sizeof(One) / 4;
+  uint32_t words[kFields][kLanes];  // NOLINT(modernize-avoid-c-arrays): std::array's members are not force-inlined
+
+  CROWDSIM_SHARED void put(int lane, const One& one) {
+    for (size_t i = 0; i < kFields; ++i) memcpy(&words[i][lane], reinterpret_cast<const char*>(&one) + 4 * i, 4);
+  }
+  [[nodiscard]] CROWDSIM_SHARED One get(int lane) const {
+    One one{};
+    for (size_t i = 0; i < kFields; ++i) memcpy(reinterpret_cast<char*>(&one) + 4 * i, &words[i][lane], 4);
+    return one;
+  }
+};
+
+template <class F, class L>
+CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
+  using I = IntOf<F>;
+  constexpr int kLanes = sizeof(F) / 4;
+  const L law = shared_law;  // a copy that no store can alias
+  const SortedCrowd crowd = batch.crowd;
+  const F range(range_square(law));
+  Walker walkers[kLanes];  // NOLINT(modernize-avoid-c-arrays)
+  Transposed<Body, kLanes> own{};
+  Transposed<typename L::template Self<float>, kLanes> selves{};
+
+  for (int32_t first = batch.begin; first < batch.end; first += kLanes) {
+    const int people = lesser(kLanes, batch.end - first);  // spare lanes repeat old work, which nobody reads
+    const Body* bodies = crowd.bodies + first;
+    for (int lane = 0; lane < people; ++lane) {
+      walkers[lane] = sense(batch.view, bodies[lane], batch.minds[first + lane]);
+      own.put(lane, bodies[lane]);
+      selves.put(lane, law.prepare(walkers[lane]));
+    }
+
+    const auto x = __builtin_bit_cast(I, own.words[0]);
+    const auto y = __builtin_bit_cast(I, own.words[1]);
+    const auto self = __builtin_bit_cast(typename L::template Self<F>, selves.words);
+    typename L::template Sums<F> sums{};
+    crowd.for_each_near(crowd.grid.cell(bodies[0]), crowd.grid.cell(bodies[people - 1]), [&](const Body& body) {
+      const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
+      const Offset<F> to = offset_to(other, x, y, range);
+      if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
+    });
+
+    Transposed<typename L::template Sums<float>, kLanes> totals;
+    memcpy(totals.words, &sums, sizeof sums);
+    for (int lane = 0; lane < people; ++lane) {
+      const Vec velocity = law.next_velocity(walkers[lane], totals.get(lane));
+      batch.moved[first + lane] =
+          advance(batch.view, bodies[lane], batch.minds[first + lane], walkers[lane], velocity, batch.step);
+    }
+  }
+}
+
+/// Picks the batch's law.
+template <class F, size_t kIndex = 0>
+CROWDSIM_SHARED void walk_with(const WalkBatch& batch) {
+  if (const auto* law = std::get_if<kIndex>(&batch.law)) return walk_lanes<F>(batch, *law);
+  if constexpr (kIndex + 1 < std::variant_size_v<Law>) walk_with<F, kIndex + 1>(batch);
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,8 @@
+// The reference: one person at a time, with the instructions that every processor has.
+#include "sim/cpu/walk_batch.h"
+
+namespace crowdsim {
+
+void walk_scalar(const WalkBatch& batch) { walk_with<float>(batch); }
+
+}  // namespace crowdsim

@@ -1,0 +1,159 @@
+#include "sim/cuda/cuda_backend.h"
+
+#include <functional>
+#include <utility>
+
+#include "sim/core/memory.h"
+#include "sim/cuda/kernels.h"
+#include "sim/world/world.h"
+
+namespace crowdsim {
+namespace cuda {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(const World& world, const Law& law, const State& state)
+      : law_(law), view_(world.view(memory_)), ids_(state.arrivals.size()), exits_(state.exit_counts.size()) {
+    const size_t to_enter = world.entrants.size() - state.counters.entered;
+    const size_t capacity = state.bodies.size() + to_enter;
+    require_room(capacity, people_that_fit_gpu(), "GPU's memory");
+
+    crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
+    crowd_.capacity = static_cast<uint32_t>(capacity);
+    crowd_.counters = memory_.copy(std::vector{state.counters});
+    crowd_.bodies = memory_.copy(state.bodies, to_enter);
+    crowd_.minds = memory_.copy(state.minds, to_enter);
+    crowd_.sorted_bodies = memory_.allocate<Body>(capacity);
+    crowd_.sorted_minds = memory_.allocate<Mind>(capacity);
+    crowd_.ranks = memory_.allocate<uint32_t>(capacity);
+    crowd_.counts = memory_.allocate<uint32_t>(crowd_.grid.cells + 1);
+    crowd_.starts = memory_.allocate<uint32_t>(crowd_.grid.cells + 1);
+    crowd_.scan_bytes = scan_bytes_for(crowd_.grid);
+    crowd_.scan_space = memory_.allocate<std::byte>(crowd_.scan_bytes);
+    view_.arrivals = memory_.copy(state.arrivals);
+    view_.exit_counts = memory_.copy(state.exit_counts);
+    const size_t entrants = world.entrants.size();
+    entry_ = {memory_(world.entrants), static_cast<uint32_t>(entrants), memory_.copy(state.has_entered),
+              memory_.allocate<uint32_t>(entrants, 0xFF), memory_.allocate<uint32_t>(entrants, 0xFF)};
+    count_cells(crowd_, queue());
+
+    stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
+    stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
+    stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
+    if (entrants > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
+    set_law(law);
+  }
+
+  [[nodiscard]] bool is_cuda() const override { return true; }
+  [[nodiscard]] std::string device() const override { return device_; }
+  [[nodiscard]] size_t bytes() const override { return memory_.bytes(); }
+  [[nodiscard]] size_t capacity() const override { return crowd_.capacity; }
+  [[nodiscard]] void* stream() const override { return queue(); }
+
+  void step(int count) override {
+    for (int i = 0; i < count; ++i) CROWDSIM_CUDA(cudaGraphLaunch(plain_.get(), queue()));
+  }
+
+  double timed_step() override {
+    CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
+    step(1);
+    CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+    return ms_between(start_, stop_);
+  }
+
+  std::vector<StageTime> profiled_step() override {
+    CROWDSIM_CUDA(cudaGraphLaunch(profiled_.get(), queue()));
+    CROWDSIM_CUDA(cudaStreamSynchronize(queue()));
+    std::vector<StageTime> times;
+    const Event* previous = &start_;
+    for (const Stage& stage : stages_)
+      times.push_back({stage.name, ms_between(*std::exchange(previous, &stage.done), stage.done)});
+    return times;
+  }
+
+  void set_law(const Law& law) override {
+    law_ = law;
+    plain_ = capture(false);
+    profiled_ = capture(true);
+  }
+
+  Tally tally() override {
+    sum_totals(crowd_, totals_, queue());
+    return {counters(), memory_.fetch(totals_, 1).front(), memory_.fetch(view_.exit_counts, exits_)};
+  }
+
+  State save() override {
+    const Counters now = counters();
+    State state{now,
+                memory_.fetch(crowd_.bodies, now.slots),
+                memory_.fetch(crowd_.minds, now.slots),
+                memory_.fetch(view_.arrivals, ids_),
+                memory_.fetch(view_.exit_counts, exits_),
+                memory_.fetch(entry_.has_entered, entry_.count)};
+    state.drop_gone();
+    return state;
+  }
+
+  size_t write_sprites(Body* target, bool on_device) override {
+    // The sorted copy is free between steps.
+    cuda::write_sprites(crowd_, on_device ? target : crowd_.sorted_bodies, queue());
+    const size_t slots = counters().slots;
+    if (!on_device) memory_.transfer(target, crowd_.sorted_bodies, slots);
+    return slots;
+  }
+
+ private:
+  struct Stage {
+    const char* name;
+    std::function<void()> launch;
+    Event done = make_event();
+  };
+
+  [[nodiscard]] cudaStream_t queue() const { return stream_.get(); }
+  [[nodiscard]] Counters counters() const { return memory_.fetch(crowd_.counters, 1).front(); }
+
+  /// Events inside a graph cost microseconds each, so only the profiled one has them.
+  GraphExec capture(bool with_events) {
+    const auto mark = [&](const Event& event) {
+      if (with_events) CROWDSIM_CUDA(cudaEventRecordWithFlags(event.get(), queue(), cudaEventRecordExternal));
+    };
+    CROWDSIM_CUDA(cudaStreamBeginCapture(queue(), cudaStreamCaptureModeThreadLocal));
+    mark(start_);
+    for (const Stage& stage : stages_) {
+      stage.launch();
+      mark(stage.done);
+    }
+    cudaGraph_t captured = nullptr;
+    CROWDSIM_CUDA(cudaStreamEndCapture(queue(), &captured));
+    const Graph graph(captured);
+    cudaGraphExec_t instance = nullptr;
+    CROWDSIM_CUDA(cudaGraphInstantiateWithFlags(&instance, graph.get(), 0));
+    return GraphExec(instance);
+  }
+
+  std::string device_ = list_gpus().at(0).name;
+  Stream stream_ = make_stream();
+  Arena memory_{queue()};
+  Law law_;
+  StepView view_;
+  size_t ids_;
+  size_t exits_;
+  DeviceCrowd crowd_;
+  EntryView entry_;
+  Totals* totals_ = memory_.allocate<Totals>(1);
+  Event start_ = make_event();
+  Event stop_ = make_event();
+  std::vector<Stage> stages_;
+  GraphExec plain_;
+  GraphExec profiled_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state) {
+  return std::make_unique<cuda::CudaBackend>(world, law, state);
+}
+
+}  // namespace crowdsim

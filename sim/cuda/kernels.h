@@ -1,0 +1,59 @@
+// The kernels' launchers. None allocates or waits, so a step can be captured as a graph.
+#pragma once
+#include "sim/cuda/runtime.h"
+#include "sim/model/models.h"
+#include "sim/step/entry.h"
+#include "sim/step/walk.h"
+
+namespace crowdsim::cuda {
+
+inline constexpr int kBlock = 256;
+/// The walk searches this many rows on either side.
+inline constexpr int kRowsInRange = 2;
+
+/// People in device memory. Between steps, `counts` and `ranks` describe `bodies`: whoever writes a body counts it.
+struct DeviceCrowd {
+  NeighbourGrid grid;
+  uint32_t capacity = 0;
+  Counters* counters = nullptr;
+  Body* bodies = nullptr;
+  Mind* minds = nullptr;
+  Body* sorted_bodies = nullptr;
+  Mind* sorted_minds = nullptr;
+  uint32_t* ranks = nullptr;   ///< Per slot: its place within its cell.
+  uint32_t* counts = nullptr;  ///< Per cell, and a last one that stays zero.
+  uint32_t* starts = nullptr;
+  std::byte* scan_space = nullptr;
+  size_t scan_bytes = 0;
+
+  [[nodiscard]] unsigned blocks() const { return capacity / kBlock + 1; }
+};
+
+/// Fails if the build holds no code for the current device.
+cudaError_t probe_kernels();
+
+size_t scan_bytes_for(const NeighbourGrid& grid);
+void count_cells(const DeviceCrowd& crowd, cudaStream_t stream);
+void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream);
+void scatter(const DeviceCrowd& crowd, uint32_t entrants, cudaStream_t stream);
+void admit(const DeviceCrowd& crowd, const EntryView& entry, cudaStream_t stream);
+void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream);
+void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
+void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream);
+
+#ifdef __CUDACC__
+__device__ __forceinline__ uint32_t thread_index() { return blockIdx.x * kBlock + threadIdx.x; }
+
+__device__ __forceinline__ SortedCrowd sorted(const DeviceCrowd& crowd) {
+  return {crowd.grid, crowd.starts, crowd.sorted_bodies, static_cast<int32_t>(crowd.starts[crowd.grid.cells])};
+}
+
+/// Puts a person in a slot and counts them for the next sort.
+__device__ __forceinline__ void store(const DeviceCrowd& crowd, uint32_t slot, const Body& body, const Mind& mind) {
+  crowd.bodies[slot] = body;
+  crowd.minds[slot] = mind;
+  if (!is_gone(body)) crowd.ranks[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
+}
+#endif
+
+}  // namespace crowdsim::cuda

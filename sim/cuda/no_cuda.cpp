@@ -1,0 +1,18 @@
+#include "sim/cuda/cuda_backend.h"
+
+namespace crowdsim {
+
+const std::string& why_no_gpu() {
+  static const std::string reason = "this program was built without CUDA";
+  return reason;
+}
+
+std::vector<GpuInfo> list_gpus() { return {}; }
+
+uint64_t people_that_fit_gpu() { return 0; }
+
+std::unique_ptr<Backend> make_cuda_backend(const World& /*world*/, const Law& /*law*/, const State& /*state*/) {
+  throw MachineError(why_no_gpu());
+}
+
+}  // namespace crowdsim

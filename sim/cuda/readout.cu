@@ -1,0 +1,48 @@
+// Kernels that read the crowd between steps.
+#include <cub/block/block_reduce.cuh>
+
+#include "sim/cuda/kernels.h"
+
+namespace crowdsim::cuda {
+namespace {
+
+/// Enough to fill any card; more would only queue at the three atomics.
+constexpr unsigned kMostReductionBlocks = 1024;
+
+__device__ void add_to(int64_t& sum, int64_t value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(value));
+}
+
+__global__ void totals_kernel(DeviceCrowd crowd, Totals* totals) {
+  using Reduce = cub::BlockReduce<Totals, kBlock>;
+  __shared__ Reduce::TempStorage space;
+  Totals own;
+  for (uint32_t slot = thread_index(); slot < crowd.counters->slots; slot += gridDim.x * kBlock) {
+    own = own + totals_of(crowd.bodies[slot]);
+  }
+  const Totals block = Reduce(space).Sum(own);
+  if (threadIdx.x != 0) return;
+  add_to(totals->people, block.people);
+  add_to(totals->speed, block.speed);
+  add_to(totals->forward_speed, block.forward_speed);
+}
+
+__global__ void sprite_kernel(DeviceCrowd crowd, Body* sprites) {
+  const uint32_t slot = thread_index();
+  if (slot < crowd.counters->slots) sprites[slot] = sprite_of(crowd.bodies[slot], crowd.minds[slot]);
+}
+
+}  // namespace
+
+void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(totals, 0, sizeof(Totals), stream));
+  totals_kernel<<<lesser(crowd.blocks(), kMostReductionBlocks), kBlock, 0, stream>>>(crowd, totals);
+  check(cudaGetLastError(), "totals_kernel");
+}
+
+void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream) {
+  sprite_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, sprites);
+  check(cudaGetLastError(), "sprite_kernel");
+}
+
+}  // namespace crowdsim::cuda

@@ -1,0 +1,121 @@
+// The GPU's traversal. A block takes 256 consecutive sorted people, one per thread. All their candidates are five
+// runs of the sorted array, one per row, which the block stages in shared memory as its tile. Each thread then reads
+// only the stretch of each row that its circle touches. A block whose tile would overflow reads global memory instead.
+#include <cuda_pipeline.h>
+
+#include <cstdlib>
+
+#include "sim/cuda/kernels.h"
+
+namespace crowdsim::cuda {
+namespace {
+
+constexpr int kRows = 2 * kRowsInRange + 1;
+/// An even crowd needs five runs of 256 and their ends, about 1,350.
+constexpr int kTileCapacity = 1600;
+
+/// Where a person stands in the grid.
+struct Spot {
+  int32_t cell;
+  float x;  ///< From 0 to 1 within the cell.
+  float y;
+
+  __device__ Spot(const NeighbourGrid& grid, const Body& body)
+      : cell(grid.cell(body)),
+        x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
+        y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
+
+  /// The candidates `row` rows away. Approximate arithmetic is fine here, since it errs towards more.
+  [[nodiscard]] __device__ Run candidates(const SortedCrowd& crowd, int row) const {
+    const auto rows = static_cast<float>(row);
+    const float gap = row == 0 ? 0 : (row > 0 ? rows - y : y - rows - 1) * (1.F / kRowsInRange);
+    const float square = mul_add(-gap, gap, 1.001F);
+    const int32_t most = crowd.grid.reach_x;
+    const float reach = square * rsqrtf(square) * static_cast<float>(most);
+    const int32_t middle = cell + row * crowd.grid.width;
+    return crowd.run(middle + max(__float2int_rd(x - reach), -most), middle + min(__float2int_rd(x + reach), most));
+  }
+};
+
+/// Starts copying the block's candidates. `shifts` then maps an index in the sorted crowd to one in the tile, by row.
+/// Returns false, for the whole block, if they do not fit.
+__device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, Body* tile, int32_t* shifts) {
+  const int32_t low = crowd.grid.cell(crowd.bodies[first]);
+  const int32_t high = crowd.grid.cell(crowd.bodies[min(first + kBlock, crowd.count) - 1]);
+  Run runs[kRows];
+  int32_t size = 0;
+#pragma unroll
+  for (int row = 0; row < kRows; ++row) {
+    runs[row] = crowd.run_beside(low, high, row - kRowsInRange);
+    shifts[row] = size - runs[row].begin;
+    size += runs[row].end - runs[row].begin;
+  }
+  if (size > kTileCapacity) return false;
+#pragma unroll
+  for (int row = 0; row < kRows; ++row) {
+#pragma unroll 1
+    for (int32_t i = runs[row].begin + static_cast<int32_t>(threadIdx.x); i < runs[row].end; i += kBlock) {
+      __pipeline_memcpy_async(tile + i + shifts[row], crowd.bodies + crowd.index(i), sizeof(Body));
+    }
+  }
+  __pipeline_commit();
+  return true;
+}
+
+template <class L, bool kTiled>
+__global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepView view, L law) {
+  __shared__ Body tile[kTiled ? kTileCapacity : 1];
+  const SortedCrowd crowd = sorted(device);
+  if (thread_index() == 0) device.counters->slots = crowd.count;
+  const auto first = static_cast<int32_t>(blockIdx.x * kBlock);
+  if (first >= crowd.count) return;
+  // Spare threads of the last block follow its last person as far as the barrier.
+  const int32_t slot = min(static_cast<int32_t>(thread_index()), crowd.count - 1);
+  const Body body = crowd.bodies[slot];
+  const Mind mind = device.sorted_minds[slot];
+
+  int32_t shifts[kRows] = {};
+  const bool tiled = kTiled && stage(crowd, first, tile, shifts);
+  const Walker walker = sense(view, body, mind);  // while the copies are under way
+  if (tiled) {
+    __pipeline_wait_prior(0);
+    __syncthreads();
+  }
+  if (slot != static_cast<int32_t>(thread_index())) return;
+
+  const Spot spot(crowd.grid, body);
+  const auto self = law.prepare(walker);
+  const float range = range_square(law);
+  typename L::template Sums<float> sums{};
+  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, body.x, body.y, range), other, sums); };
+  if (tiled) {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const Run run = spot.candidates(crowd, row - kRowsInRange);
+#pragma unroll 1
+      for (const Body *other = tile + run.begin + shifts[row], *end = tile + run.end + shifts[row]; other < end;
+           ++other)
+        meet(*other);
+    }
+  } else {
+#pragma unroll 1
+    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), meet);
+  }
+  store(device, slot, advance(view, body, mind, walker, law.next_velocity(walker, sums), device.counters->step), mind);
+}
+
+}  // namespace
+
+void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream) {
+  const char* force = std::getenv("CROWDSIM_TILED");
+  const bool tiled = force == nullptr || force[0] == '1';
+  std::visit(
+      [&]<class L>(const L& one) {
+        const auto kernel = tiled ? walk_kernel<L, true> : walk_kernel<L, false>;
+        kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, one);
+      },
+      law);
+  check(cudaGetLastError(), "walk_kernel");
+}
+
+}  // namespace crowdsim::cuda

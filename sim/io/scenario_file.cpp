@@ -1,0 +1,141 @@
+#include "sim/io/scenario_file.h"
+
+#include <fmt/format.h>
+
+#include "sim/io/files.h"
+#include "sim/io/toml_table.h"
+#include "sim/model/models.h"
+
+namespace crowdsim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t kLargestCount = 1'000'000'000'000;
+
+/// A number, {min, max}, or {mean, sd} with optional bounds.
+Distribution read_distribution(const TomlValue& value, Limits limits) {
+  using Kind = Distribution::Kind;
+  if (!value.is_table()) return Distribution::constant(value.number(limits));
+  value.expect_table({"distribution", "mean", "sd", "min", "max"});
+  Distribution d{value.find("mean") || value.find("sd") ? Kind::kNormal : Kind::kUniform};
+  if (const auto kind = value.find("distribution")) {
+    d.kind = std::array{Kind::kUniform, Kind::kNormal, Kind::kLogNormal}.at(
+        kind->choice({"uniform", "normal", "lognormal"}));
+  }
+  if (d.kind == Kind::kUniform) {
+    value.expect_table({"distribution", "min", "max"});
+    d.min = value.get("min").number(limits);
+    d.max = value.get("max").number({d.min, limits.max});
+    d.mean = (d.min + d.max) / 2;
+    return d;
+  }
+  d.mean = value.get("mean").number(limits);
+  d.sd = value.get("sd").number({0, limits.max});
+  double low = std::max(d.mean - 3 * d.sd, d.mean / 10);
+  double high = d.mean + 3 * d.sd;
+  if (d.kind == Kind::kLogNormal) {
+    if (d.mean <= 0) value.get("mean").refuse("a log-normal 'mean' must be above 0");
+    const double sigma = std::sqrt(std::log1p(d.sd * d.sd / (d.mean * d.mean)));
+    low = 0;
+    high = d.mean * std::exp(4 * sigma);
+  }
+  const auto min = value.find("min");
+  const auto max = value.find("max");
+  d.min = min ? min->number({limits.min, d.mean}) : std::max(low, limits.min);
+  d.max = max ? max->number({d.mean, limits.max}) : std::min(high, limits.max);
+  return d;
+}
+
+Model read_model(const TomlValue& table) {
+  Model model{{"", table.place()}, {}};
+  if (const auto name = table.find("name")) model.name = name->text();
+  const ModelInfo& info = find_model(model.name);
+  std::vector<std::string> keys{"name"};
+  for (const ParameterInfo& parameter : info.parameters) keys.push_back(parameter.name);
+  table.expect_table(keys);
+  for (const ParameterInfo& parameter : info.parameters) {
+    if (const auto value = table.find(parameter.name))
+      model.parameters[parameter.name] = value->number({parameter.min, parameter.max});
+  }
+  return model;
+}
+
+/// The content of the file that `value` names, placed at that file.
+Text read_beside(const TomlValue& value, const fs::path& folder) {
+  const fs::path file = folder / value.text().value;
+  return {read_text(file, value.place()), file.string()};
+}
+
+void read_world(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
+  table.expect_table({"walkable", "file", "route_cell"});
+  const bool in_file = table.one_of({"walkable", "file"}) == "file";
+  scenario.walkable = in_file ? read_beside(table.get("file"), folder) : table.get("walkable").text();
+  if (const auto cell = table.find("route_cell")) {
+    const double size = cell->number({0.0625, 4});
+    if (size != std::exp2(std::ilogb(size))) cell->refuse("'route_cell' must be 0.0625, 0.125, 0.25, 0.5, 1, 2 or 4");
+    scenario.route_cell = size;
+  }
+}
+
+void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) {
+  if (table.one_of({"area", "people"}) == "people") {
+    static_cast<void>(table.one_of({"people", "count", "density"}));
+    const Text list = read_beside(table.get("people"), folder);
+    return parse_people(list.value, list.place, crowd);
+  }
+  crowd.area = table.get("area").text();
+  if (table.one_of({"count", "density"}) == "count") {
+    crowd.count = table.get("count").whole_number(kLargestCount);
+  } else {
+    crowd.density = table.get("density").number({0, 1000});
+  }
+}
+
+Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
+  table.expect_table({"name", "area", "count", "density", "people", "goal", "choose", "direction", "speed", "radius"});
+  Crowd crowd;
+  const auto name = table.find("name");
+  crowd.name = {name ? name->text().value : "", table.place()};
+  read_members(table, folder, crowd);
+  if (const auto goal = table.find("goal")) crowd.goals = goal->texts();
+  if (const auto choose = table.find("choose")) crowd.choose_at_random = choose->choice({"quickest", "random"}) == 1;
+  if (const auto direction = table.find("direction")) {
+    static_cast<void>(table.one_of({"direction", "goal", "choose"}));
+    const Position way = crowd.direction.emplace(direction->position());
+    if (way.x == 0 && way.y == 0) direction->refuse("'direction' must not be [0, 0]");
+  }
+  if (const auto speed = table.find("speed")) crowd.speed = read_distribution(*speed, {0, kHighestSpeed});
+  if (const auto radius = table.find("radius"))
+    crowd.radius = read_distribution(*radius, {kSmallestRadius, kLargestRadius});
+  return crowd;
+}
+
+}  // namespace
+
+Scenario parse_scenario(std::string_view text, const fs::path& file, const std::optional<std::string>& model) {
+  const toml::table document = parse_toml(text, file.string());
+  const TomlValue root(document, "scenario");
+  // First, because a newer file's keys are not mistakes.
+  if (const auto version = root.find("version"); version && version->whole_number(INT32_MAX) != kScenarioVersion) {
+    version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
+                                version->whole_number(INT32_MAX)));
+  }
+  root.expect_table({"version", "seed", "model", "world", "exit", "crowd"});
+  if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
+
+  Scenario scenario;
+  scenario.name = file.string();
+  if (const auto seed = root.find("seed")) scenario.seed = seed->whole_number(INT64_MAX);
+  if (const auto table = root.find("model")) scenario.model = read_model(*table);
+  if (model && find_model({*model}).name != find_model(scenario.model.name).name) scenario.model = {{*model}, {}};
+  read_world(root.get("world"), file.parent_path(), scenario);
+  for (const TomlValue& exit : root.tables("exit")) {
+    exit.expect_table({"name", "area"});
+    scenario.exits.push_back({exit.get("name").text(), exit.get("area").text()});
+  }
+  for (const TomlValue& crowd : root.tables("crowd")) scenario.crowds.push_back(read_crowd(crowd, file.parent_path()));
+  return scenario;
+}
+
+}  // namespace crowdsim

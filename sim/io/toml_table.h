@@ -1,0 +1,57 @@
+#pragma once
+#include <toml++/toml.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/scenario.h"
+
+namespace crowdsim {
+
+struct Limits {
+  double min;
+  double max;
+};
+
+/// One value of a TOML file. Each reader throws InputError with file, line and column if it is not what was asked for.
+class TomlValue {
+ public:
+  TomlValue(const toml::node& node, std::string key) : node_(&node), key_(std::move(key)) {}
+
+  [[nodiscard]] std::string place() const;
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+  [[nodiscard]] bool is_table() const { return node_->is_table(); }
+  [[nodiscard]] double number(Limits limits) const;
+  [[nodiscard]] uint64_t whole_number(uint64_t max) const;
+  /// Not empty.
+  [[nodiscard]] Text text() const;
+  /// One of `words`; returns which.
+  [[nodiscard]] size_t choice(const std::vector<std::string>& words) const;
+  /// A text, or a list of them.
+  [[nodiscard]] std::vector<Text> texts() const;
+  /// [x, y]
+  [[nodiscard]] Position position() const;
+
+  /// Refuses all but a table whose keys are among `keys`.
+  void expect_table(const std::vector<std::string>& keys) const;
+  [[nodiscard]] std::optional<TomlValue> find(const std::string& key) const;
+  [[nodiscard]] TomlValue get(const std::string& key) const;
+  /// Which one of `keys` the table has; refuses none and several.
+  [[nodiscard]] std::string one_of(const std::vector<std::string>& keys) const;
+  /// The tables written as [[key]].
+  [[nodiscard]] std::vector<TomlValue> tables(const std::string& key) const;
+
+ private:
+  [[noreturn]] void expected(const std::string& what) const;
+  [[nodiscard]] const toml::table& table() const;
+
+  const toml::node* node_;
+  std::string key_;
+};
+
+/// `file` is the name used in messages.
+toml::table parse_toml(std::string_view text, const std::string& file);
+
+}  // namespace crowdsim

@@ -1,0 +1,34 @@
+#pragma once
+#include <optional>
+
+#include "sim/simulation.h"
+
+namespace crowdsim {
+
+/// A place where people are stuck.
+struct Jam {
+  Position position;
+  uint64_t people = 0;
+};
+
+/// Tells a crowd that can no longer move from one that is slow: for a whole minute nobody has arrived or entered,
+/// nobody is still due, and nobody has come nearer to their goal than they were before.
+class StallWatch {
+ public:
+  static constexpr int kInterval = 30 * kStepsPerSecond;
+
+  /// Call it whenever the step count is a multiple of kInterval. It reads the crowd only while nobody arrives.
+  bool stalled(const Simulation& simulation, const Statistics& now);
+
+ private:
+  bool anyone_gained(const Simulation& simulation);
+
+  uint64_t events_ = 0;
+  int quiet_intervals_ = 0;
+  std::vector<float> least_way_left_;  ///< Per id.
+};
+
+/// The five most crowded places, largest first.
+std::vector<Jam> find_jams(const Simulation& simulation);
+
+}  // namespace crowdsim

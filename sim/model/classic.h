@@ -1,0 +1,108 @@
+// The classic social force model:
+//
+//   a_i = (s_i e_i - v_i) / relaxation
+//         + sum_j [strength exp(g / falloff) (1 - anisotropy + anisotropy cos phi) + stiffness max(g, 0)] n_ij
+//
+// over every j nearer than `range`. g = r_i + r_j - d is the overlap, n_ij points from j to i, e_i is the desired
+// direction, s_i the desired speed and phi the angle between e_i and the direction to j. A wall acts like a
+// neighbour of radius 0, with its own strength and falloff.
+#pragma once
+#include <array>
+
+#include "sim/model/parameter.h"
+#include "sim/model/walker.h"
+
+namespace crowdsim {
+
+class Classic {
+ public:
+  struct Values {
+    float relaxation = 0.5F;
+    float strength = 3;
+    float falloff = 0.3F;
+    float anisotropy = 0.35F;
+    float stiffness = 500;
+    float range = 2;
+    float max_speed = 2;
+    float wall_strength = 3;
+    float wall_falloff = 0.1F;
+  };
+  using Parameter = ParameterOf<Values>;
+  static constexpr std::array kParameters{
+      Parameter{"relaxation", &Values::relaxation, 0.05, 5, "s", "Time to reach the desired velocity"},
+      Parameter{"strength", &Values::strength, 0, 50, "m/s^2", "Repulsion between two people who touch"},
+      Parameter{"falloff", &Values::falloff, 0.05, 2, "m", "Distance over which repulsion falls by a factor e"},
+      Parameter{"anisotropy", &Values::anisotropy, 0, 0.5, "", "0: alike all round; 0.5: nothing is felt from behind"},
+      Parameter{"stiffness", &Values::stiffness, 0, 2000, "1/s^2", "Push per metre of overlap"},
+      Parameter{"range", &Values::range, 1, kLongestRange, "m", "People farther apart do not interact"},
+      Parameter{"max_speed", &Values::max_speed, 0.5, kHighestSpeed, "m/s", "Cap on speed, unless more is desired"},
+      Parameter{"wall_strength", &Values::wall_strength, 0, 50, "m/s^2", "Repulsion from a wall at touch"},
+      Parameter{"wall_falloff", &Values::wall_falloff, 0.02, 0.3, "m", "Distance over which that falls by a factor e"},
+  };
+
+  template <class F>
+  struct Self {
+    F radius;
+    F facing_x;  ///< The desired direction times the anisotropic strength.
+    F facing_y;
+  };
+  template <class F>
+  struct Sums {
+    IntOf<F> x;
+    IntOf<F> y;
+  };
+
+  explicit Classic(const Values& values)
+      : values_(values),
+        decay_(kLog2E / values.falloff * kMetresPerLattice),
+        wall_decay_(kLog2E / values.wall_falloff),
+        even_(values.strength * (1 - values.anisotropy) / kForceUnit),
+        uneven_(values.strength * values.anisotropy / kForceUnit),
+        spring_(values.stiffness / kForceUnit * kMetresPerLattice),
+        rate_(1 / values.relaxation) {}
+
+  [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
+
+  [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker) const {
+    return {walker.radius * kLatticePerMetre, walker.heading.x * uneven_, walker.heading.y * uneven_};
+  }
+
+  template <class F>
+  CROWDSIM_SHARED void meet(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
+                            Sums<F>& sums) const {
+    const F inverse = inverse_root(to.square);
+    const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kLatticePerMetre), self.radius);
+    const F overlap = mul_add(-to.square, inverse, touch);
+    const F weight = mul_add(mul_add(self.facing_x, to.x, self.facing_y * to.y), inverse, F(even_));
+    const F force = mul_add(power_of_two(overlap * F(decay_)), weight, F(spring_) * greater(overlap, F(0.F)));
+    const F scale = select(to.in_range, lesser(force, F(kLargestForce)) * -inverse, F(0.F));
+    accumulate(sums.x, scale, to.x);
+    accumulate(sums.y, scale, to.y);
+  }
+
+  [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
+    const Vec drive = (walker.heading * walker.speed - walker.velocity) * rate_;
+    const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * kForceUnit;
+    const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
+    return capped(walker.velocity + (drive + crowd + walls) * kTimeStep, greater(values_.max_speed, walker.speed));
+  }
+
+ private:
+  [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
+    if (!wall.in_reach()) return {};
+    const float overlap = walker.radius - wall.distance;
+    const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap * wall_decay_));
+    return without_braking(repulsion, walker.heading) + wall.normal * (values_.stiffness * greater(overlap, 0.F));
+  }
+
+  Values values_;
+  // The same in lattice units and kForceUnit, to keep conversions out of the pair loop.
+  float decay_;
+  float wall_decay_;
+  float even_;
+  float uneven_;
+  float spring_;
+  float rate_;
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,74 @@
+#include "sim/model/models.h"
+
+#include <fmt/format.h>
+
+#include "sim/core/text.h"
+#include "sim/error.h"
+
+namespace crowdsim {
+namespace {
+
+template <class L>
+ModelInfo describe(std::string name, Distribution speed, Distribution radius, typename L::Values initial = {}) {
+  ModelInfo info{std::move(name), speed, radius, {}, [](const std::vector<double>& numbers) {
+                   typename L::Values values;
+                   for (size_t i = 0; i < numbers.size(); ++i) {
+                     values.*L::kParameters.at(i).value = static_cast<float>(numbers[i]);
+                   }
+                   return Law(L(values));
+                 }};
+  for (const auto& parameter : L::kParameters) {
+    info.parameters.push_back({std::string(parameter.name), initial.*parameter.value, parameter.min, parameter.max,
+                               std::string(parameter.unit), std::string(parameter.meaning)});
+  }
+  return info;
+}
+
+template <class Named>
+const Named& find_named(const std::vector<Named>& all, const Text& name, const std::string& kind) {
+  std::vector<std::string> known;
+  for (const Named& one : all) {
+    if (one.name == name.value) return one;
+    known.push_back(one.name);
+  }
+  throw InputError(name.place, unknown(kind, name.value, known));
+}
+
+}  // namespace
+
+void ModelInfo::check(const Text& parameter, double value) const {
+  const ParameterInfo& info = find_named(parameters, parameter, name + " model parameter");
+  // Compared as the floats that the law will hold, so that a slider's end is in range.
+  const auto held = static_cast<float>(value);
+  if (held >= static_cast<float>(info.min) && held <= static_cast<float>(info.max)) return;
+  throw InputError(parameter.place,
+                   fmt::format("'{}' must be from {} to {}, not {}", info.name, info.min, info.max, value));
+}
+
+const std::vector<ModelInfo>& models() {
+  static const std::vector<ModelInfo> all{
+      describe<Classic>("classic", Distribution::constant(1.34), Distribution::constant(0.2)),
+  };
+  return all;
+}
+
+const ModelInfo& find_model(const Text& name) {
+  return name.value.empty() ? models().front() : find_named(models(), name, "model");
+}
+
+Law make_law(const Model& model) {
+  const ModelInfo& info = find_model(model.name);
+  for (const auto& [name, value] : model.parameters) info.check({name, model.name.place}, value);
+  std::vector<double> values;
+  for (const ParameterInfo& parameter : info.parameters) {
+    const auto set = model.parameters.find(parameter.name);
+    values.push_back(set == model.parameters.end() ? parameter.initial : set->second);
+  }
+  return info.make(values);
+}
+
+float range_of(const Law& law) {
+  return std::visit([](const auto& one) { return one.range(); }, law);
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,47 @@
+// The seam between the models and the rest. A law is a class like Classic: `prepare` runs once per person, `meet`
+// once per pair on floats or SIMD vectors, and `next_velocity` turns the sums into a velocity. `Self` and `Sums`
+// hold 32-bit fields only, and zeroed sums stand for "no neighbours". Both back ends instantiate every law in `Law`.
+#pragma once
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/model/classic.h"
+#include "sim/scenario.h"
+
+namespace crowdsim {
+
+using Law = std::variant<Classic>;
+
+struct ParameterInfo {
+  std::string name;
+  double initial;
+  double min;
+  double max;
+  std::string unit;
+  std::string meaning;
+};
+
+struct ModelInfo {
+  std::string name;
+  Distribution speed;  ///< For crowds that state none.
+  Distribution radius;
+  std::vector<ParameterInfo> parameters;
+  Law (*make)(const std::vector<double>& values);
+
+  /// Throws InputError unless `parameter` is one of the model's and `value` in its range.
+  void check(const Text& parameter, double value) const;
+};
+
+/// The first is the default.
+const std::vector<ModelInfo>& models();
+
+/// Throws InputError for an unknown name.
+const ModelInfo& find_model(const Text& name);
+
+Law make_law(const Model& model);
+
+/// The distance in metres within which people interact.
+float range_of(const Law& law);
+
+}  // namespace crowdsim

@@ -1,0 +1,73 @@
+// The state of one person: 24 bytes, all integers, sorted by cell in every step.
+#pragma once
+#include "sim/core/vec.h"
+
+namespace crowdsim {
+
+inline constexpr float kTimeStep = 1.F / 60;
+inline constexpr float kVelocityUnit = 1.F / 4096;  ///< m/s
+inline constexpr float kRadiusUnit = 0.002F;        ///< m
+inline constexpr float kHeadingUnit = 1.F / 127;
+
+inline constexpr double kSmallestRadius = 0.1;
+inline constexpr double kLargestRadius = 0.5;
+inline constexpr double kHighestSpeed = 7;
+
+/// What neighbours can perceive, in one 16-byte load. `I` is int32_t or a vector of them.
+template <class I>
+struct alignas(sizeof(I) < 16 ? 16 : sizeof(I)) BodyOf {
+  I x;
+  I y;
+  I motion;  ///< Velocity: x in the low half, y in the high half.
+  I shape;   ///< From the lowest byte: radius, flags, and the desired direction's x and y.
+};
+using Body = BodyOf<int32_t>;
+
+/// Flag: arrived in the last step. The next sort drops the slot.
+inline constexpr int32_t kGone = 1 << 8;
+
+/// What only the person needs.
+struct alignas(8) Mind {
+  uint32_t id;     ///< From 0.
+  uint16_t speed;  ///< Desired, in kVelocityUnit.
+  uint16_t goal;   ///< Index into the world's goals.
+};
+
+/// How a person's walk ended. Indexed by id.
+struct Arrival {
+  uint32_t step = 0;  ///< 0: has not arrived.
+  uint32_t exit = 0;
+};
+
+/// The signed field of `bits` bits that starts at bit `first`, as a float.
+template <int first, int bits, class I>
+CROWDSIM_SHARED auto signed_field(I word) {
+  return to_float((word << (32 - first - bits)) >> (32 - bits));
+}
+
+CROWDSIM_SHARED int32_t pack_pair(int32_t low, int32_t high) { return (low & 0xFFFF) | (high << 16); }
+CROWDSIM_SHARED Vec unpack_pair(int32_t word) { return {signed_field<0, 16>(word), signed_field<16, 16>(word)}; }
+
+CROWDSIM_SHARED int32_t pack_heading(Vec direction) {
+  return ((rounded_product(direction.x, 127.F) & 0xFF) << 16) | (rounded_product(direction.y, 127.F) << 24);
+}
+
+template <class I>
+CROWDSIM_SHARED auto radius_steps(const BodyOf<I>& body) {
+  return to_float(body.shape & I(0xFF));
+}
+
+CROWDSIM_SHARED Point position_of(const Body& body) { return {body.x, body.y}; }
+CROWDSIM_SHARED Vec velocity_of(const Body& body) { return unpack_pair(body.motion) * kVelocityUnit; }
+CROWDSIM_SHARED float radius_of(const Body& body) { return radius_steps(body) * kRadiusUnit; }
+CROWDSIM_SHARED bool is_gone(const Body& body) { return (body.shape & kGone) != 0; }
+CROWDSIM_SHARED Vec heading_of(const Body& body) {
+  return unit({signed_field<16, 8>(body.shape), signed_field<24, 8>(body.shape)});
+}
+
+/// For drawing: `shape` holds the radius (0 for an empty slot) and, above it, the goal.
+CROWDSIM_SHARED Body sprite_of(const Body& body, const Mind& mind) {
+  return {body.x, body.y, body.motion, is_gone(body) ? 0 : (body.shape & 0xFF) | (mind.goal << 8)};
+}
+
+}  // namespace crowdsim

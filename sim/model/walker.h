@@ -1,0 +1,34 @@
+#pragma once
+#include "sim/model/person.h"
+#include "sim/world/walls.h"
+
+namespace crowdsim {
+
+/// What a person knows at the start of a step, apart from their neighbours. The input of every law.
+struct Walker {
+  Vec velocity;
+  Vec heading;      ///< The desired direction; zero with no route.
+  float speed = 0;  ///< Desired.
+  float radius = 0;
+  NearWalls walls;
+  bool near_exit = false;
+};
+
+/// Where a neighbour stands, seen from the walker, in lattice units.
+template <class F>
+struct Offset {
+  F x;
+  F y;
+  F square;
+  decltype(F{} < F{}) in_range;
+};
+
+/// Forces are summed as integers of this many m/s^2.
+inline constexpr float kForceUnit = 1.F / 4096;
+/// The largest force of one pair that the sum can hold, in kForceUnit: about 1,000 m/s^2.
+inline constexpr float kLargestForce = 4'000'000;
+
+/// A push from a wall less the part that opposes `heading`. With it, a lone walker would stall before a narrow door.
+CROWDSIM_SHARED Vec without_braking(Vec push, Vec heading) { return push - heading * lesser(dot(push, heading), 0.F); }
+
+}  // namespace crowdsim

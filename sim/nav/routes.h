@@ -1,0 +1,66 @@
+// What the step reads of the travel-time fields: which way to walk, and whether this is the exit.
+#pragma once
+#include "sim/model/person.h"
+#include "sim/world/region.h"
+
+namespace crowdsim {
+
+inline constexpr int kRouteTileBits = 5;
+
+/// An arrow is a packed direction per cell. Its lowest bit marks cells that an exit may overlap.
+inline constexpr int32_t kNearExit = 1;
+inline constexpr float kArrowLength = 16384;
+
+/// Where some people want to go: down a field to one of its exits, or for ever in a fixed direction.
+struct Goal {
+  const int32_t* arrows = nullptr;  ///< Null for a fixed direction.
+  Vec direction;
+  uint32_t first_exit = 0;  ///< A range of RouteView::goal_exits.
+  uint32_t exits = 0;
+};
+
+struct ExitOutline {
+  Point low;
+  Point high;
+  uint32_t first_edge = 0;  ///< A range of RouteView::edges.
+  uint32_t edges = 0;
+};
+
+struct RouteView {
+  TileView<kRouteTileBits> tiles;
+  const Goal* goals = nullptr;
+  const uint32_t* goal_exits = nullptr;
+  const ExitOutline* exits = nullptr;
+  const Segment* edges = nullptr;
+};
+
+struct Bearing {
+  Vec direction;  ///< Zero where the field has no data.
+  bool near_exit = false;
+};
+
+CROWDSIM_SHARED Bearing bearing(const RouteView& routes, uint32_t goal_index, Point p) {
+  const Goal& goal = routes.goals[goal_index];
+  if (goal.arrows == nullptr) return {goal.direction};
+  const uint32_t cell = routes.tiles.cell_at(p);
+  const int32_t arrow = cell == kNone ? 0 : goal.arrows[cell];
+  const int bits = routes.tiles.cell_bits;
+  // A cell with no arrow at an exit has its centre inside it.
+  const Vec way =
+      arrow == kNearExit ? routes.tiles.centre(p.x >> bits, p.y >> bits) - p : unpack_pair(arrow & ~kNearExit);
+  return {unit(way), (arrow & kNearExit) != 0};
+}
+
+/// The first of the goal's exits that holds `p`, or kNone.
+CROWDSIM_SHARED uint32_t exit_at(const RouteView& routes, uint32_t goal_index, Point p) {
+  const Goal& goal = routes.goals[goal_index];
+  for (uint32_t i = 0; i < goal.exits; ++i) {
+    const uint32_t index = routes.goal_exits[goal.first_exit + i];
+    const ExitOutline& exit = routes.exits[index];
+    if (p.x < exit.low.x || p.y < exit.low.y || p.x > exit.high.x || p.y > exit.high.y) continue;
+    if (encloses(routes.edges + exit.first_edge, exit.edges, p)) return index;
+  }
+  return kNone;
+}
+
+}  // namespace crowdsim

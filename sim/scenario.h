@@ -1,0 +1,93 @@
+// A scenario as plain data, in metres and seconds. docs/scenarios.md explains each field.
+#pragma once
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace crowdsim {
+
+/// A name or a WKT shape, with the place it came from ("file:line:column") for error messages.
+struct Text {
+  std::string value;
+  std::string place{};
+};
+
+struct Position {
+  double x = 0;
+  double y = 0;
+};
+
+/// A quantity that varies between people. Draws outside [min, max] are repeated.
+struct Distribution {
+  enum class Kind { kConstant, kUniform, kNormal, kLogNormal };
+  Kind kind = Kind::kConstant;
+  double mean = 0;
+  double sd = 0;
+  double min = 0;
+  double max = 0;
+
+  static constexpr Distribution constant(double value) { return {Kind::kConstant, value, 0, value, value}; }
+};
+
+struct Exit {
+  Text name;
+  Text area;
+};
+
+/// One row of a crowd that is given person by person.
+struct ListedPerson {
+  Position position;
+  double enters = 0;
+  float speed = -1;   ///< Negative: drawn as for the rest of the crowd.
+  int32_t goal = -1;  ///< Index into Crowd::listed_goals; negative: the crowd's goal.
+  uint32_t line = 0;  ///< In Crowd::people_file.
+};
+
+struct Crowd {
+  Text name;  ///< The value may be empty; the place is that of the crowd.
+
+  Text area;  ///< Empty for a crowd that is listed in `people`.
+  uint64_t count = 0;
+  std::optional<double> density;  ///< Replaces `count`.
+
+  std::vector<ListedPerson> people;
+  std::vector<Text> listed_goals;
+  std::string people_file;
+
+  std::vector<Text> goals;            ///< Names of exits; empty means all of them.
+  bool choose_at_random = false;      ///< Each person draws one of `goals`, instead of taking the quickest.
+  std::optional<Position> direction;  ///< Replaces `goals`: walk this way and never arrive.
+
+  std::optional<Distribution> speed;
+  std::optional<Distribution> radius;
+};
+
+struct Model {
+  Text name;                                 ///< Empty: the default model.
+  std::map<std::string, double> parameters;  ///< Those that differ from the model's defaults.
+};
+
+struct Scenario {
+  std::string name;
+  uint64_t seed = 1;
+  Model model;
+  Text walkable;
+  std::optional<double> route_cell;  ///< Side of a cell of the travel-time fields.
+  std::vector<Exit> exits;
+  std::vector<Crowd> crowds;
+  std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
+};
+
+/// What the command line may change in any scenario.
+struct Overrides {
+  std::optional<uint64_t> seed;
+  std::optional<uint64_t> agents;
+  std::optional<std::string> model;
+};
+
+/// Reads a TOML scenario, or makes the built-in scene of that name. Throws InputError.
+Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides = {});
+
+}  // namespace crowdsim

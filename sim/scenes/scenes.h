@@ -1,0 +1,23 @@
+// The built-in scenes, which the app, the tests and the bench share.
+#pragma once
+#include "sim/scenario.h"
+
+namespace crowdsim {
+
+/// The yardstick: two people per m2 with no wall in reach, half of them walking east and half west.
+Scenario plaza(uint64_t people, uint64_t seed);
+
+/// A street grid with buildings and squares, sized for the crowd. Each person heads for one of its stations.
+Scenario city(uint64_t people, uint64_t seed);
+
+std::vector<std::string> built_in_names();
+
+/// Whether the plan of this scene is made to fit the number of people.
+bool grows_with_crowd(const std::string& file_or_name);
+
+/// A WKT ring, with its brackets.
+std::string rectangle_ring(double left, double bottom, double right, double top);
+/// A WKT polygon.
+std::string rectangle(double left, double bottom, double right, double top);
+
+}  // namespace crowdsim

@@ -1,0 +1,95 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/error.h"
+#include "sim/scenario.h"
+
+namespace crowdsim {
+
+class Backend;
+struct World;
+
+inline constexpr int kStepsPerSecond = 60;
+
+/// Where the steps are computed. No choice here changes a result.
+struct Compute {
+  enum class Device { kAuto, kCpu, kCuda };
+  Device device = Device::kAuto;
+  int threads = 0;     ///< 0: every core.
+  int max_lanes = 16;  ///< The widest SIMD vector to use; 1 is the scalar reference.
+};
+
+struct Person {
+  uint32_t id = 0;    ///< From 1, in the order of the scenario's crowds.
+  Position position;  ///< In the plan's coordinates.
+  Position velocity;
+  Position heading;  ///< The desired direction: a unit vector, or zero for someone with no route.
+  double radius = 0;
+  double desired_speed = 0;
+};
+
+struct Statistics {
+  uint64_t step = 0;     ///< Stops counting once everyone has arrived.
+  uint64_t spawned = 0;  ///< Always arrived + remaining.
+  uint64_t arrived = 0;
+  uint64_t remaining = 0;
+  uint64_t to_enter = 0;        ///< Not yet spawned: their time has not come, or their spot is taken.
+  uint64_t deferred = 0;        ///< Found their spot taken when their time came.
+  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits.
+  double mean_speed = 0;
+  double mean_forward_speed = 0;  ///< Along the desired direction.
+
+  [[nodiscard]] double time() const { return static_cast<double>(step) / kStepsPerSecond; }
+  [[nodiscard]] bool finished() const { return remaining == 0 && to_enter == 0; }
+};
+
+struct StageTime {
+  std::string name;
+  double ms = 0;
+};
+
+/// A crowd in a plan, advanced in steps of 1/60 s. Every change is applied between two steps.
+/// Calls throw InputError or MachineError. One thread at a time may use an instance.
+class Simulation {
+ public:
+  explicit Simulation(const Scenario& scenario, const Compute& compute = {});
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  /// On a GPU this returns before the steps are done; every call that reads the state waits for them.
+  void step(int count = 1);
+  /// Takes one step, waits for it and returns its duration in ms.
+  double timed_step();
+  /// Takes one step with a timer round each stage, which makes it a little slower.
+  std::vector<StageTime> profiled_step();
+
+  [[nodiscard]] Statistics statistics() const;
+  /// Those in the plan, ordered by id.
+  [[nodiscard]] std::vector<Person> people() const;
+  /// Covers the whole state, arrivals included, and not the order of storage.
+  [[nodiscard]] uint64_t state_hash() const;
+
+  [[nodiscard]] const Model& model() const;
+  void set_parameter(const std::string& name, double value);
+  /// Adds people on free spots of the crowds' areas, or removes some, until `count` are in the plan or it is
+  /// full. Returns how many are in it.
+  uint64_t set_population(uint64_t count);
+  /// Moves the state to another device.
+  void set_compute(const Compute& compute);
+  /// Back to step 0 with the scenario's crowds. Parameters keep their values.
+  void reset();
+
+  /// The engine's own view. These types are not part of the stable interface.
+  [[nodiscard]] const World& world() const;
+  [[nodiscard]] Backend& backend() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,50 @@
+#pragma once
+#include <memory>
+#include <string>
+
+#include "sim/model/models.h"
+#include "sim/simulation.h"
+#include "sim/step/state.h"
+
+namespace crowdsim {
+
+struct Tally {
+  Counters counters;
+  Totals totals;
+  std::vector<uint32_t> exit_counts;
+};
+
+/// Holds a State and steps it. The world must outlive it.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual bool is_cuda() const = 0;
+  [[nodiscard]] const char* name() const { return is_cuda() ? "cuda" : "cpu"; }
+  /// The card, or the processor with the SIMD path and the threads in use.
+  [[nodiscard]] virtual std::string device() const = 0;
+  /// All that the step reads or writes, the world included.
+  [[nodiscard]] virtual size_t bytes() const = 0;
+  /// The most slots that can be in use.
+  [[nodiscard]] virtual size_t capacity() const = 0;
+
+  virtual void step(int count) = 0;
+  virtual double timed_step() = 0;
+  virtual std::vector<StageTime> profiled_step() = 0;
+  /// The new law must have the same range.
+  virtual void set_law(const Law& law) = 0;
+
+  [[nodiscard]] virtual Tally tally() = 0;
+  [[nodiscard]] virtual State save() = 0;
+
+  /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
+  /// if this is a CUDA back end.
+  virtual size_t write_sprites(Body* target, bool on_device) = 0;
+  /// The cudaStream_t on which the work is ordered, if there is one.
+  [[nodiscard]] virtual void* stream() const { return nullptr; }
+};
+
+}  // namespace crowdsim

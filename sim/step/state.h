@@ -1,0 +1,55 @@
+#pragma once
+#include <vector>
+
+#include "sim/model/person.h"
+
+namespace crowdsim {
+
+/// The numbers that a step updates. They live where the people do, so a GPU steps without asking the host.
+struct Counters {
+  uint32_t step = 0;
+  uint32_t slots = 0;    ///< In use in the people's arrays, those marked kGone included.
+  uint32_t entered = 0;  ///< Of the world's entrants.
+  uint32_t deferred = 0;
+  uint32_t first_waiting = 0;  ///< Every entrant before this one has entered.
+};
+
+/// Everything that changes as a simulation runs, in a form that any back end can take over.
+struct State {
+  Counters counters;
+  std::vector<Body> bodies;  ///< In any order.
+  std::vector<Mind> minds;
+  std::vector<Arrival> arrivals;  ///< Per id.
+  std::vector<uint32_t> exit_counts;
+  std::vector<uint8_t> has_entered;  ///< Per entrant.
+
+  /// Frees the slots of those who have arrived.
+  void drop_gone();
+  [[nodiscard]] uint64_t hash() const;
+};
+
+/// Someone who enters after the start.
+struct Entrant {
+  Body body;
+  Mind mind;
+  uint32_t step;
+};
+
+/// Sums over those in the plan. Speeds are in kVelocityUnit, so that the order of adding cannot matter.
+struct Totals {
+  int64_t people = 0;
+  int64_t speed = 0;
+  int64_t forward_speed = 0;
+
+  CROWDSIM_SHARED Totals operator+(const Totals& other) const {
+    return {people + other.people, speed + other.speed, forward_speed + other.forward_speed};
+  }
+};
+
+CROWDSIM_SHARED Totals totals_of(const Body& body) {
+  if (is_gone(body)) return {};
+  const Vec velocity = unpack_pair(body.motion);
+  return {1, rounded_product(length(velocity), 1.F), rounded_product(dot(velocity, heading_of(body)), 1.F)};
+}
+
+}  // namespace crowdsim

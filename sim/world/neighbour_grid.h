@@ -1,0 +1,85 @@
+// The grid by which people are sorted. Cells are numbered row after row, so the neighbours of a run of sorted people
+// are one more run per nearby row. Where the plan has far more cells than people, the numbers wrap round a table
+// sized by the crowd: strangers from elsewhere then share a cell, and fail the law's distance test.
+// Results do not depend on any of this, so each back end picks the shape that suits it.
+#pragma once
+#include "sim/model/person.h"
+
+namespace crowdsim {
+
+struct NeighbourGrid {
+  uint32_t per_x = 0;  ///< 2^32 / cell width in lattice units.
+  uint32_t per_y = 0;
+  int32_t width = 0;      ///< Cells from one row to the next.
+  int32_t wrap_bits = 0;  ///< Cell numbers keep this many bits.
+  int32_t cells = 0;
+  int32_t reach_x = 0;  ///< A neighbour is at most this many columns away.
+  int32_t reach_y = 0;
+
+  [[nodiscard]] CROWDSIM_SHARED int32_t column(int32_t x) const {
+    return static_cast<int32_t>(high_product(static_cast<uint32_t>(x), per_x));
+  }
+  [[nodiscard]] CROWDSIM_SHARED int32_t wrapped(uint32_t number) const {
+    return static_cast<int32_t>(number & ((1U << wrap_bits) - 1));
+  }
+  [[nodiscard]] CROWDSIM_SHARED int32_t cell(const Body& body) const {
+    return wrapped(high_product(static_cast<uint32_t>(body.y), per_y) * static_cast<uint32_t>(width) +
+                   static_cast<uint32_t>(column(body.x)));
+  }
+};
+
+/// `rows_in_range` rows together are as high as `range`, in metres.
+NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people);
+
+/// Sorted people from `begin` to `end`. Indices run on past either end of the crowd where cell numbers wrap.
+struct Run {
+  int32_t begin = 0;
+  int32_t end = 0;
+};
+
+struct SortedCrowd {
+  NeighbourGrid grid;
+  const uint32_t* starts = nullptr;  ///< Per cell, and one more: the index of its first person.
+  const Body* bodies = nullptr;
+  int32_t count = 0;
+
+  [[nodiscard]] CROWDSIM_SHARED int32_t start(int32_t cell) const {
+    return static_cast<int32_t>(starts[grid.wrapped(static_cast<uint32_t>(cell))]) + (cell >> grid.wrap_bits) * count;
+  }
+  /// Those in cells `first` to `last`, both included.
+  [[nodiscard]] CROWDSIM_SHARED Run run(int32_t first, int32_t last) const { return {start(first), start(last + 1)}; }
+  /// Those `row` rows away who may be neighbours of anyone in cells `first` to `last`.
+  [[nodiscard]] CROWDSIM_SHARED Run run_beside(int32_t first, int32_t last, int32_t row) const {
+    return run(first + row * grid.width - grid.reach_x, last + row * grid.width + grid.reach_x);
+  }
+  [[nodiscard]] CROWDSIM_SHARED int32_t index(int32_t unwrapped) const {
+    return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
+  }
+
+  template <class Visit>
+  CROWDSIM_SHARED void for_each_in(Run people, Visit&& visit) const {
+    while (people.begin < people.end) {
+      const Body* body = bodies + index(people.begin);
+      const int32_t unbroken = lesser(people.end - people.begin, count - index(people.begin));
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+      for (const Body* stop = body + unbroken; body != stop; ++body) visit(*body);
+      people.begin += unbroken;
+    }
+  }
+
+  /// Calls visit(body) exactly once for each possible neighbour of those in cells `first` to `last`.
+  template <class Visit>
+  CROWDSIM_SHARED void for_each_near(int32_t first, int32_t last, Visit&& visit) const {
+    int32_t visited = run_beside(first, last, -grid.reach_y).begin;
+    const int32_t full_circle = visited + count;
+    for (int32_t row = -grid.reach_y; row <= grid.reach_y; ++row) {
+      const Run near = run_beside(first, last, row);
+      for_each_in({greater(near.begin, visited), lesser(near.end, full_circle)}, visit);
+      visited = near.end;
+    }
+  }
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,18 @@
+// Who is in a world: at the start, and when the number is changed during a run.
+#pragma once
+#include "sim/world/world.h"
+
+namespace crowdsim {
+
+/// Fills `world.start` and `world.entrants`. Throws InputError for people who are outside the plan, do not fit or have
+/// no route.
+void populate(World& world, const Scenario& scenario);
+
+/// Adds or removes people until `count` are in the plan. Newcomers fill the crowds' areas first, then any free spot
+/// with a route, until the plan is full. Throws InputError if `count` does not fit the memory.
+void resize_population(const World& world, State& state, uint64_t count);
+
+/// Splits `total` among the groups that have an area, in proportion to their counts.
+std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>& groups);
+
+}  // namespace crowdsim

@@ -1,0 +1,55 @@
+#include "sim/world/region.h"
+
+#include <algorithm>
+
+namespace crowdsim {
+namespace {
+constexpr int kBandBits = kLatticeBits + 1;
+}
+
+std::vector<Segment> Region::edges() const {
+  std::vector<Segment> all;
+  for (const auto& ring : rings) {
+    for (size_t i = 0; i < ring.size(); ++i) all.push_back({ring[i], ring[(i + 1) % ring.size()]});
+  }
+  return all;
+}
+
+void Region::scan(double first, double pitch, const std::function<void(int64_t, double, double)>& visit) const {
+  // One rule for every vertex, so that the two edges that share it agree on its side of each line.
+  const auto row_above = [&](int32_t y) { return static_cast<int64_t>(std::ceil((y - first) / pitch)); };
+  const int64_t lowest = row_above(low.y);
+  std::vector<std::vector<double>> crossings(static_cast<size_t>(row_above(high.y) - lowest));
+  for (auto [a, b] : edges()) {
+    if (a.y > b.y) std::swap(a, b);
+    for (int64_t row = row_above(a.y), end = row_above(b.y); row < end; ++row) {
+      const double y = first + static_cast<double>(row) * pitch;
+      crossings[static_cast<size_t>(row - lowest)].push_back(a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y));
+    }
+  }
+  int64_t row = lowest;
+  for (auto& xs : crossings) {
+    std::ranges::sort(xs);
+    for (size_t i = 0; i + 1 < xs.size(); i += 2) visit(row, xs[i], xs[i + 1]);
+    ++row;
+  }
+}
+
+RegionIndex::RegionIndex(const Region& region)
+    : bottom_(region.low.y), bands_(static_cast<size_t>((region.high.y - bottom_) >> kBandBits) + 1) {
+  for (const Segment& edge : region.edges()) {
+    if (edge.a.y == edge.b.y) continue;
+    const auto [from, to] = std::minmax(edge.a.y, edge.b.y);
+    for (int32_t band = (from - bottom_) >> kBandBits; band <= (to - bottom_) >> kBandBits; ++band) {
+      bands_[static_cast<size_t>(band)].push_back(edge);
+    }
+  }
+}
+
+bool RegionIndex::contains(Point p) const {
+  if (p.y < bottom_) return false;
+  const auto band = static_cast<size_t>((p.y - bottom_) >> kBandBits);
+  return band < bands_.size() && encloses(bands_[band].data(), static_cast<uint32_t>(bands_[band].size()), p);
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,112 @@
+#include "sim/world/traits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/core/random.h"
+#include "sim/core/text.h"
+#include "sim/error.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr size_t kMostGoals = 4096;
+/// Bodies within 5 cm of radius share their routes.
+constexpr int32_t kRadiusClass = 25;
+
+double sample(const Distribution& d, Random random) {
+  using Kind = Distribution::Kind;
+  if (d.kind == Kind::kUniform) return random.uniform(d.min, d.max);
+  for (int attempt = 0; d.kind != Kind::kConstant && attempt < 1000; ++attempt) {
+    double value = random.normal();
+    if (d.kind == Kind::kNormal) {
+      value = d.mean + d.sd * value;
+    } else {
+      const double variance = std::log1p(d.sd * d.sd / (d.mean * d.mean));
+      value = d.mean * std::exp(std::sqrt(variance) * value - variance / 2);
+    }
+    if (value >= d.min && value <= d.max) return value;
+  }
+  return std::clamp(d.mean, d.min, d.max);
+}
+
+int32_t in_radius_units(double radius) { return static_cast<int32_t>(std::lround(radius / kRadiusUnit)); }
+
+}  // namespace
+
+GoalTable::GoalTable(const std::vector<Exit>& exits) {
+  for (const Exit& exit : exits) exit_names_.push_back(exit.name.value);
+}
+
+std::vector<uint32_t> GoalTable::exits_named(const std::vector<Text>& names) const {
+  std::vector<uint32_t> exits(names.empty() ? exit_names_.size() : 0);
+  std::iota(exits.begin(), exits.end(), 0);
+  for (const Text& name : names) {
+    const auto found = std::ranges::find(exit_names_, name.value);
+    if (found == exit_names_.end()) throw InputError(name.place, unknown("exit", name.value, exit_names_));
+    exits.push_back(static_cast<uint32_t>(found - exit_names_.begin()));
+  }
+  std::ranges::sort(exits);
+  exits.erase(std::unique(exits.begin(), exits.end()), exits.end());
+  return exits;
+}
+
+uint16_t GoalTable::index_of(const GoalKey& key) {
+  const auto index = static_cast<size_t>(std::ranges::find(keys_, key) - keys_.begin());
+  if (index == kMostGoals) throw InputError(fmt::format("a scenario may have at most {} different goals", kMostGoals));
+  if (index == keys_.size()) keys_.push_back(key);
+  return static_cast<uint16_t>(index);
+}
+
+Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTable& goals)
+    : seed_(seed), speed_(crowd.speed.value_or(model.speed)), radius_(crowd.radius.value_or(model.radius)) {
+  const int32_t largest = in_radius_units(radius_.max);
+  for (int32_t radius = kRadiusClass; radius < largest; radius += kRadiusClass) {
+    if (radius > in_radius_units(radius_.min)) route_radii_.push_back(radius);
+  }
+  route_radii_.push_back(largest);
+
+  const auto goals_for = [&](const std::vector<uint32_t>& exits) {
+    std::vector<uint16_t> by_radius;
+    by_radius.reserve(route_radii_.size());
+    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius}));
+    return by_radius;
+  };
+  for (const Text& name : crowd.listed_goals) listed_choices_.push_back(goals_for(goals.exits_named({name})));
+
+  if (crowd.direction) {
+    const auto [x, y] = *crowd.direction;
+    const double norm = std::hypot(x, y);
+    const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}});
+    choices_.emplace_back(route_radii_.size(), goal);
+    return;
+  }
+  const std::vector<uint32_t> exits = goals.exits_named(crowd.goals);
+  if (exits.empty())
+    throw InputError(crowd.name.place, "this crowd has nowhere to go: add an [[exit]], or a 'direction'");
+  if (!crowd.choose_at_random) {
+    choices_.push_back(goals_for(exits));
+    return;
+  }
+  for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}));
+}
+
+std::pair<Body, Mind> Traits::draw(uint32_t id, Point where, const ListedPerson& listed) const {
+  const int32_t radius = in_radius_units(sample(radius_, {seed_, Purpose::kRadius, id}));
+  const double speed = listed.speed >= 0 ? listed.speed : sample(speed_, {seed_, Purpose::kSpeed, id});
+  const std::vector<uint16_t>& choice = listed.goal >= 0
+                                            ? listed_choices_.at(static_cast<size_t>(listed.goal))
+                                            : choices_[Random(seed_, Purpose::kGoal, id).below(choices_.size())];
+  const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
+  return {{where.x, where.y, 0, radius},
+          {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
+}
+
+bool Traits::can_leave(const Navigation& navigation, Point p) const {
+  return std::ranges::all_of(choices_,
+                             [&](const auto& choice) { return navigation.way_left(choice.back(), p).has_value(); });
+}
+
+}  // namespace crowdsim

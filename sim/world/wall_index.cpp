@@ -1,0 +1,49 @@
+#include "sim/world/wall_index.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace crowdsim {
+namespace {
+
+/// Walls are cut into pieces no longer than this, which keeps float distances to them good to 2e-6 m.
+constexpr double kLongestPiece = 16;
+constexpr int kCellBits = kLatticeBits;
+constexpr float kHalfDiagonal = 0.7072F;
+
+void cut(const Segment& edge, std::vector<Segment>& pieces) {
+  const auto count = static_cast<int64_t>(std::ceil(length(edge.b - edge.a) / kLongestPiece));
+  const auto at = [&](int64_t i) {
+    return Point{edge.a.x + static_cast<int32_t>((edge.b.x - edge.a.x) * i / count),
+                 edge.a.y + static_cast<int32_t>((edge.b.y - edge.a.y) * i / count)};
+  };
+  for (int64_t i = 0; i < count; ++i) pieces.push_back({at(i), at(i + 1)});
+}
+
+}  // namespace
+
+WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent) : tiles_(extent, kCellBits) {
+  for (const Segment& edge : edges) cut(edge, segments_);
+
+  std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
+  const auto reach = static_cast<int32_t>(kWallReach * kLatticePerMetre);
+  for (uint32_t index = 0; index < segments_.size(); ++index) {
+    const Segment& wall = segments_[index];
+    const auto [left, right] = std::minmax(wall.a.x, wall.b.x);
+    const auto [bottom, top] = std::minmax(wall.a.y, wall.b.y);
+    for (int32_t y = (bottom - reach) >> kCellBits; y <= (top + reach) >> kCellBits; ++y) {
+      for (int32_t x = (left - reach) >> kCellBits; x <= (right + reach) >> kCellBits; ++x) {
+        if (length(away_from(wall, tiles_.view().centre(x, y))) > kWallReach + kHalfDiagonal) continue;
+        entries.emplace_back(tiles_.add(x, y), index);
+      }
+    }
+  }
+
+  starts_.assign(tiles_.cells() + 1, 0);
+  for (const auto& entry : entries) ++starts_[entry.first];
+  std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
+  listed_.resize(entries.size());
+  for (const auto& [cell, segment] : entries) listed_[--starts_[cell]] = segment;
+}
+
+}  // namespace crowdsim

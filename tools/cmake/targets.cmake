@@ -1,0 +1,38 @@
+# What every target of the project shares.
+add_library(crowdsim_options INTERFACE)
+target_include_directories(crowdsim_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(crowdsim_options INTERFACE
+  CROWDSIM_HAS_CUDA=$<BOOL:${CROWDSIM_HAS_CUDA}> CROWDSIM_VERSION="${PROJECT_VERSION}")
+# No compiler may fuse a multiply and an add on its own: that is what keeps the back ends' bits equal.
+target_compile_options(crowdsim_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-Wall,-Wextra>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 warns falsely inside std::string's operator+.
+  target_compile_options(crowdsim_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
+if(CROWDSIM_WERROR)
+  target_compile_options(crowdsim_options INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+
+# Compiles the files that match `pattern` into `target`, as the result of crowdsim::`function`().
+function(crowdsim_embed target function pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "sim/core/embedded.h"
+const crowdsim::EmbeddedFiles& crowdsim::@function@() {
+  static const EmbeddedFiles files{@entries@};
+  return files;
+}
+]])
+  target_sources(${target} PRIVATE ${source})
+endfunction()
