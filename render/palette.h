@@ -1,0 +1,25 @@
+// Every colour of the scene. The scales stay distinct under the common kinds of colour blindness.
+#pragma once
+#include <glm/glm.hpp>
+#include <vector>
+
+#include "sim/world/world.h"
+
+namespace crowdsim::render {
+
+enum class ColourBy { kSpeed, kGoal };
+
+inline constexpr glm::vec4 kGroundColour{0.165F, 0.18F, 0.22F, 1};
+inline constexpr glm::vec4 kFloorColour{0.055F, 0.063F, 0.086F, 1};
+inline constexpr glm::vec4 kWallColour{0.62F, 0.66F, 0.74F, 1};
+
+/// The speed, in m/s, at the end of the scale.
+inline constexpr float kTopOfSpeedScale = 1.6F;
+
+/// From orange for those who stand to blue for those who walk freely.
+glm::vec4 speed_colour(float speed);
+glm::vec4 exit_colour(size_t exit);
+/// Per goal of the world. A goal of one exit has that exit's colour.
+std::vector<glm::vec4> goal_colours(const World& world);
+
+}  // namespace crowdsim::render

@@ -1,0 +1,30 @@
+#pragma once
+#include "render/camera.h"
+#include "sim/world/world.h"
+
+namespace crowdsim::render {
+
+/// Draws the floor, the exits and the walls. Areas are filled through the stencil buffer, so none is triangulated.
+class PlanPass {
+ public:
+  explicit PlanPass(const World& world);
+  void draw(const Camera& camera) const;
+
+ private:
+  struct Area {
+    glm::vec4 colour;
+    std::vector<GLint> ring_starts{};
+    std::vector<GLsizei> ring_sizes{};
+  };
+
+  Program fill_{"fill"};
+  Program line_{"line"};
+  VertexArray corner_array_;
+  Buffer corners_;
+  VertexArray wall_array_;
+  Buffer walls_;
+  GLsizei wall_count_ = 0;
+  std::vector<Area> areas_;
+};
+
+}  // namespace crowdsim::render

@@ -1,0 +1,28 @@
+#include "render/renderer.h"
+
+#include "sim/core/stopwatch.h"
+
+namespace crowdsim::render {
+
+Renderer::Renderer(const World& world, bool allow_interop) : buffer_(allow_interop), plan_(world), people_(world) {
+  check_gl("preparing the plan");
+}
+
+void Renderer::draw(const Simulation& simulation, const Camera& camera, ColourBy colour, float seconds_ago) {
+  const Stopwatch watch;
+  buffer_.update(simulation.backend());
+  share_ms_ = watch.ms();
+
+  glViewport(0, 0, camera.pixels()[0], camera.pixels()[1]);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+  plan_timer_.measure([&] { plan_.draw(camera); });
+  people_timer_.measure([&] { people_.draw(camera, buffer_, colour, seconds_ago); });
+  check_gl("drawing");
+}
+
+std::vector<StageTime> Renderer::stage_times() const {
+  return {{"share", share_ms_}, {"draw plan", plan_timer_.ms()}, {"draw people", people_timer_.ms()}};
+}
+
+}  // namespace crowdsim::render

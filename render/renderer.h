@@ -1,0 +1,27 @@
+#pragma once
+#include "render/people_pass.h"
+#include "render/plan_pass.h"
+
+namespace crowdsim::render {
+
+/// Draws simulations of one world into the current framebuffer, which needs a stencil buffer.
+class Renderer {
+ public:
+  Renderer(const World& world, bool allow_interop);
+
+  /// Shows people where they were `seconds_ago`, at most one step.
+  void draw(const Simulation& simulation, const Camera& camera, ColourBy colour, float seconds_ago = 0);
+  /// Of the last draw(). Waits for it to be done.
+  [[nodiscard]] std::vector<StageTime> stage_times() const;
+  [[nodiscard]] const PeopleBuffer& people() const { return buffer_; }
+
+ private:
+  PeopleBuffer buffer_;
+  PlanPass plan_;
+  PeoplePass people_;
+  double share_ms_ = 0;
+  GpuTimer plan_timer_;
+  GpuTimer people_timer_;
+};
+
+}  // namespace crowdsim::render

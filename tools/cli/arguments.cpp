@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+
+#include "sim/core/text.h"
+#include "sim/io/scenario_file.h"
+#include "sim/scenes/scenes.h"
+#include "tools/cli/commands.h"
+
+namespace crowdsim::cli {
+namespace {
+
+/// CLI11 alone would read "010" as eight, "-1" as a huge count and "nan" as within any range.
+template <class Number, class Target>
+CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, Number min, Number max,
+                        const std::string& help) {
+  const auto read = [=, &target](const std::string& text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size() || !(number >= min && number <= max)) {
+      throw InputError(flag, fmt::format("expected a {}number from {} to {}, not {}",
+                                         std::is_integral_v<Number> ? "whole " : "", min, max, in_quotes(text)));
+    }
+    target = number;
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target, std::vector<std::string> words,
+                        std::vector<Value> values, const std::string& help) {
+  const auto read = [=, &target](const std::string& word) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) throw InputError(flag, unknown("value", word, words));
+    target = values.at(static_cast<size_t>(found - words.begin()));
+  };
+  return app.add_option_function<std::string>(flag, read, help)->type_name(fmt::to_string(fmt::join(words, "|")));
+}
+
+void add_compute(CLI::App& app, Compute& compute) {
+  using Device = Compute::Device;
+  add_choice(app, "--backend", compute.device, {"auto", "cpu", "cuda"}, {Device::kAuto, Device::kCpu, Device::kCuda},
+             "Where to compute (auto: the GPU if there is one)");
+  add_number(app, "--threads", compute.threads, 1, 4096, "CPU threads (all cores)");
+  add_choice(app, "--simd", compute.max_lanes, {"auto", "avx2", "off"}, {Compute{}.max_lanes, 8, 1},
+             "The widest CPU vectors to use (auto)");
+}
+
+CLI::Option* add_setup(CLI::App& app, engine::Setup& setup) {
+  add_compute(app, setup.compute);
+  add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "Replaces the scenario's seed");
+  add_number<uint64_t>(app, "--agents", setup.overrides.agents, 1, INT64_MAX, "Scales the crowds to this many people");
+  app.add_option_function<std::string>(
+         "--model", [&](const std::string& name) { setup.overrides.model = name; }, "Replaces the scenario's model")
+      ->type_name("NAME");
+  return app
+      .add_option("scenario", setup.scenario,
+                  fmt::format("A TOML file, or a built-in scene: {}", fmt::join(built_in_names(), ", ")))
+      ->type_name("");
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR")->required();
+  add_number(app, "--until", options.until, 0.0, kLatestTime, "Stop after this many simulated seconds");
+  add_number<double>(app, "--fps", options.frames_per_second, 0, kStepsPerSecond,
+                     "Trajectory frames per second (10; 0 for none)");
+  app.add_flag("--overwrite", options.overwrite, "Replace the results of an earlier run in DIR");
+}
+
+CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
+  CLI::Option* bench = app.add_flag("--bench")
+                           ->description("Measure frame times without a window (scenario: plaza)")
+                           ->group("Benchmark");
+  for (CLI::Option* option :
+       {add_number(app, "--warmup", options.warmup, 0, 10'000'000, "Steps before the timed ones (60)"),
+        add_number(app, "--steps", options.steps, 1, 10'000'000, "Timed steps (200)"),
+        app.add_flag("--render", options.render, "Draw each frame too, off screen"),
+        app.add_option("--json", options.json, "Save the results")->type_name("FILE"),
+        app.add_option("--baseline", options.baseline,
+                       "Exit with 1 if the median frame is slower than in these saved results")
+            ->type_name("FILE"),
+        add_number(app, "--tolerance", options.tolerance, 0.0, 1000.0, "By how many per cent it may be slower (15)")}) {
+    option->needs(bench)->group("Benchmark");
+  }
+  return bench;
+}
+
+void add_window(CLI::App& app, engine::AppOptions& options, double& speed, CLI::Option* bench) {
+  using render::ColourBy;
+  const auto set_size = [&](const std::array<int, 2>& size) { options.size = {size[0], size[1]}; };
+  const auto set_view = [&](const std::array<double, 3>& view) { options.view = view; };
+  for (CLI::Option* option :
+       {add_number(app, "--frames", options.frames, 1, INT32_MAX, "Draw this many frames of 1/60 s, and exit")
+            ->excludes(bench),
+        app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file")->type_name("FILE"),
+        add_number(app, "--speed", speed, 0.1, 100.0, "Simulated seconds per second (1)")->excludes(bench),
+        add_choice(app, "--colour", options.colour, {"speed", "goal"}, {ColourBy::kSpeed, ColourBy::kGoal},
+                   "What people's colours show (speed)"),
+        app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900)")
+            ->check(CLI::Range(64, 8192).description(""))
+            ->type_name("WIDTH HEIGHT"),
+        app.add_option_function<std::array<double, 3>>("--view", set_view, "Look at this place in the plan")
+            ->type_name("X Y WIDTH")
+            ->excludes(bench),
+        app.add_flag_callback(
+            "--no-interop", [&] { options.allow_interop = false; },
+            "Copy people from CUDA to OpenGL through the host")}) {
+    option->group("Drawing");
+  }
+}
+
+}  // namespace
+
+Status dispatch(int argc, char** argv) {
+  engine::Setup setup;
+  engine::AppOptions drawing;
+  BenchOptions bench_options;
+  RunOptions run_options;
+  double speed = 1;
+
+  CLI::App app("Simulates crowds. With no subcommand, opens the scenario (city) in a window.", "crowdsim");
+  app.set_version_flag("--version", "crowdsim " CROWDSIM_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(42);
+  const CLI::Option* own_scenario = add_setup(app, setup);
+  CLI::Option* wants_bench = add_bench(app, bench_options);
+  add_window(app, drawing, speed, wants_bench);
+  CLI::App& run_command = *app.add_subcommand("run", "Simulate without a window, and save the results");
+  add_setup(run_command, setup)->required();
+  add_run(run_command, run_options);
+  CLI::App& check_command = *app.add_subcommand("check", "Say what a scenario or a WKT plan holds, or what is wrong");
+  add_setup(check_command, setup)->required();
+  CLI::App& devices_command = *app.add_subcommand("devices", "List the GPUs, and the CPU path in use");
+  add_compute(devices_command, setup.compute);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see 'crowdsim --help'");
+  }
+  if (!app.get_subcommands().empty()) {
+    for (const CLI::Option* option : app.parse_order()) {
+      if (option != own_scenario && option->get_group() == "Options") continue;
+      throw InputError(fmt::format("'{}' does not take {}", app.get_subcommands().front()->get_name(),
+                                   option == own_scenario ? in_quotes(option->results().front()) : option->get_name()));
+    }
+  }
+  if (run_command) return run(setup, run_options);
+  if (check_command) return check(setup);
+  if (devices_command) return devices(setup.compute);
+  if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
+  return wants_bench->empty() ? show(setup, drawing, speed) : bench(setup, bench_options, drawing);
+}
+
+}  // namespace crowdsim::cli

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/core/text.h"
+#include "sim/io/files.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/report.h"
+
+namespace crowdsim::cli {
+namespace {
+
+/// By its name or by its first word.
+bool is_plan_file(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (file.extension() == ".wkt") return true;
+  if (file.extension() == ".toml" || !std::filesystem::is_regular_file(file, ignored)) return false;
+  const std::string text = read_text(file);
+  std::string start = text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()), 20);
+  std::ranges::transform(start, start.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  return start.starts_with("POLYGON") || start.starts_with("MULTIPOLYGON") || start.starts_with("GEOMETRYCOLLECTION");
+}
+
+void print_plan(const Plan& plan) {
+  const Region& floor = plan.walkable();
+  const Vec size = floor.high - floor.low;
+  fmt::print("plan: {:.1f} x {:.1f} m, from {} to {}\n", size.x, size.y, plan.describe(floor.low),
+             plan.describe(floor.high));
+  fmt::print("walkable: {:.1f} m2; parts: {}, obstacles: {}, wall segments: {}\n", floor.area, plan.parts(),
+             floor.rings.size() - std::min(floor.rings.size(), plan.parts()), floor.edges().size());
+}
+
+void print_world(const World& world) {
+  print_plan(world.plan);
+  for (size_t i = 0; i < world.exits.size(); ++i) {
+    fmt::print("exit {}: {:.1f} m2\n", in_quotes(world.goals.exit_names()[i]), world.exits[i].area);
+  }
+  for (const Group& group : world.groups) {
+    fmt::print("{}: {}", group.label, count_of_people(group.count));
+    if (group.area)
+      fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
+    fmt::print("\n");
+  }
+  if (world.navigation.cell_size() > 0) {
+    fmt::print("routes: cells of {} m, {:.1f} MB\n", world.navigation.cell_size(),
+               static_cast<double>(world.navigation.field_bytes()) / 1e6);
+  }
+  fmt::print("in all: {}", count_of_people(world.start.arrivals.size()));
+  if (!world.entrants.empty()) fmt::print(", of whom {} enter later", with_commas(world.entrants.size()));
+  fmt::print("\n");
+}
+
+}  // namespace
+
+Status check(const engine::Setup& setup) {
+  if (is_plan_file(setup.scenario)) {
+    print_plan(Plan({read_text(setup.scenario), setup.scenario}));
+    return kDone;
+  }
+  const Simulation simulation = setup.load();
+  print_warnings(simulation.world());
+  fmt::print("{}: model {}, seed {}\n", simulation.world().name, simulation.model().name.value,
+             simulation.world().seed);
+  print_world(simulation.world());
+  return kDone;
+}
+
+}  // namespace crowdsim::cli

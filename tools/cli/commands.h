@@ -1,0 +1,34 @@
+// One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
+#pragma once
+#include "engine/app.h"
+
+namespace crowdsim::cli {
+
+enum Status { kDone = 0, kFailedCheck = 1, kBadInput = 2, kMachineFailed = 3 };
+
+struct RunOptions {
+  std::string out;
+  std::optional<double> until;
+  double frames_per_second = 10;
+  bool overwrite = false;
+};
+
+struct BenchOptions {
+  int warmup = 60;
+  int steps = 200;
+  bool render = false;
+  std::string json;
+  std::string baseline;
+  double tolerance = 15;  ///< Per cent.
+};
+
+Status show(const engine::Setup& setup, const engine::AppOptions& options, double speed);
+Status run(const engine::Setup& setup, const RunOptions& options);
+Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
+Status check(const engine::Setup& setup);
+Status devices(const Compute& compute);
+
+/// Reads the arguments, and calls one of the above.
+Status dispatch(int argc, char** argv);
+
+}  // namespace crowdsim::cli

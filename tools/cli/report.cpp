@@ -1,0 +1,52 @@
+#include "tools/cli/report.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/cuda/cuda_backend.h"
+#include "sim/io/files.h"
+#include "sim/world/world.h"
+
+namespace crowdsim::cli {
+
+void print_warnings(const World& world) {
+  for (const std::string& warning : world.warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+void announce(const Simulation& simulation, const Compute& asked) {
+  const Backend& backend = simulation.backend();
+  const bool fell_back = asked.device == Compute::Device::kAuto && !backend.is_cuda();
+  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
+             fell_back ? ", because " + why_no_gpu() : "");
+  print_warnings(simulation.world());
+}
+
+std::string hash_text(const Simulation& simulation) { return fmt::format("{:016x}", simulation.state_hash()); }
+
+void print_spread(const char* label, const engine::Spread& spread) {
+  fmt::print("{:<6} mean {:.4f}  p50 {:.4f}  p99 {:.4f}  max {:.4f} ms\n", label, spread.mean, spread.p50, spread.p99,
+             spread.max);
+}
+
+void print_stages(const std::vector<StageTime>& stages) {
+  for (const StageTime& stage : stages) fmt::print("  {:<12} {:9.4f} ms\n", stage.name, stage.ms);
+}
+
+nlohmann::ordered_json describe_run(const Simulation& simulation) {
+  return {{"format", kJsonFormat},
+          {"version", CROWDSIM_VERSION},
+          {"scenario", simulation.world().name},
+          {"model", simulation.model().name.value},
+          {"seed", simulation.world().seed},
+          {"backend", simulation.backend().name()},
+          {"device", simulation.backend().device()},
+          {"state_hash", hash_text(simulation)}};
+}
+
+void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content) {
+  // A file's name need not be UTF-8.
+  write_whole(file, content.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace crowdsim::cli

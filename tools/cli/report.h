@@ -1,0 +1,25 @@
+// What several commands print or save.
+#pragma once
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/profiler.h"
+
+namespace crowdsim::cli {
+
+/// The version of the JSON files' layout.
+inline constexpr int kJsonFormat = 1;
+
+void print_warnings(const World& world);
+/// Says on standard error which back end was taken, and prints the world's warnings.
+void announce(const Simulation& simulation, const Compute& asked);
+
+std::string hash_text(const Simulation& simulation);
+void print_spread(const char* label, const engine::Spread& spread);
+void print_stages(const std::vector<StageTime>& stages);
+
+/// What identifies a run: versions, scenario, model, seed, device and the state's hash.
+nlohmann::ordered_json describe_run(const Simulation& simulation);
+void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content);
+
+}  // namespace crowdsim::cli

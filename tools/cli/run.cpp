@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "sim/core/text.h"
+#include "sim/io/files.h"
+#include "sim/io/trajectory.h"
+#include "sim/measure/stall.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/report.h"
+
+namespace crowdsim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kSummary = "summary.json";
+constexpr const char* kTrajectory = "trajectory.sqlite";
+constexpr std::array kResultFiles{kSummary, kTrajectory, "trajectory.sqlite-journal"};
+/// Steps between two looks at the crowd. It divides StallWatch::kInterval.
+constexpr uint64_t kStride = 30;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void stop_gently_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int received) {
+      interrupted = 1;
+      std::signal(received, SIG_DFL);  // a second one kills
+    });
+  }
+}
+
+/// The first step at or after `seconds`.
+uint64_t step_at(double seconds) {
+  return static_cast<uint64_t>(std::min(std::ceil(seconds * kStepsPerSecond - 1e-6), 1e18));
+}
+
+void require_free(const fs::path& folder, bool overwrite) {
+  std::error_code ignored;
+  if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
+    throw InputError("--out", in_quotes(folder.string()) + " is not a folder");
+  }
+  for (const char* name : kResultFiles) {
+    if (overwrite || !fs::exists(folder / name, ignored)) continue;
+    throw InputError((folder / name).string(),
+                     "this result of an earlier run would be lost; choose another --out, or add --overwrite");
+  }
+}
+
+void clear(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error == std::errc::no_space_on_device)
+    throw MachineError("cannot make " + folder.string() + ": " + error.message());
+  if (error) throw InputError(folder.string(), "cannot make this folder: " + error.message());
+  require_writable(folder / kSummary);
+  for (const char* name : kResultFiles) fs::remove(folder / name);
+}
+
+/// Writes frame k at k / fps seconds, which need not be the time of a step.
+class Recorder {
+ public:
+  Recorder(const fs::path& file, const World& world, double fps) : fps_(fps) {
+    if (fps > 0) writer_.emplace(file, world, fps);
+  }
+
+  [[nodiscard]] uint64_t next_step() const { return writer_ ? step_at(next_time()) : UINT64_MAX; }
+  void record_if_due(const Simulation& simulation, const Statistics& now) {
+    if (!writer_ || now.step != next_step() || now.finished()) return;
+    writer_->add_frame(simulation.people(), std::max(now.time() - next_time(), 0.0));
+    ++frames_;
+  }
+  void finish() {
+    if (writer_) writer_->finish();
+  }
+
+ private:
+  [[nodiscard]] double next_time() const { return static_cast<double>(frames_) / fps_; }
+
+  double fps_;
+  uint64_t frames_ = 0;
+  std::optional<TrajectoryWriter> writer_;
+};
+
+/// Returns whether the crowd stalled.
+bool simulate(Simulation& simulation, const RunOptions& options) {
+  const uint64_t last_step = options.until ? step_at(*options.until) : UINT32_MAX;
+  Recorder recorder(fs::path(options.out) / kTrajectory, simulation.world(), options.frames_per_second);
+  Progress progress;
+  StallWatch watch;
+  bool stalled = false;
+  for (;;) {
+    const Statistics now = simulation.statistics();
+    recorder.record_if_due(simulation, now);
+    const double gone =
+        now.finished() ? 1 : static_cast<double>(now.arrived) / static_cast<double>(now.spawned + now.to_enter);
+    progress.update(
+        now.step >= last_step ? 1 : std::max(gone, static_cast<double>(now.step) / static_cast<double>(last_step)),
+        fmt::format("{:.1f} s, {} arrived, {} remaining", now.time(), with_commas(now.arrived),
+                    with_commas(now.remaining)));
+    if (now.finished() || now.step >= last_step || interrupted != 0) break;
+    stalled = now.step % StallWatch::kInterval == 0 && watch.stalled(simulation, now);
+    if (stalled) break;
+    const uint64_t next = std::min({(now.step / kStride + 1) * kStride, recorder.next_step(), last_step});
+    simulation.step(static_cast<int>(next - now.step));
+  }
+  recorder.finish();
+  return stalled;
+}
+
+nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics& end, const std::vector<Jam>& jams) {
+  using Json = nlohmann::ordered_json;
+  Json summary = describe_run(simulation);
+  summary.update({{"spawned", end.spawned},
+                  {"arrived", end.arrived},
+                  {"remaining", end.remaining},
+                  {"to_enter", end.to_enter},
+                  {"deferred", end.deferred},
+                  {"time_s", end.time()},
+                  {"clear_time_s", end.finished() ? Json(end.time()) : Json()},
+                  {"stalled", !jams.empty()},
+                  {"interrupted", interrupted != 0},
+                  {"exits", Json::object()},
+                  {"jams", Json::array()}});
+  for (size_t i = 0; i < end.exits.size(); ++i)
+    summary["exits"][simulation.world().goals.exit_names()[i]] = end.exits[i];
+  for (const Jam& jam : jams)
+    summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
+  return summary;
+}
+
+}  // namespace
+
+Status run(const engine::Setup& setup, const RunOptions& options) {
+  require_free(options.out, options.overwrite);
+  Simulation simulation = setup.load();
+  if (!options.until &&
+      std::ranges::any_of(simulation.world().goals.keys(), [](const GoalKey& key) { return key.exits.empty(); })) {
+    throw InputError(simulation.world().name,
+                     "people who walk in a fixed direction never arrive, so this run needs --until");
+  }
+  announce(simulation, setup.compute);
+  clear(options.out);
+  stop_gently_on_signals();
+
+  const std::vector<Jam> jams = simulate(simulation, options) ? find_jams(simulation) : std::vector<Jam>{};
+  const Statistics end = simulation.statistics();
+  save_json(fs::path(options.out) / kSummary, summarise(simulation, end, jams));
+
+  fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
+             with_commas(end.spawned), end.time(), interrupted != 0 ? " (interrupted)" : "", options.out);
+  for (const Jam& jam : jams)
+    fmt::print("stalled: {} near ({:.1f}, {:.1f})\n", count_of_people(jam.people), jam.position.x, jam.position.y);
+  return jams.empty() ? kDone : kFailedCheck;
+}
+
+}  // namespace crowdsim::cli
