@@ -3,8 +3,6 @@
 // only the stretch of each row that its circle touches. A block whose tile would overflow reads global memory instead.
 #include <cuda_pipeline.h>
 
-#include <cstdlib>
-
 #include "sim/cuda/kernels.h"
 
 namespace crowdsim::cuda {
@@ -62,9 +60,9 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
   return true;
 }
 
-template <class L, bool kTiled>
+template <class L>
 __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepView view, L law) {
-  __shared__ Body tile[kTiled ? kTileCapacity : 1];
+  __shared__ Body tile[kTileCapacity];
   const SortedCrowd crowd = sorted(device);
   if (thread_index() == 0) device.counters->slots = crowd.count;
   const auto first = static_cast<int32_t>(blockIdx.x * kBlock);
@@ -75,7 +73,7 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
   const Mind mind = device.sorted_minds[slot];
 
   int32_t shifts[kRows] = {};
-  const bool tiled = kTiled && stage(crowd, first, tile, shifts);
+  const bool tiled = stage(crowd, first, tile, shifts);
   const Walker walker = sense(view, body, mind);  // while the copies are under way
   if (tiled) {
     __pipeline_wait_prior(0);
@@ -107,14 +105,7 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
 }  // namespace
 
 void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream) {
-  const char* force = std::getenv("CROWDSIM_TILED");
-  const bool tiled = force == nullptr || force[0] == '1';
-  std::visit(
-      [&]<class L>(const L& one) {
-        const auto kernel = tiled ? walk_kernel<L, true> : walk_kernel<L, false>;
-        kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, one);
-      },
-      law);
+  std::visit([&](const auto& one) { walk_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, one); }, law);
   check(cudaGetLastError(), "walk_kernel");
 }
 

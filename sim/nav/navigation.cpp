@@ -70,9 +70,18 @@ Navigation::Navigation(const Plan& plan, const std::vector<Region>& exits, const
 
 std::optional<double> Navigation::way_left(uint32_t goal, Point p) const {
   if (!raster_ || goals_[goal].exits == 0) return -dot(goals_[goal].direction, p - Point{});
-  const uint32_t cell = raster_->tiles().view().cell_at(p);
-  if (cell == kNone || fields_[goal].times[cell] == kNone) return std::nullopt;
-  return fields_[goal].times[cell] * cell_size() / kCellCost;
+  const auto tiles = raster_->tiles().view();
+  const auto time_at = [&](Point step) {
+    const uint32_t cell = tiles.cell((p.x >> tiles.cell_bits) + step.x, (p.y >> tiles.cell_bits) + step.y);
+    return cell == kNone ? kNone : fields_[goal].times[cell];
+  };
+  uint32_t time = time_at({});
+  // Someone in a cell whose centre is in a wall steps away from that wall, into a neighbouring cell.
+  if (!raster_->walkable(tiles.cell_at(p))) {
+    for (const Point step : kSteps) time = std::min(time, time_at(step));
+  }
+  if (time == kNone) return std::nullopt;
+  return time * cell_size() / kCellCost;
 }
 
 Vec Navigation::heading(uint32_t goal, Point p) const {

@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+BUILD = Path(os.environ.get("CROWDSIM_BUILD", ROOT / "build")).resolve()
+DATA = (ROOT / os.environ.get("CROWDSIM_TEST_DATA", "../shared/data")).resolve()
+
+ROOM = """version = 1
+[world]
+walkable = "POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))"
+[[exit]]
+name = "east"
+area = "POLYGON ((19 0, 20 0, 20 10, 19 10, 19 0))"
+[[crowd]]
+area = "POLYGON ((1 1, 9 1, 9 9, 1 9, 1 1))"
+count = 100
+"""
+
+
+class Crowdsim:
+    """Runs the command in a temporary folder."""
+
+    program = BUILD / "crowdsim"
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, **options):
+        done = subprocess.run(
+            [self.program, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, check=False, **options
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_text())
+
+    def room(self, more=""):
+        (self.folder / "room.toml").write_text(ROOM + more)
+        return "room.toml"
+
+
+@pytest.fixture
+def crowdsim(tmp_path):
+    return Crowdsim(tmp_path)
+
+
+@pytest.fixture
+def data():
+    if not (DATA / "scenarios").is_dir():
+        pytest.skip(f"no test data in {DATA}; set CROWDSIM_TEST_DATA")
+    return DATA
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def build():
+    return BUILD

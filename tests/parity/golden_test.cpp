@@ -1,0 +1,59 @@
+// These hashes were seen on a GPU too, which ties a machine without one to its results. A change to a law changes them:
+// take the new ones from the CPU, and confirm them with the suites "gpu" and "gpu-data".
+#include <fmt/format.h>
+
+#include <array>
+
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+struct Golden {
+  const char* scene;
+  const char* model;
+  std::string_view hash;  ///< After 1,000 steps.
+};
+
+constexpr std::array kBuiltIn{
+    Golden{"city", "classic", "0"},
+    Golden{"hall", "classic", "0"},
+};
+constexpr std::array kRealPlans{
+    Golden{"university.toml", "classic", "1ccd1747ecb8544f"},
+    Golden{"district.toml", "classic", "43b46aed62a182b1"},
+};
+
+void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {
+  for (const Golden& golden : all) {
+    const Scenario scenario = load_scenario(folder / golden.scene, {.seed = {}, .agents = {}, .model = golden.model});
+    for (const Compute& compute : computes) {
+      Simulation simulation(scenario, compute);
+      simulation.step(1000);
+      INFO(scenario.name, ", ", scenario.model.name.value, ", lanes ", compute.max_lanes);
+      CHECK(fmt::format("{:016x}", simulation.state_hash()) == std::string(golden.hash));
+    }
+  }
+}
+
+constexpr Compute kScalarThreads{Compute::Device::kCpu, 0, 1};
+
+}  // namespace
+
+TEST_CASE("golden hashes of built-in scenes on the CPU" * doctest::test_suite("parity")) {
+  check_golden(kBuiltIn, "", {kScalarThreads, kCpu});
+}
+
+TEST_CASE("golden hashes of real plans on the CPU" * doctest::test_suite("data")) {
+  if (have_data()) check_golden(kRealPlans, data_folder() / "scenarios", {kScalarThreads, kCpu});
+}
+
+TEST_CASE("golden hashes of built-in scenes on CUDA" * doctest::test_suite("gpu")) {
+  if (have_gpu()) check_golden(kBuiltIn, "", {kGpu});
+}
+
+TEST_CASE("golden hashes of real plans on CUDA" * doctest::test_suite("gpu-data")) {
+  if (have_gpu() && have_data()) check_golden(kRealPlans, data_folder() / "scenarios", {kGpu});
+}
+
+}  // namespace crowdsim::test

@@ -1,0 +1,118 @@
+// Every back end must give the scalar reference's bits in every step.
+#include <fmt/format.h>
+#include <tbb/global_control.h>
+
+#include "sim/core/random.h"
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+/// The first person and field in which two runs differ; empty if they are the same.
+std::string difference(const Simulation& a, const Simulation& b) {
+  const Statistics left = a.statistics();
+  const Statistics right = b.statistics();
+  if (a.state_hash() == b.state_hash()) {
+    const bool same = left.exits == right.exits && left.to_enter == right.to_enter &&
+                      left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
+    return same ? "" : "the statistics";
+  }
+  const std::vector<Person> ours = a.people();
+  const std::vector<Person> theirs = b.people();
+  for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
+    if (ours[i].id != theirs[i].id) break;
+    for (const auto& [name, field] :
+         {std::pair{"position", &Person::position}, {"velocity", &Person::velocity}, {"heading", &Person::heading}}) {
+      if (distance(ours[i].*field, theirs[i].*field) != 0) return fmt::format("the {} of person {}", name, ours[i].id);
+    }
+  }
+  return "who has entered or arrived";
+}
+
+/// More enter at once than one GPU block handles, many on the same spots, and all soon arrive.
+Scenario rush(const std::string& model) {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 6, 40), rectangle(4, 0, 6, 40), model);
+  Random random(1, Purpose::kScene, 0);
+  Crowd& crowd = scenario.crowds.emplace_back();
+  for (int i = 0; i < 1500; ++i)
+    crowd.people.push_back({{random.uniform(1, 4), random.uniform(1, 39)}, i % 3 * 0.5 + 0.1});
+  return scenario;
+}
+
+/// Sparse people beside a dense block overflow the GPU's tiles, and the long plan wraps the grid.
+Scenario lopsided(const std::string& model) {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 300, 300), rectangle(299, 0, 300, 300), model);
+  scenario.route_cell = 1;
+  add_crowd(scenario, rectangle(0, 0, 200, 4), 4500).radius = Distribution::constant(0.15);
+  add_crowd(scenario, rectangle(0, 4, 300, 300), 700).radius = {Distribution::Kind::kUniform, 0.3, 0, 0.1, 0.5};
+  return scenario;
+}
+
+void check_lockstep(const std::vector<Compute>& others) {
+  for_each_model([&](const std::string& model) {
+    const Overrides small{.seed = 3, .agents = 1501, .model = model};
+    const std::vector<Scenario> scenes{load_scenario("plaza", small), load_scenario("hall", small),
+                                       load_scenario("city", small), rush(model), lopsided(model)};
+    for (size_t scene = 0; scene < scenes.size(); ++scene) {
+      Simulation reference(scenes[scene], kScalar);
+      std::vector<Simulation> rivals;
+      rivals.reserve(others.size());
+      for (const Compute& compute : others) rivals.emplace_back(scenes[scene], compute);
+      std::string first;
+      for (int step = 1; step <= 150 && first.empty(); ++step) {
+        reference.step();
+        for (size_t i = 0; i < rivals.size(); ++i) {
+          rivals[i].step();
+          const std::string what = difference(reference, rivals[i]);
+          if (!what.empty()) first = fmt::format("scene {}, back end {}, step {}: {}", scene, i, step, what);
+        }
+      }
+      CHECK(first == "");
+    }
+  });
+}
+
+/// What the window's controls do, with the state moved to `other` and back.
+uint64_t hash_after_commands(const Compute& other) {
+  Simulation simulation(load_scenario("hall"), kCpu);
+  simulation.step(20);
+  simulation.set_compute(other);
+  simulation.timed_step();
+  simulation.profiled_step();
+  for (const uint64_t people : {300, 2500}) {
+    simulation.set_population(people);
+    simulation.step(20);
+  }
+  for (const auto& [name, value] : {std::pair{"relaxation", 0.3}, {"range", 3.0}}) {
+    simulation.set_parameter(name, value);
+    simulation.step(20);
+  }
+  simulation.set_compute(kCpu);
+  simulation.step(20);
+  return simulation.state_hash();
+}
+
+}  // namespace
+
+TEST_CASE("SIMD and threads keep step with the scalar reference" * doctest::test_suite("parity")) {
+  const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, 5);
+  using Device = Compute::Device;
+  check_lockstep(
+      {{Device::kCpu, 1, 8}, {Device::kCpu, 1, 16}, {Device::kCpu, 2, 16}, {Device::kCpu, 5, 8}, {Device::kCpu, 3, 1}});
+  CHECK(hash_after_commands(kScalar) == hash_after_commands(kCpu));
+
+  // Only a large crowd is sorted in parallel.
+  Simulation alone(plaza(120'000, 1), {Device::kCpu, 1, 16});
+  Simulation shared(plaza(120'000, 1), {Device::kCpu, 5, 16});
+  alone.step(10);
+  shared.step(10);
+  CHECK(difference(alone, shared) == "");
+}
+
+TEST_CASE("CUDA keeps step with the scalar reference" * doctest::test_suite("gpu")) {
+  if (!have_gpu()) return;
+  check_lockstep({kGpu});
+  CHECK(hash_after_commands(kGpu) == hash_after_commands(kCpu));
+}
+
+}  // namespace crowdsim::test

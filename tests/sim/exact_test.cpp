@@ -1,0 +1,43 @@
+#include "sim/core/exact.h"
+
+#include <algorithm>
+
+#include "sim/core/random.h"
+#include "tests/support.h"
+
+namespace crowdsim::test {
+TEST_SUITE_BEGIN("sim");
+
+TEST_CASE("inverse_root is within 5e-6 for every mantissa, and at every scale") {
+  double worst = 0;
+  const auto measure = [&](float x) { worst = std::max(worst, std::abs(inverse_root(x) * std::sqrt(double{x}) - 1)); };
+  for (int32_t bits = to_bits(1.F); bits <= to_bits(4.F); ++bits) measure(from_bits(bits));
+  for (int32_t bits = to_bits(1e-30F); bits <= to_bits(1e30F); bits += 4099) measure(from_bits(bits));
+  CHECK(worst < 5e-6);
+}
+
+TEST_CASE("power_of_two is within 8e-5") {
+  double worst = 0;
+  for (int i = -1'250'000; i <= 1'250'000; ++i) {
+    const float x = static_cast<float>(i) * 1e-4F;
+    worst = std::max(worst, std::abs(power_of_two(x) / std::exp2(double{x}) - 1));
+  }
+  CHECK(worst < 8e-5);
+}
+
+TEST_CASE("a sum of rounded products is the nearest integers' sum, in any order") {
+  Random random(1, Purpose::kScene, 0);
+  std::vector<float> terms(1000);
+  for (float& term : terms) term = static_cast<float>(random.uniform(-1e6, 1e6));
+  int64_t expected = 0;
+  for (const float term : terms) expected += std::llrint(double{term} * double{0.37F});
+  for (int order = 0; order < 2; ++order) {
+    int32_t sum = 0;
+    for (const float term : terms) accumulate(sum, term, 0.37F);
+    CHECK(sum == expected);
+    std::ranges::sort(terms);
+  }
+}
+
+TEST_SUITE_END();
+}  // namespace crowdsim::test

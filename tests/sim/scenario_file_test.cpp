@@ -1,0 +1,70 @@
+#include "sim/io/scenario_file.h"
+
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+/// `rest` starts at line 7.
+std::string refusal_of(const std::string& rest) {
+  return refusal([&] {
+    const Simulation simulation(from_toml(R"toml([world]
+walkable = "POLYGON ((0 0, 9 0, 9 9, 0 9, 0 0))"
+[[exit]]
+name = "east"
+area = "POLYGON ((8 0, 9 0, 9 9, 8 9, 8 0))"
+)toml" + rest),
+                                kCpu);
+  });
+}
+
+std::string crowd(const std::string& keys) {
+  return "[[crowd]]\narea = 'POLYGON ((0 0, 5 0, 5 5, 0 5, 0 0))'\n" + keys;
+}
+
+std::string csv_refusal(const std::string& text) {
+  Crowd listed;
+  return refusal([&] { parse_people(text, "p.csv", listed); });
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("sim");
+
+TEST_CASE("a mistake in a scenario is named with file, line and cause") {
+  CHECK(refusal_of(crowd("count = 5")) == "accepted");
+  check_mentions(refusal_of(crowd("cuont = 5")), {"test.toml:9:", "did you mean 'count'"});
+  check_mentions(refusal_of(crowd("count = -5")), {"test.toml:9:", "whole number"});
+  check_mentions(refusal_of(crowd("count = 'five'")), {"test.toml:9:", "'five'"});
+  check_mentions(refusal_of(crowd("count = 5\ndensity = 1")), {"test.toml:10:", "not both"});
+  check_mentions(refusal_of(crowd("count = 5\nspeed = nan")), {"test.toml:10:", "speed"});
+  check_mentions(refusal_of(crowd("count = 5\ngoal = 'esat'")), {"test.toml:10:", "did you mean 'east'"});
+  check_mentions(refusal_of(crowd("")), {"test.toml:7:", "'count' or 'density'"});
+  check_mentions(refusal_of("[[crowd]]\ncount = 5\narea = 'POLYGON ((0 0, 5 0'"), {"test.toml:9:"});
+  check_mentions(refusal_of("[[crowd]]\npeople = 'absent.csv'"), {"test.toml:8:", "absent.csv"});
+  check_mentions(refusal_of("[model]\nname = 'clasic'"), {"test.toml:8:", "did you mean 'classic'"});
+  check_mentions(refusal_of("[model]\nrelaxation = 0"), {"test.toml:8:", "relaxation"});
+  check_mentions(refusal_of("[[crowd"), {"test.toml:7:"});
+  check_mentions(refusal([] { parse_scenario("version = 2\nfuture = 1", "f"); }), {"f:1:", "version 1, not 2"});
+}
+
+TEST_CASE("people are read from CSV, in any order of columns") {
+  Crowd listed;
+  parse_people("goal, Y ,x,t,speed\r\n\"a, \"\"b\"\"\",2,1,3.5,1.25\r\n\r\n,4,+3,,\r\n", "p.csv", listed);
+  REQUIRE(listed.people.size() == 2);
+  CHECK(distance(listed.people[0].position, {1, 2}) == 0);
+  CHECK(listed.people[0].enters == 3.5);
+  CHECK(listed.people[0].speed == 1.25F);
+  CHECK(listed.listed_goals.at(0).value == "a, \"b\"");
+  CHECK(distance(listed.people[1].position, {3, 4}) == 0);
+  CHECK(listed.people[1].goal < 0);
+  CHECK(listed.people[1].line == 4);
+
+  check_mentions(csv_refusal("x,y\n1,2\n1,two\n"), {"p.csv:3", "'y'", "'two'"});
+  check_mentions(csv_refusal("x,y\n1,inf\n"), {"p.csv:2"});
+  check_mentions(csv_refusal("x,y\n1,2,3\n"), {"p.csv:2", "3 fields"});
+  check_mentions(csv_refusal("x,y,sped\n"), {"p.csv:1", "did you mean 'speed'"});
+}
+
+TEST_SUITE_END();
+}  // namespace crowdsim::test

@@ -1,0 +1,56 @@
+#pragma once
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <functional>
+#include <set>
+
+#include "sim/scenes/scenes.h"
+#include "sim/simulation.h"
+
+namespace crowdsim::test {
+
+inline constexpr Compute kCpu{Compute::Device::kCpu};
+inline constexpr Compute kScalar{Compute::Device::kCpu, 1, 1};
+inline constexpr Compute kGpu{Compute::Device::kCuda};
+
+/// Why tests were skipped. The two functions below add to it when they return false.
+std::set<std::string>& skips();
+bool have_gpu();
+bool have_data();
+std::filesystem::path data_folder();
+
+/// A scenario from TOML that follows the line "version = 1".
+Scenario from_toml(const std::string& text);
+
+/// A plan with one exit and nobody in it.
+Scenario plan_with_exit(const std::string& walkable, const std::string& exit, const std::string& model = "");
+Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count);
+Crowd& add_people(Scenario& scenario, const std::vector<Position>& positions);
+
+/// Calls `test` with the name of each model.
+void for_each_model(const std::function<void(const std::string&)>& test);
+
+/// Steps until everyone has arrived or `seconds` have passed. `watch` is called after every step.
+Statistics run_for(Simulation& simulation, double seconds, const std::function<void()>& watch = {});
+
+/// The message of the InputError that `action` throws, or "accepted".
+std::string refusal(const std::function<void()>& action);
+std::string refusal(const Scenario& scenario);
+void check_mentions(const std::string& message, const std::vector<std::string>& parts);
+
+double distance(Position a, Position b);
+/// The deepest overlap of two bodies, in metres; negative if none touch.
+double deepest_overlap(const std::vector<Person>& people);
+
+/// Turns positions about the origin.
+struct Turn {
+  double degrees = 0;
+
+  Position operator()(Position p) const;
+  /// A WKT polygon: the outline, then any holes.
+  [[nodiscard]] std::string polygon(const std::vector<std::vector<Position>>& rings) const;
+  [[nodiscard]] std::string box(double left, double bottom, double right, double top) const;
+};
+
+}  // namespace crowdsim::test
