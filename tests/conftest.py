@@ -31,7 +31,12 @@ class Crowdsim:
 
     def __call__(self, *arguments, status=0, **options):
         done = subprocess.run(
-            [self.program, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True, check=False, **options
+            [self.program, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            check=False,
+            **options,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

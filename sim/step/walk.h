@@ -57,8 +57,9 @@ CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind&
       return {body.x, body.y, 0, body.shape | kGone};
     }
   }
-  // Rounding up or down at random leaves no dead band for small accelerations, and breaks exact symmetries.
-  const Vec dither = unpack_pair(static_cast<int32_t>(step_random(view.seed, mind.id, step))) * (0.99F / 65536);
+  // Rounding up or down at random leaves no dead band for small accelerations. The noise is a little wider than one
+  // unit, so that it also moves an exact zero and breaks symmetries, such as two people head-on in line.
+  const Vec dither = unpack_pair(static_cast<int32_t>(step_random(view.seed, mind.id, step))) * (1.03F / 65536);
   const Vec move = velocity * kTimeStep + dither * kMetresPerLattice;
   Point end = p + move;
   if (walker.walls.first.distance < kWallSkin + magnitude(move.x) + magnitude(move.y)) {

@@ -26,7 +26,9 @@ def test_the_window_draws_people_and_steps_as_a_headless_run_does(crowdsim, disp
 
 
 def test_university_empties_in_the_window(crowdsim, data, display):
-    done = crowdsim(data / "scenarios/university.toml", "--frames", 150, "--speed", 100, "--size", 640, 360, env=display)
+    done = crowdsim(
+        data / "scenarios/university.toml", "--frames", 150, "--speed", 100, "--size", 640, 360, env=display
+    )
     assert "600 of 600 arrived" in done.stdout
 
 
@@ -42,7 +44,7 @@ def test_keys_and_the_slider_work(crowdsim, display):
             xdotool("mousemove", 800, 300, "sleep", 1)
             for key in ["space", "r", "n", "n", "n"]:
                 xdotool("key", key)
-            xdotool("mousemove", 90, SLIDER_Y, "sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1)
+            xdotool("mousemove", 90, 40, "sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1)
             xdotool("key", "q")
             said = app.communicate(timeout=60)[0]
         finally:

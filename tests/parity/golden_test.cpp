@@ -16,12 +16,12 @@ struct Golden {
 };
 
 constexpr std::array kBuiltIn{
-    Golden{"city", "classic", "0"},
-    Golden{"hall", "classic", "0"},
+    Golden{"city", "classic", "5492c5f20356b1be"},
+    Golden{"hall", "classic", "6d89de9a07976b24"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "classic", "1ccd1747ecb8544f"},
-    Golden{"district.toml", "classic", "43b46aed62a182b1"},
+    Golden{"university.toml", "classic", "7ca20092180a473e"},
+    Golden{"district.toml", "classic", "0ac70b2fa8b072f2"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

@@ -48,13 +48,14 @@ TEST_CASE("floor, obstacles, exits and people are drawn where they are" * doctes
   const std::vector<glm::u8vec3> pixels = Stage(kCpu).draw(true);
   CHECK(shows(pixels, {2, 2}, render::kFloorColour));
   CHECK(shows(pixels, {5, 1}, render::kGroundColour));
-  CHECK(shows(pixels, {1.95, 4}, render::speed_colour(0)));
+  CHECK(shows(pixels, {1.87, 4}, render::speed_colour(0)));
   CHECK_FALSE(shows(pixels, {9.5, 3}, render::kFloorColour));
 }
 
 TEST_CASE("zooming keeps the place under the pointer" * doctest::test_suite("render")) {
   render::Camera camera;
   camera.resize(kSize);
+  camera.look_at({1 << 26, 1 << 26}, 400);
   const glm::dvec2 before = camera.place_at({30, 200});
   camera.zoom(3, {30, 200});
   CHECK(camera.pixels_per_metre() == 3);
@@ -67,7 +68,7 @@ TEST_CASE("interop and the host copy draw the same picture" * doctest::test_suit
   std::string shared;
   std::string copied;
   const std::vector<glm::u8vec3> pixels = stage.draw(true, &shared);
-  CHECK(shows(pixels, {1.95, 4}, render::speed_colour(0)));
+  CHECK(shows(pixels, {1.87, 4}, render::speed_colour(0)));
   CHECK(pixels == stage.draw(false, &copied));
   check_mentions(copied, {"host"});
   if (shared.find("host") != std::string::npos) skips().insert("no interop: " + shared);

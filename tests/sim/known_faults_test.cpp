@@ -9,7 +9,7 @@ TEST_CASE("hundreds who press on a 2 cm wall at 5 m/s stay on their side") {
   for_each_model([](const std::string& model) {
     for (const Turn turn : {Turn{0}, Turn{31}}) {
       Scenario scenario =
-          plan_with_exit(turn.polygon({{{0, 0}, {10, 0}, {10, 8}, {10.02, 8}, {10.02, 0}, {14, 0}, {14, 9}, {0, 9}}}),
+          plan_with_exit("GEOMETRYCOLLECTION (" + turn.box(0, 0, 10, 9) + ", " + turn.box(10.02, 0, 14, 9) + ")",
                          turn.box(13, 0, 14, 9), model);
       Crowd& crowd = add_crowd(scenario, turn.box(0, 0, 10, 7), 300);
       crowd.direction = turn({1, -0.6});
@@ -19,7 +19,7 @@ TEST_CASE("hundreds who press on a 2 cm wall at 5 m/s stay on their side") {
       run_for(simulation, 15, [&] {
         for (const Person& person : simulation.people()) {
           const auto [x, y] = Turn{-turn.degrees}(person.position);
-          nearest = std::min({nearest, x, y, y < 8 ? 10 - x : 9 - y});
+          nearest = std::min({nearest, x, y, 10 - x, 9 - y});
         }
       });
       CHECK(nearest > 0);

@@ -54,5 +54,5 @@ def test_bench_saves_results_and_compares_with_a_baseline(crowdsim):
 def test_bench_draws_without_a_display(crowdsim):
     headless = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     crowdsim("--bench", "hall", "--render", "--warmup", 0, "--steps", 2, "--json", "now.json", env=headless)
-    assert crowdsim.json("now.json")["stages"]["people"] > 0
+    assert crowdsim.json("now.json")["stages"]["draw people"] > 0
     assert "display" in crowdsim("hall", "--frames", 1, status=3, env=headless).stderr.lower()

@@ -17,8 +17,8 @@ def test_university_empties_and_pedpy_loads_it(crowdsim, data):
     assert summary["clear_time_s"] == summary["time_s"]
 
     file = crowdsim.folder / "out/trajectory.sqlite"
-    trajectory = pedpy.load_trajectory_from_jupedsim_sqlite(file)
-    area = pedpy.load_walkable_area_from_jupedsim_sqlite(file)
+    trajectory = pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=file)
+    area = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=file)
     plan = shapely.from_wkt((data / "plans/wkt/BUW.wkt").read_text())
     assert trajectory.frame_rate == 10
     assert trajectory.data.id.nunique() == 600
