@@ -38,8 +38,8 @@ class App {
       simulate(passed);
       draw();
       profiler_.add_frame(watch.ms());
-      if (left > 0 && --left == 0 && !options_.screenshot.empty())
-        render::save_screenshot(options_.screenshot, window_.pixels());
+      if (left > 0) --left;
+      if (left == 0 && !options_.screenshot.empty()) render::save_screenshot(options_.screenshot, window_.pixels());
       watch.lap();
       window_.present();
       profiler_.add_stages({{"swap", watch.ms()}});

@@ -48,9 +48,9 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-void Simulation::step(int count) { backend().step(count); }
-double Simulation::timed_step() { return backend().timed_step(); }
-std::vector<StageTime> Simulation::profiled_step() { return backend().profiled_step(); }
+void Simulation::step(int count) { parts_->backend->step(count); }
+double Simulation::timed_step() { return parts_->backend->timed_step(); }
+std::vector<StageTime> Simulation::profiled_step() { return parts_->backend->profiled_step(); }
 
 Statistics Simulation::statistics() const {
   const Tally tally = backend().tally();
@@ -94,7 +94,7 @@ void Simulation::set_parameter(const std::string& name, double value) {
   const Law law = make_law(changed);
   if (range_of(law) != range_of(make_law(model()))) return parts_->restart(backend().save(), changed, parts_->compute);
   backend().set_law(law);
-  parts_->model = changed;
+  parts_->model = std::move(changed);
 }
 
 uint64_t Simulation::set_population(uint64_t count) {

@@ -97,7 +97,7 @@ void check_mentions(const std::string& message, const std::vector<std::string>& 
 double distance(Position a, Position b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
 double deepest_overlap(const std::vector<Person>& people) {
-  double deepest = -INFINITY;
+  double deepest = -HUGE_VAL;
   for (size_t i = 0; i < people.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
       deepest =
@@ -120,7 +120,7 @@ std::string Turn::polygon(const std::vector<std::vector<Position>>& rings) const
       const Position p = (*this)(ring[i % ring.size()]);
       text += fmt::format("{}{} {}", i == 0 ? "(" : ", ", p.x, p.y);
     }
-    text += ")";
+    text += ')';
   }
   return text + ")";
 }

@@ -66,6 +66,7 @@ class CudaBackend final : public Backend {
     CROWDSIM_CUDA(cudaGraphLaunch(profiled_.get(), queue()));
     CROWDSIM_CUDA(cudaStreamSynchronize(queue()));
     std::vector<StageTime> times;
+    times.reserve(stages_.size());
     const Event* previous = &start_;
     for (const Stage& stage : stages_)
       times.push_back({stage.name, ms_between(*std::exchange(previous, &stage.done), stage.done)});

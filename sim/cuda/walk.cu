@@ -35,6 +35,8 @@ struct Spot {
   }
 };
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
+
 /// Starts copying the block's candidates. `shifts` then maps an index in the sorted crowd to one in the tile, by row.
 /// Returns false, for the whole block, if they do not fit.
 __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, Body* tile, int32_t* shifts) {
@@ -101,6 +103,8 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
   }
   store(device, slot, advance(view, body, mind, walker, law.next_velocity(walker, sums), device.counters->step), mind);
 }
+
+// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace
 

@@ -111,6 +111,14 @@ double number(const CsvReader& csv, std::string_view text, Column column, double
   csv.refuse(fmt::format("'{}' must be a number{}, not {}", column_names()[column], range, in_quotes(text)));
 }
 
+void read_number(const CsvReader& csv, const std::string& field, Column column, ListedPerson& person) {
+  if (column == kX) person.position.x = number(csv, field, column, -1e9, 1e9);
+  if (column == kY) person.position.y = number(csv, field, column, -1e9, 1e9);
+  if (field.empty()) return;
+  if (column == kTime) person.enters = number(csv, field, column, 0, kLatestTime);
+  if (column == kSpeed) person.speed = static_cast<float>(number(csv, field, column, 0, kHighestSpeed));
+}
+
 }  // namespace
 
 void parse_people(std::string_view text, const std::string& file, Crowd& crowd) {
@@ -126,13 +134,8 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
     person.line = csv.line();
     for (size_t i = 0; i < columns.size(); ++i) {
       const std::string& field = csv.fields()[i];
-      const Column column = columns[i];
-      if (column == kX || column == kY)
-        (column == kX ? person.position.x : person.position.y) = number(csv, field, column, -1e9, 1e9);
-      if (field.empty()) continue;
-      if (column == kTime) person.enters = number(csv, field, column, 0, kLatestTime);
-      if (column == kSpeed) person.speed = static_cast<float>(number(csv, field, column, 0, kHighestSpeed));
-      if (column == kGoal) {
+      read_number(csv, field, columns[i], person);
+      if (columns[i] == kGoal && !field.empty()) {
         const auto [goal, is_new] = goals.emplace(field, goals.size());
         if (is_new) crowd.listed_goals.push_back({field, csv.place()});
         person.goal = goal->second;

@@ -155,7 +155,7 @@ class TrajectoryWriter::Worker {
   void close() {
     if (!thread_.joinable()) return;
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       closed_ = true;
     }
     changed_.notify_all();

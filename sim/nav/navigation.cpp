@@ -76,8 +76,8 @@ std::optional<double> Navigation::way_left(uint32_t goal, Point p) const {
     return cell == kNone ? kNone : fields_[goal].times[cell];
   };
   uint32_t time = time_at({});
-  // Someone in a cell whose centre is in a wall steps away from that wall, into a neighbouring cell.
-  if (!raster_->walkable(tiles.cell_at(p))) {
+  // Someone in a cell whose centre is in or on a wall steps away from that wall, into a neighbouring cell.
+  if (const uint32_t cell = tiles.cell_at(p); cell == kNone || raster_->sight()[cell] == 0) {
     for (const Point step : kSteps) time = std::min(time, time_at(step));
   }
   if (time == kNone) return std::nullopt;

@@ -134,9 +134,12 @@ std::vector<Links> Raster::link(const Open& open) const {
       if (other != kNone && linked(forward[other], back - 4)) axes[cell] |= 1U << back;
     }
   });
-  std::vector<Links> all = std::move(forward);
+  return with_diagonals(axes);
+}
+
+std::vector<Links> Raster::with_diagonals(const std::vector<Links>& axes) const {
+  std::vector<Links> all = axes;
   for_all(tiles_.cells(), [&](uint32_t cell) {
-    all[cell] = axes[cell];
     for (unsigned d = 0; d < 8; d += 2) {
       if (!linked(axes[cell], d) || !linked(axes[cell], d + 2)) continue;
       if (linked(axes[neighbour(cell, d)], d + 2) && linked(axes[neighbour(cell, d + 2)], d)) all[cell] |= 2U << d;

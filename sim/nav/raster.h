@@ -35,8 +35,6 @@ class Raster {
   [[nodiscard]] const std::vector<Links>& sight() const { return sight_; }
   [[nodiscard]] Passages passages(const WallView& walls, float radius) const;
 
-  /// Whether the cell's centre is in the plan.
-  [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && clearances_[cell] > 0; }
   /// kNone if that tile is not stored.
   [[nodiscard]] uint32_t neighbour(uint32_t cell, unsigned direction) const {
     constexpr uint32_t kSide = 1U << kRouteTileBits;
@@ -51,10 +49,11 @@ class Raster {
 
  private:
   [[nodiscard]] Point centre(uint32_t cell) const;
-
+  [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && clearances_[cell] > 0; }
   /// `open(cell, direction)` is asked about east and north; the other six follow.
   template <class Open>
   [[nodiscard]] std::vector<Links> link(const Open& open) const;
+  [[nodiscard]] std::vector<Links> with_diagonals(const std::vector<Links>& axes) const;
 
   Tiles<kRouteTileBits> tiles_;
   float cell_size_;

@@ -49,7 +49,7 @@ std::vector<uint32_t> GoalTable::exits_named(const std::vector<Text>& names) con
     exits.push_back(static_cast<uint32_t>(found - exit_names_.begin()));
   }
   std::ranges::sort(exits);
-  exits.erase(std::unique(exits.begin(), exits.end()), exits.end());
+  exits.erase(std::ranges::unique(exits).begin(), exits.end());
   return exits;
 }
 

@@ -30,8 +30,8 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, 
 }
 
 template <class Value>
-CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target, std::vector<std::string> words,
-                        std::vector<Value> values, const std::string& help) {
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target, const std::vector<std::string>& words,
+                        const std::vector<Value>& values, const std::string& help) {
   const auto read = [=, &target](const std::string& word) {
     const auto found = std::ranges::find(words, word);
     if (found == words.end()) throw InputError(flag, unknown("value", word, words));
