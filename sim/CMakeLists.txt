@@ -10,14 +10,14 @@ add_library(crowdsim_sim STATIC
   simulation.cpp
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/walk_scalar.cpp
-  io/files.cpp io/people_file.cpp io/scenario_file.cpp io/toml_table.cpp io/trajectory.cpp
-  measure/stall.cpp
-  model/models.cpp
+  io/csv.cpp io/files.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_table.cpp io/trajectory.cpp
+  measure/instruments.cpp measure/results.cpp measure/stall.cpp
+  model/models.cpp model/profiles.cpp
   nav/field.cpp nav/navigation.cpp nav/raster.cpp
   scenes/city.cpp scenes/plaza.cpp scenes/scenes.cpp
   step/state.cpp
-  world/neighbour_grid.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/shape.cpp
-  world/traits.cpp world/wall_index.cpp world/world.cpp)
+  world/neighbour_grid.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
+  world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
@@ -39,7 +39,7 @@ endif()
 
 if(CROWDSIM_HAS_CUDA)
   target_sources(crowdsim_sim PRIVATE
-    cuda/cuda_backend.cpp cuda/devices.cpp cuda/entry.cu cuda/readout.cu cuda/sort.cu cuda/walk.cu)
+    cuda/cuda_backend.cpp cuda/devices.cpp cuda/entry.cu cuda/measure.cu cuda/readout.cu cuda/sort.cu cuda/walk.cu)
   # The static runtime looks for the driver only when asked, so the program starts without one.
   target_link_libraries(crowdsim_sim PRIVATE CUDA::cudart_static)
 else()

@@ -40,9 +40,10 @@ struct Exit {
 struct ListedPerson {
   Position position;
   double enters = 0;
-  float speed = -1;   ///< Negative: drawn as for the rest of the crowd.
-  int32_t goal = -1;  ///< Index into Crowd::listed_goals; negative: the crowd's goal.
-  uint32_t line = 0;  ///< In Crowd::people_file.
+  float speed = -1;        ///< Negative: drawn as for the rest of the crowd.
+  float premovement = -1;  ///< The same.
+  int32_t goal = -1;       ///< Index into Crowd::listed_goals; negative: the crowd's goal.
+  uint32_t line = 0;       ///< In Crowd::people_file.
 };
 
 struct Crowd {
@@ -60,8 +61,28 @@ struct Crowd {
   bool choose_at_random = false;      ///< Each person draws one of `goals`, instead of taking the quickest.
   std::optional<Position> direction;  ///< Replaces `goals`: walk this way and never arrive.
 
-  std::optional<Distribution> speed;
+  std::map<std::string, double> profiles;  ///< Shares by name; empty means the model's usual person.
+  std::optional<Distribution> speed;       ///< Replaces the profiles'.
   std::optional<Distribution> radius;
+  std::optional<Distribution> premovement;  ///< How long each stands before setting off.
+};
+
+/// Counts crossings.
+struct Line {
+  Text name;
+  Position from;
+  Position to;
+};
+
+/// Measures density and speed.
+struct Area {
+  Text name;
+  Text area;
+};
+
+struct DensityMap {
+  double cell = 1;       ///< A power of two.
+  double threshold = 4;  ///< People per m^2.
 };
 
 struct Model {
@@ -75,9 +96,14 @@ struct Scenario {
   Model model;
   Text walkable;
   std::optional<double> route_cell;  ///< Side of a cell of the travel-time fields.
+  bool periodic = false;             ///< In x.
   std::vector<Exit> exits;
   std::vector<Crowd> crowds;
   std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
+  std::vector<Line> lines;
+  std::vector<Area> areas;
+  std::optional<DensityMap> map;
+  double interval = 1;  ///< Over which measurements are averaged.
 };
 
 /// What the command line may change in any scenario.
@@ -85,6 +111,7 @@ struct Overrides {
   std::optional<uint64_t> seed;
   std::optional<uint64_t> agents;
   std::optional<std::string> model;
+  std::map<std::string, double> parameters{};  ///< Of the model.
 };
 
 /// Reads a TOML scenario, or makes the built-in scene of that name. Throws InputError.

@@ -27,10 +27,11 @@ struct Simulation::Parts {
   std::unique_ptr<Backend> backend{};
 
   /// The old back end goes only once the new one exists, so a failure loses nothing.
-  void restart(const State& state, const Model& new_model, const Compute& new_compute) {
+  void restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute) {
     const Law law = make_law(new_model);
-    backend = wants_gpu(new_compute) ? make_cuda_backend(world, law, state)
-                                     : make_cpu_backend(world, law, state, new_compute);
+    readings = world.instruments.fitted(std::move(readings), state.arrivals.size());
+    backend = wants_gpu(new_compute) ? make_cuda_backend(world, law, state, readings)
+                                     : make_cpu_backend(world, law, state, std::move(readings), new_compute);
     model = new_model;
     compute = new_compute;
   }
@@ -92,7 +93,8 @@ void Simulation::set_parameter(const std::string& name, double value) {
   Model changed = model();
   changed.parameters[name] = value;
   const Law law = make_law(changed);
-  if (range_of(law) != range_of(make_law(model()))) return parts_->restart(backend().save(), changed, parts_->compute);
+  if (range_of(law) != range_of(make_law(model())))
+    return parts_->restart(backend().save(), backend().readings(), changed, parts_->compute);
   backend().set_law(law);
   parts_->model = std::move(changed);
 }
@@ -100,12 +102,14 @@ void Simulation::set_parameter(const std::string& name, double value) {
 uint64_t Simulation::set_population(uint64_t count) {
   State state = backend().save();
   resize_population(world(), state, count);
-  parts_->restart(state, model(), parts_->compute);
+  parts_->restart(state, backend().readings(), model(), parts_->compute);
   return state.bodies.size();
 }
 
-void Simulation::set_compute(const Compute& compute) { parts_->restart(backend().save(), model(), compute); }
-void Simulation::reset() { parts_->restart(world().start, model(), parts_->compute); }
+void Simulation::set_compute(const Compute& compute) {
+  parts_->restart(backend().save(), backend().readings(), model(), compute);
+}
+void Simulation::reset() { parts_->restart(world().start, {}, model(), parts_->compute); }
 
 const World& Simulation::world() const { return parts_->world; }
 Backend& Simulation::backend() const { return *parts_->backend; }

@@ -26,7 +26,18 @@ CROWDSIM_SHARED uint32_t step_random(uint32_t seed, uint32_t person, uint32_t st
 }
 
 /// Stored results depend on these numbers: append only.
-enum class Purpose : uint64_t { kStep, kLattice, kSite, kSpeed, kRadius, kGoal, kRemoval, kScene };
+enum class Purpose : uint64_t {
+  kStep,
+  kLattice,
+  kSite,
+  kSpeed,
+  kRadius,
+  kGoal,
+  kRemoval,
+  kScene,
+  kProfile,
+  kPremovement
+};
 
 class Random {
  public:

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/error.h"
+#include "sim/scenario.h"
+
 namespace crowdsim {
 
 /// A user's text in quotes, shortened, with control characters made visible.
@@ -12,6 +15,23 @@ std::string in_quotes(std::string_view text);
 
 /// "unknown KIND 'word'; did you mean 'nearest'?", or with the list of known words if none is near.
 std::string unknown(std::string_view kind, std::string_view word, const std::vector<std::string>& known);
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& all) {
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const Named& one : all) names.push_back(one.name);
+  return names;
+}
+
+/// Throws InputError if none has that name.
+template <class Named>
+const Named& find_named(const std::vector<Named>& all, const Text& name, const std::string& kind) {
+  for (const Named& one : all) {
+    if (one.name == name.value) return one;
+  }
+  throw InputError(name.place, unknown(kind, name.value, names_of(all)));
+}
 
 /// 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);

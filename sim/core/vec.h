@@ -24,6 +24,8 @@ CROWDSIM_SHARED Vec operator+(Vec a, Vec b) { return {a.x + b.x, a.y + b.y}; }
 CROWDSIM_SHARED Vec operator-(Vec a, Vec b) { return {a.x - b.x, a.y - b.y}; }
 CROWDSIM_SHARED Vec operator*(Vec a, float k) { return {a.x * k, a.y * k}; }
 CROWDSIM_SHARED float dot(Vec a, Vec b) { return mul_add(a.x, b.x, a.y * b.y); }
+/// Turned anticlockwise by a right angle.
+CROWDSIM_SHARED Vec left_of(Vec a) { return {-a.y, a.x}; }
 CROWDSIM_SHARED float length(Vec a) { return square_root(dot(a, a)); }
 
 /// The direction of `a`, or zero if it has none.

@@ -63,13 +63,14 @@ struct HostPlace {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const World& world, const Law& law, State state, const Compute& compute)
+  CpuBackend(const World& world, const Law& law, State state, Readings readings, const Compute& compute)
       : device_(describe_cpu(compute)),
         walk_(best_path(compute.max_lanes).walk),
         threads_(thread_count(compute)),
         arena_(threads_),
         law_(law),
         state_(std::move(state)),
+        readings_(std::move(readings)),
         capacity_(state_.bodies.size() + world.entrants.size() - state_.counters.entered),
         grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_)),
         sorted_bodies_(capacity_),
@@ -79,12 +80,17 @@ class CpuBackend final : public Backend {
         starts_(counts_.size()),
         chains_(2 * world.entrants.size(), kNone),
         view_(world.view(place_)),
-        entry_{place_(world.entrants), static_cast<uint32_t>(world.entrants.size()), state_.has_entered.data(),
+        gauges_(world.instruments.view(place_, world.seam)),
+        entry_{place_(world.entrants), static_cast<uint32_t>(world.entrants.size()), state_.entry_steps.data(),
                chains_.data(), chains_.data() + world.entrants.size()} {
     state_.bodies.resize(capacity_);
     state_.minds.resize(capacity_);
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
+    gauges_.crossings = readings_.crossings.data();
+    gauges_.sums = readings_.areas.data();
+    gauges_.map_now = readings_.map_now.data();
+    gauges_.map = readings_.map.data();
   }
 
   [[nodiscard]] bool is_cuda() const override { return false; }
@@ -92,7 +98,10 @@ class CpuBackend final : public Backend {
   [[nodiscard]] size_t capacity() const override { return capacity_; }
   [[nodiscard]] size_t bytes() const override {
     return place_.bytes + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) + state_.arrivals.size() * sizeof(Arrival) +
-           (ranks_.size() + counts_.size() + starts_.size() + chains_.size()) * sizeof(uint32_t);
+           readings_.map.size() * sizeof(MapCell) +
+           (readings_.crossings.size() + readings_.map_now.size() + ranks_.size() + counts_.size() + starts_.size() +
+            chains_.size()) *
+               sizeof(uint32_t);
   }
 
   void step(int count) override {
@@ -119,8 +128,10 @@ class CpuBackend final : public Backend {
   Tally tally() override {
     Totals totals;
     for (uint32_t i = 0; i < state_.counters.slots; ++i) totals = totals + totals_of(state_.bodies[i]);
-    return {state_.counters, totals, state_.exit_counts};
+    return {state_.counters, totals, state_.exit_counts, readings_.areas};
   }
+
+  Readings readings() override { return readings_; }
 
   State save() override {
     State copy = state_;
@@ -143,6 +154,10 @@ class CpuBackend final : public Backend {
     done("sort");
     walk();
     done("walk");
+    if (gauges_.any()) {
+      measure();
+      done("measure");
+    }
     if (entry_.count == 0) return;
     admit();
     done("entry");
@@ -213,6 +228,23 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void measure() {
+    const uint32_t step = state_.counters.step;
+    in_batches(slots(), kSortBatch, [&](int32_t begin, int32_t end) {
+      const GaugeView gauges = gauges_;
+      for (int32_t i = begin; i < end; ++i)
+        gauges.record(sorted_bodies_[i], state_.bodies[i], state_.minds[i].id, step);
+      for (uint32_t area = 0; area < gauges.area_count; ++area) {
+        AreaSum sum;
+        for (int32_t i = begin; i < end; ++i) sum = sum + gauges.share(area, state_.bodies[i]);
+        atomic_add(&gauges.sums[area].people, sum.people);
+        atomic_add(&gauges.sums[area].speed, sum.speed);
+      }
+    });
+    if (step % gauges_.interval != 0) return;
+    for (uint32_t cell = 0; cell < gauges_.map_cells; ++cell) gauges_.end_interval(cell);
+  }
+
   void admit() {
     Counters& counters = state_.counters;
     const uint32_t due = entry_.due_by(counters.step);
@@ -224,7 +256,7 @@ class CpuBackend final : public Backend {
       }
     }
     for (uint32_t i = counters.first_waiting; i < due; ++i) entry_.withdraw(i);
-    while (counters.first_waiting < due && state_.has_entered[counters.first_waiting] != 0) ++counters.first_waiting;
+    while (counters.first_waiting < due && state_.entry_steps[counters.first_waiting] != 0) ++counters.first_waiting;
   }
 
   std::string device_;
@@ -233,6 +265,7 @@ class CpuBackend final : public Backend {
   tbb::task_arena arena_;
   Law law_;
   State state_;
+  Readings readings_;
   size_t capacity_;
   NeighbourGrid grid_;
   std::vector<Body> sorted_bodies_;
@@ -243,6 +276,7 @@ class CpuBackend final : public Backend {
   std::vector<uint32_t> chains_;
   HostPlace place_;
   StepView view_;
+  GaugeView gauges_;
   EntryView entry_;
 };
 
@@ -265,9 +299,9 @@ std::string describe_cpu(const Compute& compute) {
                      threads == 1 ? "" : "s");
 }
 
-std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state,
+std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state, Readings readings,
                                           const Compute& compute) {
-  return std::make_unique<CpuBackend>(world, law, state, compute);
+  return std::make_unique<CpuBackend>(world, law, state, std::move(readings), compute);
 }
 
 }  // namespace crowdsim

@@ -3,7 +3,7 @@
 
 namespace crowdsim {
 
-std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state,
+std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state, Readings readings,
                                           const Compute& compute);
 
 /// The processor, with the SIMD path and the threads that `compute` selects.

@@ -54,20 +54,33 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     const int people = lesser(kLanes, batch.end - first);  // spare lanes repeat old work, which nobody reads
     const Body* bodies = crowd.bodies + first;
     for (int lane = 0; lane < people; ++lane) {
-      walkers[lane] = sense(batch.view, bodies[lane], batch.minds[first + lane]);
+      walkers[lane] = sense(batch.view, bodies[lane], batch.minds[first + lane], batch.step);
       own.put(lane, bodies[lane]);
-      selves.put(lane, law.prepare(walkers[lane]));
+      selves.put(lane, law.prepare(walkers[lane], batch.view.walls, position_of(bodies[lane])));
     }
 
-    const auto x = __builtin_bit_cast(I, own.words[0]);
     const auto y = __builtin_bit_cast(I, own.words[1]);
     const auto self = __builtin_bit_cast(typename L::template Self<F>, selves.words);
     typename L::template Sums<F> sums{};
-    crowd.for_each_near(crowd.grid.cell(bodies[0]), crowd.grid.cell(bodies[people - 1]), [&](const Body& body) {
-      const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
-      const Offset<F> to = offset_to(other, x, y, range);
-      if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
-    });
+    // First all lanes at once. Then, one by one, those who have neighbours across a seam, while the other lanes stand
+    // at x = 0, which is out of everyone's range.
+    for (int lane = -1; lane < (batch.view.seam.period == 0 ? 0 : people); ++lane) {
+      Body low = bodies[greater(lane, 0)];
+      if (lane >= 0) {
+        const int32_t shift = batch.view.seam.image(low.x);
+        if (shift == 0) continue;
+        low.x += shift;
+        memset(own.words[0], 0, sizeof own.words[0]);
+        own.put(lane, low);
+      }
+      const auto x = __builtin_bit_cast(I, own.words[0]);
+      crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(lane < 0 ? bodies[people - 1] : low),
+                          [&](const Body& body) {
+                            const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
+                            const Offset<F> to = offset_to(other, x, y, range);
+                            if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
+                          });
+    }
 
     Transposed<typename L::template Sums<float>, kLanes> totals;
     memcpy(totals.words, &sums, sizeof sums);

@@ -13,8 +13,12 @@ namespace {
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(const World& world, const Law& law, const State& state)
-      : law_(law), view_(world.view(memory_)), ids_(state.arrivals.size()), exits_(state.exit_counts.size()) {
+  CudaBackend(const World& world, const Law& law, const State& state, const Readings& readings)
+      : law_(law),
+        view_(world.view(memory_)),
+        gauges_(world.instruments.view(memory_, world.seam)),
+        ids_(state.arrivals.size()),
+        exits_(state.exit_counts.size()) {
     const size_t to_enter = world.entrants.size() - state.counters.entered;
     const size_t capacity = state.bodies.size() + to_enter;
     require_room(capacity, people_that_fit_gpu(), "GPU's memory");
@@ -33,14 +37,19 @@ class CudaBackend final : public Backend {
     crowd_.scan_space = memory_.allocate<std::byte>(crowd_.scan_bytes);
     view_.arrivals = memory_.copy(state.arrivals);
     view_.exit_counts = memory_.copy(state.exit_counts);
+    gauges_.crossings = memory_.copy(readings.crossings);
+    gauges_.sums = memory_.copy(readings.areas);
+    gauges_.map_now = memory_.copy(readings.map_now);
+    gauges_.map = memory_.copy(readings.map);
     const size_t entrants = world.entrants.size();
-    entry_ = {memory_(world.entrants), static_cast<uint32_t>(entrants), memory_.copy(state.has_entered),
+    entry_ = {memory_(world.entrants), static_cast<uint32_t>(entrants), memory_.copy(state.entry_steps),
               memory_.allocate<uint32_t>(entrants, 0xFF), memory_.allocate<uint32_t>(entrants, 0xFF)};
     count_cells(crowd_, queue());
 
     stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
     stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
     stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
+    if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
     if (entrants > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
     set_law(law);
   }
@@ -81,7 +90,14 @@ class CudaBackend final : public Backend {
 
   Tally tally() override {
     sum_totals(crowd_, totals_, queue());
-    return {counters(), memory_.fetch(totals_, 1).front(), memory_.fetch(view_.exit_counts, exits_)};
+    return {counters(), memory_.fetch(totals_, 1).front(), memory_.fetch(view_.exit_counts, exits_),
+            memory_.fetch(gauges_.sums, gauges_.area_count)};
+  }
+
+  Readings readings() override {
+    return {memory_.fetch(gauges_.crossings, ids_ * gauges_.line_count),
+            memory_.fetch(gauges_.sums, gauges_.area_count), memory_.fetch(gauges_.map_now, gauges_.map_cells),
+            memory_.fetch(gauges_.map, gauges_.map_cells)};
   }
 
   State save() override {
@@ -91,7 +107,7 @@ class CudaBackend final : public Backend {
                 memory_.fetch(crowd_.minds, now.slots),
                 memory_.fetch(view_.arrivals, ids_),
                 memory_.fetch(view_.exit_counts, exits_),
-                memory_.fetch(entry_.has_entered, entry_.count)};
+                memory_.fetch(entry_.entry_steps, entry_.count)};
     state.drop_gone();
     return state;
   }
@@ -138,6 +154,7 @@ class CudaBackend final : public Backend {
   Arena memory_{queue()};
   Law law_;
   StepView view_;
+  GaugeView gauges_;
   size_t ids_;
   size_t exits_;
   DeviceCrowd crowd_;
@@ -153,8 +170,9 @@ class CudaBackend final : public Backend {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state) {
-  return std::make_unique<cuda::CudaBackend>(world, law, state);
+std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
+                                           const Readings& readings) {
+  return std::make_unique<cuda::CudaBackend>(world, law, state, readings);
 }
 
 }  // namespace crowdsim

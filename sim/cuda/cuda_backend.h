@@ -20,6 +20,7 @@ std::vector<GpuInfo> list_gpus();
 uint64_t people_that_fit_gpu();
 
 /// Throws InputError if the crowd does not fit the GPU's memory.
-std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state);
+std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
+                                           const Readings& readings);
 
 }  // namespace crowdsim

@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kEntryBlock) entry_kernel(DeviceCrowd crowd, E
   __syncthreads();
   for (uint32_t i = first; i < due; i += kEntryBlock) {
     entry.withdraw(i);
-    if (entry.has_entered[i] == 0) atomicMin(&counters->first_waiting, i);
+    if (entry.entry_steps[i] == 0) atomicMin(&counters->first_waiting, i);
   }
 }
 

@@ -1,6 +1,7 @@
 // The kernels' launchers. None allocates or waits, so a step can be captured as a graph.
 #pragma once
 #include "sim/cuda/runtime.h"
+#include "sim/measure/gauges.h"
 #include "sim/model/models.h"
 #include "sim/step/entry.h"
 #include "sim/step/walk.h"
@@ -8,6 +9,8 @@
 namespace crowdsim::cuda {
 
 inline constexpr int kBlock = 256;
+/// Enough blocks to fill any card, for kernels that loop.
+inline constexpr unsigned kFullCard = 1024;
 /// The walk searches this many rows on either side.
 inline constexpr int kRowsInRange = 2;
 
@@ -38,6 +41,7 @@ void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream);
 void scatter(const DeviceCrowd& crowd, uint32_t entrants, cudaStream_t stream);
 void admit(const DeviceCrowd& crowd, const EntryView& entry, cudaStream_t stream);
 void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream);
+void measure(const DeviceCrowd& crowd, const GaugeView& gauges, cudaStream_t stream);
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream);
 

@@ -6,11 +6,8 @@
 namespace crowdsim::cuda {
 namespace {
 
-/// Enough to fill any card; more would only queue at the three atomics.
-constexpr unsigned kMostReductionBlocks = 1024;
-
 __device__ void add_to(int64_t& sum, int64_t value) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(&sum), static_cast<unsigned long long>(value));
+  atomic_add(reinterpret_cast<uint64_t*>(&sum), static_cast<uint64_t>(value));
 }
 
 __global__ void totals_kernel(DeviceCrowd crowd, Totals* totals) {
@@ -36,7 +33,7 @@ __global__ void sprite_kernel(DeviceCrowd crowd, Body* sprites) {
 
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream) {
   CROWDSIM_CUDA(cudaMemsetAsync(totals, 0, sizeof(Totals), stream));
-  totals_kernel<<<lesser(crowd.blocks(), kMostReductionBlocks), kBlock, 0, stream>>>(crowd, totals);
+  totals_kernel<<<lesser(crowd.blocks(), kFullCard), kBlock, 0, stream>>>(crowd, totals);
   check(cudaGetLastError(), "totals_kernel");
 }
 

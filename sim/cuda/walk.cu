@@ -76,19 +76,20 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
 
   int32_t shifts[kRows] = {};
   const bool tiled = stage(crowd, first, tile, shifts);
-  const Walker walker = sense(view, body, mind);  // while the copies are under way
+  const Walker walker = sense(view, body, mind, device.counters->step);  // while the copies are under way
   if (tiled) {
     __pipeline_wait_prior(0);
     __syncthreads();
   }
   if (slot != static_cast<int32_t>(thread_index())) return;
 
-  const Spot spot(crowd.grid, body);
-  const auto self = law.prepare(walker);
+  const auto self = law.prepare(walker, view.walls, position_of(body));
   const float range = range_square(law);
   typename L::template Sums<float> sums{};
-  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, body.x, body.y, range), other, sums); };
+  Body from = body;
+  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, from.x, from.y, range), other, sums); };
   if (tiled) {
+    const Spot spot(crowd.grid, body);
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       const Run run = spot.candidates(crowd, row - kRowsInRange);
@@ -97,7 +98,13 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
            ++other)
         meet(*other);
     }
-  } else {
+  }
+  // Directly: the person's own spot if there is no tile, then their image across a seam.
+  const int32_t image = view.seam.image(body.x);
+#pragma unroll 1
+  for (int pass = tiled ? 1 : 0; pass < (image == 0 ? 1 : 2); ++pass) {
+    from.x = body.x + pass * image;
+    const Spot spot(crowd.grid, from);
 #pragma unroll 1
     for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), meet);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "sim/io/toml_table.h"
 #include "sim/model/models.h"
@@ -68,13 +69,44 @@ Text read_beside(const TomlValue& value, const fs::path& folder) {
 }
 
 void read_world(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
-  table.expect_table({"walkable", "file", "route_cell"});
+  table.expect_table({"walkable", "file", "route_cell", "periodic"});
   const bool in_file = table.one_of({"walkable", "file"}) == "file";
   scenario.walkable = in_file ? read_beside(table.get("file"), folder) : table.get("walkable").text();
-  if (const auto cell = table.find("route_cell")) {
-    const double size = cell->number({0.0625, 4});
-    if (size != std::exp2(std::ilogb(size))) cell->refuse("'route_cell' must be 0.0625, 0.125, 0.25, 0.5, 1, 2 or 4");
-    scenario.route_cell = size;
+  if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
+  if (const auto periodic = table.find("periodic")) scenario.periodic = periodic->flag();
+}
+
+/// A name, or a table of shares.
+std::map<std::string, double> read_profiles(const TomlValue& value) {
+  const std::vector<std::string> names = names_of(profiles());
+  if (!value.is_table()) return {{names[value.choice(names)], 1}};
+  value.expect_table(names);
+  std::map<std::string, double> shares;
+  for (const std::string& name : names) {
+    const auto share = value.find(name);
+    shares[name] = share ? share->number({0, 1e12}) : 0;
+  }
+  return shares;
+}
+
+void read_instruments(const TomlValue& root, Scenario& scenario) {
+  for (const TomlValue& line : root.tables("line")) {
+    line.expect_table({"name", "from", "to"});
+    scenario.lines.push_back({line.get("name").text(), line.get("from").position(), line.get("to").position()});
+  }
+  for (const TomlValue& area : root.tables("area")) {
+    area.expect_table({"name", "area"});
+    scenario.areas.push_back({area.get("name").text(), area.get("area").text()});
+  }
+  if (const auto table = root.find("map")) {
+    table->expect_table({"cell", "threshold"});
+    DensityMap& map = scenario.map.emplace();
+    if (const auto cell = table->find("cell")) map.cell = cell->power_of_two({0.25, 16});
+    if (const auto threshold = table->find("threshold")) map.threshold = threshold->number({0, 20});
+  }
+  if (const auto table = root.find("measure")) {
+    table->expect_table({"interval"});
+    if (const auto interval = table->find("interval")) scenario.interval = interval->number({0.01, 3600});
   }
 }
 
@@ -93,7 +125,8 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
 }
 
 Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
-  table.expect_table({"name", "area", "count", "density", "people", "goal", "choose", "direction", "speed", "radius"});
+  table.expect_table({"name", "area", "count", "density", "people", "goal", "choose", "direction", "profile", "speed",
+                      "radius", "premovement"});
   Crowd crowd;
   const auto name = table.find("name");
   crowd.name = {name ? name->text().value : "", table.place()};
@@ -105,6 +138,8 @@ Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
     const Position way = crowd.direction.emplace(direction->position());
     if (way.x == 0 && way.y == 0) direction->refuse("'direction' must not be [0, 0]");
   }
+  if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
+  if (const auto wait = table.find("premovement")) crowd.premovement = read_distribution(*wait, {0, kLatestTime});
   if (const auto speed = table.find("speed")) crowd.speed = read_distribution(*speed, {0, kHighestSpeed});
   if (const auto radius = table.find("radius"))
     crowd.radius = read_distribution(*radius, {kSmallestRadius, kLargestRadius});
@@ -121,7 +156,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed", "model", "world", "exit", "crowd"});
+  root.expect_table({"version", "seed", "model", "world", "exit", "crowd", "line", "area", "map", "measure"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -135,6 +170,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     scenario.exits.push_back({exit.get("name").text(), exit.get("area").text()});
   }
   for (const TomlValue& crowd : root.tables("crowd")) scenario.crowds.push_back(read_crowd(crowd, file.parent_path()));
+  read_instruments(root, scenario);
   return scenario;
 }
 

@@ -54,6 +54,19 @@ uint64_t TomlValue::whole_number(uint64_t max) const {
   return static_cast<uint64_t>(value);
 }
 
+bool TomlValue::flag() const {
+  if (!node_->is_boolean()) expected("true or false");
+  return node_->value_or(false);
+}
+
+double TomlValue::power_of_two(Limits limits) const {
+  std::vector<double> allowed{limits.min};
+  while (allowed.back() < limits.max) allowed.push_back(2 * allowed.back());
+  const double value = node_->is_number() ? node_->value_or(0.0) : 0;
+  if (std::ranges::count(allowed, value) == 0) expected(fmt::format("one of {}", fmt::join(allowed, ", ")));
+  return value;
+}
+
 Text TomlValue::text() const {
   const auto* text = node_->as_string();
   if (text == nullptr) expected("text in quotes");

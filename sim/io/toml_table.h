@@ -25,6 +25,9 @@ class TomlValue {
   [[nodiscard]] bool is_table() const { return node_->is_table(); }
   [[nodiscard]] double number(Limits limits) const;
   [[nodiscard]] uint64_t whole_number(uint64_t max) const;
+  [[nodiscard]] bool flag() const;
+  /// One of the powers of two within the limits.
+  [[nodiscard]] double power_of_two(Limits limits) const;
   /// Not empty.
   [[nodiscard]] Text text() const;
   /// One of `words`; returns which.

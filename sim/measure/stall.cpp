@@ -15,8 +15,7 @@ constexpr double kJamSquare = 10;    ///< m
 }  // namespace
 
 bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
-  const std::vector<Entrant>& entrants = simulation.world().entrants;
-  const bool more_due = !entrants.empty() && entrants.back().step > now.step;
+  const bool more_due = simulation.world().last_start + kInterval > now.step;
   const uint64_t events = now.spawned + now.arrived;
   const bool moving = std::exchange(events_, events) != events || more_due || anyone_gained(simulation);
   quiet_intervals_ = moving ? 0 : quiet_intervals_ + 1;

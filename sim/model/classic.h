@@ -63,7 +63,8 @@ class Classic {
 
   [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
 
-  [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker) const {
+  [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker, const WallView& /*walls*/,
+                                                    Point /*p*/) const {
     return {walker.radius * kLatticePerMetre, walker.heading.x * uneven_, walker.heading.y * uneven_};
   }
 

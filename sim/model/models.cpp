@@ -9,8 +9,8 @@ namespace crowdsim {
 namespace {
 
 template <class L>
-ModelInfo describe(std::string name, Distribution speed, Distribution radius, typename L::Values initial = {}) {
-  ModelInfo info{std::move(name), speed, radius, {}, [](const std::vector<double>& numbers) {
+ModelInfo describe(std::string name, Profile person, typename L::Values initial = {}) {
+  ModelInfo info{std::move(name), std::move(person), {}, [](const std::vector<double>& numbers) {
                    typename L::Values values;
                    for (size_t i = 0; i < numbers.size(); ++i) {
                      values.*L::kParameters.at(i).value = static_cast<float>(numbers[i]);
@@ -22,16 +22,6 @@ ModelInfo describe(std::string name, Distribution speed, Distribution radius, ty
                                std::string(parameter.unit), std::string(parameter.meaning)});
   }
   return info;
-}
-
-template <class Named>
-const Named& find_named(const std::vector<Named>& all, const Text& name, const std::string& kind) {
-  std::vector<std::string> known;
-  for (const Named& one : all) {
-    if (one.name == name.value) return one;
-    known.push_back(one.name);
-  }
-  throw InputError(name.place, unknown(kind, name.value, known));
 }
 
 }  // namespace
@@ -47,7 +37,9 @@ void ModelInfo::check(const Text& parameter, double value) const {
 
 const std::vector<ModelInfo>& models() {
   static const std::vector<ModelInfo> all{
-      describe<Classic>("classic", Distribution::constant(1.34), Distribution::constant(0.2)),
+      describe<Calibrated>("calibrated", profiles().front()),
+      describe<Calibrated>("conservative", profiles().front(), {.time_gap = 1.2F}),
+      describe<Classic>("classic", {"", Distribution::constant(1.34), Distribution::constant(0.2)}),
   };
   return all;
 }

@@ -6,12 +6,13 @@
 #include <variant>
 #include <vector>
 
+#include "sim/model/calibrated.h"
 #include "sim/model/classic.h"
-#include "sim/scenario.h"
+#include "sim/model/profiles.h"
 
 namespace crowdsim {
 
-using Law = std::variant<Classic>;
+using Law = std::variant<Calibrated, Classic>;
 
 struct ParameterInfo {
   std::string name;
@@ -24,8 +25,7 @@ struct ParameterInfo {
 
 struct ModelInfo {
   std::string name;
-  Distribution speed;  ///< For crowds that state none.
-  Distribution radius;
+  Profile person;  ///< For crowds that name no profile.
   std::vector<ParameterInfo> parameters;
   Law (*make)(const std::vector<double>& values);
 

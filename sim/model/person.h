@@ -26,6 +26,9 @@ using Body = BodyOf<int32_t>;
 /// Flag: arrived in the last step. The next sort drops the slot.
 inline constexpr int32_t kGone = 1 << 8;
 
+/// Flag: stands until their pre-movement time is over.
+inline constexpr int32_t kWaiting = 1 << 9;
+
 /// What only the person needs.
 struct alignas(8) Mind {
   uint32_t id;     ///< From 0.
@@ -61,6 +64,7 @@ CROWDSIM_SHARED Point position_of(const Body& body) { return {body.x, body.y}; }
 CROWDSIM_SHARED Vec velocity_of(const Body& body) { return unpack_pair(body.motion) * kVelocityUnit; }
 CROWDSIM_SHARED float radius_of(const Body& body) { return radius_steps(body) * kRadiusUnit; }
 CROWDSIM_SHARED bool is_gone(const Body& body) { return (body.shape & kGone) != 0; }
+CROWDSIM_SHARED bool is_waiting(const Body& body) { return (body.shape & kWaiting) != 0; }
 CROWDSIM_SHARED Vec heading_of(const Body& body) {
   return unit({signed_field<16, 8>(body.shape), signed_field<24, 8>(body.shape)});
 }

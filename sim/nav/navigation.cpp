@@ -35,12 +35,7 @@ int cell_bits_for(double area, double fields, std::optional<double> wanted) {
 Navigation::Navigation(const Plan& plan, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
                        std::optional<double> cell)
     : fields_(goals.size()) {
-  for (const Region& exit : exits) {
-    const std::vector<Segment> edges = exit.edges();
-    outlines_.push_back(
-        {exit.low, exit.high, static_cast<uint32_t>(edges_.size()), static_cast<uint32_t>(edges.size())});
-    edges_.insert(edges_.end(), edges.begin(), edges.end());
-  }
+  for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
   std::map<int32_t, std::vector<size_t>> by_radius;
   double fields = 0;
   for (const GoalKey& key : goals) {

@@ -51,7 +51,7 @@ class Navigation {
   std::vector<Goal> goals_;
   std::vector<Field> fields_;
   std::vector<uint32_t> goal_exits_;
-  std::vector<ExitOutline> outlines_;
+  std::vector<Outline> outlines_;
   std::vector<Segment> edges_;
 };
 

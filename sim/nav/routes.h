@@ -19,18 +19,11 @@ struct Goal {
   uint32_t exits = 0;
 };
 
-struct ExitOutline {
-  Point low;
-  Point high;
-  uint32_t first_edge = 0;  ///< A range of RouteView::edges.
-  uint32_t edges = 0;
-};
-
 struct RouteView {
   TileView<kRouteTileBits> tiles;
   const Goal* goals = nullptr;
   const uint32_t* goal_exits = nullptr;
-  const ExitOutline* exits = nullptr;
+  const Outline* exits = nullptr;
   const Segment* edges = nullptr;
 };
 
@@ -56,9 +49,7 @@ CROWDSIM_SHARED uint32_t exit_at(const RouteView& routes, uint32_t goal_index, P
   const Goal& goal = routes.goals[goal_index];
   for (uint32_t i = 0; i < goal.exits; ++i) {
     const uint32_t index = routes.goal_exits[goal.first_exit + i];
-    const ExitOutline& exit = routes.exits[index];
-    if (p.x < exit.low.x || p.y < exit.low.y || p.x > exit.high.x || p.y > exit.high.y) continue;
-    if (encloses(routes.edges + exit.first_edge, exit.edges, p)) return index;
+    if (routes.exits[index].holds(routes.edges, p)) return index;
   }
   return kNone;
 }

@@ -1,10 +1,9 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <numbers>
 
 #include "sim/core/random.h"
+#include "sim/model/profiles.h"
 #include "sim/scenes/scenes.h"
 
 namespace crowdsim {
@@ -28,12 +27,6 @@ double half_street(int index) { return index % 3 == 0 ? 9 : 5; }
 Lot lot_at(int column, int row) {
   return {column * kPitch + half_street(column), row * kPitch + half_street(row),
           (column + 1) * kPitch - half_street(column + 1), (row + 1) * kPitch - half_street(row + 1)};
-}
-
-std::string ring_of(const std::vector<Position>& corners) {
-  std::string ring = "(";
-  for (const Position p : corners) ring += fmt::format("{:.2f} {:.2f}, ", p.x, p.y);
-  return ring + fmt::format("{:.2f} {:.2f})", corners[0].x, corners[0].y);
 }
 
 std::string building(const Lot& lot, double bevel) {
@@ -122,7 +115,7 @@ Scenario city(uint64_t people, uint64_t seed) {
   crowd.area = {"POLYGON (" + outline + ")", "city"};
   crowd.count = people;
   crowd.choose_at_random = true;
-  crowd.speed = {Distribution::Kind::kNormal, 1.34, 0.26, 0.6, 2.1};
+  crowd.speed = profiles().front().speed;
   return scenario;
 }
 

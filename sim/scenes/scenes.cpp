@@ -11,6 +11,7 @@
 #include "sim/error.h"
 #include "sim/io/files.h"
 #include "sim/io/scenario_file.h"
+#include "sim/model/models.h"
 
 namespace crowdsim {
 namespace {
@@ -56,21 +57,32 @@ std::vector<std::string> built_in_names() {
 bool grows_with_crowd(const std::string& file_or_name) { return find_generator(file_or_name) != nullptr; }
 
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides) {
+  Scenario scenario;
   if (const Generator* generator = find_generator(file_or_name)) {
     const uint64_t people = overrides.agents.value_or(generator->people);
     require_room(people, people_that_fit_host(), "memory");
-    Scenario scenario = generator->make(people, overrides.seed.value_or(Scenario{}.seed));
+    scenario = generator->make(people, overrides.seed.value_or(scenario.seed));
     if (overrides.model) scenario.model = {{*overrides.model}, {}};
-    return scenario;
+  } else {
+    scenario = load_text(file_or_name, overrides);
+    scenario.seed = overrides.seed.value_or(scenario.seed);
+    scenario.agents = overrides.agents;
   }
-  Scenario scenario = load_text(file_or_name, overrides);
-  scenario.seed = overrides.seed.value_or(scenario.seed);
-  scenario.agents = overrides.agents;
+  for (const auto& [name, value] : overrides.parameters) {
+    find_model(scenario.model.name).check({name}, value);
+    scenario.model.parameters[name] = value;
+  }
   return scenario;
 }
 
+std::string ring_of(const std::vector<Position>& corners) {
+  std::string ring = "(";
+  for (const Position p : corners) ring += fmt::format("{:.12g} {:.12g}, ", p.x, p.y);
+  return ring + fmt::format("{:.12g} {:.12g})", corners[0].x, corners[0].y);
+}
+
 std::string rectangle_ring(double left, double bottom, double right, double top) {
-  return fmt::format("({0} {1}, {2} {1}, {2} {3}, {0} {3}, {0} {1})", left, bottom, right, top);
+  return ring_of({{left, bottom}, {right, bottom}, {right, top}, {left, top}});
 }
 
 std::string rectangle(double left, double bottom, double right, double top) {

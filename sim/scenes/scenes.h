@@ -16,6 +16,7 @@ std::vector<std::string> built_in_names();
 bool grows_with_crowd(const std::string& file_or_name);
 
 /// A WKT ring, with its brackets.
+std::string ring_of(const std::vector<Position>& corners);
 std::string rectangle_ring(double left, double bottom, double right, double top);
 /// A WKT polygon.
 std::string rectangle(double left, double bottom, double right, double top);

@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 
+#include "sim/measure/gauges.h"
 #include "sim/model/models.h"
 #include "sim/simulation.h"
 #include "sim/step/state.h"
@@ -12,6 +13,7 @@ struct Tally {
   Counters counters;
   Totals totals;
   std::vector<uint32_t> exit_counts;
+  std::vector<AreaSum> areas;
 };
 
 /// Holds a State and steps it. The world must outlive it.
@@ -39,6 +41,7 @@ class Backend {
 
   [[nodiscard]] virtual Tally tally() = 0;
   [[nodiscard]] virtual State save() = 0;
+  [[nodiscard]] virtual Readings readings() = 0;
 
   /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
   /// if this is a CUDA back end.

@@ -19,7 +19,7 @@ CROWDSIM_SHARED bool overlap(const Body& a, const Body& b) {
 struct EntryView {
   const Entrant* entrants = nullptr;  ///< By step, then id.
   uint32_t count = 0;
-  uint8_t* has_entered = nullptr;
+  uint32_t* entry_steps = nullptr;
   // Applicants are chained by the square metre they stand in. Both arrays have `count` elements and hold kNone
   // between steps; a chain ends with its own last index.
   uint32_t* chain_heads = nullptr;
@@ -40,7 +40,7 @@ struct EntryView {
   }
 
   CROWDSIM_SHARED void apply(uint32_t index, const SortedCrowd& crowd) const {
-    if (has_entered[index] != 0) return;
+    if (entry_steps[index] != 0) return;
     const Body body = entrants[index].body;
     bool taken = false;
     const int32_t cell = crowd.grid.cell(body);
@@ -56,7 +56,7 @@ struct EntryView {
       if (entrants[index].step == counters->step) atomic_add(&counters->deferred, 1);
       return kNone;
     }
-    has_entered[index] = 1;
+    entry_steps[index] = counters->step;
     atomic_add(&counters->entered, 1);
     return atomic_add(&counters->slots, 1);
   }

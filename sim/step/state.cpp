@@ -31,7 +31,7 @@ uint64_t State::hash() const {
   }
   uint64_t hash = combine(people, joined(counters.step, counters.deferred));
   for (const Arrival& arrival : arrivals) hash = combine(hash, joined(arrival.step, arrival.exit));
-  for (const uint8_t entered : has_entered) hash = combine(hash, entered);
+  for (const uint32_t entered : entry_steps) hash = combine(hash, entered);
   return hash;
 }
 

@@ -21,7 +21,7 @@ struct State {
   std::vector<Mind> minds;
   std::vector<Arrival> arrivals;  ///< Per id.
   std::vector<uint32_t> exit_counts;
-  std::vector<uint8_t> has_entered;  ///< Per entrant.
+  std::vector<uint32_t> entry_steps;  ///< Per entrant; 0 until they enter.
 
   /// Frees the slots of those who have arrived.
   void drop_gone();

@@ -4,6 +4,7 @@
 #include "sim/core/random.h"
 #include "sim/model/walker.h"
 #include "sim/nav/routes.h"
+#include "sim/world/seam.h"
 
 namespace crowdsim {
 
@@ -12,22 +13,29 @@ struct StepView {
   WallView walls;
   RouteView routes;
   uint32_t seed = 0;
+  Seam seam;
+  const uint32_t* start_steps = nullptr;  ///< Per id; read only for those who are kWaiting.
   Arrival* arrivals = nullptr;
   uint32_t* exit_counts = nullptr;
 };
 
-CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind) {
+CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
   const Point p = position_of(body);
   const NearWalls walls = near_walls(view.walls, p);
   const Bearing way = bearing(view.routes, mind.goal, p);
   // Coarse route cells can leave a strip along a wall without data.
   const bool lost = way.direction.x == 0 && way.direction.y == 0;
+  const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
+  const bool stands = waiting || mind.speed == 0;
   return {velocity_of(body),
-          lost ? walls.first.normal : way.direction,
-          to_float(mind.speed) * kVelocityUnit,
+          stands ? Vec{}
+          : lost ? walls.first.normal
+                 : way.direction,
+          stands ? 0 : to_float(mind.speed) * kVelocityUnit,
           radius_of(body),
           walls,
-          way.near_exit};
+          way.near_exit && !waiting,
+          waiting};
 }
 
 /// The square of a law's range, in lattice units.
@@ -43,7 +51,7 @@ CROWDSIM_SHARED Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, I
   const F dx = to_float(other.x - x);
   const F dy = to_float(other.y - y);
   const F square = mul_add(dx, dx, dy * dy);
-  return {dx, dy, square, both(square<range_square, square> F(0.F))};
+  return {dx, dy, square, both(F(0.F) < square, square < range_square)};
 }
 
 /// The body at the end of step number `step`, given the velocity that the law chose.
@@ -67,8 +75,8 @@ CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind&
     velocity = (end - p) * (1 / kTimeStep);
   }
   const Vec motion = velocity * (1 / kVelocityUnit) + dither;
-  return {end.x, end.y, pack_pair(rounded_product(motion.x, 1.F), rounded_product(motion.y, 1.F)),
-          (body.shape & 0xFFFF) | pack_heading(walker.heading)};
+  return {view.seam.wrapped(end.x), end.y, pack_pair(rounded_product(motion.x, 1.F), rounded_product(motion.y, 1.F)),
+          (body.shape & 0xFF) | (walker.waiting ? kWaiting : 0) | pack_heading(walker.heading)};
 }
 
 }  // namespace crowdsim

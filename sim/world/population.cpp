@@ -56,6 +56,19 @@ std::pair<Body, Mind> member(const World& world, const Group& group, uint32_t id
   return person;
 }
 
+/// The same for someone whose time comes at `step`, and who may have to wait from then on.
+std::pair<Body, Mind> first_member(World& world, const Group& group, uint32_t id, Point p, uint32_t step,
+                                   const ListedPerson& listed = {}) {
+  auto person = member(world, group, id, p, listed);
+  const auto wait = static_cast<uint32_t>(std::lround(group.traits.premovement(id, listed) * kStepsPerSecond));
+  world.last_start = std::max(world.last_start, step + wait);
+  if (wait == 0) return person;
+  if (id >= world.start_steps.size()) world.start_steps.resize(id + 1);
+  world.start_steps[id] = step + wait;
+  person.first.shape |= kWaiting;
+  return person;
+}
+
 void add(State& state, const std::pair<Body, Mind>& person) {
   state.bodies.push_back(person.first);
   state.minds.push_back(person.second);
@@ -73,9 +86,10 @@ void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t i
                        fmt::format("a person of {} at ({}, {}) is {}", group.label, listed.position.x,
                                    listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
-    const auto person = member(world, group, id++, *p, listed);
+    const auto step = static_cast<uint32_t>(std::lround(listed.enters * kStepsPerSecond));
+    const auto person = first_member(world, group, id++, *p, step, listed);
     stranded.check(person.first, person.second);
-    if (const auto step = static_cast<uint32_t>(std::lround(listed.enters * kStepsPerSecond)); step > 0) {
+    if (step > 0) {
       world.entrants.push_back({person.first, person.second, step});
     } else {
       add(world.start, person);
@@ -104,7 +118,7 @@ void fill_area(World& world, const Group& group, const Region& area, uint32_t id
   }
   Stranded stranded(world);
   for (const Point spot : spots) {
-    add(world.start, member(world, group, id++, spot));
+    add(world.start, first_member(world, group, id++, spot, 0));
     stranded.check(world.start.bodies.back(), world.start.minds.back());
   }
   stranded.refuse(group);
@@ -168,7 +182,7 @@ void populate(World& world, const Scenario& scenario) {
   start.counters.slots = static_cast<uint32_t>(start.bodies.size());
   start.arrivals.resize(first_ids.back());
   start.exit_counts.resize(world.exits.size());
-  start.has_entered.resize(world.entrants.size());
+  start.entry_steps.resize(world.entrants.size());
 }
 
 void resize_population(const World& world, State& state, uint64_t count) {

@@ -15,6 +15,12 @@ std::vector<Segment> Region::edges() const {
   return all;
 }
 
+Outline Region::outline(std::vector<Segment>& all_edges) const {
+  const std::vector<Segment> own = edges();
+  all_edges.insert(all_edges.end(), own.begin(), own.end());
+  return {low, high, static_cast<uint32_t>(all_edges.size() - own.size()), static_cast<uint32_t>(own.size())};
+}
+
 void Region::scan(double first, double pitch, const std::function<void(int64_t, double, double)>& visit) const {
   // One rule for every vertex, so that the two edges that share it agree on its side of each line.
   const auto row_above = [&](int32_t y) { return static_cast<int64_t>(std::ceil((y - first) / pitch)); };

@@ -34,6 +34,22 @@ double sample(const Distribution& d, Random random) {
 
 int32_t in_radius_units(double radius) { return static_cast<int32_t>(std::lround(radius / kRadiusUnit)); }
 
+std::vector<std::pair<double, Profile>> mix_of(const Crowd& crowd, const ModelInfo& model) {
+  std::vector<std::pair<double, Profile>> mix;
+  double sum = 0;
+  for (const auto& [name, share] : crowd.profiles) {
+    const Profile& profile = find_named(profiles(), {name, crowd.name.place}, "profile");
+    if (share > 0) mix.emplace_back(sum += share, profile);
+  }
+  if (crowd.profiles.empty()) mix.emplace_back(1, model.person);
+  if (mix.empty()) throw InputError(crowd.name.place, "at least one profile needs a share above 0");
+  for (auto& [share, profile] : mix) {
+    profile.speed = crowd.speed.value_or(profile.speed);
+    profile.radius = crowd.radius.value_or(profile.radius);
+  }
+  return mix;
+}
+
 }  // namespace
 
 GoalTable::GoalTable(const std::vector<Exit>& exits) {
@@ -61,10 +77,15 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
 }
 
 Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTable& goals)
-    : seed_(seed), speed_(crowd.speed.value_or(model.speed)), radius_(crowd.radius.value_or(model.radius)) {
-  const int32_t largest = in_radius_units(radius_.max);
+    : seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
+  int32_t smallest = INT32_MAX;
+  int32_t largest = 0;
+  for (const auto& [share, profile] : mix_) {
+    smallest = std::min(smallest, in_radius_units(profile.radius.min));
+    largest = std::max(largest, in_radius_units(profile.radius.max));
+  }
   for (int32_t radius = kRadiusClass; radius < largest; radius += kRadiusClass) {
-    if (radius > in_radius_units(radius_.min)) route_radii_.push_back(radius);
+    if (radius >= smallest) route_radii_.push_back(radius);
   }
   route_radii_.push_back(largest);
 
@@ -94,14 +115,20 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTa
 }
 
 std::pair<Body, Mind> Traits::draw(uint32_t id, Point where, const ListedPerson& listed) const {
-  const int32_t radius = in_radius_units(sample(radius_, {seed_, Purpose::kRadius, id}));
-  const double speed = listed.speed >= 0 ? listed.speed : sample(speed_, {seed_, Purpose::kSpeed, id});
+  const double lot = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
+  const Profile& profile = std::ranges::find_if(mix_, [&](const auto& one) { return lot <= one.first; })->second;
+  const int32_t radius = in_radius_units(sample(profile.radius, {seed_, Purpose::kRadius, id}));
+  const double speed = listed.speed >= 0 ? listed.speed : sample(profile.speed, {seed_, Purpose::kSpeed, id});
   const std::vector<uint16_t>& choice = listed.goal >= 0
                                             ? listed_choices_.at(static_cast<size_t>(listed.goal))
                                             : choices_[Random(seed_, Purpose::kGoal, id).below(choices_.size())];
   const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
   return {{where.x, where.y, 0, radius},
           {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
+}
+
+double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
+  return listed.premovement >= 0 ? listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
 }
 
 bool Traits::can_leave(const Navigation& navigation, Point p) const {

@@ -1,5 +1,6 @@
 #pragma once
 #include "sim/model/models.h"
+#include "sim/model/profiles.h"
 #include "sim/nav/navigation.h"
 
 namespace crowdsim {
@@ -21,7 +22,7 @@ class GoalTable {
   std::vector<GoalKey> keys_;
 };
 
-/// Gives each member of a crowd a speed, a radius and a goal.
+/// Gives each member of a crowd a speed, a radius, a goal and a pre-movement time.
 class Traits {
  public:
   /// Adds every goal that a member may get to `goals`.
@@ -29,6 +30,8 @@ class Traits {
 
   /// `listed` overrides what it states.
   [[nodiscard]] std::pair<Body, Mind> draw(uint32_t id, Point where, const ListedPerson& listed = {}) const;
+  /// In seconds.
+  [[nodiscard]] double premovement(uint32_t id, const ListedPerson& listed) const;
 
   [[nodiscard]] float largest_radius() const { return to_float(route_radii_.back()) * kRadiusUnit; }
   /// Whether every member could reach their goal from `p`.
@@ -36,8 +39,8 @@ class Traits {
 
  private:
   uint64_t seed_;
-  Distribution speed_;
-  Distribution radius_;
+  std::vector<std::pair<double, Profile>> mix_;  ///< With the running sum of the shares.
+  Distribution premovement_;
   std::vector<int32_t> route_radii_;  ///< Ascending. A person follows the routes of the first that holds their body.
   // Goals by choice, then by route radius.
   std::vector<std::vector<uint16_t>> choices_;

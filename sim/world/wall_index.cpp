@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 namespace crowdsim {
 namespace {
@@ -20,10 +21,32 @@ void cut(const Segment& edge, std::vector<Segment>& pieces) {
   for (int64_t i = 0; i < count; ++i) pieces.push_back({at(i), at(i + 1)});
 }
 
+/// Moves one end of each stretch on along the wall, while that turns by less than 30 degrees, until it is out of range.
+void extend(const std::vector<Segment>& segments, Point Segment::* near, Point Segment::* far,
+            std::vector<Segment>& stretches) {
+  constexpr float kFarEnough = 3;
+  constexpr int kMostLinks = 512;
+  const auto key = [](Point p) { return int64_t{p.x} << 32 | p.y; };
+  std::unordered_map<int64_t, const Segment*> from_point;
+  for (const Segment& segment : segments) from_point.emplace(key(segment.*near), &segment);
+  for (size_t i = 0; i < segments.size(); ++i) {
+    const Vec along = unit(segments[i].b - segments[i].a);
+    Point& end = stretches[i].*far;
+    for (int link = 0; link < kMostLinks && length(end - segments[i].*far) < kFarEnough; ++link) {
+      const auto next = from_point.find(key(end));
+      if (next == from_point.end() || dot(along, unit(next->second->b - next->second->a)) < 0.866F) break;
+      end = next->second->*far;
+    }
+  }
+}
+
 }  // namespace
 
 WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent) : tiles_(extent, kCellBits) {
   for (const Segment& edge : edges) cut(edge, segments_);
+  stretches_ = segments_;
+  extend(segments_, &Segment::a, &Segment::b, stretches_);
+  extend(segments_, &Segment::b, &Segment::a, stretches_);
 
   std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
   const auto reach = static_cast<int32_t>(kWallReach * kLatticePerMetre);

@@ -10,7 +10,7 @@ class WallIndex {
 
   template <class Place = InPlace>
   [[nodiscard]] WallView view(Place&& place = {}) const {
-    return {tiles_.view(place), place(starts_), place(listed_), place(segments_)};
+    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_)};
   }
 
  private:
@@ -18,6 +18,7 @@ class WallIndex {
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> listed_;
   std::vector<Segment> segments_;
+  std::vector<Segment> stretches_;
 };
 
 }  // namespace crowdsim

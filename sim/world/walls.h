@@ -30,6 +30,7 @@ struct WallView {
   const uint32_t* starts = nullptr;  ///< Per cell, and one more: where its list begins.
   const uint32_t* listed = nullptr;  ///< Indices into `segments`.
   const Segment* segments = nullptr;
+  const Segment* stretches = nullptr;  ///< Per segment: the ends of the nearly straight wall that it is part of.
 
   [[nodiscard]] CROWDSIM_SHARED WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);

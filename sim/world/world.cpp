@@ -31,7 +31,8 @@ std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, GoalTab
   for (const Crowd& crowd : scenario.crowds) {
     const std::string label =
         "crowd " + (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
-    Group group{label, crowd.name.place, Traits(crowd, model, scenario.seed, goals), std::nullopt, crowd.people.size()};
+    Group group{crowd.name.value,   label, crowd.name.place, Traits(crowd, model, scenario.seed, goals), std::nullopt,
+                crowd.people.size()};
     if (!crowd.area.value.empty()) {
       const Region& area = group.area.emplace(plan.clip(crowd.area, "the area of " + label));
       group.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
@@ -62,6 +63,14 @@ World::World(const Scenario& scenario)
     : name(scenario.name), seed(scenario.seed), plan(scenario.walkable), goals(scenario.exits) {
   require_unique_names(scenario.exits, "exit");
   require_unique_names(scenario.crowds, "crowd");
+  require_unique_names(scenario.lines, "line");
+  require_unique_names(scenario.areas, "area");
+  if (scenario.periodic) {
+    if (!scenario.exits.empty())
+      throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
+    seam = seam_of(plan.walkable(), scenario.walkable.place);
+    ring_walls.emplace(edges_round(plan.walkable(), seam), plan.extent());
+  }
   groups = groups_of(scenario, plan, goals);
   if (scenario.agents) scale_to(*scenario.agents, groups, name);
 
@@ -74,6 +83,7 @@ World::World(const Scenario& scenario)
     widest = std::max(widest, group.traits.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");
+  instruments = Instruments(scenario, plan, people);
 
   for (const Exit& exit : scenario.exits)
     exits.push_back(plan.clip_exit(exit.area, "exit " + in_quotes(exit.name.value), widest));

@@ -1,4 +1,5 @@
 #pragma once
+#include "sim/measure/instruments.h"
 #include "sim/step/state.h"
 #include "sim/step/walk.h"
 #include "sim/world/traits.h"
@@ -7,6 +8,7 @@ namespace crowdsim {
 
 /// A crowd of the scenario, ready to be placed.
 struct Group {
+  std::string name;   ///< May be empty.
   std::string label;  ///< "crowd 'staff'", or "crowd 2".
   std::string place;
   Traits traits;
@@ -22,19 +24,24 @@ struct World {
   /// The arrival pointers are left for the back end to fill.
   template <class Place>
   [[nodiscard]] StepView view(Place& place) const {
-    return {plan.walls().view(place), navigation.view(place),
-            static_cast<uint32_t>(Random(seed, Purpose::kStep, 0).bits())};
+    return {(ring_walls ? *ring_walls : plan.walls()).view(place), navigation.view(place),
+            static_cast<uint32_t>(Random(seed, Purpose::kStep, 0).bits()), seam, place(start_steps)};
   }
 
   std::string name;
   uint64_t seed;
   Plan plan;
+  Seam seam;
+  std::optional<WallIndex> ring_walls;  ///< What the step feels of a periodic plan, which is open at both ends.
   GoalTable goals;
   std::vector<Group> groups;
   std::vector<Region> exits;
   Navigation navigation;
   State start;
-  std::vector<Entrant> entrants;  ///< By step, then id.
+  std::vector<Entrant> entrants;      ///< By step, then id.
+  std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.
+  uint32_t last_start = 0;            ///< Everyone is due to have entered and set off by this step.
+  Instruments instruments;
   std::vector<std::string> warnings;
 };
 

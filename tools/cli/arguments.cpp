@@ -7,6 +7,7 @@
 
 #include "sim/core/text.h"
 #include "sim/io/scenario_file.h"
+#include "sim/model/models.h"
 #include "sim/scenes/scenes.h"
 #include "tools/cli/commands.h"
 
@@ -14,18 +15,19 @@ namespace crowdsim::cli {
 namespace {
 
 /// CLI11 alone would read "010" as eight, "-1" as a huge count and "nan" as within any range.
+template <class Number>
+Number read_number(const std::string& flag, const std::string& text, Number min, Number max) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && number >= min && number <= max) return number;
+  throw InputError(flag, fmt::format("expected a {}number from {} to {}, not {}",
+                                     std::is_integral_v<Number> ? "whole " : "", min, max, in_quotes(text)));
+}
+
 template <class Number, class Target>
 CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target, Number min, Number max,
                         const std::string& help) {
-  const auto read = [=, &target](const std::string& text) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size() || !(number >= min && number <= max)) {
-      throw InputError(flag, fmt::format("expected a {}number from {} to {}, not {}",
-                                         std::is_integral_v<Number> ? "whole " : "", min, max, in_quotes(text)));
-    }
-    target = number;
-  };
+  const auto read = [=, &target](const std::string& text) { target = read_number(flag, text, min, max); };
   return app.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
@@ -49,13 +51,43 @@ void add_compute(CLI::App& app, Compute& compute) {
              "The widest CPU vectors to use (auto)");
 }
 
+void add_model(CLI::App& app, Overrides& overrides) {
+  const auto choose = [&](const std::string& name) { overrides.model = name; };
+  app.add_option_function<std::string>("--model", choose, "Replaces the scenario's model")
+      ->type_name(fmt::to_string(fmt::join(names_of(models()), "|")));
+  const auto set = [&](const std::vector<std::string>& settings) {
+    for (const std::string& setting : settings) {
+      const size_t sign = setting.find('=');
+      if (sign == std::string::npos) throw InputError("--set", "expected NAME=VALUE, not " + in_quotes(setting));
+      overrides.parameters[setting.substr(0, sign)] = read_number("--set", setting.substr(sign + 1), -1e9, 1e9);
+    }
+  };
+  app.add_option_function<std::vector<std::string>>("--set", set, "Sets a parameter of the model; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& options, std::string& json) {
+  add_compute(app, setup.compute);
+  add_model(app, setup.overrides);
+  add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "The first seed (1)");
+  add_number(app, "--seeds", options.seeds, 1, 10'000, "Runs of each set-up");
+  app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 seeds");
+  app.add_option("--only", options.only, "Only this case, such as 'RiMEA 6' or 'Door'; may be repeated")
+      ->type_name("NAME");
+  const char* data = std::getenv("CROWDSIM_TEST_DATA");
+  options.data = data != nullptr ? data : "../shared/data";
+  app.add_option("--data", options.data, "The folder that holds 'experiments' ($CROWDSIM_TEST_DATA, or ../shared/data)")
+      ->check(CLI::ExistingDirectory.description(""))
+      ->type_name("DIR");
+  app.add_option("--json", json, "Save the results")->type_name("FILE");
+}
+
 CLI::Option* add_setup(CLI::App& app, engine::Setup& setup) {
   add_compute(app, setup.compute);
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "Replaces the scenario's seed");
   add_number<uint64_t>(app, "--agents", setup.overrides.agents, 1, INT64_MAX, "Scales the crowds to this many people");
-  app.add_option_function<std::string>(
-         "--model", [&](const std::string& name) { setup.overrides.model = name; }, "Replaces the scenario's model")
-      ->type_name("NAME");
+  add_model(app, setup.overrides);
   return app
       .add_option("scenario", setup.scenario,
                   fmt::format("A TOML file, or a built-in scene: {}", fmt::join(built_in_names(), ", ")))
@@ -119,6 +151,8 @@ Status dispatch(int argc, char** argv) {
   engine::AppOptions drawing;
   BenchOptions bench_options;
   RunOptions run_options;
+  validation::Options validation;
+  std::string validation_json;
   double speed = 1;
 
   CLI::App app("Simulates crowds. With no subcommand, opens the scenario (city) in a window.", "crowdsim");
@@ -133,6 +167,9 @@ Status dispatch(int argc, char** argv) {
   add_run(run_command, run_options);
   CLI::App& check_command = *app.add_subcommand("check", "Say what a scenario or a WKT plan holds, or what is wrong");
   add_setup(check_command, setup)->required();
+  CLI::App& validate_command =
+      *app.add_subcommand("validate", "Run the verification tests, and compare with experiments");
+  add_validate(validate_command, setup, validation, validation_json);
   CLI::App& devices_command = *app.add_subcommand("devices", "List the GPUs, and the CPU path in use");
   add_compute(devices_command, setup.compute);
 
@@ -153,6 +190,11 @@ Status dispatch(int argc, char** argv) {
   }
   if (run_command) return run(setup, run_options);
   if (check_command) return check(setup);
+  if (validate_command) {
+    validation.compute = setup.compute;
+    validation.overrides = setup.overrides;
+    return validate(validation, validation_json);
+  }
   if (devices_command) return devices(setup.compute);
   if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
   return wants_bench->empty() ? show(setup, drawing, speed) : bench(setup, bench_options, drawing);

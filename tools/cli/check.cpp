@@ -42,6 +42,14 @@ void print_world(const World& world) {
       fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
     fmt::print("\n");
   }
+  const Instruments& instruments = world.instruments;
+  for (size_t i = 0; i < instruments.lines.size(); ++i) {
+    fmt::print("line {}: {:.2f} m\n", in_quotes(instruments.line_names[i]),
+               length(instruments.lines[i].b - instruments.lines[i].a));
+  }
+  for (size_t i = 0; i < instruments.area_names.size(); ++i) {
+    fmt::print("area {}: {:.1f} m2\n", in_quotes(instruments.area_names[i]), instruments.area_sizes[i]);
+  }
   if (world.navigation.cell_size() > 0) {
     fmt::print("routes: cells of {} m, {:.1f} MB\n", world.navigation.cell_size(),
                static_cast<double>(world.navigation.field_bytes()) / 1e6);

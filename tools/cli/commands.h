@@ -1,6 +1,7 @@
 // One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
 #pragma once
 #include "engine/app.h"
+#include "tools/validation/suite.h"
 
 namespace crowdsim::cli {
 
@@ -26,6 +27,8 @@ Status show(const engine::Setup& setup, const engine::AppOptions& options, doubl
 Status run(const engine::Setup& setup, const RunOptions& options);
 Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
 Status check(const engine::Setup& setup);
+/// `json` may be empty.
+Status validate(const validation::Options& options, const std::string& json);
 Status devices(const Compute& compute);
 
 /// Reads the arguments, and calls one of the above.

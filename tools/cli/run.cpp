@@ -7,6 +7,7 @@
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
+#include "sim/io/tables.h"
 #include "sim/io/trajectory.h"
 #include "sim/measure/stall.h"
 #include "tools/cli/commands.h"
@@ -20,11 +21,17 @@ namespace fs = std::filesystem;
 
 constexpr const char* kSummary = "summary.json";
 constexpr const char* kTrajectory = "trajectory.sqlite";
-constexpr std::array kResultFiles{kSummary, kTrajectory, "trajectory.sqlite-journal"};
+
 /// Steps between two looks at the crowd. It divides StallWatch::kInterval.
 constexpr uint64_t kStride = 30;
 
 volatile std::sig_atomic_t interrupted = 0;
+
+std::vector<const char*> result_files() {
+  std::vector<const char*> names{kSummary, kTrajectory, "trajectory.sqlite-journal"};
+  names.insert(names.end(), kTableFiles.begin(), kTableFiles.end());
+  return names;
+}
 
 void stop_gently_on_signals() {
   for (const int signal : {SIGINT, SIGTERM}) {
@@ -45,7 +52,7 @@ void require_free(const fs::path& folder, bool overwrite) {
   if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
     throw InputError("--out", in_quotes(folder.string()) + " is not a folder");
   }
-  for (const char* name : kResultFiles) {
+  for (const char* name : result_files()) {
     if (overwrite || !fs::exists(folder / name, ignored)) continue;
     throw InputError((folder / name).string(),
                      "this result of an earlier run would be lost; choose another --out, or add --overwrite");
@@ -59,7 +66,7 @@ void clear(const fs::path& folder) {
     throw MachineError("cannot make " + folder.string() + ": " + error.message());
   if (error) throw InputError(folder.string(), "cannot make this folder: " + error.message());
   require_writable(folder / kSummary);
-  for (const char* name : kResultFiles) fs::remove(folder / name);
+  for (const char* name : result_files()) fs::remove(folder / name);
 }
 
 /// Writes frame k at k / fps seconds, which need not be the time of a step.
@@ -93,10 +100,12 @@ bool simulate(Simulation& simulation, const RunOptions& options) {
   Recorder recorder(fs::path(options.out) / kTrajectory, simulation.world(), options.frames_per_second);
   Progress progress;
   StallWatch watch;
+  Timeline timeline(simulation);
   bool stalled = false;
   for (;;) {
     const Statistics now = simulation.statistics();
     recorder.record_if_due(simulation, now);
+    if (now.step == timeline.next_step()) timeline.sample();
     const double gone =
         now.finished() ? 1 : static_cast<double>(now.arrived) / static_cast<double>(now.spawned + now.to_enter);
     progress.update(
@@ -106,10 +115,13 @@ bool simulate(Simulation& simulation, const RunOptions& options) {
     if (now.finished() || now.step >= last_step || interrupted != 0) break;
     stalled = now.step % StallWatch::kInterval == 0 && watch.stalled(simulation, now);
     if (stalled) break;
-    const uint64_t next = std::min({(now.step / kStride + 1) * kStride, recorder.next_step(), last_step});
+    const uint64_t next =
+        std::min({(now.step / kStride + 1) * kStride, recorder.next_step(), timeline.next_step(), last_step});
     simulation.step(static_cast<int>(next - now.step));
   }
   recorder.finish();
+  timeline.sample();
+  write_tables(options.out, simulation, timeline);
   return stalled;
 }
 
@@ -126,9 +138,16 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
                   {"stalled", !jams.empty()},
                   {"interrupted", interrupted != 0},
                   {"exits", Json::object()},
+                  {"lines", Json::object()},
                   {"jams", Json::array()}});
   for (size_t i = 0; i < end.exits.size(); ++i)
     summary["exits"][simulation.world().goals.exit_names()[i]] = end.exits[i];
+  size_t line = 0;
+  for (const std::vector<Passage>& passages : passages_of(simulation)) {
+    const std::optional<Flow> flow = flow_of(passages);
+    summary["lines"][simulation.world().instruments.line_names[line++]] = {
+        {"crossed", passages.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
+  }
   for (const Jam& jam : jams)
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
   return summary;

@@ -1,0 +1,16 @@
+#pragma once
+#include "sim/scenario.h"
+
+namespace crowdsim {
+
+/// A kind of person.
+struct Profile {
+  std::string name;
+  Distribution speed;
+  Distribution radius;
+};
+
+/// The first is "adults".
+const std::vector<Profile>& profiles();
+
+}  // namespace crowdsim

@@ -1,0 +1,179 @@
+// Replays laboratory runs. Each is a folder with geometry.wkt, start_positions.csv and measured.json.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "sim/io/csv.h"
+#include "sim/io/files.h"
+#include "sim/world/world.h"
+#include "tools/validation/kit.h"
+
+namespace crowdsim::validation {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct Track {
+  double enters;
+  Position first;
+  Position last;
+};
+
+std::vector<Track> read_tracks(const fs::path& file) {
+  const std::string text = read_text(file);
+  CsvReader csv(text, file.string());
+  csv.next_row();
+  const std::vector<std::string> header = csv.fields();
+  const auto number = [&](const char* name) {
+    const auto column = static_cast<size_t>(std::ranges::find(header, name) - header.begin());
+    if (column >= std::min(header.size(), csv.fields().size())) csv.refuse(fmt::format("'{}' is missing", name));
+    return csv.number(column, name, -1e9, 1e9);
+  };
+  std::vector<Track> tracks;
+  while (csv.next_row())
+    tracks.push_back({number("t_first_s"), {number("x"), number("y")}, {number("x_last"), number("y_last")}});
+  if (tracks.empty()) csv.refuse("there are no tracks");
+  return tracks;
+}
+
+/// Tracks are heads, which lean over walls. This is the nearest spot for the body, to 5 cm.
+Position on_the_floor(Position head, const Plan& plan, const RegionIndex& floor) {
+  for (int ring = 0; ring < 10; ++ring) {
+    for (int turn = 0; turn < 8; ++turn) {
+      const double angle = turn * std::numbers::pi / 4;
+      const Position spot{head.x + 0.05 * ring * std::cos(angle), head.y + 0.05 * ring * std::sin(angle)};
+      const std::optional<Point> p = plan.to_lattice(spot);
+      if (p && floor.contains(*p) && clearance(plan.walls().view(), *p) > kWallSkin) return spot;
+    }
+  }
+  return head;
+}
+
+/// Everyone enters when and where their track begins, and leaves across the plan where the tracks of their side end.
+void replay(Scenario& scenario, const std::vector<Track>& tracks) {
+  const Plan plan(scenario.walkable);
+  const RegionIndex floor(plan.walkable());
+  const Line& line = scenario.lines[0];
+  const bool along_x = std::abs(line.to.y - line.from.y) > std::abs(line.to.x - line.from.x);
+  const auto axis = along_x ? &Position::x : &Position::y;
+  for (const double way : {1.0, -1.0}) {
+    Crowd crowd;
+    std::vector<double> ends;
+    for (const Track& track : tracks) {
+      if ((track.last.*axis - line.from.*axis) * way < 0) continue;
+      crowd.people.push_back({on_the_floor(track.first, plan, floor), track.enters});
+      ends.push_back(track.last.*axis);
+    }
+    if (ends.empty()) continue;
+    std::ranges::sort(ends);
+    Position low = plan.to_user(plan.walkable().low);
+    Position high = plan.to_user(plan.walkable().high);
+    Position& near_side = way > 0 ? low : high;
+    near_side.*axis = ends[ends.size() / 2];
+    crowd.goals = {{way > 0 ? "high" : "low"}};
+    scenario.exits.push_back({crowd.goals[0], {rectangle(low.x, low.y, high.x, high.y)}});
+    scenario.crowds.push_back(std::move(crowd));
+  }
+}
+
+/// Where the camera saw only part of a waiting crowd, a half circle at 3 per m2 before the opening stands in for it.
+void fill_half_circle(Scenario& scenario, uint64_t people, Position behind) {
+  const Line& line = scenario.lines[0];
+  const Position middle{(line.from.x + line.to.x) / 2, (line.from.y + line.to.y) / 2};
+  const double way = behind.y < middle.y ? -1 : 1;
+  const double radius = std::sqrt(2 * static_cast<double>(people) / 3 / std::numbers::pi);
+  std::vector<Position> arc;
+  for (int i = 0; i <= 32; ++i) {
+    const double angle = i * std::numbers::pi / 32;
+    arc.push_back({middle.x + radius * std::cos(angle), middle.y + way * (0.5 + radius * std::sin(angle))});
+  }
+  scenario.crowds.clear();
+  add_crowd(scenario, "POLYGON (" + ring_of(arc) + ")", people);
+}
+
+struct Experiment {
+  std::string name;
+  bool bottleneck;
+  double flow;
+  std::vector<std::string> areas{};
+  std::vector<Occupancy> measured{};
+  Scenario scenario{};
+};
+
+Experiment read_experiment(const fs::path& folder) try {
+  const Json data = Json::parse(read_text(folder / "measured.json"));
+  const std::string name = folder.filename();
+  Experiment run{name, name.starts_with("bottleneck"), data.at("flow_10_90_per_s")};
+  run.scenario = plan_of(read_text(folder / "geometry.wkt"), {});
+  run.scenario.walkable.place = folder / "geometry.wkt";
+  const std::array<std::array<double, 2>, 2> line = data.at("line");
+  add_line(run.scenario, {line[0][0], line[0][1]}, {line[1][0], line[1][1]});
+  for (const auto& [label, area] : data.at("areas").items()) {
+    const std::array<double, 4> box = area.at("xmin_ymin_xmax_ymax");
+    add_area(run.scenario, rectangle(box[0], box[1], box[2], box[3]));
+    run.areas.push_back(label);
+    run.measured.push_back({area.at("density_per_m2"), area.at("speed_m_s").get<double>()});
+  }
+  const std::vector<Track> tracks = read_tracks(folder / "start_positions.csv");
+  replay(run.scenario, tracks);
+  if (run.bottleneck && data.at("people_in_first_frame") < tracks.size())
+    fill_half_circle(run.scenario, tracks.size(), tracks[0].first);
+  return run;
+} catch (const Json::exception& error) {
+  throw InputError(folder / "measured.json", error.what());
+}
+
+/// Whether it locked, the flow, and then the density and speed of each area.
+Numbers observe(Simulation& simulation) {
+  const Timeline timeline = run_until(simulation, seconds_at(simulation.world().last_start) + 200);
+  const Flow flow = flow_of(passages_of(simulation)[0]).value_or(Flow{NAN, 0, 0});
+  Numbers numbers{simulation.statistics().finished() ? 0.0 : 100.0, flow.per_second};
+  for (size_t area = 0; area < simulation.world().instruments.outlines.size(); ++area) {
+    const Occupancy mean = timeline.occupancy(area, flow.from, flow.to);
+    numbers.insert(numbers.end(), {mean.density, mean.speed.value_or(NAN)});
+  }
+  return numbers;
+}
+
+/// In a bottleneck the flow is the test. In a corridor the flow is imposed, and the speed is the test.
+Checks judge(const Experiment& run, const Numbers& means) {
+  Checks checks;
+  if (run.bottleneck) checks.push_back(close_to("flow", means[1], run.flow, "1/s"));
+  for (size_t area = 0; area < run.areas.size(); ++area) {
+    const std::string label = run.areas.size() > 1 ? run.areas[area] + ' ' : "";
+    const Occupancy real = run.measured[area];
+    const double speed = means[3 + 2 * area];
+    checks.push_back(run.bottleneck
+                         ? noted(label + "speed", speed, "m/s", real.speed)
+                         : close_to(label + "speed", speed, real.speed.value_or(NAN), "m/s", "Experiments' speeds"));
+    checks.push_back(noted(label + "density", means[2 + 2 * area], "1/m2", real.density));
+  }
+  checks.push_back(between("runs that lock", means[0], 0, 0, "%"));
+  return checks;
+}
+
+}  // namespace
+
+void add_experiments(Suite& suite, const Options& options) {
+  const fs::path root = options.data / "experiments";
+  std::error_code ignored;
+  std::vector<fs::path> folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(root, ignored)) {
+    if (fs::exists(entry.path() / "measured.json", ignored)) folders.push_back(entry.path());
+  }
+  if (folders.empty())
+    return suite.skipped.push_back(
+        fmt::format("Experiments: there are none in {}; --data names the folder", root.string()));
+  std::ranges::sort(folders);
+  for (const fs::path& folder : folders) {
+    const Experiment run = read_experiment(folder);
+    const auto judge_run = [=](const std::vector<Numbers>& means) { return judge(run, means[0]); };
+    const bool counterflow = run.scenario.exits.size() > 1;
+    suite.cases.push_back({"Experiment " + run.name, 4, {{run.scenario, observe}}, judge_run, counterflow ? 20 : 10});
+  }
+}
+
+}  // namespace crowdsim::validation
