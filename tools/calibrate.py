@@ -37,21 +37,24 @@ SPACE = {
     "overtaking": (0.0, 3.0),
     "anticipation": (0.0, 1.2),
     "bias": (0.01, 0.25),
-    "crowding": (1.0, 6.0),
-    "spreading": (0.0, 1.5),
+    "crowding": (2.0, 10.0),
+    "spreading": (0.0, 4.0),
+    "imitation": (0.3, 1.4),
+    "elbow": (0.0, 1.5),
+    "x_comfort": (0.1, 0.8),
+    "x_cost": (0.01, 0.3),
+    "x_radius": (0.14, 0.2),
     "wall_strength": (0.0, 10.0),
     "wall_reach": (0.05, 0.5),
-    "oncoming": (-0.5, 0.5),
-    "courtesy": (0.3, 0.98),
-    "anisotropy": (-0.3, 0.3),
     "wall_crowd": (0.0, 2.0),
-    "spread_rest": (0.0, 1.0),
+    "spread_rest": (0.0, 2.0),
 }
 
 FIT = [
     *(f"Door flow {width} m" for width in ("0.5", "0.8", "1.2", "2.0", "5.0")),
     *(f"Experiment corridor_uni_uo-{run}" for run in ("100-180-180", "180-180-120", "180-180-070")),
     "Experiment corridor_bi_bo-360-160-160",
+    "Experiment corner_300",
     *("RiMEA 4", "RiMEA 15", "RiMEA 16", "Counterflow", "Queue", "Standing people", "Use of width"),
 ]
 #: The most that one figure can cost, so that a single locked run does not swamp the rest.
@@ -63,7 +66,7 @@ def validate(program: Path, parameters: dict[str, float], *flags: str) -> Row:
         file = Path(folder) / "result.json"
         settings = [f"--set={name}={value}" for name, value in parameters.items()]
         command = [str(program), "validate", "--backend=cpu", f"--json={file}", *settings, *flags]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, env=os.environ | {k: str(v) for k, v in parameters.items()}, capture_output=True, text=True, check=False)
         if done.returncode > 1:
             raise SystemExit(done.stderr)
         result: Row = json.loads(file.read_text())

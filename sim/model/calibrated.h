@@ -33,7 +33,15 @@ class Calibrated {
     float range = 1.8F;
     float wall_strength = 3;
     float wall_reach = 0.2F;
-    float oncoming = 0.0F;
+    float commitment = 1.5F;
+float imitation = 0.8F;
+float elbow = 0.0F;
+float x_comfort = 0.25F;
+float x_cost = 0.1F;
+float x_radius = 0.18F;
+float x_speed = 1.34F;
+float x_sd = 0.26F;
+float oncoming = 0.0F;
     float courtesy = 0.8F;
   };
   using Parameter = ParameterOf<Values>;
@@ -58,11 +66,18 @@ class Calibrated {
       Parameter{"jam_density", &Values::jam_density, 2, 10, "", ""},
       Parameter{"wall_crowd", &Values::wall_crowd, 0, 3, "", ""},
       Parameter{"spread_rest", &Values::spread_rest, 0, 3, "", ""},
-      Parameter{"spreading", &Values::spreading, 0, 1.5, "", ""},
+      Parameter{"spreading", &Values::spreading, 0, 5, "", ""},
       Parameter{"range", &Values::range, 1, kLongestRange, "m", ""},
       Parameter{"wall_strength", &Values::wall_strength, 0, 12, "", ""},
       Parameter{"wall_reach", &Values::wall_reach, 0.02, 0.5, "", ""},
-      Parameter{"oncoming", &Values::oncoming, -1, 1, "", ""},
+      Parameter{"commitment", &Values::commitment, 0, 10, "", ""},
+Parameter{"elbow", &Values::elbow, 0, 10, "", ""},
+Parameter{"x_comfort", &Values::x_comfort, 0, 10, "", ""},
+Parameter{"x_cost", &Values::x_cost, 0, 10, "", ""},
+Parameter{"x_radius", &Values::x_radius, 0, 10, "", ""},
+Parameter{"x_speed", &Values::x_speed, 0, 10, "", ""},
+Parameter{"x_sd", &Values::x_sd, 0, 10, "", ""},
+Parameter{"imitation", &Values::imitation, 0, 3, "", ""},Parameter{"oncoming", &Values::oncoming, -1, 1, "", ""},
       Parameter{"courtesy", &Values::courtesy, 0, 0.98, "", ""},
   };
 
@@ -74,7 +89,8 @@ class Calibrated {
     F forward;
     F leftward;
     F speed;
-    F social;
+    F lean;
+F social;
     F screened;
     Screen<F> first;
     Screen<F> second;
@@ -86,6 +102,7 @@ class Calibrated {
     IntOf<F> sidestep;
     IntOf<F> crowd;
     IntOf<F> crowd_left;
+IntOf<F> slip;
     F braking;
   };
 
@@ -105,8 +122,7 @@ class Calibrated {
             e.y,
             dot(walker.velocity, e),
             dot(walker.velocity, left_of(e)),
-            walker.speed,
-            walker.speed > 0 ? 1.F : 0.F,
+            walker.speed, -v_.commitment * dot(walker.velocity, left_of(e)), walker.speed > 0 ? 1.F : 0.F,
             walker.walls.first.in_reach() ? 1.F : 0.F,
             screen_of(walls, walker.walls.first, p),
             screen_of(walls, walker.walls.second, p)};
@@ -157,11 +173,12 @@ class Calibrated {
     sums.braking = greater(sums.braking, select(leads, self.speed - allowed, zero));
 
     const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
-    const F side = miss + F(v_.bias);
-    const F in_way = greater(mul_add(magnitude(side), F(-per_berth_), one), zero);
-    const F urge = mul_add(greater(self.forward - pace, zero), F(v_.overtaking), (one - agreement) * F(v_.sidestep));
+    const F side = mul_add(self.lean, one - mul_add(ex, ex, ey * ey), miss + F(v_.bias));
+    const F in_way = greater(mul_add(magnitude(miss), F(-per_berth_), one), zero);
+    const F urge = mul_add(greater(self.forward - pace, zero), F(v_.overtaking), mul_add(agreement, F(-v_.sidestep), mul_add(greater(self.forward, zero), F(v_.elbow), F(v_.sidestep))));
     accumulate(sums.sidestep, weight * urge * in_way, clamped(side * F(-20 * 4096.F), F(-4096.F), F(4096.F)));
-    accumulate(sums.crowd, weight, F(4096.F));
+    accumulate(sums.slip, weight * F(4096.F), mul_add(ex, vy, -ey * vx) * greater(agreement, zero));
+accumulate(sums.crowd, weight, F(4096.F));
     accumulate(sums.crowd_left, weight * F(4096.F), sine);
   }
 
@@ -177,7 +194,7 @@ class Calibrated {
     const float denser_left =
         to_float(sums.crowd_left) * per_area +
         v_.wall_crowd * density * (wall_left(walker.walls.first) + wall_left(walker.walls.second));
-    const float aside = clamped(to_float(sums.sidestep) / 4096 - (v_.spreading * pace + v_.spread_rest) * denser_left,
+    const float aside = clamped(v_.imitation * to_float(sums.slip) / (to_float(sums.crowd) + 1000) + to_float(sums.sidestep) / 4096 - (v_.spreading * pace + v_.spread_rest) * denser_left,
                                 -0.7F * walker.speed, 0.7F * walker.speed);
     const Vec desired = capped(walker.heading * pace + left_of(walker.heading) * aside, walker.speed);
     const Vec drive = (desired - walker.velocity) * (1 / v_.relaxation);

@@ -16,11 +16,15 @@ struct Golden {
 };
 
 constexpr std::array kBuiltIn{
-    Golden{"city", "classic", "5492c5f20356b1be"},
+    Golden{"city", "calibrated", "0"},
+Golden{"hall", "calibrated", "0"},
+Golden{"city", "classic", "5492c5f20356b1be"},
     Golden{"hall", "classic", "6d89de9a07976b24"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "classic", "7ca20092180a473e"},
+    Golden{"university.toml", "calibrated", "0"},
+Golden{"district.toml", "calibrated", "0"},
+Golden{"university.toml", "classic", "7ca20092180a473e"},
     Golden{"district.toml", "classic", "0ac70b2fa8b072f2"},
 };
 

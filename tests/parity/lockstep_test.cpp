@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 
 #include "sim/core/random.h"
+#include "sim/step/backend.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -15,7 +16,8 @@ std::string difference(const Simulation& a, const Simulation& b) {
   if (a.state_hash() == b.state_hash()) {
     const bool same = left.exits == right.exits && left.to_enter == right.to_enter &&
                       left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
-    return same ? "" : "the statistics";
+    if (a.backend().readings() != b.backend().readings()) return "the measurements";
+return same ? "" : "the statistics";
   }
   const std::vector<Person> ours = a.people();
   const std::vector<Person> theirs = b.people();
@@ -48,11 +50,26 @@ Scenario lopsided(const std::string& model) {
   return scenario;
 }
 
+/// Counterflow in a periodic corridor, with instruments on the seam.
+Scenario ring(const std::string& model) {
+  Scenario scenario;
+  scenario.model.name.value = model;
+  scenario.walkable.value = rectangle(0, 0, 20, 30);
+  scenario.periodic = true;
+  add_crowd(scenario, rectangle(0, 0, 20, 20), 900).direction = {1, 0.2};
+  add_crowd(scenario, rectangle(0, 20, 20, 30), 400).direction = {-1, -0.2};
+  scenario.lines = {{{"seam"}, {0, 0}, {0, 30}}, {{"slant"}, {0, 0}, {20, 30}}};
+  scenario.areas = {{{"left"}, {rectangle(0, 0, 3, 30)}}, {{"all"}, {rectangle(0, 0, 20, 30)}}};
+  scenario.map = {0.5, 2};
+  scenario.interval = 0.2;
+  return scenario;
+}
+
 void check_lockstep(const std::vector<Compute>& others) {
   for_each_model([&](const std::string& model) {
     const Overrides small{.seed = 3, .agents = 1501, .model = model};
     const std::vector<Scenario> scenes{load_scenario("plaza", small), load_scenario("hall", small),
-                                       load_scenario("city", small), rush(model), lopsided(model)};
+                                       load_scenario("city", small), rush(model), lopsided(model), ring(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);
       std::vector<Simulation> rivals;

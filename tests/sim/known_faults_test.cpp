@@ -1,5 +1,5 @@
 // Kinds of fault that users of other crowd simulators have reported, under every model.
-#include "sim/world/world.h"
+#include "sim/measure/results.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -46,6 +46,45 @@ TEST_CASE("everyone gets round a corner, wherever the goal is to 0.1 mm") {
       add_crowd(scenario, rectangle(0, 0, 6, 2), 20);
       Simulation simulation(scenario, kCpu);
       CHECK(run_for(simulation, 60).finished());
+    }
+  });
+}
+
+TEST_CASE("people go round a row who stand straight before the goal") {
+  for_each_model([](const std::string& model) {
+    Scenario scenario = plan_with_exit(rectangle(0, 0, 12, 8), rectangle(10, 3.5, 11, 4.5), model);
+    add_people(scenario, {{1, 4}, {2, 4}});
+    add_people(scenario, {{6, 3.1}, {6, 3.55}, {6, 4}, {6, 4.45}, {6, 4.9}}).premovement = Distribution::constant(100);
+    Simulation simulation(scenario, kCpu);
+    CHECK(run_for(simulation, 20).arrived == 2);
+  });
+}
+
+TEST_CASE("a crowd uses the width of a corner, and of an exit that touches both walls") {
+  for_each_model([](const std::string& model) {
+    Scenario scenario = plan_with_exit("POLYGON ((0 0, 20 0, 20 12, 17 12, 17 3, 0 3, 0 0))", rectangle(17, 11, 20, 12), model);
+    add_crowd(scenario, rectangle(0, 0, 16, 3), 150);
+    for (const double y : {3.0, 10.9}) {
+      for (const double x : {17.0, 18.0, 19.0}) scenario.lines.push_back({{}, {x, y}, {x + 1, y}});
+    }
+    Simulation simulation(scenario, kCpu);
+    CHECK(run_for(simulation, 120).finished());
+    const auto thirds = passages_of(simulation);
+    CHECK(thirds[1].size() + thirds[2].size() > 50);
+    for (size_t third = 3; third < 6; ++third) CHECK(thirds[third].size() > 20);
+  });
+}
+
+TEST_CASE("at 6 per m2 for minutes, speed and overlap stay bounded") {
+  for_each_model([](const std::string& model) {
+    Scenario scenario = plan_with_exit(rectangle(0, 0, 6, 6), rectangle(5, 0, 6, 1), model);
+    add_crowd(scenario, rectangle(0, 0, 6, 6), 216).direction = {1, 0};
+    Simulation simulation(scenario, kCpu);
+    for (int second = 0; second < 180; second += 5) {
+      const Statistics now = run_for(simulation, 5);
+      CHECK(now.remaining == 216);
+      CHECK(now.mean_speed < 0.3);
+      CHECK(deepest_overlap(simulation.people()) < 0.1);
     }
   });
 }

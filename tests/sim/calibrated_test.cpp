@@ -1,0 +1,71 @@
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+/// How long someone takes along the inside of a 2 cm wall, with or without a crowd coming the other way behind it.
+/// The wall is an arc of `radius`, in `pieces`.
+uint64_t steps_along_wall(double radius, int pieces, bool crowd_behind) {
+  const double degrees = 12 / radius * 57.3;
+  const auto at = [&](double offset, double share) { return Turn{degrees * share}({radius + offset, 0}); };
+  const auto strip = [&](double inner, double outer, double from, double to) {
+    std::vector<Position> ring;
+    ring.reserve(2 * static_cast<size_t>(pieces) + 2);
+    for (int i = 0; i <= pieces; ++i) ring.push_back(at(inner, std::lerp(from, to, 1.0 * i / pieces)));
+    for (int i = pieces; i >= 0; --i) ring.push_back(at(outer, std::lerp(from, to, 1.0 * i / pieces)));
+    return Turn{}.polygon({ring});
+  };
+  Scenario scenario = plan_with_exit("GEOMETRYCOLLECTION (" + strip(-0.8, 0, 0, 1) + ", " + strip(0.02, 2, 0, 1) + ")", strip(-1, 0, 0.95, 1));
+  scenario.exits.push_back({{"back"}, {strip(0.1, 2, 0, 0.05)}});
+  add_people(scenario, {at(-0.4, 0.05)});
+  if (crowd_behind) add_crowd(scenario, strip(0.1, 2, 0.2, 1), 60);
+  Simulation simulation(scenario, kCpu);
+  while (simulation.statistics().exits[0] == 0 && simulation.statistics().time() < 60) simulation.step();
+  return simulation.statistics().step;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("sim");
+
+TEST_CASE("nobody feels a crowd behind a thin wall, straight or finely curved") {
+  for (const auto& [radius, pieces] : {std::pair{1000.0, 1}, {8.0, 200}}) {
+    const uint64_t alone = steps_along_wall(radius, pieces, false);
+    CHECK(alone < 600);
+    CHECK(steps_along_wall(radius, pieces, true) == alone);
+  }
+}
+
+TEST_CASE("a fast walker overtakes a slow one, and keeps a time gap where there is no room") {
+  for (const double width : {3.0, 0.5}) {
+    CAPTURE(width);
+    Scenario scenario = plan_with_exit(rectangle(0, 0, 40, width), rectangle(39, 0, 40, width));
+    add_people(scenario, {{4, width / 2}, {1, width / 2}}).people[0].speed = 0.6F;
+    Simulation simulation(scenario, kCpu);
+    run_for(simulation, 20);
+    const std::vector<Person> people = simulation.people();
+    const double lead = people[0].position.x - people[1].position.x;
+    CHECK((width > 1 ? lead < -8 : lead > 0.6 && lead < 1.2));
+  }
+}
+
+TEST_CASE("those who wait are not shooed away by those who pass") {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 20, 4), rectangle(19, 0, 20, 4));
+  add_people(scenario, {{12, 2}}).premovement = Distribution::constant(100);
+  add_crowd(scenario, rectangle(0, 0, 8, 4), 30);
+  Simulation simulation(scenario, kCpu);
+  CHECK(run_for(simulation, 40).arrived == 30);
+  CHECK(distance(simulation.people()[0].position, {12, 2}) < 0.3);
+}
+
+TEST_CASE("the real plans empty completely" * doctest::test_suite("data")) {
+  if (!have_data()) return;
+  for (const char* name : {"university.toml", "district.toml", "festival.toml"}) {
+    CAPTURE(name);
+    Simulation simulation(load_scenario(data_folder() / "scenarios" / name));
+    CHECK(run_for(simulation, 1800).finished());
+  }
+}
+
+TEST_SUITE_END();
+}  // namespace crowdsim::test

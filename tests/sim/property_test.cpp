@@ -1,0 +1,89 @@
+// Random plans and crowds, under every model.
+#include <algorithm>
+
+#include "sim/measure/gauges.h"
+#include "sim/step/backend.h"
+#include "sim/world/world.h"
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+/// A turned room with an obstacle in each of 4 x 3 plots: triangles, thin walls and blocks, 0.6 m or more apart.
+Scenario random_scenario(uint64_t seed, const std::string& model) {
+  Random random(seed, Purpose::kScene, 0);
+  const Turn turn{random.uniform(0, 360)};
+  std::vector<std::vector<Position>> rings{{{0, 0}, {20, 0}, {20, 12}, {0, 12}}};
+  for (int plot = 0; plot < 12; ++plot) {
+    const int row = plot / 4;
+    const Position centre{4 + 4.0 * (plot % 4), 2 + 4.0 * row};
+    const Turn tilt{random.uniform(0, 360)};
+    const double half = random.below(2) == 0 ? 0.01 : random.uniform(0.1, 0.7);
+    std::vector<Position>& ring = rings.emplace_back();
+    for (const Position corner : {Position{-1.2, -half}, {1.2, -half}, {1.2, half}, {-1.2, half}}) {
+      ring.push_back({centre.x + tilt(corner).x, centre.y + tilt(corner).y});
+    }
+    if (half > 0.1 && random.below(2) == 0) ring.pop_back();
+  }
+  const double door = random.uniform(0, 10);
+  Scenario scenario = plan_with_exit(turn.polygon(rings), turn.box(19.5, door, 20, door + random.uniform(0.7, 2)), model);
+  scenario.exits.push_back({{"west"}, {turn.box(0, 0, 0.5, 12)}});
+  scenario.seed = seed;
+  Crowd& crowd = add_crowd(scenario, turn.box(1, 0, 19, 12), 20 + random.below(130));
+  crowd.choose_at_random = true;
+  crowd.profiles = {{"adults", 4}, {"children", 1}, {"elderly", 1}, {"reduced_mobility", random.uniform()}};
+  crowd.premovement = {Distribution::Kind::kUniform, 0, 0, 0, random.uniform(0, 10)};
+  for (ListedPerson& late : add_people(scenario, std::vector(10, turn({1.5, 6}))).people) late.enters = random.uniform(1, 5);
+  return scenario;
+}
+
+/// Counts the steps of anyone that cross a wall, by an exact test against every edge.
+class WallWatch {
+ public:
+  explicit WallWatch(const Simulation& simulation) : simulation_(simulation), walls_(simulation.world().plan.walkable().edges()) {}
+
+  int crossings() {
+    int count = 0;
+    const State state = simulation_.backend().save();
+    for (size_t i = 0; i < state.bodies.size(); ++i) {
+      const Point now = position_of(state.bodies[i]);
+      const Point before = std::exchange(last_.try_emplace(state.minds[i].id, now).first->second, now);
+      for (const Segment& wall : walls_) count += crossing_of(wall, before, now) != 0 ? 1 : 0;
+    }
+    return count;
+  }
+
+ private:
+  const Simulation& simulation_;
+  std::vector<Segment> walls_;
+  std::map<uint32_t, Point> last_;
+};
+
+bool plausible(const Person& person) { return distance(person.velocity, {}) < 2.3 && distance(person.heading, {}) < 1.001; }
+
+}  // namespace
+
+TEST_CASE("on random plans nobody crosses a wall, is lost or fails to arrive" * doctest::test_suite("sim")) {
+  for_each_model([](const std::string& model) {
+    for (uint64_t seed = 1; seed <= 25; ++seed) {
+      CAPTURE(seed);
+      Simulation simulation(random_scenario(seed, model), kCpu);
+      const uint64_t everyone = simulation.world().start.arrivals.size();
+      WallWatch watch(simulation);
+      int crossings = watch.crossings();
+      bool sound = true;
+      const Statistics end = run_for(simulation, 300, [&] {
+        crossings += watch.crossings();
+        const Statistics now = simulation.statistics();
+        const std::vector<Person> people = simulation.people();
+        sound = sound && now.arrived + people.size() + now.to_enter == everyone &&
+                now.spawned == now.arrived + now.remaining && std::ranges::all_of(people, plausible);
+      });
+      CHECK(crossings == 0);
+      CHECK(sound);
+      CHECK(end.arrived == everyone);
+    }
+  });
+}
+
+}  // namespace crowdsim::test
