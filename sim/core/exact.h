@@ -74,13 +74,27 @@ CROWDSIM_SHARED void accumulate(IntOf<F>& sum, F a, F b) {
   sum = wrapping_add(sum, rounded_product(a, b));
 }
 
-/// 1 / sqrt(x) for normal x > 0, to a relative error of 5e-6: a guess from the exponent and two Newton steps.
+/// Clamped to [0, 1].
+template <class F>
+CROWDSIM_SHARED F saturated(F x) {
+  return clamped(x, F(0.F), F(1.F));
+}
+#ifdef __CUDA_ARCH__
+CROWDSIM_SHARED float saturated(float x) { return __saturatef(x); }
+#endif
+
+/// 1 / sqrt(x) for normal x > 0, to a relative error of 2e-3: a guess from the exponent and one Newton step.
+template <class F>
+CROWDSIM_SHARED F rough_inverse_root(F x) {
+  const F y = from_bits(IntOf<F>(0x5F375A86) - (to_bits(x) >> 1));
+  return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
+}
+
+/// The same to 5e-6, by a second step.
 template <class F>
 CROWDSIM_SHARED F inverse_root(F x) {
-  F y = from_bits(IntOf<F>(0x5F375A86) - (to_bits(x) >> 1));
-  const F half = x * F(-0.5F);
-  y = y * mul_add(half * y, y, F(1.5F));
-  return y * mul_add(half * y, y, F(1.5F));
+  const F y = rough_inverse_root(x);
+  return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
 
 inline constexpr float kLog2E = 1.44269504F;

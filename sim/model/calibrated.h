@@ -1,3 +1,18 @@
+// A social force model whose desired velocity answers to the people ahead, fitted to laboratory experiments:
+//
+//   a = (pace e + aside left(e) - v) / relaxation + pushes of people and walls
+//
+// e is the route's direction and s the desired speed. For a neighbour ahead, `gap` is the space between the two bodies,
+// `miss` how far to the left they will be in `anticipation` seconds, and w = (1 - distance / range) cos(bearing).
+//
+//   headway = min_j (1 - following) gap / time_gap + following (their speed along e) + lane_edge max(|miss| - lane, 0)
+//   density = sum_j w, per m^2
+//   pace    = min(s, crowding (1 / density - 1 / jam_density), max(headway, creep))
+//   aside   = - sidestep sum_j w (1 - e . e_j) max(1 - |miss| / berth, 0) sign(miss + keep_right)
+//             - spreading (speed + kRestlessness) (density on the left less that on the right)
+//             + imitation (the mean `aside` of those ahead who go the same way)
+//
+// A push is (strength + damping (closing speed)) max(1 - gap / reach, 0)^2 + stiffness max(-gap, 0).
 #pragma once
 #include <array>
 
@@ -8,121 +23,115 @@ namespace crowdsim {
 
 class Calibrated {
  public:
+  /// Found by tools/calibrate.py.
   struct Values {
-    float relaxation = 0.3F;
-    float time_gap = 0.8F;
-    float following = 0.3F;
-    float lane = 0.25F;
-    float lane_edge = 6;
-    float creep = 0.06F;
-    float strength = 3;
-    float reach = 0.3F;
-    float anisotropy = 0;
-    float damping = 3;
-    float stiffness = 300;
-    float sidestep = 1;
-    float berth = 0.55F;
-    float overtaking = 0.5F;
-    float anticipation = 0.4F;
-    float bias = 0.03F;
-    float crowding = 3;
+    float relaxation = 0.5F;
+    float time_gap = 0.67F;
+    float following = 0.5F;
+    float lane = 0.22F;
+    float lane_edge = 7.8F;
+    float creep = 0.05F;
+    float crowding = 7;
     float jam_density = 6;
-    float wall_crowd = 0.5F;
-    float spread_rest = 0.3F;
-    float spreading = 0.1F;
+    float sidestep = 2.9F;
+    float berth = 0.9F;
+    float anticipation = 0.66F;
+    float keep_right = 0.06F;
+    float spreading = 3.2F;
+    float imitation = 1.14F;
+    float strength = 2.8F;
+    float reach = 0.31F;
+    float damping = 2;
+    float stiffness = 300;
     float range = 1.8F;
-    float wall_strength = 3;
-    float wall_reach = 0.2F;
-    float commitment = 1.5F;
-float imitation = 0.8F;
-float elbow = 0.0F;
-float x_comfort = 0.25F;
-float x_cost = 0.1F;
-float x_radius = 0.18F;
-float x_speed = 1.34F;
-float x_sd = 0.26F;
-float oncoming = 0.0F;
-    float courtesy = 0.8F;
+    float wall_strength = 5.5F;
+    float wall_reach = 0.28F;
+    float wall_crowding = 0.75F;
   };
   using Parameter = ParameterOf<Values>;
   static constexpr std::array kParameters{
-      Parameter{"relaxation", &Values::relaxation, 0.1, 1, "s", ""},
-      Parameter{"time_gap", &Values::time_gap, 0.3, 2, "s", ""},
-      Parameter{"following", &Values::following, 0, 0.8, "", ""},
-      Parameter{"lane", &Values::lane, 0, 0.5, "m", ""},
-      Parameter{"lane_edge", &Values::lane_edge, 1, 20, "", ""},
-      Parameter{"creep", &Values::creep, 0.02, 0.3, "m/s", ""},
-      Parameter{"strength", &Values::strength, 0, 12, "", ""},
-      Parameter{"reach", &Values::reach, 0.05, 1, "", ""},
-      Parameter{"anisotropy", &Values::anisotropy, -0.5, 0.5, "", ""},
-      Parameter{"damping", &Values::damping, 0, 10, "", ""},
-      Parameter{"stiffness", &Values::stiffness, 50, 600, "", ""},
-      Parameter{"sidestep", &Values::sidestep, 0, 5, "", ""},
-      Parameter{"berth", &Values::berth, 0.2, 1.2, "", ""},
-      Parameter{"overtaking", &Values::overtaking, 0, 3, "", ""},
-      Parameter{"anticipation", &Values::anticipation, 0, 1.5, "", ""},
-      Parameter{"bias", &Values::bias, -0.3, 0.3, "", ""},
-      Parameter{"crowding", &Values::crowding, 0.5, 10, "", ""},
-      Parameter{"jam_density", &Values::jam_density, 2, 10, "", ""},
-      Parameter{"wall_crowd", &Values::wall_crowd, 0, 3, "", ""},
-      Parameter{"spread_rest", &Values::spread_rest, 0, 3, "", ""},
-      Parameter{"spreading", &Values::spreading, 0, 5, "", ""},
-      Parameter{"range", &Values::range, 1, kLongestRange, "m", ""},
-      Parameter{"wall_strength", &Values::wall_strength, 0, 12, "", ""},
-      Parameter{"wall_reach", &Values::wall_reach, 0.02, 0.5, "", ""},
-      Parameter{"commitment", &Values::commitment, 0, 10, "", ""},
-Parameter{"elbow", &Values::elbow, 0, 10, "", ""},
-Parameter{"x_comfort", &Values::x_comfort, 0, 10, "", ""},
-Parameter{"x_cost", &Values::x_cost, 0, 10, "", ""},
-Parameter{"x_radius", &Values::x_radius, 0, 10, "", ""},
-Parameter{"x_speed", &Values::x_speed, 0, 10, "", ""},
-Parameter{"x_sd", &Values::x_sd, 0, 10, "", ""},
-Parameter{"imitation", &Values::imitation, 0, 3, "", ""},Parameter{"oncoming", &Values::oncoming, -1, 1, "", ""},
-      Parameter{"courtesy", &Values::courtesy, 0, 0.98, "", ""},
+      Parameter{"relaxation", &Values::relaxation, 0.1, 2, "s", "Time to reach the desired velocity"},
+      Parameter{"time_gap", &Values::time_gap, 0.3, 3, "s", "Kept to the person ahead"},
+      Parameter{"following", &Values::following, 0, 0.9, "", "How much their speed counts, against the gap"},
+      Parameter{"lane", &Values::lane, 0, 0.6, "m", "People this near to one's line are fully in the way"},
+      Parameter{"lane_edge", &Values::lane_edge, 1, 20, "1/s", "Speed gained per metre that they are beyond it"},
+      Parameter{"creep", &Values::creep, 0.01, 0.5, "m/s", "Desired speed when the way is blocked"},
+      Parameter{"crowding", &Values::crowding, 0.5, 20, "1/(m s)", "Speed allowed per spare m^2 a person ahead"},
+      Parameter{"jam_density", &Values::jam_density, 2, 10, "1/m^2", "Nobody walks on into this density"},
+      Parameter{"sidestep", &Values::sidestep, 0, 8, "m/s", "Dodging of people who stand, cross or come head-on"},
+      Parameter{"berth", &Values::berth, 0.2, 1.5, "m", "Those who will pass farther away are not dodged"},
+      Parameter{"anticipation", &Values::anticipation, 0, 1.5, "s", "How far ahead sideways motion is foreseen"},
+      Parameter{"keep_right", &Values::keep_right, -0.3, 0.3, "m", "Bias of a dodge; negative keeps left"},
+      Parameter{"spreading", &Values::spreading, 0, 8, "m^2", "Steering towards the emptier side"},
+      Parameter{"imitation", &Values::imitation, 0, 1.5, "", "Share of the steering of those ahead that is copied"},
+      Parameter{"strength", &Values::strength, 0, 15, "m/s^2", "Repulsion between two people who touch"},
+      Parameter{"reach", &Values::reach, 0.05, 1, "m", "Gap at which repulsion ends"},
+      Parameter{"damping", &Values::damping, 0, 10, "1/s", "Added repulsion per m/s of closing speed"},
+      Parameter{"stiffness", &Values::stiffness, 50, 600, "1/s^2", "Push per metre of overlap"},
+      Parameter{"range", &Values::range, 1, kLongestRange, "m", "People farther apart do not interact"},
+      Parameter{"wall_strength", &Values::wall_strength, 0, 20, "m/s^2", "Repulsion from a wall at touch"},
+      Parameter{"wall_reach", &Values::wall_reach, 0.02, 0.5, "m", "Gap at which that ends"},
+      Parameter{"wall_crowding", &Values::wall_crowding, 0, 3, "1/m", "How much a near wall fills its side"},
   };
 
+  /// "Forward" and "leftward" are relative to the heading.
   template <class F>
   struct Self {
     F radius;
     F heading_x;
     F heading_y;
-    F forward;
+    F forward;  ///< Velocity, in kVelocityUnit.
     F leftward;
     F speed;
-    F lean;
-F social;
-    F screened;
+    F lean;       ///< Added to `miss` for someone who stands, in m.
+    F spread;     ///< In kSumUnit.
+    F per_reach;  ///< Of repulsion.
+    F screened;   ///< Positive near a wall.
     Screen<F> first;
     Screen<F> second;
   };
+  /// The integers are in kSumUnit.
   template <class F>
   struct Sums {
-    IntOf<F> forward;
+    IntOf<F> forward;  ///< Pushes.
     IntOf<F> leftward;
-    IntOf<F> sidestep;
-    IntOf<F> crowd;
-    IntOf<F> crowd_left;
-IntOf<F> slip;
-    F braking;
+    IntOf<F> weight;
+    IntOf<F> aside;
+    IntOf<F> imitated;
+    F braking;  ///< The desired speed less the headway; a maximum, which no order changes either.
   };
 
   explicit Calibrated(const Values& values)
-      : v_(values),
-        per_reach_(1 / values.reach),
-        per_range_(kMetresPerLattice / values.range),
+      : values_(values),
+        rate_(1 / values.relaxation),
         per_gap_((1 - values.following) / values.time_gap),
-        per_berth_(1 / values.berth) {}
+        per_reach_(1 / values.reach),
+        per_wall_reach_(1 / values.wall_reach),
+        per_berth_(1 / values.berth),
+        per_range_(kMetresPerLattice / values.range),
+        per_area_(3 / (values.range * values.range)),
+        jam_area_(1 / values.jam_density),
+        following_(values.following * kVelocityUnit),
+        anticipation_(values.anticipation * kVelocityUnit),
+        strength_(values.strength / kSumUnit),
+        damping_(values.damping * kVelocityUnit / kSumUnit),
+        stiffness_(values.stiffness / kSumUnit),
+        sidestep_(values.sidestep / kSumUnit) {}
 
-  [[nodiscard]] CROWDSIM_SHARED float range() const { return v_.range; }
+  [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
 
   [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker, const WallView& walls, Point p) const {
     const Vec e = frame(walker);
+    const float leftward = dot(walker.velocity, left_of(e));
     return {walker.radius,
             e.x,
             e.y,
-            dot(walker.velocity, e),
-            dot(walker.velocity, left_of(e)),
-            walker.speed, -v_.commitment * dot(walker.velocity, left_of(e)), walker.speed > 0 ? 1.F : 0.F,
+            dot(walker.velocity, e) * (1 / kVelocityUnit),
+            leftward * (1 / kVelocityUnit),
+            walker.speed,
+            -kCommitment * leftward,
+            spread(walker) * per_area_ * (1 / kSumUnit),
+            walker.speed > 0 ? per_reach_ : kAtTouchOnly,
             walker.walls.first.in_reach() ? 1.F : 0.F,
             screen_of(walls, walker.walls.first, p),
             screen_of(walls, walker.walls.second, p)};
@@ -135,92 +144,123 @@ IntOf<F> slip;
     const F one(1.F);
     auto felt = to.in_range;
     if (any(self.screened > zero)) felt = both(felt, greater(self.first.shade(to), self.second.shade(to)) < zero);
-    const auto ahead_of = [&](F x, F y) { return mul_add(self.heading_x, x, self.heading_y * y); };
-    const auto left = [&](F x, F y) { return mul_add(self.heading_x, y, -self.heading_y * x); };
-    const F inverse = inverse_root(to.square);
+
+    // The neighbour, as seen along the heading.
+    const F inverse = rough_inverse_root(to.square);
     const F distance = to.square * inverse;
-    const F gap = mul_add(distance, F(kMetresPerLattice), -mul_add(radius_steps(other), F(kRadiusUnit), self.radius));
-    const F along = ahead_of(to.x, to.y);
-    const F across = left(to.x, to.y);
+    const F gap = mul_add(distance, F(kMetresPerLattice), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
+    const F along = mul_add(self.heading_x, to.x, self.heading_y * to.y);
+    const F across = mul_add(self.heading_x, to.y, -self.heading_y * to.x);
     const F cosine = along * inverse;
     const F sine = across * inverse;
-    const F vx = signed_field<0, 16>(other.motion) * F(kVelocityUnit);
-    const F vy = signed_field<16, 16>(other.motion) * F(kVelocityUnit);
-    const F ex = signed_field<16, 8>(other.shape) * F(kHeadingUnit);
-    const F ey = signed_field<24, 8>(other.shape) * F(kHeadingUnit);
-    const F pace = ahead_of(vx, vy);
-    const F drift = left(vx, vy) - self.leftward;
-    const F agreement = ahead_of(ex, ey);
+    const F vx = signed_field<0, 16>(other.motion);
+    const F vy = signed_field<16, 16>(other.motion);
+    const F ex = signed_field<16, 8>(other.shape);  // in kHeadingUnit
+    const F ey = signed_field<24, 8>(other.shape);
+    const F pace = mul_add(self.heading_x, vx, self.heading_y * vy);
+    const F drift = mul_add(self.heading_x, vy, mul_add(-self.heading_y, vx, -self.leftward));
+    const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
+    const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerLattice));
 
-    const F near = greater(mul_add(gap, F(-per_reach_), one), zero);
+    const F near = saturated(mul_add(-gap, self.per_reach, one));
     const F parting = mul_add(pace - self.forward, cosine, drift * sine);
-    const F social = mul_add(F(v_.strength * v_.anisotropy), cosine, F(v_.strength * (1 - v_.anisotropy)));
-    const F touch = lesser(near, one);
-    const F force = greater(mul_add(touch * touch * self.social, mul_add(parting, F(-v_.damping), social),
-                                    F(-v_.stiffness) * lesser(gap, zero)),
-                            zero);
-    const F scale = select(felt, force * F(-1 / kForceUnit), zero);
-    accumulate(sums.forward, scale, cosine);
-    accumulate(sums.leftward, scale, sine);
+    const F push =
+        mul_add(near * near, mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * lesser(gap, zero));
+    const F felt_push = select(felt, greater(push, zero), zero);
+    accumulate(sums.forward, felt_push, cosine);
+    accumulate(sums.leftward, felt_push, sine);
 
+    // Of two who are each ahead of the other, as at a door, only one gives way, unless they are nearly level.
     const auto ahead = both(felt, along > zero);
-    const F miss = mul_add(drift, F(v_.anticipation), across * F(kMetresPerLattice));
-    const F clear = greater(magnitude(miss) - F(v_.lane), zero);
-    const F allowed = mul_add(
-        clear, F(v_.lane_edge),
-        mul_add(gap, F(per_gap_), mul_add(greater(pace, zero), F(v_.following), lesser(pace, zero) * F(v_.oncoming))));
-    const auto leads = both(ahead, mul_add(mul_add(to.x, ex, to.y * ey), F(v_.courtesy), along) > zero);
-    sums.braking = greater(sums.braking, select(leads, self.speed - allowed, zero));
+    const auto leads = both(ahead, mul_add(mul_add(to.x, ex, to.y * ey), F(kCourtesy * kHeadingUnit), along) > zero);
+    const F clear = greater(magnitude(miss) - F(values_.lane), zero);
+    const F braking = mul_add(clear, F(-values_.lane_edge),
+                              mul_add(gap, F(-per_gap_), mul_add(greater(pace, zero), F(-following_), self.speed)));
+    sums.braking = greater(sums.braking, select(leads, braking, zero));
 
     const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
-    const F side = mul_add(self.lean, one - mul_add(ex, ex, ey * ey), miss + F(v_.bias));
-    const F in_way = greater(mul_add(magnitude(miss), F(-per_berth_), one), zero);
-    const F urge = mul_add(greater(self.forward - pace, zero), F(v_.overtaking), mul_add(agreement, F(-v_.sidestep), mul_add(greater(self.forward, zero), F(v_.elbow), F(v_.sidestep))));
-    accumulate(sums.sidestep, weight * urge * in_way, clamped(side * F(-20 * 4096.F), F(-4096.F), F(4096.F)));
-    accumulate(sums.slip, weight * F(4096.F), mul_add(ex, vy, -ey * vx) * greater(agreement, zero));
-accumulate(sums.crowd, weight, F(4096.F));
-    accumulate(sums.crowd_left, weight * F(4096.F), sine);
+    const F side =
+        miss + select(mul_add(ex, ex, ey * ey) > zero, F(values_.keep_right), self.lean + F(values_.keep_right));
+    const F in_way = saturated(mul_add(magnitude(miss), F(-per_berth_), one));
+    const F urge = mul_add(agreement, F(-sidestep_ * kHeadingUnit), F(sidestep_)) * in_way;
+    const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
+    accumulate(sums.weight, weight, F(1 / kSumUnit));
+    accumulate(sums.aside, weight, mul_add(urge, sign, -self.spread * sine));
+    accumulate(sums.imitated, weight * greater(agreement, zero),
+               mul_add(ex, vy, -ey * vx) * F(kHeadingUnit * kHeadingUnit * kVelocityUnit / kSumUnit));
   }
 
   [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
     const Vec e = frame(walker);
-    const float per_area = 3 / (v_.range * v_.range * 4096);
-    const float density = greater(to_float(sums.crowd) * per_area, 0.01F);
-    const float free = clamped(v_.crowding * (1 / density - 1 / v_.jam_density), 0.F, walker.speed);
-    const float pace = lesser(free, greater(walker.speed - sums.braking, v_.creep));
-    const auto wall_left = [&](const WallContact& wall) {
-      return (wall.distance - kWallReach) * dot(wall.normal, left_of(e));
-    };
-    const float denser_left =
-        to_float(sums.crowd_left) * per_area +
-        v_.wall_crowd * density * (wall_left(walker.walls.first) + wall_left(walker.walls.second));
-    const float aside = clamped(v_.imitation * to_float(sums.slip) / (to_float(sums.crowd) + 1000) + to_float(sums.sidestep) / 4096 - (v_.spreading * pace + v_.spread_rest) * denser_left,
-                                -0.7F * walker.speed, 0.7F * walker.speed);
-    const Vec desired = capped(walker.heading * pace + left_of(walker.heading) * aside, walker.speed);
-    const Vec drive = (desired - walker.velocity) * (1 / v_.relaxation);
-    const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * kForceUnit;
+    const float weight = to_float(sums.weight) * kSumUnit;
+    const float density = greater(weight * per_area_, 0.01F);
+    const float room = clamped(values_.crowding * (1 / density - jam_area_), 0.F, walker.speed);
+    const float pace = lesser(room, greater(walker.speed - sums.braking, values_.creep));
+
+    const float walls_left = nearness_left(walker.walls.first, e) + nearness_left(walker.walls.second, e);
+    const float imitated = values_.imitation * to_float(sums.imitated) / (weight + kOwnWeight);
+    const float aside =
+        (to_float(sums.aside) + imitated) * kSumUnit - spread(walker) * values_.wall_crowding * density * walls_left;
+    const float most = kWidestSidestep * walker.speed;
+    const Vec desired =
+        capped(walker.heading * pace + left_of(walker.heading) * clamped(aside, -most, most), walker.speed);
+
+    const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * -kSumUnit;
     const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
-    return capped(walker.velocity + (drive + people + walls) * kTimeStep,
+    return capped(walker.velocity + ((desired - walker.velocity) * rate_ + people + walls) * kTimeStep,
                   clamped(1.2F * walker.speed, 1.F, float{kHighestSpeed}));
   }
 
  private:
+  static constexpr float kSumUnit = kForceUnit;
+  /// Someone who has begun to go round people who stand keeps to that side, as if this many seconds further on.
+  static constexpr float kCommitment = 1.5F;
+  /// How much the other's heading counts in deciding who leads.
+  static constexpr float kCourtesy = 0.9F;
+  /// A dodge changes sides smoothly within this many metres.
+  static constexpr float kIndecision = 0.05F;
+  /// In m/s: those who stand in a crowd still shift towards free space.
+  static constexpr float kRestlessness = 0.1F;
+  /// Keeps one distant person from being imitated in full.
+  static constexpr float kOwnWeight = 0.25F;
+  static constexpr float kWidestSidestep = 0.7F;
+  /// A reach of 1 mm: those who stand by choice yield only to contact.
+  static constexpr float kAtTouchOnly = 1000;
+
   [[nodiscard]] CROWDSIM_SHARED static Vec frame(const Walker& walker) {
     return walker.heading.x == 0 && walker.heading.y == 0 ? Vec{1, 0} : walker.heading;
+  }
+  /// From -1 m for a wall at the right hand to 1 m for one at the left.
+  [[nodiscard]] CROWDSIM_SHARED static float nearness_left(const WallContact& wall, Vec e) {
+    return (wall.distance - kWallReach) * dot(wall.normal, left_of(e));
+  }
+  [[nodiscard]] CROWDSIM_SHARED float spread(const Walker& walker) const {
+    return values_.spreading * (clamped(dot(walker.velocity, walker.heading), 0.F, 2.F) + kRestlessness);
   }
   [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
     if (!wall.in_reach()) return {};
     const float gap = wall.distance - walker.radius;
-    const float near = walker.speed > 0 ? clamped(1 - gap / v_.wall_reach, 0.F, 1.F) : 0;
-    return without_braking(wall.normal * (v_.wall_strength * near * near), walker.heading) -
-           wall.normal * (v_.stiffness * lesser(gap, 0.F));
+    const float near = walker.speed > 0 ? saturated(1 - gap * per_wall_reach_) : 0;
+    return without_braking(wall.normal * (values_.wall_strength * near * near), walker.heading) -
+           wall.normal * (values_.stiffness * lesser(gap, 0.F));
   }
 
-  Values v_;
-  float per_reach_;
-  float per_range_;
+  Values values_;
+  // Reciprocals, and values in the units of the pair loop.
+  float rate_;
   float per_gap_;
+  float per_reach_;
+  float per_wall_reach_;
   float per_berth_;
+  float per_range_;
+  float per_area_;  ///< Turns a sum of weights into a density.
+  float jam_area_;
+  float following_;
+  float anticipation_;
+  float strength_;
+  float damping_;
+  float stiffness_;
+  float sidestep_;
 };
 
 }  // namespace crowdsim

@@ -9,7 +9,9 @@ namespace {
 
 constexpr float kClearanceUnit = kWallReach / 255;
 /// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch.
-const float kComfort = getenv("x_comfort") ? atof(getenv("x_comfort")) : 0.25F; const float kWallCost = getenv("x_cost") ? atof(getenv("x_cost")) : 0.1F;
+/// More would pull everyone to the middle of a narrow door, where real people walk two abreast.
+constexpr float kComfort = 0.3F;
+constexpr float kWallCost = 0.05F;
 /// Up to this cell size, the free space on both sides of a wall cannot share a cell.
 constexpr float kFineCell = 0.25F;
 

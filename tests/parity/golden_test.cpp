@@ -16,16 +16,16 @@ struct Golden {
 };
 
 constexpr std::array kBuiltIn{
-    Golden{"city", "calibrated", "0"},
-Golden{"hall", "calibrated", "0"},
-Golden{"city", "classic", "5492c5f20356b1be"},
-    Golden{"hall", "classic", "6d89de9a07976b24"},
+    Golden{"city", "calibrated", "3527d0112b36a84e"},
+    Golden{"hall", "calibrated", "0791ff0b8bab8cb6"},
+    Golden{"city", "classic", "84b0c76728cdda19"},
+    Golden{"hall", "classic", "749dde98ead48efe"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "calibrated", "0"},
-Golden{"district.toml", "calibrated", "0"},
-Golden{"university.toml", "classic", "7ca20092180a473e"},
-    Golden{"district.toml", "classic", "0ac70b2fa8b072f2"},
+    Golden{"university.toml", "calibrated", "f8c6a665736e595c"},
+    Golden{"district.toml", "calibrated", "a21fb221cd1404b0"},
+    Golden{"university.toml", "classic", "bfbe19876165dbaa"},
+    Golden{"district.toml", "classic", "bc118c50c701d8c0"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

@@ -17,7 +17,7 @@ std::string difference(const Simulation& a, const Simulation& b) {
     const bool same = left.exits == right.exits && left.to_enter == right.to_enter &&
                       left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
     if (a.backend().readings() != b.backend().readings()) return "the measurements";
-return same ? "" : "the statistics";
+    return same ? "" : "the statistics";
   }
   const std::vector<Person> ours = a.people();
   const std::vector<Person> theirs = b.people();
@@ -68,8 +68,12 @@ Scenario ring(const std::string& model) {
 void check_lockstep(const std::vector<Compute>& others) {
   for_each_model([&](const std::string& model) {
     const Overrides small{.seed = 3, .agents = 1501, .model = model};
-    const std::vector<Scenario> scenes{load_scenario("plaza", small), load_scenario("hall", small),
-                                       load_scenario("city", small), rush(model), lopsided(model), ring(model)};
+    const std::vector<Scenario> scenes{load_scenario("plaza", small),
+                                       load_scenario("hall", small),
+                                       load_scenario("city", small),
+                                       rush(model),
+                                       lopsided(model),
+                                       ring(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);
       std::vector<Simulation> rivals;

@@ -15,7 +15,8 @@ uint64_t steps_along_wall(double radius, int pieces, bool crowd_behind) {
     for (int i = pieces; i >= 0; --i) ring.push_back(at(outer, std::lerp(from, to, 1.0 * i / pieces)));
     return Turn{}.polygon({ring});
   };
-  Scenario scenario = plan_with_exit("GEOMETRYCOLLECTION (" + strip(-0.8, 0, 0, 1) + ", " + strip(0.02, 2, 0, 1) + ")", strip(-1, 0, 0.95, 1));
+  Scenario scenario = plan_with_exit("GEOMETRYCOLLECTION (" + strip(-0.8, 0, 0, 1) + ", " + strip(0.02, 2, 0, 1) + ")",
+                                     strip(-1, 0, 0.95, 1));
   scenario.exits.push_back({{"back"}, {strip(0.1, 2, 0, 0.05)}});
   add_people(scenario, {at(-0.4, 0.05)});
   if (crowd_behind) add_crowd(scenario, strip(0.1, 2, 0.2, 1), 60);

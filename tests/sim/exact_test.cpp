@@ -8,12 +8,17 @@
 namespace crowdsim::test {
 TEST_SUITE_BEGIN("sim");
 
-TEST_CASE("inverse_root is within 5e-6 for every mantissa, and at every scale") {
+TEST_CASE("inverse_root is within 5e-6, and its rough form within 2e-3, for every mantissa, and at every scale") {
   double worst = 0;
-  const auto measure = [&](float x) { worst = std::max(worst, std::abs(inverse_root(x) * std::sqrt(double{x}) - 1)); };
+  double roughest = 0;
+  const auto measure = [&](float x) {
+    worst = std::max(worst, std::abs(inverse_root(x) * std::sqrt(double{x}) - 1));
+    roughest = std::max(roughest, std::abs(rough_inverse_root(x) * std::sqrt(double{x}) - 1));
+  };
   for (int32_t bits = to_bits(1.F); bits <= to_bits(4.F); ++bits) measure(from_bits(bits));
   for (int32_t bits = to_bits(1e-30F); bits <= to_bits(1e30F); bits += 4099) measure(from_bits(bits));
   CHECK(worst < 5e-6);
+  CHECK(roughest < 2e-3);
 }
 
 TEST_CASE("power_of_two is within 8e-5") {

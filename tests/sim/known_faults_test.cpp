@@ -62,7 +62,8 @@ TEST_CASE("people go round a row who stand straight before the goal") {
 
 TEST_CASE("a crowd uses the width of a corner, and of an exit that touches both walls") {
   for_each_model([](const std::string& model) {
-    Scenario scenario = plan_with_exit("POLYGON ((0 0, 20 0, 20 12, 17 12, 17 3, 0 3, 0 0))", rectangle(17, 11, 20, 12), model);
+    Scenario scenario =
+        plan_with_exit("POLYGON ((0 0, 20 0, 20 12, 17 12, 17 3, 0 3, 0 0))", rectangle(17, 11, 20, 12), model);
     add_crowd(scenario, rectangle(0, 0, 16, 3), 150);
     for (const double y : {3.0, 10.9}) {
       for (const double x : {17.0, 18.0, 19.0}) scenario.lines.push_back({{}, {x, y}, {x + 1, y}});

@@ -8,7 +8,8 @@ TEST_SUITE_BEGIN("sim");
 TEST_CASE("someone who crosses a line again and again is counted once, the first time") {
   for_each_model([](const std::string& model) {
     // The way leads east over the line, round a wall, and back west over it.
-    Scenario scenario = plan_with_exit("POLYGON ((0 0, 8 0, 8 4, 0 4, 0 2.1, 6 2.1, 6 1.9, 0 1.9, 0 0))", rectangle(0, 2.1, 1, 4), model);
+    Scenario scenario = plan_with_exit("POLYGON ((0 0, 8 0, 8 4, 0 4, 0 2.1, 6 2.1, 6 1.9, 0 1.9, 0 0))",
+                                       rectangle(0, 2.1, 1, 4), model);
     add_people(scenario, {{1, 1}});
     scenario.lines = {{{"both"}, {4, -100}, {4, 100}}, {{"back"}, {4, 2}, {4, 4}}, {{"beside"}, {4, 3.9}, {4, 4}}};
     Simulation simulation(scenario, kCpu);
@@ -78,8 +79,11 @@ TEST_CASE("measuring changes no result, and readings survive a change of the cro
 }
 
 TEST_CASE("an instrument that can measure nothing is refused by name") {
-  Scenario scenario = plan_with_exit("POLYGON ((0 0, 9 0, 9 9, 0 9, 0 0), (3 3, 6 3, 6 6, 3 6, 3 3))", rectangle(8, 0, 9, 9));
-  for (const Line& line : {Line{{"gate", "f:2"}, {4, 4}, {5, 5}}, {{"gate", "f:2"}, {40, 0}, {40, 9}}, {{"gate", "f:2"}, {1, 1}, {1, 1}}}) {
+  Scenario scenario =
+      plan_with_exit("POLYGON ((0 0, 9 0, 9 9, 0 9, 0 0), (3 3, 6 3, 6 6, 3 6, 3 3))", rectangle(8, 0, 9, 9));
+  for (const Line& line : {Line{{"gate", "f:2"}, {4, 4}, {5, 5}},
+                           {{"gate", "f:2"}, {40, 0}, {40, 9}},
+                           {{"gate", "f:2"}, {1, 1}, {1, 1}}}) {
     scenario.lines = {line};
     check_mentions(refusal(scenario), {"f:2", "line 'gate'"});
   }

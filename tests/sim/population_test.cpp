@@ -42,11 +42,12 @@ Moments moments_of(std::vector<double> values) {
 TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("speed, radius and pre-movement follow each kind of distribution") {
-  for (const auto& [text, expected] : std::vector<std::pair<std::string, Moments>>{
-           {"0.25", {0.25, 0, 0.25}},
-           {"{ min = 0.15, max = 0.35 }", {0.25, 0.2 / std::sqrt(12), 0.25}},
-           {"{ mean = 0.25, sd = 0.03 }", {0.25, 0.03, 0.25}},
-           {"{ distribution = 'lognormal', mean = 0.22, sd = 0.05 }", {0.22, 0.05, 0.22 / std::hypot(1, 0.05 / 0.22)}}}) {
+  for (const auto& [text, expected] :
+       std::vector<std::pair<std::string, Moments>>{{"0.25", {0.25, 0, 0.25}},
+                                                    {"{ min = 0.15, max = 0.35 }", {0.25, 0.2 / std::sqrt(12), 0.25}},
+                                                    {"{ mean = 0.25, sd = 0.03 }", {0.25, 0.03, 0.25}},
+                                                    {"{ distribution = 'lognormal', mean = 0.22, sd = 0.05 }",
+                                                     {0.22, 0.05, 0.22 / std::hypot(1, 0.05 / 0.22)}}}) {
     CAPTURE(text);
     std::string keys;
     for (const char* key : {"speed = ", "radius = ", "premovement = "}) keys.append(key).append(text) += '\n';
@@ -69,10 +70,12 @@ TEST_CASE("speed, radius and pre-movement follow each kind of distribution") {
 }
 
 TEST_CASE("profiles mix by their shares, and a stated speed replaces theirs") {
-  const std::vector<Person> mixed = Simulation(field_with("profile = { children = 1, reduced_mobility = 3 }"), kCpu).people();
+  const std::vector<Person> mixed =
+      Simulation(field_with("profile = { children = 1, reduced_mobility = 3 }"), kCpu).people();
   const auto is_child = [](const Person& person) { return person.radius < 0.2; };
   CHECK(std::abs(std::ranges::count_if(mixed, is_child) - 2500) < 130);
-  CHECK(std::ranges::all_of(mixed, [&](const Person& person) { return is_child(person) || person.desired_speed < 0.77; }));
+  CHECK(std::ranges::all_of(mixed,
+                            [&](const Person& person) { return is_child(person) || person.desired_speed < 0.77; }));
 
   const Person child = Simulation(field_with("profile = 'children'\nspeed = 2"), kCpu).people()[0];
   CHECK(is_child(child));

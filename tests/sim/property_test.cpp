@@ -26,21 +26,24 @@ Scenario random_scenario(uint64_t seed, const std::string& model) {
     if (half > 0.1 && random.below(2) == 0) ring.pop_back();
   }
   const double door = random.uniform(0, 10);
-  Scenario scenario = plan_with_exit(turn.polygon(rings), turn.box(19.5, door, 20, door + random.uniform(0.7, 2)), model);
+  Scenario scenario =
+      plan_with_exit(turn.polygon(rings), turn.box(19.5, door, 20, door + random.uniform(0.7, 2)), model);
   scenario.exits.push_back({{"west"}, {turn.box(0, 0, 0.5, 12)}});
   scenario.seed = seed;
   Crowd& crowd = add_crowd(scenario, turn.box(1, 0, 19, 12), 20 + random.below(130));
   crowd.choose_at_random = true;
   crowd.profiles = {{"adults", 4}, {"children", 1}, {"elderly", 1}, {"reduced_mobility", random.uniform()}};
   crowd.premovement = {Distribution::Kind::kUniform, 0, 0, 0, random.uniform(0, 10)};
-  for (ListedPerson& late : add_people(scenario, std::vector(10, turn({1.5, 6}))).people) late.enters = random.uniform(1, 5);
+  for (ListedPerson& late : add_people(scenario, std::vector(10, turn({1.5, 6}))).people)
+    late.enters = random.uniform(1, 5);
   return scenario;
 }
 
 /// Counts the steps of anyone that cross a wall, by an exact test against every edge.
 class WallWatch {
  public:
-  explicit WallWatch(const Simulation& simulation) : simulation_(simulation), walls_(simulation.world().plan.walkable().edges()) {}
+  explicit WallWatch(const Simulation& simulation)
+      : simulation_(simulation), walls_(simulation.world().plan.walkable().edges()) {}
 
   int crossings() {
     int count = 0;
@@ -59,7 +62,9 @@ class WallWatch {
   std::map<uint32_t, Point> last_;
 };
 
-bool plausible(const Person& person) { return distance(person.velocity, {}) < 2.3 && distance(person.heading, {}) < 1.001; }
+bool plausible(const Person& person) {
+  return distance(person.velocity, {}) < 2.3 && distance(person.heading, {}) < 1.001;
+}
 
 }  // namespace
 

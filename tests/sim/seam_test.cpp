@@ -15,7 +15,8 @@ Scenario meeting(double middle, const std::string& model) {
   for (const double way : {1.0, -1.0}) {
     std::vector<Position> spots;
     spots.reserve(8);
-    for (int i = 0; i < 8; ++i) spots.push_back({std::fmod(middle + kLength - way * (0.5 + 0.25 * i), kLength), 0.25 + 0.5 * (i % 3)});
+    for (int i = 0; i < 8; ++i)
+      spots.push_back({std::fmod(middle + kLength - way * (0.5 + 0.25 * i), kLength), 0.25 + 0.5 * (i % 3)});
     add_people(scenario, spots).direction = {way, 0};
   }
   scenario.lines.push_back({{"middle"}, {middle, 0}, {middle, 2}});
