@@ -26,7 +26,7 @@ struct Person {
   uint32_t id = 0;    ///< From 1, in the order of the scenario's crowds.
   Position position;  ///< In the plan's coordinates.
   Position velocity;
-  Position heading;  ///< The desired direction: a unit vector, or zero for someone who waits or has no route.
+  Position heading;  ///< The desired direction: a unit vector, or zero for someone who waits.
   double radius = 0;
   double desired_speed = 0;
 };

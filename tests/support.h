@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <set>
+#include <utility>
 
 #include "sim/scenes/scenes.h"
 #include "sim/simulation.h"

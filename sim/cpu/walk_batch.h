@@ -1,6 +1,8 @@
 // The CPU's traversal. Each SIMD lane holds one person of a run of sorted people, and every candidate near that run is
 // offered to all lanes at once. That needs no gather and no sum across lanes.
 #pragma once
+#include <new>
+
 #include "sim/model/models.h"
 #include "sim/step/walk.h"
 #include "sim/world/neighbour_grid.h"
@@ -54,7 +56,8 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     const int people = lesser(kLanes, batch.end - first);  // spare lanes repeat old work, which nobody reads
     const Body* bodies = crowd.bodies + first;
     for (int lane = 0; lane < people; ++lane) {
-      walkers[lane] = sense(batch.view, bodies[lane], batch.minds[first + lane], batch.step);
+      // Built in place: copying a fresh struct in wide loads would stall on its narrow stores.
+      new (walkers + lane) Walker(sense(batch.view, bodies[lane], batch.minds[first + lane], batch.step));
       own.put(lane, bodies[lane]);
       selves.put(lane, law.prepare(walkers[lane], batch.view.walls, position_of(bodies[lane])));
     }

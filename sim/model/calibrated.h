@@ -43,7 +43,7 @@ class Calibrated {
     float reach = 0.31F;
     float damping = 2;
     float stiffness = 300;
-    float range = 1.8F;
+    float range = 1.7F;
     float wall_strength = 5.5F;
     float wall_reach = 0.28F;
     float wall_crowding = 0.75F;
@@ -87,6 +87,7 @@ class Calibrated {
     F spread;     ///< In kSumUnit.
     F per_reach;  ///< Of repulsion.
     F screened;   ///< Positive near a wall.
+    F rank;
     Screen<F> first;
     Screen<F> second;
   };
@@ -98,7 +99,9 @@ class Calibrated {
     IntOf<F> weight;
     IntOf<F> aside;
     IntOf<F> imitated;
-    F braking;  ///< The desired speed less the headway; a maximum, which no order changes either.
+    // Maxima, which no order changes either.
+    F braking;   ///< The desired speed less the headway.
+    F standoff;  ///< Face to face near a wall: 2 with someone of a higher rank, else 1 with someone of a lower.
   };
 
   explicit Calibrated(const Values& values)
@@ -133,6 +136,7 @@ class Calibrated {
             spread(walker) * per_area_ * (1 / kSumUnit),
             walker.speed > 0 ? per_reach_ : kAtTouchOnly,
             walker.walls.first.in_reach() ? 1.F : 0.F,
+            to_float(walker.rank),
             screen_of(walls, walker.walls.first, p),
             screen_of(walls, walker.walls.second, p)};
   }
@@ -142,8 +146,6 @@ class Calibrated {
                             Sums<F>& sums) const {
     const F zero(0.F);
     const F one(1.F);
-    auto felt = to.in_range;
-    if (any(self.screened > zero)) felt = both(felt, greater(self.first.shade(to), self.second.shade(to)) < zero);
 
     // The neighbour, as seen along the heading.
     const F inverse = rough_inverse_root(to.square);
@@ -161,6 +163,16 @@ class Calibrated {
     const F drift = mul_add(self.heading_x, vy, mul_add(-self.heading_y, vx, -self.leftward));
     const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
     const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerLattice));
+
+    auto felt = to.in_range;
+    if (any(self.screened > zero)) {
+      felt = both(felt, greater(self.first.shade(to), self.second.shade(to)) < zero);
+      const auto facing =
+          both(both(felt, gap < F(kStandoffGap)), both(cosine > F(0.5F), agreement < F(-0.5F / kHeadingUnit)));
+      const F rank = to_float(other.shape & IntOf<F>(kRankBits));
+      sums.standoff = greater(
+          sums.standoff, select(facing, select(rank > self.rank, F(2.F), select(rank < self.rank, one, zero)), zero));
+    }
 
     const F near = saturated(mul_add(-gap, self.per_reach, one));
     const F parting = mul_add(pace - self.forward, cosine, drift * sine);
@@ -182,7 +194,7 @@ class Calibrated {
     const F side =
         miss + select(mul_add(ex, ex, ey * ey) > zero, F(values_.keep_right), self.lean + F(values_.keep_right));
     const F in_way = saturated(mul_add(magnitude(miss), F(-per_berth_), one));
-    const F urge = mul_add(agreement, F(-sidestep_ * kHeadingUnit), F(sidestep_)) * in_way;
+    const F urge = mul_add(agreement, F(-sidestep_ * kFellowship * kHeadingUnit), F(sidestep_)) * in_way;
     const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
     accumulate(sums.weight, weight, F(1 / kSumUnit));
     accumulate(sums.aside, weight, mul_add(urge, sign, -self.spread * sine));
@@ -195,7 +207,9 @@ class Calibrated {
     const float weight = to_float(sums.weight) * kSumUnit;
     const float density = greater(weight * per_area_, 0.01F);
     const float room = clamped(values_.crowding * (1 / density - jam_area_), 0.F, walker.speed);
-    const float pace = lesser(room, greater(walker.speed - sums.braking, values_.creep));
+    float pace = lesser(room, greater(walker.speed - sums.braking, values_.creep));
+    if (sums.standoff > 0 && in_single_file(walker))
+      pace = sums.standoff > 1 ? -kStandoffSpeed : greater(pace, kStandoffSpeed);
 
     const float walls_left = nearness_left(walker.walls.first, e) + nearness_left(walker.walls.second, e);
     const float imitated = values_.imitation * to_float(sums.imitated) / (weight + kOwnWeight);
@@ -217,6 +231,8 @@ class Calibrated {
   static constexpr float kCommitment = 1.5F;
   /// How much the other's heading counts in deciding who leads.
   static constexpr float kCourtesy = 0.9F;
+  /// Below 1, so that those who go the same way are dodged a little too, and can be overtaken from straight behind.
+  static constexpr float kFellowship = 0.95F;
   /// A dodge changes sides smoothly within this many metres.
   static constexpr float kIndecision = 0.05F;
   /// In m/s: those who stand in a crowd still shift towards free space.
@@ -224,11 +240,21 @@ class Calibrated {
   /// Keeps one distant person from being imitated in full.
   static constexpr float kOwnWeight = 0.25F;
   static constexpr float kWidestSidestep = 0.7F;
+  /// Where two cannot pass, the lower rank backs out at this speed once the gap is down to this.
+  static constexpr float kStandoffSpeed = 0.5F;
+  static constexpr float kStandoffGap = 0.5F;
   /// A reach of 1 mm: those who stand by choice yield only to contact.
   static constexpr float kAtTouchOnly = 1000;
 
   [[nodiscard]] CROWDSIM_SHARED static Vec frame(const Walker& walker) {
     return walker.heading.x == 0 && walker.heading.y == 0 ? Vec{1, 0} : walker.heading;
+  }
+
+  /// In or just before a gap between walls that leaves no room for two to pass.
+  [[nodiscard]] CROWDSIM_SHARED static bool in_single_file(const Walker& walker) {
+    const auto& [first, second] = walker.walls;
+    const Vec across = first.normal * first.distance - second.normal * second.distance;
+    return second.in_reach() && length(across) < 4 * walker.radius + 0.06F;
   }
   /// From -1 m for a wall at the right hand to 1 m for one at the left.
   [[nodiscard]] CROWDSIM_SHARED static float nearness_left(const WallContact& wall, Vec e) {

@@ -7,9 +7,10 @@ namespace crowdsim {
 /// What a person knows at the start of a step, apart from their neighbours. The input of every law.
 struct Walker {
   Vec velocity;
-  Vec heading;      ///< The desired direction; zero for someone who stands by choice or has no route.
+  Vec heading;      ///< The desired direction; zero for someone who stands by choice.
   float speed = 0;  ///< Desired.
   float radius = 0;
+  int32_t rank = 0;
   NearWalls walls;
   bool near_exit = false;
   bool waiting = false;

@@ -9,9 +9,9 @@ namespace {
 
 constexpr float kClearanceUnit = kWallReach / 255;
 /// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch.
-/// More would pull everyone to the middle of a narrow door, where real people walk two abreast.
-constexpr float kComfort = 0.3F;
-constexpr float kWallCost = 0.05F;
+/// A wider strip would pull everyone to the middle of a narrow door, where real people walk two abreast.
+constexpr float kComfort = 0.15F;
+constexpr float kWallCost = 0.2F;
 /// Up to this cell size, the free space on both sides of a wall cannot share a cell.
 constexpr float kFineCell = 0.25F;
 

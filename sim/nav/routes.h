@@ -28,8 +28,10 @@ struct RouteView {
 };
 
 struct Bearing {
-  Vec direction;  ///< Zero where the field has no data.
+  Vec direction;
   bool near_exit = false;
+  bool lost =
+      false;  ///< The cell has no data, as when its centre is in a wall. The direction then leads away from that.
 };
 
 CROWDSIM_SHARED Bearing bearing(const RouteView& routes, uint32_t goal_index, Point p) {
@@ -38,10 +40,10 @@ CROWDSIM_SHARED Bearing bearing(const RouteView& routes, uint32_t goal_index, Po
   const uint32_t cell = routes.tiles.cell_at(p);
   const int32_t arrow = cell == kNone ? 0 : goal.arrows[cell];
   const int bits = routes.tiles.cell_bits;
+  if ((arrow & ~kNearExit) != 0) return {unit(unpack_pair(arrow & ~kNearExit)), (arrow & kNearExit) != 0};
   // A cell with no arrow at an exit has its centre inside it.
-  const Vec way =
-      arrow == kNearExit ? routes.tiles.centre(p.x >> bits, p.y >> bits) - p : unpack_pair(arrow & ~kNearExit);
-  return {unit(way), (arrow & kNearExit) != 0};
+  const Vec inwards = unit(routes.tiles.centre(p.x >> bits, p.y >> bits) - p);
+  return arrow == kNearExit ? Bearing{inwards, true} : Bearing{inwards * -1, false, true};
 }
 
 /// The first of the goal's exits that holds `p`, or kNone.

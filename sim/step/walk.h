@@ -24,7 +24,7 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
   const NearWalls walls = near_walls(view.walls, p);
   const Bearing way = bearing(view.routes, mind.goal, p);
   // Coarse route cells can leave a strip along a wall without data.
-  const bool lost = way.direction.x == 0 && way.direction.y == 0;
+  const bool lost = way.lost && walls.first.in_reach();
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   const bool stands = waiting || mind.speed == 0;
   return {velocity_of(body),
@@ -33,6 +33,7 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
                  : way.direction,
           stands ? 0 : to_float(mind.speed) * kVelocityUnit,
           radius_of(body),
+          rank_of(mind),
           walls,
           way.near_exit && !waiting,
           waiting};
@@ -76,7 +77,7 @@ CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind&
   }
   const Vec motion = velocity * (1 / kVelocityUnit) + dither;
   return {view.seam.wrapped(end.x), end.y, pack_pair(rounded_product(motion.x, 1.F), rounded_product(motion.y, 1.F)),
-          (body.shape & 0xFF) | (walker.waiting ? kWaiting : 0) | pack_heading(walker.heading)};
+          (body.shape & 0xFF) | rank_of(mind) | (walker.waiting ? kWaiting : 0) | pack_heading(walker.heading)};
 }
 
 }  // namespace crowdsim

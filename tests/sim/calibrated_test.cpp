@@ -50,6 +50,24 @@ TEST_CASE("a fast walker overtakes a slow one, and keeps a time gap where there 
   }
 }
 
+TEST_CASE("people who meet where two cannot pass all get through") {
+  for (const double width : {0.45, 0.6, 0.7, 0.8}) {
+    for (const uint64_t each : {1, 5, 20}) {
+      INFO(each, " each way through ", width, " m");
+      const std::string floor =
+          rectangle(-8, -4, 0, 4) + ", " + rectangle(0, 0, 4, width) + ", " + rectangle(4, -4, 12, 4);
+      Scenario scenario = plan_with_exit("GEOMETRYCOLLECTION (" + floor + ")", rectangle(11, -4, 12, 4));
+      scenario.exits.push_back({{"west"}, {rectangle(-8, -4, -7, 4)}});
+      add_crowd(scenario, rectangle(-3, -2, 0, 2), each).goals = {{"out"}};
+      add_crowd(scenario, rectangle(4, -2, 7, 2), each).goals = {{"west"}};
+      for (scenario.seed = 1; scenario.seed <= 4; ++scenario.seed) {
+        Simulation simulation(scenario, kCpu);
+        CHECK(run_for(simulation, 30 + 10 * static_cast<double>(each)).finished());
+      }
+    }
+  }
+}
+
 TEST_CASE("those who wait are not shooed away by those who pass") {
   Scenario scenario = plan_with_exit(rectangle(0, 0, 20, 4), rectangle(19, 0, 20, 4));
   add_people(scenario, {{12, 2}}).premovement = Distribution::constant(100);

@@ -6,11 +6,11 @@ namespace {
 
 constexpr double kLength = 12;
 
-/// Two groups meet at x = `middle`, along the wall.
-Scenario meeting(double middle, const std::string& model) {
+/// Two groups meet at x = `middle`, in a corridor 2 m wide plus a margin on each side.
+Scenario meeting(double middle, const std::string& model, double margin = 0) {
   Scenario scenario;
   scenario.model.name.value = model;
-  scenario.walkable.value = rectangle(0, 0, kLength, 2);
+  scenario.walkable.value = rectangle(0, -margin, kLength, 2 + margin);
   scenario.periodic = true;
   for (const double way : {1.0, -1.0}) {
     std::vector<Position> spots;
@@ -29,8 +29,8 @@ TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a meeting at the seam of a periodic corridor goes as one in its middle") {
   for_each_model([](const std::string& model) {
-    Simulation middle(meeting(kLength / 2, model), kCpu);
-    Simulation seam(meeting(0, model), kCpu);
+    Simulation middle(meeting(kLength / 2, model, 5), kCpu);
+    Simulation seam(meeting(0, model, 5), kCpu);
     middle.step(100);
     seam.step(100);
     const std::vector<Person> expected = middle.people();
@@ -38,10 +38,11 @@ TEST_CASE("a meeting at the seam of a periodic corridor goes as one in its middl
       CHECK(person.position.x >= 0);
       CHECK(person.position.x < kLength);
       const Position moved{std::fmod(person.position.x + kLength / 2, kLength), person.position.y};
-      CHECK(distance(moved, expected[person.id - 1].position) < 0.005);
+      CHECK(distance(moved, expected[person.id - 1].position) == 0);
     }
-    seam.step(1800);
-    CHECK(passages_of(seam)[0].size() == 16);
+    Simulation narrow(meeting(0, model), kCpu);
+    narrow.step(1800);
+    CHECK(passages_of(narrow)[0].size() == 16);
   });
 }
 
