@@ -25,28 +25,28 @@ class Calibrated {
  public:
   /// Found by tools/calibrate.py.
   struct Values {
-    float relaxation = 0.5F;
-    float time_gap = 0.67F;
-    float following = 0.5F;
-    float lane = 0.22F;
-    float lane_edge = 7.8F;
+    float relaxation = 0.467F;
+    float time_gap = 0.688F;
+    float following = 0.335F;
+    float lane = 0.151F;
+    float lane_edge = 8.53F;
     float creep = 0.05F;
-    float crowding = 7;
+    float crowding = 8.77F;
     float jam_density = 6;
-    float sidestep = 2.9F;
-    float berth = 0.9F;
-    float anticipation = 0.66F;
-    float keep_right = 0.06F;
-    float spreading = 3.2F;
-    float imitation = 1.14F;
-    float strength = 2.8F;
-    float reach = 0.31F;
-    float damping = 2;
+    float sidestep = 1.56F;
+    float berth = 0.648F;
+    float anticipation = 0.752F;
+    float keep_right = 0.0618F;
+    float spreading = 4;
+    float imitation = 1.2F;
+    float strength = 0.5F;
+    float reach = 0.436F;
+    float damping = 3.59F;
     float stiffness = 300;
     float range = 1.7F;
-    float wall_strength = 5.5F;
-    float wall_reach = 0.28F;
-    float wall_crowding = 0.75F;
+    float wall_strength = 2.78F;
+    float wall_reach = 0.299F;
+    float wall_crowding = 0.921F;
   };
   using Parameter = ParameterOf<Values>;
   static constexpr std::array kParameters{
