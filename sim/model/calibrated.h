@@ -8,11 +8,12 @@
 //   headway = min_j (1 - following) gap / time_gap + following (their speed along e) + lane_edge max(|miss| - lane, 0)
 //   density = sum_j w, per m^2
 //   pace    = min(s, crowding (1 / density - 1 / jam_density), max(headway, creep))
-//   aside   = - sidestep sum_j w (1 - e . e_j) max(1 - |miss| / berth, 0) sign(miss + keep_right)
-//             - spreading (speed + kRestlessness) (density on the left less that on the right)
+//   aside   = - sidestep sum_j w (1 - kFellowship e . e_j) max(1 - |miss| / berth, 0) sign(miss + keep_right)
+//             - spreading (speed + kRestlessness) (density on the left less that on the right, walls included)
 //             + imitation (the mean `aside` of those ahead who go the same way)
 //
 // A push is (strength + damping (closing speed)) max(1 - gap / reach, 0)^2 + stiffness max(-gap, 0).
+// Where two meet face to face in a gap too narrow for both, the one of lower rank backs out.
 #pragma once
 #include <array>
 
