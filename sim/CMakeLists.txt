@@ -7,17 +7,18 @@ find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 add_library(crowdsim_sim STATIC
-  simulation.cpp
+  queries.cpp simulation.cpp
   core/memory.cpp core/text.cpp
-  cpu/cpu_backend.cpp cpu/walk_scalar.cpp
-  io/csv.cpp io/files.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_table.cpp io/trajectory.cpp
+  cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
+  io/csv.cpp io/files.cpp io/grid_map.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_table.cpp
+  io/trajectory.cpp
   measure/instruments.cpp measure/results.cpp measure/stall.cpp
   model/models.cpp model/profiles.cpp
-  nav/field.cpp nav/navigation.cpp nav/raster.cpp
+  nav/census.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
   scenes/city.cpp scenes/plaza.cpp scenes/scenes.cpp
-  step/state.cpp
-  world/neighbour_grid.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
-  world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
+  step/guide.cpp step/router.cpp step/scenery.cpp step/state.cpp
+  world/doors.cpp world/neighbour_grid.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp
+  world/seam.cpp world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
@@ -26,12 +27,17 @@ crowdsim_embed(crowdsim_sim embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
 
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).
 function(crowdsim_simd_path name)
-  add_library(crowdsim_${name} OBJECT cpu/walk_simd.cpp)
+  add_library(crowdsim_${name} OBJECT cpu/sweeps.cpp)
   target_link_libraries(crowdsim_${name} PRIVATE crowdsim_options hwy::hwy)
-  target_compile_definitions(crowdsim_${name} PRIVATE CROWDSIM_WALK=walk_${name})
-  target_compile_options(crowdsim_${name} PRIVATE -O3 -maes -mpclmul -mtune=generic ${ARGN})
+  target_compile_definitions(crowdsim_${name} PRIVATE CROWDSIM_WALK=walk_${name} CROWDSIM_SWEEPS=sweeps_${name})
+  target_compile_options(crowdsim_${name} PRIVATE -O3 -fno-trapping-math)
+  if(ARGN)
+    target_sources(crowdsim_${name} PRIVATE cpu/walk_simd.cpp)
+    target_compile_options(crowdsim_${name} PRIVATE -maes -mpclmul -mtune=generic ${ARGN})
+  endif()
   target_sources(crowdsim_sim PRIVATE $<TARGET_OBJECTS:crowdsim_${name}>)
 endfunction()
+crowdsim_simd_path(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   crowdsim_simd_path(avx2 -march=x86-64-v3)
   crowdsim_simd_path(avx512 -march=x86-64-v4)
@@ -39,7 +45,8 @@ endif()
 
 if(CROWDSIM_HAS_CUDA)
   target_sources(crowdsim_sim PRIVATE
-    cuda/cuda_backend.cpp cuda/devices.cpp cuda/entry.cu cuda/measure.cu cuda/readout.cu cuda/sort.cu cuda/walk.cu)
+    cuda/cuda_backend.cpp cuda/devices.cpp cuda/entry.cu cuda/field_solver.cu cuda/measure.cu cuda/readout.cu
+    cuda/scenery.cu cuda/search.cu cuda/sort.cu cuda/walk.cu)
   # The static runtime looks for the driver only when asked, so the program starts without one.
   target_link_libraries(crowdsim_sim PRIVATE CUDA::cudart_static)
 else()

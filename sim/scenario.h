@@ -44,6 +44,7 @@ struct ListedPerson {
   float premovement = -1;  ///< The same.
   int32_t goal = -1;       ///< Index into Crowd::listed_goals; negative: the crowd's goal.
   uint32_t line = 0;       ///< In Crowd::people_file.
+  std::optional<Position> destination{};  ///< Replaces the goal: follows a path there, and leaves.
 };
 
 struct Crowd {
@@ -65,6 +66,32 @@ struct Crowd {
   std::optional<Distribution> speed;       ///< Replaces the profiles'.
   std::optional<Distribution> radius;
   std::optional<Distribution> premovement;  ///< How long each stands before setting off.
+};
+
+struct FlowLimit {
+  double from = 0;  ///< Time.
+  double flow = 0;  ///< People a second; infinity lifts the limit.
+};
+
+/// Floor that can be blocked. An obstacle that appears is a door that closes.
+struct Door {
+  Text name;
+  Text area;  ///< Empty: a thin leaf between `from` and `to`.
+  Position from{};
+  Position to{};
+  std::optional<bool> open{};  ///< At the start. Default: true, unless its first change is to open.
+  std::vector<double> opens{};
+  std::vector<double> closes{};
+  std::vector<FlowLimit> max_flow{};
+};
+
+/// Floor that is different to walk on. Where zones overlap, their factors multiply.
+struct Zone {
+  Text name;  ///< The value may be empty.
+  Text area;
+  double cost = 1;  ///< How many metres of open floor people would rather walk than one of this.
+  double speed_factor = 1;
+  std::optional<Position> one_way{};  ///< No route has a step against this direction.
 };
 
 /// Counts crossings.
@@ -98,6 +125,9 @@ struct Scenario {
   std::optional<double> route_cell;  ///< Side of a cell of the travel-time fields.
   bool periodic = false;             ///< In x.
   std::vector<Exit> exits;
+  std::vector<Door> doors;
+  std::vector<Zone> zones;
+  double avoid_jams = 0.7;  ///< The share of people whose routes answer to the crowd.
   std::vector<Crowd> crowds;
   std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
   std::vector<Line> lines;

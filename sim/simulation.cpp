@@ -1,47 +1,86 @@
 #include "sim/simulation.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "sim/cpu/cpu_backend.h"
-#include "sim/cuda/cuda_backend.h"
+#include "sim/core/stopwatch.h"
+#include "sim/core/text.h"
+#include "sim/step/devices.h"
+#include "sim/step/parts.h"
 #include "sim/world/population.h"
 
 namespace crowdsim {
 namespace {
 
-bool wants_gpu(const Compute& compute) {
-  if (compute.device == Compute::Device::kCpu) return false;
-  if (why_no_gpu().empty()) return true;
-  if (compute.device == Compute::Device::kCuda) throw MachineError("the CUDA back end cannot be used: " + why_no_gpu());
-  return false;
-}
+/// People on errands get new paths this often, and this many at a time.
+constexpr int kStepsBetweenPlans = 30;
+constexpr size_t kPathsPerPlan = 256;
 
 Position widened(Vec v) { return {v.x, v.y}; }
 
+/// Gives the scenario's people their first paths. Throws InputError for one who has none with every door open.
+void plan_first_errands(World& world, Guide& guide) {
+  Errands& errands = world.start.errands;
+  DoorStates shut(world.doors.gates.size());
+  Errands open = errands;
+  guide.replan(open, shut, SIZE_MAX);
+  const auto stuck = std::ranges::find(open.by_id, Errand::kNoPath, &Errand::status);
+  if (stuck != open.by_id.end()) {
+    throw InputError(world.name, fmt::format("{} cannot reach their goal, for example person {} from {} to {}",
+                                             count_of_people(std::ranges::count(open.by_id, Errand::kNoPath, &Errand::status)),
+                                             stuck - open.by_id.begin() + 1, world.plan.describe(stuck->from), world.plan.describe(stuck->destination)));
+  }
+  for (size_t door = 0; door < shut.size(); ++door) shut[door] = world.doors.gates[door].shut != 0;
+  if (shut == open.planned_for) {
+    errands = std::move(open);
+  } else {
+    guide.replan(errands, shut, SIZE_MAX);
+  }
+}
+
 }  // namespace
 
-struct Simulation::Parts {
-  Model model;
-  Compute compute;
-  World world;
-  std::unique_ptr<Backend> backend{};
+Simulation::Parts::Parts(const Scenario& scenario, const Compute& wanted)
+    : model{{find_model(scenario.model.name).name, scenario.model.name.place}, scenario.model.parameters},
+      compute(wanted),
+      world(scenario, *make_processor(wanted)) {
+  if (!world.start.errands.by_id.empty()) plan_first_errands(world, guide());
+}
 
-  /// The old back end goes only once the new one exists, so a failure loses nothing.
-  void restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute) {
-    const Law law = make_law(new_model);
-    readings = world.instruments.fitted(std::move(readings), state.arrivals.size());
-    backend = wants_gpu(new_compute) ? make_cuda_backend(world, law, state, readings)
-                                     : make_cpu_backend(world, law, state, std::move(readings), new_compute);
-    model = new_model;
-    compute = new_compute;
-  }
-};
+void Simulation::Parts::restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute) {
+  const Law law = make_law(new_model);
+  readings = world.instruments.fitted(std::move(readings), state.arrivals.size());
+  backend = wants_gpu(new_compute) ? make_cuda_backend(world, law, state, readings)
+                                   : make_cpu_backend(world, law, state, std::move(readings), new_compute);
+  model = new_model;
+  compute = new_compute;
+}
 
-Simulation::Simulation(const Scenario& scenario, const Compute& compute) {
-  wants_gpu(compute);  // fails before the long work
-  Model model = scenario.model;
-  model.name.value = find_model(model.name).name;
-  parts_.reset(new Parts{std::move(model), compute, World(scenario)});  // NOLINT(modernize-make-unique): an aggregate
+void Simulation::Parts::restart(const std::function<void(State&)>& change) {
+  State state = backend->save();
+  change(state);
+  restart(state, backend->readings(), model, compute);
+}
+
+Guide& Simulation::Parts::guide() {
+  return lazy_guide ? *lazy_guide : lazy_guide.emplace(world, [this] { return make_processor(compute); });
+}
+
+void Simulation::Parts::plan(Errands errands, size_t most) {
+  guide().replan(errands, backend->scenery().shut(), most);
+  if (!backend->scenery().set_errands(errands)) restart([&](State& state) { state.errands = std::move(errands); });
+}
+
+int Simulation::Parts::attend() {
+  const Scenery& scenery = backend->scenery();
+  if (!scenery.has_errands()) return INT32_MAX;
+  const auto since = static_cast<int>(scenery.step() % kStepsBetweenPlans);
+  if (since == 0 && scenery.paths_wanted()) plan(scenery.errands(), kPathsPerPlan);
+  return kStepsBetweenPlans - since;
+}
+
+Simulation::Simulation(const Scenario& scenario, const Compute& compute) : parts_(std::make_unique<Parts>(scenario, compute)) {
   reset();
 }
 
@@ -49,9 +88,25 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-void Simulation::step(int count) { parts_->backend->step(count); }
-double Simulation::timed_step() { return parts_->backend->timed_step(); }
-std::vector<StageTime> Simulation::profiled_step() { return parts_->backend->profiled_step(); }
+void Simulation::step(int count) {
+  while (count > 0) {
+    const int now = std::min(count, parts_->attend());
+    backend().step(now);
+    count -= now;
+  }
+}
+
+double Simulation::timed_step() {
+  const Stopwatch watch;
+  parts_->attend();
+  const double planning = backend().scenery().has_errands() ? watch.ms() : 0;
+  return planning + backend().timed_step();
+}
+
+std::vector<StageTime> Simulation::profiled_step() {
+  parts_->attend();
+  return backend().profiled_step();
+}
 
 Statistics Simulation::statistics() const {
   const Tally tally = backend().tally();
@@ -59,7 +114,9 @@ Statistics Simulation::statistics() const {
   result.step = tally.counters.step;
   result.exits.assign(tally.exit_counts.begin(), tally.exit_counts.end());
   for (const uint64_t count : result.exits) result.arrived += count;
-  result.remaining = static_cast<uint64_t>(tally.totals.people);
+  result.exits.pop_back();
+result.no_route = static_cast<uint64_t>(tally.totals.no_route);
+result.remaining = static_cast<uint64_t>(tally.totals.people);
   result.spawned = result.arrived + result.remaining;
   result.to_enter = world().entrants.size() - tally.counters.entered;
   result.deferred = tally.counters.deferred;
@@ -71,11 +128,9 @@ Statistics Simulation::statistics() const {
 
 std::vector<Person> Simulation::people() const {
   const State state = backend().save();
-  std::vector<uint32_t> slots(state.arrivals.size(), kNone);
-  for (uint32_t slot = 0; slot < state.minds.size(); ++slot) slots[state.minds[slot].id] = slot;
   std::vector<Person> people;
   people.reserve(state.bodies.size());
-  for (const uint32_t slot : slots) {
+  for (const uint32_t slot : state.slots_by_id()) {
     if (slot == kNone) continue;
     const Body& body = state.bodies[slot];
     const Mind& mind = state.minds[slot];
@@ -100,16 +155,44 @@ void Simulation::set_parameter(const std::string& name, double value) {
 }
 
 uint64_t Simulation::set_population(uint64_t count) {
-  State state = backend().save();
-  resize_population(world(), state, count);
-  parts_->restart(state, backend().readings(), model(), parts_->compute);
-  return state.bodies.size();
+  parts_->restart([&](State& state) { resize_population(world(), state, count); });
+  return statistics().remaining;
 }
 
 void Simulation::set_compute(const Compute& compute) {
   parts_->restart(backend().save(), backend().readings(), model(), compute);
+  parts_->lazy_guide.reset();
 }
 void Simulation::reset() { parts_->restart(world().start, {}, model(), parts_->compute); }
+
+void Simulation::set_door(const std::string& name, bool open) { backend().scenery().set_door(world().doors.index_of(name), !open); }
+
+void Simulation::limit_flow(const std::string& door, double max_flow) {
+  const uint32_t index = world().doors.index_of(door);
+  const int64_t refill = refill_for(max_flow);
+  if (!backend().scenery().set_refill(index, refill)) parts_->restart([&](State& state) { state.gates[index].refill = refill; });
+}
+
+void Simulation::add_obstacle(const std::string& name, const std::string& wkt) {
+  World& changing = parts_->world;
+  if (name.empty()) throw InputError("an obstacle needs a name");
+  Doors doors = changing.doors;
+  doors.add({{name}, {wkt.empty() ? "POLYGON EMPTY" : wkt}}, changing.plan);
+  std::optional<WallIndex> walls = changing.walls_with(doors);
+  const auto exchange = [&] {
+    std::swap(changing.doors, doors);
+    std::swap(changing.own_walls, walls);
+    changing.start.gates = changing.doors.gates;
+  };
+  parts_->lazy_guide.reset();
+  exchange();
+  try {
+    parts_->restart([](State& state) { state.gates.push_back({.shut = 1}); });
+  } catch (...) {
+    exchange();
+    throw;
+  }
+}
 
 const World& Simulation::world() const { return parts_->world; }
 Backend& Simulation::backend() const { return *parts_->backend; }

@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -38,7 +39,8 @@ struct Statistics {
   uint64_t remaining = 0;
   uint64_t to_enter = 0;        ///< Not yet spawned: their time has not come, or their spot is taken.
   uint64_t deferred = 0;        ///< Found their spot taken when their time came.
-  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits.
+  uint64_t no_route = 0;  ///< Of those remaining: they wait because nothing leads to their goal.
+  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who left at a destination.
   double mean_speed = 0;
   double mean_forward_speed = 0;  ///< Along the desired direction.
 
@@ -49,6 +51,45 @@ struct Statistics {
 struct StageTime {
   std::string name;
   double ms = 0;
+};
+
+struct Trip {
+  Position from;
+  Position to;
+};
+
+/// The answers to some trips, in their order.
+struct Paths {
+  std::vector<double> lengths;  ///< Between the centres of the first and the last route cell; infinite if there is no path.
+  std::vector<size_t> starts;   ///< Path i is `points` from starts[i] up to starts[i + 1].
+  std::vector<Position> points;
+};
+
+/// A goal of one person's own.
+struct Destination {
+  uint32_t id = 0;
+  Position position;
+  bool leave = false;  ///< Whether they leave the plan there, or stay.
+};
+
+struct Look {
+  Position from;
+  Position to;
+  Position facing{};  ///< A direction; zero looks all round.
+};
+
+/// What limits sight, apart from walls and shut doors.
+struct Eyes {
+  double range = HUGE_VAL;
+  double field_of_view = 360;  ///< In degrees, centred on the direction faced.
+  bool bodies = false;         ///< Whether people block the view, other than those at its two ends.
+};
+
+struct VisibilityMap {
+  Position origin;  ///< The low corner of the first cell.
+  double cell = 0;
+  size_t columns = 0;
+  std::vector<uint8_t> seen;  ///< Row by row: 1 if the point can be seen from the cell's centre.
 };
 
 /// A crowd in a plan, advanced in steps of 1/60 s. Every change is applied between two steps.
@@ -82,6 +123,24 @@ class Simulation {
   void set_compute(const Compute& compute);
   /// Back to step 0 with the scenario's crowds. Parameters keep their values.
   void reset();
+
+  /// Opens or shuts a door, or removes or brings back an obstacle. It blocks at once, and routes follow a little later.
+  void set_door(const std::string& name, bool open);
+  /// In people a second; infinity lifts the limit.
+  void limit_flow(const std::string& door, double max_flow);
+  /// Puts a new obstacle in the plan. This rebuilds the index of the walls, so one that the scenario names is quicker.
+  /// reset() removes it, and set_door() can then bring it back.
+  void add_obstacle(const std::string& name, const std::string& wkt);
+
+  /// Shortest paths over the route cells for a body of `radius`, with the doors as they are.
+  [[nodiscard]] Paths find_paths(const std::vector<Trip>& trips, double radius = 0.18) const;
+  /// Makes people follow a path to a place instead of their goal. Those who are not in the plan are left out.
+  void send(const std::vector<Destination>& destinations);
+
+  /// 1 or 0 for each.
+  [[nodiscard]] std::vector<uint8_t> can_see(const std::vector<Look>& looks, const Eyes& eyes = {}) const;
+  /// From where a point can be seen, over the plan as far as the range reaches.
+  [[nodiscard]] VisibilityMap visibility(Position point, double cell, const Eyes& eyes = {}) const;
 
   /// The engine's own view. These types are not part of the stable interface.
   [[nodiscard]] const World& world() const;

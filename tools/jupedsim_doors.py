@@ -49,7 +49,7 @@ def flow(model: str, width: float, seed: int) -> float | str:
             return "clogs"
         try:
             simulation.iterate(5)
-        except jps.SimulationError:
+        except RuntimeError:  # someone was pushed through a wall
             return "fails"
         for agent in simulation.agents():
             if agent.position[1] > 0.5:

@@ -2,6 +2,7 @@
 // from them. The templates take `float` or a SIMD vector (sim/cpu/lanes.h), which overloads the scalar functions here.
 #pragma once
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 

@@ -1,23 +1,18 @@
 #include "sim/cpu/cpu_backend.h"
 
-#include <fmt/format.h>
-#include <hwy/targets.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_scan.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <deque>
-#include <fstream>
 #include <numeric>
 #include <utility>
 
 #include "sim/core/stopwatch.h"
+#include "sim/cpu/cpu_processor.h"
 #include "sim/cpu/walk_batch.h"
 #include "sim/step/entry.h"
-#include "sim/world/world.h"
+#include "sim/step/meter.h"
+#include "sim/step/scenery.h"
 
 namespace crowdsim {
 namespace {
@@ -27,48 +22,13 @@ constexpr int32_t kBatch = 512;
 /// The same for the light passes of the sort.
 constexpr int32_t kSortBatch = 1 << 14;
 
-struct SimdPath {
-  const char* name;
-  void (*walk)(const WalkBatch&);
-};
-
-SimdPath best_path([[maybe_unused]] int max_lanes) {
-#ifdef __x86_64__
-  const int64_t supported = hwy::SupportedTargets();
-  if (max_lanes >= 16 && (supported & HWY_AVX3) != 0) return {"AVX-512", walk_avx512};
-  if (max_lanes >= 8 && (supported & HWY_AVX2) != 0) return {"AVX2", walk_avx2};
-#endif
-  return {"scalar", walk_scalar};
-}
-
-int thread_count(const Compute& compute) {
-  const int cores = tbb::info::default_concurrency();
-  const auto allowed =
-      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  return std::min(compute.threads > 0 ? compute.threads : cores, allowed);
-}
-
-/// Leaves the world's arrays where they are, and counts their bytes.
-struct HostPlace {
-  size_t bytes = 0;
-  std::deque<std::vector<Goal>> copies;
-
-  template <class T>
-  const T* operator()(const std::vector<T>& elements) {
-    bytes += elements.size() * sizeof(T);
-    return elements.data();
-  }
-  const Goal* copy(const std::vector<Goal>& goals) { return (*this)(copies.emplace_back(goals)); }
-};
-
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const World& world, const Law& law, State state, Readings readings, const Compute& compute)
       : device_(describe_cpu(compute)),
-        walk_(best_path(compute.max_lanes).walk),
-        threads_(thread_count(compute)),
-        arena_(threads_),
-        law_(law),
+        processor_(compute),
+scenery_(world, state, processor_),
+law_(law),
         state_(std::move(state)),
         readings_(std::move(readings)),
         capacity_(state_.bodies.size() + world.entrants.size() - state_.counters.entered),
@@ -79,14 +39,16 @@ class CpuBackend final : public Backend {
         counts_(static_cast<size_t>(grid_.cells) + 1),
         starts_(counts_.size()),
         chains_(2 * world.entrants.size(), kNone),
-        view_(world.view(place_)),
-        gauges_(world.instruments.view(place_, world.seam)),
-        entry_{place_(world.entrants), static_cast<uint32_t>(world.entrants.size()), state_.entry_steps.data(),
+        view_(scenery_.view()),
+        gauges_(world.instruments.view(processor_, world.seam)),
+        entry_{processor_(world.entrants), static_cast<uint32_t>(world.entrants.size()), state_.entry_steps.data(),
                chains_.data(), chains_.data() + world.entrants.size()} {
     state_.bodies.resize(capacity_);
     state_.minds.resize(capacity_);
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
+state_.routes = {};  // the scenery has taken these over
+state_.errands = {};
     gauges_.crossings = readings_.crossings.data();
     gauges_.sums = readings_.areas.data();
     gauges_.map_now = readings_.map_now.data();
@@ -97,7 +59,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string device() const override { return device_; }
   [[nodiscard]] size_t capacity() const override { return capacity_; }
   [[nodiscard]] size_t bytes() const override {
-    return place_.bytes + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) + state_.arrivals.size() * sizeof(Arrival) +
+    return processor_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) + state_.arrivals.size() * sizeof(Arrival) +
            readings_.map.size() * sizeof(MapCell) +
            (readings_.crossings.size() + readings_.map_now.size() + ranks_.size() + counts_.size() + starts_.size() +
             chains_.size()) *
@@ -105,7 +67,7 @@ class CpuBackend final : public Backend {
   }
 
   void step(int count) override {
-    arena_.execute([&] {
+    processor_.run([&] {
       for (int i = 0; i < count; ++i) run_stages([](const char*) {});
     });
   }
@@ -119,11 +81,30 @@ class CpuBackend final : public Backend {
   std::vector<StageTime> profiled_step() override {
     std::vector<StageTime> times;
     Stopwatch watch;
-    arena_.execute([&] { run_stages([&](const char* stage) { times.push_back({stage, watch.lap()}); }); });
+    processor_.run([&] { run_stages([&](const char* stage) { times.push_back({stage, watch.lap()}); }); });
     return times;
   }
 
   void set_law(const Law& law) override { law_ = law; }
+
+  Scenery& scenery() override { return scenery_; }
+
+  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) override {
+    Sightings result{std::vector<uint8_t>(rays.size())};
+    const SightBatch batch{vision, rays.size(), rays.data(), facings.empty() ? nullptr : facings.data(), result.seen.data()};
+    const Stopwatch watch;
+    processor_.run([&] {
+      if (vision.bodies) {
+        count_cells();
+        scan_cells();
+        scatter();
+      }
+      const SortedCrowd sorted = crowd();
+      tbb::parallel_for(size_t{0}, rays.size(), [&](size_t i) { batch.test(i, view_.walls, sorted); });
+    });
+    result.ms = watch.ms();
+    return result;
+  }
 
   Tally tally() override {
     Totals totals;
@@ -136,6 +117,7 @@ class CpuBackend final : public Backend {
   State save() override {
     State copy = state_;
     copy.drop_gone();
+scenery_.save(copy);
     return copy;
   }
 
@@ -147,13 +129,25 @@ class CpuBackend final : public Backend {
  private:
   template <class Done>
   void run_stages(const Done& done) {
+    scenery_.before_step({state_.bodies.data(), state_.minds.data(), &state_.counters.slots});
+    if (scenery_.live()) done("routes");
+    if (scenery_.has_errands()) {
+      for_each_slot(kBatch, [&](int32_t i) { view_.errands.steer(view_.walls, state_.bodies[i], state_.minds[i]); });
+      done("errands");
+    }
     count_cells();
     scan_cells();
     done("index");
     scatter();
+    adopt_order();
     done("sort");
     walk();
     done("walk");
+    if (scenery_.metered_doors() > 0) {
+      for_each_slot(kSortBatch, [&](int32_t i) { charge_doors(view_.walls, sorted_bodies_[i], state_.bodies[i]); });
+      std::for_each_n(view_.walls.gates, scenery_.metered_doors(), refill);
+      done("meter");
+    }
     if (gauges_.any()) {
       measure();
       done("measure");
@@ -166,8 +160,15 @@ class CpuBackend final : public Backend {
   /// Calls work(begin, end) for batches that cover [0, count).
   template <class Work>
   void in_batches(int32_t count, int32_t batch, const Work& work) const {
-    if (threads_ == 1 || count < 2 * batch) return work(0, count);
+    if (processor_.threads() == 1 || count < 2 * batch) return work(0, count);
     tbb::parallel_for(0, count, batch, [&](int32_t begin) { work(begin, std::min(begin + batch, count)); });
+  }
+
+  template <class Work>
+  void for_each_slot(int32_t batch, const Work& work) const {
+    in_batches(slots(), batch, [&](int32_t begin, int32_t end) {
+      for (int32_t i = begin; i < end; ++i) work(i);
+    });
   }
 
   [[nodiscard]] int32_t slots() const { return static_cast<int32_t>(state_.counters.slots); }
@@ -197,7 +198,7 @@ class CpuBackend final : public Backend {
       return sum;
     };
     const tbb::blocked_range<size_t> all(0, counts_.size(), size_t{4} * kSortBatch);
-    if (threads_ <= 2 || !all.is_divisible()) {  // a parallel scan reads everything twice
+    if (processor_.threads() <= 2 || !all.is_divisible()) {  // a parallel scan reads everything twice
       scan(all, 0, true);
     } else {
       tbb::parallel_scan(all, uint32_t{0}, scan, std::plus<>());
@@ -215,7 +216,10 @@ class CpuBackend final : public Backend {
         sorted_minds_[slot] = state_.minds[i];
       }
     });
-    std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so the sorted ones are the state
+    }
+
+ void adopt_order() {
+std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so the sorted ones are the state
     Counters& counters = state_.counters;
     counters.slots = starts_.back();
     if (counters.slots > 0 || counters.entered < entry_.count) ++counters.step;
@@ -224,7 +228,7 @@ class CpuBackend final : public Backend {
   void walk() {
     const SortedCrowd sorted = crowd();
     in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
-      walk_({view_, law_, sorted, state_.minds.data(), state_.bodies.data(), state_.counters.step, begin, end});
+      processor_.path().walk({view_, law_, sorted, state_.minds.data(), state_.bodies.data(), state_.counters.step, begin, end});
     });
   }
 
@@ -260,10 +264,9 @@ class CpuBackend final : public Backend {
   }
 
   std::string device_;
-  void (*walk_)(const WalkBatch&);
-  int threads_;
-  tbb::task_arena arena_;
-  Law law_;
+  CpuProcessor processor_;
+Scenery scenery_;
+Law law_;
   State state_;
   Readings readings_;
   size_t capacity_;
@@ -274,30 +277,13 @@ class CpuBackend final : public Backend {
   std::vector<uint32_t> counts_;  ///< Per cell; zero between steps.
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> chains_;
-  HostPlace place_;
+  
   StepView view_;
   GaugeView gauges_;
   EntryView entry_;
 };
 
-std::string processor_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (const size_t colon = line.find(": "); line.starts_with("model name") && colon != std::string::npos) {
-      return line.substr(colon + 2);
-    }
-  }
-  return "CPU";
-}
-
 }  // namespace
-
-std::string describe_cpu(const Compute& compute) {
-  static const std::string processor = processor_name();
-  const int threads = thread_count(compute);
-  return fmt::format("{}, {}, {} thread{}", processor, best_path(compute.max_lanes).name, threads,
-                     threads == 1 ? "" : "s");
-}
 
 std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state, Readings readings,
                                           const Compute& compute) {

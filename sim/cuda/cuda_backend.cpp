@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "sim/core/memory.h"
+#include "sim/cuda/gpu_processor.h"
 #include "sim/cuda/kernels.h"
-#include "sim/world/world.h"
+#include "sim/step/scenery.h"
 
 namespace crowdsim {
 namespace cuda {
@@ -14,8 +15,9 @@ namespace {
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const World& world, const Law& law, const State& state, const Readings& readings)
-      : law_(law),
-        view_(world.view(memory_)),
+      : scenery_(world, state, memory_),
+law_(law),
+ view_(scenery_.view()),
         gauges_(world.instruments.view(memory_, world.seam)),
         ids_(state.arrivals.size()),
         exits_(state.exit_counts.size()) {
@@ -46,10 +48,12 @@ class CudaBackend final : public Backend {
               memory_.allocate<uint32_t>(entrants, 0xFF), memory_.allocate<uint32_t>(entrants, 0xFF)};
     count_cells(crowd_, queue());
 
-    stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
+    if (scenery_.has_errands()) stages_.push_back({"errands", [this] { steer(crowd_, view_, queue()); }});
+stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
     stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
     stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
-    if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
+    if (const uint32_t doors = scenery_.metered_doors(); doors > 0) stages_.push_back({"meter", [this, doors] { meter(crowd_, view_.walls, doors, queue()); }});
+if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
     if (entrants > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
     set_law(law);
   }
@@ -61,7 +65,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] void* stream() const override { return queue(); }
 
   void step(int count) override {
-    for (int i = 0; i < count; ++i) CROWDSIM_CUDA(cudaGraphLaunch(plain_.get(), queue()));
+    for (int i = 0; i < count; ++i) launch(plain_);
   }
 
   double timed_step() override {
@@ -72,10 +76,12 @@ class CudaBackend final : public Backend {
   }
 
   std::vector<StageTime> profiled_step() override {
-    CROWDSIM_CUDA(cudaGraphLaunch(profiled_.get(), queue()));
+    CROWDSIM_CUDA(cudaEventRecord(before_.get(), queue()));
+    launch(profiled_);
     CROWDSIM_CUDA(cudaStreamSynchronize(queue()));
     std::vector<StageTime> times;
-    times.reserve(stages_.size());
+    times.reserve(stages_.size() + 1);
+    if (scenery_.live()) times.push_back({"routes", ms_between(before_, start_)});
     const Event* previous = &start_;
     for (const Stage& stage : stages_)
       times.push_back({stage.name, ms_between(*std::exchange(previous, &stage.done), stage.done)});
@@ -86,6 +92,19 @@ class CudaBackend final : public Backend {
     law_ = law;
     plain_ = capture(false);
     profiled_ = capture(true);
+  }
+
+  Scenery& scenery() override { return scenery_; }
+
+  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) override {
+    GpuProcessor scratch;
+    uint8_t* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
+    const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen};
+    CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
+    cuda::test_sight(crowd_, view_.walls, batch, queue());
+    CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+    const double ms = ms_between(start_, stop_);
+    return {scratch.fetch(seen, rays.size()), ms};
   }
 
   Tally tally() override {
@@ -109,6 +128,7 @@ class CudaBackend final : public Backend {
                 memory_.fetch(view_.exit_counts, exits_),
                 memory_.fetch(entry_.entry_steps, entry_.count)};
     state.drop_gone();
+scenery_.save(state);
     return state;
   }
 
@@ -127,8 +147,13 @@ class CudaBackend final : public Backend {
     Event done = make_event();
   };
 
-  [[nodiscard]] cudaStream_t queue() const { return stream_.get(); }
+  [[nodiscard]] cudaStream_t queue() const { return memory_.stream(); }
   [[nodiscard]] Counters counters() const { return memory_.fetch(crowd_.counters, 1).front(); }
+
+  void launch(const GraphExec& graph) {
+    scenery_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots});
+    CROWDSIM_CUDA(cudaGraphLaunch(graph.get(), queue()));
+  }
 
   /// Events inside a graph cost microseconds each, so only the profiled one has them.
   GraphExec capture(bool with_events) {
@@ -150,8 +175,8 @@ class CudaBackend final : public Backend {
   }
 
   std::string device_ = list_gpus().at(0).name;
-  Stream stream_ = make_stream();
-  Arena memory_{queue()};
+  GpuProcessor memory_;
+Scenery scenery_;
   Law law_;
   StepView view_;
   GaugeView gauges_;
@@ -160,7 +185,8 @@ class CudaBackend final : public Backend {
   DeviceCrowd crowd_;
   EntryView entry_;
   Totals* totals_ = memory_.allocate<Totals>(1);
-  Event start_ = make_event();
+  Event before_ = make_event();
+Event start_ = make_event();
   Event stop_ = make_event();
   std::vector<Stage> stages_;
   GraphExec plain_;
@@ -169,6 +195,8 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 }  // namespace cuda
+
+std::unique_ptr<Processor> make_cuda_processor() { return std::make_unique<cuda::GpuProcessor>(); }
 
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
                                            const Readings& readings) {

@@ -19,6 +19,8 @@ const std::string& why_no_gpu();
 std::vector<GpuInfo> list_gpus();
 uint64_t people_that_fit_gpu();
 
+std::unique_ptr<Processor> make_cuda_processor();
+
 /// Throws InputError if the crowd does not fit the GPU's memory.
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
                                            const Readings& readings);

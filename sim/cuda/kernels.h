@@ -42,6 +42,9 @@ void scatter(const DeviceCrowd& crowd, uint32_t entrants, cudaStream_t stream);
 void admit(const DeviceCrowd& crowd, const EntryView& entry, cudaStream_t stream);
 void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream);
 void measure(const DeviceCrowd& crowd, const GaugeView& gauges, cudaStream_t stream);
+void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream);
+void meter(const DeviceCrowd& crowd, const WallView& walls, uint32_t doors, cudaStream_t stream);
+void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream);
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream);
 

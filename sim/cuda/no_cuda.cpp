@@ -11,6 +11,8 @@ std::vector<GpuInfo> list_gpus() { return {}; }
 
 uint64_t people_that_fit_gpu() { return 0; }
 
+std::unique_ptr<Processor> make_cuda_processor() { throw MachineError(why_no_gpu()); }
+
 std::unique_ptr<Backend> make_cuda_backend(const World& /*world*/, const Law& /*law*/, const State& /*state*/,
                                            const Readings& /*readings*/) {
   throw MachineError(why_no_gpu());

@@ -4,7 +4,7 @@
 
 #include <memory>
 #include <string>
-#include <vector>
+
 
 #include "sim/error.h"
 
@@ -53,57 +53,5 @@ inline double ms_between(const Event& from, const Event& to) {
   CROWDSIM_CUDA(cudaEventElapsedTime(&ms, from.get(), to.get()));
   return ms;
 }
-
-/// Device memory that is freed all together. Its copies are ordered on one stream.
-class Arena {
- public:
-  explicit Arena(cudaStream_t stream) : stream_(stream) {}
-
-  /// Every byte is set to `fill`.
-  template <class T>
-  T* allocate(size_t count, int fill = 0) {
-    if (count == 0) return nullptr;
-    void* block = nullptr;
-    CROWDSIM_CUDA(cudaMalloc(&block, count * sizeof(T)));
-    blocks_.emplace_back(block);
-    bytes_ += count * sizeof(T);
-    CROWDSIM_CUDA(cudaMemsetAsync(block, fill, count * sizeof(T), stream_));
-    return static_cast<T*>(block);
-  }
-
-  /// With room for `spare` more.
-  template <class T>
-  T* copy(const std::vector<T>& elements, size_t spare = 0) {
-    T* block = allocate<T>(elements.size() + spare);
-    transfer(block, elements.data(), elements.size());
-    return block;
-  }
-  template <class T>
-  const T* operator()(const std::vector<T>& elements) {
-    return copy(elements);
-  }
-
-  template <class T>
-  [[nodiscard]] std::vector<T> fetch(const T* block, size_t count) const {
-    std::vector<T> elements(count);
-    transfer(elements.data(), block, count);
-    return elements;
-  }
-
-  /// In either direction; waits.
-  template <class T>
-  void transfer(T* to, const T* from, size_t count) const {
-    if (count == 0) return;
-    CROWDSIM_CUDA(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream_));
-    CROWDSIM_CUDA(cudaStreamSynchronize(stream_));
-  }
-
-  [[nodiscard]] size_t bytes() const { return bytes_; }
-
- private:
-  cudaStream_t stream_;
-  std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
-  size_t bytes_ = 0;
-};
 
 }  // namespace crowdsim::cuda

@@ -11,10 +11,10 @@
 namespace crowdsim {
 namespace {
 
-enum Column : uint8_t { kX, kY, kTime, kSpeed, kGoal, kPremovement, kId };
+enum Column : uint8_t { kX, kY, kTime, kSpeed, kGoal, kPremovement, kId, kGoalX, kGoalY };
 
 const std::vector<std::string>& column_names() {
-  static const std::vector<std::string> names{"x", "y", "t", "speed", "goal", "premovement", "id"};
+  static const std::vector<std::string> names{"x", "y", "t", "speed", "goal", "premovement", "id", "goal_x", "goal_y"};
   return names;
 }
 
@@ -40,6 +40,10 @@ void read_number(const CsvReader& csv, size_t index, Column column, ListedPerson
   if (column == kX) person.position.x = number(-1e9, 1e9);
   if (column == kY) person.position.y = number(-1e9, 1e9);
   if (csv.fields()[index].empty()) return;
+  if (column == kGoalX || column == kGoalY) {
+    Position& destination = person.destination ? *person.destination : person.destination.emplace(Position{NAN, NAN});
+    (column == kGoalX ? destination.x : destination.y) = number(-1e9, 1e9);
+  }
   if (column == kTime) person.enters = number(0, kLatestTime);
   if (column == kPremovement) person.premovement = static_cast<float>(number(0, kLatestTime));
   if (column == kSpeed) person.speed = static_cast<float>(number(0, kHighestSpeed));
@@ -67,6 +71,9 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
         person.goal = goal->second;
       }
     }
+    if (!person.destination) continue;
+    if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
+    if (person.goal >= 0) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
   }
 }
 

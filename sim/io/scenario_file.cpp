@@ -4,6 +4,7 @@
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
+#include "sim/io/grid_map.h"
 #include "sim/io/toml_table.h"
 #include "sim/model/models.h"
 
@@ -13,6 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kLargestCount = 1'000'000'000'000;
+
+constexpr Limits kFlows{0.001, 60};
+
+Position read_direction(const TomlValue& value, const char* key) {
+  const Position way = value.position();
+  if (way.x == 0 && way.y == 0) value.refuse(fmt::format("'{}' must not be [0, 0]", key));
+  return way;
+}
 
 /// A number, {min, max}, or {mean, sd} with optional bounds.
 Distribution read_distribution(const TomlValue& value, Limits limits) {
@@ -72,8 +81,71 @@ void read_world(const TomlValue& table, const fs::path& folder, Scenario& scenar
   table.expect_table({"walkable", "file", "route_cell", "periodic"});
   const bool in_file = table.one_of({"walkable", "file"}) == "file";
   scenario.walkable = in_file ? read_beside(table.get("file"), folder) : table.get("walkable").text();
+  if (in_file && is_grid_map(scenario.walkable.place)) {
+    scenario.walkable.value = GridMap(scenario.walkable.value, scenario.walkable.place).wkt();
+    scenario.route_cell = 1;
+  }
   if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
   if (const auto periodic = table.find("periodic")) scenario.periodic = periodic->flag();
+}
+
+std::vector<double> read_times(const TomlValue& table, const std::string& key) {
+  std::vector<double> times;
+  if (const auto value = table.find(key)) {
+    for (const TomlValue& time : value->items()) times.push_back(time.number({0, kLatestTime}));
+  }
+  return times;
+}
+
+Door read_door(const TomlValue& table) {
+  table.expect_table({"name", "area", "from", "to", "open", "opens", "closes", "max_flow"});
+  Door door{table.get("name").text(), {}};
+  if (table.one_of({"area", "from"}) == "area") {
+    static_cast<void>(table.one_of({"area", "to"}));
+    door.area = table.get("area").text();
+  } else {
+    door.from = table.get("from").position();
+    door.to = table.get("to").position();
+  }
+  if (const auto open = table.find("open")) door.open = open->flag();
+  door.opens = read_times(table, "opens");
+  door.closes = read_times(table, "closes");
+  const auto limits = table.find("max_flow");
+  for (const TomlValue& limit : limits ? limits->items() : std::vector<TomlValue>{}) {
+    if (limit.is_table()) {
+      limit.expect_table({"from", "flow"});
+      const auto flow = limit.find("flow");
+      door.max_flow.push_back({limit.get("from").number({0, kLatestTime}), flow ? flow->number(kFlows) : HUGE_VAL});
+    } else if (limits->items().size() == 1) {
+      door.max_flow.push_back({0, limit.number(kFlows)});
+    } else {
+      limit.refuse("a list of limits is written as [{ from = 0, flow = 1.5 }, { from = 60, flow = 0.5 }]");
+    }
+  }
+  return door;
+}
+
+void read_routing(const TomlValue& root, Scenario& scenario) {
+  for (const TomlValue& door : root.tables("door")) scenario.doors.push_back(read_door(door));
+  for (const TomlValue& table : root.tables("obstacle")) {
+    table.expect_table({"name", "area", "appears", "vanishes"});
+    Door& door = scenario.doors.emplace_back(Door{table.get("name").text(), table.get("area").text()});
+    door.opens = read_times(table, "vanishes");
+    door.closes = read_times(table, "appears");
+    if (door.closes.empty()) door.open = false;
+  }
+  for (const TomlValue& table : root.tables("zone")) {
+    table.expect_table({"name", "area", "cost", "speed_factor", "one_way"});
+    Zone& zone = scenario.zones.emplace_back(Zone{{}, table.get("area").text()});
+    if (const auto name = table.find("name")) zone.name = name->text();
+    if (const auto cost = table.find("cost")) zone.cost = cost->number({0.25, 20});
+    if (const auto factor = table.find("speed_factor")) zone.speed_factor = factor->number({0.05, 4});
+    if (const auto way = table.find("one_way")) zone.one_way = read_direction(*way, "one_way");
+  }
+  if (const auto table = root.find("routing")) {
+    table->expect_table({"avoid_jams"});
+    if (const auto share = table->find("avoid_jams")) scenario.avoid_jams = share->number({0, 1});
+  }
 }
 
 /// A name, or a table of shares.
@@ -135,9 +207,8 @@ Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
   if (const auto choose = table.find("choose")) crowd.choose_at_random = choose->choice({"quickest", "random"}) == 1;
   if (const auto direction = table.find("direction")) {
     static_cast<void>(table.one_of({"direction", "goal", "choose"}));
-    const Position way = crowd.direction.emplace(direction->position());
-    if (way.x == 0 && way.y == 0) direction->refuse("'direction' must not be [0, 0]");
-  }
+    crowd.direction = read_direction(*direction, "direction");
+}
   if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
   if (const auto wait = table.find("premovement")) crowd.premovement = read_distribution(*wait, {0, kLatestTime});
   if (const auto speed = table.find("speed")) crowd.speed = read_distribution(*speed, {0, kHighestSpeed});
@@ -156,7 +227,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed", "model", "world", "exit", "crowd", "line", "area", "map", "measure"});
+  root.expect_table({"version", "seed", "model", "world", "exit", "door", "obstacle", "zone", "routing", "crowd", "line", "area", "map", "measure"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -170,7 +241,8 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     scenario.exits.push_back({exit.get("name").text(), exit.get("area").text()});
   }
   for (const TomlValue& crowd : root.tables("crowd")) scenario.crowds.push_back(read_crowd(crowd, file.parent_path()));
-  read_instruments(root, scenario);
+  read_routing(root, scenario);
+read_instruments(root, scenario);
   return scenario;
 }
 

@@ -29,7 +29,7 @@ std::string remaining(const Simulation& simulation, const Timeline& timeline) {
     uint64_t arrived = 0;
     for (const uint32_t count : sample.exit_counts) arrived += count;
     add(table, "\n{:.3f},{},{}", seconds_at(sample.step), sample.remaining, arrived);
-    for (const uint32_t count : sample.exit_counts) add(table, ",{}", count);
+    for (size_t exit = 0; exit + 1 < sample.exit_counts.size(); ++exit) add(table, ",{}", sample.exit_counts[exit]);
   }
   return table + '\n';
 }
@@ -37,7 +37,8 @@ std::string remaining(const Simulation& simulation, const Timeline& timeline) {
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
   const World& world = simulation.world();
   const State state = simulation.backend().save();
-  const std::vector<std::string> exits = fields(world.goals.exit_names());
+  std::vector<std::string> exits = fields(world.goals.exit_names());
+exits.emplace_back();  // the end of an errand
   std::vector<uint32_t> entries(state.arrivals.size());
   for (size_t i = 0; i < world.entrants.size(); ++i) {
     entries[world.entrants[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];

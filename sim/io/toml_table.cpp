@@ -81,11 +81,17 @@ size_t TomlValue::choice(const std::vector<std::string>& words) const {
   return static_cast<size_t>(found - words.begin());
 }
 
-std::vector<Text> TomlValue::texts() const {
+std::vector<TomlValue> TomlValue::items() const {
   const toml::array* list = node_->as_array();
-  if (list == nullptr) return {text()};
+  if (list == nullptr) return {*this};
+  std::vector<TomlValue> all;
+  for (const toml::node& item : *list) all.emplace_back(item, key_);
+  return all;
+}
+
+std::vector<Text> TomlValue::texts() const {
   std::vector<Text> all;
-  for (const toml::node& item : *list) all.push_back(TomlValue(item, key_).text());
+  for (const TomlValue& item : items()) all.push_back(item.text());
   return all;
 }
 

@@ -32,7 +32,9 @@ class TomlValue {
   [[nodiscard]] Text text() const;
   /// One of `words`; returns which.
   [[nodiscard]] size_t choice(const std::vector<std::string>& words) const;
-  /// A text, or a list of them.
+  /// The items of a list, or else the value itself.
+[[nodiscard]] std::vector<TomlValue> items() const;
+/// A text, or a list of them.
   [[nodiscard]] std::vector<Text> texts() const;
   /// [x, y]
   [[nodiscard]] Position position() const;

@@ -44,19 +44,6 @@ struct Readings {
   bool operator==(const Readings&) const = default;
 };
 
-/// Twice the signed area of a triangle, exactly: positive if `p` is to the left of the line from `a` to `b`.
-CROWDSIM_SHARED int64_t turn_to(Point a, Point b, Point p) {
-  return int64_t{b.x - a.x} * (p.y - a.y) - int64_t{b.y - a.y} * (p.x - a.x);
-}
-
-/// 1 if a move crosses the line from its left to its right, -1 the other way, otherwise 0.
-CROWDSIM_SHARED int crossing_of(const Segment& line, Point from, Point to) {
-  const bool was_left = turn_to(line.a, line.b, from) > 0;
-  if (was_left == (turn_to(line.a, line.b, to) > 0)) return 0;
-  if ((turn_to(from, to, line.a) > 0) == (turn_to(from, to, line.b) > 0)) return 0;
-  return was_left ? 1 : -1;
-}
-
 struct GaugeView {
   Seam seam;
   const Segment* lines = nullptr;

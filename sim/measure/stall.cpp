@@ -10,14 +10,19 @@ namespace crowdsim {
 namespace {
 
 constexpr float kLeastGain = 0.25F;  ///< m
+constexpr float kNewPlace = 3;  ///< m
 constexpr double kJamSquare = 10;    ///< m
 
 }  // namespace
 
 bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
-  const bool more_due = simulation.world().last_start + kInterval > now.step;
+  const World& world = simulation.world();
+  const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
+  const bool more_due = std::max(world.last_start, last_event) + kInterval > now.step;
   const uint64_t events = now.spawned + now.arrived;
-  const bool moving = std::exchange(events_, events) != events || more_due || anyone_gained(simulation);
+  const bool eventful = std::exchange(events_, events) != events || more_due;
+  if (eventful) places_.clear();
+  const bool moving = eventful || anyone_gained(simulation);
   quiet_intervals_ = moving ? 0 : quiet_intervals_ + 1;
   return quiet_intervals_ >= 2;
 }
@@ -25,13 +30,22 @@ bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
 bool StallWatch::anyone_gained(const Simulation& simulation) {
   const State state = simulation.backend().save();
   least_way_left_.resize(state.arrivals.size(), INFINITY);
-  bool gained = false;
+  places_.resize(state.arrivals.size());
+  // Those who wait at a door that limits flow are not stuck while it is saving up for them.
+  bool gained = std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = least_way_left_[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
       least = static_cast<float>(*left);
       gained = true;
+    }
+    // A detour or an errand leads away from the goal.
+    const Point p = position_of(state.bodies[i]);
+    std::vector<Point>& places = places_[state.minds[i].id];
+    if (std::ranges::all_of(places, [&](Point place) { return length(place - p) > kNewPlace; })) {
+      gained = true;
+      places.push_back(p);
     }
   }
   return gained;

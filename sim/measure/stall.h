@@ -1,6 +1,7 @@
 #pragma once
 #include <optional>
 
+#include "sim/core/vec.h"
 #include "sim/simulation.h"
 
 namespace crowdsim {
@@ -12,7 +13,7 @@ struct Jam {
 };
 
 /// Tells a crowd that can no longer move from one that is slow: for a whole minute nobody has arrived or entered,
-/// nobody is still due, and nobody has come nearer to their goal than they were before.
+/// no person or door is still due, and nobody has come nearer to their goal than before, or to a new place.
 class StallWatch {
  public:
   static constexpr int kInterval = 30 * kStepsPerSecond;
@@ -25,7 +26,9 @@ class StallWatch {
 
   uint64_t events_ = 0;
   int quiet_intervals_ = 0;
-  std::vector<float> least_way_left_;  ///< Per id.
+  // Per id.
+std::vector<float> least_way_left_;
+std::vector<std::vector<Point>> places_;
 };
 
 /// The five most crowded places, largest first.

@@ -253,7 +253,8 @@ class Calibrated {
 
   /// In or just before a gap between walls that leaves no room for two to pass.
   [[nodiscard]] CROWDSIM_SHARED static bool in_single_file(const Walker& walker) {
-    const auto& [first, second] = walker.walls;
+    const WallContact& first = walker.walls.first;
+const WallContact& second = walker.walls.second;
     const Vec across = first.normal * first.distance - second.normal * second.distance;
     return second.in_reach() && length(across) < 4 * walker.radius + 0.06F;
   }

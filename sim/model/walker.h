@@ -13,7 +13,7 @@ struct Walker {
   int32_t rank = 0;
   NearWalls walls;
   bool near_exit = false;
-  bool waiting = false;
+  int32_t flags = 0;  ///< kWaiting and kNoRoute.
 };
 
 /// Where a neighbour stands, seen from the walker, in lattice units.

@@ -1,95 +1,169 @@
 #include "sim/nav/navigation.h"
 
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <map>
-
-#include "sim/core/memory.h"
-#include "sim/error.h"
+#include <deque>
 
 namespace crowdsim {
 namespace {
 
-/// Cells over all fields: about 1 GB. Fixed, because the cell size changes results and free memory must not.
-constexpr double kCellBudget = 100e6;
-constexpr double kCoarsestCell = 4;
+void add_source(const Raster& raster, const Region& exit, Field& field) {
+  const GridView grid = raster.grid().view();
+  raster.for_each_cell(exit, [&](uint32_t cell) {
+    field.times[cell] = 0;
+    field.sources.push_back(cell / kTileCells);
+    for (unsigned d = 0; d < 8; ++d) {
+      const uint32_t beside = grid.neighbour(cell, d);
+      if (beside != kNone && beside / kTileCells != cell / kTileCells) field.sources.push_back(beside / kTileCells);
+    }
+  });
+  std::ranges::sort(field.sources);
+  field.sources.erase(std::ranges::unique(field.sources).begin(), field.sources.end());
+  field.sources.shrink_to_fit();
+}
 
-int cell_bits_for(double area, double fields, std::optional<double> wanted) {
-  double cell = wanted.value_or(Navigation::kFinestCell);
-  while (!wanted && cell < kCoarsestCell && area * fields / (cell * cell) > kCellBudget) cell *= 2;
-  const double cells = area / (cell * cell);
-  const double bytes = cells * (12 * fields + 8);
-  if (cells > 1e9 || bytes > static_cast<double>(free_host_memory())) {
-    throw InputError(
-        fmt::format("{} travel-time fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
-                    "memory; use fewer goals or a larger 'route_cell'",
-                    fields, area, cell, bytes / 1e9));
+/// Pressure squeezes people into places where their body does not fit. Those cells point to the nearest one with a route.
+void lead_strays_back(const Raster& raster, const Terrain& terrain, Field& field) {
+  const GridView grid = raster.grid().view();
+  const auto strip = static_cast<uint32_t>(1.5F * terrain.radius / raster.cell_size()) + 2;
+  std::deque<std::pair<uint32_t, uint32_t>> queue;  // cell, steps from a route
+  for (uint32_t cell = 0; cell < terrain.cells.size(); ++cell) {
+    if (field.times[cell] != kFar && links_of(terrain.cells[cell]) != 0xFF) queue.emplace_back(cell, 0);
   }
-  return kLatticeBits + std::ilogb(cell);
+  for (; !queue.empty(); queue.pop_front()) {
+    const auto [cell, steps] = queue.front();
+    for (unsigned d = 0; d < 8; d += 2) {
+      if (!in_sight(terrain.cells[cell], d)) continue;
+      const uint32_t stray = grid.neighbour(cell, d);
+      if (field.arrows[stray] != 0) continue;
+      const ArrowKind kind = steps < strip && links_of(terrain.cells[stray]) == 0 ? kStrip : kPocket;
+      field.arrows[stray] = static_cast<Arrow>(make_arrow(kind, {to_float(-step_of(d).x), to_float(-step_of(d).y)}));
+      queue.emplace_back(stray, steps + 1);
+    }
+  }
+}
+
+void mark(const Raster& raster, const Region& exit, Field& field) {
+  const GridView grid = raster.grid().view();
+  raster.for_each_cell(exit, [&](uint32_t cell) {
+    field.arrows[cell] |= kNearExit;
+    for (unsigned d = 0; d < 8; ++d) {
+      if (const uint32_t beside = grid.neighbour(cell, d); beside != kNone) field.arrows[beside] |= kNearExit;
+    }
+  });
 }
 
 }  // namespace
 
-Navigation::Navigation(const Plan& plan, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
-                       std::optional<double> cell)
-    : fields_(goals.size()) {
+Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& exits,
+                       const std::vector<GoalKey>& goals, Processor& processor) {
   for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
-  std::map<int32_t, std::vector<size_t>> by_radius;
-  double fields = 0;
   for (const GoalKey& key : goals) {
-    if (!key.exits.empty()) {
-      by_radius[key.radius].push_back(goals_.size());
-      ++fields;
-    }
-    goals_.push_back({nullptr,
-                      {key.direction.first, key.direction.second},
-                      static_cast<uint32_t>(goal_exits_.size()),
-                      static_cast<uint32_t>(key.exits.size())});
+    if (!key.exits.empty()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
+    goals_.push_back({.direction = {key.direction.first, key.direction.second},
+                      .first_exit = static_cast<uint32_t>(goal_exits_.size()),
+                      .exits = static_cast<uint32_t>(key.exits.size())});
     goal_exits_.insert(goal_exits_.end(), key.exits.begin(), key.exits.end());
   }
-  if (by_radius.empty()) return;
+  if (fields_.empty() && scenario.zones.empty()) return;
 
-  const Raster& raster = raster_.emplace(plan, cell_bits_for(plan.walkable().area, fields, cell));
-  for (const auto& group : by_radius) {
-    const Passages passages = raster.passages(plan.walls().view(), to_float(group.first) * kRadiusUnit);
-    tbb::parallel_for(size_t{0}, group.second.size(), [&](size_t member) {
-      const size_t goal = group.second[member];
-      std::vector<const Region*> areas;
-      for (const uint32_t exit : goals[goal].exits) areas.push_back(&exits[exit]);
-      fields_[goal] = solve_field(raster, passages, areas);
-    });
+  const double cell = scenario.route_cell.value_or(route_cell_for(plan, std::max<size_t>(fields_.size(), 1)));
+  require_memory_for_routes(plan, cell, fields_.size());
+  const Raster& raster = raster_.emplace(plan, cell, scenario.zones);
+  for (Field& field : fields_) {
+    const float radius = to_float(goals[field.goal].radius) * kRadiusUnit;
+    field.terrain = static_cast<uint32_t>(std::ranges::find(terrains_, radius, &Terrain::radius) - terrains_.begin());
+    if (field.terrain == terrains_.size()) terrains_.emplace_back(raster, plan.walls().view(), radius);
   }
+  if (!fields_.empty()) solve(exits, goals, processor);
+}
+
+void Navigation::solve(const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor) {
+  const Raster& raster = *this->raster();
+  const uint32_t cells = raster.grid().cells();
+  tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
+    Field& field = fields_[i];
+    field.times.assign(cells, kFar);
+    field.arrows.resize(cells);
+    for (const uint32_t exit : goals[field.goal].exits) add_source(raster, exits[exit], field);
+    
+  });
+
+  std::vector<const Cell*> placed;
+  placed.reserve(terrains_.size());
+  for (const Terrain& terrain : terrains_) placed.push_back(processor(terrain.cells));
+  FieldSet set{raster.grid().view(processor), {}};
+  FieldJob job;
+  for (Field& field : fields_) {
+    job.add_anew(static_cast<uint32_t>(set.fields.size()), field.sources, set.grid.tiles);
+    Arrow* arrows = processor.borrow(field.arrows);
+    set.fields.push_back({placed[field.terrain], nullptr, nullptr, processor.borrow(field.times), arrows, arrows});
+  }
+  const std::unique_ptr<FieldSolver> solver = processor.make_solver(set);
+  solver->begin(job);
+  solver->publish();
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    processor.transfer(fields_[i].times.data(), set.fields[i].times, cells);
+    processor.transfer(fields_[i].arrows.data(), set.fields[i].arrows, cells);
+  }
+
+  tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
+    Field& field = fields_[i];
+    lead_strays_back(raster, terrains_[field.terrain], field);
+    for (const uint32_t exit : goals[field.goal].exits) mark(raster, exits[exit], field);
+  });
+}
+
+const Field* Navigation::field_of(uint32_t goal) const {
+  return goals_[goal].exits == 0 ? nullptr : &*std::ranges::lower_bound(fields_, goal, {}, &Field::goal);
+}
+
+bool Navigation::reaches(uint32_t goal, Point p) const {
+  const Field* field = field_of(goal);
+  if (field == nullptr) return true;
+  const auto tiles = raster()->grid().tiles().view();
+  const auto routed = [&](Point step) {
+    const uint32_t cell = tiles.cell((p.x >> tiles.cell_bits) + step.x, (p.y >> tiles.cell_bits) + step.y);
+    const uint32_t kind = cell == kNone ? uint32_t{kLost} : kind_of(field->arrows[cell]);
+    return kind != kLost && kind != kPocket;
+  };
+  if (routed({})) return true;
+  // Someone in a cell whose centre is in or on a wall steps away from that wall, into a neighbouring cell.
+  const uint32_t cell = tiles.cell_at(p);
+  if (cell != kNone && sight_of(terrains_[field->terrain].cells[cell]) != 0) return false;
+  for (unsigned d = 0; d < 8; ++d) {
+    if (routed(step_of(d))) return true;
+  }
+  return false;
 }
 
 std::optional<double> Navigation::way_left(uint32_t goal, Point p) const {
-  if (!raster_ || goals_[goal].exits == 0) return -dot(goals_[goal].direction, p - Point{});
-  const auto tiles = raster_->tiles().view();
-  const auto time_at = [&](Point step) {
-    const uint32_t cell = tiles.cell((p.x >> tiles.cell_bits) + step.x, (p.y >> tiles.cell_bits) + step.y);
-    return cell == kNone ? kNone : fields_[goal].times[cell];
-  };
-  uint32_t time = time_at({});
-  // Someone in a cell whose centre is in or on a wall steps away from that wall, into a neighbouring cell.
-  if (const uint32_t cell = tiles.cell_at(p); cell == kNone || raster_->sight()[cell] == 0) {
-    for (const Point step : kSteps) time = std::min(time, time_at(step));
-  }
-  if (time == kNone) return std::nullopt;
-  return time * cell_size() / kCellCost;
+  const Field* field = field_of(goal);
+  if (field == nullptr) return -dot(goals_[goal].direction, p - Point{});
+  const uint32_t cell = raster()->grid().tiles().view().cell_at(p);
+  if (cell == kNone || field->times[cell] == kFar) return std::nullopt;
+  return field->times[cell] * cell_size() / kCellCost;
 }
 
 Vec Navigation::heading(uint32_t goal, Point p) const {
-  if (!raster_ || goals_[goal].exits == 0) return goals_[goal].direction;
-  const Goal one{fields_[goal].arrows.data(), {}};
-  return bearing({raster_->tiles().view(), &one}, 0, p).direction;
+  const Field* field = field_of(goal);
+  if (field == nullptr) return goals_[goal].direction;
+  return bearing({raster()->grid().tiles().view()}, field->arrows.data(), p).direction;
 }
 
 size_t Navigation::field_bytes() const {
-  size_t bytes = 0;
-  for (const Field& field : fields_)
-    bytes += field.arrows.size() * sizeof(int32_t) + field.times.size() * sizeof(uint32_t);
-  return bytes;
+  return raster_ ? raster_->grid().cells() * (fields_.size() * (sizeof(uint32_t) + sizeof(Arrow)) + terrains_.size() * sizeof(Cell))
+                 : 0;
+}
+
+RouteView Navigation::view(Storage& place) const {
+  RouteView view{{}, nullptr, place(goal_exits_), place(outlines_), place(edges_)};
+  if (raster_) {
+    view.tiles = raster_->grid().tiles().view(place);
+    view.paces = place(raster_->paces());
+  }
+  return view;
 }
 
 }  // namespace crowdsim

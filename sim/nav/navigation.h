@@ -1,8 +1,9 @@
 #pragma once
-#include <compare>
 #include <optional>
 
-#include "sim/nav/field.h"
+#include "sim/nav/processor.h"
+#include "sim/nav/routes.h"
+#include "sim/nav/terrain.h"
 
 namespace crowdsim {
 
@@ -15,41 +16,50 @@ struct GoalKey {
   bool operator==(const GoalKey&) const = default;
 };
 
-/// Owns the arrays behind a RouteView.
+/// The travel time from every cell to the nearest exit of a goal, and the way down it.
+struct Field {
+  uint32_t goal = 0;
+  uint32_t terrain = 0;
+  std::vector<uint32_t> sources{};  ///< The tiles that hold or touch an exit.
+  std::vector<uint32_t> times{};    ///< In kCellCost per cell of open floor.
+  std::vector<Arrow> arrows{};
+};
+
+/// The routes through the plan with every door open and nobody in the way. A Router keeps copies of them up to date.
 class Navigation {
  public:
   Navigation() = default;
-  /// `cell` is the side of a cell in metres; without it, the finest that keeps the fields within a fixed budget.
-  Navigation(const Plan& plan, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
-             std::optional<double> cell);
+  /// Throws InputError.
+  Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& exits,
+             const std::vector<GoalKey>& goals, Processor& processor);
 
-  /// The rest of the way in metres of open floor; nothing if there is no route. For a fixed direction, it falls by
-  /// the distance walked that way.
+  [[nodiscard]] bool reaches(uint32_t goal, Point p) const;
+  /// The rest of the way in metres of open floor; nothing off the routes. For a fixed direction, it falls by the
+  /// distance walked that way.
   [[nodiscard]] std::optional<double> way_left(uint32_t goal, Point p) const;
-
   [[nodiscard]] Vec heading(uint32_t goal, Point p) const;
 
-  /// 0 if nobody needs a field.
+  /// Null if no field or zone needs one.
+  [[nodiscard]] const Raster* raster() const { return raster_ ? &*raster_ : nullptr; }
   [[nodiscard]] double cell_size() const { return raster_ ? raster_->cell_size() : 0; }
+  [[nodiscard]] const std::vector<Terrain>& terrains() const { return terrains_; }
+  [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
   [[nodiscard]] size_t field_bytes() const;
 
-  /// `place` must copy the goals: they hold pointers for its back end, and live only during this call.
-  template <class Place>
-  [[nodiscard]] RouteView view(Place& place) const {
-    std::vector<Goal> goals = goals_;
-    for (size_t i = 0; i < goals.size(); ++i) {
-      if (goals[i].exits > 0) goals[i].arrows = place(fields_[i].arrows);
-    }
-    return {raster_ ? raster_->tiles().view(place) : TileView<kRouteTileBits>{}, place.copy(goals), place(goal_exits_),
-            place(outlines_), place(edges_)};
-  }
-
-  static constexpr double kFinestCell = 0.125;
+  /// Without their arrows.
+  [[nodiscard]] const std::vector<Goal>& goals() const { return goals_; }
+  /// Without its goals.
+  [[nodiscard]] RouteView view(Storage& place) const;
 
  private:
+  void solve(const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor);
+  /// Null for a fixed direction.
+  [[nodiscard]] const Field* field_of(uint32_t goal) const;
+
   std::optional<Raster> raster_;
+  std::vector<Terrain> terrains_;  ///< One for each radius.
+  std::vector<Field> fields_;      ///< In the order of their goals.
   std::vector<Goal> goals_;
-  std::vector<Field> fields_;
   std::vector<uint32_t> goal_exits_;
   std::vector<Outline> outlines_;
   std::vector<Segment> edges_;

@@ -1,64 +1,47 @@
-// The plan as cells: which are walkable, what each costs, and between which a body can pass.
+// The plan as cells: which are walkable, and what its zones make of them.
 #pragma once
-#include <array>
-
-#include "sim/nav/routes.h"
+#include "sim/nav/route_grid.h"
 #include "sim/world/plan.h"
 
 namespace crowdsim {
 
-/// The eight neighbours, anticlockwise from east. Even directions are along the axes.
-inline constexpr std::array<Point, 8> kSteps{{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}};
-
-/// The cost of crossing a cell of open floor.
-inline constexpr uint32_t kCellCost = 4096;
-
-/// A bit per direction of kSteps. A diagonal is set only if the whole block of four cells is linked.
-using Links = uint8_t;
-inline bool linked(Links links, unsigned direction) { return (links >> (direction % 8) & 1) != 0; }
-
-/// The cells as a body of one radius finds them.
-struct Passages {
-  float radius = 0;
-  std::vector<Links> links;
-  std::vector<uint16_t> costs;
-};
+/// The side in metres of the finest cells that keep so many fields within a fixed budget.
+double route_cell_for(const Plan& plan, size_t fields);
+inline constexpr double kFinestRouteCell = 0.125;
+/// Throws InputError if so many fields would not fit.
+void require_memory_for_routes(const Plan& plan, double cell, size_t fields);
 
 class Raster {
  public:
-  Raster(const Plan& plan, int cell_bits);
+  /// `cell` is a power of two, in metres. Throws InputError.
+  Raster(const Plan& plan, double cell, const std::vector<Zone>& zones);
 
-  [[nodiscard]] const Tiles<kRouteTileBits>& tiles() const { return tiles_; }
+  [[nodiscard]] const RouteGrid& grid() const { return grid_; }
   /// In metres.
   [[nodiscard]] float cell_size() const { return cell_size_; }
-  /// Links for a body of no size: the line between the two centres meets no wall.
-  [[nodiscard]] const std::vector<Links>& sight() const { return sight_; }
-  [[nodiscard]] Passages passages(const WallView& walls, float radius) const;
+  [[nodiscard]] Point centre(uint32_t cell) const;
+  [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && walkable_[cell]; }
 
-  /// kNone if that tile is not stored.
-  [[nodiscard]] uint32_t neighbour(uint32_t cell, unsigned direction) const {
-    constexpr uint32_t kSide = 1U << kRouteTileBits;
-    const Point step = kSteps[direction % 8];
-    if (cell % kSide + step.x < kSide && cell / kSide % kSide + step.y < kSide) return cell + step.y * kSide + step.x;
-    const Point at = tiles_.coordinates(cell);
-    return tiles_.view().cell(at.x + step.x, at.y + step.y);
-  }
+  /// The factor on a cell's cost.
+  [[nodiscard]] float weight(uint32_t cell) const;
+  /// The directions in which nobody may walk in a cell.
+  [[nodiscard]] uint32_t banned(uint32_t cell) const { return banned_.empty() || cell == kNone ? 0 : banned_[cell]; }
+  /// For RouteView::paces.
+  [[nodiscard]] const std::vector<uint16_t>& paces() const { return paces_; }
 
   /// Calls visit(cell) for each walkable cell whose centre lies in `region`.
   void for_each_cell(const Region& region, const std::function<void(uint32_t)>& visit) const;
 
  private:
-  [[nodiscard]] Point centre(uint32_t cell) const;
-  [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && clearances_[cell] > 0; }
-  /// `open(cell, direction)` is asked about east and north; the other six follow.
-  template <class Open>
-  [[nodiscard]] std::vector<Links> link(const Open& open) const;
-  [[nodiscard]] std::vector<Links> with_diagonals(const std::vector<Links>& axes) const;
+  void add_zone(const Zone& zone, const Plan& plan);
 
-  Tiles<kRouteTileBits> tiles_;
   float cell_size_;
-  std::vector<uint8_t> clearances_;  ///< Of the centre, in 255ths of kWallReach, rounded up; 0 outside the plan.
-  std::vector<Links> sight_;
+  std::vector<bool> walkable_;
+  RouteGrid grid_;
+  // Per cell, or empty if no zone needs them.
+  std::vector<uint16_t> weights_;
+  std::vector<uint16_t> paces_;
+  std::vector<uint8_t> banned_;
 };
 
 }  // namespace crowdsim

@@ -1,23 +1,22 @@
 // What the step reads of the travel-time fields: which way to walk, and whether this is the exit.
 #pragma once
-#include "sim/model/person.h"
-#include "sim/world/region.h"
+#include "sim/nav/cell.h"
+#include "sim/world/segment.h"
+#include "sim/world/tiles.h"
 
 namespace crowdsim {
 
-inline constexpr int kRouteTileBits = 5;
-
-/// An arrow is a packed direction per cell. Its lowest bit marks cells that an exit may overlap.
-inline constexpr int32_t kNearExit = 1;
-inline constexpr float kArrowLength = 16384;
-
 /// Where some people want to go: down a field to one of its exits, or for ever in a fixed direction.
 struct Goal {
-  const int32_t* arrows = nullptr;  ///< Null for a fixed direction.
+  const Arrow* open = nullptr;   ///< With every door open and nobody in the way. Null for a fixed direction.
+  const Arrow* plain = nullptr;  ///< With the doors as they are.
+  const Arrow* wary = nullptr;   ///< With the crowd too.
   Vec direction;
   uint32_t first_exit = 0;  ///< A range of RouteView::goal_exits.
   uint32_t exits = 0;
 };
+
+inline constexpr float kPaceUnit = 1.F / 4096;
 
 struct RouteView {
   TileView<kRouteTileBits> tiles;
@@ -25,25 +24,44 @@ struct RouteView {
   const uint32_t* goal_exits = nullptr;
   const Outline* exits = nullptr;
   const Segment* edges = nullptr;
+  const uint16_t* paces = nullptr;  ///< Per cell: the factor on speed, in kPaceUnit. Null if that is 1 everywhere.
+  uint32_t wary_share = 0;          ///< Of 65,536 people.
+
+  [[nodiscard]] CROWDSIM_SHARED Arrow arrow(const Arrow* arrows, Point p) const {
+    const uint32_t cell = tiles.cell_at(p);
+    return cell == kNone ? Arrow{} : arrows[cell];
+  }
+  [[nodiscard]] CROWDSIM_SHARED Point centre(Point p) const {
+    return tiles.centre(p.x >> tiles.cell_bits, p.y >> tiles.cell_bits);
+  }
+  [[nodiscard]] CROWDSIM_SHARED float cell_size() const { return to_float(1 << tiles.cell_bits) * kMetresPerLattice; }
+  [[nodiscard]] CROWDSIM_SHARED float pace(Point p) const {
+    const uint32_t cell = paces == nullptr ? kNone : tiles.cell_at(p);
+    return cell == kNone ? 1 : to_float(paces[cell]) * kPaceUnit;
+  }
 };
 
 struct Bearing {
   Vec direction;
   bool near_exit = false;
-  bool lost =
-      false;  ///< The cell has no data, as when its centre is in a wall. The direction then leads away from that.
+  bool lost = false;  ///< The cell has no data. The direction then leads away from its centre.
+  bool cut_off = false;
 };
 
-CROWDSIM_SHARED Bearing bearing(const RouteView& routes, uint32_t goal_index, Point p) {
-  const Goal& goal = routes.goals[goal_index];
-  if (goal.arrows == nullptr) return {goal.direction};
-  const uint32_t cell = routes.tiles.cell_at(p);
-  const int32_t arrow = cell == kNone ? 0 : goal.arrows[cell];
-  const int bits = routes.tiles.cell_bits;
-  if ((arrow & ~kNearExit) != 0) return {unit(unpack_pair(arrow & ~kNearExit)), (arrow & kNearExit) != 0};
-  // A cell with no arrow at an exit has its centre inside it.
-  const Vec inwards = unit(routes.tiles.centre(p.x >> bits, p.y >> bits) - p);
-  return arrow == kNearExit ? Bearing{inwards, true} : Bearing{inwards * -1, false, true};
+CROWDSIM_SHARED Bearing bearing(const RouteView& routes, const Arrow* arrows, Point p) {
+  const Arrow arrow = routes.arrow(arrows, p);
+  const uint32_t kind = kind_of(arrow);
+  Bearing way{direction_of(arrow), (arrow & kNearExit) != 0};
+  if (kind == kOnRoute) return way;
+  way.lost = kind == kLost;
+  way.cut_off = kind == kCutOff;
+  if (kind == kInExit || kind == kLost) way.direction = unit(routes.centre(p) - p) * (way.lost ? -1.F : 1.F);
+  if (kind == kStrip) {
+    const Arrow onward = routes.arrow(arrows, routes.centre(p) + way.direction * routes.cell_size());
+    if (kind_of(onward) == kOnRoute) way.direction = unit(way.direction + direction_of(onward) * 0.9F);
+    way.cut_off = kind_of(onward) == kCutOff;
+  }
+  return way;
 }
 
 /// The first of the goal's exits that holds `p`, or kNone.

@@ -72,7 +72,7 @@ std::string build_on(const Lot& lot, Random random) {
 
 }  // namespace
 
-Scenario city(uint64_t people, uint64_t seed) {
+Scenario city(uint64_t people, uint64_t seed, int closures) {
   constexpr double kAspect = 1.6;
   const double blocks = static_cast<double>(people) / kPeoplePerBlock;
   const int rows = std::max(3, static_cast<int>(std::lround(std::sqrt(blocks / kAspect))));
@@ -109,6 +109,15 @@ Scenario city(uint64_t people, uint64_t seed) {
     }
   }
   scenario.walkable = {plan + ")", "city"};
+
+  for (int closure = 1; closure <= closures; ++closure) {
+    Random random(seed, Purpose::kScene, ~static_cast<uint64_t>(closure));
+    const auto column = static_cast<int>(1 + random.below(columns - 1));
+    const double y = lot_at(column, static_cast<int>(random.below(rows))).middle().y;
+    scenario.doors.push_back({.name = {"closure " + std::to_string(closure), "city"}, .area = {},
+                              .from = {column * kPitch - half_street(column), y}, .to = {column * kPitch + half_street(column), y},
+                              .closes = {static_cast<double>(closure)}});
+  }
 
   Crowd& crowd = scenario.crowds.emplace_back();
   crowd.name = {"commuters", "city"};

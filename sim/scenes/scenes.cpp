@@ -23,7 +23,7 @@ struct Generator {
   Scenario (*make)(uint64_t people, uint64_t seed);
   uint64_t people;
 };
-constexpr std::array kGenerators{Generator{"plaza", plaza, 100'000}, Generator{"city", city, 12'000}};
+constexpr std::array kGenerators{Generator{"plaza", plaza, 100'000}, Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}};
 
 const Generator* find_generator(const std::string& name) {
   const auto* found = std::ranges::find(kGenerators, name, &Generator::name);
@@ -38,7 +38,7 @@ Scenario load_text(const std::string& name, const Overrides& overrides) {
   if (!fs::exists(name, ignored) && name.find_first_of("./") == std::string::npos) {
     throw InputError("there is no such file, and " + unknown("built-in scene", name, built_in_names()));
   }
-  if (fs::path(name).extension() == ".wkt") {
+  if (fs::path(name).extension() == ".wkt" || fs::path(name).extension() == ".map") {
     throw InputError(name, "this is a plan; a scenario names it under [world] as 'file', and adds exits and crowds");
   }
   return parse_scenario(read_text(name), name, overrides.model);

@@ -8,7 +8,8 @@ namespace crowdsim {
 Scenario plaza(uint64_t people, uint64_t seed);
 
 /// A street grid with buildings and squares, sized for the crowd. Each person heads for one of its stations.
-Scenario city(uint64_t people, uint64_t seed);
+/// In each of the first `closures` seconds, a barrier closes across some street.
+Scenario city(uint64_t people, uint64_t seed, int closures = 0);
 
 std::vector<std::string> built_in_names();
 

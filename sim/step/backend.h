@@ -4,16 +4,24 @@
 
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
+#include "sim/nav/processor.h"
 #include "sim/simulation.h"
 #include "sim/step/state.h"
 
 namespace crowdsim {
+
+class Scenery;
 
 struct Tally {
   Counters counters;
   Totals totals;
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
+};
+
+struct Sightings {
+  std::vector<uint8_t> seen;
+  double ms = 0;  ///< Without allocation and copies.
 };
 
 /// Holds a State and steps it. The world must outlive it.
@@ -38,6 +46,10 @@ class Backend {
   virtual std::vector<StageTime> profiled_step() = 0;
   /// The new law must have the same range.
   virtual void set_law(const Law& law) = 0;
+
+  [[nodiscard]] virtual Scenery& scenery() = 0;
+  /// `facings` has one for each ray, or none.
+  virtual Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) = 0;
 
   [[nodiscard]] virtual Tally tally() = 0;
   [[nodiscard]] virtual State save() = 0;

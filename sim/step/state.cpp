@@ -7,6 +7,21 @@ namespace {
 
 uint64_t joined(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
+uint64_t with_scenery(uint64_t hash, const State& state) {
+  for (const Gate& gate : state.gates) hash = combine(combine(hash, gate.credit), 2 * gate.refill + gate.shut);
+  for (const Conditions* conditions : {&state.routes.shown, &state.routes.pending}) {
+    for (const bool shut : conditions->shut) hash = combine(hash, shut ? 1 : 0);
+    for (const Throng& throng : conditions->throngs) {
+      if (throng != Throng{}) hash = combine(hash ^ joined(throng.people, throng.held), joined(throng.heading_x, throng.heading_y));
+    }
+  }
+  for (const Errand& errand : state.errands.by_id) {
+    if (errand.kind == Errand::kNoErrand) continue;
+    hash = combine(hash ^ joined(errand.destination.x, errand.destination.y), joined(errand.end - errand.next, errand.kind << 8 | errand.status));
+  }
+  return hash;
+}
+
 }  // namespace
 
 void State::drop_gone() {
@@ -21,6 +36,12 @@ void State::drop_gone() {
   counters.slots = static_cast<uint32_t>(kept);
 }
 
+std::vector<uint32_t> State::slots_by_id() const {
+  std::vector<uint32_t> slots(arrivals.size(), kNone);
+  for (uint32_t slot = 0; slot < minds.size(); ++slot) slots[minds[slot].id] = slot;
+  return slots;
+}
+
 uint64_t State::hash() const {
   uint64_t people = 0;  // a sum, which forgets the order
   for (size_t i = 0; i < bodies.size(); ++i) {
@@ -32,7 +53,8 @@ uint64_t State::hash() const {
   uint64_t hash = combine(people, joined(counters.step, counters.deferred));
   for (const Arrival& arrival : arrivals) hash = combine(hash, joined(arrival.step, arrival.exit));
   for (const uint32_t entered : entry_steps) hash = combine(hash, entered);
-  return hash;
+  // Doors and routes run on in an empty plan, for as many steps as a caller happens to ask for.
+  return bodies.empty() ? hash : with_scenery(hash, *this);
 }
 
 }  // namespace crowdsim

@@ -1,7 +1,8 @@
 #pragma once
 #include <vector>
 
-#include "sim/model/person.h"
+#include "sim/nav/errand.h"
+#include "sim/nav/route_state.h"
 
 namespace crowdsim {
 
@@ -20,12 +21,17 @@ struct State {
   std::vector<Body> bodies;  ///< In any order.
   std::vector<Mind> minds;
   std::vector<Arrival> arrivals;  ///< Per id.
-  std::vector<uint32_t> exit_counts;
+  std::vector<uint32_t> exit_counts;  ///< As in StepView.
   std::vector<uint32_t> entry_steps;  ///< Per entrant; 0 until they enter.
+std::vector<Gate> gates{};
+RouteState routes{};
+Errands errands{};
 
   /// Frees the slots of those who have arrived.
   void drop_gone();
-  [[nodiscard]] uint64_t hash() const;
+  /// kNone for those who are not in the plan.
+[[nodiscard]] std::vector<uint32_t> slots_by_id() const;
+[[nodiscard]] uint64_t hash() const;
 };
 
 /// Someone who enters after the start.
@@ -40,16 +46,17 @@ struct Totals {
   int64_t people = 0;
   int64_t speed = 0;
   int64_t forward_speed = 0;
+int64_t no_route = 0;
 
   CROWDSIM_SHARED Totals operator+(const Totals& other) const {
-    return {people + other.people, speed + other.speed, forward_speed + other.forward_speed};
+    return {people + other.people, speed + other.speed, forward_speed + other.forward_speed, no_route + other.no_route};
   }
 };
 
 CROWDSIM_SHARED Totals totals_of(const Body& body) {
   if (is_gone(body)) return {};
   const Vec velocity = unpack_pair(body.motion);
-  return {1, rounded_product(length(velocity), 1.F), rounded_product(dot(velocity, heading_of(body)), 1.F)};
+  return {1, rounded_product(length(velocity), 1.F), rounded_product(dot(velocity, heading_of(body)), 1.F), (body.shape & kNoRoute) != 0 ? 1 : 0};
 }
 
 }  // namespace crowdsim

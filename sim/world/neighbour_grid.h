@@ -22,10 +22,13 @@ struct NeighbourGrid {
   [[nodiscard]] CROWDSIM_SHARED int32_t wrapped(uint32_t number) const {
     return static_cast<int32_t>(number & ((1U << wrap_bits) - 1));
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t cell(const Body& body) const {
-    return wrapped(high_product(static_cast<uint32_t>(body.y), per_y) * static_cast<uint32_t>(width) +
-                   static_cast<uint32_t>(column(body.x)));
+  [[nodiscard]] CROWDSIM_SHARED int32_t row(int32_t y) const {
+    return static_cast<int32_t>(high_product(static_cast<uint32_t>(y), per_y));
   }
+  [[nodiscard]] CROWDSIM_SHARED int32_t cell_in(int32_t at_column, int32_t at_row) const {
+    return wrapped(static_cast<uint32_t>(at_row) * static_cast<uint32_t>(width) + static_cast<uint32_t>(at_column));
+  }
+  [[nodiscard]] CROWDSIM_SHARED int32_t cell(const Body& body) const { return cell_in(column(body.x), row(body.y)); }
 };
 
 /// `rows_in_range` rows together are as high as `range`, in metres.

@@ -62,7 +62,7 @@ struct Site {
   float room;  ///< How far a body may move from here and still touch nothing; negative if it does not fit.
 };
 
-std::vector<Site> free_sites(const Plan& plan, const PlacementRequest& request, const Occupants& occupants,
+std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& request, const Occupants& occupants,
                              double spacing) {
   Random random(request.seed, Purpose::kLattice, 0);
   const double pitch = spacing * kLatticePerMetre;
@@ -77,7 +77,7 @@ std::vector<Site> free_sites(const Plan& plan, const PlacementRequest& request, 
       sites.push_back({{static_cast<int32_t>(std::lround(start + i * pitch)), y}, 0});
     }
   });
-  const WallView walls = plan.walls().view();
+  
   tbb::parallel_for(size_t{0}, sites.size(), [&](size_t i) {
     const Point p = sites[i].point;
     const bool allowed = !request.allowed || request.allowed(p);
@@ -96,7 +96,7 @@ uint64_t packing_bound(const Region& area, float radius) {
   return static_cast<uint64_t>((area.area + rim * side) / (side * side * kRowPitch));
 }
 
-std::vector<Point> place(const Plan& plan, const PlacementRequest& request, const std::vector<Body>& present) {
+std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request, const std::vector<Body>& present) {
   if (request.count == 0) return {};
   const Occupants occupants(present, request.area, plan.extent());
   const auto wanted = static_cast<double>(request.count);
@@ -105,11 +105,11 @@ std::vector<Point> place(const Plan& plan, const PlacementRequest& request, cons
   const double sparse = std::max(1.5, std::sqrt(request.area.area / 1e5));
   double spacing =
       std::max(tightest, std::min(sparse, std::sqrt(request.area.area / (wanted * kSpareSites * kRowPitch))));
-  std::vector<Site> sites = free_sites(plan, request, occupants, spacing);
+  std::vector<Site> sites = free_sites(walls, request, occupants, spacing);
   while (sites.size() < request.count && spacing > tightest) {
     spacing =
         std::max(tightest, spacing * std::clamp(std::sqrt(static_cast<double>(sites.size()) / wanted), 0.5, 0.97));
-    sites = free_sites(plan, request, occupants, spacing);
+    sites = free_sites(walls, request, occupants, spacing);
   }
 
   Random chooser(request.seed, Purpose::kLattice, 1);

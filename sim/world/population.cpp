@@ -25,7 +25,7 @@ class Stranded {
 
   void check(const Body& body, const Mind& mind) {
     const Point p = position_of(body);
-    if (world_.navigation.way_left(mind.goal, p)) return;
+    if (world_.navigation.reaches(mind.goal, p)) return;
     ++count_;
     const bool apart = std::ranges::all_of(spots_, [&](Point other) { return length(other - p) > 5; });
     if (apart && spots_.size() < 3) spots_.push_back(p);
@@ -79,16 +79,27 @@ void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t i
   const WallView walls = world.plan.walls().view();
   Stranded stranded(world);
   for (const ListedPerson& listed : crowd.people) {
+    const auto place = [&] { return listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : group.place; };
     const std::optional<Point> p = world.plan.to_lattice(listed.position);
     const bool inside = p && walkable.contains(*p);
     if (!p || !inside || clearance(walls, *p) < kWallFloor) {
-      throw InputError(listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : group.place,
+      throw InputError(place(),
                        fmt::format("a person of {} at ({}, {}) is {}", group.label, listed.position.x,
                                    listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
     const auto step = static_cast<uint32_t>(std::lround(listed.enters * kStepsPerSecond));
     const auto person = first_member(world, group, id++, *p, step, listed);
-    stranded.check(person.first, person.second);
+    if (listed.destination) {
+      const std::optional<Point> there = world.plan.to_lattice(*listed.destination);
+      if (!there || !walkable.contains(*there)) {
+        throw InputError(place(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x, listed.destination->y));
+      }
+      std::vector<Errand>& errands = world.start.errands.by_id;
+      errands.resize(std::max<size_t>(errands.size(), id));
+      errands[id - 1] = errand_for(world, person.first, *there, Errand::kLeaveThere);
+    } else {
+      stranded.check(person.first, person.second);
+    }
     if (step > 0) {
       world.entrants.push_back({person.first, person.second, step});
     } else {
@@ -100,7 +111,8 @@ void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t i
 
 void fill_area(World& world, const Group& group, const Region& area, uint32_t id) {
   PlacementRequest request{area, group.traits.largest_radius(), group.count, combine(world.seed, id)};
-  std::vector<Point> spots = place(world.plan, request, world.start.bodies);
+  const WallView walls = world.walls().view(world.start.gates.data());
+  std::vector<Point> spots = place(world.plan, walls, request, world.start.bodies);
   const auto can_leave = [&](Point p) { return group.traits.can_leave(world.navigation, p); };
   const auto nook = std::ranges::find_if_not(spots, can_leave);
   const auto in_nooks = static_cast<double>(std::count_if(nook, spots.end(), std::not_fn(can_leave)));
@@ -109,7 +121,7 @@ void fill_area(World& world, const Group& group, const Region& area, uint32_t id
         fmt::format("{}: {} cannot reach its goal from a small part of its area, at {}; nobody is placed there",
                     group.place, group.label, world.plan.describe(*nook)));
     request.allowed = can_leave;
-    spots = place(world.plan, request, world.start.bodies);
+    spots = place(world.plan, walls, request, world.start.bodies);
   }
   if (spots.size() < group.count) {
     throw InputError(group.place,
@@ -128,7 +140,7 @@ void fill_area(World& world, const Group& group, const Region& area, uint32_t id
 void add_newcomers(const World& world, State& state, const Group& group, const Region& area, uint64_t count) {
   const PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, state.arrivals.size()),
                                  [&](Point p) { return group.traits.can_leave(world.navigation, p); }};
-  for (const Point spot : place(world.plan, request, state.bodies)) {
+  for (const Point spot : place(world.plan, world.walls().view(state.gates.data()), request, state.bodies)) {
     add(state, member(world, group, static_cast<uint32_t>(state.arrivals.size()), spot));
     state.arrivals.emplace_back();
   }
@@ -166,8 +178,16 @@ std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>
   return shares;
 }
 
+Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind) {
+  int32_t widest = 0;
+  for (const Group& group : world.groups) widest = std::max(widest, rounded_product(group.traits.largest_radius(), 1 / kRadiusUnit));
+  const int32_t radius_class = ((body.shape & 0xFF) + kRadiusClass - 1) / kRadiusClass * kRadiusClass;
+  return {.destination = destination, .from = position_of(body), .pull = {}, .radius = static_cast<uint8_t>(std::min(radius_class, widest)), .kind = kind};
+}
+
 void populate(World& world, const Scenario& scenario) {
-  std::vector<uint32_t> first_ids{0};
+  world.start.gates = world.doors.gates;
+std::vector<uint32_t> first_ids{0};
   for (const Group& group : world.groups) first_ids.push_back(first_ids.back() + static_cast<uint32_t>(group.count));
   // Listed people stand where they are told, so the others make way for them.
   for (size_t i = 0; i < world.groups.size(); ++i) {
@@ -181,7 +201,8 @@ void populate(World& world, const Scenario& scenario) {
   State& start = world.start;
   start.counters.slots = static_cast<uint32_t>(start.bodies.size());
   start.arrivals.resize(first_ids.back());
-  start.exit_counts.resize(world.exits.size());
+  start.exit_counts.resize(world.exits.size() + 1);
+if (!start.errands.by_id.empty()) start.errands.by_id.resize(first_ids.back());
   start.entry_steps.resize(world.entrants.size());
 }
 

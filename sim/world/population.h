@@ -12,6 +12,9 @@ void populate(World& world, const Scenario& scenario);
 /// with a route, until the plan is full. Throws InputError if `count` does not fit the memory.
 void resize_population(const World& world, State& state, uint64_t count);
 
+/// It has no path yet.
+Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind);
+
 /// Splits `total` among the groups that have an area, in proportion to their counts.
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>& groups);
 

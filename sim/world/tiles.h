@@ -49,6 +49,13 @@ class Tiles {
     return view().cell(x, y);
   }
 
+  /// The index of cell (x, y), which may be out of bounds; kNone if it is not stored.
+  [[nodiscard]] uint32_t find(int32_t x, int32_t y) const {
+    const bool inside = x >= 0 && y >= 0 && x >> kBits < columns_ && y >> kBits < std::ssize(directory_) / columns_;
+    return inside ? view().cell(x, y) : kNone;
+  }
+  /// Per tile: the column and row of its first cell.
+  [[nodiscard]] const std::vector<Point>& corners() const { return corners_; }
   [[nodiscard]] uint32_t cells() const { return static_cast<uint32_t>(corners_.size()) * kCellsPerTile; }
   /// The column and row of a cell.
   [[nodiscard]] Point coordinates(uint32_t cell) const {

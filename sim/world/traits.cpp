@@ -13,8 +13,7 @@ namespace crowdsim {
 namespace {
 
 constexpr size_t kMostGoals = 4096;
-/// Bodies within 5 cm of radius share their routes.
-constexpr int32_t kRadiusClass = 25;
+
 
 double sample(const Distribution& d, Random random) {
   using Kind = Distribution::Kind;
@@ -97,9 +96,10 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTa
   };
   for (const Text& name : crowd.listed_goals) listed_choices_.push_back(goals_for(goals.exits_named({name})));
 
-  if (crowd.direction) {
-    const auto [x, y] = *crowd.direction;
-    const double norm = std::hypot(x, y);
+  const bool all_have_own = !crowd.people.empty() && std::ranges::all_of(crowd.people, [](const ListedPerson& person) { return person.destination.has_value(); });
+  if (crowd.direction || all_have_own) {
+    const auto [x, y] = crowd.direction.value_or(Position{});
+    const double norm = crowd.direction ? std::hypot(x, y) : 1;
     const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}});
     choices_.emplace_back(route_radii_.size(), goal);
     return;
@@ -133,7 +133,7 @@ double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
 
 bool Traits::can_leave(const Navigation& navigation, Point p) const {
   return std::ranges::all_of(choices_,
-                             [&](const auto& choice) { return navigation.way_left(choice.back(), p).has_value(); });
+                             [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
 }
 
 }  // namespace crowdsim

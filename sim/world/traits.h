@@ -5,6 +5,9 @@
 
 namespace crowdsim {
 
+/// Bodies within 5 cm of radius share their routes.
+inline constexpr int32_t kRadiusClass = 25;
+
 /// The distinct goals of a scenario, and the names of the exits that they are made of.
 class GoalTable {
  public:

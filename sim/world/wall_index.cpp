@@ -42,11 +42,32 @@ void extend(const std::vector<Segment>& segments, Point Segment::* near, Point S
 
 }  // namespace
 
-WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent) : tiles_(extent, kCellBits) {
+void WallIndex::add_door(const Region& door) {
+  const auto first = static_cast<uint32_t>(segments_.size());
+  for (const std::vector<Point>& ring : door.rings) {
+    // Every ring runs anticlockwise, so the edges of a hole are turned round.
+    const Point middle{std::midpoint(ring[0].x, ring[1].x), std::midpoint(ring[0].y, ring[1].y)};
+    bool hole = false;
+    for (const std::vector<Point>& other : door.rings) {
+      for (size_t i = 0; &other != &ring && i < other.size(); ++i) hole = hole != ray_crosses({other[i], other[(i + 1) % other.size()]}, middle);
+    }
+    for (size_t i = 0; i < ring.size(); ++i) {
+      const Point next = ring[(i + 1) % ring.size()];
+      cut(hole ? Segment{next, ring[i]} : Segment{ring[i], next}, segments_);
+    }
+  }
+  owners_.resize(segments_.size() - fixed_, static_cast<uint32_t>(doors_.size()));
+  doors_.push_back({door.low, door.high, first, static_cast<uint32_t>(segments_.size()) - first});
+}
+
+WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors) : tiles_(extent, kCellBits) {
   for (const Segment& edge : edges) cut(edge, segments_);
   stretches_ = segments_;
   extend(segments_, &Segment::a, &Segment::b, stretches_);
   extend(segments_, &Segment::b, &Segment::a, stretches_);
+  fixed_ = static_cast<uint32_t>(segments_.size());
+  for (const Region& door : doors) add_door(door);
+  stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
 
   std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
   const auto reach = static_cast<int32_t>(kWallReach * kLatticePerMetre);
@@ -60,6 +81,10 @@ WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent) : tiles_(e
         entries.emplace_back(tiles_.add(x, y), index);
       }
     }
+  }
+
+  for (size_t door = 0; door < doors.size(); ++door) {
+    doors[door].for_each_cell(kCellBits, [&](int32_t x, int32_t y) { entries.emplace_back(tiles_.add(x, y), doors_[door].first_edge); });
   }
 
   starts_.assign(tiles_.cells() + 1, 0);

@@ -6,19 +6,26 @@ namespace crowdsim {
 /// Owns the arrays behind a WallView.
 class WallIndex {
  public:
-  WallIndex(const std::vector<Segment>& edges, Point extent);
+  WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors = {});
 
+  /// `gates` has one for each door, and is null if there are none.
   template <class Place = InPlace>
-  [[nodiscard]] WallView view(Place&& place = {}) const {
-    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_)};
+  [[nodiscard]] WallView view(Gate* gates = nullptr, Place&& place = {}) const {
+    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_), fixed_,
+            place(owners_),     place(doors_),  gates};
   }
 
  private:
+  void add_door(const Region& door);
+
   Tiles<kWallTileBits> tiles_;
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> listed_;
   std::vector<Segment> segments_;
   std::vector<Segment> stretches_;
+  uint32_t fixed_ = 0;
+  std::vector<uint32_t> owners_;
+  std::vector<Outline> doors_;
 };
 
 }  // namespace crowdsim

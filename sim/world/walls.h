@@ -1,5 +1,8 @@
 // Questions about the exact wall segments near a point, and the constraint that keeps everyone inside the plan.
+//
+// A door's edges are walls while it is shut, but only from outside, so whoever it closes on can walk out.
 #pragma once
+#include "sim/world/segment.h"
 #include "sim/world/tiles.h"
 
 namespace crowdsim {
@@ -14,10 +17,19 @@ inline constexpr float kWallFloor = 0.002F;
 
 inline constexpr int kWallTileBits = 3;
 
-struct alignas(16) Segment {
-  Point a;
-  Point b;
+/// The state of a door. One that limits flow holds people back while it has no credit for a whole person.
+struct Gate {
+  static constexpr int64_t kPerson = 1 << 30;
+  /// What can be saved up: enough to make good the time that the next in line takes to start.
+  static constexpr int64_t kMostCredit = 2 * kPerson;
+
+  int64_t credit = kPerson;
+  int64_t refill = 0;  ///< Per step; 0 if the flow has no limit.
+  int32_t shut = 0;
 };
+
+/// Which doors count as walls.
+enum class Heed : uint8_t { kNoDoors, kShutDoors, kHoldingDoors };
 
 /// A range of WallView::listed.
 struct WallList {
@@ -28,15 +40,45 @@ struct WallList {
 struct WallView {
   TileView<kWallTileBits> tiles;
   const uint32_t* starts = nullptr;  ///< Per cell, and one more: where its list begins.
-  const uint32_t* listed = nullptr;  ///< Indices into `segments`.
+  const uint32_t* listed = nullptr;  ///< Indices into `segments`, doors first. A door is listed all over its inside.
   const Segment* segments = nullptr;
   const Segment* stretches = nullptr;  ///< Per segment: the ends of the nearly straight wall that it is part of.
+  uint32_t fixed = 0;                  ///< Segments from this one on are edges of doors, which lie to their left.
+  const uint32_t* owners = nullptr;    ///< Per such segment: its door.
+  const Outline* doors = nullptr;      ///< Over `segments`.
+  Gate* gates = nullptr;               ///< Null if there are no doors.
 
   [[nodiscard]] CROWDSIM_SHARED WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);
     return cell == kNone ? WallList{} : WallList{starts[cell], starts[cell + 1]};
   }
   [[nodiscard]] CROWDSIM_SHARED Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
+  [[nodiscard]] CROWDSIM_SHARED bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
+  [[nodiscard]] CROWDSIM_SHARED uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
+
+  /// Whether this is a wall for someone at `p`.
+  [[nodiscard]] CROWDSIM_SHARED bool stands(uint32_t entry, Point p, Heed heed) const {
+    if (!is_door(entry)) return true;
+    if (heed == Heed::kNoDoors) return false;
+    const Gate& gate = gates[door(entry)];
+    if (gate.shut == 0 && (heed == Heed::kShutDoors || gate.credit >= Gate::kPerson)) return false;
+    const Segment edge = segment(entry);
+    return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
+  }
+
+  [[nodiscard]] CROWDSIM_SHARED bool in_shut_door(WallList list, Point p) const {
+    uint32_t tried = kNone;
+    for (uint32_t entry = list.begin; entry < list.end && is_door(entry); ++entry) {
+      if (door(entry) == tried) continue;
+      tried = door(entry);
+      if (gates[tried].shut != 0 && doors[tried].holds(segments, p)) return true;
+    }
+    return false;
+  }
+  /// Someone inside a shut door heeds none, since two may overlap.
+  [[nodiscard]] CROWDSIM_SHARED Heed heed_at(Point p) const {
+    return gates != nullptr && !in_shut_door(near(p), p) ? Heed::kShutDoors : Heed::kNoDoors;
+  }
 };
 
 /// From the nearest point of `wall` to `p`, in metres.
@@ -55,14 +97,14 @@ struct WallContact {
 };
 
 /// The nearest wall whose normal is more than 60 degrees from `other`; a zero `other` admits all.
-CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, Point p, Vec other = {}) {
+CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, Point p, Heed heed, Vec other = {}) {
   WallContact best;
   float least = kWallReach * kWallReach;
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
     const float square = dot(away, away);
     const float along = greater(dot(away, other), 0.F);
-    if (square < least && 4 * along * along <= square) {
+    if (square < least && 4 * along * along <= square && walls.stands(entry, p, heed)) {
       least = square;
       best.normal = away;
       best.segment = walls.listed[entry];
@@ -75,9 +117,10 @@ CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, P
   return best;
 }
 
-/// The distance to the nearest wall, or kWallReach if that is less.
+/// The distance to the nearest wall, or kWallReach if that is less; 0 inside a shut door.
 CROWDSIM_SHARED float clearance(const WallView& walls, Point p) {
-  return nearest_wall(walls, walls.near(p), p).distance;
+  const WallList list = walls.near(p);
+  return walls.in_shut_door(list, p) ? 0 : nearest_wall(walls, list, p, Heed::kShutDoors).distance;
 }
 
 /// Laws feel the nearest wall and the nearest on another side, so a force does not depend on how finely a wall is
@@ -85,12 +128,20 @@ CROWDSIM_SHARED float clearance(const WallView& walls, Point p) {
 struct NearWalls {
   WallContact first;
   WallContact second;
+  bool near_door = false;
+  bool in_shut_door = false;
 };
 
 CROWDSIM_SHARED NearWalls near_walls(const WallView& walls, Point p) {
   const WallList list = walls.near(p);
-  NearWalls near{nearest_wall(walls, list, p), {}};
-  if (near.first.in_reach() && list.end - list.begin > 1) near.second = nearest_wall(walls, list, p, near.first.normal);
+  NearWalls near;
+  if (list.begin == list.end) return near;
+  near.near_door = walls.is_door(list.begin);
+  near.in_shut_door = near.near_door && walls.in_shut_door(list, p);
+  const Heed heed = near.in_shut_door ? Heed::kNoDoors : Heed::kShutDoors;
+  near.first = nearest_wall(walls, list, p, heed);
+  if (near.first.in_reach() && list.end - list.begin > 1)
+    near.second = nearest_wall(walls, list, p, heed, near.first.normal);
   return near;
 }
 
@@ -99,20 +150,20 @@ CROWDSIM_SHARED NearWalls near_walls(const WallView& walls, Point p) {
 /// A segment lies wholly behind the line through its nearest point, square to the direction to `p`. A move that stays
 /// kWallFloor in front of that line for every segment in reach cannot touch one. The last loop checks this on the
 /// rounded move, and refuses a move that fails, so the guarantee does not depend on how well the sliding converges.
-CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move) {
+CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move, Heed heed) {
   const WallList list = walls.near(p);
   for (int round = 0; round < 2; ++round) {
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
       const Vec away = away_from(walls.segment(entry), p);
       const Vec normal = unit(away);
       const float excess = -dot(move, normal) - greater(dot(away, normal) - kWallSkin, 0.F);
-      if (excess > 0) move = move + normal * excess;
+      if (excess > 0 && walls.stands(entry, p, heed)) move = move + normal * excess;
     }
   }
   const Point end = p + move;
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + (end - p), unit(away)) < kWallFloor) return p;
+    if (dot(away + (end - p), unit(away)) < kWallFloor && walls.stands(entry, p, heed)) return p;
   }
   return end;
 }

@@ -57,10 +57,24 @@ void scale_to(uint64_t total, std::vector<Group>& groups, const std::string& nam
   }
 }
 
+Routing routing_for(double wary_share, const Navigation& navigation, uint64_t people) {
+  if (navigation.fields().empty()) return {};
+  // A CPU gets through about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for
+  // three cells. So a job holds up no frame, and counts cost a share of the run.
+  const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
+  const double job = std::clamp(cells / 100'000, 6.0, 120.0);
+  const double between = std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, 300.0), cells / 50'000});
+  return {wary_share, static_cast<int32_t>(job), static_cast<int32_t>(between)};
+}
+
 }  // namespace
 
-World::World(const Scenario& scenario)
-    : name(scenario.name), seed(scenario.seed), plan(scenario.walkable), goals(scenario.exits) {
+WallIndex World::walls_with(const Doors& all_doors) const {
+  return {seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam), plan.extent(), all_doors.regions};
+}
+
+World::World(const Scenario& scenario, Processor& processor)
+    : name(scenario.name), seed(scenario.seed), plan(scenario.walkable), goals(scenario.exits), route_cell(scenario.route_cell) {
   require_unique_names(scenario.exits, "exit");
   require_unique_names(scenario.crowds, "crowd");
   require_unique_names(scenario.lines, "line");
@@ -69,8 +83,9 @@ World::World(const Scenario& scenario)
     if (!scenario.exits.empty())
       throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
     seam = seam_of(plan.walkable(), scenario.walkable.place);
-    ring_walls.emplace(edges_round(plan.walkable(), seam), plan.extent());
-  }
+    }
+  for (const Door& door : scenario.doors) doors.add(door, plan);
+  if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
   groups = groups_of(scenario, plan, goals);
   if (scenario.agents) scale_to(*scenario.agents, groups, name);
 
@@ -87,8 +102,10 @@ World::World(const Scenario& scenario)
 
   for (const Exit& exit : scenario.exits)
     exits.push_back(plan.clip_exit(exit.area, "exit " + in_quotes(exit.name.value), widest));
-  navigation = Navigation(plan, exits, goals.keys(), scenario.route_cell);
-  if (!scenario.route_cell && navigation.cell_size() > Navigation::kFinestCell) {
+  navigation = Navigation(scenario, plan, exits, goals.keys(), processor);
+  routing = routing_for(scenario.avoid_jams, navigation, people);
+  if (routing.wary_share > 0) census = CensusGrid(plan, *navigation.raster(), navigation.terrains().front());
+  if (!scenario.route_cell && navigation.cell_size() > kFinestRouteCell) {
     warnings.push_back(
         fmt::format("routes use cells of {} m to save memory, and may miss narrow gaps; 'route_cell' sets the size",
                     navigation.cell_size()));

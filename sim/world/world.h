@@ -1,5 +1,6 @@
 #pragma once
 #include "sim/measure/instruments.h"
+#include "sim/nav/census.h"
 #include "sim/step/state.h"
 #include "sim/step/walk.h"
 #include "sim/world/traits.h"
@@ -16,27 +17,36 @@ struct Group {
   uint64_t count = 0;
 };
 
+/// When routes are brought up to date. It follows from the scenario alone, since it changes results.
+struct Routing {
+  double wary_share = 0;
+  int32_t steps_per_job = 0;
+  int32_t steps_between_counts = 0;
+};
+
 /// All that a scenario fixes, checked and put in the form that the step reads.
 struct World {
-  /// Throws InputError.
-  explicit World(const Scenario& scenario);
+  /// Solves the routes on `processor`. Throws InputError.
+  World(const Scenario& scenario, Processor& processor);
 
-  /// The arrival pointers are left for the back end to fill.
-  template <class Place>
-  [[nodiscard]] StepView view(Place& place) const {
-    return {(ring_walls ? *ring_walls : plan.walls()).view(place), navigation.view(place),
-            static_cast<uint32_t>(Random(seed, Purpose::kStep, 0).bits()), seam, place(start_steps)};
-  }
+  /// What the step feels.
+  [[nodiscard]] const WallIndex& walls() const { return own_walls ? *own_walls : plan.walls(); }
+  /// The walls for these doors.
+  [[nodiscard]] WallIndex walls_with(const Doors& all_doors) const;
 
   std::string name;
   uint64_t seed;
   Plan plan;
   Seam seam;
-  std::optional<WallIndex> ring_walls;  ///< What the step feels of a periodic plan, which is open at both ends.
-  GoalTable goals;
+  Doors doors;
+std::optional<WallIndex> own_walls;  ///< If doors or the open ends of a periodic plan make them differ from the plan's.
+GoalTable goals;
   std::vector<Group> groups;
   std::vector<Region> exits;
-  Navigation navigation;
+  std::optional<double> route_cell;
+Navigation navigation;
+Routing routing;
+CensusGrid census;
   State start;
   std::vector<Entrant> entrants;      ///< By step, then id.
   std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.

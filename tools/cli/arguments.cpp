@@ -117,6 +117,8 @@ CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
         add_number(app, "--tolerance", options.tolerance, 0.0, 1000.0, "By how many per cent it may be slower (15)")}) {
     option->needs(bench)->group("Benchmark");
   }
+  app.add_flag("--navigation", options.navigation, "Time fields, paths and sight instead (scenario: a Moving AI map)")
+      ->needs(bench)->excludes("--render")->excludes("--baseline")->group("Benchmark");
   return bench;
 }
 
@@ -153,6 +155,7 @@ Status dispatch(int argc, char** argv) {
   RunOptions run_options;
   validation::Options validation;
   std::string validation_json;
+std::string query_file;
   double speed = 1;
 
   CLI::App app("Simulates crowds. With no subcommand, opens the scenario (city) in a window.", "crowdsim");
@@ -170,6 +173,10 @@ Status dispatch(int argc, char** argv) {
   CLI::App& validate_command =
       *app.add_subcommand("validate", "Run the verification tests, and compare with experiments");
   add_validate(validate_command, setup, validation, validation_json);
+  CLI::App& paths_command = *app.add_subcommand("paths", "Print the length of the shortest path for each query on a grid map");
+  paths_command.add_option("map", setup.scenario, "A Moving AI .map file")->required()->type_name("");
+  paths_command.add_option("scen", query_file, "Its .scen file of queries")->required()->type_name("");
+  add_compute(paths_command, setup.compute);
   CLI::App& devices_command = *app.add_subcommand("devices", "List the GPUs, and the CPU path in use");
   add_compute(devices_command, setup.compute);
 
@@ -196,7 +203,9 @@ Status dispatch(int argc, char** argv) {
     return validate(validation, validation_json);
   }
   if (devices_command) return devices(setup.compute);
-  if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
+  if (paths_command) return paths(setup.scenario, query_file, setup.compute);
+if (bench_options.navigation) return bench_navigation(setup, bench_options);
+if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
   return wants_bench->empty() ? show(setup, drawing, speed) : bench(setup, bench_options, drawing);
 }
 

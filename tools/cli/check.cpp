@@ -5,6 +5,7 @@
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
+#include "sim/io/grid_map.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 
@@ -36,6 +37,10 @@ void print_world(const World& world) {
   for (size_t i = 0; i < world.exits.size(); ++i) {
     fmt::print("exit {}: {:.1f} m2\n", in_quotes(world.goals.exit_names()[i]), world.exits[i].area);
   }
+  for (size_t i = 0; i < world.doors.names.size(); ++i) {
+    fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(world.doors.names[i]), world.doors.regions[i].area,
+               world.doors.gates[i].shut != 0 ? "blocks" : "open", std::ranges::count(world.doors.events, i, &Doors::Event::door));
+  }
   for (const Group& group : world.groups) {
     fmt::print("{}: {}", group.label, count_of_people(group.count));
     if (group.area)
@@ -54,6 +59,10 @@ void print_world(const World& world) {
     fmt::print("routes: cells of {} m, {:.1f} MB\n", world.navigation.cell_size(),
                static_cast<double>(world.navigation.field_bytes()) / 1e6);
   }
+  if (const Routing& routing = world.routing; routing.steps_per_job > 0) {
+    fmt::print("routes follow a change after {:.1f} s; {:.0f} % of people avoid jams, which are counted every {:.1f} s\n",
+               to_float(routing.steps_per_job) * kTimeStep, 100 * routing.wary_share, to_float(routing.steps_between_counts) * kTimeStep);
+  }
   fmt::print("in all: {}", count_of_people(world.start.arrivals.size()));
   if (!world.entrants.empty()) fmt::print(", of whom {} enter later", with_commas(world.entrants.size()));
   fmt::print("\n");
@@ -62,6 +71,10 @@ void print_world(const World& world) {
 }  // namespace
 
 Status check(const engine::Setup& setup) {
+  if (is_grid_map(setup.scenario)) {
+    print_plan(Plan({GridMap(read_text(setup.scenario), setup.scenario).wkt(), setup.scenario}));
+    return kDone;
+  }
   if (is_plan_file(setup.scenario)) {
     print_plan(Plan({read_text(setup.scenario), setup.scenario}));
     return kDone;

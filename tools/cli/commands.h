@@ -18,6 +18,7 @@ struct BenchOptions {
   int warmup = 60;
   int steps = 200;
   bool render = false;
+bool navigation = false;
   std::string json;
   std::string baseline;
   double tolerance = 15;  ///< Per cent.
@@ -26,6 +27,9 @@ struct BenchOptions {
 Status show(const engine::Setup& setup, const engine::AppOptions& options, double speed);
 Status run(const engine::Setup& setup, const RunOptions& options);
 Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
+/// The scenario is a grid map, or empty.
+Status bench_navigation(const engine::Setup& setup, const BenchOptions& options);
+Status paths(const std::string& map_file, const std::string& query_file, const Compute& compute);
 Status check(const engine::Setup& setup);
 /// `json` may be empty.
 Status validate(const validation::Options& options, const std::string& json);

@@ -186,6 +186,20 @@ Case rimea_10() {
           }};
 }
 
+Case rimea_11(bool full) {
+  Scenario scenario = plan_of(joined({rectangle(0, 0, 30, 20), rectangle(21, 20, 22, 21.5), rectangle(27, 20, 28, 21.5)}),
+                              {rectangle(21, 21, 22, 21.5), rectangle(27, 21, 28, 21.5)});
+  add_crowd(scenario, rectangle(2, 2, full ? 18 : 10, 18), full ? 1000 : 500);
+  const auto observe = [](Simulation& simulation) {
+    run_until(simulation, kTimeLimit);
+    const Statistics end = simulation.statistics();
+    return Numbers{end.finished() ? 100.0 * static_cast<double>(end.exits[1]) / static_cast<double>(end.arrived) : NAN};
+  };
+  return {"RiMEA 11", 1, {{scenario, observe}}, [](const Runs& runs) {
+            return Checks{between("take the farther exit", runs[0][0], 5, 50, "%")};
+          }};
+}
+
 /// A jam is a density above 2 per m2 in the 2 x 2 m before a door, as a mean over the steady part of the run.
 Case rimea_12() {
   Scenario scenario = plan_of(joined({rectangle(0, 0, 10, 10), rectangle(10, 4.5, 15, 5.5), rectangle(15, 0, 25, 10),
@@ -270,7 +284,7 @@ Case imo_8() {
 
 void add_guidelines(Suite& suite, const Options& options) {
   suite.cases.insert(suite.cases.end(), {rimea_1(), rimea_5(), rimea_6(), rimea_7(), rimea_9(options.full), rimea_10(),
-                                         rimea_12(), rimea_15(), imo_4(options), imo_8()});
+                                         rimea_11(options.full), rimea_12(), rimea_15(), imo_4(options), imo_8()});
 }
 
 }  // namespace crowdsim::validation

@@ -1,0 +1,56 @@
+#pragma once
+#include <algorithm>
+#include <array>
+
+#include "sim/cpu/sweeps.h"
+
+namespace crowdsim {
+
+/// A tile taken out of a field, to be worked on and put back.
+class LoadedTile : public TileWork {
+ public:
+  /// `times_of(tile)` gives a tile's times, or null if all are kFar. `all_tolls` may be null.
+  template <class TimesOf>
+  LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls, const TimesOf& times_of) {
+    static constexpr std::array<Toll, kTileCells> kNoTolls{};
+    cells = all_cells + size_t{tile} * kTileCells;
+    tolls = all_tolls == nullptr ? kNoTolls.data() : all_tolls + size_t{tile} * kTileCells;
+    std::array<const uint32_t*, kSlots> around{};
+    for (uint32_t slot = 0; slot < kSlots; ++slot) {
+      const uint32_t other = grid.beside(tile, slot);
+      const uint32_t* found = other == kNone ? nullptr : times_of(other);
+      around[slot] = found == nullptr ? kAllFar.data() : found;
+    }
+    for (int32_t y = -1; y <= kTileSide; ++y) {
+      const auto source = [&](int32_t x) { return around[slot_of({x, y})] + index_in_tile({x, y}); };
+      at({-1, y}) = *source(-1);
+      memcpy(&at({0, y}), source(0), kTileSide * sizeof(uint32_t));
+      at({kTileSide, y}) = *source(kTileSide);
+    }
+    before_ = around[slot_of({})];
+  }
+
+  /// Calls wake(slot, place) for the neighbours that a change at `place` concerns, then writes the times to `target`.
+  template <class Wake>
+  void put_back(uint32_t* target, const Wake& wake) {
+#pragma GCC unroll 4
+    for (unsigned axis = 0; axis < 8; axis += 2) {
+      for (int32_t along = 0; along < kTileSide; ++along) {
+        const Point place = on_side(axis, along);
+        pass_on(axis, place, before_[index_in_tile(place)], [&](Point p) { return at(p); }, [&](uint32_t slot) { wake(slot, place); });
+      }
+    }
+    for (int32_t y = 0; y < kTileSide; ++y) memcpy(target + index_in_tile({0, y}), &at({0, y}), kTileSide * sizeof(uint32_t));
+  }
+
+ private:
+  static constexpr auto kAllFar = [] {
+    std::array<uint32_t, kTileCells> all{};
+    all.fill(kFar);
+    return all;
+  }();
+
+  const uint32_t* before_;
+};
+
+}  // namespace crowdsim

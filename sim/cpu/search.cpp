@@ -1,0 +1,109 @@
+// One query at a time on each thread.
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <queue>
+
+#include "sim/core/stopwatch.h"
+#include "sim/cpu/cpu_processor.h"
+#include "sim/cpu/loaded_tile.h"
+
+namespace crowdsim {
+namespace {
+
+class Searcher {
+ public:
+  Searcher(const SearchGrid& search, const Sweeps& sweeps)
+      : search_(search), sweeps_(sweeps), stored_(search.grid.tiles, kNone), bounds_(search.grid.tiles, kNone) {}
+
+  Answer answer(uint32_t index, Query query, bool with_corners) {
+    if (query.start == kNone || query.goal == kNone) return {};
+    spread(query);
+    if (time_at(query.start) == kFar) return {};
+    const auto ways = [&](uint32_t cell) {
+      uint32_t open = 0;
+      for (unsigned d = 0; d < 8; ++d)
+        open |= leads_on(search_.cells[cell], time_at(cell), d, time_at(search_.grid.neighbour(cell, d))) ? 1U << d : 0;
+      return open;
+    };
+    return trace(search_.grid, query, ways, [&](uint32_t rank, uint32_t cell) {
+      if (with_corners) corners.push_back({index, rank, cell});
+    });
+  }
+
+  std::vector<Corner> corners;
+
+ private:
+  [[nodiscard]] const uint32_t* times_of(uint32_t tile) const {
+    return stored_[tile] == kNone ? nullptr : times_[stored_[tile]].data();
+  }
+  [[nodiscard]] uint32_t time_at(uint32_t cell) const {
+    const uint32_t* times = cell == kNone ? nullptr : times_of(cell / kTileCells);
+    return times == nullptr ? kFar : times[cell % kTileCells];
+  }
+
+  void spread(Query query) {
+    for (const uint32_t tile : used_) stored_[tile] = kNone;
+    used_.clear();
+    const GridView& grid = search_.grid;
+    const Point start = grid.coordinates(query.start);
+    for (offer(query.goal / kTileCells, 0); !open_.empty();) {
+      const uint32_t bound = open_.top().first;
+      const uint32_t tile = open_.top().second;
+      open_.pop();
+      if (bound != bounds_[tile]) continue;
+      bounds_[tile] = kNone;
+      if (bound > time_at(query.start)) continue;
+      if (times_.size() == used_.size()) times_.emplace_back();
+
+      LoadedTile work(grid, tile, search_.cells, nullptr, [&](uint32_t other) { return times_of(other); });
+      const bool first = used_.empty();
+      if (first) work.at(place_in_tile(query.goal)) = 0;
+      if (!sweeps_.lower_octile(work) && !first) continue;
+      if (stored_[tile] == kNone) {
+        stored_[tile] = static_cast<uint32_t>(used_.size());
+        used_.push_back(tile);
+      }
+      std::array<uint32_t, kSlots> woken{};
+      woken.fill(kNone);
+      work.put_back(times_[stored_[tile]].data(), [&](uint32_t slot, Point place) {
+        woken[slot] = std::min(woken[slot], work.at(place) + search_.bound(stepped(grid.corners[tile], place), start));
+      });
+      for (uint32_t slot = 0; slot < kSlots; ++slot) offer(grid.beside(tile, slot), woken[slot]);
+    }
+  }
+
+  void offer(uint32_t tile, uint32_t bound) {
+    if (tile == kNone || bound >= bounds_[tile]) return;
+    bounds_[tile] = bound;
+    open_.emplace(bound, tile);
+  }
+
+  using Entry = std::pair<uint32_t, uint32_t>;  // bound, tile
+
+  const SearchGrid& search_;
+  const Sweeps& sweeps_;
+  std::vector<uint32_t> stored_;  ///< Per tile: its place in `times_`, or kNone.
+  std::vector<uint32_t> bounds_;  ///< Per tile: kNone unless it is open.
+  std::vector<uint32_t> used_;
+  std::vector<std::array<uint32_t, kTileCells>> times_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open_;
+};
+
+}  // namespace
+
+Answers CpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+  const Stopwatch watch;
+  Answers result{std::vector<Answer>(queries.size()), {}};
+  tbb::enumerable_thread_specific<Searcher> searchers([&] { return Searcher(grid, *path_.sweeps); });
+  run([&] {
+    tbb::parallel_for(0U, static_cast<uint32_t>(queries.size()),
+                      [&](uint32_t i) { result.answers[i] = searchers.local().answer(i, queries[i], with_corners); });
+  });
+  for (const Searcher& searcher : searchers)
+    result.corners.insert(result.corners.end(), searcher.corners.begin(), searcher.corners.end());
+  result.ms = watch.ms();
+  return result;
+}
+
+}  // namespace crowdsim

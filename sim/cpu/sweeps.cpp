@@ -1,0 +1,162 @@
+// Compiled once per instruction set, with CROWDSIM_SWEEPS naming the result. Nothing else may leave this file; see
+// walk_simd.cpp.
+#include "sim/cpu/sweeps.h"
+
+namespace crowdsim {
+namespace {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+
+constexpr int kStride = TileWork::kStride;
+constexpr int kRimmed = kTileSide + 2;
+constexpr uint64_t kAllLines = (uint64_t{1} << kRimmed) - 1;
+
+/// A tile as lines that lie in memory: rows, or columns if kTurned. `times` is the first cell inside the rim.
+template <bool kTurned>
+struct Lines {
+  uint32_t* times;
+  const Cell* cells;
+  const Toll* tolls;
+
+  CROWDSIM_SHARED static auto reader(const uint32_t* own) {
+    return [own](Point step) { return kTurned ? own[step.x * kStride + step.y] : own[step.y * kStride + step.x]; };
+  }
+};
+
+template <class Rule>
+struct Lower {
+  static constexpr bool kTolls = Rule::kTolls;
+
+  template <class TimeAt>
+  CROWDSIM_SHARED static bool may_change(uint32_t own, Cell cell, unsigned axis, const TimeAt& time_at) {
+    const Ahead ahead = ahead_of(axis, time_at);
+    return lesser(ahead.middle, lesser(ahead.left, ahead.right)) < (cell == 0 ? 0 : own);
+  }
+  template <class TimeAt>
+  CROWDSIM_SHARED static uint32_t next(uint32_t own, Cell cell, Toll toll, unsigned axis, const TimeAt& time_at) {
+    return lesser(own, Rule::time(cell, toll, axis, ahead_of(axis, time_at)));
+  }
+};
+
+struct Forget {
+  static constexpr bool kTolls = true;
+
+  template <class TimeAt>
+  CROWDSIM_SHARED static bool may_change(uint32_t own, Cell /*cell*/, unsigned /*axis*/, const TimeAt& /*time_at*/) {
+    return own != kFar;
+  }
+  template <class TimeAt>
+  CROWDSIM_SHARED static uint32_t next(uint32_t own, Cell cell, Toll toll, unsigned /*axis*/, const TimeAt& time_at) {
+    return if_supported(own, cell, toll, time_at);
+  }
+};
+
+/// Bit k + 1 stands for line k.
+struct Due {
+  uint64_t by_axis[4] = {kAllLines, kAllLines, kAllLines, kAllLines};  ///< Lines that changed since the axis's sweep.
+};
+
+/// Updates each line from the one that lies towards kAxis, if that has changed. Returns whether any cell did.
+template <class Update, unsigned kAxis>
+CROWDSIM_SHARED bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
+  constexpr int kTowards = kAxis < 4 ? 1 : -1;
+  uint64_t& sources = due.by_axis[kAxis / 2];
+  uint64_t changed = 0;
+  uint32_t changed_across[kTileSide] = {};
+  for (int line = kAxis < 4 ? kTileSide - 1 : 0; line >= 0 && line < kTileSide; line -= kTowards) {
+    if (((sources | changed) >> (line + kTowards + 1) & 1) == 0) continue;
+    uint32_t* times = lines.times + ptrdiff_t{line} * kStride;
+    const Cell* cells = lines.cells + ptrdiff_t{line} * kTileSide;
+    const Toll* tolls = lines.tolls + ptrdiff_t{line} * kTileSide;
+    uint32_t any = 0;
+    for (int i = 0; i < kTileSide; ++i) any |= Update::may_change(times[i], cells[i], kAxis, lines.reader(times + i)) ? 1U : 0U;
+    if (any == 0) continue;
+    uint32_t next[kTileSide];
+    for (int i = 0; i < kTileSide; ++i) next[i] = Update::next(times[i], cells[i], tolls[i], kAxis, lines.reader(times + i));
+    any = 0;
+    for (int i = 0; i < kTileSide; ++i) {
+      any |= times[i] ^ next[i];
+      changed_across[i] |= times[i] ^ next[i];
+      times[i] = next[i];
+    }
+    if (any != 0) changed |= uint64_t{2} << line;
+  }
+  sources = 0;
+  if (changed == 0) return false;
+  uint32_t across = 0;
+  for (int i = 0; i < kTileSide; ++i) across |= (changed_across[i] != 0 ? 1U : 0U) << i;
+  due.by_axis[(kAxis / 2 + 2) % 4] |= changed;
+  due.by_axis[(kAxis / 2 + 1) % 4] |= uint64_t{across} << 1;
+  due.by_axis[(kAxis / 2 + 3) % 4] |= uint64_t{across} << 1;
+  return true;
+}
+
+/// Mirrors a square about its diagonal, in blocks of 4 x 4, and then the rest.
+template <int kSize, int kPitch>
+CROWDSIM_SHARED void turn(const uint32_t* from, uint32_t* to) {
+  using Four = uint32_t __attribute__((vector_size(16)));
+  constexpr int kBlocks = kSize / 4 * 4;
+  for (ptrdiff_t y = 0; y < kBlocks; y += 4) {
+    for (ptrdiff_t x = 0; x < kBlocks; x += 4) {
+      Four v[4];
+      for (int i = 0; i < 4; ++i) memcpy(v + i, from + (y + i) * kPitch + x, sizeof(Four));
+      for (int round = 0; round < 2; ++round) {
+        const Four w[4] = {__builtin_shufflevector(v[0], v[2], 0, 4, 1, 5), __builtin_shufflevector(v[0], v[2], 2, 6, 3, 7),
+                           __builtin_shufflevector(v[1], v[3], 0, 4, 1, 5), __builtin_shufflevector(v[1], v[3], 2, 6, 3, 7)};
+        for (int i = 0; i < 4; ++i) v[i] = w[i];
+      }
+      for (int i = 0; i < 4; ++i) memcpy(to + (x + i) * kPitch + y, v + i, sizeof(Four));
+    }
+  }
+  for (int y = 0; y < kSize; ++y) {
+    for (int x = kBlocks; x < kSize; ++x) {
+      to[x * kPitch + y] = from[y * kPitch + x];
+      to[y * kPitch + x] = from[x * kPitch + y];
+    }
+  }
+}
+
+template <class Update>
+__attribute__((flatten)) bool settle(TileWork& tile) {
+  alignas(64) uint32_t times[kRimmed][kStride];
+  alignas(64) Cell cells[kTileCells];
+  alignas(64) Toll tolls[kTileCells];
+  turn<kTileSide, kTileSide>(tile.cells, cells);
+  if (Update::kTolls) turn<kTileSide, kTileSide>(tile.tolls, tolls);
+  const Lines<false> rows{&tile.times[1][1], tile.cells, tile.tolls};
+  const Lines<true> columns{&times[1][1], cells, Update::kTolls ? tolls : tile.tolls};
+  Due due;
+  for (bool changed = false;;) {
+    changed |= sweep<Update, 2>(rows, due);
+    changed |= sweep<Update, 6>(rows, due);
+    if ((due.by_axis[0] | due.by_axis[2]) != 0) {
+      turn<kRimmed, kStride>(tile.times[0], times[0]);
+      bool across = sweep<Update, 0>(columns, due);
+      across |= sweep<Update, 4>(columns, due);
+      if (across) turn<kRimmed, kStride>(times[0], tile.times[0]);
+      changed |= across;
+    }
+    if ((due.by_axis[0] | due.by_axis[1] | due.by_axis[2] | due.by_axis[3]) == 0) return changed;
+  }
+}
+
+__attribute__((flatten)) void point(const TileWork& tile, const Arrow* open, Arrow* arrows) {
+  uint32_t words[kTileCells];  // loops over one width of number vectorise best
+  for (uint32_t i = 0; i < kTileCells; ++i) words[i] = open[i];
+  for (ptrdiff_t y = 0; y < kTileSide; ++y) {
+    const uint32_t* times = &tile.times[y + 1][1];
+    for (ptrdiff_t x = 0; x < kTileSide; ++x) {
+      const ptrdiff_t i = y * kTileSide + x;
+      words[i] = arrow_at(times[x], tile.cells[i], tile.tolls[i], words[i], Lines<false>::reader(times + x));
+    }
+  }
+  for (uint32_t i = 0; i < kTileCells; ++i) arrows[i] = static_cast<Arrow>(words[i]);
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+}  // namespace
+
+const Sweeps CROWDSIM_SWEEPS{settle<Forget>, settle<Lower<Eikonal>>, settle<Lower<Octile>>, point};
+
+}  // namespace crowdsim

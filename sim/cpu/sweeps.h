@@ -1,0 +1,34 @@
+// The CPU's work on one tile of a field. The loops over a line of cells are left to the compiler to vectorise, so
+// sweeps.cpp is compiled once per instruction set.
+#pragma once
+#include "sim/nav/tile.h"
+
+namespace crowdsim {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
+
+/// A tile's times with their rim, and what the sweeps read beside them.
+struct alignas(64) TileWork {
+  static constexpr int kStride = 48;
+  uint32_t times[kTileSide + 2][kStride];
+  const Cell* cells;
+  const Toll* tolls;
+
+  CROWDSIM_SHARED uint32_t& at(Point p) { return times[p.y + 1][p.x + 1]; }
+};
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+/// The first three run until nothing changes, and return whether anything did.
+struct Sweeps {
+  bool (*forget)(TileWork& tile);
+  bool (*lower)(TileWork& tile);
+  bool (*lower_octile)(TileWork& tile);
+  void (*point)(const TileWork& tile, const Arrow* open, Arrow* arrows);
+};
+
+extern const Sweeps sweeps_scalar;
+extern const Sweeps sweeps_avx2;
+extern const Sweeps sweeps_avx512;
+
+}  // namespace crowdsim

@@ -1,0 +1,183 @@
+// One query at a time on each block, which has a whole field's worth of memory to itself and touches only the tiles
+// that the query reaches.
+#include <algorithm>
+
+#include "sim/cuda/gpu_processor.h"
+#include "sim/cuda/tile.h"
+
+namespace crowdsim::cuda {
+namespace {
+
+using Tile = SharedTile<Octile>;
+
+/// What a block knows of a tile.
+struct Mark {
+  uint32_t bound;   ///< While it is open.
+  uint32_t open;    ///< These two hold the number of the query, from 1, for which they are true.
+  uint32_t stored;
+};
+
+struct Batch {
+  SearchGrid search;
+  const Query* queries;
+  uint32_t count;
+  Answer* answers;
+  Corner* corners;
+  uint32_t corner_room;
+  uint32_t* counters;  ///< The queries taken, and the corners found.
+  // Per block.
+  uint32_t* times;
+  Mark* marks;
+  uint32_t* open;
+};
+
+class Searcher {
+ public:
+  struct Shared {
+    Tile tile;
+    uint32_t woken[kSlots];  // NOLINT(modernize-avoid-c-arrays)
+    uint32_t next;           ///< The tile to visit, or kNone.
+  };
+
+  __device__ Searcher(const Batch& batch, uint32_t index, Shared& shared)
+      : batch_(batch),
+        grid_(batch.search.grid),
+        shared_(shared),
+        index_(index),
+        query_(batch.queries[index]),
+        times_(batch.times + size_t{blockIdx.x} * grid_.tiles * kTileCells),
+        marks_(batch.marks + size_t{blockIdx.x} * grid_.tiles),
+        open_(batch.open + size_t{blockIdx.x} * grid_.tiles) {}
+
+  __device__ void answer() {
+    const bool valid = query_.start != kNone && query_.goal != kNone;
+    for (uint32_t tile = valid ? query_.goal / kTileCells : kNone; tile != kNone; tile = shared_.next) {
+      visit(tile);
+      if (threadIdx.x < kTileSide) choose_after(tile);
+      __syncthreads();
+    }
+    if (threadIdx.x >= kTileSide) return;
+    const Answer found = valid && time_at(query_.start) != kFar ? follow() : Answer{};
+    if (threadIdx.x == 0) batch_.answers[index_] = found;
+  }
+
+ private:
+  [[nodiscard]] __device__ uint32_t time_at(uint32_t cell) const {
+    if (cell == kNone) return kFar;
+    const uint32_t time = times_[cell];  // before it is known to be wanted, so that the two loads overlap
+    return marks_[cell / kTileCells].stored == index_ + 1 ? time : kFar;
+  }
+
+  __device__ void visit(uint32_t index) {
+    Tile& tile = shared_.tile;
+    if (threadIdx.x < kSlots) shared_.woken[threadIdx.x] = kNone;
+    tile.load(grid_, index, batch_.search.cells, nullptr, [&](uint32_t cell) { return time_at(cell); });
+    const Point place = Tile::own_start();
+    const uint32_t before = tile.times[Tile::index(place)];
+    if (index == query_.goal / kTileCells) {
+      __syncthreads();
+      if (threadIdx.x == 0) tile.times[Tile::index(place_in_tile(query_.goal))] = 0;
+    }
+    tile.lower();
+    tile.store(times_ + size_t{index} * kTileCells);
+    if (threadIdx.x == 0) marks_[index].stored = index_ + 1;
+    const auto time_in_tile = [&](Point p) { return tile.times[Tile::index(p)]; };
+    const uint32_t bound = time_in_tile(place) + batch_.search.bound(stepped(grid_.corners[index], place), grid_.coordinates(query_.start));
+    pass_on(Tile::own_axis(), place, before, time_in_tile, [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
+    __syncthreads();
+  }
+
+  /// The first warp keeps the list of open tiles.
+  __device__ void choose_after(uint32_t visited) {
+    const uint32_t lane = threadIdx.x;
+    const uint32_t reached = time_at(query_.start);
+    const uint32_t beside = lane < kSlots && shared_.woken[lane] != kNone ? grid_.beside(visited, lane) : kNone;
+    const bool opens = beside != kNone && marks_[beside].open != index_ + 1;
+    if (beside != kNone) {
+      marks_[beside].bound = min(opens ? kNone : marks_[beside].bound, shared_.woken[lane]);
+      marks_[beside].open = index_ + 1;
+    }
+    const uint32_t opening = __ballot_sync(kWholeWarp, opens ? 1 : 0);
+    if (opens) open_[open_count_ + __popc(opening & ((1U << lane) - 1))] = beside;
+    open_count_ += __popc(opening);
+    __syncwarp();
+
+    uint64_t best = UINT64_MAX;  // the bound, then the place in the list
+    for (uint32_t i = lane; i < open_count_; i += kTileSide) best = lesser(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
+    for (int apart = kTileSide / 2; apart > 0; apart /= 2) best = lesser(best, __shfl_xor_sync(kWholeWarp, best, apart));
+    const bool done = best >> 32 > reached;
+    if (!done) --open_count_;
+    if (lane != 0) return;
+    const uint32_t next = done ? kNone : open_[static_cast<uint32_t>(best)];
+    shared_.next = next;
+    if (done) return;
+    open_[static_cast<uint32_t>(best)] = open_[open_count_];
+    marks_[next].open = 0;
+  }
+
+  /// The whole warp follows the path, a lane to a direction.
+  [[nodiscard]] __device__ Answer follow() const {
+    const auto ways = [&](uint32_t cell) {
+      const unsigned d = threadIdx.x % 8;
+      const bool leads = leads_on(batch_.search.cells[cell], times_[cell], d, time_at(grid_.neighbour(cell, d)));
+      return __ballot_sync(kWholeWarp, leads ? 1 : 0) & 0xFF;
+    };
+    return trace(grid_, query_, ways, [&](uint32_t rank, uint32_t cell) {
+      if (threadIdx.x != 0 || batch_.corner_room == 0) return;
+      if (const uint32_t place = atomicAdd(batch_.counters + 1, 1); place < batch_.corner_room) batch_.corners[place] = {index_, rank, cell};
+    });
+  }
+
+  const Batch& batch_;
+  const GridView& grid_;
+  Shared& shared_;
+  uint32_t index_;
+  Query query_;
+  uint32_t* times_;
+  Mark* marks_;
+  uint32_t* open_;
+  uint32_t open_count_ = 0;
+};
+
+__global__ void __launch_bounds__(kTileBlock) search_kernel(const __grid_constant__ Batch batch) {
+  __shared__ Searcher::Shared shared;
+  __shared__ uint32_t taken;
+  for (;;) {
+    if (threadIdx.x == 0) taken = atomicAdd(batch.counters, 1);
+    __syncthreads();
+    if (taken >= batch.count) return;
+    Searcher(batch, taken, shared).answer();
+    __syncthreads();
+  }
+}
+
+}  // namespace
+
+Answers GpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+  if (queries.empty()) return {};
+  size_t free = 0;
+  size_t total = 0;
+  CROWDSIM_CUDA(cudaMemGetInfo(&free, &total));
+  const size_t tiles = grid.grid.tiles;
+  const size_t affordable = free / 4 / (tiles * kTileCells * sizeof(uint32_t) + 1) + 1;
+  const size_t blocks = std::min({size_t{resident_blocks(search_kernel, kTileBlock)}, queries.size(), affordable});
+  const auto count = static_cast<uint32_t>(queries.size());
+  const Event start = make_event();
+  const Event stop = make_event();
+  // Room for the corners is a guess. A run that overflows it has counted them, so the second cannot.
+  for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
+    GpuProcessor scratch;
+    const Batch batch{grid, scratch.copy(queries), count, scratch.allocate<Answer>(count), scratch.allocate<Corner>(room), room,
+                      scratch.allocate<uint32_t>(2), scratch.allocate<uint32_t>(blocks * tiles * kTileCells),
+                      scratch.allocate<Mark>(blocks * tiles), scratch.allocate<uint32_t>(blocks * tiles)};
+    CROWDSIM_CUDA(cudaEventRecord(start.get(), scratch.stream()));
+    search_kernel<<<blocks, kTileBlock, 0, scratch.stream()>>>(batch);
+    check(cudaGetLastError(), "search_kernel");
+    CROWDSIM_CUDA(cudaEventRecord(stop.get(), scratch.stream()));
+    const uint32_t found = scratch.fetch(batch.counters, 2)[1];
+    if (found <= room) return {scratch.fetch(batch.answers, count), scratch.fetch(batch.corners, found), ms_between(start, stop)};
+    room = found;
+  }
+}
+
+}  // namespace crowdsim::cuda

@@ -1,0 +1,22 @@
+#pragma once
+#include "sim/nav/congestion.h"
+#include "sim/nav/terrain.h"
+
+namespace crowdsim {
+
+/// The grid on which people are counted. Owns the fixed arrays behind a CongestionView.
+class CensusGrid {
+ public:
+  CensusGrid() = default;
+  CensusGrid(const Plan& plan, const Raster& raster, const Terrain& terrain);
+
+  /// Allocates the arrays that change. `seconds` pass between two counts.
+  [[nodiscard]] CongestionView view(Storage& place, size_t route_cells, float seconds) const;
+
+ private:
+  int32_t block_bits_ = 0;
+  Tiles<kThrongTileBits> corners_;
+  std::vector<float> per_area_;
+};
+
+}  // namespace crowdsim

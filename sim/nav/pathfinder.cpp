@@ -1,0 +1,79 @@
+#include "sim/nav/pathfinder.h"
+
+#include <tbb/parallel_for.h>
+
+#include <numbers>
+
+#include "sim/nav/sight.h"
+
+namespace crowdsim {
+
+double length_of(const Answer& answer) {
+  return answer.straight == kNone ? HUGE_VAL : answer.straight + answer.diagonal * std::numbers::sqrt2;
+}
+
+Pathfinder::Pathfinder(const Raster& raster, const Plan& plan, const WallIndex& walls, const Doors& doors, float radius,
+                       std::unique_ptr<Processor> processor)
+    : raster_(raster),
+      walls_(walls),
+      processor_(std::move(processor)),
+      open_(raster, plan.walls().view(), radius),
+      terrain_(raster, open_, walls, doors, *processor_),
+      grid_{raster.grid().view(*processor_), terrain_.placed()} {
+  for (const Cell cell : open_.cells) {
+    if (links_of(cell) != 0) grid_.least_cost = std::min(grid_.least_cost, cost_of(cell));
+  }
+}
+
+uint32_t Pathfinder::cell_for(const WallView& walls, Point p) const {
+  const Tiles<kRouteTileBits>& tiles = raster_.grid().tiles();
+  const int bits = tiles.view().cell_bits;
+  const auto reach = static_cast<int32_t>(1.5F * open_.radius / raster_.cell_size()) + 1;
+  uint32_t best = kNone;
+  float least = INFINITY;
+  const auto consider = [&](int32_t dx, int32_t dy) {
+    const uint32_t cell = tiles.find((p.x >> bits) + dx, (p.y >> bits) + dy);
+    if (cell == kNone || links_of(terrain_.cells()[cell]) == 0) return;
+    const Point centre = raster_.centre(cell);
+    if (length(centre - p) >= least || !clear_of_walls(walls, {p, centre})) return;
+    least = length(centre - p);
+    best = cell;
+  };
+  consider(0, 0);
+  if (best != kNone) return best;
+  for (int32_t dy = -reach; dy <= reach; ++dy) {
+    for (int32_t dx = -reach; dx <= reach; ++dx) consider(dx, dy);
+  }
+  return best;
+}
+
+LatticePaths Pathfinder::find(const std::vector<Segment>& trips, const DoorStates& shut) {
+  terrain_.set_doors(shut);
+  std::vector<Gate> gates;
+  for (const bool is_shut : shut) gates.push_back({.shut = is_shut ? 1 : 0});
+  const WallView walls = walls_.view(gates.data());
+  std::vector<Query> queries(trips.size(), {kNone, kNone});
+  tbb::parallel_for(size_t{0}, trips.size(), [&](size_t i) {
+    const auto [from, to] = trips[i];
+    if (from.x >= 0 && clearance(walls, to) > 0) queries[i] = {cell_for(walls, from), cell_for(walls, to)};
+  });
+
+  const Answers found = processor_->search(grid_, queries, true);
+  LatticePaths paths{{}, {0}, {}};
+  for (const Answer& answer : found.answers) {
+    paths.lengths.push_back(length_of(answer) * raster_.cell_size());
+    paths.starts.push_back(paths.starts.back() + (answer.straight == kNone ? 0 : answer.corners + 4));
+  }
+  paths.points.resize(paths.starts.back());
+  for (size_t i = 0; i < trips.size(); ++i) {
+    if (paths.starts[i] == paths.starts[i + 1]) continue;
+    paths.points[paths.starts[i]] = trips[i].a;
+    paths.points[paths.starts[i] + 1] = raster_.centre(queries[i].start);
+    paths.points[paths.starts[i + 1] - 2] = raster_.centre(queries[i].goal);
+    paths.points[paths.starts[i + 1] - 1] = trips[i].b;
+  }
+  for (const Corner& corner : found.corners) paths.points[paths.starts[corner.query] + 2 + corner.rank] = raster_.centre(corner.cell);
+  return paths;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,38 @@
+#pragma once
+#include "sim/nav/processor.h"
+#include "sim/nav/terrain.h"
+
+namespace crowdsim {
+
+/// Paths as runs of one array.
+struct LatticePaths {
+  std::vector<double> lengths;  ///< In metres; infinite if there is no path.
+  std::vector<size_t> starts;   ///< Per path, and one more.
+  std::vector<Point> points;    ///< The start, the centres of the first cell, of each turn and of the last, and the goal.
+};
+
+/// In cells; infinite if there is no path.
+double length_of(const Answer& answer);
+
+/// Finds shortest paths through a plan for bodies of one radius. Its arguments must outlive it.
+class Pathfinder {
+ public:
+  Pathfinder(const Raster& raster, const Plan& plan, const WallIndex& walls, const Doors& doors, float radius,
+             std::unique_ptr<Processor> processor);
+
+  /// A trip runs from `a` to `b`. One that starts at a negative x is out of bounds.
+  LatticePaths find(const std::vector<Segment>& trips, const DoorStates& shut);
+
+ private:
+  /// The nearest cell where the body fits whose centre is in sight, or kNone.
+  [[nodiscard]] uint32_t cell_for(const WallView& walls, Point p) const;
+
+  const Raster& raster_;
+  const WallIndex& walls_;
+  std::unique_ptr<Processor> processor_;
+  Terrain open_;
+  LiveTerrain terrain_;
+  SearchGrid grid_;
+};
+
+}  // namespace crowdsim

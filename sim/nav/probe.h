@@ -1,0 +1,25 @@
+#pragma once
+#include "sim/world/walls.h"
+
+namespace crowdsim {
+
+/// A line of `size` metres from `start`, towards east or north, and its stretches within `radius` of a wall or of a shut
+/// door's edge.
+class Probe {
+ public:
+  Probe(const WallView& walls, Point start, bool north, float size, float radius);
+
+  [[nodiscard]] bool wholly_free() const { return blocked_->empty(); }
+  [[nodiscard]] bool partly_free() const;
+
+  struct Interval {
+    float low = INFINITY;
+    float high = -INFINITY;
+  };
+
+ private:
+  float size_;
+  std::vector<Interval>* blocked_;  ///< Valid until this thread makes another probe.
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,19 @@
+#pragma once
+#include "sim/nav/congestion.h"
+
+namespace crowdsim {
+
+/// What a set of fields is solved for. The fields follow from it, so they need no saving.
+struct Conditions {
+  std::vector<bool> shut;
+  std::vector<Throng> throngs;  ///< Empty: nobody has been counted.
+};
+
+struct RouteState {
+  Conditions shown;    ///< Of the fields that people follow.
+  Conditions pending;  ///< Of those being solved.
+  int32_t steps_to_show = 0;  ///< 0: none are.
+  int32_t steps_since_count = 0;
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,64 @@
+// Shortest paths between two cells, for both back ends. Times spread from the goal under the Octile rule, tile by tile,
+// in the order of A*: the tile with the least bound on the whole way comes next. The search ends when every bound
+// exceeds the time at the start. All cells of all shortest paths are then exact, so the path cannot depend on the order.
+#pragma once
+#include "sim/nav/tile.h"
+
+namespace crowdsim {
+
+struct SearchGrid {
+  GridView grid;
+  const Cell* cells = nullptr;
+  uint32_t least_cost = kCellCost;  ///< Of any cell.
+
+  /// No path between two places, given in cells, costs less.
+  [[nodiscard]] CROWDSIM_SHARED uint32_t bound(Point a, Point b) const {
+    const auto x = static_cast<uint32_t>(greater(a.x - b.x, b.x - a.x));
+    const auto y = static_cast<uint32_t>(greater(a.y - b.y, b.y - a.y));
+    return lesser(x, y) * Octile::step_cost(least_cost, 1) + (greater(x, y) - lesser(x, y)) * Octile::step_cost(least_cost, 0);
+  }
+};
+
+/// Cells, or kNone for an end that is off the floor.
+struct Query {
+  uint32_t start;
+  uint32_t goal;
+};
+
+struct Answer {
+  uint32_t straight = kNone;  ///< Steps; kNone if there is no path.
+  uint32_t diagonal = 0;
+  uint32_t corners = 0;
+};
+
+/// The place of a turn in the path of a query, which is its `rank`-th.
+struct Corner {
+  uint32_t query;
+  uint32_t rank;
+  uint32_t cell;
+};
+
+/// Whether a shortest path leaves a cell in this direction, where the time is `there`.
+CROWDSIM_SHARED bool leads_on(Cell cell, uint32_t time, unsigned direction, uint32_t there) {
+  return linked(cell, direction) && there + Octile::step_cost(cost_of(cell), direction) == time;
+}
+
+/// Follows a shortest path, and keeps its direction as long as it can. `ways(cell)` has a bit for each direction that
+/// leads on; turn(rank, cell) hears of each corner.
+template <class Ways, class Turn>
+CROWDSIM_SHARED Answer trace(const GridView& grid, Query query, const Ways& ways, const Turn& turn) {
+  Answer answer{0};
+  unsigned direction = 0;
+  for (uint32_t cell = query.start; cell != query.goal; cell = grid.neighbour(cell, direction)) {
+    const uint32_t open = ways(cell);
+    if ((open >> direction & 1) == 0) {
+      for (direction = 0; direction < 7 && (open >> direction & 1) == 0;) ++direction;
+      if (cell != query.start) turn(answer.corners++, cell);
+    }
+    answer.straight += 1 - direction % 2;
+    answer.diagonal += direction % 2;
+  }
+  return answer;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,42 @@
+#pragma once
+#include <deque>
+
+#include "sim/nav/processor.h"
+#include "sim/nav/route_state.h"
+#include "sim/world/world.h"
+
+namespace crowdsim {
+
+/// Keeps the fields up to date with doors and crowds. A job takes the conditions at one step, and its fields are shown a
+/// fixed number of steps later; a back end spreads the work over the steps between as it likes.
+class Router {
+ public:
+  /// The world and the processor must outlive it.
+  Router(const World& world, const RouteState& state, Processor& processor);
+
+  [[nodiscard]] const RouteView& view() const { return view_; }
+  /// Whether any field can change.
+  [[nodiscard]] bool live() const { return solver_ != nullptr; }
+  [[nodiscard]] uint64_t visits() const { return live() ? solver_->visits() : 0; }
+
+  void before_step(const DoorStates& shut, const CrowdView& crowd);
+  [[nodiscard]] RouteState save() const;
+
+ private:
+  void add_fields(std::vector<Goal>& goals);
+  void resume(const Conditions& conditions);
+  void begin(const DoorStates& shut, bool recounted);
+  void show();
+
+  const World& world_;
+  Processor& processor_;
+  RouteView view_;
+  std::deque<LiveTerrain> terrains_;
+  FieldSet set_;
+  std::vector<const Field*> originals_;  ///< Per field of the set.
+  std::unique_ptr<FieldSolver> solver_;
+  Throng* shown_throngs_ = nullptr;
+  RouteState state_;  ///< Without the throngs, which the processor holds.
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,167 @@
+// Times fields, paths, sight and changing routes on the CPU and, if there is one, on the GPU.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "sim/core/stopwatch.h"
+#include "sim/core/text.h"
+#include "sim/io/files.h"
+#include "sim/io/grid_map.h"
+#include "sim/scenes/scenes.h"
+#include "sim/step/devices.h"
+#include "sim/world/world.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/report.h"
+
+namespace crowdsim::cli {
+namespace {
+
+struct Timing {
+  double ms;
+  uint64_t hash;  ///< Of the result.
+};
+
+struct Work {
+  std::string name;
+  std::function<Timing(const Compute&)> run;
+};
+
+/// The median of a few runs on a GPU, whose first is slow. One is enough on the CPU.
+Timing typical(const Compute& compute, const std::function<Timing()>& run) {
+  std::vector<Timing> timings(wants_gpu(compute) ? 5 : 1);
+  std::ranges::generate(timings, run);
+  std::ranges::sort(timings, {}, &Timing::ms);
+  return timings[timings.size() / 2];
+}
+
+template <class T>
+uint64_t hash_of(const std::vector<T>& elements) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(T)});
+}
+
+Timing time_field(const MapTerrain& terrain, uint32_t goal, const Compute& compute) {
+  const std::unique_ptr<Processor> processor = make_processor(compute);
+  std::vector<uint32_t> times(terrain.cells.size(), kFar);
+  times[goal] = 0;
+  auto* arrows = processor->allocate<Arrow>(times.size());
+  const FieldSet set{terrain.grid.view(*processor), {{(*processor)(terrain.cells), nullptr, nullptr, processor->borrow(times), arrows, arrows}}};
+  std::vector<uint32_t> sources;
+  for (uint32_t slot = 0; slot < kSlots; ++slot) sources.push_back(terrain.grid.view().beside(goal / kTileCells, slot));
+  std::erase(sources, kNone);
+  FieldJob job;
+  job.add_anew(0, sources, set.grid.tiles);
+  const std::unique_ptr<FieldSolver> solver = processor->make_solver(set);
+  return typical(compute, [&] {
+    const Stopwatch watch;
+    solver->begin(job);
+    solver->publish();
+    static_cast<void>(solver->visits());  // waits
+    const double ms = watch.ms();
+    return Timing{ms, hash_of(processor->fetch(arrows, times.size()))};
+  });
+}
+
+Timing time_paths(const MapTerrain& terrain, const std::vector<Query>& queries, const Compute& compute) {
+  return typical(compute, [&] {
+    const Answers found = terrain.search(*make_processor(compute), queries, true);
+    return Timing{found.ms, hash_of(found.answers)};
+  });
+}
+
+/// A fifth of the cells is blocked, at random.
+Timing time_small_paths(const Compute& compute) {
+  constexpr int kSide = 45;
+  Random random(1, Purpose::kScene, 0);
+  std::string text = fmt::format("height {0}\nwidth {0}\nmap\n", kSide);
+  for (int i = 1; i <= kSide * kSide; ++i) text += std::string(random.below(5) == 0 ? "@" : ".") + (i % kSide == 0 ? "\n" : "");
+  const MapTerrain terrain(GridMap(text, "random"));
+  const auto any_cell = [&] {
+    uint32_t cell = kNone;
+    while (cell == kNone) cell = terrain.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
+    return cell;
+  };
+  std::vector<Query> queries(65'536);
+  std::ranges::generate(queries, [&] { return Query{any_cell(), any_cell()}; });
+  return time_paths(terrain, queries, compute);
+}
+
+/// Each person looks at places up to 30 m away.
+Timing time_sight(uint64_t people, const Compute& compute) {
+  const Simulation simulation(city(people, 1), compute);
+  const World& world = simulation.world();
+  const Region& floor = world.plan.walkable();
+  Random random(1, Purpose::kScene, 0);
+  std::vector<Segment> rays(10 * people);
+  for (size_t i = 0; i < rays.size(); ++i) {
+    const Point from = position_of(world.start.bodies[i / 10]);
+    const Vec way = unit({static_cast<float>(random.normal()), static_cast<float>(random.normal())});
+    const Point to = from + way * static_cast<float>(random.uniform(0, 30));
+    rays[i] = {from, {std::clamp(to.x, floor.low.x, floor.high.x), std::clamp(to.y, floor.low.y, floor.high.y)}};
+  }
+  return typical(compute, [&] {
+    const Sightings found = simulation.backend().test_sight({}, rays, {});
+    return Timing{found.ms, hash_of(found.seen)};
+  });
+}
+
+Timing time_closures(uint64_t people, const BenchOptions& options, const Compute& compute) {
+  Simulation simulation(city(people, 1, (options.warmup + options.steps) / kStepsPerSecond), compute);
+  simulation.step(options.warmup);
+  std::vector<double> times(static_cast<size_t>(options.steps));
+  std::ranges::generate(times, [&] { return simulation.timed_step(); });
+  return {engine::spread_of(times).p99, simulation.state_hash()};
+}
+
+void add_map(const std::string& file, std::vector<Work>& works) {
+  const GridMap map(read_text(file), file);
+  const auto terrain = std::make_shared<const MapTerrain>(map);
+  const std::vector<Query> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *terrain);
+  if (queries.empty() || queries.back().goal == kNone) throw InputError(file + ".scen", "the field needs a last query whose goal is free");
+  const std::string name = std::filesystem::path(file).stem();
+  works.push_back({"a field over " + name, [=](const Compute& compute) { return time_field(*terrain, queries.back().goal, compute); }});
+  works.push_back({fmt::format("{} paths on {}", with_commas(queries.size()), name),
+                   [=](const Compute& compute) { return time_paths(*terrain, queries, compute); }});
+}
+
+}  // namespace
+
+Status bench_navigation(const engine::Setup& setup, const BenchOptions& options) {
+  if (!options.json.empty()) require_writable(options.json);
+  const uint64_t people = setup.overrides.agents.value_or(1'000'000);
+  std::vector<Work> works;
+  if (setup.scenario.empty()) {
+    fmt::print("SKIPPED the field and the long paths: name a .map file that has its .map.scen beside it\n");
+  } else {
+    add_map(setup.scenario, works);
+  }
+  works.push_back({"65,536 paths on 45 x 45", time_small_paths});
+  works.push_back({with_commas(10 * people) + " sight tests", [&](const Compute& compute) { return time_sight(people, compute); }});
+  works.push_back({fmt::format("p99 step, city of {} with closures", with_commas(people)),
+                   [&](const Compute& compute) { return time_closures(people, options, compute); }});
+
+  Compute cpu = setup.compute;
+  cpu.device = Compute::Device::kCpu;
+  const bool gpu = wants_gpu(setup.compute);
+  nlohmann::ordered_json result{{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"cpu", describe_cpu(cpu)}};
+  if (gpu) result["gpu"] = list_gpus().at(0).name;
+  fmt::print("CPU: {}\nGPU: {}\n{:<48} {:>10} {:>10}\n", describe_cpu(cpu), result.value("gpu", "none"), "ms", "CPU", "GPU");
+  Status status = kDone;
+  for (const Work& work : works) {
+    const Timing on_cpu = work.run(cpu);
+    result["work"][work.name]["cpu_ms"] = on_cpu.ms;
+    fmt::print("{:<48} {:>10.2f}", work.name, on_cpu.ms);
+    if (gpu) {
+      const Timing on_gpu = work.run(setup.compute);
+      result["work"][work.name].update({{"gpu_ms", on_gpu.ms}, {"same", on_gpu.hash == on_cpu.hash}});
+      fmt::print(" {:>10.2f}  {}", on_gpu.ms, on_gpu.hash == on_cpu.hash ? "same result" : "DIFFERENT RESULTS");
+      if (on_gpu.hash != on_cpu.hash) status = kFailedCheck;
+    }
+    fmt::print("\n");
+    std::fflush(stdout);
+  }
+  if (!options.json.empty()) save_json(options.json, result);
+  return status;
+}
+
+}  // namespace crowdsim::cli
