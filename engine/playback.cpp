@@ -46,6 +46,10 @@ void Playback::set_parameter(const std::string& name, double value) {
   commands_.emplace_back([this, name, value] { simulation_.set_parameter(name, value); });
 }
 
+void Playback::set_door(const std::string& name, bool open) {
+  commands_.emplace_back([this, name, open] { simulation_.set_door(name, open); });
+}
+
 void Playback::set_device(Compute::Device device) {
   commands_.emplace_back([this, device] {
     Compute compute = setup_.compute;

@@ -13,6 +13,10 @@ inline constexpr glm::vec4 kGroundColour{0.165F, 0.18F, 0.22F, 1};
 inline constexpr glm::vec4 kFloorColour{0.055F, 0.063F, 0.086F, 1};
 inline constexpr glm::vec4 kWallColour{0.62F, 0.66F, 0.74F, 1};
 
+inline constexpr glm::vec4 kZoneColour{0.35F, 0.5F, 0.75F, 0.2F};
+inline constexpr glm::vec4 kOpenDoorColour{0.62F, 0.66F, 0.74F, 0.18F};
+inline constexpr glm::vec4 kShutDoorColour{0.84F, 0.22F, 0.25F, 1};
+
 /// The speed, in m/s, at the end of the scale.
 inline constexpr float kTopOfSpeedScale = 1.6F;
 

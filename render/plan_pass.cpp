@@ -15,7 +15,10 @@ PlanPass::PlanPass(const World& world) {
     }
   };
   add(world.plan.walkable(), kFloorColour);
+  for (const Region& zone : world.zones) add(zone, kZoneColour);
   for (size_t i = 0; i < world.exits.size(); ++i) add(world.exits[i], glm::mix(kFloorColour, exit_colour(i), 0.6F));
+  first_door_ = areas_.size();
+  for (const Region& door : world.doors.regions) add(door, kOpenDoorColour);
   upload(corner_array_, corners_, corners, false);
 
   const std::vector<Segment> walls = world.plan.walkable().edges();
@@ -23,14 +26,15 @@ PlanPass::PlanPass(const World& world) {
   wall_count_ = static_cast<GLsizei>(walls.size());
 }
 
-void PlanPass::draw(const Camera& camera) const {
+void PlanPass::draw(const Camera& camera, const DoorStates& shut) const {
   glClearColor(kGroundColour[0], kGroundColour[1], kGroundColour[2], 1);
   glClear(GL_COLOR_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
 
   camera.apply(fill_);
   glBindVertexArray(corner_array_.id());
   glEnable(GL_STENCIL_TEST);
-  for (const Area& area : areas_) {
+  for (size_t i = 0; i < areas_.size(); ++i) {
+    const Area& area = areas_[i];
     const auto draw_fans = [&] {
       glMultiDrawArrays(GL_TRIANGLE_FAN, area.ring_starts.data(), area.ring_sizes.data(),
                         static_cast<GLsizei>(area.ring_sizes.size()));
@@ -41,7 +45,7 @@ void PlanPass::draw(const Camera& camera) const {
     draw_fans();
     glStencilFunc(GL_EQUAL, 1, 1);
     glStencilOp(GL_KEEP, GL_KEEP, GL_ZERO);
-    fill_.set("colour", area.colour);
+    fill_.set("colour", i >= first_door_ && shut[i - first_door_] ? kShutDoorColour : area.colour);
     draw_fans();
   }
   glDisable(GL_STENCIL_TEST);

@@ -4,11 +4,13 @@
 
 namespace crowdsim::render {
 
-/// Draws the floor, the exits and the walls. Areas are filled through the stencil buffer, so none is triangulated.
+/// Draws the floor, zones, exits, doors and walls. Areas are filled through the stencil buffer, so none is
+/// triangulated.
 class PlanPass {
  public:
   explicit PlanPass(const World& world);
-  void draw(const Camera& camera) const;
+  void draw(const Camera& camera, const DoorStates& shut) const;
+  [[nodiscard]] size_t doors() const { return areas_.size() - first_door_; }
 
  private:
   struct Area {
@@ -25,6 +27,7 @@ class PlanPass {
   Buffer walls_;
   GLsizei wall_count_ = 0;
   std::vector<Area> areas_;
+  size_t first_door_ = 0;
 };
 
 }  // namespace crowdsim::render

@@ -1,10 +1,12 @@
 #include "render/renderer.h"
 
 #include "sim/core/stopwatch.h"
+#include "sim/step/scenery.h"
 
 namespace crowdsim::render {
 
-Renderer::Renderer(const World& world, bool allow_interop) : buffer_(allow_interop), plan_(world), people_(world) {
+Renderer::Renderer(const World& world, bool allow_interop)
+    : buffer_(allow_interop), plan_(std::make_unique<PlanPass>(world)), people_(world) {
   check_gl("preparing the plan");
 }
 
@@ -16,7 +18,9 @@ void Renderer::draw(const Simulation& simulation, const Camera& camera, ColourBy
   glViewport(0, 0, camera.pixels()[0], camera.pixels()[1]);
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-  plan_timer_.measure([&] { plan_.draw(camera); });
+  const DoorStates& shut = simulation.backend().scenery().shut();
+  if (shut.size() != plan_->doors()) plan_ = std::make_unique<PlanPass>(simulation.world());
+  plan_timer_.measure([&] { plan_->draw(camera, shut); });
   people_timer_.measure([&] { people_.draw(camera, buffer_, colour, seconds_ago); });
   check_gl("drawing");
 }

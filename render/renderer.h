@@ -17,7 +17,7 @@ class Renderer {
 
  private:
   PeopleBuffer buffer_;
-  PlanPass plan_;
+  std::unique_ptr<PlanPass> plan_;
   PeoplePass people_;
   double share_ms_ = 0;
   GpuTimer plan_timer_;

@@ -18,7 +18,9 @@ Segment on_lattice(const Plan& plan, Position from, Position to) {
     constexpr auto kSlack = static_cast<int32_t>(kWallReach * kLatticePerMetre);
     const Region& floor = plan.walkable();
     const std::optional<Point> at = plan.to_lattice(p);
-    if (!at || at->x < floor.low.x - kSlack || at->y < floor.low.y - kSlack || at->x > floor.high.x + kSlack || at->y > floor.high.y + kSlack) return {};
+    if (!at || at->x < floor.low.x - kSlack || at->y < floor.low.y - kSlack || at->x > floor.high.x + kSlack ||
+        at->y > floor.high.y + kSlack)
+      return {};
     return at;
   };
   const std::optional<Point> a = inside(from);
@@ -30,7 +32,8 @@ Vision vision_of(const Eyes& eyes) {
   if (!(eyes.range >= 0)) throw InputError(fmt::format("the range of sight must be 0 or more, not {}", eyes.range));
   if (!(eyes.field_of_view >= 0 && eyes.field_of_view <= 360))
     throw InputError(fmt::format("the field of view must be from 0 to 360 degrees, not {}", eyes.field_of_view));
-  return {static_cast<float>(std::min(eyes.range, 1e9)), static_cast<float>(std::cos(eyes.field_of_view * std::numbers::pi / 360)), eyes.bodies};
+  return {static_cast<float>(std::min(eyes.range, 1e9)),
+          static_cast<float>(std::cos(eyes.field_of_view * std::numbers::pi / 360)), eyes.bodies};
 }
 
 }  // namespace
@@ -41,7 +44,8 @@ Paths Simulation::find_paths(const std::vector<Trip>& trips, double radius) cons
   std::vector<Segment> ends;
   ends.reserve(trips.size());
   for (const Trip& trip : trips) ends.push_back(on_lattice(world().plan, trip.from, trip.to));
-  LatticePaths found = parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)), backend().scenery().shut());
+  LatticePaths found =
+      parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)), backend().scenery().shut());
   Paths paths{std::move(found.lengths), std::move(found.starts), {}};
   paths.points.reserve(found.points.size());
   for (const Point p : found.points) paths.points.push_back(world().plan.to_user(p));
@@ -54,12 +58,15 @@ void Simulation::send(const std::vector<Destination>& destinations) {
   const RegionIndex floor(world().plan.walkable());
   state.errands.by_id.resize(slots.size());
   for (const auto& [id, position, leave] : destinations) {
-    if (id < 1 || id > slots.size()) throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", slots.size(), id));
+    if (id < 1 || id > slots.size())
+      throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", slots.size(), id));
     const std::optional<Point> there = world().plan.to_lattice(position);
     if (!there || !floor.contains(*there))
-      throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x, position.y, id));
+      throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x,
+                                   position.y, id));
     if (slots[id - 1] == kNone) continue;
-    state.errands.by_id[id - 1] = errand_for(world(), state.bodies[slots[id - 1]], *there, leave ? Errand::kLeaveThere : Errand::kStayThere);
+    state.errands.by_id[id - 1] =
+        errand_for(world(), state.bodies[slots[id - 1]], *there, leave ? Errand::kLeaveThere : Errand::kStayThere);
   }
   parts_->plan(std::move(state.errands), SIZE_MAX);
 }
@@ -81,21 +88,25 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
   const Plan& plan = world().plan;
   const RegionIndex floor(plan.walkable());
   const std::optional<Point> target = plan.to_lattice(point);
-  if (!target || !floor.contains(*target)) throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
+  if (!target || !floor.contains(*target))
+    throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
   const Position low = plan.to_user(plan.walkable().low);
   const Position high = plan.to_user(plan.walkable().high);
   const Position origin{std::max(low.x, point.x - eyes.range), std::max(low.y, point.y - eyes.range)};
   const double columns = std::ceil((std::min(high.x, point.x + eyes.range) - origin.x) / cell);
   const double rows = std::ceil((std::min(high.y, point.y + eyes.range) - origin.y) / cell);
   if (!(cell > 0 && columns * rows <= kLargestMap))
-    throw InputError(fmt::format("a visibility map needs cells above 0 m, and at most {} of them; not cells of {} m", kLargestMap, cell));
+    throw InputError(fmt::format("a visibility map needs cells above 0 m, and at most {} of them; not cells of {} m",
+                                 kLargestMap, cell));
 
   // Looking out from the point leaves the insides of walls and shut doors unseen.
   VisibilityMap map{origin, cell, static_cast<size_t>(columns), {}};
   std::vector<Segment> rays(static_cast<size_t>(columns * rows));
   for (size_t i = 0; i < rays.size(); ++i) {
     const size_t row = i / map.columns;
-    rays[i] = on_lattice(plan, point, {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell, origin.y + (static_cast<double>(row) + 0.5) * cell});
+    rays[i] = on_lattice(plan, point,
+                         {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
+                          origin.y + (static_cast<double>(row) + 0.5) * cell});
   }
   map.seen = backend().test_sight(vision, rays, {}).seen;
   return map;

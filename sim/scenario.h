@@ -40,10 +40,10 @@ struct Exit {
 struct ListedPerson {
   Position position;
   double enters = 0;
-  float speed = -1;        ///< Negative: drawn as for the rest of the crowd.
-  float premovement = -1;  ///< The same.
-  int32_t goal = -1;       ///< Index into Crowd::listed_goals; negative: the crowd's goal.
-  uint32_t line = 0;       ///< In Crowd::people_file.
+  float speed = -1;                       ///< Negative: drawn as for the rest of the crowd.
+  float premovement = -1;                 ///< The same.
+  int32_t goal = -1;                      ///< Index into Crowd::listed_goals; negative: the crowd's goal.
+  uint32_t line = 0;                      ///< In Crowd::people_file.
   std::optional<Position> destination{};  ///< Replaces the goal: follows a path there, and leaves.
 };
 
@@ -127,7 +127,7 @@ struct Scenario {
   std::vector<Exit> exits;
   std::vector<Door> doors;
   std::vector<Zone> zones;
-  double avoid_jams = 0.7;  ///< The share of people whose routes answer to the crowd.
+  double avoid_jams = 1;  ///< The share of people whose routes answer to the crowd.
   std::vector<Crowd> crowds;
   std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
   std::vector<Line> lines;

@@ -27,9 +27,11 @@ void plan_first_errands(World& world, Guide& guide) {
   guide.replan(open, shut, SIZE_MAX);
   const auto stuck = std::ranges::find(open.by_id, Errand::kNoPath, &Errand::status);
   if (stuck != open.by_id.end()) {
-    throw InputError(world.name, fmt::format("{} cannot reach their goal, for example person {} from {} to {}",
-                                             count_of_people(std::ranges::count(open.by_id, Errand::kNoPath, &Errand::status)),
-                                             stuck - open.by_id.begin() + 1, world.plan.describe(stuck->from), world.plan.describe(stuck->destination)));
+    throw InputError(world.name,
+                     fmt::format("{} cannot reach their goal, for example person {} from {} to {}",
+                                 count_of_people(std::ranges::count(open.by_id, Errand::kNoPath, &Errand::status)),
+                                 stuck - open.by_id.begin() + 1, world.plan.describe(stuck->from),
+                                 world.plan.describe(stuck->destination)));
   }
   for (size_t door = 0; door < shut.size(); ++door) shut[door] = world.doors.gates[door].shut != 0;
   if (shut == open.planned_for) {
@@ -48,7 +50,8 @@ Simulation::Parts::Parts(const Scenario& scenario, const Compute& wanted)
   if (!world.start.errands.by_id.empty()) plan_first_errands(world, guide());
 }
 
-void Simulation::Parts::restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute) {
+void Simulation::Parts::restart(const State& state, Readings readings, const Model& new_model,
+                                const Compute& new_compute) {
   const Law law = make_law(new_model);
   readings = world.instruments.fitted(std::move(readings), state.arrivals.size());
   backend = wants_gpu(new_compute) ? make_cuda_backend(world, law, state, readings)
@@ -80,7 +83,8 @@ int Simulation::Parts::attend() {
   return kStepsBetweenPlans - since;
 }
 
-Simulation::Simulation(const Scenario& scenario, const Compute& compute) : parts_(std::make_unique<Parts>(scenario, compute)) {
+Simulation::Simulation(const Scenario& scenario, const Compute& compute)
+    : parts_(std::make_unique<Parts>(scenario, compute)) {
   reset();
 }
 
@@ -115,8 +119,8 @@ Statistics Simulation::statistics() const {
   result.exits.assign(tally.exit_counts.begin(), tally.exit_counts.end());
   for (const uint64_t count : result.exits) result.arrived += count;
   result.exits.pop_back();
-result.no_route = static_cast<uint64_t>(tally.totals.no_route);
-result.remaining = static_cast<uint64_t>(tally.totals.people);
+  result.no_route = static_cast<uint64_t>(tally.totals.no_route);
+  result.remaining = static_cast<uint64_t>(tally.totals.people);
   result.spawned = result.arrived + result.remaining;
   result.to_enter = world().entrants.size() - tally.counters.entered;
   result.deferred = tally.counters.deferred;
@@ -165,12 +169,15 @@ void Simulation::set_compute(const Compute& compute) {
 }
 void Simulation::reset() { parts_->restart(world().start, {}, model(), parts_->compute); }
 
-void Simulation::set_door(const std::string& name, bool open) { backend().scenery().set_door(world().doors.index_of(name), !open); }
+void Simulation::set_door(const std::string& name, bool open) {
+  backend().scenery().set_door(world().doors.index_of(name), !open);
+}
 
 void Simulation::limit_flow(const std::string& door, double max_flow) {
   const uint32_t index = world().doors.index_of(door);
   const int64_t refill = refill_for(max_flow);
-  if (!backend().scenery().set_refill(index, refill)) parts_->restart([&](State& state) { state.gates[index].refill = refill; });
+  if (!backend().scenery().set_refill(index, refill))
+    parts_->restart([&](State& state) { state.gates[index].refill = refill; });
 }
 
 void Simulation::add_obstacle(const std::string& name, const std::string& wkt) {

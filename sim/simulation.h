@@ -39,8 +39,9 @@ struct Statistics {
   uint64_t remaining = 0;
   uint64_t to_enter = 0;        ///< Not yet spawned: their time has not come, or their spot is taken.
   uint64_t deferred = 0;        ///< Found their spot taken when their time came.
-  uint64_t no_route = 0;  ///< Of those remaining: they wait because nothing leads to their goal.
-  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who left at a destination.
+  uint64_t no_route = 0;        ///< Of those remaining: they wait because nothing leads to their goal.
+  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who
+                                ///< left at a destination.
   double mean_speed = 0;
   double mean_forward_speed = 0;  ///< Along the desired direction.
 
@@ -60,8 +61,9 @@ struct Trip {
 
 /// The answers to some trips, in their order.
 struct Paths {
-  std::vector<double> lengths;  ///< Between the centres of the first and the last route cell; infinite if there is no path.
-  std::vector<size_t> starts;   ///< Path i is `points` from starts[i] up to starts[i + 1].
+  std::vector<double>
+      lengths;  ///< Between the centres of the first and the last route cell; infinite if there is no path.
+  std::vector<size_t> starts;  ///< Path i is `points` from starts[i] up to starts[i + 1].
   std::vector<Position> points;
 };
 

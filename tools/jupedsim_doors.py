@@ -35,7 +35,11 @@ def spots(people: int, spacing: float, seed: int) -> list[tuple[float, float]]:
 def flow(model: str, width: float, seed: int) -> float | str:
     """Between the crossings of rank 10 % and 90 %, or why there is none."""
     people = 80 if width <= 1.2 else 180 if width <= 2 else 350
-    floor = [shapely.box(-7, -people / 42 - 2, 7, 0), shapely.box(-width / 2, 0, width / 2, 1), shapely.box(-7, 1, 7, 6)]
+    floor = [
+        shapely.box(-7, -people / 42 - 2, 7, 0),
+        shapely.box(-width / 2, 0, width / 2, 1),
+        shapely.box(-7, 1, 7, 6),
+    ]
     law, person = MODELS[model]
     simulation = jps.Simulation(model=law(), geometry=shapely.union_all(floor))
     stage = simulation.add_exit_stage(shapely.box(-7, 5, 7, 6))

@@ -28,7 +28,9 @@ def doors(axes: Axes, rows: list[Row], peers: dict[str, dict[str, float]]) -> No
     axes.plot(*series(rows, pattern, "reference"), **REAL, label="laboratories")
     axes.plot(*series(rows, pattern, "measured"), **OURS)
     for (model, flows), colour in zip(peers.items(), ("#e69f00", "#cc79a7"), strict=True):
-        axes.plot([float(width) for width in flows], list(flows.values()), "x--", color=colour, label=f"JuPedSim, {model}")
+        axes.plot(
+            [float(width) for width in flows], list(flows.values()), "x--", color=colour, label=f"JuPedSim, {model}"
+        )
     axes.set(title="Door flow", xlabel="width (m)", ylabel="people per s")
 
 

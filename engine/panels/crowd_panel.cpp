@@ -76,6 +76,7 @@ void crowd_panel(Playback& playback, View& view) {
   const Statistics& now = playback.statistics();
   ImGui::Text("%.2f s%s, mean speed %.2f m/s", now.time(), now.finished() ? " to clear" : "", now.mean_speed);
   ImGui::Text("%s of %s arrived", with_commas(now.arrived).c_str(), with_commas(now.spawned).c_str());
+  if (now.no_route > 0) ImGui::Text("%s waiting with no route", with_commas(now.no_route).c_str());
   exit_list(playback);
   const std::string notice = playback.loading() ? "Building a larger plan..." : playback.notice();
   if (!notice.empty()) ImGui::TextColored({1, 0.8F, 0.3F, 1}, "%s", notice.c_str());

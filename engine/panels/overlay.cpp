@@ -38,6 +38,9 @@ void overlay(Playback& playback, View& view, const Profiler& profiler, const ren
   ImGui::PushTextWrapPos();
   ImGui::PushItemWidth(-9 * ImGui::GetFontSize());
   if (ImGui::CollapsingHeader("Crowd", ImGuiTreeNodeFlags_DefaultOpen)) crowd_panel(playback, view);
+  if (!playback.simulation().world().doors.names.empty() &&
+      ImGui::CollapsingHeader("Doors", ImGuiTreeNodeFlags_DefaultOpen))
+    door_panel(playback);
   if (ImGui::CollapsingHeader("Frame", ImGuiTreeNodeFlags_DefaultOpen)) frame_panel(playback, profiler, people);
   if (ImGui::CollapsingHeader("Model", ImGuiTreeNodeFlags_DefaultOpen)) model_panel(playback);
   ImGui::Separator();

@@ -13,6 +13,7 @@ void overlay(Playback& playback, View& view, const Profiler& profiler, const ren
 
 void frame_panel(Playback& playback, const Profiler& profiler, const render::PeopleBuffer& people);
 void crowd_panel(Playback& playback, View& view);
+void door_panel(Playback& playback);
 void model_panel(Playback& playback);
 
 }  // namespace crowdsim::engine

@@ -27,8 +27,8 @@ class CpuBackend final : public Backend {
   CpuBackend(const World& world, const Law& law, State state, Readings readings, const Compute& compute)
       : device_(describe_cpu(compute)),
         processor_(compute),
-scenery_(world, state, processor_),
-law_(law),
+        scenery_(world, state, processor_),
+        law_(law),
         state_(std::move(state)),
         readings_(std::move(readings)),
         capacity_(state_.bodies.size() + world.entrants.size() - state_.counters.entered),
@@ -47,8 +47,8 @@ law_(law),
     state_.minds.resize(capacity_);
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
-state_.routes = {};  // the scenery has taken these over
-state_.errands = {};
+    state_.routes = {};  // the scenery has taken these over
+    state_.errands = {};
     gauges_.crossings = readings_.crossings.data();
     gauges_.sums = readings_.areas.data();
     gauges_.map_now = readings_.map_now.data();
@@ -59,8 +59,8 @@ state_.errands = {};
   [[nodiscard]] std::string device() const override { return device_; }
   [[nodiscard]] size_t capacity() const override { return capacity_; }
   [[nodiscard]] size_t bytes() const override {
-    return processor_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) + state_.arrivals.size() * sizeof(Arrival) +
-           readings_.map.size() * sizeof(MapCell) +
+    return processor_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
+           state_.arrivals.size() * sizeof(Arrival) + readings_.map.size() * sizeof(MapCell) +
            (readings_.crossings.size() + readings_.map_now.size() + ranks_.size() + counts_.size() + starts_.size() +
             chains_.size()) *
                sizeof(uint32_t);
@@ -89,9 +89,11 @@ state_.errands = {};
 
   Scenery& scenery() override { return scenery_; }
 
-  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) override {
+  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                       const std::vector<Vec>& facings) override {
     Sightings result{std::vector<uint8_t>(rays.size())};
-    const SightBatch batch{vision, rays.size(), rays.data(), facings.empty() ? nullptr : facings.data(), result.seen.data()};
+    const SightBatch batch{vision, rays.size(), rays.data(), facings.empty() ? nullptr : facings.data(),
+                           result.seen.data()};
     const Stopwatch watch;
     processor_.run([&] {
       if (vision.bodies) {
@@ -117,7 +119,7 @@ state_.errands = {};
   State save() override {
     State copy = state_;
     copy.drop_gone();
-scenery_.save(copy);
+    scenery_.save(copy);
     return copy;
   }
 
@@ -216,10 +218,10 @@ scenery_.save(copy);
         sorted_minds_[slot] = state_.minds[i];
       }
     });
-    }
+  }
 
- void adopt_order() {
-std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so the sorted ones are the state
+  void adopt_order() {
+    std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so the sorted ones are the state
     Counters& counters = state_.counters;
     counters.slots = starts_.back();
     if (counters.slots > 0 || counters.entered < entry_.count) ++counters.step;
@@ -228,7 +230,8 @@ std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so th
   void walk() {
     const SortedCrowd sorted = crowd();
     in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
-      processor_.path().walk({view_, law_, sorted, state_.minds.data(), state_.bodies.data(), state_.counters.step, begin, end});
+      processor_.path().walk(
+          {view_, law_, sorted, state_.minds.data(), state_.bodies.data(), state_.counters.step, begin, end});
     });
   }
 
@@ -265,8 +268,8 @@ std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so th
 
   std::string device_;
   CpuProcessor processor_;
-Scenery scenery_;
-Law law_;
+  Scenery scenery_;
+  Law law_;
   State state_;
   Readings readings_;
   size_t capacity_;
@@ -277,7 +280,7 @@ Law law_;
   std::vector<uint32_t> counts_;  ///< Per cell; zero between steps.
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> chains_;
-  
+
   StepView view_;
   GaugeView gauges_;
   EntryView entry_;

@@ -45,7 +45,9 @@ std::string processor_name() {
 CpuProcessor::CpuProcessor(const Compute& compute)
     : path_(best_path(compute.max_lanes)), threads_(thread_count(compute)), arena_(threads_) {}
 
-void* CpuProcessor::reserve(size_t bytes, int fill) { return blocks_.emplace_back(bytes, static_cast<std::byte>(fill)).data(); }
+void* CpuProcessor::reserve(size_t bytes, int fill) {
+  return blocks_.emplace_back(bytes, static_cast<std::byte>(fill)).data();
+}
 
 void CpuProcessor::move(void* to, const void* from, size_t bytes) const { memcpy(to, from, bytes); }
 
@@ -61,7 +63,9 @@ void CpuProcessor::count_people(const CongestionView& congestion, const CrowdVie
   });
 }
 
-std::unique_ptr<Processor> make_cpu_processor(const Compute& compute) { return std::make_unique<CpuProcessor>(compute); }
+std::unique_ptr<Processor> make_cpu_processor(const Compute& compute) {
+  return std::make_unique<CpuProcessor>(compute);
+}
 
 std::string describe_cpu(const Compute& compute) {
   static const std::string processor = processor_name();

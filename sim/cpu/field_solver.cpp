@@ -31,21 +31,20 @@ bool lay_tolls(const CongestionView& congestion, const GridView& grid, uint32_t 
   const int32_t bits = congestion.block_bits;
   const Point first{grid.corners[tile].x >> bits, grid.corners[tile].y >> bits};
   std::array<std::array<Crowding, kMost>, kMost> corners;
-  bool any = false;
   for (int32_t y = 0; y <= kTileSide >> bits; ++y) {
-    for (int32_t x = 0; x <= kTileSide >> bits; ++x) {
-      corners[y][x] = congestion.crowding(first.x + x, first.y + y);
-      any = any || corners[y][x].extra > 0;
-    }
-  }
-  std::array<Toll, kTileCells> tolls{};
-  for (int32_t y = 0; any && y < kTileSide; ++y) {
-    std::array<Crowding, kMost> row;
     for (int32_t x = 0; x <= kTileSide >> bits; ++x)
-      row[x] = corners[y >> bits][x].towards(corners[(y >> bits) + 1][x], congestion.share(y));
-    for (int32_t x = 0; x < kTileSide; ++x) {
-      const auto [left, right] = std::pair{row[x >> bits], row[(x >> bits) + 1]};
-      if (left.extra > 0 || right.extra > 0) tolls[index_in_tile({x, y})] = left.towards(right, congestion.share(x)).toll();
+      corners[y][x] = congestion.crowding(congestion.corners.cell(first.x + x, first.y + y));
+  }
+  const uint8_t* masks = congestion.masks + size_t{tile} * kTileCells;
+  std::array<Toll, kTileCells> tolls{};
+  for (int32_t row = 0; row < kTileSide >> bits; ++row) {
+    for (int32_t column = 0; column < kTileSide >> bits; ++column) {
+      const auto corner = [&](int32_t i) { return corners[row + i / 2][column + i % 2]; };
+      if (corner(0).extra + corner(1).extra + corner(2).extra + corner(3).extra == 0) continue;
+      for (int32_t i = 0; i < 1 << 2 * bits; ++i) {
+        const Point at{(column << bits) + (i & ((1 << bits) - 1)), (row << bits) + (i >> bits)};
+        tolls[index_in_tile(at)] = congestion.toll(at, masks[index_in_tile(at)], corner);
+      }
     }
   }
   Toll* laid = congestion.tolls + size_t{tile} * kTileCells;
@@ -64,7 +63,8 @@ class CpuFieldSolver final : public FieldSolver {
 
   void begin(const FieldJob& job) override {
     job_ = job;
-    const bool tolled = std::ranges::any_of(job.anew, [&](uint32_t field) { return set_.fields[field].tolls != nullptr; });
+    const bool tolled =
+        std::ranges::any_of(job.anew, [&](uint32_t field) { return set_.fields[field].tolls != nullptr; });
     inputs_changed_ = !tolled || !job.changed.empty();
     phase_ = Phase::kTolls;
     queue_.resize(tolled ? set_.grid.tiles : 0);
@@ -102,7 +102,8 @@ class CpuFieldSolver final : public FieldSolver {
   [[nodiscard]] size_t first_cell(uint32_t task) const { return size_t{tile_of(task)} * kTileCells; }
   [[nodiscard]] LoadedTile load(uint32_t task) const {
     const FieldView& field = field_of(task);
-    return {set_.grid, tile_of(task), field.cells, field.tolls, [&](size_t tile) { return field.times + tile * kTileCells; }};
+    return {set_.grid, tile_of(task), field.cells, field.tolls,
+            [&](size_t tile) { return field.times + tile * kTileCells; }};
   }
   [[nodiscard]] std::vector<uint32_t> in_need(Need need) const {
     std::vector<uint32_t> tasks;
@@ -118,7 +119,8 @@ class CpuFieldSolver final : public FieldSolver {
         if (queue_.empty()) {
           next_phase();
         } else {
-          budget -= std::min(budget, phase_ == Phase::kForget || phase_ == Phase::kLower ? relax_front(budget) : do_chores(budget));
+          budget -= std::min(
+              budget, phase_ == Phase::kForget || phase_ == Phase::kLower ? relax_front(budget) : do_chores(budget));
         }
       }
     });
@@ -129,7 +131,8 @@ class CpuFieldSolver final : public FieldSolver {
     if (phase_ == Phase::kClear && inputs_changed_) {
       for (const uint32_t task : job_.changed) needs_[task] = kToForget | kToLower | kToPoint;
       for (const uint32_t field : job_.anew) {
-        for (uint32_t tile = 0; tile < set_.grid.tiles; ++tile) needs_[queue_.emplace_back(field * set_.grid.tiles + tile)] = kToPoint;
+        for (uint32_t tile = 0; tile < set_.grid.tiles; ++tile)
+          needs_[queue_.emplace_back(field * set_.grid.tiles + tile)] = kToPoint;
       }
       for (const uint32_t task : job_.sources) needs_[task] |= kToLower;
     }
@@ -162,7 +165,8 @@ class CpuFieldSolver final : public FieldSolver {
     static constexpr std::array<Arrow, kTileCells> kNoArrows{};
     const FieldView& field = field_of(task);
     const size_t first = first_cell(task);
-    processor_.path().sweeps->point(load(task), field.open == nullptr ? kNoArrows.data() : field.open + first, field.drafts + first);
+    processor_.path().sweeps->point(load(task), field.open == nullptr ? kNoArrows.data() : field.open + first,
+                                    field.drafts + first);
     needs_[task] = kToShow;
   }
 
@@ -170,7 +174,8 @@ class CpuFieldSolver final : public FieldSolver {
   size_t relax_front(size_t budget) {
     const Need need = phase_ == Phase::kForget ? kToForget : kToLower;
     std::vector<uint32_t> fronts(set_.fields.size(), kFar);
-    for (const uint32_t task : queue_) fronts[task / set_.grid.tiles] = std::min(fronts[task / set_.grid.tiles], earliest_[task]);
+    for (const uint32_t task : queue_)
+      fronts[task / set_.grid.tiles] = std::min(fronts[task / set_.grid.tiles], earliest_[task]);
     colour_ = (colour_ + 1) % 4;
     std::vector<uint32_t> batch;
     std::erase_if(queue_, [&](uint32_t task) {

@@ -11,7 +11,8 @@ class LoadedTile : public TileWork {
  public:
   /// `times_of(tile)` gives a tile's times, or null if all are kFar. `all_tolls` may be null.
   template <class TimesOf>
-  LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls, const TimesOf& times_of) {
+  LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls,
+             const TimesOf& times_of) {
     static constexpr std::array<Toll, kTileCells> kNoTolls{};
     cells = all_cells + size_t{tile} * kTileCells;
     tolls = all_tolls == nullptr ? kNoTolls.data() : all_tolls + size_t{tile} * kTileCells;
@@ -37,10 +38,13 @@ class LoadedTile : public TileWork {
     for (unsigned axis = 0; axis < 8; axis += 2) {
       for (int32_t along = 0; along < kTileSide; ++along) {
         const Point place = on_side(axis, along);
-        pass_on(axis, place, before_[index_in_tile(place)], [&](Point p) { return at(p); }, [&](uint32_t slot) { wake(slot, place); });
+        pass_on(
+            axis, place, before_[index_in_tile(place)], [&](Point p) { return at(p); },
+            [&](uint32_t slot) { wake(slot, place); });
       }
     }
-    for (int32_t y = 0; y < kTileSide; ++y) memcpy(target + index_in_tile({0, y}), &at({0, y}), kTileSide * sizeof(uint32_t));
+    for (int32_t y = 0; y < kTileSide; ++y)
+      memcpy(target + index_in_tile({0, y}), &at({0, y}), kTileSide * sizeof(uint32_t));
   }
 
  private:

@@ -69,10 +69,12 @@ CROWDSIM_SHARED bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
     const Cell* cells = lines.cells + ptrdiff_t{line} * kTileSide;
     const Toll* tolls = lines.tolls + ptrdiff_t{line} * kTileSide;
     uint32_t any = 0;
-    for (int i = 0; i < kTileSide; ++i) any |= Update::may_change(times[i], cells[i], kAxis, lines.reader(times + i)) ? 1U : 0U;
+    for (int i = 0; i < kTileSide; ++i)
+      any |= Update::may_change(times[i], cells[i], kAxis, lines.reader(times + i)) ? 1U : 0U;
     if (any == 0) continue;
     uint32_t next[kTileSide];
-    for (int i = 0; i < kTileSide; ++i) next[i] = Update::next(times[i], cells[i], tolls[i], kAxis, lines.reader(times + i));
+    for (int i = 0; i < kTileSide; ++i)
+      next[i] = Update::next(times[i], cells[i], tolls[i], kAxis, lines.reader(times + i));
     any = 0;
     for (int i = 0; i < kTileSide; ++i) {
       any |= times[i] ^ next[i];
@@ -101,8 +103,9 @@ CROWDSIM_SHARED void turn(const uint32_t* from, uint32_t* to) {
       Four v[4];
       for (int i = 0; i < 4; ++i) memcpy(v + i, from + (y + i) * kPitch + x, sizeof(Four));
       for (int round = 0; round < 2; ++round) {
-        const Four w[4] = {__builtin_shufflevector(v[0], v[2], 0, 4, 1, 5), __builtin_shufflevector(v[0], v[2], 2, 6, 3, 7),
-                           __builtin_shufflevector(v[1], v[3], 0, 4, 1, 5), __builtin_shufflevector(v[1], v[3], 2, 6, 3, 7)};
+        const Four w[4] = {
+            __builtin_shufflevector(v[0], v[2], 0, 4, 1, 5), __builtin_shufflevector(v[0], v[2], 2, 6, 3, 7),
+            __builtin_shufflevector(v[1], v[3], 0, 4, 1, 5), __builtin_shufflevector(v[1], v[3], 2, 6, 3, 7)};
         for (int i = 0; i < 4; ++i) v[i] = w[i];
       }
       for (int i = 0; i < 4; ++i) memcpy(to + (x + i) * kPitch + y, v + i, sizeof(Four));

@@ -16,8 +16,8 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(const World& world, const Law& law, const State& state, const Readings& readings)
       : scenery_(world, state, memory_),
-law_(law),
- view_(scenery_.view()),
+        law_(law),
+        view_(scenery_.view()),
         gauges_(world.instruments.view(memory_, world.seam)),
         ids_(state.arrivals.size()),
         exits_(state.exit_counts.size()) {
@@ -49,11 +49,12 @@ law_(law),
     count_cells(crowd_, queue());
 
     if (scenery_.has_errands()) stages_.push_back({"errands", [this] { steer(crowd_, view_, queue()); }});
-stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
+    stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
     stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
     stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
-    if (const uint32_t doors = scenery_.metered_doors(); doors > 0) stages_.push_back({"meter", [this, doors] { meter(crowd_, view_.walls, doors, queue()); }});
-if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
+    if (const uint32_t doors = scenery_.metered_doors(); doors > 0)
+      stages_.push_back({"meter", [this, doors] { meter(crowd_, view_.walls, doors, queue()); }});
+    if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
     if (entrants > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
     set_law(law);
   }
@@ -96,7 +97,8 @@ if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges
 
   Scenery& scenery() override { return scenery_; }
 
-  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) override {
+  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                       const std::vector<Vec>& facings) override {
     GpuProcessor scratch;
     uint8_t* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
     const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen};
@@ -128,7 +130,7 @@ if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges
                 memory_.fetch(view_.exit_counts, exits_),
                 memory_.fetch(entry_.entry_steps, entry_.count)};
     state.drop_gone();
-scenery_.save(state);
+    scenery_.save(state);
     return state;
   }
 
@@ -176,7 +178,7 @@ scenery_.save(state);
 
   std::string device_ = list_gpus().at(0).name;
   GpuProcessor memory_;
-Scenery scenery_;
+  Scenery scenery_;
   Law law_;
   StepView view_;
   GaugeView gauges_;
@@ -186,7 +188,7 @@ Scenery scenery_;
   EntryView entry_;
   Totals* totals_ = memory_.allocate<Totals>(1);
   Event before_ = make_event();
-Event start_ = make_event();
+  Event start_ = make_event();
   Event stop_ = make_event();
   std::vector<Stage> stages_;
   GraphExec plain_;

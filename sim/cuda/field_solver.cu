@@ -37,7 +37,9 @@ struct Books {
   uint64_t* visits;
 
   [[nodiscard]] __device__ uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
-  __device__ void enlist(uint32_t task, uint32_t round) const { list(round)[atomicAdd(progress->sizes + round % 3, 1)] = task; }
+  __device__ void enlist(uint32_t task, uint32_t round) const {
+    list(round)[atomicAdd(progress->sizes + round % 3, 1)] = task;
+  }
 };
 
 __device__ void load(Tile& tile, const Books& books, uint32_t task) {
@@ -64,8 +66,9 @@ __device__ void visit(Tile& tile, const Books& books, uint32_t task, uint32_t ne
 
   const uint32_t index = task % books.grid.tiles;
   tile.store(books.fields[task / books.grid.tiles].times + size_t{index} * kTileCells);
-  pass_on(Tile::own_axis(), Tile::own_start(), before, [&](Point p) { return tile.times[Tile::index(p)]; },
-          [&](uint32_t slot) { atomicOr(&woken, 1U << slot); });
+  pass_on(
+      Tile::own_axis(), Tile::own_start(), before, [&](Point p) { return tile.times[Tile::index(p)]; },
+      [&](uint32_t slot) { atomicOr(&woken, 1U << slot); });
   __threadfence();
   __syncthreads();
   const uint32_t beside = threadIdx.x < kSlots ? books.grid.beside(index, threadIdx.x) : kNone;
@@ -82,7 +85,8 @@ __device__ void point(Tile& tile, const Books& books, uint32_t task) {
   for (uint32_t within = threadIdx.x; within < kTileCells; within += kTileBlock) {
     const uint32_t cell = task % books.grid.tiles * kTileCells + within;
     const int i = Tile::index(place_in_tile(within));
-    field.drafts[cell] = static_cast<Arrow>(arrow_at(tile.times[i], tile.cells[i], tile.toll(i), field.open == nullptr ? 0 : field.open[cell], tile.reader(i)));
+    field.drafts[cell] = static_cast<Arrow>(arrow_at(tile.times[i], tile.cells[i], tile.toll(i),
+                                                     field.open == nullptr ? 0 : field.open[cell], tile.reader(i)));
   }
   if (threadIdx.x == 0) books.needs[task] = kToShow;
 }
@@ -99,7 +103,8 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
-      for (uint32_t task = blockIdx.x * kTileBlock + threadIdx.x; need != kToShow && task < books.tasks; task += gridDim.x * kTileBlock) {
+      for (uint32_t task = blockIdx.x * kTileBlock + threadIdx.x; need != kToShow && task < books.tasks;
+           task += gridDim.x * kTileBlock) {
         if ((__ldcg(books.needs + task) & need) != 0) books.enlist(task, round + 1);
       }
     }
@@ -128,12 +133,8 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
 __global__ void toll_kernel(CongestionView congestion, GridView grid) {
   const uint32_t cell = thread_index();
   const Point at = grid.coordinates(cell);
-  const auto column = [&](int32_t x) {
-    const int32_t y = at.y >> congestion.block_bits;
-    return congestion.crowding(x, y).towards(congestion.crowding(x, y + 1), congestion.share(at.y));
-  };
-  const int32_t x = at.x >> congestion.block_bits;
-  congestion.tolls[cell] = column(x).towards(column(x + 1), congestion.share(at.x)).toll();
+  congestion.tolls[cell] = congestion.toll(at, congestion.masks[cell],
+                                           [&](int32_t i) { return congestion.crowding(congestion.corner(at, i)); });
 }
 
 /// A block to a task.
@@ -152,11 +153,13 @@ __global__ void show_kernel(Books books) {
   if (books.needs[task] != kToShow) return;
   const FieldView& field = books.fields[task / books.grid.tiles];
   const size_t first = size_t{task % books.grid.tiles} * kTileCells;
-  reinterpret_cast<uint4*>(field.arrows + first)[threadIdx.x] = reinterpret_cast<const uint4*>(field.drafts + first)[threadIdx.x];
+  reinterpret_cast<uint4*>(field.arrows + first)[threadIdx.x] =
+      reinterpret_cast<const uint4*>(field.drafts + first)[threadIdx.x];
 }
 
 __global__ void census_kernel(CongestionView congestion, CrowdView crowd) {
-  for (uint32_t slot = thread_index(); slot < *crowd.slots; slot += gridDim.x * kBlock) congestion.add(crowd.bodies[slot], crowd.minds[slot]);
+  for (uint32_t slot = thread_index(); slot < *crowd.slots; slot += gridDim.x * kBlock)
+    congestion.add(crowd.bodies[slot], crowd.minds[slot]);
 }
 
 __global__ void smooth_kernel(CongestionView congestion) {
@@ -183,13 +186,14 @@ class GpuFieldSolver final : public FieldSolver {
     // In an order, kToShow asks for the times to be cleared.
     std::vector<uint32_t> orders(tasks_);
     for (const uint32_t task : job.changed) orders[task] = kToForget | kToLower | kToPoint;
-    for (const uint32_t field : job.anew) std::fill_n(&orders[size_t{field} * set_.grid.tiles], set_.grid.tiles, kToPoint | kToShow);
+    for (const uint32_t field : job.anew)
+      std::fill_n(&orders[size_t{field} * set_.grid.tiles], set_.grid.tiles, kToPoint | kToShow);
     for (const uint32_t task : job.sources) orders[task] |= kToLower;
     processor_.transfer(books_.lists, orders.data(), tasks_);
     prepare_kernel<<<tasks_, kBlock, 0, processor_.stream()>>>(books_, books_.lists);
     check(cudaGetLastError(), "prepare_kernel");
     if (std::ranges::none_of(job.anew, [&](uint32_t field) { return set_.fields[field].tolls != nullptr; })) return;
-    toll_kernel<<<set_.grid.tiles * (kTileCells / kBlock), kBlock, 0, processor_.stream()>>>(set_.congestion, set_.grid);
+    toll_kernel<<<set_.grid.tiles*(kTileCells / kBlock), kBlock, 0, processor_.stream()>>>(set_.congestion, set_.grid);
     check(cudaGetLastError(), "toll_kernel");
   }
 
@@ -206,7 +210,8 @@ class GpuFieldSolver final : public FieldSolver {
  private:
   void solve(int64_t cycles) {
     std::array<void*, 2> arguments{&books_, &cycles};
-    CROWDSIM_CUDA(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(solve_kernel), blocks_, kTileBlock, arguments.data(), 0, processor_.stream()));
+    CROWDSIM_CUDA(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(solve_kernel), blocks_, kTileBlock,
+                                              arguments.data(), 0, processor_.stream()));
   }
 
   GpuProcessor& processor_;
@@ -218,7 +223,9 @@ class GpuFieldSolver final : public FieldSolver {
 
 }  // namespace
 
-std::unique_ptr<FieldSolver> GpuProcessor::make_solver(const FieldSet& set) { return std::make_unique<GpuFieldSolver>(*this, set); }
+std::unique_ptr<FieldSolver> GpuProcessor::make_solver(const FieldSet& set) {
+  return std::make_unique<GpuFieldSolver>(*this, set);
+}
 
 void GpuProcessor::count_people(const CongestionView& congestion, const CrowdView& crowd) {
   census_kernel<<<kFullCard, kBlock, 0, stream()>>>(congestion, crowd);

@@ -36,7 +36,8 @@ template <class Kernel>
 unsigned resident_blocks(Kernel kernel, int threads) {
   int per_multiprocessor = 0;
   int multiprocessors = 0;
-  CROWDSIM_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor, reinterpret_cast<const void*>(kernel), threads, 0));
+  CROWDSIM_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor,
+                                                              reinterpret_cast<const void*>(kernel), threads, 0));
   CROWDSIM_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
   return static_cast<unsigned>(per_multiprocessor * multiprocessors);
 }

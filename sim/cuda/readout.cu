@@ -21,7 +21,7 @@ __global__ void totals_kernel(DeviceCrowd crowd, Totals* totals) {
   if (threadIdx.x != 0) return;
   add_to(totals->people, block.people);
   add_to(totals->no_route, block.no_route);
-add_to(totals->speed, block.speed);
+  add_to(totals->speed, block.speed);
   add_to(totals->forward_speed, block.forward_speed);
 }
 

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 
-
 #include "sim/error.h"
 
 #define CROWDSIM_CUDA(call) ::crowdsim::cuda::check((call), #call)

@@ -12,8 +12,8 @@ using Tile = SharedTile<Octile>;
 
 /// What a block knows of a tile.
 struct Mark {
-  uint32_t bound;   ///< While it is open.
-  uint32_t open;    ///< These two hold the number of the query, from 1, for which they are true.
+  uint32_t bound;  ///< While it is open.
+  uint32_t open;   ///< These two hold the number of the query, from 1, for which they are true.
   uint32_t stored;
 };
 
@@ -82,8 +82,10 @@ class Searcher {
     tile.store(times_ + size_t{index} * kTileCells);
     if (threadIdx.x == 0) marks_[index].stored = index_ + 1;
     const auto time_in_tile = [&](Point p) { return tile.times[Tile::index(p)]; };
-    const uint32_t bound = time_in_tile(place) + batch_.search.bound(stepped(grid_.corners[index], place), grid_.coordinates(query_.start));
-    pass_on(Tile::own_axis(), place, before, time_in_tile, [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
+    const uint32_t bound = time_in_tile(place) +
+                           batch_.search.bound(stepped(grid_.corners[index], place), grid_.coordinates(query_.start));
+    pass_on(Tile::own_axis(), place, before, time_in_tile,
+            [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
     __syncthreads();
   }
 
@@ -103,8 +105,10 @@ class Searcher {
     __syncwarp();
 
     uint64_t best = UINT64_MAX;  // the bound, then the place in the list
-    for (uint32_t i = lane; i < open_count_; i += kTileSide) best = lesser(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
-    for (int apart = kTileSide / 2; apart > 0; apart /= 2) best = lesser(best, __shfl_xor_sync(kWholeWarp, best, apart));
+    for (uint32_t i = lane; i < open_count_; i += kTileSide)
+      best = lesser(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
+    for (int apart = kTileSide / 2; apart > 0; apart /= 2)
+      best = lesser(best, __shfl_xor_sync(kWholeWarp, best, apart));
     const bool done = best >> 32 > reached;
     if (!done) --open_count_;
     if (lane != 0) return;
@@ -124,7 +128,8 @@ class Searcher {
     };
     return trace(grid_, query_, ways, [&](uint32_t rank, uint32_t cell) {
       if (threadIdx.x != 0 || batch_.corner_room == 0) return;
-      if (const uint32_t place = atomicAdd(batch_.counters + 1, 1); place < batch_.corner_room) batch_.corners[place] = {index_, rank, cell};
+      if (const uint32_t place = atomicAdd(batch_.counters + 1, 1); place < batch_.corner_room)
+        batch_.corners[place] = {index_, rank, cell};
     });
   }
 
@@ -167,15 +172,23 @@ Answers GpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& q
   // Room for the corners is a guess. A run that overflows it has counted them, so the second cannot.
   for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
     GpuProcessor scratch;
-    const Batch batch{grid, scratch.copy(queries), count, scratch.allocate<Answer>(count), scratch.allocate<Corner>(room), room,
-                      scratch.allocate<uint32_t>(2), scratch.allocate<uint32_t>(blocks * tiles * kTileCells),
-                      scratch.allocate<Mark>(blocks * tiles), scratch.allocate<uint32_t>(blocks * tiles)};
+    const Batch batch{grid,
+                      scratch.copy(queries),
+                      count,
+                      scratch.allocate<Answer>(count),
+                      scratch.allocate<Corner>(room),
+                      room,
+                      scratch.allocate<uint32_t>(2),
+                      scratch.allocate<uint32_t>(blocks * tiles * kTileCells),
+                      scratch.allocate<Mark>(blocks * tiles),
+                      scratch.allocate<uint32_t>(blocks * tiles)};
     CROWDSIM_CUDA(cudaEventRecord(start.get(), scratch.stream()));
     search_kernel<<<blocks, kTileBlock, 0, scratch.stream()>>>(batch);
     check(cudaGetLastError(), "search_kernel");
     CROWDSIM_CUDA(cudaEventRecord(stop.get(), scratch.stream()));
     const uint32_t found = scratch.fetch(batch.counters, 2)[1];
-    if (found <= room) return {scratch.fetch(batch.answers, count), scratch.fetch(batch.corners, found), ms_between(start, stop)};
+    if (found <= room)
+      return {scratch.fetch(batch.answers, count), scratch.fetch(batch.corners, found), ms_between(start, stop)};
     room = found;
   }
 }

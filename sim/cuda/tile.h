@@ -34,7 +34,8 @@ struct SharedTile {
 
   /// `time_at(cell)` reads the field, and is given kNone off the grid. `all_tolls` may be null.
   template <class TimeAt>
-  __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls, const TimeAt& time_at) {
+  __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls,
+                       const TimeAt& time_at) {
     const Point rim = stepped(own_start(), step_of(own_axis()));
     times[index(rim)] = time_at(grid.cell(tile, rim));
     if (lane() == 0) {
@@ -104,7 +105,8 @@ struct SharedTile {
       const uint32_t from_above = __shfl_down_sync(kWholeWarp, time, 1);
       const uint32_t below = lane() == 0 ? rim : from_below;
       const uint32_t above = lane() == kTileSide - 1 ? rim : from_above;
-      const uint32_t offer = Rule::time(cells[i], toll(i), kAxis, {time, kLeftwards ? above : below, kLeftwards ? below : above});
+      const uint32_t offer =
+          Rule::time(cells[i], toll(i), kAxis, {time, kLeftwards ? above : below, kLeftwards ? below : above});
       const uint32_t known = atomicMin(times + i, offer);
       changed = changed || offer < known;
       time = min(offer, known);

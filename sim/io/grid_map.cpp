@@ -93,7 +93,8 @@ GridMap::GridMap(std::string_view text, const std::string& file) {
   for (int32_t y = 0; y < height; ++y) {
     const std::string_view row = lines.next();
     if (row.empty()) lines.refuse(fmt::format("the map ends after {} of its {} rows", y, height));
-    if (std::ssize(row) != width) lines.refuse(fmt::format("this row has {} cells, and the width is {}", row.size(), width));
+    if (std::ssize(row) != width)
+      lines.refuse(fmt::format("this row has {} cells, and the width is {}", row.size(), width));
     for (size_t x = 0; x < row.size(); ++x) cells.push_back(ground_of(row[x], x, lines));
   }
   if (!lines.next().empty()) lines.refuse(fmt::format("the map has more rows than its height of {}", height));
@@ -114,7 +115,8 @@ std::string GridMap::wkt() const {
       runs[{left, x}] = above ? above.mapped() : height - y;
     }
     for (const auto& [run, top] : growing) {
-      rectangles.push_back(fmt::format("POLYGON (({0} {2}, {1} {2}, {1} {3}, {0} {3}, {0} {2}))", run.first, run.second, height - y, top));
+      rectangles.push_back(fmt::format("POLYGON (({0} {2}, {1} {2}, {1} {3}, {0} {3}, {0} {2}))", run.first, run.second,
+                                       height - y, top));
     }
     growing = std::move(runs);
   }
@@ -139,7 +141,8 @@ uint32_t MapTerrain::cell(Point at) const {
   return index == kNone || cells[index] == 0 ? kNone : index;
 }
 
-std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map, const MapTerrain& terrain) {
+std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
+                                 const MapTerrain& terrain) {
   LineReader lines(text, file);
   std::vector<Query> queries;
   std::string_view line = lines.next();
@@ -147,7 +150,9 @@ std::vector<Query> parse_queries(std::string_view text, const std::string& file,
   for (; !line.empty(); line = lines.next()) {
     // The map's name may hold spaces, and the length may be missing.
     std::vector<std::string_view> words = words_of(line);
-    const auto is_number = [](std::string_view word) { return word.find_first_not_of("-0123456789") == std::string_view::npos; };
+    const auto is_number = [](std::string_view word) {
+      return word.find_first_not_of("-0123456789") == std::string_view::npos;
+    };
     size_t first = 2;
     while (first + 6 < words.size() && !is_number(words[first])) ++first;
     if (first + 6 > words.size())
@@ -155,7 +160,8 @@ std::vector<Query> parse_queries(std::string_view text, const std::string& file,
     const int32_t width = lines.number(words[first], "width", 1, kLargestSide);
     const int32_t height = lines.number(words[first + 1], "height", 1, kLargestSide);
     if (width != map.width || height != map.height)
-      lines.refuse(fmt::format("this query is for a map of {} x {}, and the map is {} x {}", width, height, map.width, map.height));
+      lines.refuse(fmt::format("this query is for a map of {} x {}, and the map is {} x {}", width, height, map.width,
+                               map.height));
     const auto cell = [&](size_t word, const char* end) {
       return terrain.cell({lines.number(words[word], fmt::format("{}'s x", end), 0, width - 1),
                            lines.number(words[word + 1], fmt::format("{}'s y", end), 0, height - 1)});

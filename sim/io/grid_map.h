@@ -44,6 +44,7 @@ struct MapTerrain {
 };
 
 /// The start and the goal of each row of a .scen file. Throws InputError.
-std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map, const MapTerrain& terrain);
+std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
+                                 const MapTerrain& terrain);
 
 }  // namespace crowdsim

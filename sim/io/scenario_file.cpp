@@ -208,7 +208,7 @@ Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
   if (const auto direction = table.find("direction")) {
     static_cast<void>(table.one_of({"direction", "goal", "choose"}));
     crowd.direction = read_direction(*direction, "direction");
-}
+  }
   if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
   if (const auto wait = table.find("premovement")) crowd.premovement = read_distribution(*wait, {0, kLatestTime});
   if (const auto speed = table.find("speed")) crowd.speed = read_distribution(*speed, {0, kHighestSpeed});
@@ -227,7 +227,8 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed", "model", "world", "exit", "door", "obstacle", "zone", "routing", "crowd", "line", "area", "map", "measure"});
+  root.expect_table({"version", "seed", "model", "world", "exit", "door", "obstacle", "zone", "routing", "crowd",
+                     "line", "area", "map", "measure"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -242,7 +243,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
   }
   for (const TomlValue& crowd : root.tables("crowd")) scenario.crowds.push_back(read_crowd(crowd, file.parent_path()));
   read_routing(root, scenario);
-read_instruments(root, scenario);
+  read_instruments(root, scenario);
   return scenario;
 }
 

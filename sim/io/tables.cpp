@@ -38,7 +38,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
   const World& world = simulation.world();
   const State state = simulation.backend().save();
   std::vector<std::string> exits = fields(world.goals.exit_names());
-exits.emplace_back();  // the end of an errand
+  exits.emplace_back();  // the end of an errand
   std::vector<uint32_t> entries(state.arrivals.size());
   for (size_t i = 0; i < world.entrants.size(); ++i) {
     entries[world.entrants[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];

@@ -33,8 +33,8 @@ class TomlValue {
   /// One of `words`; returns which.
   [[nodiscard]] size_t choice(const std::vector<std::string>& words) const;
   /// The items of a list, or else the value itself.
-[[nodiscard]] std::vector<TomlValue> items() const;
-/// A text, or a list of them.
+  [[nodiscard]] std::vector<TomlValue> items() const;
+  /// A text, or a list of them.
   [[nodiscard]] std::vector<Text> texts() const;
   /// [x, y]
   [[nodiscard]] Position position() const;

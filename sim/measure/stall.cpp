@@ -10,7 +10,7 @@ namespace crowdsim {
 namespace {
 
 constexpr float kLeastGain = 0.25F;  ///< m
-constexpr float kNewPlace = 3;  ///< m
+constexpr float kNewPlace = 3;       ///< m
 constexpr double kJamSquare = 10;    ///< m
 
 }  // namespace
@@ -32,7 +32,8 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
   least_way_left_.resize(state.arrivals.size(), INFINITY);
   places_.resize(state.arrivals.size());
   // Those who wait at a door that limits flow are not stuck while it is saving up for them.
-  bool gained = std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
+  bool gained =
+      std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = least_way_left_[state.minds[i].id];

@@ -27,8 +27,8 @@ class StallWatch {
   uint64_t events_ = 0;
   int quiet_intervals_ = 0;
   // Per id.
-std::vector<float> least_way_left_;
-std::vector<std::vector<Point>> places_;
+  std::vector<float> least_way_left_;
+  std::vector<std::vector<Point>> places_;
 };
 
 /// The five most crowded places, largest first.

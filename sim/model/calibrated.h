@@ -8,7 +8,8 @@
 //   headway = min_j (1 - following) gap / time_gap + following (their speed along e) + lane_edge max(|miss| - lane, 0)
 //   density = sum_j w, per m^2
 //   pace    = min(s, crowding (1 / density - 1 / jam_density), max(headway, creep))
-//   aside   = - sidestep sum_j w (1 - kFellowship e . e_j) max(1 - |miss| / berth, 0) sign(miss + keep_right)
+//   aside   = - sidestep sum_j w (1 - kFellowship e . e_j) max(1 - |miss| / berth, 0) sign(miss + bias)
+//             with bias = keep_right (1 - max(e . e_j, 0))
 //             - spreading (speed + kRestlessness) (density on the left less that on the right, walls included)
 //             + imitation (the mean `aside` of those ahead who go the same way)
 //
@@ -135,7 +136,7 @@ class Calibrated {
             walker.speed,
             -kCommitment * leftward,
             spread(walker) * per_area_ * (1 / kSumUnit),
-            walker.speed > 0 ? per_reach_ : kAtTouchOnly,
+            walker.stands_by_choice() ? kAtTouchOnly : per_reach_,
             walker.walls.first.in_reach() ? 1.F : 0.F,
             to_float(walker.rank),
             screen_of(walls, walker.walls.first, p),
@@ -192,8 +193,9 @@ class Calibrated {
     sums.braking = greater(sums.braking, select(leads, braking, zero));
 
     const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
-    const F side =
-        miss + select(mul_add(ex, ex, ey * ey) > zero, F(values_.keep_right), self.lean + F(values_.keep_right));
+    // A bias among those who go the same way would make a whole queue drift to the right.
+    const F bias = mul_add(greater(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
+    const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.lean);
     const F in_way = saturated(mul_add(magnitude(miss), F(-per_berth_), one));
     const F urge = mul_add(agreement, F(-sidestep_ * kFellowship * kHeadingUnit), F(sidestep_)) * in_way;
     const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
@@ -254,7 +256,7 @@ class Calibrated {
   /// In or just before a gap between walls that leaves no room for two to pass.
   [[nodiscard]] CROWDSIM_SHARED static bool in_single_file(const Walker& walker) {
     const WallContact& first = walker.walls.first;
-const WallContact& second = walker.walls.second;
+    const WallContact& second = walker.walls.second;
     const Vec across = first.normal * first.distance - second.normal * second.distance;
     return second.in_reach() && length(across) < 4 * walker.radius + 0.06F;
   }
@@ -268,7 +270,7 @@ const WallContact& second = walker.walls.second;
   [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
     if (!wall.in_reach()) return {};
     const float gap = wall.distance - walker.radius;
-    const float near = walker.speed > 0 ? saturated(1 - gap * per_wall_reach_) : 0;
+    const float near = walker.stands_by_choice() ? 0 : saturated(1 - gap * per_wall_reach_);
     return without_braking(wall.normal * (values_.wall_strength * near * near), walker.heading) -
            wall.normal * (values_.stiffness * lesser(gap, 0.F));
   }

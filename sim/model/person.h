@@ -32,8 +32,11 @@ inline constexpr int32_t kWaiting = 1 << 9;
 /// Flag: stands because no route or path leads to their goal.
 inline constexpr int32_t kNoRoute = 1 << 10;
 
+/// Flag: has turned back from a jam before, and is slow to do so again.
+inline constexpr int32_t kTurnedBack = 1 << 11;
+
 /// The other flag bits hold a rank, which decides the right of way. Those with one goal share it.
-inline constexpr int32_t kRankBits = 0xF800;
+inline constexpr int32_t kRankBits = 0xF000;
 
 /// What only the person needs.
 struct alignas(8) Mind {
@@ -66,7 +69,7 @@ CROWDSIM_SHARED auto radius_steps(const BodyOf<I>& body) {
   return to_float(body.shape & I(0xFF));
 }
 
-CROWDSIM_SHARED int32_t rank_of(uint32_t number) { return static_cast<int32_t>(number << 11) & kRankBits; }
+CROWDSIM_SHARED int32_t rank_of(uint32_t number) { return static_cast<int32_t>(number << 12) & kRankBits; }
 
 CROWDSIM_SHARED Point position_of(const Body& body) { return {body.x, body.y}; }
 CROWDSIM_SHARED Vec velocity_of(const Body& body) { return unpack_pair(body.motion) * kVelocityUnit; }

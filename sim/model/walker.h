@@ -7,13 +7,15 @@ namespace crowdsim {
 /// What a person knows at the start of a step, apart from their neighbours. The input of every law.
 struct Walker {
   Vec velocity;
-  Vec heading;      ///< The desired direction; zero for someone who stands by choice.
+  Vec heading;      ///< The desired direction; zero for someone who stands.
   float speed = 0;  ///< Desired.
   float radius = 0;
   int32_t rank = 0;
   NearWalls walls;
   bool near_exit = false;
-  int32_t flags = 0;  ///< kWaiting and kNoRoute.
+  int32_t flags = 0;  ///< Of the body after the step.
+
+  [[nodiscard]] CROWDSIM_SHARED bool stands_by_choice() const { return speed == 0 && (flags & kNoRoute) == 0; }
 };
 
 /// Where a neighbour stands, seen from the walker, in lattice units.

@@ -20,17 +20,19 @@ inline constexpr uint32_t kCellCost = 4096;
 /// The floor as a body of one radius finds it. From the lowest bit: the eight directions in which the body may leave;
 /// the four axes along which the next centre is in sight; and the cost, which is 0 off the floor.
 using Cell = uint32_t;
-CROWDSIM_SHARED Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) { return cost << 12 | sight << 8 | links; }
+CROWDSIM_SHARED Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) {
+  return cost << 12 | sight << 8 | links;
+}
 CROWDSIM_SHARED uint32_t links_of(Cell cell) { return cell & 0xFF; }
 CROWDSIM_SHARED uint32_t sight_of(Cell cell) { return cell >> 8 & 0xF; }
 CROWDSIM_SHARED uint32_t cost_of(Cell cell) { return cell >> 12; }
 CROWDSIM_SHARED bool linked(Cell cell, unsigned direction) { return (cell & 1U << direction % 8) != 0; }
 CROWDSIM_SHARED bool in_sight(Cell cell, unsigned axis) { return (sight_of(cell) >> (axis % 8 / 2) & 1) != 0; }
 
-/// What a crowd adds to the cost of a move v through a cell: extra (|v| + lean . v). The low half holds extra / 2, and
+/// What a crowd adds to the cost of a move v through a cell: extra (|v| + lean . v). The low half holds extra / 8, and
 /// the two high bytes `lean` in 128ths. It is at most kMostLean long, so that every move takes time.
 using Toll = uint32_t;
-inline constexpr float kMostLean = 0.69F;
+inline constexpr float kMostLean = 0.6F;
 
 /// Which way to walk. From the lowest bit: whether an exit may overlap the cell, the kind, and the direction as the
 /// sign of y and the x of a point on a diamond.

@@ -10,12 +10,13 @@ class CensusGrid {
   CensusGrid() = default;
   CensusGrid(const Plan& plan, const Raster& raster, const Terrain& terrain);
 
-  /// Allocates the arrays that change. `seconds` pass between two counts.
-  [[nodiscard]] CongestionView view(Storage& place, size_t route_cells, float seconds) const;
+  /// Allocates the arrays that change. `cells` is in `place` already, and `seconds` pass between two counts.
+  [[nodiscard]] CongestionView view(Storage& place, const TileView<kRouteTileBits>& cells, float seconds) const;
 
  private:
   int32_t block_bits_ = 0;
   Tiles<kThrongTileBits> corners_;
+  std::vector<uint8_t> masks_;
   std::vector<float> per_area_;
 };
 

@@ -1,8 +1,9 @@
 // How a crowd raises the cost of the floor that it stands on. People are counted onto the corners of a coarse grid,
-// and the counts are smoothed over time.
+// other than those behind a wall, and the counts are smoothed over time.
 //
 // Walking with a jam costs the time that its people are measured to lose. Walking across or against their headings
-// costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a queue in it.
+// costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a queue in
+// it.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
@@ -23,22 +24,14 @@ struct Throng {
   bool operator==(const Throng&) const = default;
 };
 
-/// The share of corner `i` of a block, counted row by row, in a place from (0, 0) to (1, 1) within it.
-CROWDSIM_SHARED float corner_weight(int32_t i, Vec within) {
-  return (i % 2 == 0 ? 1 - within.x : within.x) * (i / 2 == 0 ? 1 - within.y : within.y);
-}
-
 /// A Toll before rounding, in costs of open floor.
 struct Crowding {
   float extra = 0;
   Vec lean;  ///< Times `extra`.
 
-  CROWDSIM_SHARED Crowding towards(const Crowding& other, float share) const {
-    return {mul_add(other.extra - extra, share, extra), lean + (other.lean - lean) * share};
-  }
   [[nodiscard]] CROWDSIM_SHARED Toll toll() const {
     const float scale = 128 / greater(extra, 1e-3F);
-    return static_cast<Toll>(rounded_product(extra, kCellCost / 2.F) | (rounded_product(lean.x, scale) & 0xFF) << 16 |
+    return static_cast<Toll>(rounded_product(extra, kCellCost / 8.F) | (rounded_product(lean.x, scale) & 0xFF) << 16 |
                              rounded_product(lean.y, scale) << 24);
   }
 };
@@ -46,6 +39,9 @@ struct Crowding {
 struct CongestionView {
   TileView<kThrongTileBits> corners;  ///< Corner (x, y) is the low one of that cell.
   int32_t block_bits = 0;             ///< One of those cells has 2^block_bits route cells a side.
+  TileView<kRouteTileBits> cells{};
+  const uint8_t* masks =
+      nullptr;  ///< Per route cell: a bit for each corner of its block, row by row, that is on its side of the walls.
   uint32_t count = 0;
   const float* per_area = nullptr;  ///< Per corner: turns Throng::people into a density.
   float renewal = 0;                ///< The share of a new count in the smoothed one.
@@ -53,24 +49,42 @@ struct CongestionView {
   Throng* smoothed = nullptr;
   Toll* tolls = nullptr;  ///< Per route cell.
 
+  /// Corner `i` of the block that holds route cell `at`, or kNone.
+  [[nodiscard]] CROWDSIM_SHARED uint32_t corner(Point at, int32_t i) const {
+    return corners.cell((at.x >> block_bits) + i % 2, (at.y >> block_bits) + i / 2);
+  }
+
+  /// The share of that corner in the cell: bilinear, among the corners in `mask`.
+  [[nodiscard]] CROWDSIM_SHARED float weight(Point at, uint32_t mask, int32_t i) const {
+    const int32_t halves = 2 << block_bits;
+    const auto part = [&](int32_t corner) {
+      const auto along = [&](int32_t cell, bool high) {
+        const int32_t within = (2 * cell + 1) & (halves - 1);
+        return high ? within : halves - within;
+      };
+      return along(at.x, corner % 2 != 0) * along(at.y, corner / 2 != 0) * static_cast<int32_t>(mask >> corner & 1);
+    };
+    return to_float(part(i)) * (1 / to_float(greater(part(0) + part(1) + part(2) + part(3), 1)));
+  }
+
   CROWDSIM_SHARED void add(const Body& body, const Mind& mind) const {
-    if (is_gone(body)) return;
+    const Point at{body.x >> cells.cell_bits, body.y >> cells.cell_bits};
+    const uint32_t cell = cells.cell(at.x, at.y);
+    if (is_gone(body) || cell == kNone) return;
     const Vec heading = heading_of(body);
     const float desired = greater(to_float(mind.speed) * kVelocityUnit, 0.1F);
     const float held = saturated(1 - dot(velocity_of(body), heading) / desired);
-    const int32_t side = 1 << corners.cell_bits;
-    const Vec within = Vec{to_float(body.x & (side - 1)), to_float(body.y & (side - 1))} * (1 / to_float(side));
-for (int32_t i = 0; i < 4; ++i) {
-      const uint32_t corner = corners.cell((body.x >> corners.cell_bits) + i % 2, (body.y >> corners.cell_bits) + i / 2);
-      if (corner == kNone) continue;
-      const float weight = corner_weight(i, within) * Throng::kPerson;
+    for (int32_t i = 0; i < 4; ++i) {
+      const float share = weight(at, masks[cell], i) * Throng::kPerson;
+      if (share == 0) continue;
       const auto put = [&](int32_t& sum, float value) {
-        atomic_add(reinterpret_cast<uint32_t*>(&sum), static_cast<uint32_t>(rounded_product(weight, value)));
+        atomic_add(reinterpret_cast<uint32_t*>(&sum), static_cast<uint32_t>(rounded_product(share, value)));
       };
-      put(counted[corner].people, 1);
-      put(counted[corner].held, held);
-      put(counted[corner].heading_x, heading.x);
-      put(counted[corner].heading_y, heading.y);
+      Throng& throng = counted[corner(at, i)];
+      put(throng.people, 1);
+      put(throng.held, held);
+      put(throng.heading_x, heading.x);
+      put(throng.heading_y, heading.y);
     }
   }
 
@@ -86,8 +100,7 @@ for (int32_t i = 0; i < 4; ++i) {
     counted[corner] = {};
   }
 
-  [[nodiscard]] CROWDSIM_SHARED Crowding crowding(int32_t x, int32_t y) const {
-    const uint32_t corner = corners.cell(x, y);
+  [[nodiscard]] CROWDSIM_SHARED Crowding crowding(uint32_t corner) const {
     if (corner == kNone) return {};
     const Throng throng = smoothed[corner];
     const float people = to_float(throng.people);
@@ -100,9 +113,20 @@ for (int32_t i = 0; i < 4; ++i) {
     return {extra, heading * (-kMostLean * extra)};
   }
 
-  /// How far across its block the centre of a route cell in this column or row is.
-  [[nodiscard]] CROWDSIM_SHARED float share(int32_t cell) const {
-    return (to_float(cell & ((1 << block_bits) - 1)) + 0.5F) / to_float(1 << block_bits);
+  /// For route cell `at`. `crowding_at(i)` gives that of a corner of its block.
+  template <class CrowdingAt>
+  [[nodiscard]] CROWDSIM_SHARED Toll toll(Point at, uint32_t mask, const CrowdingAt& crowding_at) const {
+    Crowding sum;
+    const auto take = [&](int32_t i) {
+      const Crowding part = crowding_at(i);
+      const float share = weight(at, mask, i);
+      sum = {mul_add(part.extra, share, sum.extra), sum.lean + part.lean * share};
+    };
+    take(0);
+    take(1);
+    take(2);
+    take(3);
+    return sum.toll();
   }
 
   // Densities are per m^2. Nothing counts below kSparse; delay counts from kDense on, and in full kRamp above that.
@@ -110,7 +134,7 @@ for (int32_t i = 0; i < 4; ++i) {
   static constexpr float kDense = 1;
   static constexpr float kRamp = 1.5F;
   /// The cap makes the depths of a jam cost the same all over, so that nobody hunts for a better place in it.
-  static constexpr float kMostDelay = 9;
+  static constexpr float kMostDelay = 20;
   static constexpr float kPerStream = 0.4F;
 };
 

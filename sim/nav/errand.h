@@ -16,9 +16,9 @@ struct Errand {
   };
 
   Point destination;
-  Point from;          ///< Where the next path is to start.
-  Vec pull;            ///< The direction to walk in, times the share of the desired speed.
-  uint32_t next = 0;   ///< A range of the waypoints, which ends with the destination.
+  Point from;         ///< Where the next path is to start.
+  Vec pull;           ///< The direction to walk in, times the share of the desired speed.
+  uint32_t next = 0;  ///< A range of the waypoints, which ends with the destination.
   uint32_t end = 0;
   uint8_t radius = 0;  ///< Of the body that the path must fit, in kRadiusUnit.
   Kind kind = kNoErrand;
@@ -64,7 +64,8 @@ struct ErrandView {
     const float distance = length(target - p);
     const bool last = errand.next + 1 == errand.end;
     errand.status = last && distance < kArrived ? Errand::kThere : Errand::kWalking;
-    if (!clear_of_walls(walls, {p, target}) || (!last && distance < 0.05F && !clear_of_walls(walls, {p, waypoints[errand.next + 1]}))) {
+    if (!clear_of_walls(walls, {p, target}) ||
+        (!last && distance < 0.05F && !clear_of_walls(walls, {p, waypoints[errand.next + 1]}))) {
       errand.status = Errand::kAstray;
       atomic_add(astray, 1);
     }

@@ -23,7 +23,8 @@ void add_source(const Raster& raster, const Region& exit, Field& field) {
   field.sources.shrink_to_fit();
 }
 
-/// Pressure squeezes people into places where their body does not fit. Those cells point to the nearest one with a route.
+/// Pressure squeezes people into places where their body does not fit. Those cells point to the nearest one with a
+/// route.
 void lead_strays_back(const Raster& raster, const Terrain& terrain, Field& field) {
   const GridView grid = raster.grid().view();
   const auto strip = static_cast<uint32_t>(1.5F * terrain.radius / raster.cell_size()) + 2;
@@ -87,7 +88,6 @@ void Navigation::solve(const std::vector<Region>& exits, const std::vector<GoalK
     field.times.assign(cells, kFar);
     field.arrows.resize(cells);
     for (const uint32_t exit : goals[field.goal].exits) add_source(raster, exits[exit], field);
-    
   });
 
   std::vector<const Cell*> placed;
@@ -153,7 +153,8 @@ Vec Navigation::heading(uint32_t goal, Point p) const {
 }
 
 size_t Navigation::field_bytes() const {
-  return raster_ ? raster_->grid().cells() * (fields_.size() * (sizeof(uint32_t) + sizeof(Arrow)) + terrains_.size() * sizeof(Cell))
+  return raster_ ? raster_->grid().cells() *
+                       (fields_.size() * (sizeof(uint32_t) + sizeof(Arrow)) + terrains_.size() * sizeof(Cell))
                  : 0;
 }
 

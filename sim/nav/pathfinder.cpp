@@ -72,7 +72,8 @@ LatticePaths Pathfinder::find(const std::vector<Segment>& trips, const DoorState
     paths.points[paths.starts[i + 1] - 2] = raster_.centre(queries[i].goal);
     paths.points[paths.starts[i + 1] - 1] = trips[i].b;
   }
-  for (const Corner& corner : found.corners) paths.points[paths.starts[corner.query] + 2 + corner.rank] = raster_.centre(corner.cell);
+  for (const Corner& corner : found.corners)
+    paths.points[paths.starts[corner.query] + 2 + corner.rank] = raster_.centre(corner.cell);
   return paths;
 }
 

@@ -8,7 +8,7 @@ namespace crowdsim {
 struct LatticePaths {
   std::vector<double> lengths;  ///< In metres; infinite if there is no path.
   std::vector<size_t> starts;   ///< Per path, and one more.
-  std::vector<Point> points;    ///< The start, the centres of the first cell, of each turn and of the last, and the goal.
+  std::vector<Point> points;  ///< The start, the centres of the first cell, of each turn and of the last, and the goal.
 };
 
 /// In cells; infinite if there is no path.

@@ -3,8 +3,8 @@
 
 namespace crowdsim {
 
-/// A line of `size` metres from `start`, towards east or north, and its stretches within `radius` of a wall or of a shut
-/// door's edge.
+/// A line of `size` metres from `start`, towards east or north, and its stretches within `radius` of a wall or of a
+/// shut door's edge.
 class Probe {
  public:
   Probe(const WallView& walls, Point start, bool north, float size, float radius);

@@ -24,7 +24,7 @@ struct FieldSet {
 
 /// A task is a tile of a field: field * tiles + tile.
 struct FieldJob {
-  std::vector<uint32_t> anew;     ///< Fields to solve from nothing. Those with tolls take them from the smoothed counts.
+  std::vector<uint32_t> anew;  ///< Fields to solve from nothing. Those with tolls take them from the smoothed counts.
   std::vector<uint32_t> sources;  ///< The tasks of those fields that hold or touch an exit.
   std::vector<uint32_t> changed;  ///< Tasks whose cells have changed.
 

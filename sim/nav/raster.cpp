@@ -12,7 +12,7 @@ namespace crowdsim {
 namespace {
 
 constexpr double kWeightUnit = 1.0 / 2048;
-/// The largest weight keeps a cell's cost, with walls and crowds, below the 2^18 that the Eikonal rule can take.
+/// The largest weight keeps a cell's cost, with walls and crowds, below the 2^20 that the Eikonal rule can take.
 constexpr double kLeastWeight = 0.25;
 constexpr double kMostWeight = 20;
 constexpr double kLeastPace = 0.05;
@@ -39,12 +39,17 @@ uint32_t directions_against(Position way) {
 
 }  // namespace
 
+std::string label_of(const Zone& zone) {
+  return zone.name.value.empty() ? "this zone" : "zone " + in_quotes(zone.name.value);
+}
+
 double route_cell_for(const Plan& plan, size_t fields) {
   // Fixed, because the cell size changes results and free memory must not.
   constexpr double kCellBudget = 100e6;
   constexpr double kCoarsestCell = 4;
   double cell = kFinestRouteCell;
-  while (cell < kCoarsestCell && plan.walkable().area * static_cast<double>(fields) / (cell * cell) > kCellBudget) cell *= 2;
+  while (cell < kCoarsestCell && plan.walkable().area * static_cast<double>(fields) / (cell * cell) > kCellBudget)
+    cell *= 2;
   return cell;
 }
 
@@ -64,7 +69,7 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones)
 }
 
 void Raster::add_zone(const Zone& zone, const Plan& plan) {
-  const std::string label = zone.name.value.empty() ? "this zone" : "zone " + in_quotes(zone.name.value);
+  const std::string label = label_of(zone);
   if (zone.cost != 1 || zone.speed_factor != 1) weights_.resize(grid_.cells(), static_cast<uint16_t>(1 / kWeightUnit));
   if (zone.speed_factor != 1) paces_.resize(grid_.cells(), static_cast<uint16_t>(1 / kPaceUnit));
   if (zone.one_way) banned_.resize(grid_.cells());
@@ -80,8 +85,9 @@ void Raster::add_zone(const Zone& zone, const Plan& plan) {
     if (!banned_.empty()) banned_[cell] |= against;
   });
   if (any) return;
-  throw InputError(zone.area.place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'",
-                                                label, cell_size_));
+  throw InputError(
+      zone.area.place,
+      fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell_size_));
 }
 
 Point Raster::centre(uint32_t cell) const {

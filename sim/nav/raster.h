@@ -5,6 +5,9 @@
 
 namespace crowdsim {
 
+/// For messages.
+std::string label_of(const Zone& zone);
+
 /// The side in metres of the finest cells that keep so many fields within a fixed budget.
 double route_cell_for(const Plan& plan, size_t fields);
 inline constexpr double kFinestRouteCell = 0.125;

@@ -1,8 +1,8 @@
 // The rules by which a cell's travel time follows from its neighbours', for both back ends. Each is a monotone function
 // of integers under which every move takes time. So it has one fixed point, whatever the order of the updates.
 //
-// A rule looks along one axis: at the neighbour ahead and the two beside that. A whole line of cells can thus be updated
-// at once from the line before it, and four such sweeps carry a front across a tile at any angle.
+// A rule looks along one axis: at the neighbour ahead and the two beside that. A whole line of cells can thus be
+// updated at once from the line before it, and four such sweeps carry a front across a tile at any angle.
 #pragma once
 #include "sim/nav/cell.h"
 
@@ -44,12 +44,13 @@ struct Eikonal {
     uint32_t time;
     uint32_t cost;
     uint32_t lead;  ///< How much earlier the diagonal neighbour is than the one ahead.
-    float turn;  ///< 1 if that neighbour is to the left, else -1.
+    float turn;     ///< 1 if that neighbour is to the left, else -1.
   };
 
   CROWDSIM_SHARED static Move best_move(Cell cell, Toll toll, unsigned axis, Ahead ahead) {
-    const auto extra = static_cast<int32_t>(toll & 0xFFFF) * 2;
-    const Point lean{extra * (static_cast<int32_t>(toll << 8) >> 24) >> 7, extra * (static_cast<int32_t>(toll) >> 24) >> 7};
+    const auto extra = static_cast<int32_t>(toll & 0xFFFF) * 8;
+    const Point lean{extra * (static_cast<int32_t>(toll << 8) >> 24) >> 7,
+                     extra * (static_cast<int32_t>(toll) >> 24) >> 7};
     const auto via = [&](unsigned direction, uint32_t time) {
       const Point step = step_of(direction);
       return if_linked(cell, direction, time) + kTollBias + static_cast<uint32_t>(lean.x * step.x + lean.y * step.y);
@@ -60,11 +61,13 @@ struct Eikonal {
     const uint32_t diagonal = lesser(left, right);
     const uint32_t cost = cost_of(cell) + static_cast<uint32_t>(extra);
     const uint32_t lead = middle - lesser(middle, diagonal);
-    // Up to this lead the root's slope is below 0.96, which keeps the rule monotone under float rounding for every cost
-    // below 2^18.
-    const float side = to_float(static_cast<int32_t>(lesser(lead, cost * 177 >> 8)));
+    // Up to this lead the root's slope stays far enough below 1 that float rounding, which grows with the cost, leaves
+    // the rule monotone. That holds for costs below 2^20.
+    const uint32_t most_lead = (cost * 177 >> 8) - (greater(cost, 1U << 17) - (1U << 17)) / 16;
+    const float side = to_float(static_cast<int32_t>(lesser(lead, most_lead)));
     const float whole = to_float(static_cast<int32_t>(cost));
-    const auto rest = static_cast<uint32_t>(static_cast<int32_t>(square_root(mul_add(-side, side, whole * whole)) + 0.5F));
+    const auto rest =
+        static_cast<uint32_t>(static_cast<int32_t>(square_root(mul_add(-side, side, whole * whole)) + 0.5F));
     const uint32_t time = lesser(middle + rest, diagonal + cost + ((cost * 1697 + 2048) >> 12));
     return {finite_or_far(time - kTollBias), cost, lead, left <= right ? 1.F : -1.F};
   }
@@ -82,8 +85,7 @@ struct Octile {
     return cost * (direction % 2 == 0 ? 985 : 1393) >> 12;
   }
   CROWDSIM_SHARED static uint32_t time(Cell cell, Toll /*toll*/, unsigned axis, Ahead ahead) {
-    const uint32_t diagonal =
-        lesser(if_linked(cell, axis + 1, ahead.left), if_linked(cell, axis + 7, ahead.right));
+    const uint32_t diagonal = lesser(if_linked(cell, axis + 1, ahead.left), if_linked(cell, axis + 7, ahead.right));
     return finite_or_far(lesser(if_linked(cell, axis, ahead.middle) + step_cost(cost_of(cell), 0),
                                 diagonal + step_cost(cost_of(cell), 1)));
   }
@@ -111,9 +113,9 @@ CROWDSIM_SHARED uint32_t arrow_at(uint32_t own, Cell cell, Toll toll, uint32_t o
   consider(2);
   consider(4);
   consider(6);
-  const float sine = lesser(to_float(static_cast<int32_t>(lesser(best.lead, best.cost))) /
-                                to_float(static_cast<int32_t>(best.cost | 1)),
-                            0.70710678F);
+  const float sine = lesser(
+      to_float(static_cast<int32_t>(lesser(best.lead, best.cost))) / to_float(static_cast<int32_t>(best.cost | 1)),
+      0.70710678F);
   const Vec way = forward * square_root(mul_add(-sine, sine, 1.F)) + left_of(forward) * (best.turn * sine);
   const uint32_t routed = own == 0 ? make_arrow(kInExit) : make_arrow(kOnRoute, way);
   const uint32_t cut_off = kind_of(open) == kOnRoute ? make_arrow(kCutOff) : open;

@@ -10,8 +10,8 @@ struct Conditions {
 };
 
 struct RouteState {
-  Conditions shown;    ///< Of the fields that people follow.
-  Conditions pending;  ///< Of those being solved.
+  Conditions shown;           ///< Of the fields that people follow.
+  Conditions pending;         ///< Of those being solved.
   int32_t steps_to_show = 0;  ///< 0: none are.
   int32_t steps_since_count = 0;
 };

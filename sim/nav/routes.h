@@ -8,9 +8,8 @@ namespace crowdsim {
 
 /// Where some people want to go: down a field to one of its exits, or for ever in a fixed direction.
 struct Goal {
-  const Arrow* open = nullptr;   ///< With every door open and nobody in the way. Null for a fixed direction.
-  const Arrow* plain = nullptr;  ///< With the doors as they are.
-  const Arrow* wary = nullptr;   ///< With the crowd too.
+  const Arrow* plain = nullptr;  ///< With the doors as they are. Null for a fixed direction.
+  const Arrow* wary = nullptr;   ///< With the crowd too; null if nobody heeds that.
   Vec direction;
   uint32_t first_exit = 0;  ///< A range of RouteView::goal_exits.
   uint32_t exits = 0;
@@ -46,6 +45,7 @@ struct Bearing {
   bool near_exit = false;
   bool lost = false;  ///< The cell has no data. The direction then leads away from its centre.
   bool cut_off = false;
+  bool turned_back = false;  ///< From a jam.
 };
 
 CROWDSIM_SHARED Bearing bearing(const RouteView& routes, const Arrow* arrows, Point p) {

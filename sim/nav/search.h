@@ -1,6 +1,7 @@
 // Shortest paths between two cells, for both back ends. Times spread from the goal under the Octile rule, tile by tile,
 // in the order of A*: the tile with the least bound on the whole way comes next. The search ends when every bound
-// exceeds the time at the start. All cells of all shortest paths are then exact, so the path cannot depend on the order.
+// exceeds the time at the start. All cells of all shortest paths are then exact, so the path cannot depend on the
+// order.
 #pragma once
 #include "sim/nav/tile.h"
 
@@ -15,7 +16,8 @@ struct SearchGrid {
   [[nodiscard]] CROWDSIM_SHARED uint32_t bound(Point a, Point b) const {
     const auto x = static_cast<uint32_t>(greater(a.x - b.x, b.x - a.x));
     const auto y = static_cast<uint32_t>(greater(a.y - b.y, b.y - a.y));
-    return lesser(x, y) * Octile::step_cost(least_cost, 1) + (greater(x, y) - lesser(x, y)) * Octile::step_cost(least_cost, 0);
+    return lesser(x, y) * Octile::step_cost(least_cost, 1) +
+           (greater(x, y) - lesser(x, y)) * Octile::step_cost(least_cost, 0);
   }
 };
 

@@ -13,7 +13,8 @@ CROWDSIM_SHARED bool clear_of_walls(const WallView& walls, Segment ray) {
   const Heed heed = walls.heed_at(ray.a);
   for (int32_t sample = 0; sample < samples; ++sample) {
     const Vec along = pace * (to_float(sample) + 0.5F);
-    const WallList list = walls.near({ray.a.x + static_cast<int32_t>(along.x), ray.a.y + static_cast<int32_t>(along.y)});
+    const WallList list =
+        walls.near({ray.a.x + static_cast<int32_t>(along.x), ray.a.y + static_cast<int32_t>(along.y)});
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
       if (touch(ray, walls.segment(entry)) && walls.stands(entry, ray.a, heed)) return false;
     }
@@ -59,7 +60,8 @@ struct Vision {
 };
 
 /// A zero `facing` looks all round. `crowd` is read only if bodies count.
-CROWDSIM_SHARED bool sees(const WallView& walls, const SortedCrowd& crowd, const Vision& vision, Segment ray, Vec facing) {
+CROWDSIM_SHARED bool sees(const WallView& walls, const SortedCrowd& crowd, const Vision& vision, Segment ray,
+                          Vec facing) {
   const Vec to = ray.b - ray.a;
   const float distance = length(to);
   if (distance > vision.range) return false;

@@ -94,7 +94,8 @@ class Survey {
     uint32_t banned = raster_.banned(spot.cell);
     for (unsigned d = 0; d < 8; d += 2) {
       // A diagonal needs the whole block of four cells.
-      if (linked(spot.axes, d) && linked(spot.axes, d + 2) && linked(beside(p, d).axes, d + 2) && linked(beside(p, d + 2).axes, d))
+      if (linked(spot.axes, d) && linked(spot.axes, d + 2) && linked(beside(p, d).axes, d + 2) &&
+          linked(beside(p, d + 2).axes, d))
         links |= 2U << d;
       banned |= raster_.banned(beside(p, d).cell) & (1U << d | 2U << d | 1U << (d + 7) % 8);
     }
@@ -107,7 +108,8 @@ class Survey {
   Cell way_out(Point p, Cell open) {
     const Spot& spot = at(p);
     uint32_t links = links_of(open);
-    if (spot.clearance > 0) links &= (spot.sight & 1U) | (spot.sight & 2U) << 1 | (spot.sight & 4U) << 2 | (spot.sight & 8U) << 3;
+    if (spot.clearance > 0)
+      links &= (spot.sight & 1U) | (spot.sight & 2U) << 1 | (spot.sight & 4U) << 2 | (spot.sight & 8U) << 3;
     return make_cell(links, 0, kDisplacedCost);
   }
 
@@ -125,7 +127,8 @@ void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint3
   const auto tile_of = [&](int32_t coordinate) { return coordinate >> (bits + kRouteTileBits); };
   for (int32_t y = tile_of(door.low.y - margin); y <= tile_of(door.high.y + margin); ++y) {
     for (int32_t x = tile_of(door.low.x - margin); x <= tile_of(door.high.x + margin); ++x) {
-      if (const uint32_t cell = all.find(x * kTileSide, y * kTileSide); cell != kNone) tiles.push_back(cell / kTileCells);
+      if (const uint32_t cell = all.find(x * kTileSide, y * kTileSide); cell != kNone)
+        tiles.push_back(cell / kTileCells);
     }
   }
 }
@@ -169,7 +172,8 @@ std::vector<uint32_t> LiveTerrain::set_doors(const DoorStates& shut) {
     std::ranges::copy(now, &cells_[first]);
   });
   std::erase(tiles, kNone);
-  for (const size_t tile : tiles) storage_.transfer(writable_ + tile * kTileCells, &cells_[tile * kTileCells], kTileCells);
+  for (const size_t tile : tiles)
+    storage_.transfer(writable_ + tile * kTileCells, &cells_[tile * kTileCells], kTileCells);
   return tiles;
 }
 

@@ -19,7 +19,8 @@ struct Terrain {
 /// A copy of a terrain in a back end's memory that follows the doors. Its arguments must outlive it.
 class LiveTerrain {
  public:
-  LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors, Storage& storage);
+  LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
+              Storage& storage);
 
   [[nodiscard]] const Cell* placed() const { return placed_; }
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_.empty() ? terrain_.cells : cells_; }

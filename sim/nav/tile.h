@@ -31,7 +31,9 @@ struct GridView {
   const Point* corners = nullptr;    ///< Per tile: the column and row of its first cell.
   uint32_t tiles = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t beside(uint32_t tile, uint32_t slot) const { return around[tile * kSlots + slot]; }
+  [[nodiscard]] CROWDSIM_SHARED uint32_t beside(uint32_t tile, uint32_t slot) const {
+    return around[tile * kSlots + slot];
+  }
   /// kNone if that tile is not stored.
   [[nodiscard]] CROWDSIM_SHARED uint32_t cell(uint32_t tile, Point at) const {
     const uint32_t other = beside(tile, slot_of(at));

@@ -114,8 +114,10 @@ Scenario city(uint64_t people, uint64_t seed, int closures) {
     Random random(seed, Purpose::kScene, ~static_cast<uint64_t>(closure));
     const auto column = static_cast<int>(1 + random.below(columns - 1));
     const double y = lot_at(column, static_cast<int>(random.below(rows))).middle().y;
-    scenario.doors.push_back({.name = {"closure " + std::to_string(closure), "city"}, .area = {},
-                              .from = {column * kPitch - half_street(column), y}, .to = {column * kPitch + half_street(column), y},
+    scenario.doors.push_back({.name = {"closure " + std::to_string(closure), "city"},
+                              .area = {},
+                              .from = {column * kPitch - half_street(column), y},
+                              .to = {column * kPitch + half_street(column), y},
                               .closes = {static_cast<double>(closure)}});
   }
 

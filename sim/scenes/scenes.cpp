@@ -23,7 +23,9 @@ struct Generator {
   Scenario (*make)(uint64_t people, uint64_t seed);
   uint64_t people;
 };
-constexpr std::array kGenerators{Generator{"plaza", plaza, 100'000}, Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}};
+constexpr std::array kGenerators{
+    Generator{"plaza", plaza, 100'000},
+    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}};
 
 const Generator* find_generator(const std::string& name) {
   const auto* found = std::ranges::find(kGenerators, name, &Generator::name);

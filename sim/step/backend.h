@@ -49,7 +49,8 @@ class Backend {
 
   [[nodiscard]] virtual Scenery& scenery() = 0;
   /// `facings` has one for each ray, or none.
-  virtual Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays, const std::vector<Vec>& facings) = 0;
+  virtual Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                               const std::vector<Vec>& facings) = 0;
 
   [[nodiscard]] virtual Tally tally() = 0;
   [[nodiscard]] virtual State save() = 0;

@@ -11,7 +11,8 @@ void append(std::span<const Point> path, std::vector<Point>& waypoints) {
     const auto [a, b] = std::pair{path[i - 1], path[i]};
     const auto pieces = static_cast<int64_t>(std::ceil(length(b - a) / kLongestLeg));
     for (int64_t piece = 1; piece < pieces; ++piece) {
-      waypoints.push_back({a.x + static_cast<int32_t>((b.x - a.x) * piece / pieces), a.y + static_cast<int32_t>((b.y - a.y) * piece / pieces)});
+      waypoints.push_back({a.x + static_cast<int32_t>((b.x - a.x) * piece / pieces),
+                           a.y + static_cast<int32_t>((b.y - a.y) * piece / pieces)});
     }
     if (pieces > 0 || i == 1) waypoints.push_back(b);
   }
@@ -30,7 +31,10 @@ const Raster& Guide::raster() {
 LatticePaths Guide::find(const std::vector<Segment>& trips, int32_t radius, const DoorStates& shut) {
   auto found = by_radius_.find(radius);
   if (found == by_radius_.end()) {
-    found = by_radius_.try_emplace(radius, raster(), world_.plan, world_.walls(), world_.doors, to_float(radius) * kRadiusUnit, make_processor_()).first;
+    found = by_radius_
+                .try_emplace(radius, raster(), world_.plan, world_.walls(), world_.doors,
+                             to_float(radius) * kRadiusUnit, make_processor_())
+                .first;
   }
   return found->second.find(trips, shut);
 }
@@ -47,7 +51,9 @@ void Guide::replan(Errands& errands, const DoorStates& shut, size_t most) {
       --most;
     }
     const auto first = static_cast<uint32_t>(waypoints.size());
-    if (errand.status < Errand::kAstray) waypoints.insert(waypoints.end(), errands.waypoints.begin() + errand.next, errands.waypoints.begin() + errand.end);
+    if (errand.status < Errand::kAstray)
+      waypoints.insert(waypoints.end(), errands.waypoints.begin() + errand.next,
+                       errands.waypoints.begin() + errand.end);
     errand.next = first;
     errand.end = static_cast<uint32_t>(waypoints.size());
   }

@@ -17,7 +17,8 @@ class Guide {
   /// `radius` is in kRadiusUnit.
   LatticePaths find(const std::vector<Segment>& trips, int32_t radius, const DoorStates& shut);
 
-  /// Gives new paths to the first `most` of those who need one. Those who have none try again if the doors have changed.
+  /// Gives new paths to the first `most` of those who need one. Those who have none try again if the doors have
+  /// changed.
   void replan(Errands& errands, const DoorStates& shut, size_t most);
 
  private:

@@ -24,7 +24,7 @@ void Router::add_fields(std::vector<Goal>& goals) {
   const Navigation& navigation = world_.navigation;
   const double share = world_.routing.wary_share;
   const bool wary = share > 0 && !navigation.fields().empty();
-  const bool plain = share < 1 && !navigation.fields().empty() && !world_.doors.names.empty();
+  const bool plain = !navigation.fields().empty() && !world_.doors.names.empty();
   view_.wary_share = wary ? static_cast<uint32_t>(std::lround(share * 65536)) : 0;
   if (wary || plain) {
     const Raster& raster = *navigation.raster();
@@ -33,21 +33,21 @@ void Router::add_fields(std::vector<Goal>& goals) {
       terrains_.emplace_back(raster, terrain, world_.walls(), world_.doors, processor_);
   }
   if (wary) {
-    set_.congestion = world_.census.view(processor_, navigation.raster()->grid().cells(),
-                                         to_float(world_.routing.steps_between_counts) * kTimeStep);
+    set_.congestion =
+        world_.census.view(processor_, view_.tiles, to_float(world_.routing.steps_between_counts) * kTimeStep);
     shown_throngs_ = processor_.allocate<Throng>(set_.congestion.count);
   }
   for (const Field& field : navigation.fields()) {
     Goal& goal = goals[field.goal];
-    goal.open = processor_(field.arrows);
+    const Arrow* open = processor_(field.arrows);
     const auto add = [&](const Toll* tolls) {
       originals_.push_back(&field);
-      set_.fields.push_back({terrains_[field.terrain].placed(), tolls, goal.open, processor_.copy(field.times),
+      set_.fields.push_back({terrains_[field.terrain].placed(), tolls, open, processor_.copy(field.times),
                              processor_.allocate<Arrow>(field.arrows.size()), processor_.copy(field.arrows)});
       return set_.fields.back().arrows;
     };
-    goal.plain = plain ? add(nullptr) : goal.open;
-    goal.wary = wary ? add(set_.congestion.tolls) : goal.plain;
+    goal.plain = plain ? add(nullptr) : open;
+    goal.wary = wary ? add(set_.congestion.tolls) : nullptr;
   }
 }
 

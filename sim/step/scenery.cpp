@@ -9,7 +9,7 @@ Scenery::Scenery(const World& world, const State& state, Processor& processor)
       processor_(processor),
       router_(world, state.routes, processor),
       step_(state.counters.step),
-planned_for_(state.errands.planned_for),
+      planned_for_(state.errands.planned_for),
       errand_count_(state.errands.by_id.empty() ? 0 : state.arrivals.size()),
       waypoint_count_(state.errands.waypoints.size()),
       waypoint_room_(errand_count_ == 0 ? 0 : 2 * waypoint_count_ + 4096),
@@ -27,7 +27,10 @@ planned_for_(state.errands.planned_for),
             processor.copy(std::vector{static_cast<uint32_t>(astray)})},
            static_cast<uint32_t>(Random(world.seed, Purpose::kStep, 0).bits()),
            world.seam,
-           processor(world.start_steps), nullptr, nullptr, static_cast<uint32_t>(world.exits.size())};
+           processor(world.start_steps),
+           nullptr,
+           nullptr,
+           static_cast<uint32_t>(world.exits.size())};
 }
 
 void Scenery::before_step(const CrowdView& crowd) {
@@ -55,14 +58,15 @@ bool Scenery::paths_wanted() const {
 }
 
 Errands Scenery::errands() const {
-  return {processor_.fetch(view_.errands.errands, errand_count_), processor_.fetch(waypoints_, waypoint_count_), planned_for_};
+  return {processor_.fetch(view_.errands.errands, errand_count_), processor_.fetch(waypoints_, waypoint_count_),
+          planned_for_};
 }
 
 bool Scenery::set_errands(const Errands& errands) {
   if (errands.by_id.size() != errand_count_ || errands.waypoints.size() > waypoint_room_) return false;
   const auto astray = static_cast<uint32_t>(std::ranges::count_if(errands.by_id, &Errand::needs_path));
   waypoint_count_ = errands.waypoints.size();
-planned_for_ = errands.planned_for;
+  planned_for_ = errands.planned_for;
   processor_.transfer(view_.errands.errands, errands.by_id.data(), errand_count_);
   processor_.transfer(waypoints_, errands.waypoints.data(), waypoint_count_);
   processor_.transfer(view_.errands.astray, &astray, 1);

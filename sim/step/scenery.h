@@ -46,7 +46,7 @@ class Scenery {
   StepView view_;
   uint32_t step_;
   DoorStates planned_for_;
-DoorStates shut_;
+  DoorStates shut_;
   uint32_t metered_doors_ = 0;
   size_t errand_count_;
   size_t waypoint_count_;

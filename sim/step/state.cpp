@@ -12,12 +12,14 @@ uint64_t with_scenery(uint64_t hash, const State& state) {
   for (const Conditions* conditions : {&state.routes.shown, &state.routes.pending}) {
     for (const bool shut : conditions->shut) hash = combine(hash, shut ? 1 : 0);
     for (const Throng& throng : conditions->throngs) {
-      if (throng != Throng{}) hash = combine(hash ^ joined(throng.people, throng.held), joined(throng.heading_x, throng.heading_y));
+      if (throng != Throng{})
+        hash = combine(hash ^ joined(throng.people, throng.held), joined(throng.heading_x, throng.heading_y));
     }
   }
   for (const Errand& errand : state.errands.by_id) {
     if (errand.kind == Errand::kNoErrand) continue;
-    hash = combine(hash ^ joined(errand.destination.x, errand.destination.y), joined(errand.end - errand.next, errand.kind << 8 | errand.status));
+    hash = combine(hash ^ joined(errand.destination.x, errand.destination.y),
+                   joined(errand.end - errand.next, errand.kind << 8 | errand.status));
   }
   return hash;
 }

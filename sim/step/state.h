@@ -20,18 +20,18 @@ struct State {
   Counters counters;
   std::vector<Body> bodies;  ///< In any order.
   std::vector<Mind> minds;
-  std::vector<Arrival> arrivals;  ///< Per id.
+  std::vector<Arrival> arrivals;      ///< Per id.
   std::vector<uint32_t> exit_counts;  ///< As in StepView.
   std::vector<uint32_t> entry_steps;  ///< Per entrant; 0 until they enter.
-std::vector<Gate> gates{};
-RouteState routes{};
-Errands errands{};
+  std::vector<Gate> gates{};
+  RouteState routes{};
+  Errands errands{};
 
   /// Frees the slots of those who have arrived.
   void drop_gone();
   /// kNone for those who are not in the plan.
-[[nodiscard]] std::vector<uint32_t> slots_by_id() const;
-[[nodiscard]] uint64_t hash() const;
+  [[nodiscard]] std::vector<uint32_t> slots_by_id() const;
+  [[nodiscard]] uint64_t hash() const;
 };
 
 /// Someone who enters after the start.
@@ -46,7 +46,7 @@ struct Totals {
   int64_t people = 0;
   int64_t speed = 0;
   int64_t forward_speed = 0;
-int64_t no_route = 0;
+  int64_t no_route = 0;
 
   CROWDSIM_SHARED Totals operator+(const Totals& other) const {
     return {people + other.people, speed + other.speed, forward_speed + other.forward_speed, no_route + other.no_route};
@@ -56,7 +56,8 @@ int64_t no_route = 0;
 CROWDSIM_SHARED Totals totals_of(const Body& body) {
   if (is_gone(body)) return {};
   const Vec velocity = unpack_pair(body.motion);
-  return {1, rounded_product(length(velocity), 1.F), rounded_product(dot(velocity, heading_of(body)), 1.F), (body.shape & kNoRoute) != 0 ? 1 : 0};
+  return {1, rounded_product(length(velocity), 1.F), rounded_product(dot(velocity, heading_of(body)), 1.F),
+          (body.shape & kNoRoute) != 0 ? 1 : 0};
 }
 
 }  // namespace crowdsim

@@ -19,7 +19,8 @@ Text area_of(const Door& door) {
   if (!door.area.value.empty()) return door.area;
   const auto [a, b] = std::pair{door.from, door.to};
   const double width = std::hypot(b.x - a.x, b.y - a.y);
-  if (!(width >= 0.01)) throw InputError(door.name.place, "the ends of door " + in_quotes(door.name.value) + " are on one spot");
+  if (!(width >= 0.01))
+    throw InputError(door.name.place, "the ends of door " + in_quotes(door.name.value) + " are on one spot");
   const Position side{(a.y - b.y) / width * kThickness / 2, (b.x - a.x) / width * kThickness / 2};
   const auto corner = [&](Position end, double way) {
     return fmt::format("{} {}", end.x + way * side.x, end.y + way * side.y);
@@ -33,7 +34,8 @@ Text area_of(const Door& door) {
 int64_t refill_for(double flow, const std::string& place) {
   if (flow == HUGE_VAL) return 0;
   if (flow >= 0.001 && flow <= kStepsPerSecond) return std::llround(flow * Gate::kPerson / kStepsPerSecond);
-  throw InputError(place, fmt::format("'max_flow' must be from 0.001 to {} a second, or inf, not {}", kStepsPerSecond, flow));
+  throw InputError(place,
+                   fmt::format("'max_flow' must be from 0.001 to {} a second, or inf, not {}", kStepsPerSecond, flow));
 }
 
 void Doors::add(const Door& door, const Plan& plan) {
@@ -61,7 +63,8 @@ void Doors::add(const Door& door, const Plan& plan) {
     if (event.refill) gates.back().refill = *event.refill;
   };
   for (const auto& [step, shut] : changes) schedule({step, index, shut, {}});
-  for (const FlowLimit& limit : door.max_flow) schedule({step_at(limit.from), index, {}, refill_for(limit.flow, door.name.place)});
+  for (const FlowLimit& limit : door.max_flow)
+    schedule({step_at(limit.from), index, {}, refill_for(limit.flow, door.name.place)});
 }
 
 uint32_t Doors::index_of(const std::string& name) const {

@@ -77,7 +77,7 @@ std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& requ
       sites.push_back({{static_cast<int32_t>(std::lround(start + i * pitch)), y}, 0});
     }
   });
-  
+
   tbb::parallel_for(size_t{0}, sites.size(), [&](size_t i) {
     const Point p = sites[i].point;
     const bool allowed = !request.allowed || request.allowed(p);
@@ -96,7 +96,8 @@ uint64_t packing_bound(const Region& area, float radius) {
   return static_cast<uint64_t>((area.area + rim * side) / (side * side * kRowPitch));
 }
 
-std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request, const std::vector<Body>& present) {
+std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request,
+                         const std::vector<Body>& present) {
   if (request.count == 0) return {};
   const Occupants occupants(present, request.area, plan.extent());
   const auto wanted = static_cast<double>(request.count);

@@ -16,7 +16,8 @@ struct PlacementRequest {
 
 /// Spreads bodies evenly over an area, clear of walls, of each other and of `present`. Returns fewer than asked only
 /// if no more fit, and asking for that number then succeeds.
-std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request, const std::vector<Body>& present);
+std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request,
+                         const std::vector<Body>& present);
 
 /// No more than this many fit, without looking at the area's shape.
 uint64_t packing_bound(const Region& area, float radius);

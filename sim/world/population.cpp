@@ -79,20 +79,22 @@ void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t i
   const WallView walls = world.plan.walls().view();
   Stranded stranded(world);
   for (const ListedPerson& listed : crowd.people) {
-    const auto place = [&] { return listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : group.place; };
+    const auto place = [&] {
+      return listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : group.place;
+    };
     const std::optional<Point> p = world.plan.to_lattice(listed.position);
     const bool inside = p && walkable.contains(*p);
     if (!p || !inside || clearance(walls, *p) < kWallFloor) {
-      throw InputError(place(),
-                       fmt::format("a person of {} at ({}, {}) is {}", group.label, listed.position.x,
-                                   listed.position.y, inside ? "on a wall" : "outside the walkable area"));
+      throw InputError(place(), fmt::format("a person of {} at ({}, {}) is {}", group.label, listed.position.x,
+                                            listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
     const auto step = static_cast<uint32_t>(std::lround(listed.enters * kStepsPerSecond));
     const auto person = first_member(world, group, id++, *p, step, listed);
     if (listed.destination) {
       const std::optional<Point> there = world.plan.to_lattice(*listed.destination);
       if (!there || !walkable.contains(*there)) {
-        throw InputError(place(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x, listed.destination->y));
+        throw InputError(place(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x,
+                                              listed.destination->y));
       }
       std::vector<Errand>& errands = world.start.errands.by_id;
       errands.resize(std::max<size_t>(errands.size(), id));
@@ -180,14 +182,19 @@ std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>
 
 Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind) {
   int32_t widest = 0;
-  for (const Group& group : world.groups) widest = std::max(widest, rounded_product(group.traits.largest_radius(), 1 / kRadiusUnit));
+  for (const Group& group : world.groups)
+    widest = std::max(widest, rounded_product(group.traits.largest_radius(), 1 / kRadiusUnit));
   const int32_t radius_class = ((body.shape & 0xFF) + kRadiusClass - 1) / kRadiusClass * kRadiusClass;
-  return {.destination = destination, .from = position_of(body), .pull = {}, .radius = static_cast<uint8_t>(std::min(radius_class, widest)), .kind = kind};
+  return {.destination = destination,
+          .from = position_of(body),
+          .pull = {},
+          .radius = static_cast<uint8_t>(std::min(radius_class, widest)),
+          .kind = kind};
 }
 
 void populate(World& world, const Scenario& scenario) {
   world.start.gates = world.doors.gates;
-std::vector<uint32_t> first_ids{0};
+  std::vector<uint32_t> first_ids{0};
   for (const Group& group : world.groups) first_ids.push_back(first_ids.back() + static_cast<uint32_t>(group.count));
   // Listed people stand where they are told, so the others make way for them.
   for (size_t i = 0; i < world.groups.size(); ++i) {
@@ -202,7 +209,7 @@ std::vector<uint32_t> first_ids{0};
   start.counters.slots = static_cast<uint32_t>(start.bodies.size());
   start.arrivals.resize(first_ids.back());
   start.exit_counts.resize(world.exits.size() + 1);
-if (!start.errands.by_id.empty()) start.errands.by_id.resize(first_ids.back());
+  if (!start.errands.by_id.empty()) start.errands.by_id.resize(first_ids.back());
   start.entry_steps.resize(world.entrants.size());
 }
 

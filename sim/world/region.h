@@ -6,8 +6,6 @@
 
 namespace crowdsim {
 
-
-
 /// An area on the lattice: the points inside an odd number of rings. Rings do not repeat their first vertex.
 struct Region {
   std::vector<std::vector<Point>> rings;
@@ -26,7 +24,8 @@ struct Region {
   void for_each_cell(int cell_bits, const Visit& visit) const {
     const double side = 1 << cell_bits;
     scan(side / 2, side, [&](int64_t row, double from, double to) {
-      for (auto x = static_cast<int32_t>(std::ceil(from / side - 0.5)); (x + 0.5) * side < to; ++x) visit(x, static_cast<int32_t>(row));
+      for (auto x = static_cast<int32_t>(std::ceil(from / side - 0.5)); (x + 0.5) * side < to; ++x)
+        visit(x, static_cast<int32_t>(row));
     });
   }
 };

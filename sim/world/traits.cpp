@@ -14,7 +14,6 @@ namespace {
 
 constexpr size_t kMostGoals = 4096;
 
-
 double sample(const Distribution& d, Random random) {
   using Kind = Distribution::Kind;
   if (d.kind == Kind::kUniform) return random.uniform(d.min, d.max);
@@ -96,7 +95,9 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTa
   };
   for (const Text& name : crowd.listed_goals) listed_choices_.push_back(goals_for(goals.exits_named({name})));
 
-  const bool all_have_own = !crowd.people.empty() && std::ranges::all_of(crowd.people, [](const ListedPerson& person) { return person.destination.has_value(); });
+  const bool all_have_own = !crowd.people.empty() && std::ranges::all_of(crowd.people, [](const ListedPerson& person) {
+    return person.destination.has_value();
+  });
   if (crowd.direction || all_have_own) {
     const auto [x, y] = crowd.direction.value_or(Position{});
     const double norm = crowd.direction ? std::hypot(x, y) : 1;
@@ -132,8 +133,7 @@ double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
 }
 
 bool Traits::can_leave(const Navigation& navigation, Point p) const {
-  return std::ranges::all_of(choices_,
-                             [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
+  return std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
 }
 
 }  // namespace crowdsim

@@ -49,7 +49,8 @@ void WallIndex::add_door(const Region& door) {
     const Point middle{std::midpoint(ring[0].x, ring[1].x), std::midpoint(ring[0].y, ring[1].y)};
     bool hole = false;
     for (const std::vector<Point>& other : door.rings) {
-      for (size_t i = 0; &other != &ring && i < other.size(); ++i) hole = hole != ray_crosses({other[i], other[(i + 1) % other.size()]}, middle);
+      for (size_t i = 0; &other != &ring && i < other.size(); ++i)
+        hole = hole != ray_crosses({other[i], other[(i + 1) % other.size()]}, middle);
     }
     for (size_t i = 0; i < ring.size(); ++i) {
       const Point next = ring[(i + 1) % ring.size()];
@@ -60,7 +61,8 @@ void WallIndex::add_door(const Region& door) {
   doors_.push_back({door.low, door.high, first, static_cast<uint32_t>(segments_.size()) - first});
 }
 
-WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors) : tiles_(extent, kCellBits) {
+WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors)
+    : tiles_(extent, kCellBits) {
   for (const Segment& edge : edges) cut(edge, segments_);
   stretches_ = segments_;
   extend(segments_, &Segment::a, &Segment::b, stretches_);
@@ -84,7 +86,8 @@ WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std:
   }
 
   for (size_t door = 0; door < doors.size(); ++door) {
-    doors[door].for_each_cell(kCellBits, [&](int32_t x, int32_t y) { entries.emplace_back(tiles_.add(x, y), doors_[door].first_edge); });
+    doors[door].for_each_cell(
+        kCellBits, [&](int32_t x, int32_t y) { entries.emplace_back(tiles_.add(x, y), doors_[door].first_edge); });
   }
 
   starts_.assign(tiles_.cells() + 1, 0);

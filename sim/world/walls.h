@@ -66,14 +66,18 @@ struct WallView {
     return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
   }
 
-  [[nodiscard]] CROWDSIM_SHARED bool in_shut_door(WallList list, Point p) const {
+  /// One that holds `p`, or kNone.
+  [[nodiscard]] CROWDSIM_SHARED uint32_t shut_door_at(WallList list, Point p) const {
     uint32_t tried = kNone;
     for (uint32_t entry = list.begin; entry < list.end && is_door(entry); ++entry) {
       if (door(entry) == tried) continue;
       tried = door(entry);
-      if (gates[tried].shut != 0 && doors[tried].holds(segments, p)) return true;
+      if (gates[tried].shut != 0 && doors[tried].holds(segments, p)) return tried;
     }
-    return false;
+    return kNone;
+  }
+  [[nodiscard]] CROWDSIM_SHARED bool in_shut_door(WallList list, Point p) const {
+    return shut_door_at(list, p) != kNone;
   }
   /// Someone inside a shut door heeds none, since two may overlap.
   [[nodiscard]] CROWDSIM_SHARED Heed heed_at(Point p) const {

@@ -63,18 +63,24 @@ Routing routing_for(double wary_share, const Navigation& navigation, uint64_t pe
   // three cells. So a job holds up no frame, and counts cost a share of the run.
   const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
   const double job = std::clamp(cells / 100'000, 6.0, 120.0);
-  const double between = std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, 300.0), cells / 50'000});
+  const double between =
+      std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, 300.0), cells / 50'000});
   return {wary_share, static_cast<int32_t>(job), static_cast<int32_t>(between)};
 }
 
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam), plan.extent(), all_doors.regions};
+  return {seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam), plan.extent(),
+          all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Processor& processor)
-    : name(scenario.name), seed(scenario.seed), plan(scenario.walkable), goals(scenario.exits), route_cell(scenario.route_cell) {
+    : name(scenario.name),
+      seed(scenario.seed),
+      plan(scenario.walkable),
+      goals(scenario.exits),
+      route_cell(scenario.route_cell) {
   require_unique_names(scenario.exits, "exit");
   require_unique_names(scenario.crowds, "crowd");
   require_unique_names(scenario.lines, "line");
@@ -83,7 +89,7 @@ World::World(const Scenario& scenario, Processor& processor)
     if (!scenario.exits.empty())
       throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
     seam = seam_of(plan.walkable(), scenario.walkable.place);
-    }
+  }
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
   groups = groups_of(scenario, plan, goals);
@@ -102,6 +108,7 @@ World::World(const Scenario& scenario, Processor& processor)
 
   for (const Exit& exit : scenario.exits)
     exits.push_back(plan.clip_exit(exit.area, "exit " + in_quotes(exit.name.value), widest));
+  for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, label_of(zone)));
   navigation = Navigation(scenario, plan, exits, goals.keys(), processor);
   routing = routing_for(scenario.avoid_jams, navigation, people);
   if (routing.wary_share > 0) census = CensusGrid(plan, *navigation.raster(), navigation.terrains().front());

@@ -39,14 +39,16 @@ struct World {
   Plan plan;
   Seam seam;
   Doors doors;
-std::optional<WallIndex> own_walls;  ///< If doors or the open ends of a periodic plan make them differ from the plan's.
-GoalTable goals;
+  std::optional<WallIndex>
+      own_walls;  ///< If doors or the open ends of a periodic plan make them differ from the plan's.
+  GoalTable goals;
   std::vector<Group> groups;
   std::vector<Region> exits;
+  std::vector<Region> zones;
   std::optional<double> route_cell;
-Navigation navigation;
-Routing routing;
-CensusGrid census;
+  Navigation navigation;
+  Routing routing;
+  CensusGrid census;
   State start;
   std::vector<Entrant> entrants;      ///< By step, then id.
   std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.

@@ -14,7 +14,7 @@ std::string difference(const Simulation& a, const Simulation& b) {
   const Statistics left = a.statistics();
   const Statistics right = b.statistics();
   if (a.state_hash() == b.state_hash()) {
-    const bool same = left.exits == right.exits && left.to_enter == right.to_enter &&
+    const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route &&
                       left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
     if (a.backend().readings() != b.backend().readings()) return "the measurements";
     return same ? "" : "the statistics";
@@ -65,6 +65,20 @@ Scenario ring(const std::string& model) {
   return scenario;
 }
 
+/// Doors that close on people and limit flow, zones, and errands that are cut off, in a dense crowd that avoids jams.
+Scenario changing(const std::string& model) {
+  Scenario scenario = plan_with_exit("POLYGON ((0 0, 16 0, 16 12, 0 12, 0 0), (8 2, 9 2, 9 9, 8 9, 8 2))",
+                                     rectangle(15, 0, 16, 12), model);
+  scenario.doors = {{{"south"}, {}, {8.5, 0}, {8.5, 2}, {}, {1.6}, {0.3}, {{0, 0.5}}},
+                    {{"north"}, {}, {8.5, 9}, {8.5, 12}, {}, {1.9}, {0.9}},
+                    {{"stand"}, {rectangle(3, 3, 6, 7)}, {}, {}, {}, {}, {0.35}}};
+  scenario.zones = {{{}, {rectangle(0, 8, 8, 12)}, 2, 0.6}, {{}, {rectangle(10, 0, 12, 5)}, 1, 1, Position{-1, 0.3}}};
+  Crowd& own = add_people(scenario, {{8.1, 1}, {7, 10}, {4, 4}, {12, 6}});
+  for (ListedPerson& person : own.people) person.destination = {16 - person.position.x + 1.5, person.position.y};
+  add_crowd(scenario, rectangle(0, 0, 12, 12), 300).profiles = {{"adults", 3}, {"children", 1}};
+  return scenario;
+}
+
 void check_lockstep(const std::vector<Compute>& others) {
   for_each_model([&](const std::string& model) {
     const Overrides small{.seed = 3, .agents = 1501, .model = model};
@@ -73,7 +87,8 @@ void check_lockstep(const std::vector<Compute>& others) {
                                        load_scenario("city", small),
                                        rush(model),
                                        lopsided(model),
-                                       ring(model)};
+                                       ring(model),
+                                       changing(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);
       std::vector<Simulation> rivals;
@@ -108,9 +123,27 @@ uint64_t hash_after_commands(const Compute& other) {
     simulation.set_parameter(name, value);
     simulation.step(20);
   }
+  simulation.add_obstacle("barrier", rectangle(25, 5, 27, 20));
+  simulation.limit_flow("barrier", 1);
+  simulation.send({{3, {40, 3}}, {2000, {2, 2}, true}});
+  simulation.step(40);
+  simulation.set_door("barrier", true);
+  simulation.step(3);
   simulation.set_compute(kCpu);
   simulation.step(20);
   return simulation.state_hash();
+}
+
+/// A back end that takes over at any step, also in the middle of a job on the routes, goes on as the first would have.
+void check_handover(const Compute& other) {
+  Simulation unbroken(changing(""), kCpu);
+  Simulation moved(changing(""), kCpu);
+  unbroken.step(40 * 7);
+  for (int i = 0; i < 40; ++i) {
+    moved.set_compute(i % 2 == 0 ? other : kCpu);
+    moved.step(7);
+  }
+  CHECK(difference(unbroken, moved) == "");
 }
 
 }  // namespace
@@ -121,6 +154,7 @@ TEST_CASE("SIMD and threads keep step with the scalar reference" * doctest::test
   check_lockstep(
       {{Device::kCpu, 1, 8}, {Device::kCpu, 1, 16}, {Device::kCpu, 2, 16}, {Device::kCpu, 5, 8}, {Device::kCpu, 3, 1}});
   CHECK(hash_after_commands(kScalar) == hash_after_commands(kCpu));
+  check_handover(kScalar);
 
   // Only a large crowd is sorted in parallel.
   Simulation alone(plaza(120'000, 1), {Device::kCpu, 1, 16});
@@ -134,6 +168,7 @@ TEST_CASE("CUDA keeps step with the scalar reference" * doctest::test_suite("gpu
   if (!have_gpu()) return;
   check_lockstep({kGpu});
   CHECK(hash_after_commands(kGpu) == hash_after_commands(kCpu));
+  check_handover(kGpu);
 }
 
 }  // namespace crowdsim::test

@@ -29,6 +29,7 @@ class Stage {
     Scenario room = plan_with_exit(
         "POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (4.5 0.5, 5.5 0.5, 5.5 1.5, 4.5 1.5, 4.5 0.5))", rectangle(9, 0, 10, 6));
     add_people(room, {{2, 4}});
+    room.doors = {{{"shut"}, {rectangle(7, 0, 8, 2)}, {}, {}, false}, {{"open"}, {rectangle(7, 4, 8, 6)}}};
     return room;
   }
 
@@ -49,6 +50,8 @@ TEST_CASE("floor, obstacles, exits and people are drawn where they are" * doctes
   CHECK(shows(pixels, {2, 2}, render::kFloorColour));
   CHECK(shows(pixels, {5, 1}, render::kGroundColour));
   CHECK(shows(pixels, {1.87, 4}, render::speed_colour(0)));
+  CHECK(shows(pixels, {7.5, 1}, render::kShutDoorColour));
+  CHECK(shows(pixels, {7.5, 5}, glm::mix(render::kFloorColour, render::kOpenDoorColour, render::kOpenDoorColour[3])));
   CHECK_FALSE(shows(pixels, {9.5, 3}, render::kFloorColour));
 }
 

@@ -80,7 +80,8 @@ TEST_CASE("the memory of a field follows the walkable area, not its bounding box
   const Turn turn{45};
   Scenario scenario = plan_with_exit(turn.box(0, 0, 2000, 4), turn.box(0, 0, 1, 4));
   add_people(scenario, {turn({1999, 2})});
-  const World world(scenario);
+  const Simulation simulation(scenario, kCpu);
+  const World& world = simulation.world();
   CHECK(world.navigation.cell_size() == 0.125);
   CHECK(world.navigation.field_bytes() < 16'000'000);  // the box would take 1 GB
 }

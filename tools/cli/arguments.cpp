@@ -118,7 +118,10 @@ CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
     option->needs(bench)->group("Benchmark");
   }
   app.add_flag("--navigation", options.navigation, "Time fields, paths and sight instead (scenario: a Moving AI map)")
-      ->needs(bench)->excludes("--render")->excludes("--baseline")->group("Benchmark");
+      ->needs(bench)
+      ->excludes("--render")
+      ->excludes("--baseline")
+      ->group("Benchmark");
   return bench;
 }
 
@@ -155,7 +158,7 @@ Status dispatch(int argc, char** argv) {
   RunOptions run_options;
   validation::Options validation;
   std::string validation_json;
-std::string query_file;
+  std::string query_file;
   double speed = 1;
 
   CLI::App app("Simulates crowds. With no subcommand, opens the scenario (city) in a window.", "crowdsim");
@@ -173,7 +176,8 @@ std::string query_file;
   CLI::App& validate_command =
       *app.add_subcommand("validate", "Run the verification tests, and compare with experiments");
   add_validate(validate_command, setup, validation, validation_json);
-  CLI::App& paths_command = *app.add_subcommand("paths", "Print the length of the shortest path for each query on a grid map");
+  CLI::App& paths_command =
+      *app.add_subcommand("paths", "Print the length of the shortest path for each query on a grid map");
   paths_command.add_option("map", setup.scenario, "A Moving AI .map file")->required()->type_name("");
   paths_command.add_option("scen", query_file, "Its .scen file of queries")->required()->type_name("");
   add_compute(paths_command, setup.compute);
@@ -204,8 +208,8 @@ std::string query_file;
   }
   if (devices_command) return devices(setup.compute);
   if (paths_command) return paths(setup.scenario, query_file, setup.compute);
-if (bench_options.navigation) return bench_navigation(setup, bench_options);
-if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
+  if (bench_options.navigation) return bench_navigation(setup, bench_options);
+  if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
   return wants_bench->empty() ? show(setup, drawing, speed) : bench(setup, bench_options, drawing);
 }
 

@@ -45,7 +45,8 @@ Timing time_field(const MapTerrain& terrain, uint32_t goal, const Compute& compu
   std::vector<uint32_t> times(terrain.cells.size(), kFar);
   times[goal] = 0;
   auto* arrows = processor->allocate<Arrow>(times.size());
-  const FieldSet set{terrain.grid.view(*processor), {{(*processor)(terrain.cells), nullptr, nullptr, processor->borrow(times), arrows, arrows}}};
+  const FieldSet set{terrain.grid.view(*processor),
+                     {{(*processor)(terrain.cells), nullptr, nullptr, processor->borrow(times), arrows, arrows}}};
   std::vector<uint32_t> sources;
   for (uint32_t slot = 0; slot < kSlots; ++slot) sources.push_back(terrain.grid.view().beside(goal / kTileCells, slot));
   std::erase(sources, kNone);
@@ -74,11 +75,13 @@ Timing time_small_paths(const Compute& compute) {
   constexpr int kSide = 45;
   Random random(1, Purpose::kScene, 0);
   std::string text = fmt::format("height {0}\nwidth {0}\nmap\n", kSide);
-  for (int i = 1; i <= kSide * kSide; ++i) text += std::string(random.below(5) == 0 ? "@" : ".") + (i % kSide == 0 ? "\n" : "");
+  for (int i = 1; i <= kSide * kSide; ++i)
+    text += std::string(random.below(5) == 0 ? "@" : ".") + (i % kSide == 0 ? "\n" : "");
   const MapTerrain terrain(GridMap(text, "random"));
   const auto any_cell = [&] {
     uint32_t cell = kNone;
-    while (cell == kNone) cell = terrain.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
+    while (cell == kNone)
+      cell = terrain.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
     return cell;
   };
   std::vector<Query> queries(65'536);
@@ -117,9 +120,11 @@ void add_map(const std::string& file, std::vector<Work>& works) {
   const GridMap map(read_text(file), file);
   const auto terrain = std::make_shared<const MapTerrain>(map);
   const std::vector<Query> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *terrain);
-  if (queries.empty() || queries.back().goal == kNone) throw InputError(file + ".scen", "the field needs a last query whose goal is free");
+  if (queries.empty() || queries.back().goal == kNone)
+    throw InputError(file + ".scen", "the field needs a last query whose goal is free");
   const std::string name = std::filesystem::path(file).stem();
-  works.push_back({"a field over " + name, [=](const Compute& compute) { return time_field(*terrain, queries.back().goal, compute); }});
+  works.push_back({"a field over " + name,
+                   [=](const Compute& compute) { return time_field(*terrain, queries.back().goal, compute); }});
   works.push_back({fmt::format("{} paths on {}", with_commas(queries.size()), name),
                    [=](const Compute& compute) { return time_paths(*terrain, queries, compute); }});
 }
@@ -136,7 +141,8 @@ Status bench_navigation(const engine::Setup& setup, const BenchOptions& options)
     add_map(setup.scenario, works);
   }
   works.push_back({"65,536 paths on 45 x 45", time_small_paths});
-  works.push_back({with_commas(10 * people) + " sight tests", [&](const Compute& compute) { return time_sight(people, compute); }});
+  works.push_back(
+      {with_commas(10 * people) + " sight tests", [&](const Compute& compute) { return time_sight(people, compute); }});
   works.push_back({fmt::format("p99 step, city of {} with closures", with_commas(people)),
                    [&](const Compute& compute) { return time_closures(people, options, compute); }});
 
@@ -145,7 +151,8 @@ Status bench_navigation(const engine::Setup& setup, const BenchOptions& options)
   const bool gpu = wants_gpu(setup.compute);
   nlohmann::ordered_json result{{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"cpu", describe_cpu(cpu)}};
   if (gpu) result["gpu"] = list_gpus().at(0).name;
-  fmt::print("CPU: {}\nGPU: {}\n{:<48} {:>10} {:>10}\n", describe_cpu(cpu), result.value("gpu", "none"), "ms", "CPU", "GPU");
+  fmt::print("CPU: {}\nGPU: {}\n{:<48} {:>10} {:>10}\n", describe_cpu(cpu), result.value("gpu", "none"), "ms", "CPU",
+             "GPU");
   Status status = kDone;
   for (const Work& work : works) {
     const Timing on_cpu = work.run(cpu);

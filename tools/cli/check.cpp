@@ -38,8 +38,9 @@ void print_world(const World& world) {
     fmt::print("exit {}: {:.1f} m2\n", in_quotes(world.goals.exit_names()[i]), world.exits[i].area);
   }
   for (size_t i = 0; i < world.doors.names.size(); ++i) {
-    fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(world.doors.names[i]), world.doors.regions[i].area,
-               world.doors.gates[i].shut != 0 ? "blocks" : "open", std::ranges::count(world.doors.events, i, &Doors::Event::door));
+    fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(world.doors.names[i]),
+               world.doors.regions[i].area, world.doors.gates[i].shut != 0 ? "blocks" : "open",
+               std::ranges::count(world.doors.events, i, &Doors::Event::door));
   }
   for (const Group& group : world.groups) {
     fmt::print("{}: {}", group.label, count_of_people(group.count));
@@ -60,8 +61,10 @@ void print_world(const World& world) {
                static_cast<double>(world.navigation.field_bytes()) / 1e6);
   }
   if (const Routing& routing = world.routing; routing.steps_per_job > 0) {
-    fmt::print("routes follow a change after {:.1f} s; {:.0f} % of people avoid jams, which are counted every {:.1f} s\n",
-               to_float(routing.steps_per_job) * kTimeStep, 100 * routing.wary_share, to_float(routing.steps_between_counts) * kTimeStep);
+    fmt::print(
+        "routes follow a change after {:.1f} s; {:.0f} % of people avoid jams, which are counted every {:.1f} s\n",
+        to_float(routing.steps_per_job) * kTimeStep, 100 * routing.wary_share,
+        to_float(routing.steps_between_counts) * kTimeStep);
   }
   fmt::print("in all: {}", count_of_people(world.start.arrivals.size()));
   if (!world.entrants.empty()) fmt::print(", of whom {} enter later", with_commas(world.entrants.size()));

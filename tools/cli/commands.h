@@ -18,7 +18,7 @@ struct BenchOptions {
   int warmup = 60;
   int steps = 200;
   bool render = false;
-bool navigation = false;
+  bool navigation = false;
   std::string json;
   std::string baseline;
   double tolerance = 15;  ///< Per cent.

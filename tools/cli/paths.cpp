@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-
 #include "sim/io/files.h"
 #include "sim/io/grid_map.h"
 #include "sim/nav/pathfinder.h"
@@ -20,7 +19,8 @@ Status paths(const std::string& map_file, const std::string& query_file, const C
     fmt::print("{:.8f}\n", length_of(answer));
     missing += answer.straight == kNone ? 1 : 0;
   }
-  if (missing > 0) fmt::print(stderr, "warning: {} of {} queries have no path, and read 'inf'\n", missing, queries.size());
+  if (missing > 0)
+    fmt::print(stderr, "warning: {} of {} queries have no path, and read 'inf'\n", missing, queries.size());
   return kDone;
 }
 

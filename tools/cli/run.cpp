@@ -133,7 +133,7 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
                   {"remaining", end.remaining},
                   {"to_enter", end.to_enter},
                   {"deferred", end.deferred},
-{"no_route", end.no_route},
+                  {"no_route", end.no_route},
                   {"time_s", end.time()},
                   {"clear_time_s", end.finished() ? Json(end.time()) : Json()},
                   {"stalled", !jams.empty()},
@@ -159,8 +159,8 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
 Status run(const engine::Setup& setup, const RunOptions& options) {
   require_free(options.out, options.overwrite);
   Simulation simulation = setup.load();
-  if (!options.until &&
-      std::ranges::any_of(simulation.world().goals.keys(), [](const GoalKey& key) { return key.direction != GoalKey{}.direction; })) {
+  if (!options.until && std::ranges::any_of(simulation.world().goals.keys(),
+                                            [](const GoalKey& key) { return key.direction != GoalKey{}.direction; })) {
     throw InputError(simulation.world().name,
                      "people who walk in a fixed direction never arrive, so this run needs --until");
   }
@@ -175,8 +175,8 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
              with_commas(end.spawned), end.time(), interrupted != 0 ? " (interrupted)" : "", options.out);
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
-for (const Jam& jam : jams)
- fmt::print("stalled: {} near ({:.1f}, {:.1f})\n", count_of_people(jam.people), jam.position.x, jam.position.y);
+  for (const Jam& jam : jams)
+    fmt::print("stalled: {} near ({:.1f}, {:.1f})\n", count_of_people(jam.people), jam.position.x, jam.position.y);
   return jams.empty() ? kDone : kFailedCheck;
 }
 

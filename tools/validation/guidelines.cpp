@@ -187,15 +187,16 @@ Case rimea_10() {
 }
 
 Case rimea_11(bool full) {
-  Scenario scenario = plan_of(joined({rectangle(0, 0, 30, 20), rectangle(21, 20, 22, 21.5), rectangle(27, 20, 28, 21.5)}),
-                              {rectangle(21, 21, 22, 21.5), rectangle(27, 21, 28, 21.5)});
+  Scenario scenario =
+      plan_of(joined({rectangle(0, 0, 30, 20), rectangle(21, 20, 22, 21.5), rectangle(27, 20, 28, 21.5)}),
+              {rectangle(21, 21, 22, 21.5), rectangle(27, 21, 28, 21.5)});
   add_crowd(scenario, rectangle(2, 2, full ? 18 : 10, 18), full ? 1000 : 500);
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, kTimeLimit);
     const Statistics end = simulation.statistics();
     return Numbers{end.finished() ? 100.0 * static_cast<double>(end.exits[1]) / static_cast<double>(end.arrived) : NAN};
   };
-  return {"RiMEA 11", 1, {{scenario, observe}}, [](const Runs& runs) {
+  return {"RiMEA 11", 3, {{scenario, observe}}, [](const Runs& runs) {
             return Checks{between("take the farther exit", runs[0][0], 5, 50, "%")};
           }};
 }

@@ -102,11 +102,11 @@ Case width() {
           }};
 }
 
-/// The time to clear, and how often people turn from one end of the room to the other, for each of them.
+/// The time to clear, and the share of people who turn from one end of the room to the other more than once.
 Numbers time_and_turns(Simulation& simulation) {
   std::vector<int> ways(simulation.people().size());
   std::vector<double> farthest(ways.size(), NAN);
-  double turns = 0;
+  std::vector<int> turns(ways.size());
   run_until(simulation, 600, [&] {
     for (const Person& person : simulation.people()) {
       constexpr double kTurn = 3;  // metres walked back
@@ -114,25 +114,33 @@ Numbers time_and_turns(Simulation& simulation) {
       double& mark = farthest[person.id - 1];
       const double gone = person.position.x - mark;
       if (std::abs(gone) > kTurn && gone * way <= 0) {
-        turns += way == 0 ? 0 : 1;
+        turns[person.id - 1] += way == 0 ? 0 : 1;
         way = gone > 0 ? 1 : -1;
       }
       if (std::isnan(mark) || gone * way > 0) mark = person.position.x;
     }
   });
-  return {clear_time(simulation), turns / static_cast<double>(ways.size())};
+  return {clear_time(simulation),
+          100.0 * static_cast<double>(std::ranges::count_if(turns, [](int count) { return count > 1; })) /
+              static_cast<double>(ways.size())};
 }
 
-/// A room of 40 x 12 m has a door of 1 m at the crowd's end, and one of 4 m at the other.
+/// A room of 40 x 12 m has a door of 1 m at the crowd's end. At the other end is one of 4 m or, to tempt people into
+/// swinging between the two, another of 1 m.
 Case jam_avoidance() {
-  Scenario scenario = plan_of(joined({rectangle(0, 0, 40, 12), rectangle(-2, 5.5, 0, 6.5), rectangle(40, 4, 42, 8)}),
-                              {rectangle(-2, 5.5, -1.5, 6.5), rectangle(41.5, 4, 42, 8)});
-  add_crowd(scenario, rectangle(1, 0, 16, 12), 400);
-  Scenario heedless = scenario;
-  heedless.avoid_jams = 0;
-  return {"Avoiding a jam", 2, {{scenario, time_and_turns}, {heedless, time_and_turns}}, [](const Runs& runs) {
-            return Checks{between("time saved by the wide far door", 100 * (1 - runs[0][0] / runs[1][0]), 100.0 / 3, HUGE_VAL, "%"),
-                          between("changes of mind a person", runs[0][1], -HUGE_VAL, 0.5, "")};
+  const auto room = [](double far_door, double avoid_jams) {
+    Scenario scenario = plan_of(joined({rectangle(0, 0, 40, 12), rectangle(-2, 5.5, 0, 6.5),
+                                        rectangle(40, 6 - far_door / 2, 42, 6 + far_door / 2)}),
+                                {rectangle(-2, 0, -1.5, 12), rectangle(41.5, 0, 42, 12)});
+    add_crowd(scenario, rectangle(1, 0, 16, 12), 400);
+    scenario.avoid_jams = avoid_jams;
+    return Trial{scenario, time_and_turns};
+  };
+  const double usual = Scenario{}.avoid_jams;
+  return {"Avoiding a jam", 2, {room(4, usual), room(4, 0), room(1, usual)}, [](const Runs& runs) {
+            return Checks{
+                between("time saved by a wide far door", 100 * (1 - runs[0][0] / runs[1][0]), 100.0 / 3, HUGE_VAL, "%"),
+                between("turn back twice between equal doors", runs[2][1], -HUGE_VAL, 10, "%")};
           }};
 }
 

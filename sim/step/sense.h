@@ -1,0 +1,125 @@
+// What one person makes of their surroundings at the start of a step: the walls, and which way to go.
+#pragma once
+#include "sim/core/random.h"
+#include "sim/model/walker.h"
+#include "sim/nav/errand.h"
+#include "sim/nav/routes.h"
+#include "sim/world/seam.h"
+
+namespace crowdsim {
+
+/// What a step reads of the world and where it records arrivals, as pointers into a back end's memory.
+struct StepView {
+  WallView walls;
+  RouteView routes;
+  ErrandView errands;
+  uint32_t seed = 0;
+  Seam seam;
+  const uint32_t* start_steps = nullptr;  ///< Per id; read only for those who are kWaiting.
+  Arrival* arrivals = nullptr;
+  uint32_t* exit_counts = nullptr;  ///< Per exit, and a last one for those who leave at the end of an errand.
+  uint32_t exits = 0;
+};
+
+/// Null for someone who follows their crowd's goal.
+CROWDSIM_SHARED const Errand* errand_of(const StepView& view, const Mind& mind) {
+  const Errand* errands = view.errands.errands;
+  return errands == nullptr || errands[mind.id].kind == Errand::kNoErrand ? nullptr : errands + mind.id;
+}
+
+/// From inside a shut door: towards its nearest edge with free floor beyond, or else into the next door. Zero if the
+/// plan's walls are all round.
+CROWDSIM_SHARED Vec way_out_of_door(const WallView& walls, Point p) {
+  constexpr float kBeyond = 0.4F;
+  constexpr float kFarthest = 60;
+  const Outline door = walls.doors[walls.shut_door_at(walls.near(p), p)];
+  Vec best;
+  float least = INFINITY;
+  for (uint32_t i = 0; i < door.edges; ++i) {
+    const Segment edge = walls.segments[door.first_edge + i];
+    const Vec way = left_of(unit(edge.a - edge.b)) * kBeyond - away_from(edge, p);
+    if (length(way) >= least) continue;
+    const Point beyond = p + capped(way, kFarthest);
+    const float effort = length(way) + (clearance(walls, beyond) < kBeyond / 2 ? kFarthest : 0);
+    if (effort >= least || !clear_of_walls(walls, {p, beyond})) continue;
+    least = effort;
+    best = unit(way);
+  }
+  return best;
+}
+
+/// Turns the plain route towards the one round the crowd. Small differences are left to the law of motion, which was
+/// fitted to how people queue. A large one is followed at once by those who already go that way. The others take it up
+/// one by one, and seldom a second time, so a crowd does not swing between two doors.
+CROWDSIM_SHARED void heed_crowd(Bearing& way, Arrow arrow, const Body& body, uint32_t lot) {
+  constexpr float kIgnored = 0.87F;  // cosines of the angle between the two routes
+  constexpr float kFollowed = 0.5F;
+  constexpr float kBack = -0.5F;
+  constexpr float kFirstWait = 4;  // mean seconds
+  constexpr float kLaterWait = 120;
+  if (kind_of(arrow) != kOnRoute) return;
+  const Vec round = direction_of(arrow);
+  const float agreement = dot(way.direction, round);
+  if (agreement >= kIgnored) return;
+  if (agreement < kFollowed && dot(heading_of(body), round - way.direction) <= 0) {
+    const float wait = (body.shape & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
+    if (to_float(static_cast<int32_t>(lot >> 8)) * 0x1p-24F * wait >= kTimeStep) return;
+  }
+  way.direction =
+      unit(way.direction + (round - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));
+  way.turned_back = agreement < kBack;
+}
+
+CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, const Mind& mind, const NearWalls& walls,
+                                    uint32_t step) {
+  const RouteView& routes = view.routes;
+  const Goal& goal = routes.goals[mind.goal];
+  if (goal.plain == nullptr) return {goal.direction};
+  const Point p = position_of(body);
+  Bearing way = bearing(routes, goal.plain, p);
+
+  if (scramble32(view.seed ^ mind.id) >> 16 < routes.wary_share)
+    heed_crowd(way, routes.arrow(goal.wary, p), body, step_random(~view.seed, mind.id, step));
+  // A coarse route cell by a wall may have no data, or that of the other side.
+  const WallContact& wall = walls.first;
+  if (!wall.in_reach()) return way;
+  if (way.lost || (wall.distance < 0.71F * routes.cell_size() &&
+                   crossing_of(view.walls.segments[wall.segment], p, routes.centre(p)) != 0))
+    way = {wall.normal, way.near_exit};
+  return way;
+}
+
+CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
+  const Point p = position_of(body);
+  const NearWalls walls = near_walls(view.walls, p);
+  float speed = to_float(mind.speed) * kVelocityUnit;
+  if (view.routes.paces != nullptr) speed = lesser(speed * view.routes.pace(p), float{kHighestSpeed});
+  const Errand* errand = errand_of(view, mind);
+  Bearing way;
+  if (errand == nullptr) {
+    way = way_to_goal(view, body, mind, walls, step);
+  } else {
+    way = {unit(errand->pull), errand->kind == Errand::kLeaveThere && errand->status == Errand::kThere, false,
+           errand->status == Errand::kNoPath};
+    speed *= length(errand->pull);
+  }
+  const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
+  bool stands = waiting || way.cut_off || speed == 0;
+  if (stands && walls.in_shut_door) {
+    constexpr float kHurry = 2;  // m/s: enough to get in among those who stand outside
+    way.direction = way_out_of_door(view.walls, p);
+    speed = kHurry;
+    stands = false;
+  }
+  return {velocity_of(body),
+          stands ? Vec{} : way.direction,
+          stands ? 0 : speed,
+          radius_of(body),
+          rank_of(errand == nullptr ? mind.goal : mind.id),
+          walls,
+          way.near_exit && !waiting,
+          (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
+              (way.turned_back ? kTurnedBack : body.shape & kTurnedBack)};
+}
+
+}  // namespace crowdsim
