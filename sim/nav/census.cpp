@@ -18,8 +18,9 @@ constexpr float kLeastFloor = 0.3F;
 
 CensusGrid::CensusGrid(const Plan& plan, const Raster& raster, const Terrain& terrain) : masks_(terrain.cells.size()) {
   const int cell_bits = raster.grid().tiles().view().cell_bits;
-  block_bits_ = std::max(kLatticeBits - cell_bits, 1);  // 1 m, or two cells
-  corners_ = {plan.extent(), cell_bits + block_bits_};
+  block_bits_ = std::max(kLatticeBits - cell_bits, 1);         // 1 m, or two cells
+  const int32_t overhang = 2 << (cell_bits + kRouteTileBits);  // of the last route tile and its far corners
+  corners_ = {{plan.extent().x + overhang, plan.extent().y + overhang}, cell_bits + block_bits_};
   const int32_t side = 1 << block_bits_;
   const GridView grid = raster.grid().view();
 

@@ -3,6 +3,7 @@
 #include "sim/core/random.h"
 #include "sim/model/walker.h"
 #include "sim/nav/errand.h"
+#include "sim/nav/gap.h"
 #include "sim/nav/routes.h"
 #include "sim/world/seam.h"
 
@@ -85,7 +86,8 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
   if (!wall.in_reach()) return way;
   if (way.lost || (wall.distance < 0.71F * routes.cell_size() &&
                    crossing_of(view.walls.segments[wall.segment], p, routes.centre(p)) != 0))
-    way = {wall.normal, way.near_exit};
+    return {wall.normal, way.near_exit};
+  way.direction = through_gap(view.walls, walls, p, radius_of(body), way.direction);
   return way;
 }
 

@@ -85,7 +85,7 @@ Plan::Plan(const Shape& shape, const std::string& place)
       shape_(on_lattice(shape)),
       walkable_(region_of(shape_)),
       extent_{walkable_.high.x + (kMargin << kLatticeBits), walkable_.high.y + (kMargin << kLatticeBits)},
-      walls_(walkable_.edges(), extent_) {
+      walls_(walkable_, walkable_.edges(), extent_) {
   if (walkable_.area < 0.1) {
     throw InputError(place, fmt::format("the walkable area is only {:.2g} m2; is the plan in metres?", shape.area()));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace crowdsim {
 namespace {
@@ -21,12 +22,30 @@ void cut(const Segment& edge, std::vector<Segment>& pieces) {
   for (int64_t i = 0; i < count; ++i) pieces.push_back({at(i), at(i + 1)});
 }
 
+int64_t key(Point p) { return int64_t{p.x} << 32 | p.y; }
+
+/// Per segment: whether it begins where the wall turns away from the floor by 30 degrees or more.
+std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& segments) {
+  const RegionIndex inside(floor);
+  std::unordered_set<int64_t> corners;
+  for (const std::vector<Point>& ring : floor.rings) {
+    for (size_t i = 0; i < ring.size(); ++i) {
+      const Vec back = unit(ring[(i + ring.size() - 1) % ring.size()] - ring[i]);
+      const Vec on = unit(ring[(i + 1) % ring.size()] - ring[i]);
+      if (dot(back, on) > -0.866F && !inside.contains(ring[i] + unit(back + on) * 0.003F)) corners.insert(key(ring[i]));
+    }
+  }
+  std::vector<uint8_t> juts(segments.size());
+  for (size_t i = 0; i < segments.size(); ++i) juts[i] = corners.contains(key(segments[i].a)) ? 1 : 0;
+  return juts;
+}
+
 /// Moves one end of each stretch on along the wall, while that turns by less than 30 degrees, until it is out of range.
 void extend(const std::vector<Segment>& segments, Point Segment::* near, Point Segment::* far,
             std::vector<Segment>& stretches) {
   constexpr float kFarEnough = 3;
   constexpr int kMostLinks = 512;
-  const auto key = [](Point p) { return int64_t{p.x} << 32 | p.y; };
+
   std::unordered_map<int64_t, const Segment*> from_point;
   for (const Segment& segment : segments) from_point.emplace(key(segment.*near), &segment);
   for (size_t i = 0; i < segments.size(); ++i) {
@@ -61,7 +80,8 @@ void WallIndex::add_door(const Region& door) {
   doors_.push_back({door.low, door.high, first, static_cast<uint32_t>(segments_.size()) - first});
 }
 
-WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors)
+WallIndex::WallIndex(const Region& floor, const std::vector<Segment>& edges, Point extent,
+                     const std::vector<Region>& doors)
     : tiles_(extent, kCellBits) {
   for (const Segment& edge : edges) cut(edge, segments_);
   stretches_ = segments_;
@@ -69,6 +89,8 @@ WallIndex::WallIndex(const std::vector<Segment>& edges, Point extent, const std:
   extend(segments_, &Segment::b, &Segment::a, stretches_);
   fixed_ = static_cast<uint32_t>(segments_.size());
   for (const Region& door : doors) add_door(door);
+  juts_ = jutting(floor, segments_);
+  std::fill(juts_.begin() + fixed_, juts_.end(), 0);
   stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
 
   std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment

@@ -6,13 +6,15 @@ namespace crowdsim {
 /// Owns the arrays behind a WallView.
 class WallIndex {
  public:
-  WallIndex(const std::vector<Segment>& edges, Point extent, const std::vector<Region>& doors = {});
+  /// `edges` are those of `floor`, or what stands in for them.
+  WallIndex(const Region& floor, const std::vector<Segment>& edges, Point extent,
+            const std::vector<Region>& doors = {});
 
   /// `gates` has one for each door, and is null if there are none.
   template <class Place = InPlace>
   [[nodiscard]] WallView view(Gate* gates = nullptr, Place&& place = {}) const {
-    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_), fixed_,
-            place(owners_),     place(doors_),  gates};
+    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_),
+            place(juts_),       fixed_,         place(owners_), place(doors_),    gates};
   }
 
  private:
@@ -23,6 +25,7 @@ class WallIndex {
   std::vector<uint32_t> listed_;
   std::vector<Segment> segments_;
   std::vector<Segment> stretches_;
+  std::vector<uint8_t> juts_;
   uint32_t fixed_ = 0;
   std::vector<uint32_t> owners_;
   std::vector<Outline> doors_;

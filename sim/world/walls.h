@@ -43,10 +43,11 @@ struct WallView {
   const uint32_t* listed = nullptr;  ///< Indices into `segments`, doors first. A door is listed all over its inside.
   const Segment* segments = nullptr;
   const Segment* stretches = nullptr;  ///< Per segment: the ends of the nearly straight wall that it is part of.
-  uint32_t fixed = 0;                  ///< Segments from this one on are edges of doors, which lie to their left.
-  const uint32_t* owners = nullptr;    ///< Per such segment: its door.
-  const Outline* doors = nullptr;      ///< Over `segments`.
-  Gate* gates = nullptr;               ///< Null if there are no doors.
+  const uint8_t* juts = nullptr;  ///< Per segment: whether it begins at a corner of the plan that juts into the floor.
+  uint32_t fixed = 0;             ///< Segments from this one on are edges of doors, which lie to their left.
+  const uint32_t* owners = nullptr;  ///< Per such segment: its door.
+  const Outline* doors = nullptr;    ///< Over `segments`.
+  Gate* gates = nullptr;             ///< Null if there are no doors.
 
   [[nodiscard]] CROWDSIM_SHARED WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);

@@ -71,8 +71,8 @@ Routing routing_for(double wary_share, const Navigation& navigation, uint64_t pe
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam), plan.extent(),
-          all_doors.regions};
+  return {plan.walkable(), seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam),
+          plan.extent(), all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Processor& processor)

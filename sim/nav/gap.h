@@ -1,0 +1,41 @@
+// Steering through doors and passages by the exact walls. A field places a corner only to within a cell, and the flow
+// through a narrow door answers to centimetres: on the field alone it changes by a quarter as the plan is turned.
+#pragma once
+#include "sim/world/walls.h"
+
+namespace crowdsim {
+
+/// The direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of that.
+CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
+  constexpr float kBerth = 0.06F;     // m between a body and a corner
+  constexpr float kTolerance = 0.2F;  // a route that passes a corner this much farther off still goes round it
+  if (!near.second.in_reach()) return route;
+
+  // Between the walls: straight through.
+  if (dot(near.first.normal, near.second.normal) < -0.5F) {
+    const Vec axis = left_of(unit(near.first.normal * near.first.distance - near.second.normal * near.second.distance));
+    const float along = dot(axis, route);
+    if (magnitude(along) > 0.6F) return along > 0 ? axis : axis * -1;
+  }
+
+  // Before them: along the tangent to the nearest corner.
+  const WallList list = walls.near(p);
+  Vec corner;
+  float least = kWallReach * kWallReach;
+  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+    const Vec to = walls.segment(entry).a - p;
+    if (dot(to, to) >= least || walls.juts[walls.listed[entry]] == 0) continue;
+    least = dot(to, to);
+    corner = to;
+  }
+  const float berth = radius + kBerth;
+  const float distance = length(corner);
+  const float side = dot(corner, left_of(route));
+  if (distance == 0 || (dot(corner, route) < 0 ? distance : magnitude(side)) > berth + kTolerance) return route;
+  const float sine = lesser(berth / distance, 1.F);
+  const Vec tangent =
+      (corner * square_root(mul_add(-sine, sine, 1.F)) + left_of(corner) * (side > 0 ? -sine : sine)) * (1 / distance);
+  return dot(tangent, route) > 0.26F ? tangent : route;
+}
+
+}  // namespace crowdsim
