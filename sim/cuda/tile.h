@@ -19,6 +19,7 @@ struct SharedTile {
   uint32_t times[kSize];
   Cell cells[kSize];
   Toll tolls[Rule::kTolls ? kSize : 1];
+  uint32_t floor[2][4];  ///< A bit for each column, then row, that has floor in the part that a warp loaded.
 
   __device__ static int offset(Point step) { return step.y * kStride + step.x; }
   __device__ static int index(Point at) { return offset(at) + kStride + 1; }
@@ -43,6 +44,8 @@ struct SharedTile {
       const Point corner{diagonal.x > 0 ? kTileSide : -1, diagonal.y > 0 ? kTileSide : -1};
       times[index(corner)] = time_at(grid.cell(tile, corner));
     }
+    uint32_t columns = 0;
+    uint32_t rows = 0;
 #pragma unroll
     for (uint32_t part = 0; part < kTileCells; part += kTileBlock) {
       const uint32_t cell = tile * kTileCells + part + threadIdx.x;
@@ -50,7 +53,11 @@ struct SharedTile {
       times[i] = time_at(cell);
       cells[i] = __ldg(all_cells + cell);
       if (Rule::kTolls) tolls[i] = all_tolls == nullptr ? 0 : __ldg(all_tolls + cell);
+      const uint32_t row = __ballot_sync(kWholeWarp, cells[i] != 0 ? 1 : 0);
+      columns |= row;
+      rows |= (row != 0 ? 1U : 0U) << place_in_tile(cell).y;
     }
+    if (lane() < 2) floor[lane()][own_axis() / 2] = lane() == 0 ? columns : rows;
     __syncthreads();
   }
 
@@ -95,11 +102,17 @@ struct SharedTile {
     const int ahead = offset(step_of(kAxis));
     const int outwards = offset(step_of(kAxis + (kLeftwards == (lane() > 0) ? 2 : 6)));
     const bool outermost = lane() % (kTileSide - 1) == 0;
-    int i = index(on_side(kAxis, lane()));
-    uint32_t time = times[i + ahead];
+    // Only the lines from the first with floor to the last.
+    const uint32_t* parts = floor[kAxis / 2 % 2];
+    const uint32_t used = parts[0] | parts[1] | parts[2] | parts[3];
+    const uint32_t in_order = kAxis < 4 ? __brev(used) : used;
+    const int first = max(__ffs(static_cast<int>(in_order)) - 1, 0);
+    const int end = kTileSide - __clz(static_cast<int>(in_order));
+    int i = index(on_side(kAxis, lane())) - first * ahead;
+    uint32_t time = first == 0 ? times[i + ahead] : kFar;
     bool changed = false;
-#pragma unroll 8
-    for (int line = 0; line < kTileSide; ++line, i -= ahead) {
+#pragma unroll 4
+    for (int line = first; line < end; ++line, i -= ahead) {
       const uint32_t rim = outermost ? times[i + ahead + outwards] : 0;
       const uint32_t from_below = __shfl_up_sync(kWholeWarp, time, 1);
       const uint32_t from_above = __shfl_down_sync(kWholeWarp, time, 1);

@@ -25,30 +25,30 @@ namespace crowdsim {
 
 class Calibrated {
  public:
-  /// Found by tools/calibrate.py.
+  /// docs/validation.md says how these were found.
   struct Values {
-    float relaxation = 0.467F;
-    float time_gap = 0.688F;
-    float following = 0.335F;
-    float lane = 0.151F;
-    float lane_edge = 8.53F;
-    float creep = 0.05F;
-    float crowding = 8.77F;
+    float relaxation = 0.503F;
+    float time_gap = 0.687F;
+    float following = 0.304F;
+    float lane = 0.142F;
+    float lane_edge = 7.93F;
+    float creep = 0.0704F;
+    float crowding = 9.64F;
     float jam_density = 6;
-    float sidestep = 1.56F;
-    float berth = 0.648F;
-    float anticipation = 0.752F;
-    float keep_right = 0.0618F;
-    float spreading = 4;
-    float imitation = 1.2F;
+    float sidestep = 1.61F;
+    float berth = 0.558F;
+    float anticipation = 0.808F;
+    float keep_right = 0.0793F;
+    float spreading = 2.97F;
+    float imitation = 0.95F;
     float strength = 0.5F;
-    float reach = 0.436F;
-    float damping = 3.59F;
+    float reach = 0.423F;
+    float damping = 5.02F;
     float stiffness = 300;
     float range = 1.7F;
-    float wall_strength = 2.78F;
-    float wall_reach = 0.299F;
-    float wall_crowding = 0.921F;
+    float wall_strength = 2.26F;
+    float wall_reach = 0.276F;
+    float wall_crowding = 1.03F;
   };
   using Parameter = ParameterOf<Values>;
   static constexpr std::array kParameters{

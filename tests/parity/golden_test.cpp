@@ -16,16 +16,16 @@ struct Golden {
 };
 
 constexpr std::array kBuiltIn{
-    Golden{"city", "calibrated", "3527d0112b36a84e"},
-    Golden{"hall", "calibrated", "0791ff0b8bab8cb6"},
-    Golden{"city", "classic", "84b0c76728cdda19"},
-    Golden{"hall", "classic", "749dde98ead48efe"},
+    Golden{"city", "calibrated", "9fc6676498ed52a5"},
+    Golden{"hall", "calibrated", "bbbc5d151f95ab5e"},
+    Golden{"city", "classic", "b14db7e09fe251c6"},
+    Golden{"hall", "classic", "75f57311bad4f84a"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "calibrated", "f8c6a665736e595c"},
-    Golden{"district.toml", "calibrated", "a21fb221cd1404b0"},
-    Golden{"university.toml", "classic", "bfbe19876165dbaa"},
-    Golden{"district.toml", "classic", "bc118c50c701d8c0"},
+    Golden{"university.toml", "calibrated", "8011254c3de27075"},
+    Golden{"district.toml", "calibrated", "6fa40d80fa4a26b1"},
+    Golden{"university.toml", "classic", "584aea050f5a526f"},
+    Golden{"district.toml", "classic", "fc9faf8e91cbe318"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

@@ -16,7 +16,7 @@ def test_the_experiments_pass(crowdsim, data):
 
 
 def test_a_wrong_model_fails_visibly(crowdsim):
-    done = crowdsim("validate", "--only", "Door flow 1.0", "--set", "time_gap=2", "--json", "result.json", status=1)
+    done = crowdsim("validate", "--only", "Door flow 1.0", "--set", "lane=0.4", "--json", "result.json", status=1)
     assert "FAIL" in done.stdout
     assert not crowdsim.json("result.json")["checks"][0]["passed"]
 
