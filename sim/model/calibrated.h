@@ -224,7 +224,8 @@ class Calibrated {
 
     const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * -kSumUnit;
     const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
-    return capped(walker.velocity + ((desired - walker.velocity) * rate_ + people + walls) * kTimeStep,
+    const float rate = walker.stands_by_choice() ? kBracing * rate_ : rate_;
+    return capped(walker.velocity + ((desired - walker.velocity) * rate + people + walls) * kTimeStep,
                   clamped(1.2F * walker.speed, 1.F, float{kHighestSpeed}));
   }
 
@@ -248,6 +249,8 @@ class Calibrated {
   static constexpr float kStandoffGap = 0.5F;
   /// A reach of 1 mm: those who stand by choice yield only to contact.
   static constexpr float kAtTouchOnly = 1000;
+  /// And they come to rest this many times as fast as walkers adjust.
+  static constexpr float kBracing = 3;
 
   [[nodiscard]] CROWDSIM_SHARED static Vec frame(const Walker& walker) {
     return walker.heading.x == 0 && walker.heading.y == 0 ? Vec{1, 0} : walker.heading;

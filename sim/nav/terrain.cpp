@@ -11,9 +11,9 @@ namespace crowdsim {
 namespace {
 
 /// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch.
-/// A wider strip would pull everyone to the middle of a narrow door, where real people walk two abreast.
-constexpr float kComfort = 0.15F;
-constexpr float kWallCost = 0.1F;
+/// The strip is two default cells wide, so that routes round a corner by its cost and not by the cells' outline.
+constexpr float kComfort = 0.25F;
+constexpr float kWallCost = 0.2F;
 /// Up to this cell size, the free space on both sides of a wall cannot share a cell.
 constexpr float kFineCell = 0.25F;
 /// The cost of where a shut door leaves no room, which makes those who are there take the short way out.

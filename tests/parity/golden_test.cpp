@@ -16,16 +16,16 @@ struct Golden {
 };
 
 constexpr std::array kBuiltIn{
-    Golden{"city", "calibrated", "9fc6676498ed52a5"},
-    Golden{"hall", "calibrated", "bbbc5d151f95ab5e"},
-    Golden{"city", "classic", "b14db7e09fe251c6"},
-    Golden{"hall", "classic", "75f57311bad4f84a"},
+    Golden{"city", "calibrated", "fa93fa709c25935f"},
+    Golden{"hall", "calibrated", "5dff0c1650dfeb5e"},
+    Golden{"city", "classic", "a4c06cfb22702754"},
+    Golden{"hall", "classic", "96f7fd82b4623648"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "calibrated", "8011254c3de27075"},
-    Golden{"district.toml", "calibrated", "6fa40d80fa4a26b1"},
-    Golden{"university.toml", "classic", "584aea050f5a526f"},
-    Golden{"district.toml", "classic", "fc9faf8e91cbe318"},
+    Golden{"university.toml", "calibrated", "dbb2de3ae8df173d"},
+    Golden{"district.toml", "calibrated", "82df97cf8e8d04c7"},
+    Golden{"university.toml", "classic", "81f2dd6e02ac7aa7"},
+    Golden{"district.toml", "classic", "1bace9e29ffa04a2"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

@@ -25,6 +25,11 @@ uint64_t steps_along_wall(double radius, int pieces, bool crowd_behind) {
   return simulation.statistics().step;
 }
 
+bool empties(const char* name) {
+  Simulation simulation(load_scenario(data_folder() / "scenarios" / name));
+  return run_for(simulation, 1800).finished();
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("sim");
@@ -79,11 +84,13 @@ TEST_CASE("those who wait are not shooed away by those who pass") {
 
 TEST_CASE("the real plans empty completely" * doctest::test_suite("data")) {
   if (!have_data()) return;
-  for (const char* name : {"university.toml", "district.toml", "festival.toml"}) {
-    CAPTURE(name);
-    Simulation simulation(load_scenario(data_folder() / "scenarios" / name));
-    CHECK(run_for(simulation, 1800).finished());
-  }
+  CHECK(empties("university.toml"));
+  CHECK(empties("district.toml"));
+}
+
+// It takes minutes on two cores.
+TEST_CASE("the festival empties completely" * doctest::test_suite("gpu-data")) {
+  if (have_gpu() && have_data()) CHECK(empties("festival.toml"));
 }
 
 TEST_SUITE_END();
