@@ -19,7 +19,7 @@ REAL: Row = {"color": "black", "marker": "s", "linestyle": "none"}
 
 def series(rows: list[Row], pattern: str, key: str) -> tuple[list[float], list[float]]:
     """The number in each matching name, and that row's value."""
-    found = [(float(match[1]), row.get(key, 0)) for row in rows if (match := re.fullmatch(pattern, row["name"]))]
+    found = [(float(match[1]), row[key]) for row in rows if key in row and (match := re.fullmatch(pattern, row["name"]))]
     return [x for x, _ in found], [y for _, y in found]
 
 
@@ -40,7 +40,8 @@ def experiments(axes: Axes, rows: list[Row]) -> None:
     pairs = [(by_name[row["name"].removesuffix("speed") + "density"], row) for row in speeds]
     for density, speed in pairs:
         axes.plot([density["reference"], density["measured"]], [speed["reference"], speed["measured"]], color="#bbbbbb")
-    for key, style in (("reference", REAL | {"label": "laboratory run"}), ("measured", OURS | {"linestyle": "none"})):
+    styles: dict[str, Row] = {"reference": REAL | {"label": "laboratory run"}, "measured": OURS | {"linestyle": "none"}}
+    for key, style in styles.items():
         axes.plot([density[key] for density, _ in pairs], [speed[key] for _, speed in pairs], **style)
     axes.set(title="Corridors, corner and counterflow", xlabel="people per m²", ylabel="speed (m/s)")
 
