@@ -12,6 +12,9 @@ namespace {
 
 constexpr double kLargestMap = 1e8;  ///< Cells.
 
+/// False for NaN.
+bool within(double value, double low, double high) { return value >= low && value <= high; }
+
 /// It starts at a negative x if either end is out of bounds.
 Segment on_lattice(const Plan& plan, Position from, Position to) {
   const auto inside = [&](Position p) -> std::optional<Point> {
@@ -30,7 +33,7 @@ Segment on_lattice(const Plan& plan, Position from, Position to) {
 
 Vision vision_of(const Eyes& eyes) {
   if (!(eyes.range >= 0)) throw InputError(fmt::format("the range of sight must be 0 or more, not {}", eyes.range));
-  if (!(eyes.field_of_view >= 0 && eyes.field_of_view <= 360))
+  if (!within(eyes.field_of_view, 0, 360))
     throw InputError(fmt::format("the field of view must be from 0 to 360 degrees, not {}", eyes.field_of_view));
   return {static_cast<float>(std::min(eyes.range, 1e9)),
           static_cast<float>(std::cos(eyes.field_of_view * std::numbers::pi / 360)), eyes.bodies};
@@ -39,7 +42,7 @@ Vision vision_of(const Eyes& eyes) {
 }  // namespace
 
 Paths Simulation::find_paths(const std::vector<Trip>& trips, double radius) const {
-  if (!(radius >= kSmallestRadius && radius <= kLargestRadius))
+  if (!within(radius, kSmallestRadius, kLargestRadius))
     throw InputError(fmt::format("a radius must be from {} to {} m, not {}", kSmallestRadius, kLargestRadius, radius));
   std::vector<Segment> ends;
   ends.reserve(trips.size());
@@ -95,7 +98,7 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
   const Position origin{std::max(low.x, point.x - eyes.range), std::max(low.y, point.y - eyes.range)};
   const double columns = std::ceil((std::min(high.x, point.x + eyes.range) - origin.x) / cell);
   const double rows = std::ceil((std::min(high.y, point.y + eyes.range) - origin.y) / cell);
-  if (!(cell > 0 && columns * rows <= kLargestMap))
+  if (cell <= 0 || !within(columns * rows, 0, kLargestMap))
     throw InputError(fmt::format("a visibility map needs cells above 0 m, and at most {} of them; not cells of {} m",
                                  kLargestMap, cell));
 

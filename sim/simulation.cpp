@@ -170,7 +170,7 @@ void Simulation::set_compute(const Compute& compute) {
 void Simulation::reset() { parts_->restart(world().start, {}, model(), parts_->compute); }
 
 void Simulation::set_door(const std::string& name, bool open) {
-  backend().scenery().set_door(world().doors.index_of(name), !open);
+  parts_->backend->scenery().set_door(world().doors.index_of(name), !open);
 }
 
 void Simulation::limit_flow(const std::string& door, double max_flow) {

@@ -19,7 +19,9 @@ REAL: Row = {"color": "black", "marker": "s", "linestyle": "none"}
 
 def series(rows: list[Row], pattern: str, key: str) -> tuple[list[float], list[float]]:
     """The number in each matching name, and that row's value."""
-    found = [(float(match[1]), row[key]) for row in rows if key in row and (match := re.fullmatch(pattern, row["name"]))]
+    found = [
+        (float(match[1]), row[key]) for row in rows if key in row and (match := re.fullmatch(pattern, row["name"]))
+    ]
     return [x for x, _ in found], [y for _, y in found]
 
 

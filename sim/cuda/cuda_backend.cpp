@@ -100,7 +100,7 @@ class CudaBackend final : public Backend {
   Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
                        const std::vector<Vec>& facings) override {
     GpuProcessor scratch;
-    uint8_t* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
+    auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
     const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen};
     CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
     cuda::test_sight(crowd_, view_.walls, batch, queue());

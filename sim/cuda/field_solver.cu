@@ -91,6 +91,12 @@ __device__ void point(Tile& tile, const Books& books, uint32_t task) {
   if (threadIdx.x == 0) books.needs[task] = kToShow;
 }
 
+__device__ void enlist_all(const Books& books, uint32_t need, uint32_t round) {
+  for (uint32_t task = blockIdx.x * kTileBlock + threadIdx.x; task < books.tasks; task += gridDim.x * kTileBlock) {
+    if ((__ldcg(books.needs + task) & need) != 0) books.enlist(task, round);
+  }
+}
+
 __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t cycles) {
   __shared__ Tile tile;
   const int64_t start = clock64();
@@ -103,10 +109,7 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
-      for (uint32_t task = blockIdx.x * kTileBlock + threadIdx.x; need != kToShow && task < books.tasks;
-           task += gridDim.x * kTileBlock) {
-        if ((__ldcg(books.needs + task) & need) != 0) books.enlist(task, round + 1);
-      }
+      if (need != kToShow) enlist_all(books, need, round + 1);
     }
     for (uint32_t i = blockIdx.x; i < size; i += gridDim.x) {
       const uint32_t task = __ldcg(books.list(round) + i);

@@ -78,12 +78,23 @@ class Searcher {
       __syncthreads();
       if (threadIdx.x == 0) tile.times[Tile::index(place_in_tile(query_.goal))] = 0;
     }
-    tile.lower();
+    // A cell whose time leaves no room for the way on to the start is on no shortest path, and need not be exact.
+    const Point start = grid_.coordinates(query_.start);
+    const Point from{start.x - grid_.corners[index].x, start.y - grid_.corners[index].y};
+    const uint32_t stored = time_at(query_.start);
+    const uint32_t least_step = Octile::step_cost(batch_.search.least_cost, 0);
+    tile.lower([&] {
+      uint32_t reached = stored;
+      if (index == query_.start / kTileCells && Tile::lane() == 0)
+        reached = atomicMin(tile.times + Tile::index(from), kFar);
+      return [=, limit = __shfl_sync(kWholeWarp, reached, 0)](Point at, uint32_t time) {
+        return time + least_step * static_cast<uint32_t>(max(abs(at.x - from.x), abs(at.y - from.y))) <= limit;
+      };
+    });
     tile.store(times_ + size_t{index} * kTileCells);
     if (threadIdx.x == 0) marks_[index].stored = index_ + 1;
     const auto time_in_tile = [&](Point p) { return tile.times[Tile::index(p)]; };
-    const uint32_t bound = time_in_tile(place) +
-                           batch_.search.bound(stepped(grid_.corners[index], place), grid_.coordinates(query_.start));
+    const uint32_t bound = time_in_tile(place) + batch_.search.bound(place, from);
     pass_on(Tile::own_axis(), place, before, time_in_tile,
             [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
     __syncthreads();

@@ -67,15 +67,23 @@ struct SharedTile {
       target[part + threadIdx.x] = times[index(place_in_tile(part + threadIdx.x))];
   }
 
-  /// Sweeps until nothing changes, and returns whether anything did. The warps meet only in atomics: each carries the
-  /// line before in registers.
-  __device__ bool lower() {
+  /// Sweeps until nothing changes that matters, and returns whether anything did. `make_filter()` is called before each
+  /// round, and gives matters(place, time). The warps meet only in atomics: each carries the line before in registers.
+  template <class MakeFilter>
+  __device__ bool lower(const MakeFilter& make_filter) {
     __syncthreads();
     for (bool changed = false;; changed = true) {
       const unsigned axis = own_axis();
-      const bool now = axis == 0 ? sweep<0>() : axis == 2 ? sweep<2>() : axis == 4 ? sweep<4>() : sweep<6>();
+      const auto matters = make_filter();
+      const bool now = axis == 0   ? sweep<0>(matters)
+                       : axis == 2 ? sweep<2>(matters)
+                       : axis == 4 ? sweep<4>(matters)
+                                   : sweep<6>(matters);
       if (__syncthreads_or(now ? 1 : 0) == 0) return changed;
     }
+  }
+  __device__ bool lower() {
+    return lower([] { return [](Point /*place*/, uint32_t /*time*/) { return true; }; });
   }
 
   /// The same for if_supported(), which reads all round, so the warps keep step.
@@ -95,8 +103,8 @@ struct SharedTile {
   }
 
  private:
-  template <unsigned kAxis>
-  __device__ bool sweep() {
+  template <unsigned kAxis, class Matters>
+  __device__ bool sweep(const Matters& matters) {
     // Whether the next lane is to the left.
     constexpr bool kLeftwards = kAxis == 0 || kAxis == 6;
     const int ahead = offset(step_of(kAxis));
@@ -121,7 +129,8 @@ struct SharedTile {
       const uint32_t offer =
           Rule::time(cells[i], toll(i), kAxis, {time, kLeftwards ? above : below, kLeftwards ? below : above});
       const uint32_t known = atomicMin(times + i, offer);
-      changed = changed || offer < known;
+      const int across = kAxis < 4 ? kTileSide - 1 - line : line;
+      changed |= (offer < known) & matters(kAxis % 4 == 0 ? Point{across, lane()} : Point{lane(), across}, offer);
       time = min(offer, known);
     }
     return changed;

@@ -110,13 +110,14 @@ Door read_door(const TomlValue& table) {
   if (const auto open = table.find("open")) door.open = open->flag();
   door.opens = read_times(table, "opens");
   door.closes = read_times(table, "closes");
-  const auto limits = table.find("max_flow");
-  for (const TomlValue& limit : limits ? limits->items() : std::vector<TomlValue>{}) {
+  const auto max_flow = table.find("max_flow");
+  const std::vector<TomlValue> limits = max_flow ? max_flow->items() : std::vector<TomlValue>{};
+  for (const TomlValue& limit : limits) {
     if (limit.is_table()) {
       limit.expect_table({"from", "flow"});
       const auto flow = limit.find("flow");
       door.max_flow.push_back({limit.get("from").number({0, kLatestTime}), flow ? flow->number(kFlows) : HUGE_VAL});
-    } else if (limits->items().size() == 1) {
+    } else if (limits.size() == 1) {
       door.max_flow.push_back({0, limit.number(kFlows)});
     } else {
       limit.refuse("a list of limits is written as [{ from = 0, flow = 1.5 }, { from = 60, flow = 0.5 }]");

@@ -13,7 +13,7 @@ namespace crowdsim {
 namespace {
 
 std::vector<std::string> fields(std::vector<std::string> texts, const std::string& prefix = "") {
-  for (std::string& text : texts) text = csv_field(prefix + text);
+  for (std::string& text : texts) text = csv_field(text.insert(0, prefix));
   return texts;
 }
 

@@ -14,6 +14,10 @@ class CensusGrid {
   [[nodiscard]] CongestionView view(Storage& place, const TileView<kRouteTileBits>& cells, float seconds) const;
 
  private:
+  struct Survey;
+  void add_block(uint32_t first, Survey& survey);
+  void look_round_walls(const WallView& walls, Survey& survey);
+
   int32_t block_bits_ = 0;
   Tiles<kThrongTileBits> corners_;
   std::vector<uint8_t> masks_;

@@ -66,8 +66,8 @@ struct Eikonal {
     const uint32_t most_lead = (cost * 177 >> 8) - (greater(cost, 1U << 17) - (1U << 17)) / 16;
     const float side = to_float(static_cast<int32_t>(lesser(lead, most_lead)));
     const float whole = to_float(static_cast<int32_t>(cost));
-    const auto rest =
-        static_cast<uint32_t>(static_cast<int32_t>(square_root(mul_add(-side, side, whole * whole)) + 0.5F));
+    const float rounded_up = square_root(mul_add(-side, side, whole * whole)) + 0.5F;
+    const auto rest = static_cast<uint32_t>(static_cast<int32_t>(rounded_up));
     const uint32_t time = lesser(middle + rest, diagonal + cost + ((cost * 1697 + 2048) >> 12));
     return {finite_or_far(time - kTollBias), cost, lead, left <= right ? 1.F : -1.F};
   }

@@ -48,7 +48,7 @@ void check_against_reference(const Compute& compute) {
   std::ranges::generate(cells, any_cell);
   std::ranges::generate(tolls, [&] { return random_toll(random, 8); });
   std::vector<uint32_t> sources(cells.size(), kFar);
-  sources[500] = sources[7 * kTileCells] = 0;
+  sources[500] = sources[size_t{7} * kTileCells] = 0;
 
   const std::unique_ptr<Processor> processor = make_processor(compute);
   Cell* placed = processor->copy(cells);
@@ -73,7 +73,7 @@ void check_against_reference(const Compute& compute) {
 
     job.changed = {round % 8};
     for (int i = 0; i < 200; ++i)
-      cells[round % 8 * kTileCells + random.below(kTileCells)] = i % 4 == 0 ? 0 : any_cell();
+      cells[size_t{round % 8} * kTileCells + random.below(kTileCells)] = i % 4 == 0 ? 0 : any_cell();
     processor->transfer(placed, cells.data(), cells.size());
   }
 }

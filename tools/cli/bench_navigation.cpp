@@ -47,8 +47,8 @@ Timing time_field(const MapTerrain& terrain, uint32_t goal, const Compute& compu
   auto* arrows = processor->allocate<Arrow>(times.size());
   const FieldSet set{terrain.grid.view(*processor),
                      {{(*processor)(terrain.cells), nullptr, nullptr, processor->borrow(times), arrows, arrows}}};
-  std::vector<uint32_t> sources;
-  for (uint32_t slot = 0; slot < kSlots; ++slot) sources.push_back(terrain.grid.view().beside(goal / kTileCells, slot));
+  std::vector<uint32_t> sources(kSlots);
+  for (uint32_t slot = 0; slot < kSlots; ++slot) sources[slot] = terrain.grid.view().beside(goal / kTileCells, slot);
   std::erase(sources, kNone);
   FieldJob job;
   job.add_anew(0, sources, set.grid.tiles);
