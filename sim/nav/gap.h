@@ -35,7 +35,9 @@ CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Po
   const float sine = lesser(berth / distance, 1.F);
   const Vec tangent =
       (corner * square_root(mul_add(-sine, sine, 1.F)) + left_of(corner) * (side > 0 ? -sine : sine)) * (1 / distance);
-  return dot(tangent, route) > 0.26F ? tangent : route;
+  // A corner behind the wall, or the wrong side of one, gives a tangent that runs into the wall.
+  const bool blocked = near.first.distance < berth && dot(tangent, near.first.normal) < -0.1F;
+  return dot(tangent, route) > 0.26F && !blocked ? tangent : route;
 }
 
 }  // namespace crowdsim

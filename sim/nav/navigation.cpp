@@ -8,16 +8,21 @@
 namespace crowdsim {
 namespace {
 
-void add_source(const Raster& raster, const Region& exit, Field& field) {
+/// Routes end where the body has room, if the exit has such cells: nobody could get into a sliver of it along a wall.
+void add_source(const Raster& raster, const WallView& walls, const Region& exit, float radius, Field& field) {
+  std::vector<uint32_t> roomy;
+  std::vector<uint32_t> tight;
+  raster.for_each_cell(
+      exit, [&](uint32_t cell) { (clearance(walls, raster.centre(cell)) >= radius ? roomy : tight).push_back(cell); });
   const GridView grid = raster.grid().view();
-  raster.for_each_cell(exit, [&](uint32_t cell) {
+  for (const uint32_t cell : roomy.empty() ? tight : roomy) {
     field.times[cell] = 0;
     field.sources.push_back(cell / kTileCells);
     for (unsigned d = 0; d < 8; ++d) {
       const uint32_t beside = grid.neighbour(cell, d);
       if (beside != kNone && beside / kTileCells != cell / kTileCells) field.sources.push_back(beside / kTileCells);
     }
-  });
+  }
   std::ranges::sort(field.sources);
   field.sources.erase(std::ranges::unique(field.sources).begin(), field.sources.end());
   field.sources.shrink_to_fit();
@@ -77,17 +82,19 @@ Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::ve
     field.terrain = static_cast<uint32_t>(std::ranges::find(terrains_, radius, &Terrain::radius) - terrains_.begin());
     if (field.terrain == terrains_.size()) terrains_.emplace_back(raster, plan.walls().view(), radius);
   }
-  if (!fields_.empty()) solve(exits, goals, processor);
+  if (!fields_.empty()) solve(plan.walls().view(), exits, goals, processor);
 }
 
-void Navigation::solve(const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor) {
+void Navigation::solve(const WallView& walls, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
+                       Processor& processor) {
   const Raster& raster = *this->raster();
   const uint32_t cells = raster.grid().cells();
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
     Field& field = fields_[i];
     field.times.assign(cells, kFar);
     field.arrows.resize(cells);
-    for (const uint32_t exit : goals[field.goal].exits) add_source(raster, exits[exit], field);
+    for (const uint32_t exit : goals[field.goal].exits)
+      add_source(raster, walls, exits[exit], terrains_[field.terrain].radius, field);
   });
 
   std::vector<const Cell*> placed;

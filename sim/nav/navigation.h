@@ -52,7 +52,8 @@ class Navigation {
   [[nodiscard]] RouteView view(Storage& place) const;
 
  private:
-  void solve(const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor);
+  void solve(const WallView& walls, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
+             Processor& processor);
   /// Null for a fixed direction.
   [[nodiscard]] const Field* field_of(uint32_t goal) const;
 

@@ -22,10 +22,10 @@ constexpr std::array kBuiltIn{
     Golden{"hall", "classic", "96f7fd82b4623648"},
 };
 constexpr std::array kRealPlans{
-    Golden{"university.toml", "calibrated", "dbb2de3ae8df173d"},
-    Golden{"district.toml", "calibrated", "82df97cf8e8d04c7"},
-    Golden{"university.toml", "classic", "81f2dd6e02ac7aa7"},
-    Golden{"district.toml", "classic", "1bace9e29ffa04a2"},
+    Golden{"university.toml", "calibrated", "d99d4f62d078b7c1"},
+    Golden{"district.toml", "calibrated", "a1349eab238a5140"},
+    Golden{"university.toml", "classic", "3d0113809f8d07a4"},
+    Golden{"district.toml", "classic", "c0a541b61f9c20ba"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

@@ -61,6 +61,20 @@ TEST_CASE("a gap is open if the body fits and closed if not, at any angle") {
   }
 }
 
+TEST_CASE("nobody stops before a sliver of an exit that runs along a wall") {
+  for (int degrees = 0; degrees < 90; degrees += 5) {
+    for (const double sliver : {0.09, 0.12, 0.15}) {
+      INFO(degrees, " degrees, ", sliver, " m");
+      const Turn turn{static_cast<double>(degrees)};
+      Scenario scenario = plan_with_exit(turn.box(0, 0, 10, 5),
+                                         turn.polygon({{{0, 0}, {8, 0}, {8, sliver}, {1, sliver}, {1, 1}, {0, 1}}}));
+      add_crowd(scenario, turn.box(2, 0, 9, 5), 10);
+      Simulation simulation(scenario, kCpu);
+      CHECK(run_for(simulation, 30).finished());
+    }
+  }
+}
+
 TEST_CASE("routes keep clear of a corner") {
   Scenario scenario = plan_with_exit("POLYGON ((0 0, 12 0, 12 12, 8 12, 8 4, 0 4, 0 0))", rectangle(8, 11, 12, 12));
   add_people(scenario, {{1, 2}});
