@@ -13,7 +13,7 @@ Status paths(const std::string& map_file, const std::string& query_file, const C
   const GridMap map(read_text(map_file), map_file);
   const MapTerrain terrain(map);
   const std::vector<Query> queries = parse_queries(read_text(query_file), query_file, map, terrain);
-  fmt::print(stderr, "back end: {} ({})\n", gpu ? "cuda" : "cpu", gpu ? list_gpus().at(0).name : describe_cpu(compute));
+  fmt::print(stderr, "backend: {} ({})\n", gpu ? "cuda" : "cpu", gpu ? list_gpus().at(0).name : describe_cpu(compute));
   size_t missing = 0;
   for (const Answer& answer : terrain.search(*make_processor(compute), queries, false).answers) {
     fmt::print("{:.8f}\n", length_of(answer));
