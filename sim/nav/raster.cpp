@@ -65,6 +65,8 @@ void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
 
 Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones)
     : cell_size_(static_cast<float>(cell)), grid_(cover(plan, cell, walkable_)) {
+  if (grid_.cells() == 0)
+    throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
   for (const Zone& zone : zones) add_zone(zone, plan);
 }
 

@@ -26,16 +26,14 @@ TEST_CASE("someone who crosses a line again and again is counted once, the first
 
 TEST_CASE("someone who sways on a line is counted once") {
   Scenario scenario = plan_with_exit(rectangle(0, 0, 8, 4), rectangle(7, 0, 8, 4));
-  add_people(scenario, {{4, 2}}).speed = Distribution::constant(0);
+  add_people(scenario, {{3, 2}});
   scenario.lines = {{{"line"}, {4, 0}, {4, 4}}};
   Simulation simulation(scenario, kCpu);
-  int sways = 0;
-  bool left = false;
-  run_for(simulation, 60, [&] {
-    const bool now = simulation.people()[0].position.x < 4;
-    sways += std::exchange(left, now) != now ? 1 : 0;
-  });
-  REQUIRE(sways > 1);
+  for (const double x : {5, 3, 5, 3}) {
+    simulation.send({{1, {x, 2}}});
+    run_for(simulation, 5);
+    REQUIRE((simulation.people()[0].position.x > 4) == (x > 4));
+  }
   CHECK(passages_of(simulation)[0].size() == 1);
 }
 

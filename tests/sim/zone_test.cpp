@@ -75,7 +75,12 @@ TEST_CASE("routes keep clear of an oncoming stream, and not of one that goes the
   }
 }
 
-TEST_CASE("a zone that would have no effect is refused") {
+TEST_CASE("a zone or a plan that falls between the route cells is refused") {
+  Scenario tiny = plan_with_exit(rectangle(0, 0, 1, 1), rectangle(0, 0, 1, 0.5));
+  tiny.route_cell = 4;
+  add_people(tiny, {{0.5, 0.7}});
+  check_mentions(refusal(tiny), {"the plan", "route_cell"});
+
   Scenario scenario = two_ways();
   scenario.zones = {{{"mat"}, {rectangle(3, 3, 3.02, 3.02), "here"}, 2}};
   check_mentions(refusal(scenario), {"here", "'mat'", "route_cell"});
