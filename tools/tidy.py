@@ -21,7 +21,9 @@ def compiler_flags(file: Path) -> list[str] | None:
     if file not in COMMANDS:
         return [*own, f"-isystem{ROOT}/build/render/glad/include"] if file.name.startswith("no_") else None
     if file.suffix != ".cu":
-        return ["-p", str(ROOT / "build"), "--extra-arg=-Wno-unknown-warning-option"]
+        # The stable_sort of libstdc++ 12 calls a function that it deprecates. The build still checks our own calls.
+        quiet = ["unknown-warning-option", "deprecated-declarations"]
+        return ["-p", str(ROOT / "build"), *(f"--extra-arg=-Wno-{name}" for name in quiet)]
     toolkit = Path(shutil.which(COMMANDS[file].split()[0]) or "").resolve().parent.parent
     return [*own, "-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", "-w"]
 
