@@ -19,7 +19,10 @@ class App {
         options_(options),
         window_("crowdsim: " + world().name, options.size, !options.frames),
         renderer_(std::make_unique<render::Renderer>(world(), options.allow_interop)) {
-    view_.colour = options.colour;
+    view_.colour = options.colour.value_or(render::default_colours(world()));
+    view_.floor = options.floor_in(world().plan);
+    renderer_->show_floor(world().plan, view_.floor);
+    if (options.start > 0) playback.skip(options.start);
     view_.camera.resize(window_.pixels());
     if (!options.view) return;
     const auto [x, y, width] = *options.view;
@@ -62,9 +65,11 @@ class App {
 
   void draw() {
     view_.camera.resize(window_.pixels());
-    if (std::exchange(view_.wants_fit, false))
-      view_.camera.fit(world().plan.walkable(), view_.overlay_shown ? overlay_width() : 0);
+    view_.wants_fit = view_.wants_fit || view_.floor.has_value() != renderer_->layout().floor().has_value();
+    renderer_->show_floor(world().plan, view_.floor);
+    if (std::exchange(view_.wants_fit, false)) view_.camera.fit(renderer_->layout().box(), view_.overlay_shown ? overlay_width() : 0);
     renderer_->draw(playback_.simulation(), view_.camera, view_.colour, static_cast<float>(playback_.seconds_behind()));
+    floor_labels(world().plan, renderer_->layout(), view_.camera);
     if (view_.overlay_shown) overlay(playback_, view_, profiler_, renderer_->people());
     overlay_timer_.measure(draw_interface);
     glFinish();
@@ -82,6 +87,12 @@ class App {
 };
 
 }  // namespace
+
+std::optional<uint32_t> AppOptions::floor_in(const Plan& plan) const {
+  if (floor.empty()) return {};
+  const Level& level = plan.levels()[plan.level_named({floor, "--floor"})];
+  return level.is_stair() ? level.floors[0] : plan.level_named({floor});
+}
 
 AppReport run_app(Playback& playback, const AppOptions& options) { return App(playback, options).run(); }
 

@@ -13,8 +13,13 @@ struct AppOptions {
   std::string screenshot;  ///< Of the last of `frames`.
   glm::ivec2 size{1600, 900};
   std::optional<std::array<double, 3>> view;  ///< The centre's x and y and the width, in the plan's metres.
-  render::ColourBy colour = render::ColourBy::kSpeed;
+  std::optional<render::ColourBy> colour;
+  std::string floor;  ///< Empty shows all.
+  double start = 0;  ///< Seconds that are simulated before the first frame.
   bool allow_interop = true;
+
+  /// Throws InputError for an unknown name.
+  [[nodiscard]] std::optional<uint32_t> floor_in(const Plan& plan) const;
 };
 
 /// How the latest frames went.

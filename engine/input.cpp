@@ -22,6 +22,7 @@ void handle_mouse(const ImGuiIO& io, render::Camera& camera) {
 /// Typed characters follow the keyboard's layout, and are not lost between two slow frames as key states are.
 void handle_character(ImWchar character, Playback& playback, View& view) {
   using render::ColourBy;
+  const World& world = playback.simulation().world();
   switch (character < 128 ? std::tolower(character) : 0) {
     case ' ':
       playback.paused = !playback.paused;
@@ -39,7 +40,15 @@ void handle_character(ImWchar character, Playback& playback, View& view) {
       view.overlay_shown = !view.overlay_shown;
       break;
     case 'c':
-      view.colour = view.colour == ColourBy::kSpeed ? ColourBy::kGoal : ColourBy::kSpeed;
+      view.colour = static_cast<ColourBy>((static_cast<int>(view.colour) + 1) % (world.script.active() ? 3 : 2));
+      break;
+    case '[':
+    case ']':
+      // Through the floors, and the view of them all.
+      if (const uint32_t floors = world.plan.floors(); floors > 1) {
+        const uint32_t next = (view.floor.value_or(floors) + (character == ']' ? 1 : floors)) % (floors + 1);
+        view.floor = next == floors ? std::nullopt : std::optional(next);
+      }
       break;
     case 'q':
       glfwSetWindowShouldClose(glfwGetCurrentContext(), GLFW_TRUE);

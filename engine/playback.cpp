@@ -46,6 +46,14 @@ void Playback::set_parameter(const std::string& name, double value) {
   commands_.emplace_back([this, name, value] { simulation_.set_parameter(name, value); });
 }
 
+void Playback::set_event(const std::string& name, bool on) {
+  commands_.emplace_back([this, name, on] { simulation_.set_event(name, on); });
+}
+
+void Playback::skip(double seconds) {
+  commands_.emplace_back([this, seconds] { simulation_.step(static_cast<int>(step_at(seconds))); });
+}
+
 void Playback::set_door(const std::string& name, bool open) {
   commands_.emplace_back([this, name, open] { simulation_.set_door(name, open); });
 }
@@ -62,7 +70,7 @@ void Playback::set_device(Compute::Device device) {
 
 void Playback::set_population(uint64_t count) {
   commands_.emplace_back([this, count] {
-    if (grows_with_crowd(setup_.scenario) && count > simulation_.world().start.bodies.size() * 3 / 2) {
+    if (grows_with_crowd(setup_.scenario) && count > simulation_.world().start.arrivals.size() * 3 / 2) {
       Setup larger = setup_;
       larger.overrides.agents = count;
       next_ = std::async(std::launch::async, [larger] { return larger.load(); });

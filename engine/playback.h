@@ -29,6 +29,9 @@ class Playback {
   void step_once();
   void reset();
   void set_parameter(const std::string& name, double value);
+  void set_event(const std::string& name, bool on);
+  /// Simulates so many seconds in one frame.
+  void skip(double seconds);
   void set_door(const std::string& name, bool open);
   void set_device(Compute::Device device);
   /// A scene that grows with its crowd starts anew at the new size if its plan is much too small.

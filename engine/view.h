@@ -8,6 +8,7 @@ namespace crowdsim::engine {
 struct View {
   render::Camera camera;
   render::ColourBy colour = render::ColourBy::kSpeed;
+  std::optional<uint32_t> floor;  ///< Nothing shows all.
   bool overlay_shown = true;
   bool wants_fit = true;  ///< Show the whole plan in the next frame.
 };

@@ -12,8 +12,8 @@ add_library(crowdsim_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 add_library(crowdsim_render STATIC
-  camera.cpp gl.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp plan_pass.cpp renderer.cpp
-  screenshot.cpp)
+  camera.cpp floor_layout.cpp gl.cpp hazard_pass.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp
+  plan_pass.cpp renderer.cpp screenshot.cpp)
 target_link_libraries(crowdsim_render PUBLIC crowdsim_sim crowdsim_glad glm::glm PRIVATE OpenGL::EGL PkgConfig::stb)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 

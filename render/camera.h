@@ -17,6 +17,7 @@ class Camera {
   void zoom(double factor, glm::dvec2 pixel);
 
   [[nodiscard]] glm::dvec2 place_at(glm::dvec2 pixel) const;
+  [[nodiscard]] glm::dvec2 pixel_of(Point place) const;
   [[nodiscard]] glm::ivec2 pixels() const { return pixels_; }
   [[nodiscard]] double pixels_per_metre() const { return scale_; }
 

@@ -3,7 +3,7 @@
 namespace crowdsim::render {
 namespace {
 
-/// The colour texture holds the speed scale in its first row, and the goals' colours in the rows after it.
+/// The colour texture holds the speed scale in its first row, then each goal's colour, then that of each goal's state.
 constexpr int kRowLength = 256;
 constexpr double kDiscsFrom = 20;  ///< Pixels per metre.
 
@@ -15,8 +15,10 @@ std::string shader_constants() {
 }  // namespace
 
 PeoplePass::PeoplePass(const World& world)
-    : points_("people", "#define POINTS\n" + shader_constants()), discs_("people", shader_constants()) {
+    : points_("people", "#define POINTS\n" + shader_constants()), discs_("people", shader_constants()), goals_(static_cast<int>(world.goals.keys().size())) {
   std::vector<glm::vec4> texels = goal_colours(world);
+  const std::vector<glm::vec4> states = state_colours(world);
+  for (const GoalKey& key : world.goals.keys()) texels.push_back(states.empty() ? exit_colour(0) : states[key.state]);
   texels.insert(texels.begin(), kRowLength, {});
   for (int i = 0; i < kRowLength; ++i) texels[i] = speed_colour(kTopOfSpeedScale * static_cast<float>(i) / kRowLength);
   const size_t rows = texels.size() / kRowLength + 1;
@@ -26,11 +28,12 @@ PeoplePass::PeoplePass(const World& world)
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kRowLength, static_cast<GLsizei>(rows), 0, GL_RGBA, GL_FLOAT, texels.data());
 }
 
-void PeoplePass::draw(const Camera& camera, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const {
+void PeoplePass::draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const {
   const bool close = camera.pixels_per_metre() >= kDiscsFrom;
   const Program& program = close ? discs_ : points_;
   camera.apply(program);
-  program.set("by_goal", colour == ColourBy::kGoal ? 1 : 0);
+  layout.apply(program);
+  program.set("first_of_goals", colour == ColourBy::kSpeed ? 0 : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
   program.set("seconds_ago", seconds_ago);
   program.set("velocity_unit", kVelocityUnit);
   program.set("radius_unit", kRadiusUnit);

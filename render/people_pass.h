@@ -1,5 +1,6 @@
 #pragma once
 #include "render/camera.h"
+#include "render/floor_layout.h"
 #include "render/palette.h"
 #include "render/people_buffer.h"
 
@@ -11,13 +12,14 @@ class PeoplePass {
   explicit PeoplePass(const World& world);
 
   /// Shows them where they were `seconds_ago`, at most one step.
-  void draw(const Camera& camera, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const;
+  void draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const;
 
  private:
   Program points_;
   Program discs_;
   VertexArray array_;
   Texture colours_;
+  int goals_;
 };
 
 }  // namespace crowdsim::render

@@ -1,15 +1,16 @@
 #pragma once
 #include "render/camera.h"
+#include "render/floor_layout.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
 
-/// Draws the floor, zones, exits, doors and walls. Areas are filled through the stencil buffer, so none is
+/// Draws floors, stairs, zones, places, queues, exits, doors and walls. Areas are filled through the stencil buffer, so none is
 /// triangulated.
 class PlanPass {
  public:
   explicit PlanPass(const World& world);
-  void draw(const Camera& camera, const DoorStates& shut) const;
+  void draw(const Camera& camera, const FloorLayout& layout, const DoorStates& shut) const;
   [[nodiscard]] size_t doors() const { return areas_.size() - first_door_; }
 
  private:
@@ -26,6 +27,9 @@ class PlanPass {
   VertexArray wall_array_;
   Buffer walls_;
   GLsizei wall_count_ = 0;
+  VertexArray marking_array_;
+  Buffer markings_;
+  GLsizei marking_count_ = 0;
   std::vector<Area> areas_;
   size_t first_door_ = 0;
 };

@@ -1,4 +1,5 @@
 #pragma once
+#include "render/hazard_pass.h"
 #include "render/people_pass.h"
 #include "render/plan_pass.h"
 
@@ -9,6 +10,10 @@ class Renderer {
  public:
   Renderer(const World& world, bool allow_interop);
 
+  /// Nothing shows all floors side by side, as at first.
+  void show_floor(const Plan& plan, std::optional<uint32_t> floor);
+  [[nodiscard]] const FloorLayout& layout() const { return *layout_; }
+
   /// Shows people where they were `seconds_ago`, at most one step.
   void draw(const Simulation& simulation, const Camera& camera, ColourBy colour, float seconds_ago = 0);
   /// Of the last draw(). Waits for it to be done.
@@ -18,6 +23,8 @@ class Renderer {
  private:
   PeopleBuffer buffer_;
   std::unique_ptr<PlanPass> plan_;
+  std::unique_ptr<FloorLayout> layout_;
+  HazardPass hazards_;
   PeoplePass people_;
   double share_ms_ = 0;
   GpuTimer plan_timer_;

@@ -1,6 +1,6 @@
 layout(location = 0) in ivec4 sprite;  // sprite_of() in sim/model/person.h
 uniform sampler2D colours;
-uniform bool by_goal;
+uniform int first_of_goals;  // in `colours`; 0 colours by speed
 uniform float seconds_ago;
 uniform float velocity_unit;
 uniform float radius_unit;
@@ -20,7 +20,7 @@ void main() {
   radius = float(sprite.w & 255) * radius_unit * pixels_per_metre;
 
   int shade = min(int(length(velocity) / kTopOfSpeedScale * float(kRowLength)), kRowLength - 1);
-  int texel = by_goal ? kRowLength + (sprite.w >> 8) : shade;
+  int texel = first_of_goals > 0 ? first_of_goals + (sprite.w >> 8) : shade;
   colour = texelFetch(colours, ivec2(texel % kRowLength, texel / kRowLength), 0).rgb;
 
 #ifdef POINTS

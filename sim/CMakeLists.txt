@@ -8,17 +8,20 @@ find_package(tomlplusplus REQUIRED)
 
 add_library(crowdsim_sim STATIC
   queries.cpp simulation.cpp
+  behaviour/script.cpp behaviour/states.cpp behaviour/targets.cpp
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
-  io/csv.cpp io/files.cpp io/grid_map.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_table.cpp
-  io/trajectory.cpp
+  io/behaviour_file.cpp io/csv.cpp io/files.cpp io/grid_map.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp
+  io/toml_table.cpp io/trajectory.cpp
   measure/instruments.cpp measure/results.cpp measure/stall.cpp
   model/models.cpp model/profiles.cpp
-  nav/census.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
-  scenes/city.cpp scenes/plaza.cpp scenes/scenes.cpp
-  step/guide.cpp step/router.cpp step/scenery.cpp step/state.cpp
-  world/doors.cpp world/neighbour_grid.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp
-  world/seam.cpp world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
+  nav/census.cpp nav/front.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
+  scenes/city.cpp scenes/festival.cpp scenes/flock.cpp scenes/plaza.cpp scenes/scenes.cpp scenes/stadium.cpp
+  scenes/station.cpp scenes/tower.cpp
+  step/director.cpp step/guide.cpp step/hazards.cpp step/router.cpp step/scenery.cpp step/state.cpp
+  world/distribution.cpp world/doors.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
+  world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
+  world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
@@ -27,9 +30,10 @@ crowdsim_embed(crowdsim_sim embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
 
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).
 function(crowdsim_simd_path name)
-  add_library(crowdsim_${name} OBJECT cpu/sweeps.cpp)
+  add_library(crowdsim_${name} OBJECT cpu/sweeps.cpp cpu/think_batch.cpp)
   target_link_libraries(crowdsim_${name} PRIVATE crowdsim_options hwy::hwy)
-  target_compile_definitions(crowdsim_${name} PRIVATE CROWDSIM_WALK=walk_${name} CROWDSIM_SWEEPS=sweeps_${name})
+  target_compile_definitions(crowdsim_${name} PRIVATE
+    CROWDSIM_WALK=walk_${name} CROWDSIM_THINK=think_${name} CROWDSIM_SWEEPS=sweeps_${name})
   target_compile_options(crowdsim_${name} PRIVATE -O3 -fno-trapping-math)
   if(ARGN)
     target_sources(crowdsim_${name} PRIVATE cpu/walk_simd.cpp)
@@ -46,7 +50,7 @@ endif()
 if(CROWDSIM_HAS_CUDA)
   target_sources(crowdsim_sim PRIVATE
     cuda/cuda_backend.cpp cuda/devices.cpp cuda/entry.cu cuda/field_solver.cu cuda/measure.cu cuda/readout.cu
-    cuda/scenery.cu cuda/search.cu cuda/sort.cu cuda/walk.cu)
+    cuda/scenery.cu cuda/search.cu cuda/sort.cu cuda/think.cu cuda/walk.cu)
   # The static runtime looks for the driver only when asked, so the program starts without one.
   target_link_libraries(crowdsim_sim PRIVATE CUDA::cudart_static)
 else()

@@ -15,16 +15,18 @@ constexpr double kLargestMap = 1e8;  ///< Cells.
 /// False for NaN.
 bool within(double value, double low, double high) { return value >= low && value <= high; }
 
+uint32_t checked_floor(const Plan& plan, uint32_t floor) {
+  if (floor < plan.floors()) return floor;
+  throw InputError(fmt::format("floors are numbered from 0 to {}, so there is no floor {}", plan.floors() - 1, floor));
+}
+
 /// It starts at a negative x if either end is out of bounds.
-Segment on_lattice(const Plan& plan, Position from, Position to) {
+Segment on_lattice(const Plan& plan, Position from, Position to, uint32_t floor) {
+  const Position low = plan.low();
+  const Position high = plan.high();
   const auto inside = [&](Position p) -> std::optional<Point> {
-    constexpr auto kSlack = static_cast<int32_t>(kWallReach * kLatticePerMetre);
-    const Region& floor = plan.walkable();
-    const std::optional<Point> at = plan.to_lattice(p);
-    if (!at || at->x < floor.low.x - kSlack || at->y < floor.low.y - kSlack || at->x > floor.high.x + kSlack ||
-        at->y > floor.high.y + kSlack)
-      return {};
-    return at;
+    const bool near = within(p.x, low.x - kWallReach, high.x + kWallReach) && within(p.y, low.y - kWallReach, high.y + kWallReach);
+    return near ? plan.to_lattice(p, checked_floor(plan, floor)) : std::nullopt;
   };
   const std::optional<Point> a = inside(from);
   const std::optional<Point> b = inside(to);
@@ -46,7 +48,7 @@ Paths Simulation::find_paths(const std::vector<Trip>& trips, double radius) cons
     throw InputError(fmt::format("a radius must be from {} to {} m, not {}", kSmallestRadius, kLargestRadius, radius));
   std::vector<Segment> ends;
   ends.reserve(trips.size());
-  for (const Trip& trip : trips) ends.push_back(on_lattice(world().plan, trip.from, trip.to));
+  for (const Trip& trip : trips) ends.push_back(on_lattice(world().plan, trip.from, trip.to, trip.floor));
   LatticePaths found =
       parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)), backend().scenery().shut());
   Paths paths{std::move(found.lengths), std::move(found.starts), {}};
@@ -63,7 +65,9 @@ void Simulation::send(const std::vector<Destination>& destinations) {
   for (const auto& [id, position, leave] : destinations) {
     if (id < 1 || id > slots.size())
       throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", slots.size(), id));
-    const std::optional<Point> there = world().plan.to_lattice(position);
+    if (slots[id - 1] == kNone && world().plan.floors() > 1) continue;
+    const uint32_t level = slots[id - 1] == kNone ? 0 : world().plan.floor_at(position_of(state.bodies[slots[id - 1]]));
+    const std::optional<Point> there = world().plan.to_lattice(position, level);
     if (!there || !floor.contains(*there))
       throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x,
                                    position.y, id));
@@ -79,22 +83,21 @@ std::vector<uint8_t> Simulation::can_see(const std::vector<Look>& looks, const E
   std::vector<Segment> rays;
   std::vector<Vec> facings;
   rays.reserve(looks.size());
-  for (const auto& [from, to, facing] : looks) {
-    rays.push_back(on_lattice(world().plan, from, to));
+  for (const auto& [from, to, facing, floor] : looks) {
+    rays.push_back(on_lattice(world().plan, from, to, floor));
     if (eyes.field_of_view < 360) facings.push_back({static_cast<float>(facing.x), static_cast<float>(facing.y)});
   }
   return backend().test_sight(vision, rays, facings).seen;
 }
 
-VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& eyes) const {
+VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& eyes, uint32_t floor) const {
   const Vision vision = vision_of(eyes);
   const Plan& plan = world().plan;
-  const RegionIndex floor(plan.walkable());
-  const std::optional<Point> target = plan.to_lattice(point);
-  if (!target || !floor.contains(*target))
+  const std::optional<Point> target = plan.to_lattice(point, checked_floor(plan, floor));
+  if (!target || !RegionIndex(plan.walkable()).contains(*target))
     throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
-  const Position low = plan.to_user(plan.walkable().low);
-  const Position high = plan.to_user(plan.walkable().high);
+  const Position low = plan.low();
+  const Position high = plan.high();
   const Position origin{std::max(low.x, point.x - eyes.range), std::max(low.y, point.y - eyes.range)};
   const double columns = std::ceil((std::min(high.x, point.x + eyes.range) - origin.x) / cell);
   const double rows = std::ceil((std::min(high.y, point.y + eyes.range) - origin.y) / cell);
@@ -109,7 +112,7 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
     const size_t row = i / map.columns;
     rays[i] = on_lattice(plan, point,
                          {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
-                          origin.y + (static_cast<double>(row) + 0.5) * cell});
+                          origin.y + (static_cast<double>(row) + 0.5) * cell}, floor);
   }
   map.seen = backend().test_sight(vision, rays, {}).seen;
   return map;

@@ -1,5 +1,7 @@
 // A scenario as plain data, in metres and seconds. docs/scenarios.md explains each field.
 #pragma once
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -21,7 +23,7 @@ struct Position {
 
 /// A quantity that varies between people. Draws outside [min, max] are repeated.
 struct Distribution {
-  enum class Kind { kConstant, kUniform, kNormal, kLogNormal };
+  enum class Kind { kConstant, kUniform, kNormal, kLogNormal, kExponential };
   Kind kind = Kind::kConstant;
   double mean = 0;
   double sd = 0;
@@ -31,9 +33,32 @@ struct Distribution {
   static constexpr Distribution constant(double value) { return {Kind::kConstant, value, 0, value, value}; }
 };
 
+struct Floor {
+  Text name;
+  Text walkable;
+  std::optional<double> elevation{};  ///< Default: 3 m above the floor before it.
+};
+
+/// A straight flight between two floors.
+struct Stair {
+  enum class Kind { kStair, kRamp, kEscalator };
+  Text name;
+  std::array<Text, 2> floors;  ///< At `from` and at `to`.
+  Position from;               ///< The middle of an end.
+  Position to;
+  double width = 0;
+  Kind kind = Kind::kStair;
+  std::optional<double> speed_up{};  ///< Along the slope, for someone who walks 1.34 m/s on the level.
+  std::optional<double> speed_down{};
+  bool one_way = false;  ///< From `from` to `to`, as every escalator is.
+};
+
+// A `floor` below names a floor or a stair. Empty means the first floor.
+
 struct Exit {
   Text name;
   Text area;
+  Text floor{};
 };
 
 /// One row of a crowd that is given person by person.
@@ -45,6 +70,13 @@ struct ListedPerson {
   int32_t goal = -1;                      ///< Index into Crowd::listed_goals; negative: the crowd's goal.
   uint32_t line = 0;                      ///< In Crowd::people_file.
   std::optional<Position> destination{};  ///< Replaces the goal: follows a path there, and leaves.
+};
+
+/// People who enter between two times, which may be the same.
+struct Inflow {
+  double from = 0;
+  double until = 0;
+  double count = 0;
 };
 
 struct Crowd {
@@ -66,6 +98,14 @@ struct Crowd {
   std::optional<Distribution> speed;       ///< Replaces the profiles'.
   std::optional<Distribution> radius;
   std::optional<Distribution> premovement;  ///< How long each stands before setting off.
+
+  Text floor;
+  Text state;                          ///< Replaces `goals`: the state or journey in which they start.
+  std::optional<Distribution> groups;  ///< The sizes of the groups that keep together.
+
+  /// Makes it a source: its people enter `area` over time. Their sum replaces `count`.
+  std::vector<Inflow> inflows;
+  bool enters_evenly = false;  ///< Otherwise at random, as in a Poisson process.
 };
 
 struct FlowLimit {
@@ -83,6 +123,7 @@ struct Door {
   std::vector<double> opens{};
   std::vector<double> closes{};
   std::vector<FlowLimit> max_flow{};
+  Text floor{};
 };
 
 /// Floor that is different to walk on. Where zones overlap, their factors multiply.
@@ -92,6 +133,114 @@ struct Zone {
   double cost = 1;  ///< How many metres of open floor people would rather walk than one of this.
   double speed_factor = 1;
   std::optional<Position> one_way{};  ///< No route has a step against this direction.
+  Text floor{};
+};
+
+/// Somewhere to go that is no exit.
+struct Place {
+  Text name;
+  Text area;
+  Text floor{};
+  std::optional<Position> front{};  ///< People take spots in turn, the nearest to this first. Otherwise any spot.
+  double spacing = 0.7;             ///< Between spots.
+};
+
+/// One queue, served at one or more points. With `out`, it is a gate.
+struct Counter {
+  Text name;
+  std::vector<Position> at;
+  std::vector<Position> queue;  ///< Its line, from the head on. Empty for a gate: straight back.
+  Distribution service;
+  std::optional<Position> out{};  ///< The served walk here before they go on.
+  double spacing = 0.6;
+  Text floor{};
+};
+
+/// Something that is on for a while.
+struct Event {
+  Text name;
+  std::vector<double> at{};
+  double lasts = HUGE_VAL;
+};
+
+struct Option {
+  Text name;
+  double weight = 1;
+};
+
+/// Fires when all the conditions that it has hold.
+struct Transition {
+  std::vector<Option> to;
+  std::string place{};
+  bool arrival = false;
+  std::optional<Distribution> after{};  ///< Since the state began.
+  std::optional<double> chance{};       ///< Within a second.
+  Text event{};
+  Text in{};    ///< A place.
+  Text sees{};  ///< A place or a hazard.
+  std::optional<double> denser_than{};
+  std::optional<double> sparser_than{};
+  std::vector<Text> neighbours{};  ///< States, in which `at_least` people in sight must be.
+  uint32_t at_least = 1;
+  std::optional<double> within{};       ///< The range of `sees`, `neighbours` and the densities.
+  std::optional<Distribution> delay{};  ///< From firing to the change of state.
+};
+
+/// A state of the machine that each person runs.
+struct Behaviour {
+  enum class Action { kWait, kGo, kQueue, kWander, kFlee, kFollow, kFleeFrom, kFlock, kHead, kCrowdGoal };
+  enum class Choose { kQuickest, kRandom, kLeastBusy };
+  Text name;
+  Action action = Action::kWait;
+  /// Exits, places or counters; states for kFollow and kFleeFrom. None means any exit, or to wander anywhere.
+  std::vector<Option> targets{};
+  std::optional<Choose> choose{};
+  std::vector<Transition> next{};  ///< The first that holds fires.
+  bool endless = false;            ///< It may have no way out.
+  std::optional<double> speed_factor{};
+  Position direction{};           ///< For kHead.
+  std::optional<double> range{};  ///< Within which others are followed, fled from or flocked with.
+  double field_of_view = 270;     ///< This and the rest are for kFlock.
+  double separation = 1;
+  double alignment = 1;
+  double cohesion = 1;
+};
+
+struct Stop {
+  Behaviour way;  ///< Its name only gives the place for messages.
+  std::optional<Distribution> wait{};
+};
+
+/// A chain of states. Its name stands for the first.
+struct Journey {
+  Text name;
+  std::vector<Stop> stops;
+  Text then{};  ///< The state after the last stop. Empty: to the quickest exit.
+};
+
+/// Fire or smoke as a scenario device: it spreads at one speed, and walls and shut doors stop it.
+struct Hazard {
+  Text name;
+  Text area;  ///< Where it starts. Empty: `at`.
+  Position at{};
+  Text floor{};
+  double starts = 0;
+  double speed = 0.3;
+  double reach = HUGE_VAL;  ///< How far it travels.
+  double build_up = 5;      ///< Seconds from its coming to its full strength.
+  double cost = 20;
+  double speed_factor = 0.5;
+  double visibility = 3;
+};
+
+/// Transitions from every state to one, for those who see a hazard or see others flee.
+struct Alarm {
+  std::string place{};
+  Text state{};  ///< Empty: they flee to the quickest exit.
+  Text event{};  ///< Alarms everyone.
+  double sight = 30;
+  double passes = 5;  ///< The range from person to person; 0 for none.
+  Distribution delay = Distribution::constant(1);
 };
 
 /// Counts crossings.
@@ -99,12 +248,14 @@ struct Line {
   Text name;
   Position from;
   Position to;
+  Text floor{};
 };
 
 /// Measures density and speed.
 struct Area {
   Text name;
   Text area;
+  Text floor{};
 };
 
 struct DensityMap {
@@ -121,7 +272,9 @@ struct Scenario {
   std::string name;
   uint64_t seed = 1;
   Model model;
-  Text walkable;
+  Text walkable;  ///< Empty if there are `floors`.
+  std::vector<Floor> floors;
+  std::vector<Stair> stairs;
   std::optional<double> route_cell;  ///< Side of a cell of the travel-time fields.
   bool periodic = false;             ///< In x.
   std::vector<Exit> exits;
@@ -129,6 +282,13 @@ struct Scenario {
   std::vector<Zone> zones;
   double avoid_jams = 1;  ///< The share of people whose routes answer to the crowd.
   std::vector<Crowd> crowds;
+  std::vector<Place> places;
+  std::vector<Counter> counters;
+  std::vector<Event> events;
+  std::vector<Behaviour> states;
+  std::vector<Journey> journeys;
+  std::vector<Hazard> hazards;
+  std::optional<Alarm> alarm;  ///< With hazards and no state that flees, the default one applies.
   std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
   std::vector<Line> lines;
   std::vector<Area> areas;

@@ -41,6 +41,17 @@ void plan_first_errands(World& world, Guide& guide) {
   }
 }
 
+std::vector<Service> services_of(const Targets& targets, const std::vector<Desk>& desks) {
+  const auto mean = [](uint64_t ticks, uint32_t people) { return static_cast<double>(ticks) / kTicksPerSecond / std::max(people, 1U); };
+  std::vector<Service> services;
+  for (size_t i = 0; i < targets.all.size(); ++i) {
+    if (targets.all[i].kind != Target::kCounter) continue;
+    const Desk desk = desks.empty() ? Desk{} : desks[i];
+    services.push_back({desk.served, desk.length, desk.longest, mean(desk.waited, desk.called), mean(desk.worked, desk.served)});
+  }
+  return services;
+}
+
 }  // namespace
 
 Simulation::Parts::Parts(const Scenario& scenario, const Compute& wanted)
@@ -125,13 +136,15 @@ Statistics Simulation::statistics() const {
   result.to_enter = world().entrants.size() - tally.counters.entered;
   result.deferred = tally.counters.deferred;
   const double per_person = kVelocityUnit / static_cast<double>(std::max<int64_t>(tally.totals.people, 1));
+  result.states.assign(tally.states.begin(), tally.states.end());
+  if (world().targets.customers > 0) result.counters = services_of(world().targets, backend().scenery().director().desks());
   result.mean_speed = static_cast<double>(tally.totals.speed) * per_person;
   result.mean_forward_speed = static_cast<double>(tally.totals.forward_speed) * per_person;
   return result;
 }
 
 std::vector<Person> Simulation::people() const {
-  const State state = backend().save();
+  const State state = backend().save_people();
   std::vector<Person> people;
   people.reserve(state.bodies.size());
   for (const uint32_t slot : state.slots_by_id()) {
@@ -139,10 +152,12 @@ std::vector<Person> Simulation::people() const {
     const Body& body = state.bodies[slot];
     const Mind& mind = state.minds[slot];
     people.push_back({mind.id + 1, world().plan.to_user(position_of(body)), widened(velocity_of(body)),
-                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit}});
+                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit}, world().plan.floor_at(position_of(body)), world().goals.keys()[mind.goal].state});
   }
   return people;
 }
+
+const std::vector<std::string>& Simulation::state_names() const { return world().script.states().names(); }
 
 uint64_t Simulation::state_hash() const { return backend().save().hash(); }
 
@@ -173,6 +188,10 @@ void Simulation::set_door(const std::string& name, bool open) {
   parts_->backend->scenery().set_door(world().doors.index_of(name), !open);
 }
 
+void Simulation::set_event(const std::string& name, bool on) {
+  parts_->backend->scenery().director().set_event(index_in(world().script.event_names(), {name}, "event"), on);
+}
+
 void Simulation::limit_flow(const std::string& door, double max_flow) {
   const uint32_t index = world().doors.index_of(door);
   const int64_t refill = refill_for(max_flow);
@@ -180,11 +199,11 @@ void Simulation::limit_flow(const std::string& door, double max_flow) {
     parts_->restart([&](State& state) { state.gates[index].refill = refill; });
 }
 
-void Simulation::add_obstacle(const std::string& name, const std::string& wkt) {
+void Simulation::add_obstacle(const std::string& name, const std::string& wkt, const std::string& floor) {
   World& changing = parts_->world;
   if (name.empty()) throw InputError("an obstacle needs a name");
   Doors doors = changing.doors;
-  doors.add({{name}, {wkt.empty() ? "POLYGON EMPTY" : wkt}}, changing.plan);
+  doors.add({.name = {name}, .area = {wkt.empty() ? "POLYGON EMPTY" : wkt}, .floor = {floor}}, changing.plan);
   std::optional<WallIndex> walls = changing.walls_with(doors);
   const auto exchange = [&] {
     std::swap(changing.doors, doors);

@@ -30,6 +30,17 @@ struct Person {
   Position heading;  ///< The desired direction: a unit vector, or zero for someone who waits.
   double radius = 0;
   double desired_speed = 0;
+  uint32_t floor = 0;  ///< In the order of the scenario's; on a stair, that at its nearer end.
+  uint32_t state = 0;  ///< Index into Simulation::state_names().
+};
+
+/// Of a counter or a gate.
+struct Service {
+  uint64_t served = 0;
+  uint64_t queuing = 0;
+  uint64_t longest_queue = 0;
+  double mean_wait = 0;     ///< From joining the queue to being called.
+  double mean_service = 0;  ///< From then until they are done.
 };
 
 struct Statistics {
@@ -42,6 +53,8 @@ struct Statistics {
   uint64_t no_route = 0;        ///< Of those remaining: they wait because nothing leads to their goal.
   std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who
                                 ///< left at a destination.
+  std::vector<uint64_t> states;  ///< How many are in each.
+  std::vector<Service> counters;
   double mean_speed = 0;
   double mean_forward_speed = 0;  ///< Along the desired direction.
 
@@ -54,9 +67,11 @@ struct StageTime {
   double ms = 0;
 };
 
+/// It stays on one floor.
 struct Trip {
   Position from;
   Position to;
+  uint32_t floor = 0;
 };
 
 /// The answers to some trips, in their order.
@@ -67,7 +82,7 @@ struct Paths {
   std::vector<Position> points;
 };
 
-/// A goal of one person's own.
+/// A goal of one person's own, on the floor that they are on.
 struct Destination {
   uint32_t id = 0;
   Position position;
@@ -78,9 +93,10 @@ struct Look {
   Position from;
   Position to;
   Position facing{};  ///< A direction; zero looks all round.
+  uint32_t floor = 0;
 };
 
-/// What limits sight, apart from walls and shut doors.
+/// What limits sight, apart from walls, shut doors and hazards.
 struct Eyes {
   double range = HUGE_VAL;
   double field_of_view = 360;  ///< In degrees, centred on the direction faced.
@@ -113,6 +129,8 @@ class Simulation {
   [[nodiscard]] Statistics statistics() const;
   /// Those in the plan, ordered by id.
   [[nodiscard]] std::vector<Person> people() const;
+  /// The scenario's states and journeys, then those that these and the alarm imply. Empty if it has no behaviour.
+  [[nodiscard]] const std::vector<std::string>& state_names() const;
   /// Covers the whole state, arrivals included, and not the order of storage.
   [[nodiscard]] uint64_t state_hash() const;
 
@@ -132,7 +150,10 @@ class Simulation {
   void limit_flow(const std::string& door, double max_flow);
   /// Puts a new obstacle in the plan. This rebuilds the index of the walls, so one that the scenario names is quicker.
   /// reset() removes it, and set_door() can then bring it back.
-  void add_obstacle(const std::string& name, const std::string& wkt);
+  void add_obstacle(const std::string& name, const std::string& wkt, const std::string& floor = "");
+
+  /// Switches one of the scenario's events on or off.
+  void set_event(const std::string& name, bool on);
 
   /// Shortest paths over the route cells for a body of `radius`, with the doors as they are.
   [[nodiscard]] Paths find_paths(const std::vector<Trip>& trips, double radius = 0.18) const;
@@ -142,7 +163,7 @@ class Simulation {
   /// 1 or 0 for each.
   [[nodiscard]] std::vector<uint8_t> can_see(const std::vector<Look>& looks, const Eyes& eyes = {}) const;
   /// From where a point can be seen, over the plan as far as the range reaches.
-  [[nodiscard]] VisibilityMap visibility(Position point, double cell, const Eyes& eyes = {}) const;
+  [[nodiscard]] VisibilityMap visibility(Position point, double cell, const Eyes& eyes = {}, uint32_t floor = 0) const;
 
   /// The engine's own view. These types are not part of the stable interface.
   [[nodiscard]] const World& world() const;

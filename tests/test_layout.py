@@ -25,10 +25,10 @@ def test_includes_run_one_way(root, layer):
 
 def test_simd_objects_share_no_code(build):
     """The linker could give a shared copy to a processor that cannot run it."""
-    objects = [*build.rglob("walk_simd.cpp.o"), *build.rglob("*avx*/**/sweeps.cpp.o")]
+    objects = [ *build.rglob("*avx*/**/*.cpp.o")]
     if not objects:
         pytest.skip("this processor has no SIMD path")
     for file in objects:
         symbols = subprocess.check_output(["nm", "--defined-only", "--extern-only", "--demangle", file], text=True)
         code = [line for line in symbols.splitlines() if line.split()[1] in "TW"]
-        assert len(code) == (file.name == "walk_simd.cpp.o"), code
+        assert len(code) == (file.name != "sweeps.cpp.o"), code

@@ -6,8 +6,6 @@
 namespace crowdsim::engine {
 namespace {
 
-ImVec4 to_imgui(glm::vec4 colour) { return {colour[0], colour[1], colour[2], colour[3]}; }
-
 /// The number is applied on release, because placing millions of people takes longer than a frame.
 void population_slider(Playback& playback) {
   ImGuiStorage& storage = *ImGui::GetStateStorage();
@@ -66,12 +64,14 @@ void crowd_panel(Playback& playback, View& view) {
   population_slider(playback);
   time_controls(playback);
   for (const auto& [label, colour] :
-       {std::pair{"by speed", render::ColourBy::kSpeed}, {"by goal", render::ColourBy::kGoal}}) {
+       {std::pair{"by speed", render::ColourBy::kSpeed}, {"by goal", render::ColourBy::kGoal}, {"by state", render::ColourBy::kState}}) {
+    if (colour == render::ColourBy::kState && playback.simulation().state_names().empty()) continue;
     if (ImGui::RadioButton(label, view.colour == colour)) view.colour = colour;
     ImGui::SameLine();
   }
-  if (ImGui::Button("Fit view")) view.wants_fit = true;
+  if (ImGui::Button("Fit")) view.wants_fit = true;
   if (view.colour == render::ColourBy::kSpeed) speed_legend();
+  if (const Plan& plan = playback.simulation().world().plan; plan.floors() > 1) floor_panel(plan, view);
 
   const Statistics& now = playback.statistics();
   ImGui::Text("%.2f s%s, mean speed %.2f m/s", now.time(), now.finished() ? " to clear" : "", now.mean_speed);

@@ -28,6 +28,34 @@ CROWDSIM_SHARED uint32_t atomic_exchange(uint32_t* target, uint32_t value) {
   return __atomic_exchange_n(target, value, __ATOMIC_RELAXED);
 #endif
 }
+
+/// Returns nothing.
+CROWDSIM_SHARED void atomic_min(uint64_t* target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMin(reinterpret_cast<unsigned long long*>(target), value);
+#else
+  uint64_t known = __atomic_load_n(target, __ATOMIC_RELAXED);
+  while (value < known && !__atomic_compare_exchange_n(target, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
+/// On the GPU the value may be as old as the kernel's start.
+CROWDSIM_SHARED uint32_t atomic_load(const uint32_t* source) {
+#ifdef __CUDA_ARCH__
+  return __ldca(source);
+#else
+  return __atomic_load_n(source, __ATOMIC_RELAXED);
+#endif
+}
+
+CROWDSIM_SHARED void atomic_store(uint32_t* target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  __stwb(target, value);
+#else
+  __atomic_store_n(target, value, __ATOMIC_RELAXED);
+#endif
+}
 // NOLINTEND(readability-non-const-parameter)
 
 }  // namespace crowdsim

@@ -103,10 +103,10 @@ inline constexpr float kLog2E = 1.44269504F;
 /// 2^x for |x| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
 template <class F>
 CROWDSIM_SHARED F power_of_two(F x) {
-  const F shifted = x + F(kRounder);
-  const F f = x - (shifted - F(kRounder));
+  const F rounded = x + F(kRounder);
+  const F f = x - (rounded - F(kRounder));
   const F cubic = mul_add(mul_add(mul_add(F(0.05517166F), f, F(0.24261113F)), f, F(0.69326097F)), f, F(0.99992806F));
-  return from_bits(wrapping_add(to_bits(cubic), to_bits(shifted) << 23));
+  return from_bits(wrapping_add(to_bits(cubic), to_bits(rounded) << 23));
 }
 
 }  // namespace crowdsim

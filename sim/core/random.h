@@ -36,8 +36,7 @@ enum class Purpose : uint64_t {
   kRemoval,
   kScene,
   kProfile,
-  kPremovement
-};
+  kPremovement, kBehaviour, kParty, kEntry };
 
 class Random {
  public:

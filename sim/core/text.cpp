@@ -55,6 +55,12 @@ std::string unknown(std::string_view kind, std::string_view word, const std::vec
   return shown < known.size() ? message + ", ..." : message;
 }
 
+uint32_t index_in(const std::vector<std::string>& names, const Text& name, std::string_view kind) {
+  const auto found = std::ranges::find(names, name.value);
+  if (found == names.end()) throw InputError(name.place, unknown(kind, name.value, names));
+  return static_cast<uint32_t>(found - names.begin());
+}
+
 std::string with_commas(uint64_t number) {
   std::string text = std::to_string(number);
   for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");

@@ -33,6 +33,9 @@ const Named& find_named(const std::vector<Named>& all, const Text& name, const s
   throw InputError(name.place, unknown(kind, name.value, names_of(all)));
 }
 
+/// Throws InputError if it is none of them.
+uint32_t index_in(const std::vector<std::string>& names, const Text& name, std::string_view kind);
+
 /// 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
 

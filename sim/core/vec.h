@@ -49,6 +49,11 @@ CROWDSIM_SHARED Point operator+(Point from, Vec shift) {
   return {from.x + rounded_product(shift.x, kLatticePerMetre), from.y + rounded_product(shift.y, kLatticePerMetre)};
 }
 
+CROWDSIM_SHARED Point shifted(Point p, Point by) { return {p.x + by.x, p.y + by.y}; }
+/// The corners of the box round two points.
+CROWDSIM_SHARED Point least_of(Point a, Point b) { return {lesser(a.x, b.x), lesser(a.y, b.y)}; }
+CROWDSIM_SHARED Point most_of(Point a, Point b) { return {greater(a.x, b.x), greater(a.y, b.y)}; }
+
 /// The high word of a 64-bit product: a division by a constant, or a hash mapped to [0, b).
 CROWDSIM_SHARED uint32_t high_product(uint32_t a, uint32_t b) {
   return static_cast<uint32_t>(static_cast<uint64_t>(a) * b >> 32);

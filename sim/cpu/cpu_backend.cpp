@@ -7,7 +7,10 @@
 #include <numeric>
 #include <utility>
 
+#include "sim/behaviour/company.h"
+#include "sim/behaviour/desk.h"
 #include "sim/core/stopwatch.h"
+#include "sim/cpu/think_batch.h"
 #include "sim/cpu/cpu_processor.h"
 #include "sim/cpu/walk_batch.h"
 #include "sim/step/entry.h"
@@ -40,7 +43,7 @@ class CpuBackend final : public Backend {
         starts_(counts_.size()),
         chains_(2 * world.entrants.size(), kNone),
         view_(scenery_.view()),
-        gauges_(world.instruments.view(processor_, world.seam)),
+        gauges_(world.instruments.view(processor_, world.seam, world.plan.sheets())),
         entry_{processor_(world.entrants), static_cast<uint32_t>(world.entrants.size()), state_.entry_steps.data(),
                chains_.data(), chains_.data() + world.entrants.size()} {
     state_.bodies.resize(capacity_);
@@ -49,6 +52,7 @@ class CpuBackend final : public Backend {
     view_.exit_counts = state_.exit_counts.data();
     state_.routes = {};  // the scenery has taken these over
     state_.errands = {};
+    state_.behaviour = {};
     gauges_.crossings = readings_.crossings.data();
     gauges_.sums = readings_.areas.data();
     gauges_.map_now = readings_.map_now.data();
@@ -93,7 +97,7 @@ class CpuBackend final : public Backend {
                        const std::vector<Vec>& facings) override {
     Sightings result{std::vector<uint8_t>(rays.size())};
     const SightBatch batch{vision, rays.size(), rays.data(), facings.empty() ? nullptr : facings.data(),
-                           result.seen.data()};
+                           result.seen.data(), scenery_.director().view().haze};
     const Stopwatch watch;
     processor_.run([&] {
       if (vision.bodies) {
@@ -111,10 +115,19 @@ class CpuBackend final : public Backend {
   Tally tally() override {
     Totals totals;
     for (uint32_t i = 0; i < state_.counters.slots; ++i) totals = totals + totals_of(state_.bodies[i]);
-    return {state_.counters, totals, state_.exit_counts, readings_.areas};
+    std::vector<uint32_t> states(scenery_.director().view().state_count);
+    for (uint32_t i = 0; !states.empty() && i < state_.counters.slots; ++i)
+      states[view_.routes.goals[state_.minds[i].goal].state] += is_gone(state_.bodies[i]) ? 0 : 1;
+    return {state_.counters, totals, state_.exit_counts, readings_.areas, std::move(states)};
   }
 
   Readings readings() override { return readings_; }
+
+  State save_people() override {
+    State copy{state_.counters, state_.bodies, state_.minds, {}, {}, {}};
+    copy.drop_gone();
+    return copy;
+  }
 
   State save() override {
     State copy = state_;
@@ -146,7 +159,7 @@ class CpuBackend final : public Backend {
     walk();
     done("walk");
     if (scenery_.metered_doors() > 0) {
-      for_each_slot(kSortBatch, [&](int32_t i) { charge_doors(view_.walls, sorted_bodies_[i], state_.bodies[i]); });
+      for_each_slot(kSortBatch, [&](int32_t i) { charge_doors(view_.walls, view_.sheets, sorted_bodies_[i], state_.bodies[i]); });
       std::for_each_n(view_.walls.gates, scenery_.metered_doors(), refill);
       done("meter");
     }
@@ -154,9 +167,13 @@ class CpuBackend final : public Backend {
       measure();
       done("measure");
     }
-    if (entry_.count == 0) return;
-    admit();
-    done("entry");
+    if (entry_.count > 0) {
+      admit();
+      done("entry");
+    }
+    if (!scenery_.director().thinks()) return;
+    think();
+    done("think");
   }
 
   /// Calls work(begin, end) for batches that cover [0, count).
@@ -250,6 +267,19 @@ class CpuBackend final : public Backend {
     });
     if (step % gauges_.interval != 0) return;
     for (uint32_t cell = 0; cell < gauges_.map_cells; ++cell) gauges_.end_interval(cell);
+  }
+
+  void think() {
+    const ScriptView& script = scenery_.director().view();
+    const SortedCrowd sorted = crowd();
+    in_batches(sorted.count, kSortBatch, [&](int32_t begin, int32_t end) {
+      std::copy(state_.minds.begin() + begin, state_.minds.begin() + end, sorted_minds_.begin() + begin);
+      for (int32_t i = begin; script.party_ids > 0 && i < end; ++i) post(script, sorted_bodies_[i], sorted_minds_[i]);
+    });
+    in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
+      processor_.path().think({script, view_, sorted, sorted_minds_.data(), state_.bodies.data(), state_.minds.data(), begin, end});
+    });
+    for (uint32_t desk = 0; desk < script.desk_count(); ++desk) keep_books(script, desk);
   }
 
   void admit() {

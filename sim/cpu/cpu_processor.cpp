@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "sim/cpu/cpu_backend.h"
+#include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
 
 namespace crowdsim {
@@ -17,10 +18,10 @@ namespace {
 SimdPath best_path([[maybe_unused]] int max_lanes) {
 #ifdef __x86_64__
   const int64_t supported = hwy::SupportedTargets();
-  if (max_lanes >= 16 && (supported & HWY_AVX3) != 0) return {"AVX-512", walk_avx512, &sweeps_avx512};
-  if (max_lanes >= 8 && (supported & HWY_AVX2) != 0) return {"AVX2", walk_avx2, &sweeps_avx2};
+  if (max_lanes >= 16 && (supported & HWY_AVX3) != 0) return {"AVX-512", walk_avx512, think_avx512, &sweeps_avx512};
+  if (max_lanes >= 8 && (supported & HWY_AVX2) != 0) return {"AVX2", walk_avx2, think_avx2, &sweeps_avx2};
 #endif
-  return {"scalar", walk_scalar, &sweeps_scalar};
+  return {"scalar", walk_scalar, think_scalar, &sweeps_scalar};
 }
 
 int thread_count(const Compute& compute) {
@@ -61,6 +62,10 @@ void CpuProcessor::count_people(const CongestionView& congestion, const CrowdVie
     for_all(*crowd.slots, [&](uint32_t slot) { congestion.add(crowd.bodies[slot], crowd.minds[slot]); });
     for_all(congestion.count, [&](uint32_t corner) { congestion.smooth(corner); });
   });
+}
+
+void CpuProcessor::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+  for (uint32_t i = 0; i < count; ++i) array[indices[i]] = value;
 }
 
 std::unique_ptr<Processor> make_cpu_processor(const Compute& compute) {

@@ -81,9 +81,10 @@ class CpuFieldSolver final : public FieldSolver {
         const FieldView& field = field_of(shown[i]);
         const size_t first = first_cell(shown[i]);
         processor_.transfer(field.arrows + first, field.drafts + first, kTileCells);
-        needs_[shown[i]] = 0;
-      });
-    });
+        needs_[shown[i]] = 0; }); });
+    for (const FieldView& field : set_.fields) {
+      for (uint32_t twin = 0; twin < set_.twins.count; ++twin) set_.twins.copy_arrow(twin, field.arrows);
+    }
   }
 
   [[nodiscard]] uint64_t visits() const override { return visits_; }
@@ -188,6 +189,7 @@ class CpuFieldSolver final : public FieldSolver {
     std::vector<Outcome> outcomes(batch.size());
     for_all(batch.size(), [&](size_t i) { outcomes[i] = visit(batch[i]); });
     for (size_t i = 0; i < batch.size(); ++i) record(batch[i], need, outcomes[i]);
+    for (size_t i = 0; set_.twins.count > 0 && i < batch.size(); ++i) tell_ghosts(batch[i], need);
     visits_ += batch.size();
     return batch.size() * (need == kToForget ? 2 : 1);
   }
@@ -208,16 +210,35 @@ class CpuFieldSolver final : public FieldSolver {
     needs_[task] &= ~need;
     if (!outcome.changed) return;
     if (need == kToForget) needs_[task] |= kToLower;
+    wake_round(task, need, outcome.woken);
+  }
+
+  void wake_round(uint32_t task, Need need, const std::array<uint32_t, kSlots>& woken) {
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
       const uint32_t tile = set_.grid.beside(tile_of(task), slot);
       if (tile == kNone) continue;
       const uint32_t other = task - tile_of(task) + tile;
       needs_[other] |= kToPoint;
-      if (outcome.woken[slot] == kNone) continue;
+      if (woken[slot] == kNone) continue;
       const bool queued = (needs_[other] & need) != 0;
       if (!queued) queue_.push_back(other);
       needs_[other] |= need;
-      earliest_[other] = std::min(queued ? earliest_[other] : kFar, outcome.woken[slot]);
+      earliest_[other] = std::min(queued ? earliest_[other] : kFar, woken[slot]);
+    }
+  }
+
+  void tell_ghosts(uint32_t task, Need need) {
+    const FieldView& field = field_of(task);
+    for (uint32_t i = set_.twins.starts[tile_of(task)]; i < set_.twins.starts[tile_of(task) + 1]; ++i) {
+      const auto [real, ghost] = set_.twins.twins[i];
+      const uint32_t offer = Twin::offer(field.cells[real], field.times[real]);
+      uint32_t& time = field.times[ghost];
+      if (need == kToForget ? offer <= time : offer >= time) continue;
+      std::array<uint32_t, kSlots> woken{};
+      woken.fill(std::min(offer, time));
+      time = need == kToForget ? kFar : offer;
+      if (need == kToForget) needs_[task] |= kToLower;
+      wake_round(task - tile_of(task) + ghost / kTileCells, need, woken);
     }
   }
 

@@ -67,7 +67,7 @@ class Searcher {
       std::array<uint32_t, kSlots> woken{};
       woken.fill(kNone);
       work.put_back(times_[stored_[tile]].data(), [&](uint32_t slot, Point place) {
-        woken[slot] = std::min(woken[slot], work.at(place) + search_.bound(stepped(grid.corners[tile], place), start));
+        woken[slot] = std::min(woken[slot], work.at(place) + search_.bound(shifted(grid.corners[tile], place), start));
       });
       for (uint32_t slot = 0; slot < kSlots; ++slot) offer(grid.beside(tile, slot), woken[slot]);
     }

@@ -49,6 +49,7 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
   const SortedCrowd crowd = batch.crowd;
   const F range(range_square(law));
   Walker walkers[kLanes];  // NOLINT(modernize-avoid-c-arrays)
+  JoinList joins[kLanes];  // NOLINT(modernize-avoid-c-arrays)
   Transposed<Body, kLanes> own{};
   Transposed<typename L::template Self<float>, kLanes> selves{};
 
@@ -58,31 +59,36 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     for (int lane = 0; lane < people; ++lane) {
       // Built in place: copying a fresh struct in wide loads would stall on its narrow stores.
       new (walkers + lane) Walker(sense(batch.view, bodies[lane], batch.minds[first + lane], batch.step));
+      joins[lane] = batch.view.joins.near(position_of(bodies[lane]));
+      take_slope(joins[lane], walkers[lane]);
       own.put(lane, bodies[lane]);
       selves.put(lane, law.prepare(walkers[lane], batch.view.walls, position_of(bodies[lane])));
     }
 
-    const auto y = __builtin_bit_cast(I, own.words[1]);
     const auto self = __builtin_bit_cast(typename L::template Self<F>, selves.words);
     typename L::template Sums<F> sums{};
-    // First all lanes at once. Then, one by one, those who have neighbours across a seam, while the other lanes stand
-    // at x = 0, which is out of everyone's range.
-    for (int lane = -1; lane < (batch.view.seam.period == 0 ? 0 : people); ++lane) {
-      Body low = bodies[greater(lane, 0)];
-      if (lane >= 0) {
-        const int32_t shift = batch.view.seam.image(low.x);
-        if (shift == 0) continue;
-        low.x += shift;
-        memset(own.words[0], 0, sizeof own.words[0]);
-        own.put(lane, low);
-      }
+    const auto meet_near = [&](const Body& low, const Body& high, const auto& wanted) {
       const auto x = __builtin_bit_cast(I, own.words[0]);
-      crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(lane < 0 ? bodies[people - 1] : low),
-                          [&](const Body& body) {
-                            const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
-                            const Offset<F> to = offset_to(other, x, y, range);
-                            if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
-                          });
+      const auto y = __builtin_bit_cast(I, own.words[1]);
+      crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(high), [&](const Body& body) {
+        if (!wanted(body)) return;
+        const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
+        const Offset<F> to = offset_to(other, x, y, range);
+        if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
+      });
+    };
+    meet_near(bodies[0], bodies[people - 1], [](const Body&) { return true; });
+    // Then, one by one, those who have neighbours across a seam or a join, while the other lanes stand at x = 0, which
+    // is out of everyone's range.
+    const bool folded = batch.view.seam.period != 0 || batch.view.joins.listed != nullptr;
+    for (int lane = 0; folded && lane < people; ++lane) {
+      const Point p = position_of(bodies[lane]);
+      for_each_image(batch.view.seam, joins[lane], p, law.range(), [&](const Image& image) {
+        const Body there{image.at.x, image.at.y, 0, 0};
+        memset(own.words[0], 0, sizeof own.words[0]);
+        own.put(lane, there);
+        meet_near(there, there, [&](const Body& other) { return image.shows(p, other); });
+      });
     }
 
     Transposed<typename L::template Sums<float>, kLanes> totals;
@@ -90,7 +96,7 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     for (int lane = 0; lane < people; ++lane) {
       const Vec velocity = law.next_velocity(walkers[lane], totals.get(lane));
       batch.moved[first + lane] =
-          advance(batch.view, bodies[lane], batch.minds[first + lane], walkers[lane], velocity, batch.step);
+          advance(batch.view, bodies[lane], batch.minds[first + lane], walkers[lane], joins[lane], velocity, batch.step);
     }
   }
 }

@@ -18,7 +18,7 @@ class CudaBackend final : public Backend {
       : scenery_(world, state, memory_),
         law_(law),
         view_(scenery_.view()),
-        gauges_(world.instruments.view(memory_, world.seam)),
+        gauges_(world.instruments.view(memory_, world.seam, world.plan.sheets())),
         ids_(state.arrivals.size()),
         exits_(state.exit_counts.size()) {
     const size_t to_enter = world.entrants.size() - state.counters.entered;
@@ -53,7 +53,7 @@ class CudaBackend final : public Backend {
     stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
     stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
     if (const uint32_t doors = scenery_.metered_doors(); doors > 0)
-      stages_.push_back({"meter", [this, doors] { meter(crowd_, view_.walls, doors, queue()); }});
+      stages_.push_back({"meter", [this, doors] { meter(crowd_, view_, doors, queue()); }});
     if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
     if (entrants > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
     set_law(law);
@@ -79,13 +79,15 @@ class CudaBackend final : public Backend {
   std::vector<StageTime> profiled_step() override {
     CROWDSIM_CUDA(cudaEventRecord(before_.get(), queue()));
     launch(profiled_);
+    CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
     CROWDSIM_CUDA(cudaStreamSynchronize(queue()));
     std::vector<StageTime> times;
-    times.reserve(stages_.size() + 1);
+    times.reserve(stages_.size() + 2);
     if (scenery_.live()) times.push_back({"routes", ms_between(before_, start_)});
-    const Event* previous = &start_;
+    const GpuEvent* previous = &start_;
     for (const Stage& stage : stages_)
       times.push_back({stage.name, ms_between(*std::exchange(previous, &stage.done), stage.done)});
+    if (scenery_.director().thinks()) times.push_back({"think", ms_between(*previous, stop_)});
     return times;
   }
 
@@ -101,7 +103,7 @@ class CudaBackend final : public Backend {
                        const std::vector<Vec>& facings) override {
     GpuProcessor scratch;
     auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
-    const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen};
+    const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen, scenery_.director().view().haze};
     CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
     cuda::test_sight(crowd_, view_.walls, batch, queue());
     CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
@@ -111,9 +113,9 @@ class CudaBackend final : public Backend {
 
   Tally tally() override {
     sum_totals(crowd_, totals_, queue());
+    if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, queue());
     return {counters(), memory_.fetch(totals_, 1).front(), memory_.fetch(view_.exit_counts, exits_),
-            memory_.fetch(gauges_.sums, gauges_.area_count)};
-  }
+            memory_.fetch(gauges_.sums, gauges_.area_count), memory_.fetch(state_counts_, states_)}; }
 
   Readings readings() override {
     return {memory_.fetch(gauges_.crossings, ids_ * gauges_.line_count),
@@ -121,15 +123,18 @@ class CudaBackend final : public Backend {
             memory_.fetch(gauges_.map, gauges_.map_cells)};
   }
 
-  State save() override {
+  State save_people() override {
     const Counters now = counters();
-    State state{now,
-                memory_.fetch(crowd_.bodies, now.slots),
-                memory_.fetch(crowd_.minds, now.slots),
-                memory_.fetch(view_.arrivals, ids_),
-                memory_.fetch(view_.exit_counts, exits_),
-                memory_.fetch(entry_.entry_steps, entry_.count)};
+    State state{now, memory_.fetch(crowd_.bodies, now.slots), memory_.fetch(crowd_.minds, now.slots), {}, {}, {}};
     state.drop_gone();
+    return state;
+  }
+
+  State save() override {
+    State state = save_people();
+    state.arrivals = memory_.fetch(view_.arrivals, ids_);
+    state.exit_counts = memory_.fetch(view_.exit_counts, exits_);
+    state.entry_steps = memory_.fetch(entry_.entry_steps, entry_.count);
     scenery_.save(state);
     return state;
   }
@@ -146,7 +151,7 @@ class CudaBackend final : public Backend {
   struct Stage {
     const char* name;
     std::function<void()> launch;
-    Event done = make_event();
+    GpuEvent done = make_event();
   };
 
   [[nodiscard]] cudaStream_t queue() const { return memory_.stream(); }
@@ -155,11 +160,12 @@ class CudaBackend final : public Backend {
   void launch(const GraphExec& graph) {
     scenery_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots});
     CROWDSIM_CUDA(cudaGraphLaunch(graph.get(), queue()));
+    if (scenery_.director().thinks()) think(crowd_, view_, scenery_.director().view(), queue());
   }
 
   /// Events inside a graph cost microseconds each, so only the profiled one has them.
   GraphExec capture(bool with_events) {
-    const auto mark = [&](const Event& event) {
+    const auto mark = [&](const GpuEvent& event) {
       if (with_events) CROWDSIM_CUDA(cudaEventRecordWithFlags(event.get(), queue(), cudaEventRecordExternal));
     };
     CROWDSIM_CUDA(cudaStreamBeginCapture(queue(), cudaStreamCaptureModeThreadLocal));
@@ -187,9 +193,11 @@ class CudaBackend final : public Backend {
   DeviceCrowd crowd_;
   EntryView entry_;
   Totals* totals_ = memory_.allocate<Totals>(1);
-  Event before_ = make_event();
-  Event start_ = make_event();
-  Event stop_ = make_event();
+  uint32_t states_ = scenery_.director().view().state_count;
+  uint32_t* state_counts_ = memory_.allocate<uint32_t>(states_);
+  GpuEvent before_ = make_event();
+  GpuEvent start_ = make_event();
+  GpuEvent stop_ = make_event();
   std::vector<Stage> stages_;
   GraphExec plain_;
   GraphExec profiled_;

@@ -35,6 +35,7 @@ struct Books {
   uint32_t* lists;  ///< Two, of `tasks` each.
   Progress* progress;
   uint64_t* visits;
+  TwinView twins;
 
   [[nodiscard]] __device__ uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
   __device__ void enlist(uint32_t task, uint32_t round) const {
@@ -50,6 +51,30 @@ __device__ void load(Tile& tile, const Books& books, uint32_t task) {
             [times](uint32_t cell) { return cell == kNone ? kFar : __ldcg(times + cell); });
 }
 
+/// Adds `needs` to a task, and enlists it if `wakes`, which is among them, is new.
+__device__ void demand(const Books& books, uint32_t task, uint32_t needs, uint32_t wakes, uint32_t round) {
+  if ((~atomicOr(books.needs + task, needs) & wakes) != 0) books.enlist(task, round + 1);
+}
+
+__device__ void tell_ghosts(const Tile& tile, const Books& books, uint32_t task, uint32_t need, uint32_t round) {
+  const uint32_t index = task % books.grid.tiles;
+  uint32_t* times = books.fields[task / books.grid.tiles].times;
+  for (uint32_t i = books.twins.starts[index] + threadIdx.x; i < books.twins.starts[index + 1]; i += kTileBlock) {
+    const auto [real, ghost] = books.twins.twins[i];
+    const int at = Tile::index(place_in_tile(real));
+    const uint32_t offer = Twin::offer(tile.cells[at], tile.times[at]);
+    const uint32_t time = __ldcg(times + ghost);
+    if (need == kToForget ? offer <= time : offer >= time) continue;
+    times[ghost] = need == kToForget ? kFar : offer;
+    __threadfence();
+    if (need == kToForget) atomicOr(books.needs + task, kToLower);
+    for (uint32_t slot = 0; slot < kSlots; ++slot) {
+      const uint32_t beside = books.grid.beside(ghost / kTileCells, slot);
+      if (beside != kNone) demand(books, task - index + beside, need | kToPoint, need, round);
+    }
+  }
+}
+
 /// A neighbour may read this tile's times while they are being stored. That is harmless, since they move one way only,
 /// and it is enlisted again after the store.
 __device__ void visit(Tile& tile, const Books& books, uint32_t task, uint32_t need, uint32_t round) {
@@ -62,7 +87,9 @@ __device__ void visit(Tile& tile, const Books& books, uint32_t task, uint32_t ne
   __syncthreads();
   load(tile, books, task);
   const uint32_t before = tile.times[Tile::index(Tile::own_start())];
-  if (!(need == kToForget ? tile.forget() : tile.lower())) return;
+  const bool changed = need == kToForget ? tile.forget() : tile.lower();
+  if (books.twins.count > 0) tell_ghosts(tile, books, task, need, round);
+  if (!changed) return;
 
   const uint32_t index = task % books.grid.tiles;
   tile.store(books.fields[task / books.grid.tiles].times + size_t{index} * kTileCells);
@@ -75,8 +102,7 @@ __device__ void visit(Tile& tile, const Books& books, uint32_t task, uint32_t ne
   if (beside == kNone) return;
   const uint32_t wakes = (woken >> threadIdx.x & 1) != 0 ? need : 0;
   const uint32_t relearns = beside == index && need == kToForget ? kToLower : 0;
-  const uint32_t other = task - index + beside;
-  if ((~atomicOr(books.needs + other, wakes | relearns | kToPoint) & wakes) != 0) books.enlist(other, round + 1);
+  demand(books, task - index + beside, wakes | relearns | kToPoint, wakes, round);
 }
 
 __device__ void point(Tile& tile, const Books& books, uint32_t task) {
@@ -160,6 +186,11 @@ __global__ void show_kernel(Books books) {
       reinterpret_cast<const uint4*>(field.drafts + first)[threadIdx.x];
 }
 
+/// A block to a field.
+__global__ void ghost_kernel(Books books) {
+  for (uint32_t i = threadIdx.x; i < books.twins.count; i += kBlock) books.twins.copy_arrow(i, books.fields[blockIdx.x].arrows);
+}
+
 __global__ void census_kernel(CongestionView congestion, CrowdView crowd) {
   for (uint32_t slot = thread_index(); slot < *crowd.slots; slot += gridDim.x * kBlock)
     congestion.add(crowd.bodies[slot], crowd.minds[slot]);
@@ -181,7 +212,7 @@ class GpuFieldSolver final : public FieldSolver {
                processor.allocate<uint32_t>(tasks_),
                processor.allocate<uint32_t>(size_t{2} * tasks_),
                processor.allocate<Progress>(1),
-               processor.allocate<uint64_t>(1)},
+               processor.allocate<uint64_t>(1), set.twins},
         // A front holds a small share of the tiles, and every block lengthens the wait between two rounds.
         blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), tasks_ / 4 + 4)) {}
 
@@ -206,6 +237,9 @@ class GpuFieldSolver final : public FieldSolver {
     solve(INT64_MAX);
     show_kernel<<<tasks_, kTileCells * sizeof(Arrow) / sizeof(uint4), 0, processor_.stream()>>>(books_);
     check(cudaGetLastError(), "show_kernel");
+    if (set_.twins.count == 0) return;
+    ghost_kernel<<<set_.fields.size(), kBlock, 0, processor_.stream()>>>(books_);
+    check(cudaGetLastError(), "ghost_kernel");
   }
 
   [[nodiscard]] uint64_t visits() const override { return processor_.fetch(books_.visits, 1).front(); }

@@ -11,6 +11,7 @@ class GpuProcessor final : public Processor {
 
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
   void count_people(const CongestionView& congestion, const CrowdView& crowd) override;
+  void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) override;
   Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) override;
 
  private:

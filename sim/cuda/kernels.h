@@ -1,5 +1,6 @@
 // The kernels' launchers. None allocates or waits, so a step can be captured as a graph.
 #pragma once
+#include "sim/behaviour/tables.h"
 #include "sim/cuda/runtime.h"
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
@@ -43,8 +44,10 @@ void admit(const DeviceCrowd& crowd, const EntryView& entry, cudaStream_t stream
 void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream);
 void measure(const DeviceCrowd& crowd, const GaugeView& gauges, cudaStream_t stream);
 void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream);
-void meter(const DeviceCrowd& crowd, const WallView& walls, uint32_t doors, cudaStream_t stream);
+void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaStream_t stream);
 void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream);
+void think(const DeviceCrowd& crowd, const StepView& view, const ScriptView& script, cudaStream_t stream);
+void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream);
 

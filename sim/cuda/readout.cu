@@ -25,6 +25,19 @@ __global__ void totals_kernel(DeviceCrowd crowd, Totals* totals) {
   add_to(totals->forward_speed, block.forward_speed);
 }
 
+__global__ void states_kernel(DeviceCrowd crowd, const Goal* goals, uint32_t* counts, uint32_t states) {
+  extern __shared__ uint32_t own[];  // NOLINT(modernize-avoid-c-arrays)
+  for (uint32_t i = threadIdx.x; i < states; i += kBlock) own[i] = 0;
+  __syncthreads();
+  for (uint32_t slot = thread_index(); slot < crowd.counters->slots; slot += gridDim.x * kBlock) {
+    if (!is_gone(crowd.bodies[slot])) atomicAdd(own + goals[crowd.minds[slot].goal].state, 1);
+  }
+  __syncthreads();
+  for (uint32_t i = threadIdx.x; i < states; i += kBlock) {
+    if (own[i] > 0) atomicAdd(counts + i, own[i]);
+  }
+}
+
 __global__ void sprite_kernel(DeviceCrowd crowd, Body* sprites) {
   const uint32_t slot = thread_index();
   if (slot < crowd.counters->slots) sprites[slot] = sprite_of(crowd.bodies[slot], crowd.minds[slot]);
@@ -36,6 +49,13 @@ void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream) {
   CROWDSIM_CUDA(cudaMemsetAsync(totals, 0, sizeof(Totals), stream));
   totals_kernel<<<lesser(crowd.blocks(), kFullCard), kBlock, 0, stream>>>(crowd, totals);
   check(cudaGetLastError(), "totals_kernel");
+}
+
+void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream) {
+  const size_t bytes = states * sizeof(uint32_t);
+  CROWDSIM_CUDA(cudaMemsetAsync(counts, 0, bytes, stream));
+  states_kernel<<<lesser(crowd.blocks(), kFullCard), kBlock, bytes, stream>>>(crowd, goals, counts, states);
+  check(cudaGetLastError(), "states_kernel");
 }
 
 void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream) {

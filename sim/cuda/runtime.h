@@ -29,7 +29,7 @@ struct Destroyer {
 };
 
 using Stream = std::unique_ptr<CUstream_st, Destroyer<cudaStreamDestroy>>;
-using Event = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
+using GpuEvent = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
@@ -39,14 +39,14 @@ inline Stream make_stream() {
   return Stream(stream);
 }
 
-inline Event make_event() {
+inline GpuEvent make_event() {
   cudaEvent_t event = nullptr;
   CROWDSIM_CUDA(cudaEventCreate(&event));
-  return Event(event);
+  return GpuEvent(event);
 }
 
 /// Waits for `to`.
-inline double ms_between(const Event& from, const Event& to) {
+inline double ms_between(const GpuEvent& from, const GpuEvent& to) {
   float ms = 0;
   CROWDSIM_CUDA(cudaEventSynchronize(to.get()));
   CROWDSIM_CUDA(cudaEventElapsedTime(&ms, from.get(), to.get()));

@@ -178,8 +178,8 @@ Answers GpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& q
   const size_t affordable = free / 4 / (tiles * kTileCells * sizeof(uint32_t) + 1) + 1;
   const size_t blocks = std::min({size_t{resident_blocks(search_kernel, kTileBlock)}, queries.size(), affordable});
   const auto count = static_cast<uint32_t>(queries.size());
-  const Event start = make_event();
-  const Event stop = make_event();
+  const GpuEvent start = make_event();
+  const GpuEvent stop = make_event();
   // Room for the corners is a guess. A run that overflows it has counted them, so the second cannot.
   for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
     GpuProcessor scratch;

@@ -37,7 +37,7 @@ struct SharedTile {
   template <class TimeAt>
   __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls,
                        const TimeAt& time_at) {
-    const Point rim = stepped(own_start(), step_of(own_axis()));
+    const Point rim = shifted(own_start(), step_of(own_axis()));
     times[index(rim)] = time_at(grid.cell(tile, rim));
     if (lane() == 0) {
       const Point diagonal = step_of(own_axis() + 1);
@@ -63,8 +63,10 @@ struct SharedTile {
 
   __device__ void store(uint32_t* target) const {
 #pragma unroll
-    for (uint32_t part = 0; part < kTileCells; part += kTileBlock)
-      target[part + threadIdx.x] = times[index(place_in_tile(part + threadIdx.x))];
+    for (uint32_t part = 0; part < kTileCells; part += kTileBlock) {
+      const int i = index(place_in_tile(part + threadIdx.x));
+      if (cells[i] != kGhost) target[part + threadIdx.x] = times[i];  // its twin's block writes a ghost
+    }
   }
 
   /// Sweeps until nothing changes that matters, and returns whether anything did. `make_filter()` is called before each

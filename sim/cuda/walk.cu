@@ -62,7 +62,8 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
   return true;
 }
 
-template <class L>
+/// A plan without stairs has a kernel of its own, which spends no register on them.
+template <bool kStairs, class L>
 __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepView view, L law) {
   __shared__ Body tile[kTileCapacity];
   const SortedCrowd crowd = sorted(device);
@@ -76,14 +77,17 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
 
   int32_t shifts[kRows] = {};
   const bool tiled = stage(crowd, first, tile, shifts);
-  const Walker walker = sense(view, body, mind, device.counters->step);  // while the copies are under way
+  Walker walker = sense(view, body, mind, device.counters->step);  // while the copies are under way
+  const Point p = position_of(body);
+  const JoinList joins = kStairs ? view.joins.near(p) : JoinList{};
+  take_slope(joins, walker);
   if (tiled) {
     __pipeline_wait_prior(0);
     __syncthreads();
   }
   if (slot != static_cast<int32_t>(thread_index())) return;
 
-  const auto self = law.prepare(walker, view.walls, position_of(body));
+  const auto self = law.prepare(walker, view.walls, p);
   const float range = range_square(law);
   typename L::template Sums<float> sums{};
   Body from = body;
@@ -99,16 +103,20 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
         meet(*other);
     }
   }
-  // Directly: the person's own spot if there is no tile, then their image across a seam.
-  const int32_t image = view.seam.image(body.x);
-#pragma unroll 1
-  for (int pass = tiled ? 1 : 0; pass < (image == 0 ? 1 : 2); ++pass) {
-    from.x = body.x + pass * image;
+  const auto meet_directly = [&](const auto& visit) {
     const Spot spot(crowd.grid, from);
 #pragma unroll 1
-    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), meet);
-  }
-  store(device, slot, advance(view, body, mind, walker, law.next_velocity(walker, sums), device.counters->step), mind);
+    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
+  };
+  if (!tiled) meet_directly(meet);
+  for_each_image(view.seam, joins, p, law.range(), [&](const Image& image) {
+    from = {image.at.x, image.at.y, 0, 0};
+    meet_directly([&](const Body other) {
+      if (!kStairs || image.shows(p, other)) meet(other);
+    });
+  });
+  const Vec velocity = law.next_velocity(walker, sums);
+  store(device, slot, advance(view, body, mind, walker, joins, velocity, device.counters->step), mind);
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -116,7 +124,12 @@ __global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepVi
 }  // namespace
 
 void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream) {
-  std::visit([&](const auto& one) { walk_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, one); }, law);
+  std::visit(
+      [&]<class L>(const L& one) {
+        const auto kernel = view.joins.listed == nullptr ? walk_kernel<false, L> : walk_kernel<true, L>;
+        kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, one);
+      },
+      law);
   check(cudaGetLastError(), "walk_kernel");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/core/text.h"
+#include "sim/io/behaviour_file.h"
 #include "sim/io/files.h"
 #include "sim/io/grid_map.h"
 #include "sim/io/toml_table.h"
@@ -13,49 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kLargestCount = 1'000'000'000'000;
+
 
 constexpr Limits kFlows{0.001, 60};
-
-Position read_direction(const TomlValue& value, const char* key) {
-  const Position way = value.position();
-  if (way.x == 0 && way.y == 0) value.refuse(fmt::format("'{}' must not be [0, 0]", key));
-  return way;
-}
-
-/// A number, {min, max}, or {mean, sd} with optional bounds.
-Distribution read_distribution(const TomlValue& value, Limits limits) {
-  using Kind = Distribution::Kind;
-  if (!value.is_table()) return Distribution::constant(value.number(limits));
-  value.expect_table({"distribution", "mean", "sd", "min", "max"});
-  Distribution d{value.find("mean") || value.find("sd") ? Kind::kNormal : Kind::kUniform};
-  if (const auto kind = value.find("distribution")) {
-    d.kind = std::array{Kind::kUniform, Kind::kNormal, Kind::kLogNormal}.at(
-        kind->choice({"uniform", "normal", "lognormal"}));
-  }
-  if (d.kind == Kind::kUniform) {
-    value.expect_table({"distribution", "min", "max"});
-    d.min = value.get("min").number(limits);
-    d.max = value.get("max").number({d.min, limits.max});
-    d.mean = (d.min + d.max) / 2;
-    return d;
-  }
-  d.mean = value.get("mean").number(limits);
-  d.sd = value.get("sd").number({0, limits.max});
-  double low = std::max(d.mean - 3 * d.sd, d.mean / 10);
-  double high = d.mean + 3 * d.sd;
-  if (d.kind == Kind::kLogNormal) {
-    if (d.mean <= 0) value.get("mean").refuse("a log-normal 'mean' must be above 0");
-    const double sigma = std::sqrt(std::log1p(d.sd * d.sd / (d.mean * d.mean)));
-    low = 0;
-    high = d.mean * std::exp(4 * sigma);
-  }
-  const auto min = value.find("min");
-  const auto max = value.find("max");
-  d.min = min ? min->number({limits.min, d.mean}) : std::max(low, limits.min);
-  d.max = max ? max->number({d.mean, limits.max}) : std::min(high, limits.max);
-  return d;
-}
 
 Model read_model(const TomlValue& table) {
   Model model{{"", table.place()}, {}};
@@ -77,29 +38,53 @@ Text read_beside(const TomlValue& value, const fs::path& folder) {
   return {read_text(file, value.place()), file.string()};
 }
 
-void read_world(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
-  table.expect_table({"walkable", "file", "route_cell", "periodic"});
-  const bool in_file = table.one_of({"walkable", "file"}) == "file";
-  scenario.walkable = in_file ? read_beside(table.get("file"), folder) : table.get("walkable").text();
-  if (in_file && is_grid_map(scenario.walkable.place)) {
-    scenario.walkable.value = GridMap(scenario.walkable.value, scenario.walkable.place).wkt();
-    scenario.route_cell = 1;
+Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
+  if (table.one_of({"walkable", "file"}) == "walkable") return table.get("walkable").text();
+  Text plan = read_beside(table.get("file"), folder);
+  if (!is_grid_map(plan.place)) return plan;
+  scenario.route_cell = 1;
+  return {GridMap(plan.value, plan.place).wkt(), plan.place};
+}
+
+Stair read_stair(const TomlValue& table, Stair::Kind kind) {
+  std::vector<std::string> keys{"name", "floors", "from", "to", "width", "speed"};
+  if (kind != Stair::Kind::kEscalator) keys.insert(keys.end(), {"speed_up", "speed_down", "one_way"});
+  table.expect_table(keys);
+  const std::vector<Text> floors = table.get("floors").texts();
+  if (floors.size() != 2) table.get("floors").refuse("'floors' names two: the floor at 'from', and that at 'to'");
+  Stair stair{table.get("name").text(), {floors[0], floors[1]}, table.get("from").position(), table.get("to").position(),
+              table.get("width").number({0.5, 1000}), kind};
+  constexpr Limits kSpeeds{0.1, 4};
+  table.read("speed", stair.speed_up, kSpeeds);
+  stair.speed_down = stair.speed_up;
+  table.read("speed_up", stair.speed_up, kSpeeds);
+  table.read("speed_down", stair.speed_down, kSpeeds);
+  if (const auto one_way = table.find("one_way")) stair.one_way = one_way->flag();
+  return stair;
+}
+
+void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenario) {
+  for (const TomlValue& table : root.tables("floor")) {
+    table.expect_table({"name", "walkable", "file", "elevation"});
+    scenario.floors.push_back({table.get("name").text(), read_plan(table, folder, scenario)});
+    table.read("elevation", scenario.floors.back().elevation, {-1e4, 1e4});
   }
+  using Kind = Stair::Kind;
+  for (const auto& [key, kind] : {std::pair{"stair", Kind::kStair}, {"ramp", Kind::kRamp}, {"escalator", Kind::kEscalator}}) {
+    for (const TomlValue& table : root.tables(key)) scenario.stairs.push_back(read_stair(table, kind));
+  }
+  if (!scenario.floors.empty() && !root.find("world")) return;
+  const TomlValue table = root.get("world");
+  table.expect_table({"walkable", "file", "route_cell", "periodic"});
+  if (scenario.floors.empty() || table.find("walkable") || table.find("file")) scenario.walkable = read_plan(table, folder, scenario);
   if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
   if (const auto periodic = table.find("periodic")) scenario.periodic = periodic->flag();
 }
 
-std::vector<double> read_times(const TomlValue& table, const std::string& key) {
-  std::vector<double> times;
-  if (const auto value = table.find(key)) {
-    for (const TomlValue& time : value->items()) times.push_back(time.number({0, kLatestTime}));
-  }
-  return times;
-}
-
 Door read_door(const TomlValue& table) {
-  table.expect_table({"name", "area", "from", "to", "open", "opens", "closes", "max_flow"});
+  table.expect_table({"name", "area", "from", "to", "open", "opens", "closes", "max_flow", "floor"});
   Door door{table.get("name").text(), {}};
+  table.read("floor", door.floor);
   if (table.one_of({"area", "from"}) == "area") {
     static_cast<void>(table.one_of({"area", "to"}));
     door.area = table.get("area").text();
@@ -129,23 +114,25 @@ Door read_door(const TomlValue& table) {
 void read_routing(const TomlValue& root, Scenario& scenario) {
   for (const TomlValue& door : root.tables("door")) scenario.doors.push_back(read_door(door));
   for (const TomlValue& table : root.tables("obstacle")) {
-    table.expect_table({"name", "area", "appears", "vanishes"});
+    table.expect_table({"name", "area", "appears", "vanishes", "floor"});
     Door& door = scenario.doors.emplace_back(Door{table.get("name").text(), table.get("area").text()});
+    table.read("floor", door.floor);
     door.opens = read_times(table, "vanishes");
     door.closes = read_times(table, "appears");
     if (door.closes.empty()) door.open = false;
   }
   for (const TomlValue& table : root.tables("zone")) {
-    table.expect_table({"name", "area", "cost", "speed_factor", "one_way"});
+    table.expect_table({"name", "area", "cost", "speed_factor", "one_way", "floor"});
     Zone& zone = scenario.zones.emplace_back(Zone{{}, table.get("area").text()});
-    if (const auto name = table.find("name")) zone.name = name->text();
-    if (const auto cost = table.find("cost")) zone.cost = cost->number({0.25, 20});
-    if (const auto factor = table.find("speed_factor")) zone.speed_factor = factor->number({0.05, 4});
-    if (const auto way = table.find("one_way")) zone.one_way = read_direction(*way, "one_way");
+    table.read("name", zone.name);
+    table.read("floor", zone.floor);
+    table.read("cost", zone.cost, {0.25, 20});
+    table.read("speed_factor", zone.speed_factor, {0.05, 4});
+    if (const auto way = table.find("one_way")) zone.one_way = way->direction();
   }
   if (const auto table = root.find("routing")) {
     table->expect_table({"avoid_jams"});
-    if (const auto share = table->find("avoid_jams")) scenario.avoid_jams = share->number({0, 1});
+    table->read("avoid_jams", scenario.avoid_jams, {0, 1});
   }
 }
 
@@ -164,22 +151,24 @@ std::map<std::string, double> read_profiles(const TomlValue& value) {
 
 void read_instruments(const TomlValue& root, Scenario& scenario) {
   for (const TomlValue& line : root.tables("line")) {
-    line.expect_table({"name", "from", "to"});
+    line.expect_table({"name", "from", "to", "floor"});
     scenario.lines.push_back({line.get("name").text(), line.get("from").position(), line.get("to").position()});
+    line.read("floor", scenario.lines.back().floor);
   }
   for (const TomlValue& area : root.tables("area")) {
-    area.expect_table({"name", "area"});
+    area.expect_table({"name", "area", "floor"});
     scenario.areas.push_back({area.get("name").text(), area.get("area").text()});
+    area.read("floor", scenario.areas.back().floor);
   }
   if (const auto table = root.find("map")) {
     table->expect_table({"cell", "threshold"});
     DensityMap& map = scenario.map.emplace();
     if (const auto cell = table->find("cell")) map.cell = cell->power_of_two({0.25, 16});
-    if (const auto threshold = table->find("threshold")) map.threshold = threshold->number({0, 20});
+    table->read("threshold", map.threshold, {0, 20});
   }
   if (const auto table = root.find("measure")) {
     table->expect_table({"interval"});
-    if (const auto interval = table->find("interval")) scenario.interval = interval->number({0.01, 3600});
+    table->read("interval", scenario.interval, {0.01, 3600});
   }
 }
 
@@ -197,24 +186,28 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
   }
 }
 
-Crowd read_crowd(const TomlValue& table, const fs::path& folder) {
-  table.expect_table({"name", "area", "count", "density", "people", "goal", "choose", "direction", "profile", "speed",
-                      "radius", "premovement"});
+/// `own_keys` say who they are, which is left to the caller.
+Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
+  own_keys.insert(own_keys.end(), {"name", "area", "floor", "goal", "choose", "direction", "state", "journey", "groups", "profile", "speed", "radius", "premovement"});
+  table.expect_table(own_keys);
   Crowd crowd;
   const auto name = table.find("name");
   crowd.name = {name ? name->text().value : "", table.place()};
-  read_members(table, folder, crowd);
+  table.read("floor", crowd.floor);
+  if (table.find("state") || table.find("journey"))
+    crowd.state = table.get(table.one_of({"state", "journey", "goal", "choose", "direction"})).text();
+  if (const auto groups = table.find("groups")) crowd.groups = groups->distribution({1, 30});
   if (const auto goal = table.find("goal")) crowd.goals = goal->texts();
   if (const auto choose = table.find("choose")) crowd.choose_at_random = choose->choice({"quickest", "random"}) == 1;
   if (const auto direction = table.find("direction")) {
     static_cast<void>(table.one_of({"direction", "goal", "choose"}));
-    crowd.direction = read_direction(*direction, "direction");
+    crowd.direction = direction->direction();
   }
   if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
-  if (const auto wait = table.find("premovement")) crowd.premovement = read_distribution(*wait, {0, kLatestTime});
-  if (const auto speed = table.find("speed")) crowd.speed = read_distribution(*speed, {0, kHighestSpeed});
+  if (const auto wait = table.find("premovement")) crowd.premovement = wait->distribution({0, kLatestTime});
+  if (const auto speed = table.find("speed")) crowd.speed = speed->distribution({0, kHighestSpeed});
   if (const auto radius = table.find("radius"))
-    crowd.radius = read_distribution(*radius, {kSmallestRadius, kLargestRadius});
+    crowd.radius = radius->distribution({kSmallestRadius, kLargestRadius});
   return crowd;
 }
 
@@ -229,7 +222,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
                                 version->whole_number(INT32_MAX)));
   }
   root.expect_table({"version", "seed", "model", "world", "exit", "door", "obstacle", "zone", "routing", "crowd",
-                     "line", "area", "map", "measure"});
+                     "line", "area", "map", "measure", "floor", "stair", "ramp", "escalator", "source", "place", "counter", "gate", "event", "state", "journey", "hazard", "alarm"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -237,12 +230,17 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
   if (const auto seed = root.find("seed")) scenario.seed = seed->whole_number(INT64_MAX);
   if (const auto table = root.find("model")) scenario.model = read_model(*table);
   if (model && find_model({*model}).name != find_model(scenario.model.name).name) scenario.model = {{*model}, {}};
-  read_world(root.get("world"), file.parent_path(), scenario);
+  read_world(root, file.parent_path(), scenario);
   for (const TomlValue& exit : root.tables("exit")) {
-    exit.expect_table({"name", "area"});
+    exit.expect_table({"name", "area", "floor"});
     scenario.exits.push_back({exit.get("name").text(), exit.get("area").text()});
+    exit.read("floor", scenario.exits.back().floor);
   }
-  for (const TomlValue& crowd : root.tables("crowd")) scenario.crowds.push_back(read_crowd(crowd, file.parent_path()));
+  for (const TomlValue& table : root.tables("crowd"))
+    read_members(table, file.parent_path(), scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people"})));
+  for (const TomlValue& table : root.tables("source"))
+    read_inflows(table, scenario.crowds.emplace_back(read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals"})));
+  read_behaviour(root, scenario);
   read_routing(root, scenario);
   read_instruments(root, scenario);
   return scenario;

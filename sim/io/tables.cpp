@@ -34,6 +34,23 @@ std::string remaining(const Simulation& simulation, const Timeline& timeline) {
   return table + '\n';
 }
 
+std::string states(const Simulation& simulation, const Timeline& timeline) {
+  if (simulation.state_names().empty()) return "";
+  std::string table = fmt::format("time_s,{}\n", fmt::join(fields(simulation.state_names(), "state:"), ","));
+  for (const Timeline::Sample& sample : timeline.samples()) add(table, "{:.3f},{}\n", seconds_at(sample.step), fmt::join(sample.states, ","));
+  return table;
+}
+
+/// The step at which pre-movement ended or is due to.
+uint32_t start_of(const World& world, const State& state, uint32_t id) {
+  if (id >= world.start_steps.size()) return 0;
+  const std::vector<uint32_t>& roused = state.behaviour.roused;
+  return id < roused.size() && roused[id] != 0 ? roused[id] * kStepsPerTick : world.start_steps[id];
+}
+
+/// A last column, in a plan with several floors.
+std::string floor_field(const Plan& plan, const std::string& text) { return plan.floors() > 1 ? "," + csv_field(text) : ""; }
+
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
   const World& world = simulation.world();
   const State state = simulation.backend().save();
@@ -43,20 +60,21 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
   for (size_t i = 0; i < world.entrants.size(); ++i) {
     entries[world.entrants[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];
   }
-  std::string table = "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit\n";
+  std::string table = "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit" + floor_field(world.plan, "floor") + '\n';
   uint32_t id = 0;
   for (size_t index = 0; index < world.groups.size(); ++index) {
     const Group& group = world.groups[index];
     const std::string crowd = group.name.empty() ? std::to_string(index + 1) : csv_field(group.name);
+    const std::string floor = floor_field(world.plan, world.plan.levels()[group.level].name);
     for (const uint64_t end = id + group.count; id < end; ++id) {
       if (entries[id] == kNone) continue;
-      const uint32_t start = std::max(entries[id], id < world.start_steps.size() ? world.start_steps[id] : 0);
+      const uint32_t start = std::max(entries[id], start_of(world, state, id));
       add(table, "{},{},{:.3f},", id + 1, crowd, seconds_at(entries[id]));
       if (const Arrival arrival = state.arrivals[id]; arrival.step > 0) {
-        add(table, "{:.3f},{:.3f},{:.3f},{}\n", seconds_at(start), seconds_at(arrival.step),
-            seconds_at(arrival.step - start), exits[arrival.exit]);
+        add(table, "{:.3f},{:.3f},{:.3f},{}{}\n", seconds_at(start), seconds_at(arrival.step),
+            seconds_at(arrival.step - start), exits[arrival.exit], floor);
       } else {
-        add(table, "{},,,\n", start <= state.counters.step ? fmt::format("{:.3f}", seconds_at(start)) : "");
+        add(table, "{},,,{}\n", start <= state.counters.step ? fmt::format("{:.3f}", seconds_at(start)) : "", floor);
       }
     }
   }
@@ -112,11 +130,12 @@ std::string areas(const Simulation& simulation, const Timeline& timeline) {
 
 std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
   if (simulation.world().instruments.map_sizes.empty()) return "";
-  std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s\n";
+  const Plan& plan = simulation.world().plan;
+  std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" + floor_field(plan, "floor") + '\n';
   for (const MapResult& cell : map_of(simulation)) {
-    add(table, "{},{},{:.4f},{:.5f},{:.4f},{},{},{:.3f}\n", cell.centre.x, cell.centre.y, cell.size, cell.mean_density,
+    add(table, "{},{},{:.4f},{:.5f},{:.4f},{},{},{:.3f}{}\n", cell.centre.x, cell.centre.y, cell.size, cell.mean_density,
         cell.peak_density, level_of_service(cell.mean_density), level_of_service(cell.peak_density),
-        cell.seconds_crowded);
+        cell.seconds_crowded, floor_field(plan, plan.levels()[cell.level].name));
   }
   return table;
 }
@@ -124,7 +143,7 @@ std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
 }  // namespace
 
 void write_tables(const std::filesystem::path& folder, const Simulation& simulation, const Timeline& timeline) {
-  constexpr std::array kMakers{remaining, travel_times, crossings, flows, areas, map};
+  constexpr std::array kMakers{remaining, travel_times, crossings, flows, areas, map, states};
   static_assert(kMakers.size() == kTableFiles.size());
   for (size_t i = 0; i < kMakers.size(); ++i) {
     if (const std::string table = kMakers[i](simulation, timeline); !table.empty())

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <sstream>
 
@@ -100,6 +101,77 @@ Position TomlValue::position() const {
   if (list == nullptr || list->size() != 2) expected("[x, y]");
   constexpr Limits kCoordinate{-1e9, 1e9};
   return {TomlValue((*list)[0], key_).number(kCoordinate), TomlValue((*list)[1], key_).number(kCoordinate)};
+}
+
+Position TomlValue::direction() const {
+  const Position way = position();
+  if (way.x == 0 && way.y == 0) refuse(fmt::format("'{}' must not be [0, 0]", key_));
+  return way;
+}
+
+Distribution TomlValue::distribution(Limits limits) const {
+  using Kind = Distribution::Kind;
+  if (!is_table()) return Distribution::constant(number(limits));
+  expect_table({"distribution", "mean", "sd", "min", "max"});
+  Distribution d{find("mean") || find("sd") ? Kind::kNormal : Kind::kUniform};
+  if (const auto kind = find("distribution")) {
+    d.kind = std::array{Kind::kUniform, Kind::kNormal, Kind::kLogNormal, Kind::kExponential}.at(
+        kind->choice({"uniform", "normal", "lognormal", "exponential"}));
+  }
+  if (d.kind == Kind::kUniform) {
+    expect_table({"distribution", "min", "max"});
+    d.min = get("min").number(limits);
+    d.max = get("max").number({d.min, limits.max});
+    d.mean = (d.min + d.max) / 2;
+    return d;
+  }
+  d.mean = get("mean").number(limits);
+  if (d.kind == Kind::kExponential) expect_table({"distribution", "mean", "min", "max"});
+  d.sd = d.kind == Kind::kExponential ? d.mean : get("sd").number({0, limits.max});
+  double low = std::max(d.mean - 3 * d.sd, d.mean / 10);
+  double high = d.mean + 3 * d.sd;
+  if (d.kind == Kind::kLogNormal) {
+    if (d.mean <= 0) get("mean").refuse("a log-normal 'mean' must be above 0");
+    const double sigma = std::sqrt(std::log1p(d.sd * d.sd / (d.mean * d.mean)));
+    low = 0;
+    high = d.mean * std::exp(4 * sigma);
+  }
+  if (d.kind == Kind::kExponential) {
+    low = 0;
+    high = 12 * d.mean;
+  }
+  const auto min = find("min");
+  const auto max = find("max");
+  d.min = min ? min->number({limits.min, d.mean}) : std::max(low, limits.min);
+  d.max = max ? max->number({d.mean, limits.max}) : std::min(high, limits.max);
+  return d;
+}
+
+std::vector<Position> TomlValue::positions() const {
+  const std::vector<TomlValue> list = items();
+  if (list.empty() || !list.front().node_->is_array()) return {position()};
+  std::vector<Position> all;
+  all.reserve(list.size());
+  for (const TomlValue& item : list) all.push_back(item.position());
+  return all;
+}
+
+std::vector<Option> TomlValue::options() const {
+  std::vector<Option> all;
+  if (is_table()) {
+    for (const auto& [key, weight] : table()) {
+      const std::string name(key.str());
+      all.push_back({{name, place_of(key.source())}, TomlValue(weight, name).number({0, 1e9})});
+    }
+  } else {
+    for (const Text& name : texts()) all.push_back({name});
+  }
+  if (all.empty()) refuse(fmt::format("'{}' needs at least one name", key_));
+  return all;
+}
+
+void TomlValue::read(const std::string& key, Text& value) const {
+  if (const auto found = find(key)) value = found->text();
 }
 
 const toml::table& TomlValue::table() const {

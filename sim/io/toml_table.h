@@ -23,6 +23,7 @@ class TomlValue {
   [[noreturn]] void refuse(const std::string& cause) const;
 
   [[nodiscard]] bool is_table() const { return node_->is_table(); }
+  [[nodiscard]] bool is_flag() const { return node_->is_boolean(); }
   [[nodiscard]] double number(Limits limits) const;
   [[nodiscard]] uint64_t whole_number(uint64_t max) const;
   [[nodiscard]] bool flag() const;
@@ -38,11 +39,25 @@ class TomlValue {
   [[nodiscard]] std::vector<Text> texts() const;
   /// [x, y]
   [[nodiscard]] Position position() const;
+  /// The same, but not [0, 0].
+  [[nodiscard]] Position direction() const;
+  /// [x, y], or a list of them.
+  [[nodiscard]] std::vector<Position> positions() const;
+  /// A number, {min, max}, or {mean, sd} with optional bounds.
+  [[nodiscard]] Distribution distribution(Limits limits) const;
+  /// A name, a list of them, or a table of their weights.
+  [[nodiscard]] std::vector<Option> options() const;
 
   /// Refuses all but a table whose keys are among `keys`.
   void expect_table(const std::vector<std::string>& keys) const;
   [[nodiscard]] std::optional<TomlValue> find(const std::string& key) const;
   [[nodiscard]] TomlValue get(const std::string& key) const;
+  /// These leave `value` as it is if the table has no such key.
+  void read(const std::string& key, Text& value) const;
+  template <class Number>
+  void read(const std::string& key, Number& value, Limits limits) const {
+    if (const auto found = find(key)) value = found->number(limits);
+  }
   /// Which one of `keys` the table has; refuses none and several.
   [[nodiscard]] std::string one_of(const std::vector<std::string>& keys) const;
   /// The tables written as [[key]].

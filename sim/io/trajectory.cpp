@@ -25,7 +25,9 @@ struct Frame {
 
 class Database {
  public:
-  Database(const std::filesystem::path& file, const World& world, double frames_per_second) : name_(file.string()) {
+  /// With a `floor`, it holds only those who are on it.
+  Database(const std::filesystem::path& file, const Plan& plan, double frames_per_second, std::optional<uint32_t> floor)
+      : name_(file.string()), floor_(floor), with_floors_(!floor && plan.floors() > 1) {
     sqlite3* opened = nullptr;
     // An absolute path is never taken for a "file:" URI.
     const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &opened,
@@ -39,7 +41,8 @@ class Database {
       CREATE TABLE metadata (key TEXT NOT NULL UNIQUE PRIMARY KEY, value TEXT NOT NULL);
       CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
       CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);)");
-    describe(world.plan, frames_per_second);
+    describe(plan, frames_per_second);
+    if (with_floors_) list_floors(plan);
     execute("COMMIT");
     one_row_ = insert_rows(1);
     many_rows_ = insert_rows(kRowsAtOnce);
@@ -49,14 +52,19 @@ class Database {
   void write(const std::vector<Frame>& frames) {
     execute("BEGIN");
     for (const Frame& frame : frames) {
-      for (size_t next = 0; next < frame.people.size();) {
-        const size_t rows = frame.people.size() - next >= kRowsAtOnce ? kRowsAtOnce : 1;
+      std::vector<const Person*> people;
+      for (const Person& person : frame.people) {
+        if (floor_.value_or(person.floor) == person.floor) people.push_back(&person);
+      }
+      for (size_t next = 0; next < people.size();) {
+        const size_t rows = people.size() - next >= kRowsAtOnce ? kRowsAtOnce : 1;
         const Statement& insert = rows == 1 ? one_row_ : many_rows_;
         int column = 0;
         for (const size_t end = next + rows; next < end; ++next) {
-          const Person& p = frame.people[next];
+          const Person& p = *people[next];
           bind(insert, column, frame_, int64_t{p.id}, p.position.x - p.velocity.x * frame.seconds_ago,
                p.position.y - p.velocity.y * frame.seconds_ago, p.heading.x, p.heading.y);
+          if (with_floors_) bind(insert, column, int64_t{p.floor});
         }
         run(insert);
       }
@@ -73,19 +81,27 @@ class Database {
   using Statement = std::unique_ptr<sqlite3_stmt, Closer>;
 
   void describe(const Plan& plan, double frames_per_second) {
-    const std::string wkt = plan.wkt();
+    const std::string wkt = plan.wkt(floor_);
     uint64_t hash = 0;
     for (const char c : wkt) hash = combine(hash, static_cast<unsigned char>(c));
     geometry_hash_ = static_cast<int64_t>(hash);
     run(prepare("INSERT INTO geometry VALUES (?, ?)"), geometry_hash_, wkt);
 
-    const Position low = plan.to_user(plan.walkable().low);
-    const Position high = plan.to_user(plan.walkable().high);
+    const Position low = plan.low();
+    const Position high = plan.high();
     const std::map<std::string, double> metadata{{"version", 2},  {"fps", frames_per_second},
                                                  {"xmin", low.x}, {"xmax", high.x},
                                                  {"ymin", low.y}, {"ymax", high.y}};
     for (const auto& [key, value] : metadata)
       run(prepare("INSERT INTO metadata VALUES (?, ?)"), key, fmt::to_string(value));
+    if (floor_) run(prepare("INSERT INTO metadata VALUES ('floor', ?)"), plan.levels()[*floor_].name);
+  }
+
+  void list_floors(const Plan& plan) {
+    execute(R"(ALTER TABLE trajectory_data ADD COLUMN floor INTEGER NOT NULL DEFAULT 0;
+      CREATE TABLE floors (floor INTEGER NOT NULL, name TEXT NOT NULL, elevation REAL NOT NULL);)");
+    for (uint32_t i = 0; i < plan.floors(); ++i)
+      run(prepare("INSERT INTO floors VALUES (?, ?, ?)"), int64_t{i}, plan.levels()[i].name, plan.levels()[i].elevation);
   }
 
   void check(int status) const {
@@ -100,7 +116,7 @@ class Database {
   }
   Statement insert_rows(size_t rows) {
     return prepare(fmt::format("INSERT INTO trajectory_data VALUES {}",
-                               fmt::join(std::vector<std::string_view>(rows, "(?,?,?,?,?,?)"), ",")));
+                               fmt::join(std::vector<std::string_view>(rows, with_floors_ ? "(?,?,?,?,?,?,?)" : "(?,?,?,?,?,?)"), ",")));
   }
 
   static int bind_one(sqlite3_stmt* statement, int column, int64_t value) {
@@ -125,6 +141,8 @@ class Database {
   }
 
   std::string name_;
+  std::optional<uint32_t> floor_;
+  bool with_floors_;
   std::unique_ptr<sqlite3, Closer> connection_;
   Statement one_row_;
   Statement many_rows_;
@@ -133,12 +151,20 @@ class Database {
   int64_t frame_ = 0;
 };
 
+std::vector<Database> databases_for(const std::filesystem::path& file, const Plan& plan, double frames_per_second) {
+  std::vector<Database> all;
+  all.emplace_back(file, plan, frames_per_second, std::nullopt);
+  for (uint32_t floor = 0; plan.floors() > 1 && floor < plan.floors(); ++floor)
+    all.emplace_back(file.parent_path() / fmt::format("{}-floor-{}.sqlite", file.stem().string(), floor), plan, frames_per_second, floor);
+  return all;
+}
+
 }  // namespace
 
 class TrajectoryWriter::Worker {
  public:
   Worker(const std::filesystem::path& file, const World& world, double frames_per_second)
-      : database_(file, world, frames_per_second), thread_([this] { write_until_closed(); }) {}
+      : databases_(databases_for(file, world.plan, frames_per_second)), thread_([this] { write_until_closed(); }) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() { close(); }
@@ -177,7 +203,7 @@ class TrajectoryWriter::Worker {
       changed_.notify_all();
       lock.unlock();
       try {
-        database_.write(frames);
+        for (Database& database : databases_) database.write(frames);
         lock.lock();
       } catch (...) {
         lock.lock();
@@ -188,7 +214,7 @@ class TrajectoryWriter::Worker {
     }
   }
 
-  Database database_;
+  std::vector<Database> databases_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Frame> queue_;

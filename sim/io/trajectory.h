@@ -10,7 +10,8 @@ namespace crowdsim {
 /// frames. Calls throw MachineError, also for a failure of an earlier frame.
 class TrajectoryWriter {
  public:
-  /// `file` must not exist.
+  /// With several floors, NAME.sqlite gets a column for the floor, and each has a NAME-floor-N.sqlite beside it. None
+  /// of them may exist.
   TrajectoryWriter(const std::filesystem::path& file, const World& world, double frames_per_second);
   ~TrajectoryWriter();
 

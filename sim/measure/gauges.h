@@ -3,6 +3,7 @@
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
 #include "sim/world/seam.h"
+#include "sim/world/sheets.h"
 
 namespace crowdsim {
 
@@ -46,6 +47,7 @@ struct Readings {
 
 struct GaugeView {
   Seam seam;
+  Sheets sheets;
   const Segment* lines = nullptr;
   uint32_t line_count = 0;
   const Outline* areas = nullptr;
@@ -68,12 +70,12 @@ struct GaugeView {
     if (is_gone(after)) return;
     const Point from = position_of(before);
     const Point to = position_of(after);
-    const int32_t jump = to.x - from.x > seam.period / 2   ? seam.period
-                         : from.x - to.x > seam.period / 2 ? -seam.period
-                                                           : 0;
+    // A move across a seam or a join is looked at from both sides.
+    const bool jumped = length(to - from) > kWallReach;
+    const Point onward = !jumped ? to : seam.period == 0 ? sheets.beside(to, from) : Point{to.x + seam.image(to.x), to.y};
     for (uint32_t line = 0; line < line_count; ++line) {
-      int way = crossing_of(lines[line], from, {to.x - jump, to.y});
-      if (way == 0 && jump != 0) way = crossing_of(lines[line], {from.x + jump, from.y}, to);
+      int way = crossing_of(lines[line], from, onward);
+      if (way == 0 && jumped) way = crossing_of(lines[line], to + (from - onward), to);
       if (way == 0) continue;
       Crossing& first = crossings[size_t{id} * line_count + line];
       if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);

@@ -13,8 +13,8 @@ namespace {
 
 /// The part of a line that is within a metre of the plan's bounding box.
 std::optional<Segment> on_lattice(const Line& line, const Plan& plan) {
-  const Position low = plan.to_user(plan.walkable().low);
-  const Position high = plan.to_user(plan.walkable().high);
+  const Position low = plan.low();
+  const Position high = plan.high();
   double first = 0;
   double last = 1;
   for (const auto axis : {&Position::x, &Position::y}) {
@@ -26,7 +26,7 @@ std::optional<Segment> on_lattice(const Line& line, const Plan& plan) {
     last = std::min(last, std::max(enters, leaves));
   }
   const auto at = [&](double t) {
-    return plan.to_lattice({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)});
+    return plan.to_lattice({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)}, plan.level_named(line.floor));
   };
   const auto a = at(first);
   const auto b = at(last);
@@ -43,7 +43,7 @@ Segment checked(const Line& line, const Plan& plan) {
     const std::vector<Segment> walls = plan.walkable().edges();
     const Point middle{part->a.x + (part->b.x - part->a.x) / 2, part->a.y + (part->b.y - part->a.y) / 2};
     if (encloses(walls.data(), static_cast<uint32_t>(walls.size()), middle) ||
-        clearance(plan.walls().view(), middle) < kWallFloor ||
+        std::ranges::any_of(walls, [&](const Segment& wall) { return length(away_from(wall, middle)) < kWallFloor; }) ||
         std::ranges::any_of(walls, [&](const Segment& wall) { return crossing_of(*part, wall.a, wall.b) != 0; })) {
       return *part;
     }
@@ -68,7 +68,7 @@ Instruments::Instruments(const Scenario& scenario, const Plan& plan, uint64_t pe
   require_memory(static_cast<double>(people * lines.size() * sizeof(Crossing)), scenario.name,
                  fmt::format("counting {} at {} lines", count_of_people(people), lines.size()));
   for (const Area& area : scenario.areas) {
-    const Region region = plan.clip(area.area, "area " + in_quotes(area.name.value));
+    const Region region = plan.clip(area.area, area.floor, "area " + in_quotes(area.name.value));
     area_names.push_back(area.name.value);
     area_sizes.push_back(region.area);
     outlines.push_back(region.outline(edges));

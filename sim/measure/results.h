@@ -41,6 +41,7 @@ class Timeline {
     uint64_t remaining;
     std::vector<uint32_t> exit_counts;
     std::vector<AreaSum> areas;
+    std::vector<uint32_t> states;
   };
 
   /// Takes the first sample.
@@ -67,8 +68,9 @@ struct MapResult {
   double mean_density;
   double peak_density;  ///< The highest mean of one interval.
   double seconds_crowded;
+  uint32_t level;
 };
-/// The cells on the floor, row by row.
+/// The cells on the floor, level by level and row by row.
 std::vector<MapResult> map_of(const Simulation& simulation);
 
 /// Fruin's level of service for walkways, from 'A' to 'F'.

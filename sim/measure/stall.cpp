@@ -18,7 +18,7 @@ constexpr double kJamSquare = 10;    ///< m
 bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
   const World& world = simulation.world();
   const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
-  const bool more_due = std::max(world.last_start, last_event) + kInterval > now.step;
+  const bool more_due = std::max(world.last_due, last_event) + kInterval > now.step;
   const uint64_t events = now.spawned + now.arrived;
   const bool eventful = std::exchange(events_, events) != events || more_due;
   if (eventful) places_.clear();
@@ -35,6 +35,8 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
   bool gained =
       std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
+    const std::vector<Conduct>& conducts = state.behaviour.conducts;
+    gained = gained || (!conducts.empty() && simulation.world().script.awaits(conducts[state.minds[i].id], state.counters.step / kStepsPerTick));
     const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = least_way_left_[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
@@ -53,17 +55,16 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
 }
 
 std::vector<Jam> find_jams(const Simulation& simulation) {
-  std::map<std::pair<double, double>, Jam> squares;
+  std::map<std::tuple<double, double, uint32_t>, Jam> squares;
   for (const Person& person : simulation.people()) {
     const auto [x, y] = person.position;
-    Jam& jam = squares[{std::floor(x / kJamSquare), std::floor(y / kJamSquare)}];
+    Jam& jam = squares[{std::floor(x / kJamSquare), std::floor(y / kJamSquare), person.floor}];
     jam = {{jam.position.x + x, jam.position.y + y}, jam.people + 1};
   }
   std::vector<Jam> jams;
   for (const auto& [square, sum] : squares) {
     const auto people = static_cast<double>(sum.people);
-    jams.push_back({{sum.position.x / people, sum.position.y / people}, sum.people});
-  }
+    jams.push_back({{sum.position.x / people, sum.position.y / people}, sum.people, std::get<2>(square)}); }
   std::ranges::stable_sort(jams, std::greater{}, &Jam::people);
   jams.resize(std::min<size_t>(jams.size(), 5));
   return jams;

@@ -5,6 +5,9 @@
 namespace crowdsim {
 
 inline constexpr float kTimeStep = 1.F / 60;
+/// The nearest step.
+inline uint32_t step_at(double seconds) { return static_cast<uint32_t>(std::lround(seconds * 60)); }
+
 inline constexpr float kVelocityUnit = 1.F / 4096;  ///< m/s
 inline constexpr float kRadiusUnit = 0.002F;        ///< m
 inline constexpr float kHeadingUnit = 1.F / 127;

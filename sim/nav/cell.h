@@ -23,6 +23,8 @@ using Cell = uint32_t;
 CROWDSIM_SHARED Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) {
   return cost << 12 | sight << 8 | links;
 }
+/// See twins.h.
+inline constexpr Cell kGhost = 1 << 12;
 CROWDSIM_SHARED uint32_t links_of(Cell cell) { return cell & 0xFF; }
 CROWDSIM_SHARED uint32_t sight_of(Cell cell) { return cell >> 8 & 0xF; }
 CROWDSIM_SHARED uint32_t cost_of(Cell cell) { return cell >> 12; }

@@ -59,7 +59,7 @@ void CensusGrid::add_block(uint32_t first, Survey& survey) {
   bool open = true;
   for (int32_t i = 0; i < side * side; ++i) open = open && links_of(survey.terrain.cells[cell_of(i)]) == 0xFF;
   for (int32_t i = 0; open && i < 4; ++i) {
-    const uint32_t corner = offer(stepped(grid.coordinates(first), {i % 2 * side, i / 2 * side}), {});
+    const uint32_t corner = offer(shifted(grid.coordinates(first), {i % 2 * side, i / 2 * side}), {});
     survey.floors[corner] += to_float(side * side) / 4;
   }
   for (int32_t i = 0; i < side * side; ++i) {

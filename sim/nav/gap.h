@@ -36,8 +36,8 @@ CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Po
   const Vec tangent =
       (corner * square_root(mul_add(-sine, sine, 1.F)) + left_of(corner) * (side > 0 ? -sine : sine)) * (1 / distance);
   // A corner behind the wall, or the wrong side of one, gives a tangent that runs into the wall.
-  const bool blocked = near.first.distance < berth && dot(tangent, near.first.normal) < -0.1F;
-  return dot(tangent, route) > 0.26F && !blocked ? tangent : route;
+  const bool into_wall = near.first.distance < berth && dot(tangent, near.first.normal) < -0.1F;
+  return dot(tangent, route) > 0.26F && !into_wall ? tangent : route;
 }
 
 }  // namespace crowdsim

@@ -60,28 +60,45 @@ void mark(const Raster& raster, const Region& exit, Field& field) {
   });
 }
 
+/// Per goal, or kNone. Fields are numbered in the order of their first goals.
+std::vector<uint32_t> number_fields(const std::vector<GoalKey>& goals) {
+  std::map<std::pair<std::vector<uint32_t>, int32_t>, uint32_t> known;
+  std::vector<uint32_t> indices;
+  indices.reserve(goals.size());
+  for (const GoalKey& key : goals)
+    indices.push_back(key.exits.empty() ? kNone : known.try_emplace({key.exits, key.radius}, known.size()).first->second);
+  return indices;
+}
+
 }  // namespace
 
-Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& exits,
-                       const std::vector<GoalKey>& goals, Processor& processor) {
-  for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
+double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vector<GoalKey>& goals) {
+  uint32_t fields = 1;
+  for (const uint32_t index : number_fields(goals)) fields = std::max(fields, index + 1);  // kNone + 1 is 0
+  return scenario.route_cell.value_or(route_cell_for(plan, fields + scenario.hazards.size()));
+}
+
+Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones, const std::vector<Region>& exits,
+                       const std::vector<GoalKey>& goals, Processor& processor) : field_indices_(number_fields(goals)) {
+ for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
   for (const GoalKey& key : goals) {
-    if (!key.exits.empty()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
+    if (field_indices_[goals_.size()] == fields_.size()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
     goals_.push_back({.direction = {key.direction.first, key.direction.second},
                       .first_exit = static_cast<uint32_t>(goal_exits_.size()),
-                      .exits = static_cast<uint32_t>(key.exits.size())});
+                      .exits = static_cast<uint32_t>(key.exits.size()), .state = key.state});
     goal_exits_.insert(goal_exits_.end(), key.exits.begin(), key.exits.end());
   }
-  if (fields_.empty() && scenario.zones.empty()) return;
+  if (fields_.empty() && scenario.zones.empty() && scenario.hazards.empty()) return;
 
-  const double cell = scenario.route_cell.value_or(route_cell_for(plan, std::max<size_t>(fields_.size(), 1)));
-  require_memory_for_routes(plan, cell, fields_.size());
-  const Raster& raster = raster_.emplace(plan, cell, scenario.zones);
+  const double cell = route_cell_for(scenario, plan, goals);
+  require_memory_for_routes(plan, cell, fields_.size() + scenario.hazards.size());
+  const Raster& raster = raster_.emplace(plan, cell, scenario.zones, zones);
   for (Field& field : fields_) {
     const float radius = to_float(goals[field.goal].radius) * kRadiusUnit;
     field.terrain = static_cast<uint32_t>(std::ranges::find(terrains_, radius, &Terrain::radius) - terrains_.begin());
     if (field.terrain == terrains_.size()) terrains_.emplace_back(raster, plan.walls().view(), radius);
   }
+  if (terrains_.empty() && !scenario.hazards.empty()) terrains_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
   if (!fields_.empty()) solve(plan.walls().view(), exits, goals, processor);
 }
 
@@ -100,7 +117,7 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& exits, 
   std::vector<const Cell*> placed;
   placed.reserve(terrains_.size());
   for (const Terrain& terrain : terrains_) placed.push_back(processor(terrain.cells));
-  FieldSet set{raster.grid().view(processor), {}};
+  FieldSet set{raster.grid().view(processor), {}, {}, raster.twin_view(processor)};
   FieldJob job;
   for (Field& field : fields_) {
     job.add_anew(static_cast<uint32_t>(set.fields.size()), field.sources, set.grid.tiles);
@@ -119,11 +136,12 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& exits, 
     Field& field = fields_[i];
     lead_strays_back(raster, terrains_[field.terrain], field);
     for (const uint32_t exit : goals[field.goal].exits) mark(raster, exits[exit], field);
+    for (uint32_t twin = 0; twin < raster.twins().size(); ++twin) raster.twin_view().copy_arrow(twin, field.arrows.data());
   });
 }
 
 const Field* Navigation::field_of(uint32_t goal) const {
-  return goals_[goal].exits == 0 ? nullptr : &*std::ranges::lower_bound(fields_, goal, {}, &Field::goal);
+  return field_indices_[goal] == kNone ? nullptr : &fields_[field_indices_[goal]];
 }
 
 bool Navigation::reaches(uint32_t goal, Point p) const {

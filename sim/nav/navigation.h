@@ -7,30 +7,34 @@
 
 namespace crowdsim {
 
-/// People with equal keys share a field.
+/// Goals with equal exits and radius share a field.
 struct GoalKey {
   std::vector<uint32_t> exits;  ///< Ascending; empty for a fixed direction.
   int32_t radius = 0;           ///< Of the body that the routes must fit, in kRadiusUnit.
   std::pair<float, float> direction{};
+  uint32_t state = 0;
 
   bool operator==(const GoalKey&) const = default;
 };
 
 /// The travel time from every cell to the nearest exit of a goal, and the way down it.
 struct Field {
-  uint32_t goal = 0;
+  uint32_t goal = 0;  ///< The first that follows it.
   uint32_t terrain = 0;
   std::vector<uint32_t> sources{};  ///< The tiles that hold or touch an exit.
   std::vector<uint32_t> times{};    ///< In kCellCost per cell of open floor.
   std::vector<Arrow> arrows{};
 };
 
+/// The side of a route cell, in metres.
+double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vector<GoalKey>& goals);
+
 /// The routes through the plan with every door open and nobody in the way. A Router keeps copies of them up to date.
 class Navigation {
  public:
   Navigation() = default;
   /// Throws InputError.
-  Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& exits,
+  Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones, const std::vector<Region>& exits,
              const std::vector<GoalKey>& goals, Processor& processor);
 
   [[nodiscard]] bool reaches(uint32_t goal, Point p) const;
@@ -44,6 +48,8 @@ class Navigation {
   [[nodiscard]] double cell_size() const { return raster_ ? raster_->cell_size() : 0; }
   [[nodiscard]] const std::vector<Terrain>& terrains() const { return terrains_; }
   [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+  /// Null for a goal that has none.
+  [[nodiscard]] const Field* field_of(uint32_t goal) const;
   [[nodiscard]] size_t field_bytes() const;
 
   /// Without their arrows.
@@ -54,13 +60,13 @@ class Navigation {
  private:
   void solve(const WallView& walls, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
              Processor& processor);
-  /// Null for a fixed direction.
-  [[nodiscard]] const Field* field_of(uint32_t goal) const;
+  
 
   std::optional<Raster> raster_;
   std::vector<Terrain> terrains_;  ///< One for each radius.
   std::vector<Field> fields_;      ///< In the order of their goals.
   std::vector<Goal> goals_;
+  std::vector<uint32_t> field_indices_;  ///< Per goal, or kNone.
   std::vector<uint32_t> goal_exits_;
   std::vector<Outline> outlines_;
   std::vector<Segment> edges_;

@@ -48,7 +48,7 @@ uint32_t Pathfinder::cell_for(const WallView& walls, Point p) const {
 }
 
 LatticePaths Pathfinder::find(const std::vector<Segment>& trips, const DoorStates& shut) {
-  terrain_.set_doors(shut);
+  terrain_.update(shut);
   std::vector<Gate> gates;
   for (const bool is_shut : shut) gates.push_back({.shut = is_shut ? 1 : 0});
   const WallView walls = walls_.view(gates.data());

@@ -3,6 +3,7 @@
 #include "sim/core/storage.h"
 #include "sim/nav/congestion.h"
 #include "sim/nav/search.h"
+#include "sim/nav/twins.h"
 
 namespace crowdsim {
 
@@ -20,6 +21,7 @@ struct FieldSet {
   GridView grid;
   std::vector<FieldView> fields;
   CongestionView congestion{};
+  TwinView twins{};
 };
 
 /// A task is a tile of a field: field * tiles + tile.
@@ -72,6 +74,8 @@ class Processor : public Storage {
   virtual std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) = 0;
   /// Adds everyone, then smooths.
   virtual void count_people(const CongestionView& congestion, const CrowdView& crowd) = 0;
+  /// Sets `count` elements of `array` to `value`.
+  virtual void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) = 0;
   virtual Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) = 0;
 };
 

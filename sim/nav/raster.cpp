@@ -18,21 +18,10 @@ constexpr double kMostWeight = 20;
 constexpr double kLeastPace = 0.05;
 constexpr double kMostPace = 4;
 
-Tiles<kRouteTileBits> cover(const Plan& plan, double cell_size, std::vector<bool>& walkable) {
-  const int cell_bits = kLatticeBits + std::ilogb(cell_size);
-  Tiles<kRouteTileBits> tiles(plan.extent(), cell_bits);
-  plan.walkable().for_each_cell(cell_bits, [&](int32_t x, int32_t y) {
-    const uint32_t cell = tiles.add(x, y);
-    if (cell >= walkable.size()) walkable.resize(tiles.cells());
-    walkable[cell] = true;
-  });
-  return tiles;
-}
-
 uint32_t directions_against(Position way) {
   uint32_t against = 0;
   for (unsigned d = 0; d < 8; ++d) {
-    if (step_of(d).x * way.x + step_of(d).y * way.y < -1e-6 * std::hypot(way.x, way.y)) against |= 1U << d;
+    if (step_of(d).x * way.x + step_of(d).y * way.y < -1e-4 * std::hypot(way.x, way.y)) against |= 1U << d;
   }
   return against;
 }
@@ -63,15 +52,72 @@ void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
                   fields, plan.walkable().area, cell, bytes / 1e9));
 }
 
-Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones)
-    : cell_size_(static_cast<float>(cell)), grid_(cover(plan, cell, walkable_)) {
+Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, const std::vector<Region>& areas)
+    : cell_size_(static_cast<float>(cell)), grid_(cover(plan)) {
   if (grid_.cells() == 0)
     throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
-  for (const Zone& zone : zones) add_zone(zone, plan);
+  const auto require = [&](bool any, const std::string& place, const std::string& label) {
+    if (any) return;
+    throw InputError(place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
+  };
+  for (size_t i = 0; i < zones.size(); ++i) require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
+  for (const Level& stair : plan.levels()) {
+    if (!stair.is_stair()) continue;
+    Zone zone{.name = {}, .area = {}, .cost = 2 * kUsualSpeed / (stair.slope.up + stair.slope.down)};
+    if (length(stair.one_way) > 0) zone.one_way = {stair.one_way.x, stair.one_way.y};
+    require(add_zone(zone, stair.region), "", "stair " + in_quotes(stair.name));
+  }
 }
 
-void Raster::add_zone(const Zone& zone, const Plan& plan) {
-  const std::string label = label_of(zone);
+Tiles<kRouteTileBits> Raster::cover(const Plan& plan) {
+  const int cell_bits = kLatticeBits + std::ilogb(cell_size_);
+  Tiles<kRouteTileBits> tiles(plan.extent(), cell_bits);
+  plan.walkable().for_each_cell(cell_bits, [&](int32_t x, int32_t y) {
+    const uint32_t cell = tiles.add(x, y);
+    if (cell >= walkable_.size()) walkable_.resize(tiles.cells());
+    walkable_[cell] = true;
+  });
+  for (const Join& join : plan.joins().all()) add_ghosts(plan, join, tiles);
+  if (twins_.empty()) return tiles;
+  std::ranges::stable_sort(twins_, {}, &Twin::real);
+  for (uint32_t first = 0; first <= tiles.cells(); first += kTileCells)
+    twin_starts_.push_back(static_cast<uint32_t>(std::ranges::lower_bound(twins_, first, {}, &Twin::real) - twins_.begin()));
+  return tiles;
+}
+
+void Raster::add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits>& tiles) {
+  const float depth = 1.5F * cell_size_;  // holds every neighbour of a cell on this side
+  const Vec along = join.line.b - join.line.a;
+  const Vec onward = left_of(unit(along)) * to_float(-join.leaves);
+  const int bits = tiles.view().cell_bits;
+  const Point low = least_of(join.line.a, join.line.b) + Vec{-depth, -depth};
+  const Point high = most_of(join.line.a, join.line.b) + Vec{depth, depth};
+  const auto is_real = [&](uint32_t cell) { return walkable(cell) && !is_ghost(cell); };
+  const size_t before = twins_.size();
+  bool shared = false;
+  for (int32_t y = low.y >> bits; y <= high.y >> bits; ++y) {
+    for (int32_t x = low.x >> bits; x <= high.x >> bits; ++x) {
+      const Vec offset = tiles.view().centre(x, y) - join.line.a;
+      const float share = dot(offset, along) / dot(along, along);
+      const uint32_t real = tiles.find(x + (join.shift.x >> bits), y + (join.shift.y >> bits));
+      if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) || is_real(tiles.find(x, y))) continue;
+      const uint32_t ghost = tiles.add(x, y);
+      walkable_.resize(tiles.cells());
+      ghosts_.resize(tiles.cells());
+      // Two stairs side by side may both claim a cell on their common edge.
+      if (ghosts_[ghost]) {
+        shared = shared || std::min(share, 1 - share) * length(along) > 1e-3F;
+        continue;
+      }
+      walkable_[ghost] = ghosts_[ghost] = true;
+      twins_.push_back({real, ghost});
+    }
+  }
+  if (twins_.size() > before && !shared) return;
+  throw InputError(fmt::format("the stair at {} is too small for route cells of {} m; lower 'route_cell'", plan.describe(join.line.a), cell_size_));
+}
+
+bool Raster::add_zone(const Zone& zone, const Region& area) {
   if (zone.cost != 1 || zone.speed_factor != 1) weights_.resize(grid_.cells(), static_cast<uint16_t>(1 / kWeightUnit));
   if (zone.speed_factor != 1) paces_.resize(grid_.cells(), static_cast<uint16_t>(1 / kPaceUnit));
   if (zone.one_way) banned_.resize(grid_.cells());
@@ -80,16 +126,13 @@ void Raster::add_zone(const Zone& zone, const Plan& plan) {
     value = static_cast<uint16_t>(std::lround(std::clamp(value * factor, least / unit, most / unit)));
   };
   bool any = false;
-  for_each_cell(plan.clip(zone.area, label), [&](uint32_t cell) {
+  for_each_cell(area, [&](uint32_t cell) {
     any = true;
     if (!weights_.empty()) scale(weights_[cell], zone.cost / zone.speed_factor, kWeightUnit, kLeastWeight, kMostWeight);
     if (!paces_.empty()) scale(paces_[cell], zone.speed_factor, kPaceUnit, kLeastPace, kMostPace);
     if (!banned_.empty()) banned_[cell] |= against;
   });
-  if (any) return;
-  throw InputError(
-      zone.area.place,
-      fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell_size_));
+  return any;
 }
 
 Point Raster::centre(uint32_t cell) const {

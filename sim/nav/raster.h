@@ -1,6 +1,7 @@
 // The plan as cells: which are walkable, and what its zones make of them.
 #pragma once
 #include "sim/nav/route_grid.h"
+#include "sim/nav/twins.h"
 #include "sim/world/plan.h"
 
 namespace crowdsim {
@@ -16,14 +17,22 @@ void require_memory_for_routes(const Plan& plan, double cell, size_t fields);
 
 class Raster {
  public:
-  /// `cell` is a power of two, in metres. Throws InputError.
-  Raster(const Plan& plan, double cell, const std::vector<Zone>& zones);
+  /// `cell` is a power of two, in metres. `areas` are those of the zones. Throws InputError.
+  Raster(const Plan& plan, double cell, const std::vector<Zone>& zones = {}, const std::vector<Region>& areas = {});
 
   [[nodiscard]] const RouteGrid& grid() const { return grid_; }
   /// In metres.
   [[nodiscard]] float cell_size() const { return cell_size_; }
   [[nodiscard]] Point centre(uint32_t cell) const;
   [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && walkable_[cell]; }
+
+  /// A ghost counts as walkable.
+  [[nodiscard]] bool is_ghost(uint32_t cell) const { return !ghosts_.empty() && ghosts_[cell]; }
+  [[nodiscard]] const std::vector<Twin>& twins() const { return twins_; }
+  template <class Place = InPlace>
+  [[nodiscard]] TwinView twin_view(Place&& place = {}) const {
+    return twins_.empty() ? TwinView{} : TwinView{place(twins_), place(twin_starts_), static_cast<uint32_t>(twins_.size())};
+  }
 
   /// The factor on a cell's cost.
   [[nodiscard]] float weight(uint32_t cell) const;
@@ -36,10 +45,16 @@ class Raster {
   void for_each_cell(const Region& region, const std::function<void(uint32_t)>& visit) const;
 
  private:
-  void add_zone(const Zone& zone, const Plan& plan);
+  Tiles<kRouteTileBits> cover(const Plan& plan);
+  void add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits>& tiles);
+  /// Returns whether it has any cell.
+  bool add_zone(const Zone& zone, const Region& area);
 
   float cell_size_;
   std::vector<bool> walkable_;
+  std::vector<bool> ghosts_;  ///< Empty if there are none.
+  std::vector<Twin> twins_;
+  std::vector<uint32_t> twin_starts_;
   RouteGrid grid_;
   // Per cell, or empty if no zone needs them.
   std::vector<uint16_t> weights_;

@@ -95,7 +95,7 @@ struct Octile {
 template <class TimeAt>
 CROWDSIM_SHARED uint32_t if_supported(uint32_t own, Cell cell, Toll toll, const TimeAt& time_at) {
   const auto via = [&](unsigned axis) { return Eikonal::time(cell, toll, axis, ahead_of(axis, time_at)); };
-  const uint32_t least = lesser(lesser(via(0), via(2)), lesser(via(4), via(6)));
+  const uint32_t least = lesser(lesser(lesser(via(0), via(2)), lesser(via(4), via(6))), cell == kGhost ? 1 : kFar);
   return least - 1 <= own - 1 ? own : kFar;  // less one, so that an exit's 0 is the largest
 }
 

@@ -6,13 +6,15 @@
 
 namespace crowdsim {
 
-/// Where some people want to go: down a field to one of its exits, or for ever in a fixed direction.
+/// Where some people want to go: down a field to one of its exits, or in a fixed direction. With neither, they keep
+/// the heading that their state machine gave them.
 struct Goal {
   const Arrow* plain = nullptr;  ///< With the doors as they are. Null for a fixed direction.
   const Arrow* wary = nullptr;   ///< With the crowd too; null if nobody heeds that.
   Vec direction;
   uint32_t first_exit = 0;  ///< A range of RouteView::goal_exits.
   uint32_t exits = 0;
+  uint32_t state = 0;  ///< Of those who have it.
 };
 
 inline constexpr float kPaceUnit = 1.F / 4096;
@@ -21,7 +23,7 @@ struct RouteView {
   TileView<kRouteTileBits> tiles;
   const Goal* goals = nullptr;
   const uint32_t* goal_exits = nullptr;
-  const Outline* exits = nullptr;
+  const Outline* exits = nullptr;  ///< The true exits, then the places and counters.
   const Segment* edges = nullptr;
   const uint16_t* paces = nullptr;  ///< Per cell: the factor on speed, in kPaceUnit. Null if that is 1 everywhere.
   uint32_t wary_share = 0;          ///< Of 65,536 people.

@@ -1,5 +1,6 @@
 // Line of sight, for both back ends.
 #pragma once
+#include "sim/nav/haze.h"
 #include "sim/world/neighbour_grid.h"
 #include "sim/world/walls.h"
 
@@ -76,10 +77,11 @@ struct SightBatch {
   const Segment* rays = nullptr;
   const Vec* facings = nullptr;  ///< Null: all look all round.
   uint8_t* seen = nullptr;
+  Haze haze{};
 
   CROWDSIM_SHARED void test(size_t i, const WallView& walls, const SortedCrowd& crowd) const {
     const Segment ray = rays[i];
-    seen[i] = ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) ? 1 : 0;
+    seen[i] = ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) && haze.clear(ray) ? 1 : 0;
   }
 };
 

@@ -27,7 +27,7 @@ class Survey {
     const GridView grid = raster.grid().view();
     const TileView tiles = raster.grid().tiles().view();
     for_all(-1, kTileSide, [&](Point p) {
-      const Point place = stepped(grid.corners[tile], p);
+      const Point place = shifted(grid.corners[tile], p);
       Spot& spot = at(p) = {grid.cell(tile, p), tiles.centre(place.x, place.y)};
       if (raster.walkable(spot.cell)) spot.clearance = clearance(walls, spot.centre);
     });
@@ -62,7 +62,7 @@ class Survey {
     }
   }
   Spot& at(Point p) { return spots_[static_cast<size_t>(p.y + 1) * (kTileSide + 2) + p.x + 1]; }
-  Spot& beside(Point p, unsigned direction) { return at(stepped(p, step_of(direction))); }
+  Spot& beside(Point p, unsigned direction) { return at(shifted(p, step_of(direction))); }
 
   void join(Point p, unsigned axis) {
     Spot& a = at(p);
@@ -90,6 +90,7 @@ class Survey {
   Cell cell_at(Point p) {
     const Spot& spot = at(p);
     if (spot.clearance == 0) return 0;
+    if (raster_.is_ghost(spot.cell)) return kGhost;
     uint32_t links = spot.axes;
     uint32_t banned = raster_.banned(spot.cell);
     for (unsigned d = 0; d < 8; d += 2) {
@@ -120,6 +121,11 @@ class Survey {
   std::array<Spot, size_t{kTileSide + 2} * (kTileSide + 2)> spots_;
 };
 
+Cell dearer(Cell cell, double factor) {
+  if (links_of(cell) == 0 || cost_of(cell) >= kDisplacedCost) return cell;
+  return make_cell(links_of(cell), sight_of(cell), static_cast<uint32_t>(std::min<double>(cost_of(cell) * factor, kDisplacedCost)));
+}
+
 void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint32_t>& tiles) {
   const Tiles<kRouteTileBits>& all = raster.grid().tiles();
   const int bits = all.view().cell_bits;
@@ -142,20 +148,19 @@ Terrain::Terrain(const Raster& raster, const WallView& walls, float body_radius)
   });
 }
 
-LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
-                         Storage& storage)
+LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors, Storage& storage, bool surcharged)
     : raster_(raster),
       terrain_(terrain),
       walls_(walls),
       doors_(doors),
       storage_(storage),
       gates_(doors.gates.size()),
-      cells_(gates_.empty() ? std::vector<Cell>{} : terrain.cells),
+      cells_(gates_.empty() && !surcharged ? std::vector<Cell>{} : terrain.cells),
       writable_(storage.borrow(cells_)),
-      placed_(gates_.empty() ? storage(terrain.cells) : writable_) {}
+      placed_(cells_.empty() ? storage(terrain.cells) : writable_) {}
 
-std::vector<uint32_t> LiveTerrain::set_doors(const DoorStates& shut) {
-  std::vector<uint32_t> tiles;
+std::vector<uint32_t> LiveTerrain::update(const DoorStates& shut, const Surcharge& surcharge) {
+  std::vector<uint32_t> tiles = surcharge.tiles;
   for (size_t door = 0; door < shut.size(); ++door) {
     if (shut[door] != (gates_[door].shut != 0)) add_tiles_round(doors_.regions[door], raster_, tiles);
     gates_[door].shut = shut[door] ? 1 : 0;
@@ -168,6 +173,8 @@ std::vector<uint32_t> LiveTerrain::set_doors(const DoorStates& shut) {
     const size_t first = size_t{tiles[i]} * kTileCells;
     std::array<Cell, kTileCells> now{};
     Survey(raster_, walls, terrain_.radius, tiles[i]).write(&terrain_.cells[first], now.data());
+    for (uint32_t cell = 0; surcharge.factor && cell < kTileCells; ++cell)
+      now[cell] = dearer(now[cell], surcharge.factor(tiles[i] * kTileCells + cell));
     if (std::equal(now.begin(), now.end(), &cells_[first])) tiles[i] = kNone;
     std::ranges::copy(now, &cells_[first]);
   });

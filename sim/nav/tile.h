@@ -17,7 +17,7 @@ CROWDSIM_SHARED uint32_t index_in_tile(Point at) {
 CROWDSIM_SHARED Point place_in_tile(uint32_t cell) {
   return {static_cast<int32_t>(cell % kTileSide), static_cast<int32_t>(cell / kTileSide % kTileSide)};
 }
-CROWDSIM_SHARED Point stepped(Point at, Point step) { return {at.x + step.x, at.y + step.y}; }
+
 
 /// Cell `along` of the tile's side that faces `axis`.
 CROWDSIM_SHARED Point on_side(unsigned axis, int32_t along) {
@@ -40,10 +40,10 @@ struct GridView {
     return other == kNone ? kNone : other * kTileCells + index_in_tile(at);
   }
   [[nodiscard]] CROWDSIM_SHARED uint32_t neighbour(uint32_t from, unsigned direction) const {
-    return cell(from / kTileCells, stepped(place_in_tile(from), step_of(direction)));
+    return cell(from / kTileCells, shifted(place_in_tile(from), step_of(direction)));
   }
   [[nodiscard]] CROWDSIM_SHARED Point coordinates(uint32_t cell) const {
-    return stepped(corners[cell / kTileCells], place_in_tile(cell));
+    return shifted(corners[cell / kTileCells], place_in_tile(cell));
   }
 };
 
@@ -54,7 +54,7 @@ CROWDSIM_SHARED void pass_on(unsigned axis, Point at, uint32_t before, const Tim
   const uint32_t after = time_at(at);
   if (after == before) return;
   for (unsigned turn = 7; turn <= 9; ++turn) {
-    const Point beside = stepped(at, step_of(axis + turn));
+    const Point beside = shifted(at, step_of(axis + turn));
     if (concerns(before, after, time_at(beside))) wake(slot_of(beside));
   }
 }

@@ -22,10 +22,12 @@ struct Generator {
   std::string_view name;
   Scenario (*make)(uint64_t people, uint64_t seed);
   uint64_t people;
+  std::string (*write)(uint64_t people) = nullptr;  ///< Instead of `make`.
 };
 constexpr std::array kGenerators{
     Generator{"plaza", plaza, 100'000},
-    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}};
+    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}, Generator{"station", nullptr, 2'000, station}, Generator{"stadium", nullptr, 60'000, stadium},
+ Generator{"tower", nullptr, 1'900, tower}, Generator{"festival", nullptr, 8'000, festival}, Generator{"flock", nullptr, 2'500, flock}};
 
 const Generator* find_generator(const std::string& name) {
   const auto* found = std::ranges::find(kGenerators, name, &Generator::name);
@@ -63,7 +65,9 @@ Scenario load_scenario(const std::string& file_or_name, const Overrides& overrid
   if (const Generator* generator = find_generator(file_or_name)) {
     const uint64_t people = overrides.agents.value_or(generator->people);
     require_room(people, people_that_fit_host(), "memory");
-    scenario = generator->make(people, overrides.seed.value_or(scenario.seed));
+    const uint64_t seed = overrides.seed.value_or(scenario.seed);
+    scenario = generator->make != nullptr ? generator->make(people, seed) : parse_scenario(generator->write(people), file_or_name);
+    scenario.seed = seed;
     if (overrides.model) scenario.model = {{*overrides.model}, {}};
   } else {
     scenario = load_text(file_or_name, overrides);

@@ -11,6 +11,13 @@ Scenario plaza(uint64_t people, uint64_t seed);
 /// In each of the first `closures` seconds, a barrier closes across some street.
 Scenario city(uint64_t people, uint64_t seed, int closures = 0);
 
+/// These return the text of a scenario file that is sized for so many people.
+std::string station(uint64_t people);
+std::string stadium(uint64_t people);
+std::string tower(uint64_t people);
+std::string festival(uint64_t people);
+std::string flock(uint64_t people);
+
 std::vector<std::string> built_in_names();
 
 /// Whether the plan of this scene is made to fit the number of people.

@@ -17,6 +17,7 @@ struct Tally {
   Totals totals;
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
+  std::vector<uint32_t> states;  ///< How many are in each.
 };
 
 struct Sightings {
@@ -53,6 +54,8 @@ class Backend {
                                const std::vector<Vec>& facings) = 0;
 
   [[nodiscard]] virtual Tally tally() = 0;
+  /// With only the counters, the bodies and the minds.
+  [[nodiscard]] virtual State save_people() = 0;
   [[nodiscard]] virtual State save() = 0;
   [[nodiscard]] virtual Readings readings() = 0;
 

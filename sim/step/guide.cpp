@@ -25,7 +25,7 @@ const Raster& Guide::raster() {
   if (own_raster_) return *own_raster_;
   const double cell = world_.route_cell.value_or(route_cell_for(world_.plan, 1));
   require_memory_for_routes(world_.plan, cell, 1);
-  return own_raster_.emplace(world_.plan, cell, std::vector<Zone>{});
+  return own_raster_.emplace(world_.plan, cell);
 }
 
 LatticePaths Guide::find(const std::vector<Segment>& trips, int32_t radius, const DoorStates& shut) {

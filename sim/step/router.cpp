@@ -1,11 +1,12 @@
 #include "sim/step/router.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace crowdsim {
 
-Router::Router(const World& world, const RouteState& state, Processor& processor)
-    : world_(world),
+Router::Router(const World& world, const Hazards& hazards, const RouteState& state, Processor& processor)
+    : world_(world), hazards_(hazards),
       processor_(processor),
       view_(world.navigation.view(processor)),
       state_{{}, {}, state.steps_to_show, state.steps_since_count} {
@@ -23,14 +24,15 @@ Router::Router(const World& world, const RouteState& state, Processor& processor
 void Router::add_fields(std::vector<Goal>& goals) {
   const Navigation& navigation = world_.navigation;
   const double share = world_.routing.wary_share;
-  const bool wary = share > 0 && !navigation.fields().empty();
-  const bool plain = !navigation.fields().empty() && !world_.doors.names.empty();
+  const bool wary = share > 0;
+  const bool plain = !navigation.fields().empty() && (!world_.doors.names.empty() || hazards_.any());
   view_.wary_share = wary ? static_cast<uint32_t>(std::lround(share * 65536)) : 0;
   if (wary || plain) {
     const Raster& raster = *navigation.raster();
     set_.grid = raster.grid().view(processor_);
+    set_.twins = raster.twin_view(processor_);
     for (const Terrain& terrain : navigation.terrains())
-      terrains_.emplace_back(raster, terrain, world_.walls(), world_.doors, processor_);
+      terrains_.emplace_back(raster, terrain, world_.walls(), world_.doors, processor_, hazards_.any());
   }
   if (wary) {
     set_.congestion =
@@ -47,7 +49,12 @@ void Router::add_fields(std::vector<Goal>& goals) {
       return set_.fields.back().arrows;
     };
     goal.plain = plain ? add(nullptr) : open;
-    goal.wary = wary ? add(set_.congestion.tolls) : nullptr;
+    goal.wary = wary ? add(set_.congestion.tolls) : nullptr; }
+  for (uint32_t i = 0; i < goals.size(); ++i) {
+    const Field* field = navigation.field_of(i);
+    if (field == nullptr) continue;
+    goals[i].plain = goals[field->goal].plain;
+    goals[i].wary = goals[field->goal].wary;
   }
 }
 
@@ -55,14 +62,15 @@ void Router::resume(const Conditions& conditions) {
   processor_.transfer(set_.congestion.smoothed, conditions.throngs.data(), conditions.throngs.size());
   DoorStates shut = conditions.shut;
   shut.resize(world_.doors.names.size());  // an obstacle may have been added
-  begin(shut, !conditions.throngs.empty());
+  begin(shut, conditions.tick, !conditions.throngs.empty());
 }
 
-void Router::begin(const DoorStates& shut, bool recounted) {
+void Router::begin(const DoorStates& shut, uint32_t tick, bool recounted) {
+  const Surcharge surcharge = hazards_.surcharge(std::exchange(state_.pending.tick, tick), tick);
   state_.pending.shut = shut;
   std::vector<std::vector<uint32_t>> changed;
   changed.reserve(terrains_.size());
-  for (LiveTerrain& terrain : terrains_) changed.push_back(terrain.set_doors(shut));
+  for (LiveTerrain& terrain : terrains_) changed.push_back(terrain.update(shut, surcharge));
   FieldJob job;
   for (uint32_t i = 0; i < set_.fields.size(); ++i) {
     if (recounted && set_.fields[i].tolls != nullptr) job.add_anew(i, originals_[i]->sources, set_.grid.tiles);
@@ -73,7 +81,7 @@ void Router::begin(const DoorStates& shut, bool recounted) {
 
 void Router::show() {
   solver_->publish();
-  state_.shown.shut = state_.pending.shut;
+  state_.shown = state_.pending;
   processor_.transfer(shown_throngs_, set_.congestion.smoothed, set_.congestion.count);
 }
 
@@ -86,13 +94,12 @@ void Router::before_step(const DoorStates& shut, const CrowdView& crowd) {
       show();
     }
   }
-  const bool count_due = shown_throngs_ != nullptr && ++state_.steps_since_count > world_.routing.steps_between_counts;
-  if (state_.steps_to_show > 0 || (!count_due && shut == state_.shown.shut)) return;
-  if (count_due) {
-    processor_.count_people(set_.congestion, crowd);
-    state_.steps_since_count = 1;
-  }
-  begin(shut, count_due);
+  const bool wary = shown_throngs_ != nullptr;
+  const bool due = (wary || hazards_.any()) && ++state_.steps_since_count > world_.routing.steps_between_counts;
+  if (state_.steps_to_show > 0 || (!due && shut == state_.shown.shut)) return;
+  if (due) state_.steps_since_count = 1;
+  if (due && wary) processor_.count_people(set_.congestion, crowd);
+  begin(shut, hazards_.haze().tick, due && wary);
   state_.steps_to_show = world_.routing.steps_per_job;
 }
 

@@ -3,16 +3,16 @@
 
 #include "sim/nav/processor.h"
 #include "sim/nav/route_state.h"
-#include "sim/world/world.h"
+#include "sim/step/hazards.h"
 
 namespace crowdsim {
 
-/// Keeps the fields up to date with doors and crowds. A job takes the conditions at one step, and its fields are shown
+/// Keeps the fields up to date with doors, hazards and crowds. A job takes the conditions at one step, and its fields are shown
 /// a fixed number of steps later; a back end spreads the work over the steps between as it likes.
 class Router {
  public:
-  /// The world and the processor must outlive it.
-  Router(const World& world, const RouteState& state, Processor& processor);
+  /// All but the state must outlive it.
+  Router(const World& world, const Hazards& hazards, const RouteState& state, Processor& processor);
 
   [[nodiscard]] const RouteView& view() const { return view_; }
   /// Whether any field can change.
@@ -25,10 +25,11 @@ class Router {
  private:
   void add_fields(std::vector<Goal>& goals);
   void resume(const Conditions& conditions);
-  void begin(const DoorStates& shut, bool recounted);
+  void begin(const DoorStates& shut, uint32_t tick, bool recounted);
   void show();
 
   const World& world_;
+  const Hazards& hazards_;
   Processor& processor_;
   RouteView view_;
   std::deque<LiveTerrain> terrains_;

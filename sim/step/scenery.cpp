@@ -7,7 +7,7 @@ namespace crowdsim {
 Scenery::Scenery(const World& world, const State& state, Processor& processor)
     : world_(world),
       processor_(processor),
-      router_(world, state.routes, processor),
+      director_(world, state, processor), router_(world, director_.hazards(), state.routes, processor),
       step_(state.counters.step),
       planned_for_(state.errands.planned_for),
       errand_count_(state.errands.by_id.empty() ? 0 : state.arrivals.size()),
@@ -30,14 +30,15 @@ Scenery::Scenery(const World& world, const State& state, Processor& processor)
            processor(world.start_steps),
            nullptr,
            nullptr,
-           static_cast<uint32_t>(world.exits.size())};
+           static_cast<uint32_t>(world.exits()), world.plan.joins().view(processor), world.plan.sheets()};
 }
 
 void Scenery::before_step(const CrowdView& crowd) {
-  for (const Doors::Event& event : std::ranges::equal_range(world_.doors.events, step_++, {}, &Doors::Event::step)) {
+  for (const Doors::Event& event : std::ranges::equal_range(world_.doors.events, step_, {}, &Doors::Event::step)) {
     if (event.shut) set_door(event.door, *event.shut);
     if (event.refill) set_refill(event.door, *event.refill);
   }
+  director_.before_step(step_++, shut_);
   router_.before_step(shut_, crowd);
 }
 
@@ -77,6 +78,7 @@ void Scenery::save(State& state) const {
   state.gates = processor_.fetch(view_.walls.gates, shut_.size());
   state.routes = router_.save();
   state.errands = errands();
+  state.behaviour = director_.save();
 }
 
 }  // namespace crowdsim

@@ -1,9 +1,10 @@
 #pragma once
+#include "sim/step/director.h"
 #include "sim/step/router.h"
 
 namespace crowdsim {
 
-/// All that changes in a run apart from the people and the readings: doors, routes and errands. It does the host's
+/// All that changes in a run apart from the people and the readings: doors, routes, errands and behaviour. It does the host's
 /// part of a step for either back end.
 class Scenery {
  public:
@@ -13,8 +14,9 @@ class Scenery {
   /// The arrival pointers are left for the back end to fill.
   [[nodiscard]] const StepView& view() const { return view_; }
   [[nodiscard]] const Router& router() const { return router_; }
+  [[nodiscard]] Director& director() { return director_; }
   /// Whether before_step() can have anything to do.
-  [[nodiscard]] bool live() const { return router_.live() || !shut_.empty(); }
+  [[nodiscard]] bool live() const { return router_.live() || !shut_.empty() || director_.hazards().any(); }
   /// How many doors the meter stage has to refill; 0 if none limits flow.
   [[nodiscard]] uint32_t metered_doors() const { return metered_doors_; }
 
@@ -42,6 +44,7 @@ class Scenery {
  private:
   const World& world_;
   Processor& processor_;
+  Director director_;
   Router router_;
   StepView view_;
   uint32_t step_;

@@ -5,7 +5,9 @@
 #include "sim/nav/errand.h"
 #include "sim/nav/gap.h"
 #include "sim/nav/routes.h"
+#include "sim/world/joins.h"
 #include "sim/world/seam.h"
+#include "sim/world/sheets.h"
 
 namespace crowdsim {
 
@@ -20,6 +22,8 @@ struct StepView {
   Arrival* arrivals = nullptr;
   uint32_t* exit_counts = nullptr;  ///< Per exit, and a last one for those who leave at the end of an errand.
   uint32_t exits = 0;
+  JoinView joins{};
+  Sheets sheets{};
 };
 
 /// Null for someone who follows their crowd's goal.
@@ -75,7 +79,7 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
                                     uint32_t step) {
   const RouteView& routes = view.routes;
   const Goal& goal = routes.goals[mind.goal];
-  if (goal.plain == nullptr) return {goal.direction};
+  if (goal.plain == nullptr) return {goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
   const Point p = position_of(body);
   Bearing way = bearing(routes, goal.plain, p);
 

@@ -1,5 +1,8 @@
 #include "sim/step/state.h"
 
+#include <array>
+#include <bit>
+
 #include "sim/core/random.h"
 
 namespace crowdsim {
@@ -7,9 +10,31 @@ namespace {
 
 uint64_t joined(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
+/// For types without padding.
+template <class T>
+uint64_t with_words(uint64_t hash, const T& value) {
+  static_assert(std::has_unique_object_representations_v<T>);
+  for (const uint32_t word : std::bit_cast<std::array<uint32_t, sizeof(T) / 4>>(value)) hash = combine(hash, word);
+  return hash;
+}
+
+uint64_t with_behaviour(uint64_t hash, const BehaviourState& behaviour) {
+  if (behaviour.conducts.empty()) return hash;
+  for (const Conduct& conduct : behaviour.conducts) hash = with_words(hash, conduct);
+  for (const Desk& desk : behaviour.desks) hash = with_words(hash, desk);
+  for (const Customer& customer : behaviour.customers) hash = with_words(hash, customer);
+  for (const uint32_t tick : behaviour.roused) hash = combine(hash, tick);
+  for (const DoorRecord& record : behaviour.doors) {
+    for (const bool shut : record.shut) hash = combine(hash, joined(record.tick, shut ? 1 : 0));
+  }
+  return combine(hash, behaviour.events);
+}
+
 uint64_t with_scenery(uint64_t hash, const State& state) {
+  hash = with_behaviour(hash, state.behaviour);
   for (const Gate& gate : state.gates) hash = combine(combine(hash, gate.credit), 2 * gate.refill + gate.shut);
   for (const Conditions* conditions : {&state.routes.shown, &state.routes.pending}) {
+    if (conditions->tick > 0) hash = combine(hash, conditions->tick);
     for (const bool shut : conditions->shut) hash = combine(hash, shut ? 1 : 0);
     for (const Throng& throng : conditions->throngs) {
       if (throng != Throng{})
@@ -39,7 +64,9 @@ void State::drop_gone() {
 }
 
 std::vector<uint32_t> State::slots_by_id() const {
-  std::vector<uint32_t> slots(arrivals.size(), kNone);
+  size_t ids = arrivals.size();
+  for (const Mind& mind : minds) ids = std::max<size_t>(ids, mind.id + 1);
+  std::vector<uint32_t> slots(ids, kNone);
   for (uint32_t slot = 0; slot < minds.size(); ++slot) slots[minds[slot].id] = slot;
   return slots;
 }

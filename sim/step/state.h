@@ -1,6 +1,7 @@
 #pragma once
 #include <vector>
 
+#include "sim/behaviour/conduct.h"
 #include "sim/nav/errand.h"
 #include "sim/nav/route_state.h"
 
@@ -26,6 +27,7 @@ struct State {
   std::vector<Gate> gates{};
   RouteState routes{};
   Errands errands{};
+  BehaviourState behaviour{};
 
   /// Frees the slots of those who have arrived.
   void drop_gone();

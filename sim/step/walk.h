@@ -2,6 +2,7 @@
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/step/sense.h"
+#include "sim/world/neighbour_grid.h"
 
 namespace crowdsim {
 
@@ -21,13 +22,36 @@ CROWDSIM_SHARED Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, I
   return {dx, dy, square, both(F(0.F) < square, square < range_square)};
 }
 
+/// Where to stand in order to be among the neighbours across a seam or a join.
+struct Image {
+  Point at;
+  const Join* join;  ///< Null for a seam.
+
+  /// Whether `other`, who is near `at`, is a neighbour of the person at `p`.
+  [[nodiscard]] CROWDSIM_SHARED bool shows(Point p, const Body& other) const {
+    return join == nullptr || join->passed(p, join->brought_over(other));
+  }
+};
+
+template <class Visit>
+CROWDSIM_SHARED void for_each_image(const Seam& seam, JoinList joins, Point p, float range, const Visit& visit) {
+  // One loop, so that `visit` is inlined once. A plan has either a seam or joins.
+  const int32_t across = seam.image(p.x);
+  const auto count = static_cast<int32_t>(across != 0 ? 1 : joins.last - joins.first);
+  for (int32_t i = 0; i < count; ++i) {
+    const Join* join = across != 0 ? nullptr : joins.first + i;
+    if (join == nullptr || join->within(range, p)) visit(Image{shifted(p, join == nullptr ? Point{across, 0} : join->shift), join});
+  }
+}
+
 /// The body at the end of step number `step`, given the velocity that the law chose.
 CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind& mind, const Walker& walker,
-                             Vec velocity, uint32_t step) {
+                             JoinList joins, Vec velocity, uint32_t step) {
   const Point p = position_of(body);
   if (walker.near_exit) {
-    const uint32_t exit = errand_of(view, mind) != nullptr ? view.exits : exit_at(view.routes, mind.goal, p);
-    if (exit != kNone) {
+    const bool errand = errand_of(view, mind) != nullptr;
+    const uint32_t exit = errand ? view.exits : exit_at(view.routes, mind.goal, p);
+    if (errand || exit < view.exits) {
       view.arrivals[mind.id] = {step, exit};
       atomic_add(view.exit_counts + exit, 1);
       return {body.x, body.y, 0, body.shape | kGone};
@@ -38,9 +62,15 @@ CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind&
   const Vec dither = unpack_pair(static_cast<int32_t>(step_random(view.seed, mind.id, step))) * (1.03F / 65536);
   const Vec move = velocity * kTimeStep + dither * kMetresPerLattice;
   Point end = p + move;
+  const Heed heed = walker.walls.in_shut_door ? Heed::kNoDoors : Heed::kHoldingDoors;
   if (walker.walls.near_door || walker.walls.first.distance < kWallSkin + magnitude(move.x) + magnitude(move.y)) {
-    end = slide(view.walls, p, move, walker.walls.in_shut_door ? Heed::kNoDoors : Heed::kHoldingDoors);
+    end = slide(view.walls, p, move, heed);
     velocity = (end - p) * (1 / kTimeStep);
+  }
+  if (joins.first != joins.last) {
+    const Point allowed = within_joins(view.walls, joins, p, end, heed);
+    if (allowed.x != end.x || allowed.y != end.y) velocity = (allowed - p) * (1 / kTimeStep);
+    end = handed_over(joins, p, allowed);
   }
   const Vec motion = velocity * (1 / kVelocityUnit) + dither;
   return {view.seam.wrapped(end.x), end.y, pack_pair(rounded_product(motion.x, 1.F), rounded_product(motion.y, 1.F)),

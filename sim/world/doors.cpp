@@ -13,8 +13,6 @@ namespace {
 /// Of a door that is given as a line, in metres.
 constexpr double kThickness = 0.1;
 
-uint32_t step_at(double seconds) { return static_cast<uint32_t>(std::lround(seconds * kStepsPerSecond)); }
-
 Text area_of(const Door& door) {
   if (!door.area.value.empty()) return door.area;
   const auto [a, b] = std::pair{door.from, door.to};
@@ -44,7 +42,7 @@ void Doors::add(const Door& door, const Plan& plan) {
     throw InputError(door.name.place, "duplicate door or obstacle name " + label);
   const auto index = static_cast<uint32_t>(names.size());
   names.push_back(door.name.value);
-  regions.push_back(plan.clip(area_of(door), "the door or obstacle " + label));
+  regions.push_back(plan.clip(area_of(door), door.floor, "the door or obstacle " + label));
 
   std::map<uint32_t, bool> changes;
   for (const bool shut : {false, true}) {
@@ -68,9 +66,7 @@ void Doors::add(const Door& door, const Plan& plan) {
 }
 
 uint32_t Doors::index_of(const std::string& name) const {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) throw InputError(unknown("door or obstacle", name, names));
-  return static_cast<uint32_t>(found - names.begin());
+  return index_in(names, {name}, "door or obstacle");
 }
 
 }  // namespace crowdsim

@@ -72,6 +72,21 @@ struct SortedCrowd {
     }
   }
 
+  /// Calls visit(body) exactly once for each whose centre is within `range` metres of `p`, whatever the grid's reach.
+  template <class Visit>
+  CROWDSIM_SHARED void for_each_within(Point p, float range, Visit&& visit) const {
+    const auto reach = static_cast<int32_t>(range * kLatticePerMetre) + 2;
+    const int32_t first = grid.column(p.x - reach);
+    const int32_t more = grid.column(p.x + reach) - first;
+    for (int32_t row = grid.row(p.y - reach); row <= grid.row(p.y + reach); ++row) {
+      const int32_t cell = grid.cell_in(first, row);
+      for_each_in(run(cell, cell + more), [&](const Body& body) {
+        const Vec to = position_of(body) - p;
+        if (dot(to, to) < range * range && grid.row(body.y) == row) visit(body);
+      });
+    }
+  }
+
   /// Calls visit(body) exactly once for each possible neighbour of those in cells `first` to `last`.
   template <class Visit>
   CROWDSIM_SHARED void for_each_near(int32_t first, int32_t last, Visit&& visit) const {

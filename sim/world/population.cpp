@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
 #include "sim/simulation.h"
+#include "sim/world/parties.h"
 #include "sim/world/placement.h"
 
 namespace crowdsim {
@@ -21,47 +23,59 @@ constexpr double kNookShare = 0.01;
 /// Collects those with no route, to refuse them in one message.
 class Stranded {
  public:
-  explicit Stranded(const World& world) : world_(world) {}
+  Stranded(const World& world, const Group& group) : world_(world), group_(group) {}
 
   void check(const Body& body, const Mind& mind) {
     const Point p = position_of(body);
-    if (world_.navigation.reaches(mind.goal, p)) return;
+    const std::optional<uint16_t> later = group_.traits.out_of_reach(world_.navigation, p);
+    if (!later && world_.navigation.reaches(mind.goal, p)) return;
+    if (later && count_ == 0) goal_ = name_of(world_.goals.keys()[*later]);
     ++count_;
     const bool apart = std::ranges::all_of(spots_, [&](Point other) { return length(other - p) > 5; });
     if (apart && spots_.size() < 3) spots_.push_back(p);
   }
 
-  void refuse(const Group& group) const {
+  void refuse() const {
     if (count_ == 0) return;
     std::string spots;
     for (const Point p : spots_) spots += (spots.empty() ? "" : " and ") + world_.plan.describe(p);
-    throw InputError(
-        group.place,
-        fmt::format("{} of {} cannot reach their goal, for example at {}: no route is wide enough for a body "
-                    "{:.2f} m across",
-                    count_of_people(count_), group.label, spots, 2 * group.traits.largest_radius()));
+    throw InputError(group_.place, fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across",
+                    count_of_people(count_), group_.label, goal_, spots, 2 * group_.traits.largest_radius()));
   }
 
  private:
+  [[nodiscard]] std::string name_of(const GoalKey& key) const {
+    return in_quotes(world_.goals.target_names()[key.exits.front()]) + (key.exits.size() > 1 ? " or any other goal" : "") + " of state " +
+           in_quotes(world_.script.states().names()[key.state]);
+  }
+
   const World& world_;
+  const Group& group_;
+  std::string goal_ = "their goal";
   uint64_t count_ = 0;
   std::vector<Point> spots_;
 };
 
-/// Already facing the way that they will go.
-std::pair<Body, Mind> member(const World& world, const Group& group, uint32_t id, Point p,
+Party party_of(const World& world, uint32_t id) { return id < world.parties.size() ? world.parties[id] : Party{id}; }
+
+/// Already facing the way that they will go. Their machine, if they have one, is put in `state`.
+std::pair<Body, Mind> member(const World& world, State& state, const Group& group, uint32_t id, Point p,
                              const ListedPerson& listed = {}) {
-  auto person = group.traits.draw(id, p, listed);
+  auto person = group.traits.draw(id, party_of(world, id), p, listed);
   person.first.shape |= pack_heading(world.navigation.heading(person.second.goal, p));
+  if (!world.script.active()) return person;
+  std::vector<Conduct>& conducts = state.behaviour.conducts;
+  if (id >= conducts.size()) conducts.resize(id + 1);
+  conducts[id] = world.script.conduct_for(group.traits, person.first, person.second);
   return person;
 }
 
 /// The same for someone whose time comes at `step`, and who may have to wait from then on.
 std::pair<Body, Mind> first_member(World& world, const Group& group, uint32_t id, Point p, uint32_t step,
                                    const ListedPerson& listed = {}) {
-  auto person = member(world, group, id, p, listed);
-  const auto wait = static_cast<uint32_t>(std::lround(group.traits.premovement(id, listed) * kStepsPerSecond));
-  world.last_start = std::max(world.last_start, step + wait);
+  auto person = member(world, world.start, group, id, p, listed);
+  const uint32_t wait = step_at(group.traits.premovement(party_of(world, id).first, listed));
+  world.last_due = std::max(world.last_due, step + wait);
   if (wait == 0) return person;
   if (id >= world.start_steps.size()) world.start_steps.resize(id + 1);
   world.start_steps[id] = step + wait;
@@ -77,21 +91,22 @@ void add(State& state, const std::pair<Body, Mind>& person) {
 void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t id) {
   const RegionIndex walkable(world.plan.walkable());
   const WallView walls = world.plan.walls().view();
-  Stranded stranded(world);
+  const uint32_t level = group.level;
+  Stranded stranded(world, group);
   for (const ListedPerson& listed : crowd.people) {
     const auto place = [&] {
       return listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : group.place;
     };
-    const std::optional<Point> p = world.plan.to_lattice(listed.position);
+    const std::optional<Point> p = world.plan.to_lattice(listed.position, level);
     const bool inside = p && walkable.contains(*p);
     if (!p || !inside || clearance(walls, *p) < kWallFloor) {
       throw InputError(place(), fmt::format("a person of {} at ({}, {}) is {}", group.label, listed.position.x,
                                             listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
-    const auto step = static_cast<uint32_t>(std::lround(listed.enters * kStepsPerSecond));
+    const uint32_t step = step_at(listed.enters);
     const auto person = first_member(world, group, id++, *p, step, listed);
     if (listed.destination) {
-      const std::optional<Point> there = world.plan.to_lattice(*listed.destination);
+      const std::optional<Point> there = world.plan.to_lattice(*listed.destination, level);
       if (!there || !walkable.contains(*there)) {
         throw InputError(place(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x,
                                               listed.destination->y));
@@ -108,13 +123,14 @@ void add_listed(World& world, const Group& group, const Crowd& crowd, uint32_t i
       add(world.start, person);
     }
   }
-  stranded.refuse(group);
+  stranded.refuse();
 }
 
-void fill_area(World& world, const Group& group, const Region& area, uint32_t id) {
-  PlacementRequest request{area, group.traits.largest_radius(), group.count, combine(world.seed, id)};
-  const WallView walls = world.walls().view(world.start.gates.data());
-  std::vector<Point> spots = place(world.plan, walls, request, world.start.bodies);
+/// Up to `count`, clear of `present`.
+std::vector<Point> spots_for(World& world, const Group& group, const Region& area, uint64_t count, uint32_t id,
+                             const WallView& walls, const std::vector<Body>& present) {
+  PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, id)};
+  std::vector<Point> spots = place(world.plan, walls, request, present);
   const auto can_leave = [&](Point p) { return group.traits.can_leave(world.navigation, p); };
   const auto nook = std::ranges::find_if_not(spots, can_leave);
   const auto in_nooks = static_cast<double>(std::count_if(nook, spots.end(), std::not_fn(can_leave)));
@@ -123,19 +139,58 @@ void fill_area(World& world, const Group& group, const Region& area, uint32_t id
         fmt::format("{}: {} cannot reach its goal from a small part of its area, at {}; nobody is placed there",
                     group.place, group.label, world.plan.describe(*nook)));
     request.allowed = can_leave;
-    spots = place(world.plan, walls, request, world.start.bodies);
+    spots = place(world.plan, walls, request, present);
   }
+  return spots;
+}
+
+/// So close together that a group starts as one.
+uint64_t close_spots(const Region& area, uint64_t people) {
+  constexpr double kDensity = 2;
+  return std::min(static_cast<uint64_t>(kDensity * area.area) + 1, 256 * people);
+}
+
+void add_source(World& world, const Group& group, const Region& area, const Crowd& crowd, uint32_t first) {
+  if (group.count == 0) return;
+  std::vector<Point> spots = spots_for(world, group, area, close_spots(area, group.count), first, world.plan.walls().view(), {});
+  if (spots.empty()) throw InputError(group.place, "nobody fits the area of " + group.label);
+  sort_along_curve(spots);
+  // A stride of the golden ratio puts those who follow each other far apart.
+  auto stride = static_cast<size_t>(0.618 * static_cast<double>(spots.size()));
+  while (std::gcd(stride, spots.size()) != 1) ++stride;
+  const std::vector<double> times = entry_times(crowd, group.count, combine(world.seed, first));
+  Stranded stranded(world, group);
+  size_t groups = 0;
+  for (uint32_t id = first; id < first + group.count; ++id) {
+    const Party party = party_of(world, id);
+    groups += party.first == id ? 1 : 0;
+    const uint32_t step = std::max(step_at(times[party.first - first]), 1U);
+    const auto [body, mind] = first_member(world, group, id, spots[(groups * stride + id - party.first) % spots.size()], step);
+    world.entrants.push_back({body, mind, step});
+    if (id - first < 4 * spots.size()) stranded.check(body, mind);
+  }
+  stranded.refuse();
+}
+
+void fill_area(World& world, const Group& group, const Region& area, const Crowd& crowd, uint32_t id) {
+  const uint64_t wanted = crowd.groups ? std::max(group.count, close_spots(area, group.count)) : group.count;
+  std::vector<Point> spots = spots_for(world, group, area, wanted, id, world.walls().view(world.start.gates.data()), world.start.bodies);
   if (spots.size() < group.count) {
     throw InputError(group.place,
                      fmt::format("{} of {} do not fit its {:.1f} m2 without overlap; {} would",
                                  count_of_people(group.count), group.label, area.area, with_commas(spots.size())));
   }
-  Stranded stranded(world);
+  if (crowd.groups) {
+    sort_along_curve(spots);
+    const auto parties = world.parties.begin() + id;
+    spots = side_by_side(spots, {parties, parties + static_cast<ptrdiff_t>(group.count)}, world.seed);
+  }
+  Stranded stranded(world, group);
   for (const Point spot : spots) {
     add(world.start, first_member(world, group, id++, spot, 0));
     stranded.check(world.start.bodies.back(), world.start.minds.back());
   }
-  stranded.refuse(group);
+  stranded.refuse();
 }
 
 /// Adds up to `count` members of `group` in `area`, where they can reach their goal.
@@ -143,7 +198,7 @@ void add_newcomers(const World& world, State& state, const Group& group, const R
   const PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, state.arrivals.size()),
                                  [&](Point p) { return group.traits.can_leave(world.navigation, p); }};
   for (const Point spot : place(world.plan, world.walls().view(state.gates.data()), request, state.bodies)) {
-    add(state, member(world, group, static_cast<uint32_t>(state.arrivals.size()), spot));
+    add(state, member(world, state, group, static_cast<uint32_t>(state.arrivals.size()), spot));
     state.arrivals.emplace_back();
   }
 }
@@ -196,21 +251,32 @@ void populate(World& world, const Scenario& scenario) {
   world.start.gates = world.doors.gates;
   std::vector<uint32_t> first_ids{0};
   for (const Group& group : world.groups) first_ids.push_back(first_ids.back() + static_cast<uint32_t>(group.count));
+  for (uint32_t i = 0; i < world.groups.size(); ++i) {
+    const std::optional<Distribution>& sizes = scenario.crowds[i].groups;
+    if (!sizes) continue;
+    while (world.parties.size() < first_ids[i]) world.parties.push_back({static_cast<uint32_t>(world.parties.size())});
+    std::ranges::copy(parties_for(*sizes, first_ids[i], world.groups[i].count, world.seed), std::back_inserter(world.parties));
+  }
   // Listed people stand where they are told, so the others make way for them.
   for (size_t i = 0; i < world.groups.size(); ++i) {
     if (!world.groups[i].area) add_listed(world, world.groups[i], scenario.crowds[i], first_ids[i]);
   }
   for (size_t i = 0; i < world.groups.size(); ++i) {
-    if (const auto& area = world.groups[i].area) fill_area(world, world.groups[i], *area, first_ids[i]);
+    const Crowd& crowd = scenario.crowds[i];
+    if (const auto& area = world.groups[i].area) (crowd.inflows.empty() ? fill_area : add_source)(world, world.groups[i], *area, crowd, first_ids[i]);
   }
   std::ranges::stable_sort(world.entrants, {}, &Entrant::step);
 
   State& start = world.start;
   start.counters.slots = static_cast<uint32_t>(start.bodies.size());
   start.arrivals.resize(first_ids.back());
-  start.exit_counts.resize(world.exits.size() + 1);
+  start.exit_counts.resize(world.exits() + 1);
   if (!start.errands.by_id.empty()) start.errands.by_id.resize(first_ids.back());
   start.entry_steps.resize(world.entrants.size());
+  if (!world.script.active()) return;
+  start.behaviour.desks.resize(world.targets.all.size() + world.script.states().all().size());
+  start.behaviour.roused.resize(world.start_steps.size());
+  start.behaviour.customers.resize(world.targets.customers);
 }
 
 void resize_population(const World& world, State& state, uint64_t count) {

@@ -9,6 +9,11 @@ struct alignas(16) Segment {
   Point b;
 };
 
+/// `share` of the way along it.
+CROWDSIM_SHARED Point point_on(const Segment& s, float share) {
+  return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share), s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
+}
+
 /// Twice the signed area of a triangle: positive if `p` is to the left of the line from `a` to `b`.
 CROWDSIM_SHARED int64_t turn_to(Point a, Point b, Point p) {
   return int64_t{b.x - a.x} * (p.y - a.y) - int64_t{b.y - a.y} * (p.x - a.x);

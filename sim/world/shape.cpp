@@ -192,12 +192,27 @@ Shape Shape::parse(const Text& wkt) {
   }
 }
 
+Shape Shape::polygon(const std::vector<Position>& corners) {
+  GEOSCoordSequence* ring = GEOSCoordSeq_create_r(geos(), static_cast<unsigned>(corners.size() + 1), 2);
+  for (unsigned i = 0; i <= corners.size(); ++i)
+    GEOSCoordSeq_setXY_r(geos(), ring, i, corners[i % corners.size()].x, corners[i % corners.size()].y);
+  return Shape(own(GEOSGeom_createPolygon_r(geos(), GEOSGeom_createLinearRing_r(geos(), ring), nullptr, 0)));
+}
+
 Shape Shape::moved(const std::function<Position(Position)>& move, double grid) const {
   return Shape(areas_of(GEOSUnaryUnionPrec_r(geos(), transformed(geometry_, move).get(), grid)));
 }
 
 Shape Shape::intersection(const Shape& other) const {
   return Shape(areas_of(GEOSIntersection_r(geos(), geometry_.get(), other.geometry_.get())));
+}
+
+Shape Shape::with(const Shape& other) const {
+  return Shape(areas_of(GEOSUnionPrec_r(geos(), geometry_.get(), other.geometry_.get(), 1)));
+}
+
+Shape Shape::without(const Shape& other) const {
+  return Shape(areas_of(GEOSDifferencePrec_r(geos(), geometry_.get(), other.geometry_.get(), 1)));
 }
 
 Shape Shape::grown(double distance) const {

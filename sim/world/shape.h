@@ -16,9 +16,14 @@ class Shape {
   /// Reads polygons, multipolygons and nested collections of them, and unites them. Throws InputError.
   static Shape parse(const Text& wkt);
 
+  static Shape polygon(const std::vector<Position>& corners);
+
   /// Each vertex moved by `move` (a shift and a scale), then snapped to multiples of `grid`.
   [[nodiscard]] Shape moved(const std::function<Position(Position)>& move, double grid) const;
   [[nodiscard]] Shape intersection(const Shape& other) const;
+  /// These two snap their result to whole numbers.
+  [[nodiscard]] Shape with(const Shape& other) const;
+  [[nodiscard]] Shape without(const Shape& other) const;
   /// A negative distance shrinks it.
   [[nodiscard]] Shape grown(double distance) const;
   /// Only those of its polygons that touch `other`.

@@ -8,27 +8,12 @@
 #include "sim/core/random.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
+#include "sim/world/distribution.h"
 
 namespace crowdsim {
 namespace {
 
-constexpr size_t kMostGoals = 4096;
-
-double sample(const Distribution& d, Random random) {
-  using Kind = Distribution::Kind;
-  if (d.kind == Kind::kUniform) return random.uniform(d.min, d.max);
-  for (int attempt = 0; d.kind != Kind::kConstant && attempt < 1000; ++attempt) {
-    double value = random.normal();
-    if (d.kind == Kind::kNormal) {
-      value = d.mean + d.sd * value;
-    } else {
-      const double variance = std::log1p(d.sd * d.sd / (d.mean * d.mean));
-      value = d.mean * std::exp(std::sqrt(variance) * value - variance / 2);
-    }
-    if (value >= d.min && value <= d.max) return value;
-  }
-  return std::clamp(d.mean, d.min, d.max);
-}
+constexpr size_t kMostGoals = 16384;
 
 int32_t in_radius_units(double radius) { return static_cast<int32_t>(std::lround(radius / kRadiusUnit)); }
 
@@ -50,17 +35,24 @@ std::vector<std::pair<double, Profile>> mix_of(const Crowd& crowd, const ModelIn
 
 }  // namespace
 
-GoalTable::GoalTable(const std::vector<Exit>& exits) {
-  for (const Exit& exit : exits) exit_names_.push_back(exit.name.value);
+GoalTable::GoalTable(const Scenario& scenario) {
+  for (const Exit& exit : scenario.exits) exit_names_.push_back(exit.name.value);
+  target_names_ = exit_names_;
+  for (const Place& place : scenario.places) target_names_.push_back(place.name.value);
+  for (const Counter& counter : scenario.counters) target_names_.push_back(counter.name.value);
+  if (target_names_.size() > kMostGoals)
+    throw InputError(scenario.name, fmt::format("a scenario may have at most {} exits, places and counters", kMostGoals));
 }
+
+uint32_t GoalTable::target_named(const Text& name) const { return index_in(target_names_, name, "place"); }
 
 std::vector<uint32_t> GoalTable::exits_named(const std::vector<Text>& names) const {
   std::vector<uint32_t> exits(names.empty() ? exit_names_.size() : 0);
   std::iota(exits.begin(), exits.end(), 0);
   for (const Text& name : names) {
-    const auto found = std::ranges::find(exit_names_, name.value);
-    if (found == exit_names_.end()) throw InputError(name.place, unknown("exit", name.value, exit_names_));
-    exits.push_back(static_cast<uint32_t>(found - exit_names_.begin()));
+    if (std::count(target_names_.begin() + std::ssize(exit_names_), target_names_.end(), name.value) > 0)
+      throw InputError(name.place, in_quotes(name.value) + " is no exit; send the crowd there with a [[journey]]");
+    exits.push_back(index_in(exit_names_, name, "exit"));
   }
   std::ranges::sort(exits);
   exits.erase(std::ranges::unique(exits).begin(), exits.end());
@@ -74,8 +66,7 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
   return static_cast<uint16_t>(index);
 }
 
-Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTable& goals)
-    : seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
+Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals) : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
   int32_t smallest = INT32_MAX;
   int32_t largest = 0;
   for (const auto& [share, profile] : mix_) {
@@ -90,18 +81,20 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTa
   const auto goals_for = [&](const std::vector<uint32_t>& exits) {
     std::vector<uint16_t> by_radius;
     by_radius.reserve(route_radii_.size());
-    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius}));
+    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius, {}, state}));
     return by_radius;
   };
+  if (!crowd.state.value.empty() && !crowd.listed_goals.empty())
+    throw InputError(crowd.listed_goals.front().place, "people who have a state or a journey cannot have a 'goal' too");
   for (const Text& name : crowd.listed_goals) listed_choices_.push_back(goals_for(goals.exits_named({name})));
 
   const bool all_have_own = !crowd.people.empty() && std::ranges::all_of(crowd.people, [](const ListedPerson& person) {
     return person.destination.has_value();
   });
-  if (crowd.direction || all_have_own) {
+  if (crowd.direction || all_have_own || !crowd.state.value.empty()) {
     const auto [x, y] = crowd.direction.value_or(Position{});
     const double norm = crowd.direction ? std::hypot(x, y) : 1;
-    const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}});
+    const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}, state});
     choices_.emplace_back(route_radii_.size(), goal);
     return;
   }
@@ -115,14 +108,19 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, GoalTa
   for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}));
 }
 
-std::pair<Body, Mind> Traits::draw(uint32_t id, Point where, const ListedPerson& listed) const {
+const Profile& Traits::profile_of(uint32_t id) const {
   const double lot = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
-  const Profile& profile = std::ranges::find_if(mix_, [&](const auto& one) { return lot <= one.first; })->second;
-  const int32_t radius = in_radius_units(sample(profile.radius, {seed_, Purpose::kRadius, id}));
-  const double speed = listed.speed >= 0 ? listed.speed : sample(profile.speed, {seed_, Purpose::kSpeed, id});
+  return std::ranges::find_if(mix_, [&](const auto& one) { return lot <= one.first; })->second;
+}
+
+std::pair<Body, Mind> Traits::draw(uint32_t id, Party party, Point where, const ListedPerson& listed) const {
+  const int32_t radius = in_radius_units(sample(profile_of(id).radius, {seed_, Purpose::kRadius, id}));
+  double speed = listed.speed >= 0 ? listed.speed : HUGE_VAL;
+  for (uint32_t member = party.first; listed.speed < 0 && member < party.first + party.size; ++member)
+    speed = std::min(speed, sample(profile_of(member).speed, {seed_, Purpose::kSpeed, member}));
   const std::vector<uint16_t>& choice = listed.goal >= 0
                                             ? listed_choices_.at(static_cast<size_t>(listed.goal))
-                                            : choices_[Random(seed_, Purpose::kGoal, id).below(choices_.size())];
+                                            : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
   const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
   return {{where.x, where.y, 0, radius},
           {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
@@ -132,8 +130,13 @@ double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
   return listed.premovement >= 0 ? listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
 }
 
+std::optional<uint16_t> Traits::out_of_reach(const Navigation& navigation, Point p) const {
+  const auto found = std::ranges::find_if(later_goals_, [&](uint16_t goal) { return !navigation.reaches(goal, p); });
+  return found == later_goals_.end() ? std::nullopt : std::optional(*found);
+}
+
 bool Traits::can_leave(const Navigation& navigation, Point p) const {
-  return std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
+  return !out_of_reach(navigation, p) && std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
 }
 
 }  // namespace crowdsim

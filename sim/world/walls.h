@@ -150,11 +150,19 @@ CROWDSIM_SHARED NearWalls near_walls(const WallView& walls, Point p) {
   return near;
 }
 
-/// Where a move from `p` ends, sliding along the walls that it meets.
-///
 /// A segment lies wholly behind the line through its nearest point, square to the direction to `p`. A move that stays
-/// kWallFloor in front of that line for every segment in reach cannot touch one. The last loop checks this on the
-/// rounded move, and refuses a move that fails, so the guarantee does not depend on how well the sliding converges.
+/// kWallFloor in front of that line for every segment in reach cannot touch one.
+CROWDSIM_SHARED bool blocked(const WallView& walls, Point p, Vec move, Heed heed) {
+  const WallList list = walls.near(p);
+  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+    const Vec away = away_from(walls.segment(entry), p);
+    if (dot(away + move, unit(away)) < kWallFloor && walls.stands(entry, p, heed)) return true;
+  }
+  return false;
+}
+
+/// Where a move from `p` ends, sliding along the walls that it meets. The rounded move is refused if it is blocked, so
+/// the guarantee does not depend on how well the sliding converges.
 CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move, Heed heed) {
   const WallList list = walls.near(p);
   for (int round = 0; round < 2; ++round) {
@@ -166,11 +174,7 @@ CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move, Heed heed)
     }
   }
   const Point end = p + move;
-  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-    const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + (end - p), unit(away)) < kWallFloor && walls.stands(entry, p, heed)) return p;
-  }
-  return end;
+  return blocked(walls, p, end - p, heed) ? p : end;
 }
 
 }  // namespace crowdsim

@@ -7,35 +7,53 @@
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
+#include "sim/scenes/scenes.h"
 #include "sim/world/placement.h"
 #include "sim/world/population.h"
 
 namespace crowdsim {
 namespace {
 
-template <class Named>
-void require_unique_names(const std::vector<Named>& all, const char* kind) {
+/// The names in all of `lists` must differ.
+template <class... Named>
+void require_unique_names(const char* kind, const std::vector<Named>&... lists) {
   std::map<std::string_view, std::string_view> seen;
-  for (const Named& one : all) {
-    if (one.name.value.empty()) continue;
-    if (const auto [first, is_new] = seen.emplace(one.name.value, one.name.place); !is_new) {
-      throw InputError(one.name.place, fmt::format("duplicate {} name {}, first used at {}", kind,
-                                                   in_quotes(one.name.value), first->second));
+  const auto check = [&](const auto& all) {
+    for (const auto& one : all) {
+      if (one.name.value.empty()) continue;
+      if (const auto [first, is_new] = seen.emplace(one.name.value, one.name.place); !is_new) {
+        throw InputError(one.name.place, fmt::format("duplicate {} name {}, first used at {}", kind,
+                                                     in_quotes(one.name.value), first->second));
+      }
     }
-  }
+  };
+  (check(lists), ...);
 }
 
-std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, GoalTable& goals) {
+const Scenario& with_unique_names(const Scenario& scenario) {
+  require_unique_names("floor or stair", scenario.floors, scenario.stairs);
+  require_unique_names("exit", scenario.exits);
+  require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters, scenario.hazards);
+  require_unique_names("event", scenario.events);
+  require_unique_names("crowd", scenario.crowds);
+  require_unique_names("line", scenario.lines);
+  require_unique_names("area", scenario.areas);
+  return scenario;
+}
+
+std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const States& states, GoalTable& goals) {
   const ModelInfo& model = find_model(scenario.model.name);
   std::vector<Group> groups;
   for (const Crowd& crowd : scenario.crowds) {
     const std::string label =
-        "crowd " + (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
-    Group group{crowd.name.value,   label, crowd.name.place, Traits(crowd, model, scenario.seed, goals), std::nullopt,
-                crowd.people.size()};
+        (crowd.inflows.empty() ? "crowd " : "source ") + (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
+    Group group{crowd.name.value,   label, crowd.name.place, Traits(crowd, model, scenario.seed, states.first_of(crowd), goals), std::nullopt, crowd.people.size(), plan.level_named(crowd.floor), !crowd.inflows.empty()};
     if (!crowd.area.value.empty()) {
-      const Region& area = group.area.emplace(plan.clip(crowd.area, "the area of " + label));
+      const Region& area = group.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
       group.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
+      double inflow = 0;
+      for (const Inflow& part : crowd.inflows) inflow += part.count;
+      if (!crowd.inflows.empty()) group.count = static_cast<uint64_t>(std::llround(inflow));
     }
     groups.push_back(std::move(group));
   }
@@ -57,60 +75,80 @@ void scale_to(uint64_t total, std::vector<Group>& groups, const std::string& nam
   }
 }
 
-Routing routing_for(double wary_share, const Navigation& navigation, uint64_t people) {
+Outbreak outbreak_of(const Hazard& hazard, const Plan& plan, const Raster& raster) {
+  const std::string label = "hazard " + in_quotes(hazard.name.value);
+  const double half = 0.51 * raster.cell_size();
+  const auto [x, y] = hazard.at;
+  const Text area = hazard.area.value.empty() ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place} : hazard.area;
+  Outbreak outbreak{hazard, {}};
+  const std::optional<Point> at = plan.to_lattice(hazard.at, plan.level_named(hazard.floor));
+  raster.for_each_cell(plan.clip(area, hazard.floor, label), [&](uint32_t cell) {
+    if (!hazard.area.value.empty() || (at && clear_of_walls(plan.walls().view(), {*at, raster.centre(cell)})))
+      outbreak.seeds.push_back(cell);
+  });
+  if (!outbreak.seeds.empty()) return outbreak;
+  throw InputError(area.place, label + " starts on no route cell; move it away from the walls, or enlarge it");
+}
+
+Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint64_t people) {
   if (navigation.fields().empty()) return {};
   // A CPU gets through about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for
   // three cells. So a job holds up no frame, and counts cost a share of the run.
   const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
   const double job = std::clamp(cells / 100'000, 6.0, 120.0);
   const double between =
-      std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, 300.0), cells / 50'000});
-  return {wary_share, static_cast<int32_t>(job), static_cast<int32_t>(between)};
+      std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, scenario.hazards.empty() ? 300.0 : 120.0), cells / 50'000});
+  return {scenario.avoid_jams, static_cast<int32_t>(job), static_cast<int32_t>(between)};
 }
 
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {plan.walkable(), seam.period == 0 ? plan.walkable().edges() : edges_round(plan.walkable(), seam),
+  return {plan.walkable(), seam.period == 0 ? plan.edges() : edges_round(plan.walkable(), seam),
           plan.extent(), all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Processor& processor)
     : name(scenario.name),
       seed(scenario.seed),
-      plan(scenario.walkable),
-      goals(scenario.exits),
+      plan(with_unique_names(scenario)),
+      goals(scenario), script(scenario),
       route_cell(scenario.route_cell) {
-  require_unique_names(scenario.exits, "exit");
-  require_unique_names(scenario.crowds, "crowd");
-  require_unique_names(scenario.lines, "line");
-  require_unique_names(scenario.areas, "area");
   if (scenario.periodic) {
+    if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
     if (!scenario.exits.empty())
       throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
     seam = seam_of(plan.walkable(), scenario.walkable.place);
   }
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
-  groups = groups_of(scenario, plan, goals);
+  groups = groups_of(scenario, plan, script.states(), goals);
+  std::vector<Traits*> traits;
+  traits.reserve(groups.size());
+  for (Group& group : groups) traits.push_back(&group.traits);
+  script.compile(scenario, traits, goals);
   if (scenario.agents) scale_to(*scenario.agents, groups, name);
 
   uint64_t people = 0;
   float widest = kSmallestRadius;
   for (const Group& group : groups) {
-    // A crowd that is too large for its area is refused later, with the more useful number.
-    people +=
-        group.area ? std::min(group.count, packing_bound(*group.area, group.traits.largest_radius())) : group.count;
+ // A crowd that is too large for its area is refused later, with the more useful number.
+    people += group.area && !group.is_source ? std::min(group.count, packing_bound(*group.area, group.traits.largest_radius())) : group.count;
     widest = std::max(widest, group.traits.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");
   instruments = Instruments(scenario, plan, people);
 
-  for (const Exit& exit : scenario.exits)
-    exits.push_back(plan.clip_exit(exit.area, "exit " + in_quotes(exit.name.value), widest));
-  for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, label_of(zone)));
-  navigation = Navigation(scenario, plan, exits, goals.keys(), processor);
-  routing = routing_for(scenario.avoid_jams, navigation, people);
+  targets = Targets(scenario, plan, widest, route_cell_for(scenario, plan, goals.keys()), script.active());
+  script.link(scenario, targets);
+  for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, zone.floor, label_of(zone)));
+  navigation = Navigation(scenario, plan, zones, targets.regions, goals.keys(), processor);
+  for (const Hazard& hazard : scenario.hazards) {
+    hazards.push_back(outbreak_of(hazard, plan, *navigation.raster()));
+    last_due = std::max(last_due, step_at(hazard.starts));
+  }
+  if (!script.switches().empty()) last_due = std::max(last_due, script.switches().back().step);
+  routing = routing_for(scenario, navigation, people);
   if (routing.wary_share > 0) census = CensusGrid(plan, *navigation.raster(), navigation.terrains().front());
   if (!scenario.route_cell && navigation.cell_size() > kFinestRouteCell) {
     warnings.push_back(

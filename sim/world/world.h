@@ -1,4 +1,5 @@
 #pragma once
+#include "sim/behaviour/script.h"
 #include "sim/measure/instruments.h"
 #include "sim/nav/census.h"
 #include "sim/step/state.h"
@@ -15,6 +16,14 @@ struct Group {
   Traits traits;
   std::optional<Region> area;  ///< Nothing for a crowd that is listed person by person.
   uint64_t count = 0;
+  uint32_t level = 0;
+  bool is_source = false;
+};
+
+/// A hazard, with the route cells in which it starts.
+struct Outbreak {
+  Hazard hazard;
+  std::vector<uint32_t> seeds;
 };
 
 /// When routes are brought up to date. It follows from the scenario alone, since it changes results.
@@ -31,6 +40,7 @@ struct World {
 
   /// What the step feels.
   [[nodiscard]] const WallIndex& walls() const { return own_walls ? *own_walls : plan.walls(); }
+  [[nodiscard]] size_t exits() const { return goals.exit_names().size(); }
   /// The walls for these doors.
   [[nodiscard]] WallIndex walls_with(const Doors& all_doors) const;
 
@@ -42,17 +52,20 @@ struct World {
   std::optional<WallIndex>
       own_walls;  ///< If doors or the open ends of a periodic plan make them differ from the plan's.
   GoalTable goals;
+  Script script;
   std::vector<Group> groups;
-  std::vector<Region> exits;
+  Targets targets;
   std::vector<Region> zones;
   std::optional<double> route_cell;
   Navigation navigation;
+  std::vector<Outbreak> hazards;
   Routing routing;
   CensusGrid census;
   State start;
   std::vector<Entrant> entrants;      ///< By step, then id.
   std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.
-  uint32_t last_start = 0;            ///< Everyone is due to have entered and set off by this step.
+  std::vector<Party> parties;  ///< Per id, as far as the last who is in a group.
+  uint32_t last_due = 0;  ///< By this step, all that the scenario times is due to have begun.
   Instruments instruments;
   std::vector<std::string> warnings;
 };

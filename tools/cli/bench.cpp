@@ -27,12 +27,13 @@ class Picture {
         context_(options.size),
         renderer_(simulation.world(), options.allow_interop) {
     camera_.resize(options.size);
-    camera_.fit(simulation.world().plan.walkable());
+    renderer_.show_floor(simulation.world().plan, options.floor_in(simulation.world().plan));
+    camera_.fit(renderer_.layout().box());
   }
 
   /// Returns when it is drawn.
   std::vector<StageTime> draw() {
-    renderer_.draw(simulation_, camera_, options_.colour);
+    renderer_.draw(simulation_, camera_, options_.colour.value_or(render::default_colours(simulation_.world())));
     glFinish();
     return renderer_.stage_times();
   }

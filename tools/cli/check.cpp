@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <set>
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
@@ -24,28 +24,58 @@ bool is_plan_file(const std::filesystem::path& file) {
 }
 
 void print_plan(const Plan& plan) {
-  const Region& floor = plan.walkable();
-  const Vec size = floor.high - floor.low;
-  fmt::print("plan: {:.1f} x {:.1f} m, from {} to {}\n", size.x, size.y, plan.describe(floor.low),
-             plan.describe(floor.high));
-  fmt::print("walkable: {:.1f} m2; parts: {}, obstacles: {}, wall segments: {}\n", floor.area, plan.parts(),
-             floor.rings.size() - std::min(floor.rings.size(), plan.parts()), floor.edges().size());
+  const Position low = plan.low();
+  const Position high = plan.high();
+  fmt::print("plan: {:.1f} x {:.1f} m, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f})\n", high.x - low.x, high.y - low.y, low.x, low.y, high.x, high.y);
+  for (const Level& level : plan.levels()) {
+    const Region& floor = level.region;
+    const size_t parts = level.shape.parts();
+    if (level.is_stair()) {
+      fmt::print("stair, ramp or escalator {}: from {} up to {}; seen from above, {:.2f} m/s up and {:.2f} m/s down\n", in_quotes(level.name),
+                 in_quotes(plan.levels()[level.floors[0]].name), in_quotes(plan.levels()[level.floors[1]].name), level.slope.up, level.slope.down);
+    } else {
+      fmt::print("{}: {:.1f} m2; parts: {}, obstacles: {}, wall segments: {}\n",
+                 level.name.empty() ? "walkable" : fmt::format("floor {} at {:g} m", in_quotes(level.name), level.elevation),
+                 floor.area, parts, floor.rings.size() - std::min(floor.rings.size(), parts), floor.edges().size());
+    }
+  }
+}
+
+void print_behaviour(const World& world) {
+  for (size_t i = world.exits(); i < world.targets.all.size(); ++i) {
+    const Target& target = world.targets.all[i];
+    const std::string name = in_quotes(world.goals.target_names()[i]);
+    if (target.kind == Target::kCounter) {
+      fmt::print("counter or gate {}: servers: {}, room in the queue: {}\n", name, target.servers.count, target.spots.count);
+    } else {
+      fmt::print("place {}: {:.1f} m2, {} spots\n", name, world.targets.regions[i].area, with_commas(target.spots.count));
+    }
+  }
+  for (const Behaviour& state : world.script.states().all()) {
+    std::set<std::string> next;
+    for (const Transition& transition : state.next) {
+      for (const Option& to : transition.to) next.insert(in_quotes(to.name.value));
+    }
+    fmt::print("state {}{}{}\n", in_quotes(state.name.value), next.empty() ? "" : ": leads to ", fmt::join(next, ", "));
+  }
+  for (const auto& [hazard, seeds] : world.hazards)
+    fmt::print("hazard {}: from {:g} s on, at {:g} m/s\n", in_quotes(hazard.name.value), hazard.starts, hazard.speed);
 }
 
 void print_world(const World& world) {
   print_plan(world.plan);
-  for (size_t i = 0; i < world.exits.size(); ++i) {
-    fmt::print("exit {}: {:.1f} m2\n", in_quotes(world.goals.exit_names()[i]), world.exits[i].area);
+  for (size_t i = 0; i < world.exits(); ++i) {
+    fmt::print("exit {}: {:.1f} m2\n", in_quotes(world.goals.exit_names()[i]), world.targets.regions[i].area);
   }
   for (size_t i = 0; i < world.doors.names.size(); ++i) {
     fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(world.doors.names[i]),
                world.doors.regions[i].area, world.doors.gates[i].shut != 0 ? "blocks" : "open",
                std::ranges::count(world.doors.events, i, &Doors::Event::door));
   }
+  print_behaviour(world);
   for (const Group& group : world.groups) {
     fmt::print("{}: {}", group.label, count_of_people(group.count));
-    if (group.area)
-      fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
+    if (group.area && !group.is_source) fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
     fmt::print("\n");
   }
   const Instruments& instruments = world.instruments;

@@ -4,6 +4,7 @@
 #include <array>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
@@ -27,10 +28,17 @@ constexpr uint64_t kStride = 30;
 
 volatile std::sig_atomic_t interrupted = 0;
 
-std::vector<const char*> result_files() {
-  std::vector<const char*> names{kSummary, kTrajectory, "trajectory.sqlite-journal"};
-  names.insert(names.end(), kTableFiles.begin(), kTableFiles.end());
-  return names;
+/// Those that exist.
+std::vector<fs::path> result_files(const fs::path& folder) {
+  static const std::regex trajectory(R"(trajectory(-floor-\d+)?\.sqlite(-journal)?)");
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name == kSummary || std::ranges::count(kTableFiles, name) > 0 || std::regex_match(name, trajectory)) files.push_back(entry.path());
+  }
+  std::ranges::sort(files, {}, [](const fs::path& file) { return std::pair{file.filename() != kSummary, file}; });
+  return files;
 }
 
 void stop_gently_on_signals() {
@@ -42,8 +50,7 @@ void stop_gently_on_signals() {
   }
 }
 
-/// The first step at or after `seconds`.
-uint64_t step_at(double seconds) {
+uint64_t first_step_from(double seconds) {
   return static_cast<uint64_t>(std::min(std::ceil(seconds * kStepsPerSecond - 1e-6), 1e18));
 }
 
@@ -52,11 +59,9 @@ void require_free(const fs::path& folder, bool overwrite) {
   if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
     throw InputError("--out", in_quotes(folder.string()) + " is not a folder");
   }
-  for (const char* name : result_files()) {
-    if (overwrite || !fs::exists(folder / name, ignored)) continue;
-    throw InputError((folder / name).string(),
-                     "this result of an earlier run would be lost; choose another --out, or add --overwrite");
-  }
+  const std::vector<fs::path> earlier = result_files(folder);
+  if (overwrite || earlier.empty()) return;
+  throw InputError(earlier.front().string(), "this result of an earlier run would be lost; choose another --out, or add --overwrite");
 }
 
 void clear(const fs::path& folder) {
@@ -66,7 +71,7 @@ void clear(const fs::path& folder) {
     throw MachineError("cannot make " + folder.string() + ": " + error.message());
   if (error) throw InputError(folder.string(), "cannot make this folder: " + error.message());
   require_writable(folder / kSummary);
-  for (const char* name : result_files()) fs::remove(folder / name);
+  for (const fs::path& file : result_files(folder)) fs::remove(file);
 }
 
 /// Writes frame k at k / fps seconds, which need not be the time of a step.
@@ -76,7 +81,7 @@ class Recorder {
     if (fps > 0) writer_.emplace(file, world, fps);
   }
 
-  [[nodiscard]] uint64_t next_step() const { return writer_ ? step_at(next_time()) : UINT64_MAX; }
+  [[nodiscard]] uint64_t next_step() const { return writer_ ? first_step_from(next_time()) : UINT64_MAX; }
   void record_if_due(const Simulation& simulation, const Statistics& now) {
     if (!writer_ || now.step != next_step() || now.finished()) return;
     writer_->add_frame(simulation.people(), std::max(now.time() - next_time(), 0.0));
@@ -96,7 +101,7 @@ class Recorder {
 
 /// Returns whether the crowd stalled.
 bool simulate(Simulation& simulation, const RunOptions& options) {
-  const uint64_t last_step = options.until ? step_at(*options.until) : UINT32_MAX;
+  const uint64_t last_step = options.until ? first_step_from(*options.until) : UINT32_MAX;
   Recorder recorder(fs::path(options.out) / kTrajectory, simulation.world(), options.frames_per_second);
   Progress progress;
   StallWatch watch;
@@ -149,8 +154,18 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
     summary["lines"][simulation.world().instruments.line_names[line++]] = {
         {"crossed", passages.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
   }
-  for (const Jam& jam : jams)
+  const World& world = simulation.world();
+  for (const Jam& jam : jams) {
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
+    if (world.plan.floors() > 1) summary["jams"].back()["floor"] = world.plan.levels()[jam.floor].name;
+  }
+  for (uint32_t i = 0; world.plan.floors() > 1 && i < world.plan.floors(); ++i) summary["floors"].push_back(world.plan.levels()[i].name);
+  for (size_t i = 0; i < end.states.size(); ++i) summary["states"][simulation.state_names()[i]] = end.states[i];
+  auto name = world.goals.target_names().end() - std::ssize(end.counters);
+  for (const Service& service : end.counters) {
+    summary["counters"][*name++] = {{"served", service.served}, {"queuing", service.queuing}, {"longest_queue", service.longest_queue},
+                                    {"mean_wait_s", service.mean_wait}, {"mean_service_s", service.mean_service}};
+  }
   return summary;
 }
 
@@ -164,6 +179,8 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
     throw InputError(simulation.world().name,
                      "people who walk in a fixed direction never arrive, so this run needs --until");
   }
+  if (const Behaviour* state = simulation.world().script.states().endless(); state != nullptr && !options.until)
+    throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) + ", so this run needs --until");
   announce(simulation, setup.compute);
   clear(options.out);
   stop_gently_on_signals();
@@ -175,8 +192,11 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
              with_commas(end.spawned), end.time(), interrupted != 0 ? " (interrupted)" : "", options.out);
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
-  for (const Jam& jam : jams)
-    fmt::print("stalled: {} near ({:.1f}, {:.1f})\n", count_of_people(jam.people), jam.position.x, jam.position.y);
+  const Plan& plan = simulation.world().plan;
+  for (const Jam& jam : jams) {
+    fmt::print("stalled: {} near ({:.1f}, {:.1f}){}\n", count_of_people(jam.people), jam.position.x, jam.position.y,
+               plan.floors() > 1 ? " on " + in_quotes(plan.levels()[jam.floor].name) : "");
+  }
   return jams.empty() ? kDone : kFailedCheck;
 }
 

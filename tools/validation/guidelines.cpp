@@ -15,22 +15,6 @@ namespace {
 using Runs = std::vector<Numbers>;
 using Kind = Distribution::Kind;
 
-constexpr double kTimeLimit = 1200;
-
-Numbers time_to_clear(Simulation& simulation) {
-  run_until(simulation, kTimeLimit);
-  return {clear_time(simulation)};
-}
-
-/// From the first line to the second, for each person who crossed both.
-Numbers times_between_lines(const Simulation& simulation) {
-  const auto lines = passages_of(simulation);
-  Numbers times(simulation.world().start.arrivals.size(), NAN);
-  for (const Passage& passage : lines[1]) times[passage.id - 1] = seconds_at(passage.step);
-  for (const Passage& passage : lines[0]) times[passage.id - 1] -= seconds_at(passage.step);
-  return times;
-}
-
 /// 8 x 5 m, with a 1 m exit in the middle of a short wall.
 Scenario small_room(uint64_t people) {
   Scenario scenario = plan_of(joined({rectangle(0, 0, 8, 5), rectangle(8, 2, 8.3, 3), rectangle(8.3, 0, 12, 5)}),

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/world/world.h"
+
 namespace crowdsim::validation {
 
 std::string joined(const std::vector<std::string>& shapes) {
@@ -46,6 +48,19 @@ double clear_time(const Simulation& simulation) {
 double steady_flow(const Simulation& simulation) {
   const std::optional<Flow> flow = flow_of(passages_of(simulation).at(0));
   return flow && simulation.statistics().finished() ? flow->per_second : NAN;
+}
+
+Numbers time_to_clear(Simulation& simulation) {
+  run_until(simulation, kTimeLimit);
+  return {clear_time(simulation)};
+}
+
+Numbers times_between_lines(const Simulation& simulation) {
+  const auto lines = passages_of(simulation);
+  Numbers times(simulation.world().start.arrivals.size(), NAN);
+  for (const Passage& passage : lines[1]) times[passage.id - 1] = seconds_at(passage.step);
+  for (const Passage& passage : lines[0]) times[passage.id - 1] -= seconds_at(passage.step);
+  return times;
 }
 
 Check between(std::string name, double measured, double low, double high, std::string unit) {

@@ -21,6 +21,12 @@ double clear_time(const Simulation& simulation);
 /// Through the first line; NaN if someone is left.
 double steady_flow(const Simulation& simulation);
 
+inline constexpr double kTimeLimit = 1200;
+/// Runs it to the end.
+Numbers time_to_clear(Simulation& simulation);
+/// From the first line to the second, for each person who crossed both.
+Numbers times_between_lines(const Simulation& simulation);
+
 /// Either bound may be infinite.
 Check between(std::string name, double measured, double low, double high, std::string unit);
 /// Within 20 % of what people did, and within 10 % on average over its group, if it has one.

@@ -58,6 +58,7 @@ struct Suite {
 };
 
 void add_guidelines(Suite& suite, const Options& options);
+void add_stairs(Suite& suite, const Options& options);
 void add_manners(Suite& suite, const Options& options);
 void add_doors(Suite& suite, const Options& options);
 void add_rings(Suite& suite, const Options& options);

@@ -1,0 +1,25 @@
+// The spots on which people stand in places and at counters.
+#pragma once
+#include "sim/behaviour/tables.h"
+#include "sim/world/plan.h"
+
+namespace crowdsim {
+
+/// The exits, the places and the counters, in that order. Owns the arrays of ScriptView that describe them.
+struct Targets {
+  Targets() = default;
+  /// `radius` is that of the widest body, and `cell` the side of a route cell. Spots are laid only if `with_spots`.
+  /// Throws InputError.
+  Targets(const Scenario& scenario, const Plan& plan, double radius, double cell, bool with_spots);
+
+  std::vector<Region> regions;  ///< Where fields lead: of a counter, round the head of its queue.
+  std::vector<Target> all;
+  std::vector<Point> spots;
+  uint32_t customers = 0;
+
+ private:
+  void add_area(const Plan& plan, const Place& place, Target::Kind kind);
+  void add_counter(const Plan& plan, const Counter& counter, double radius, double cell);
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,13 @@
+// Compiled once per instruction set, like walk_simd.cpp: without a fused multiply-add in hardware, each is a call.
+#include "sim/cpu/think_batch.h"
+
+#include "sim/behaviour/think.h"
+
+namespace crowdsim {
+
+__attribute__((flatten)) void CROWDSIM_THINK(const ThinkBatch& batch) {
+  for (int32_t slot = batch.begin; slot < batch.end; ++slot)
+    think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot]);
+}
+
+}  // namespace crowdsim
