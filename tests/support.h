@@ -26,6 +26,13 @@ std::filesystem::path data_folder();
 /// A scenario from TOML that follows the line "version = 1".
 Scenario from_toml(const std::string& text);
 
+/// A table such as [[exit]] with a name, an `area` and more lines.
+std::string area_table(const std::string& kind, const std::string& name, const std::string& area, const std::string& more = "");
+/// [world] for a room from (0, 0) to this corner, and the exit "east" along its last metre.
+std::string room_with_exit(double width, double height);
+/// How many are in the state of that name.
+uint64_t count_in(const Simulation& simulation, const std::string& state);
+
 /// A plan with one exit and nobody in it.
 Scenario plan_with_exit(const std::string& walkable, const std::string& exit, const std::string& model = "");
 Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count);

@@ -25,7 +25,7 @@ enum class Phase : uint8_t {
 };
 
 /// One person's machine, in one sector of memory. Indexed by id.
-struct alignas(32) Conduct {
+struct alignas(16) Conduct {
   Point spot;
   uint32_t since = 0;  ///< The tick at which the state began.
   uint32_t due = 0;    ///< The tick at which rule `pending` takes effect; 0 if none has fired.

@@ -1,4 +1,5 @@
 #pragma once
+#include <cstddef>
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -17,6 +18,7 @@ class Storage {
   /// Every byte is set to `fill`.
   template <class T>
   T* allocate(size_t count, int fill = 0) {
+    static_assert(alignof(T) <= alignof(std::max_align_t));
     if (count == 0) return nullptr;
     bytes_ += count * sizeof(T);
     return static_cast<T*>(reserve(count * sizeof(T), fill));

@@ -14,7 +14,7 @@ std::string difference(const Simulation& a, const Simulation& b) {
   const Statistics left = a.statistics();
   const Statistics right = b.statistics();
   if (a.state_hash() == b.state_hash()) {
-    const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route &&
+    const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route && left.states == right.states &&
                       left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
     if (a.backend().readings() != b.backend().readings()) return "the measurements";
     return same ? "" : "the statistics";
@@ -79,6 +79,39 @@ Scenario changing(const std::string& model) {
   return scenario;
 }
 
+/// Every kind of behaviour within seconds, on two floors with a slanted stair, an escalator, and doors at their ends.
+Scenario lively(const std::string& model) {
+  Scenario scenario = from_toml(R"toml(
+    floor = [{ name = "low", walkable = "POLYGON ((0 0, 16 0, 16 12, 0 12, 0 0))" },
+             { name = "high", walkable = "POLYGON ((0 0, 16 0, 16 12, 0 12, 0 0))", elevation = 1 }]
+    stair = [{ name = "stair", floors = ["low", "high"], from = [6, 2], to = [8, 3], width = 2 }]
+    escalator = [{ name = "belt", floors = ["high", "low"], from = [8, 9], to = [6, 9], width = 1.2, speed = 1 }]
+    door = [{ name = "top", floor = "high", from = [8.02, 8.4], to = [8.02, 9.6], closes = 0.5, opens = 1.4, max_flow = 1 }]
+    exit = [{ name = "out", area = "POLYGON ((0 0, 1 0, 1 12, 0 12, 0 0))" }]
+    line = [{ name = "foot", from = [6, 8], to = [6, 10] }]
+    place = [{ name = "seats", floor = "high", area = "POLYGON ((9 0, 16 0, 16 6, 9 6, 9 0))", front = [16, 0] },
+             { name = "lawn", area = "POLYGON ((9 0, 16 0, 16 12, 9 12, 9 0))" }]
+    counter = [{ name = "a", at = [[3, 11], [4, 11]], queue = [[3, 10], [3, 7]], service = { min = 0.2, max = 1 } }]
+    gate = [{ name = "b", from = [3, 4], to = [3, 3], service = 0.3 }]
+    event = [{ name = "bell", at = 1, lasts = 0.3 }]
+    hazard = [{ name = "smoke", floor = "high", at = [9, 9], starts = 0.3, speed = 2, build_up = 0.5 }]
+    alarm = { sight = 2, passes = 0.6, delay = { min = 0, max = 1 } }
+    crowd = [{ area = "POLYGON ((1 0, 16 0, 16 12, 1 12, 1 0))", count = 200, state = "start", groups = { min = 1, max = 3 } },
+             { area = "POLYGON ((5 0, 16 0, 16 12, 5 12, 5 0))", floor = "high", count = 100, state = "start", profile = { adults = 1, children = 1 } },
+             { area = "POLYGON ((3 0, 11 0, 11 12, 3 12, 3 0))", floor = "high", count = 60, premovement = { min = 0, max = 2 } }]
+    source = [{ area = "POLYGON ((2 5, 5 5, 5 8, 2 8, 2 5))", rate = 20, until = 3, state = "queue" }]
+    state = [
+      { name = "start", wait = true, next = { after = { min = 0, max = 0.4 }, to = ["sit", "queue", "flock", "follow", "wander"] } },
+      { name = "sit", go = ["seats", "lawn"], choose = "least_busy", next = { arrival = true, to = "start" } },
+      { name = "queue", queue = ["a", "b"], next = [{ arrival = true, to = "start" }, { chance = 0.2, to = "start" }] },
+      { name = "flock", flock = true, next = { denser_than = 2, to = "shy" } },
+      { name = "follow", follow = "sit", next = { event = "bell", sees = "seats", to = "start" } },
+      { name = "wander", wander = "lawn", next = { neighbours = "flock", at_least = 3, delay = 0.3, to = "flock" } },
+      { name = "shy", flee_from = "follow", range = 2, next = { arrival = true, to = "start" } }])toml");
+  scenario.model.name.value = model;
+  return scenario;
+}
+
 void check_lockstep(const std::vector<Compute>& others) {
   for_each_model([&](const std::string& model) {
     const Overrides small{.seed = 3, .agents = 1501, .model = model};
@@ -88,7 +121,7 @@ void check_lockstep(const std::vector<Compute>& others) {
                                        rush(model),
                                        lopsided(model),
                                        ring(model),
-                                       changing(model)};
+                                       changing(model), lively(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);
       std::vector<Simulation> rivals;
@@ -136,14 +169,16 @@ uint64_t hash_after_commands(const Compute& other) {
 
 /// A back end that takes over at any step, also in the middle of a job on the routes, goes on as the first would have.
 void check_handover(const Compute& other) {
-  Simulation unbroken(changing(""), kCpu);
-  Simulation moved(changing(""), kCpu);
-  unbroken.step(40 * 7);
-  for (int i = 0; i < 40; ++i) {
-    moved.set_compute(i % 2 == 0 ? other : kCpu);
-    moved.step(7);
+  for (const Scenario& scene : {changing(""), lively("")}) {
+    Simulation unbroken(scene, kCpu);
+    Simulation moved(scene, kCpu);
+    unbroken.step(80 * 7);
+    for (int i = 0; i < 80; ++i) {
+      moved.set_compute(i % 2 == 0 ? other : kCpu);
+      moved.step(7);
+    }
+    CHECK(difference(unbroken, moved) == "");
   }
-  CHECK(difference(unbroken, moved) == "");
 }
 
 }  // namespace

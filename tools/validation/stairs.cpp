@@ -133,7 +133,7 @@ Case rimea_14() {
   Case test{"RiMEA 14", 2, {}, [](const Runs& runs) {
               Checks checks;
               for (size_t i = 0; i < runs.size(); ++i)
-                checks.push_back(noted(fmt::format("take the stairs if the level way is {} m longer", 2 * kDetours[i]), runs[i][0], "%"));
+                checks.push_back(noted(fmt::format("take the stairs if the level way is about {} m longer", 2 * kDetours[i]), runs[i][0], "%"));
               return checks;
             }};
   const auto observe = [](Simulation& simulation) {
