@@ -67,7 +67,8 @@ class App {
     view_.camera.resize(window_.pixels());
     view_.wants_fit = view_.wants_fit || view_.floor.has_value() != renderer_->layout().floor().has_value();
     renderer_->show_floor(world().plan, view_.floor);
-    if (std::exchange(view_.wants_fit, false)) view_.camera.fit(renderer_->layout().box(), view_.overlay_shown ? overlay_width() : 0);
+    if (std::exchange(view_.wants_fit, false))
+      view_.camera.fit(renderer_->layout().box(), view_.overlay_shown ? overlay_width() : 0);
     renderer_->draw(playback_.simulation(), view_.camera, view_.colour, static_cast<float>(playback_.seconds_behind()));
     floor_labels(world().plan, renderer_->layout(), view_.camera);
     if (view_.overlay_shown) overlay(playback_, view_, profiler_, renderer_->people());

@@ -15,7 +15,7 @@ struct AppOptions {
   std::optional<std::array<double, 3>> view;  ///< The centre's x and y and the width, in the plan's metres.
   std::optional<render::ColourBy> colour;
   std::string floor;  ///< Empty shows all.
-  double start = 0;  ///< Seconds that are simulated before the first frame.
+  double start = 0;   ///< Seconds that are simulated before the first frame.
   bool allow_interop = true;
 
   /// Throws InputError for an unknown name.

@@ -35,7 +35,9 @@ void Camera::zoom(double factor, glm::dvec2 pixel) {
 
 glm::dvec2 Camera::place_at(glm::dvec2 pixel) const { return centre_ + (pixel - glm::dvec2(pixels_) / 2.0) / scale_; }
 
-glm::dvec2 Camera::pixel_of(Point place) const { return (in_metres(place) - centre_) * scale_ + glm::dvec2(pixels_) / 2.0; }
+glm::dvec2 Camera::pixel_of(Point place) const {
+  return (in_metres(place) - centre_) * scale_ + glm::dvec2(pixels_) / 2.0;
+}
 
 void Camera::apply(const Program& program) const {
   program.use();

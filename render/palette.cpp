@@ -35,10 +35,14 @@ std::vector<glm::vec4> goal_colours(const World& world) {
     }
     const auto index = static_cast<size_t>(std::ranges::find(others, key) - others.begin());
     if (index == others.size()) others.push_back(key);
-    colours.push_back(exit_colour(world.exits() + index)); } return colours; }
+    colours.push_back(exit_colour(world.exits() + index));
+  }
+  return colours;
+}
 
 std::vector<glm::vec4> state_colours(const World& world) {
-  constexpr std::array kCalm{0x56B4E9U, 0x009E73U, 0xF0E442U, 0xCC79A7U, 0xF0F0F0U, 0xE69F00U, 0x3D7BD9U, 0x99DDBBU, 0xAA88EEU, 0xBBAA77U, 0x8899AAU};
+  constexpr std::array kCalm{0x56B4E9U, 0x009E73U, 0xF0E442U, 0xCC79A7U, 0xF0F0F0U, 0xE69F00U,
+                             0x3D7BD9U, 0x99DDBBU, 0xAA88EEU, 0xBBAA77U, 0x8899AAU};
   std::vector<glm::vec4> colours;
   size_t calm = 0;
   for (const Behaviour& state : world.script.states().all()) {
@@ -52,6 +56,8 @@ glm::vec4 hazard_colour(size_t hazard) {
   return hazard % 2 == 0 ? glm::vec4{0.95F, 0.55F, 0.1F, 0.7F} : glm::vec4{0.62F, 0.6F, 0.66F, 0.45F};
 }
 
-ColourBy default_colours(const World& world) { return world.script.states().all().size() > 1 ? ColourBy::kState : ColourBy::kSpeed; }
+ColourBy default_colours(const World& world) {
+  return world.script.states().all().size() > 1 ? ColourBy::kState : ColourBy::kSpeed;
+}
 
 }  // namespace crowdsim::render

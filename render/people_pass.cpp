@@ -15,7 +15,9 @@ std::string shader_constants() {
 }  // namespace
 
 PeoplePass::PeoplePass(const World& world)
-    : points_("people", "#define POINTS\n" + shader_constants()), discs_("people", shader_constants()), goals_(static_cast<int>(world.goals.keys().size())) {
+    : points_("people", "#define POINTS\n" + shader_constants()),
+      discs_("people", shader_constants()),
+      goals_(static_cast<int>(world.goals.keys().size())) {
   std::vector<glm::vec4> texels = goal_colours(world);
   const std::vector<glm::vec4> states = state_colours(world);
   for (const GoalKey& key : world.goals.keys()) texels.push_back(states.empty() ? exit_colour(0) : states[key.state]);
@@ -28,12 +30,14 @@ PeoplePass::PeoplePass(const World& world)
   glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kRowLength, static_cast<GLsizei>(rows), 0, GL_RGBA, GL_FLOAT, texels.data());
 }
 
-void PeoplePass::draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const {
+void PeoplePass::draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
+                      float seconds_ago) const {
   const bool close = camera.pixels_per_metre() >= kDiscsFrom;
   const Program& program = close ? discs_ : points_;
   camera.apply(program);
   layout.apply(program);
-  program.set("first_of_goals", colour == ColourBy::kSpeed ? 0 : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
+  program.set("first_of_goals",
+              colour == ColourBy::kSpeed ? 0 : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
   program.set("seconds_ago", seconds_ago);
   program.set("velocity_unit", kVelocityUnit);
   program.set("radius_unit", kRadiusUnit);

@@ -12,7 +12,8 @@ class PeoplePass {
   explicit PeoplePass(const World& world);
 
   /// Shows them where they were `seconds_ago`, at most one step.
-  void draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour, float seconds_ago) const;
+  void draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
+            float seconds_ago) const;
 
  private:
   Program points_;

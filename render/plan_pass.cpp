@@ -16,7 +16,8 @@ std::vector<Segment> markings_of(const World& world) {
     const Segment right{shifted(stair.ends[0].b, stair.corner), shifted(stair.ends[1].b, stair.corner)};
     const int treads = static_cast<int>(length(left.b - left.a) / kTread) + 1;
     for (int i = 0; i <= treads; ++i) {
-      const Segment tread{point_on(left, to_float(i) / to_float(treads)), point_on(right, to_float(i) / to_float(treads))};
+      const Segment tread{point_on(left, to_float(i) / to_float(treads)),
+                          point_on(right, to_float(i) / to_float(treads))};
       const Point tip = point_on(tread, 0.5F) + stair.one_way * (i % treads == 0 ? 0 : kTread / 2);
       lines.insert(lines.end(), {{tread.a, tip}, {tip, tread.b}});
     }
@@ -25,7 +26,8 @@ std::vector<Segment> markings_of(const World& world) {
     if (target.kind != Target::kCounter) continue;
     const std::vector<Point>& spots = world.targets.spots;
     for (uint32_t i = target.spots.first + 1; i < target.spots.end(); ++i) lines.push_back({spots[i - 1], spots[i]});
-    for (uint32_t i = target.servers.first; i < target.servers.end(); ++i) lines.push_back({spots[target.spots.first], spots[i]});
+    for (uint32_t i = target.servers.first; i < target.servers.end(); ++i)
+      lines.push_back({spots[target.spots.first], spots[i]});
   }
   return lines;
 }
@@ -45,7 +47,8 @@ PlanPass::PlanPass(const World& world) {
   for (const Level& level : world.plan.levels()) add(level.region, level.is_stair() ? kStairColour : kFloorColour);
   for (size_t i = world.exits(); i < world.targets.all.size(); ++i) add(world.targets.regions[i], kPlaceColour);
   for (const Region& zone : world.zones) add(zone, kZoneColour);
-  for (size_t i = 0; i < world.exits(); ++i) add(world.targets.regions[i], glm::mix(kFloorColour, exit_colour(i), 0.6F));
+  for (size_t i = 0; i < world.exits(); ++i)
+    add(world.targets.regions[i], glm::mix(kFloorColour, exit_colour(i), 0.6F));
   first_door_ = areas_.size();
   for (const Region& door : world.doors.regions) add(door, kOpenDoorColour);
   upload(corner_array_, corners_, corners, false);

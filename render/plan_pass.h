@@ -5,8 +5,8 @@
 
 namespace crowdsim::render {
 
-/// Draws floors, stairs, zones, places, queues, exits, doors and walls. Areas are filled through the stencil buffer, so none is
-/// triangulated.
+/// Draws floors, stairs, zones, places, queues, exits, doors and walls. Areas are filled through the stencil buffer, so
+/// none is triangulated.
 class PlanPass {
  public:
   explicit PlanPass(const World& world);

@@ -6,7 +6,11 @@
 namespace crowdsim::render {
 
 Renderer::Renderer(const World& world, bool allow_interop)
-    : buffer_(allow_interop), plan_(std::make_unique<PlanPass>(world)), layout_(std::make_unique<FloorLayout>(world.plan, std::nullopt)), hazards_(world), people_(world) {
+    : buffer_(allow_interop),
+      plan_(std::make_unique<PlanPass>(world)),
+      layout_(std::make_unique<FloorLayout>(world.plan, std::nullopt)),
+      hazards_(world),
+      people_(world) {
   check_gl("preparing the plan");
 }
 
@@ -24,8 +28,10 @@ void Renderer::draw(const Simulation& simulation, const Camera& camera, ColourBy
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   const DoorStates& shut = simulation.backend().scenery().shut();
   if (shut.size() != plan_->doors()) plan_ = std::make_unique<PlanPass>(simulation.world());
-  plan_timer_.measure([&] { plan_->draw(camera, *layout_, shut);
- hazards_.draw(camera, *layout_, simulation.world(), simulation.backend().scenery().director().hazards()); });
+  plan_timer_.measure([&] {
+    plan_->draw(camera, *layout_, shut);
+    hazards_.draw(camera, *layout_, simulation.world(), simulation.backend().scenery().director().hazards());
+  });
   people_timer_.measure([&] { people_.draw(camera, *layout_, buffer_, colour, seconds_ago); });
   check_gl("drawing");
 }

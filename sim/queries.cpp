@@ -25,7 +25,8 @@ Segment on_lattice(const Plan& plan, Position from, Position to, uint32_t floor)
   const Position low = plan.low();
   const Position high = plan.high();
   const auto inside = [&](Position p) -> std::optional<Point> {
-    const bool near = within(p.x, low.x - kWallReach, high.x + kWallReach) && within(p.y, low.y - kWallReach, high.y + kWallReach);
+    const bool near =
+        within(p.x, low.x - kWallReach, high.x + kWallReach) && within(p.y, low.y - kWallReach, high.y + kWallReach);
     return near ? plan.to_lattice(p, checked_floor(plan, floor)) : std::nullopt;
   };
   const std::optional<Point> a = inside(from);
@@ -112,7 +113,8 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
     const size_t row = i / map.columns;
     rays[i] = on_lattice(plan, point,
                          {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
-                          origin.y + (static_cast<double>(row) + 0.5) * cell}, floor);
+                          origin.y + (static_cast<double>(row) + 0.5) * cell},
+                         floor);
   }
   map.seen = backend().test_sight(vision, rays, {}).seen;
   return map;

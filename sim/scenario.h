@@ -288,7 +288,7 @@ struct Scenario {
   std::vector<Behaviour> states;
   std::vector<Journey> journeys;
   std::vector<Hazard> hazards;
-  std::optional<Alarm> alarm;  ///< With hazards and no state that flees, the default one applies.
+  std::optional<Alarm> alarm;      ///< With hazards and no state that flees, the default one applies.
   std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
   std::vector<Line> lines;
   std::vector<Area> areas;

@@ -42,12 +42,15 @@ void plan_first_errands(World& world, Guide& guide) {
 }
 
 std::vector<Service> services_of(const Targets& targets, const std::vector<Desk>& desks) {
-  const auto mean = [](uint64_t ticks, uint32_t people) { return static_cast<double>(ticks) / kTicksPerSecond / std::max(people, 1U); };
+  const auto mean = [](uint64_t ticks, uint32_t people) {
+    return static_cast<double>(ticks) / kTicksPerSecond / std::max(people, 1U);
+  };
   std::vector<Service> services;
   for (size_t i = 0; i < targets.all.size(); ++i) {
     if (targets.all[i].kind != Target::kCounter) continue;
     const Desk desk = desks.empty() ? Desk{} : desks[i];
-    services.push_back({desk.served, desk.length, desk.longest, mean(desk.waited, desk.called), mean(desk.worked, desk.served)});
+    services.push_back(
+        {desk.served, desk.length, desk.longest, mean(desk.waited, desk.called), mean(desk.worked, desk.served)});
   }
   return services;
 }
@@ -137,7 +140,8 @@ Statistics Simulation::statistics() const {
   result.deferred = tally.counters.deferred;
   const double per_person = kVelocityUnit / static_cast<double>(std::max<int64_t>(tally.totals.people, 1));
   result.states.assign(tally.states.begin(), tally.states.end());
-  if (world().targets.customers > 0) result.counters = services_of(world().targets, backend().scenery().director().desks());
+  if (world().targets.customers > 0)
+    result.counters = services_of(world().targets, backend().scenery().director().desks());
   result.mean_speed = static_cast<double>(tally.totals.speed) * per_person;
   result.mean_forward_speed = static_cast<double>(tally.totals.forward_speed) * per_person;
   return result;
@@ -152,7 +156,8 @@ std::vector<Person> Simulation::people() const {
     const Body& body = state.bodies[slot];
     const Mind& mind = state.minds[slot];
     people.push_back({mind.id + 1, world().plan.to_user(position_of(body)), widened(velocity_of(body)),
-                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit}, world().plan.floor_at(position_of(body)), world().goals.keys()[mind.goal].state});
+                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit},
+                      world().plan.floor_at(position_of(body)), world().goals.keys()[mind.goal].state});
   }
   return people;
 }

@@ -48,11 +48,11 @@ struct Statistics {
   uint64_t spawned = 0;  ///< Always arrived + remaining.
   uint64_t arrived = 0;
   uint64_t remaining = 0;
-  uint64_t to_enter = 0;        ///< Not yet spawned: their time has not come, or their spot is taken.
-  uint64_t deferred = 0;        ///< Found their spot taken when their time came.
-  uint64_t no_route = 0;        ///< Of those remaining: they wait because nothing leads to their goal.
-  std::vector<uint64_t> exits;  ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who
-                                ///< left at a destination.
+  uint64_t to_enter = 0;         ///< Not yet spawned: their time has not come, or their spot is taken.
+  uint64_t deferred = 0;         ///< Found their spot taken when their time came.
+  uint64_t no_route = 0;         ///< Of those remaining: they wait because nothing leads to their goal.
+  std::vector<uint64_t> exits;   ///< Arrivals, in the order of the scenario's exits. `arrived` also counts those who
+                                 ///< left at a destination.
   std::vector<uint64_t> states;  ///< How many are in each.
   std::vector<Service> counters;
   double mean_speed = 0;

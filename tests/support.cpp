@@ -34,12 +34,14 @@ bool have_data() {
 
 Scenario from_toml(const std::string& text) { return parse_scenario("version = 1\n" + text, "test.toml"); }
 
-std::string area_table(const std::string& kind, const std::string& name, const std::string& area, const std::string& more) {
+std::string area_table(const std::string& kind, const std::string& name, const std::string& area,
+                       const std::string& more) {
   return "[[" + kind + "]]\nname = '" + name + "'\narea = '" + area + "'\n" + more + '\n';
 }
 
 std::string room_with_exit(double width, double height) {
-  return "[world]\nwalkable = '" + rectangle(0, 0, width, height) + "'\n" + area_table("exit", "east", rectangle(width - 1, 0, width, height));
+  return "[world]\nwalkable = '" + rectangle(0, 0, width, height) + "'\n" +
+         area_table("exit", "east", rectangle(width - 1, 0, width, height));
 }
 
 uint64_t count_in(const Simulation& simulation, const std::string& state) {

@@ -27,7 +27,8 @@ std::filesystem::path data_folder();
 Scenario from_toml(const std::string& text);
 
 /// A table such as [[exit]] with a name, an `area` and more lines.
-std::string area_table(const std::string& kind, const std::string& name, const std::string& area, const std::string& more = "");
+std::string area_table(const std::string& kind, const std::string& name, const std::string& area,
+                       const std::string& more = "");
 /// [world] for a room from (0, 0) to this corner, and the exit "east" along its last metre.
 std::string room_with_exit(double width, double height);
 /// How many are in the state of that name.

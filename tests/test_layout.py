@@ -25,7 +25,7 @@ def test_includes_run_one_way(root, layer):
 
 def test_simd_objects_share_no_code(build):
     """The linker could give a shared copy to a processor that cannot run it."""
-    objects = [ *build.rglob("*avx*/**/*.cpp.o")]
+    objects = [*build.rglob("*avx*/**/*.cpp.o")]
     if not objects:
         pytest.skip("this processor has no SIMD path")
     for file in objects:

@@ -11,7 +11,8 @@ void behaviour_panel(Playback& playback) {
   const std::vector<glm::vec4> colours = render::state_colours(simulation.world());
   const Statistics& now = playback.statistics();
   for (size_t i = 0; i < now.states.size(); ++i)
-    ImGui::TextColored(to_imgui(colours[i]), "%11s  %s", with_commas(now.states[i]).c_str(), simulation.state_names()[i].c_str());
+    ImGui::TextColored(to_imgui(colours[i]), "%11s  %s", with_commas(now.states[i]).c_str(),
+                       simulation.state_names()[i].c_str());
 
   const std::vector<std::string>& events = simulation.world().script.event_names();
   for (size_t i = 0; i < events.size(); ++i) {

@@ -63,8 +63,9 @@ void exit_list(const Playback& playback) {
 void crowd_panel(Playback& playback, View& view) {
   population_slider(playback);
   time_controls(playback);
-  for (const auto& [label, colour] :
-       {std::pair{"by speed", render::ColourBy::kSpeed}, {"by goal", render::ColourBy::kGoal}, {"by state", render::ColourBy::kState}}) {
+  for (const auto& [label, colour] : {std::pair{"by speed", render::ColourBy::kSpeed},
+                                      {"by goal", render::ColourBy::kGoal},
+                                      {"by state", render::ColourBy::kState}}) {
     if (colour == render::ColourBy::kState && playback.simulation().state_names().empty()) continue;
     if (ImGui::RadioButton(label, view.colour == colour)) view.colour = colour;
     ImGui::SameLine();

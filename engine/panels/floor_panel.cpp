@@ -6,7 +6,9 @@ namespace crowdsim::engine {
 
 void floor_panel(const Plan& plan, View& view) {
   constexpr const char* kAll = "all, side by side";
-  if (!ImGui::BeginCombo("floor", view.floor ? plan.levels()[*view.floor].name.c_str() : kAll, ImGuiComboFlags_HeightLarge)) return;
+  if (!ImGui::BeginCombo("floor", view.floor ? plan.levels()[*view.floor].name.c_str() : kAll,
+                         ImGuiComboFlags_HeightLarge))
+    return;
   if (ImGui::Selectable(kAll, !view.floor)) view.floor.reset();
   for (uint32_t floor = plan.floors(); floor-- > 0;) {
     ImGui::PushID(static_cast<int>(floor));
@@ -22,7 +24,8 @@ void floor_labels(const Plan& plan, const render::FloorLayout& layout, const ren
   const ImGuiIO& io = ImGui::GetIO();
   for (size_t floor = 0; floor < layout.corners().size(); ++floor) {
     const glm::vec2 pixel = camera.pixel_of(layout.corners()[floor]);
-    const ImVec2 at{pixel.x / io.DisplayFramebufferScale.x, io.DisplaySize.y - pixel.y / io.DisplayFramebufferScale.y - ImGui::GetTextLineHeight()};
+    const ImVec2 at{pixel.x / io.DisplayFramebufferScale.x,
+                    io.DisplaySize.y - pixel.y / io.DisplayFramebufferScale.y - ImGui::GetTextLineHeight()};
     ImGui::GetBackgroundDrawList()->AddText(at, IM_COL32_WHITE, plan.levels()[floor].name.c_str());
   }
 }

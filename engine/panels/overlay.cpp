@@ -38,7 +38,8 @@ void overlay(Playback& playback, View& view, const Profiler& profiler, const ren
   ImGui::PushTextWrapPos();
   ImGui::PushItemWidth(-9 * ImGui::GetFontSize());
   if (ImGui::CollapsingHeader("Crowd", ImGuiTreeNodeFlags_DefaultOpen)) crowd_panel(playback, view);
-  if (!playback.simulation().state_names().empty() && ImGui::CollapsingHeader("States", ImGuiTreeNodeFlags_DefaultOpen)) behaviour_panel(playback);
+  if (!playback.simulation().state_names().empty() && ImGui::CollapsingHeader("States", ImGuiTreeNodeFlags_DefaultOpen))
+    behaviour_panel(playback);
   if (!playback.simulation().world().doors.names.empty() &&
       ImGui::CollapsingHeader("Doors", ImGuiTreeNodeFlags_DefaultOpen))
     door_panel(playback);

@@ -8,7 +8,8 @@ namespace crowdsim {
 CROWDSIM_SHARED void post(const ScriptView& script, const Body& body, const Mind& mind) {
   if (script.party_of(mind.id).size == 1) return;
   const Conduct& conduct = script.conducts[mind.id];
-  script.posts[mind.id] = {position_of(body), heading_of(body), script.tick, conduct.state, conduct.target, conduct.visits};
+  script.posts[mind.id] = {position_of(body), heading_of(body), script.tick,
+                           conduct.state,     conduct.target,   conduct.visits};
 }
 
 /// What a member can see of the others.
@@ -28,10 +29,12 @@ CROWDSIM_SHARED Company company_of(const Actor& actor, Vec route) {
   for (uint32_t member = actor.party.first; member < actor.party.first + actor.party.size; ++member) {
     const Post& other = actor.script.posts[member];
     const Vec to = other.at - actor.at();
-    if (member == actor.id || other.tick != actor.script.tick || length(to) > kLost || !actor.has_way_to(other.at)) continue;
+    if (member == actor.id || other.tick != actor.script.tick || length(to) > kLost || !actor.has_way_to(other.at))
+      continue;
     if (other.state != conduct.state) {
-      company.waits = company.waits || (static_cast<int8_t>(conduct.visits - other.visits) > 0 && length(to) > kOutOfTheWay &&
-                                        actor.script.tick - conduct.since < kLongestWait && actor.role().action != Action::kFlee);
+      company.waits =
+          company.waits || (static_cast<int8_t>(conduct.visits - other.visits) > 0 && length(to) > kOutOfTheWay &&
+                            actor.script.tick - conduct.since < kLongestWait && actor.role().action != Action::kFlee);
       continue;
     }
     if (member < actor.id && company.leader == nullptr && dot(other.heading, other.heading) > 0) {
@@ -53,15 +56,18 @@ CROWDSIM_SHARED Intent keep_together(const Actor& actor) {
   const Bearing way = goal.plain == nullptr ? Bearing{goal.direction} : bearing(actor.view.routes, goal.plain, p);
   const Company company = company_of(actor, way.direction);
   if (company.waits) return {};
-  const float pace = clamped(1 + 0.3F * (greater(company.lag - kSlack, 0.F) - greater(company.lead - kSlack, 0.F)), 0.3F, 1.25F);
-  if (company.leader == nullptr || way.near_exit || way.cut_off || clearance(actor.view.walls, p) < kAbreast) return {{}, pace, true};
+  const float pace =
+      clamped(1 + 0.3F * (greater(company.lag - kSlack, 0.F) - greater(company.lead - kSlack, 0.F)), 0.3F, 1.25F);
+  if (company.leader == nullptr || way.near_exit || way.cut_off || clearance(actor.view.walls, p) < kAbreast)
+    return {{}, pace, true};
 
   // Towards a point beside the leader's line, if their own route would take them away from it.
   const Vec ahead = company.leader->heading;
   const Vec to = company.leader->at - p;
   const float across = dot(to, left_of(ahead));
   const float width = kAbreast * square_root(to_float(static_cast<int32_t>(actor.party.size) - 1));
-  const Vec aim = capped(ahead * (greater(dot(to, ahead), 0.F) + 2) + left_of(ahead) * (across - clamped(across, -width, width)), 4);
+  const Vec aim = capped(
+      ahead * (greater(dot(to, ahead), 0.F) + 2) + left_of(ahead) * (across - clamped(across, -width, width)), 4);
   if (dot(unit(aim), way.direction) > 0.985F || !actor.has_way_to(p + aim)) return {{}, pace, true};
   return {unit(aim), pace};
 }

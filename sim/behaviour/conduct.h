@@ -79,7 +79,7 @@ struct BehaviourState {
   std::vector<Desk> desks;        ///< Per target; then per state, where `busy` counts those who are asking.
   std::vector<Customer> customers;
   std::vector<uint32_t> roused;  ///< Per id that has pre-movement: the tick at which an alarm cut it short, or 0.
-  uint64_t events = 0;  ///< A bit for each that is on.
+  uint64_t events = 0;           ///< A bit for each that is on.
   std::vector<DoorRecord> doors;
 };
 

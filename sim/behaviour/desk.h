@@ -67,7 +67,8 @@ class Clerk {
   /// Service is timed from the call, so stepping up costs extra only where it takes longer than that.
   CROWDSIM_SHARED void call(const Customer& customer, Conduct& conduct, uint32_t server) const {
     const uint32_t now = script_.tick;
-    script_.customers[target_.customers + server] = {customer.id, now, now + script_.ticks(target_.service, script_.lot(customer.id, now, 5))};
+    script_.customers[target_.customers + server] = {
+        customer.id, now, now + script_.ticks(target_.service, script_.lot(customer.id, now, 5))};
     conduct.phase = Phase::kCalled;
     conduct.spot = script_.spots[target_.servers.first + server];
     conduct.rank = 0;

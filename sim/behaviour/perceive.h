@@ -127,7 +127,8 @@ inline constexpr uint32_t kGlances = 4;
 
 CROWDSIM_SHARED bool sees_target(const Actor& actor, const Target& target, float range) {
   for (uint32_t glance = 0; glance < kGlances; ++glance) {
-    const Point spot = actor.script.spots[target.spots.first + high_product(actor.whim(100 + glance), target.spots.count)];
+    const Point spot =
+        actor.script.spots[target.spots.first + high_product(actor.whim(100 + glance), target.spots.count)];
     if (length(spot - actor.at()) <= range && actor.on_own_sheet(spot) && actor.has_way_to(spot) &&
         actor.script.haze.clear({actor.at(), spot}))
       return true;
@@ -151,7 +152,8 @@ CROWDSIM_SHARED bool sees_hazard(const Actor& actor, const HazardView& hazard, f
     } else {
       spot = p + unit(unpack_pair(static_cast<int32_t>(lot))) * (lesser(range, 60.F) * share_of(scramble32(lot)));
     }
-    if (length(spot - p) <= range && haze.strength(hazard, spot) > 0 && actor.on_own_sheet(spot) && actor.has_way_to(spot))
+    if (length(spot - p) <= range && haze.strength(hazard, spot) > 0 && actor.on_own_sheet(spot) &&
+        actor.has_way_to(spot))
       return true;
   }
   return false;

@@ -16,7 +16,9 @@ using Choose = Behaviour::Choose;
 constexpr size_t kMostEvents = 64;
 constexpr double kFleeingPace = 1.5;
 
-bool watches_others(const Behaviour& state) { return state.action == Action::kFollow || state.action == Action::kFleeFrom; }
+bool watches_others(const Behaviour& state) {
+  return state.action == Action::kFollow || state.action == Action::kFleeFrom;
+}
 
 Choose choice_of(const Behaviour& state) {
   const bool weighted = std::ranges::any_of(state.targets, [](const Option& option) { return option.weight != 1; });
@@ -31,7 +33,8 @@ uint32_t target_for(const Scenario& scenario, const Behaviour& state, const Text
   const uint32_t index = goals.target_named(name);
   const bool is_counter = index >= scenario.exits.size() + scenario.places.size();
   if (is_counter != (state.action == Action::kQueue)) {
-    throw InputError(name.place, in_quotes(name.value) + (is_counter ? " is a counter or gate; use 'queue'" : " is no counter or gate; use 'go'"));
+    throw InputError(name.place, in_quotes(name.value) + (is_counter ? " is a counter or gate; use 'queue'"
+                                                                     : " is no counter or gate; use 'go'"));
   }
   if (state.action == Action::kWander && index < scenario.exits.size())
     throw InputError(name.place, in_quotes(name.value) + " is an exit; people wander in a [[place]]");
@@ -40,7 +43,8 @@ uint32_t target_for(const Scenario& scenario, const Behaviour& state, const Text
 
 float near_range(double range, const std::string& place) {
   if (range > 0 && range <= kFarthestNeighbour) return static_cast<float>(range);
-  throw InputError(place, fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
+  throw InputError(place,
+                   fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
 }
 
 Role role_for(const Behaviour& state) {
@@ -49,9 +53,11 @@ Role role_for(const Behaviour& state) {
           .least_busy = !watches_others(state) && !state.targets.empty() && choice_of(state) == Choose::kLeastBusy,
           .picks = {},
           .rules = {},
-          .pace = static_cast<float>(state.speed_factor.value_or(state.action == Action::kFlee || state.action == Action::kFleeFrom ? kFleeingPace : 1)),
+          .pace = static_cast<float>(state.speed_factor.value_or(
+              state.action == Action::kFlee || state.action == Action::kFleeFrom ? kFleeingPace : 1)),
           .direction = {static_cast<float>(state.direction.x / norm), static_cast<float>(state.direction.y / norm)},
-          .range = near_range(state.range.value_or(state.action == Action::kFlock ? 4 : kFarthestNeighbour), state.name.place),
+          .range = near_range(state.range.value_or(state.action == Action::kFlock ? 4 : kFarthestNeighbour),
+                              state.name.place),
           .least_cosine = static_cast<float>(std::cos(state.field_of_view * std::numbers::pi / 360) - 1e-6),
           .separation = static_cast<float>(state.separation),
           .alignment = static_cast<float>(state.alignment),
@@ -75,7 +81,8 @@ void Script::compile(const Scenario& scenario, const std::vector<Traits*>& crowd
     const Behaviour& state = states_.all()[index];
     Role role = role_for(state);
     role.steered = goals.index_of({.exits = {}, .state = index});
-    role.picks = watches_others(state) ? add_states(state.targets, state.name.place) : add_targets(scenario, index, crowds, goals);
+    role.picks = watches_others(state) ? add_states(state.targets, state.name.place)
+                                       : add_targets(scenario, index, crowds, goals);
     role.rules = {static_cast<uint32_t>(rules_.size()), static_cast<uint32_t>(state.next.size())};
     for (size_t i = 0; i < state.next.size(); ++i) {
       rules_.push_back(rule_for(scenario, state.next[i], goals));
@@ -127,7 +134,8 @@ uint32_t Script::add_duration(const Distribution& seconds) {
 
 Slice Script::add_picks(std::vector<Pick> picks, const std::string& place) {
   std::erase_if(picks, [](const Pick& pick) { return !(pick.weight > 0); });
-  if (picks.empty()) throw InputError(place, "there is nothing to choose from: at least one name needs a weight above 0");
+  if (picks.empty())
+    throw InputError(place, "there is nothing to choose from: at least one name needs a weight above 0");
   float sum = 0;
   for (const Pick& pick : picks) sum += pick.weight;
   for (const Pick& pick : picks) picks_.push_back({pick.index, pick.weight / sum, pick.goals});
@@ -137,22 +145,28 @@ Slice Script::add_picks(std::vector<Pick> picks, const std::string& place) {
 Slice Script::add_states(const std::vector<Option>& options, const std::string& place) {
   std::vector<Pick> picks;
   picks.reserve(options.size());
-  for (const Option& option : options) picks.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
+  for (const Option& option : options)
+    picks.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
   return add_picks(std::move(picks), place);
 }
 
-Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::vector<Traits*>& crowds, GoalTable& goals) {
+Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::vector<Traits*>& crowds,
+                          GoalTable& goals) {
   const Behaviour& behaviour = states_.all()[state];
-  const bool to_any_exit = behaviour.targets.empty() && (behaviour.action == Action::kGo || behaviour.action == Action::kFlee);
+  const bool to_any_exit =
+      behaviour.targets.empty() && (behaviour.action == Action::kGo || behaviour.action == Action::kFlee);
   if (behaviour.targets.empty() && !to_any_exit && behaviour.action != Action::kQueue) return {};
   std::vector<Pick> picks;
   for (const Option& option : behaviour.targets)
     picks.push_back({target_for(scenario, behaviour, option.name, goals), static_cast<float>(option.weight)});
   for (uint32_t exit = 0; to_any_exit && exit < scenario.exits.size(); ++exit) picks.push_back({exit});
-  if (picks.empty()) throw InputError(behaviour.name.place, "state " + in_quotes(behaviour.name.value) + " has nowhere to go: add an [[exit]]");
+  if (picks.empty())
+    throw InputError(behaviour.name.place,
+                     "state " + in_quotes(behaviour.name.value) + " has nowhere to go: add an [[exit]]");
 
   std::vector<Traits*> comers;
-  std::ranges::copy_if(crowds, std::back_inserter(comers), [&](const Traits* traits) -> bool { return states_.reached_from(traits->state())[state]; });
+  std::ranges::copy_if(crowds, std::back_inserter(comers),
+                       [&](const Traits* traits) -> bool { return states_.reached_from(traits->state())[state]; });
   const auto add_goals = [&](std::vector<uint32_t> targets) {
     std::ranges::sort(targets);
     const auto first = static_cast<uint32_t>(goals_.size());
@@ -160,7 +174,8 @@ Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::v
     for (Traits* traits : comers) {
       uint16_t widest = 0;
       for (const int32_t radius : traits->route_radii())
-        widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] = goals.index_of({targets, radius, {}, state});
+        widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] =
+            goals.index_of({targets, radius, {}, state});
       traits->require(widest);
     }
     return first;
@@ -177,7 +192,10 @@ Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::v
 }
 
 Rule Script::rule_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals) {
-  Rule rule{.to = add_states(transition.to, transition.place), .arrival = transition.arrival, .neighbours = {}, .at_least = transition.at_least};
+  Rule rule{.to = add_states(transition.to, transition.place),
+            .arrival = transition.arrival,
+            .neighbours = {},
+            .at_least = transition.at_least};
   if (transition.after) rule.after = add_duration(*transition.after);
   if (transition.delay) rule.delay = add_duration(*transition.delay);
   if (transition.chance)
@@ -210,17 +228,21 @@ Conduct Script::conduct_for(const Traits& traits, const Body& body, const Mind& 
           .state = static_cast<uint16_t>(traits.state()),
           .speed = mind.speed,
           .goal = mind.goal,
-          .size = static_cast<uint8_t>(std::ranges::find(radii_, *std::ranges::lower_bound(traits.route_radii(), body.shape & 0xFF)) - radii_.begin())};
+          .size = static_cast<uint8_t>(
+              std::ranges::find(radii_, *std::ranges::lower_bound(traits.route_radii(), body.shape & 0xFF)) -
+              radii_.begin())};
 }
 
 bool Script::awaits(const Conduct& conduct, uint32_t tick) const {
   if (conduct.due != 0 || conduct.phase == Phase::kAtCounter) return true;
   const Slice rules = roles_[conduct.state].rules;
   return std::any_of(rules_.begin() + rules.first, rules_.begin() + rules.end(), [&](const Rule& rule) {
-    if (rule.after != kNone && static_cast<float>(tick - conduct.since) <= durations_[(rule.after + 1) * kQuantiles - 1] + 1) return true;
-    return rule.chance != kNone && rule.chance > 0 && (!rule.arrival || conduct.phase == Phase::kThere) && rule.event == kNone &&
-           rule.in == kNone && rule.sees_target == kNone && rule.sees_hazard == kNone && rule.neighbours.count == 0 &&
-           rule.least_density == 0 && rule.most_density == INFINITY;
+    if (rule.after != kNone &&
+        static_cast<float>(tick - conduct.since) <= durations_[(rule.after + 1) * kQuantiles - 1] + 1)
+      return true;
+    return rule.chance != kNone && rule.chance > 0 && (!rule.arrival || conduct.phase == Phase::kThere) &&
+           rule.event == kNone && rule.in == kNone && rule.sees_target == kNone && rule.sees_hazard == kNone &&
+           rule.neighbours.count == 0 && rule.least_density == 0 && rule.most_density == INFINITY;
   });
 }
 

@@ -23,7 +23,8 @@ bool heads_somewhere(const Behaviour& state) { return state.action == Action::kG
 /// Whether all who stay in the state leave the plan.
 bool leads_out(const Scenario& scenario, const Behaviour& state) {
   return state.action == Action::kCrowdGoal ||
-         (heads_somewhere(state) && std::ranges::all_of(state.targets, [&](const Option& one) { return is_exit(scenario, one); }));
+         (heads_somewhere(state) &&
+          std::ranges::all_of(state.targets, [&](const Option& one) { return is_exit(scenario, one); }));
 }
 
 bool can_arrive(const Scenario& scenario, const Behaviour& state) {
@@ -43,7 +44,8 @@ States::States(const Scenario& scenario) {
   for (size_t i = 0; i < scenario.journeys.size(); ++i)
     add_journey(scenario.journeys[i], static_cast<uint32_t>(scenario.states.size() + i), scenario);
   const bool wanted = !all_.empty() || groups || !scenario.hazards.empty() || scenario.alarm;
-  if (wanted && (scenario.crowds.empty() || std::ranges::any_of(scenario.crowds, [](const Crowd& crowd) { return crowd.state.value.empty(); })))
+  if (wanted && (scenario.crowds.empty() ||
+                 std::ranges::any_of(scenario.crowds, [](const Crowd& crowd) { return crowd.state.value.empty(); })))
     plain_ = add({free_name("walking", ""), Action::kCrowdGoal});
   add_alarm(scenario);
   check(scenario);
@@ -54,7 +56,8 @@ uint32_t States::add(Behaviour state) {
   if (std::ranges::count(names_, name.value) > 0)
     throw InputError(name.place, "duplicate state or journey name " + in_quotes(name.value));
   if (all_.size() == kMostStates)
-    throw InputError(name.place, fmt::format("a scenario may have at most {} states, those of its journeys included", kMostStates));
+    throw InputError(name.place,
+                     fmt::format("a scenario may have at most {} states, those of its journeys included", kMostStates));
   if (state.next.size() > kMostTransitions)
     throw InputError(name.place, fmt::format("a state may have at most {} transitions", kMostTransitions));
   names_.push_back(name.value);
@@ -70,7 +73,8 @@ Text States::free_name(const std::string& wanted, const std::string& place) cons
 }
 
 void States::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
-  if (journey.stops.empty()) throw InputError(journey.name.place, "journey " + in_quotes(journey.name.value) + " has no stops");
+  if (journey.stops.empty())
+    throw InputError(journey.name.place, "journey " + in_quotes(journey.name.value) + " has no stops");
   uint32_t last = first;
   std::optional<Transition> onward;  // from `last`, still without its state
   const auto append = [&](Behaviour state, const std::string& label, const std::string& place) {
@@ -87,7 +91,8 @@ void States::add_journey(const Journey& journey, uint32_t first, const Scenario&
   for (const auto& [way, wait] : journey.stops) {
     const std::string& place = way.name.place;
     if (onward && leads_out(scenario, all_[last]))
-      throw InputError(place, "nobody can reach this stop of journey " + in_quotes(journey.name.value) + ": they have left by then");
+      throw InputError(
+          place, "nobody can reach this stop of journey " + in_quotes(journey.name.value) + ": they have left by then");
     const std::string target = way.targets.empty() ? "" : way.targets.front().name.value;
     const bool goes = heads_somewhere(way) || way.action == Action::kQueue;
     if (goes) {
@@ -97,12 +102,14 @@ void States::add_journey(const Journey& journey, uint32_t first, const Scenario&
     if (!wait && !goes) throw InputError(place, "this stop needs 'wait': how long it lasts");
     if (!wait) continue;
     if (goes && leads_out(scenario, way)) throw InputError(place, "nobody waits at an exit; make it a [[place]]");
-    append(goes ? Behaviour{{}, Action::kWait, {}, {}, way.next} : way, target.empty() ? "waiting" : "at " + target, place);
+    append(goes ? Behaviour{{}, Action::kWait, {}, {}, way.next} : way, target.empty() ? "waiting" : "at " + target,
+           place);
     onward = {.to = {}, .place = place, .after = wait};
   }
   if (!onward || leads_out(scenario, all_[last])) {
     if (journey.then.value.empty()) return;
-    throw InputError(journey.then.place, "nobody can reach " + in_quotes(journey.then.value) + " from here: the last stop is an exit");
+    throw InputError(journey.then.place,
+                     "nobody can reach " + in_quotes(journey.then.value) + " from here: the last stop is an exit");
   }
   if (journey.then.value.empty()) return append({{}, Action::kGo}, "leaving", journey.name.place);
   onward->to = {{journey.then}};
@@ -132,7 +139,8 @@ void States::add_alarm(const Scenario& scenario) {
   if (alarm.passes > 0) {
     cause().within = alarm.passes;
     for (const Behaviour& state : all_) {
-      if (state.action == Action::kFlee || state.name.value == name.value) causes.back().neighbours.push_back(state.name);
+      if (state.action == Action::kFlee || state.name.value == name.value)
+        causes.back().neighbours.push_back(state.name);
     }
   }
   const std::vector<bool> alarmed = reached_from(index_of(name));
@@ -154,23 +162,30 @@ void States::check(const Scenario& scenario) {
     const Behaviour& state = all_[i];
     const std::string label = "state " + in_quotes(state.name.value);
     if (!reached[i])
-      throw InputError(state.name.place, "nobody can reach " + label + ": no crowd starts in it or in a state that leads to it");
+      throw InputError(state.name.place,
+                       "nobody can reach " + label + ": no crowd starts in it or in a state that leads to it");
     for (const Transition& transition : state.next) {
       if (transition.arrival && !can_arrive(scenario, state))
-        throw InputError(transition.place, "nobody can leave " + label + " on arrival: " +
+        throw InputError(transition.place,
+                         "nobody can leave " + label + " on arrival: " +
                              (leads_out(scenario, state) ? "at an exit they leave the plan" : "it goes nowhere"));
     }
     const bool way_on = std::ranges::any_of(state.next, [&](const Transition& transition) {
-      return std::ranges::any_of(transition.to, [&](const Option& to) { return to.weight > 0 && to.name.value != state.name.value; });
+      return std::ranges::any_of(transition.to,
+                                 [&](const Option& to) { return to.weight > 0 && to.name.value != state.name.value; });
     });
     if (!way_on && !leads_out(scenario, state) && !state.endless)
-      throw InputError(state.name.place, "nobody can leave " + label + ": give it a transition in 'next', or 'endless = true'");
+      throw InputError(state.name.place,
+                       "nobody can leave " + label + ": give it a transition in 'next', or 'endless = true'");
 
     const std::vector<bool> later = reached_from(i);
     bool ends = false;
     for (size_t j = 0; j < all_.size(); ++j) {
-      ends = ends || (later[j] && (leads_out(scenario, all_[j]) ||
-                                   (heads_somewhere(all_[j]) && std::ranges::any_of(all_[j].targets, [&](const Option& one) { return is_exit(scenario, one); }))));
+      ends = ends ||
+             (later[j] && (leads_out(scenario, all_[j]) ||
+                           (heads_somewhere(all_[j]) && std::ranges::any_of(all_[j].targets, [&](const Option& one) {
+                              return is_exit(scenario, one);
+                            }))));
     }
     if (!ends) endless_ = i;
   }
@@ -178,7 +193,9 @@ void States::check(const Scenario& scenario) {
 
 uint32_t States::index_of(const Text& name) const { return index_in(names_, name, "state or journey"); }
 
-uint32_t States::first_of(const Crowd& crowd) const { return crowd.state.value.empty() ? plain_ : index_of(crowd.state); }
+uint32_t States::first_of(const Crowd& crowd) const {
+  return crowd.state.value.empty() ? plain_ : index_of(crowd.state);
+}
 
 std::vector<bool> States::reached_from(uint32_t state) const {
   std::vector<bool> reached(all_.size());

@@ -20,7 +20,8 @@ CROWDSIM_SHARED Intent approach(Actor& actor, Point spot) {
   const float distance = length(to);
   if (distance < kOnSpot) return {};
   uint8_t& held = actor.conduct.held;
-  held = static_cast<uint8_t>(clamped(held + (dot(velocity_of(actor.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
+  held =
+      static_cast<uint8_t>(clamped(held + (dot(velocity_of(actor.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
   // Aiming at where the present velocity leaves off keeps people from circling the spot.
   return {unit(to - capped(velocity_of(actor.body) * 0.3F, 0.7F * distance)), lesser(distance + 0.15F, 1.F)};
 }
@@ -76,6 +77,41 @@ CROWDSIM_SHARED Intent flee_from(Actor& actor) {
   return dot(to, to) > 0 ? Intent{round_walls(actor, unit(to) * -1)} : Intent{};
 }
 
+/// The distance to the nearest body in each direction, as a depth buffer holds it. One pass fills it, where a ray to
+/// each neighbour would pass over all the others again.
+class Horizon {
+ public:
+  CROWDSIM_SHARED explicit Horizon(float range) : per_metre_(254 / range) { memset(depths_, 0xFF, sizeof depths_); }
+
+  CROWDSIM_SHARED void add(const Neighbour& other) {
+    const float distance = length(other.to);
+    const Vec side = left_of(other.to) * (radius_of(other.body) / greater(distance, radius_of(other.body)));
+    // The sectors whose middles it covers.
+    const auto first = static_cast<uint32_t>(angle_of(other.to - side) + 0.5F);
+    const uint32_t count = (static_cast<uint32_t>(angle_of(other.to + side) + 0.5F) - first) % kSectors;
+    for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
+      depths_[(first + i) % kSectors] = lesser(depths_[(first + i) % kSectors], depth_of(distance));
+  }
+  [[nodiscard]] CROWDSIM_SHARED bool hides(Vec to) const {
+    return depths_[static_cast<uint32_t>(angle_of(to)) % kSectors] < depth_of(length(to));
+  }
+
+ private:
+  static constexpr uint32_t kSectors = 128;
+
+  /// From 0 to kSectors, anticlockwise, along a diamond instead of a circle.
+  CROWDSIM_SHARED static float angle_of(Vec way) {
+    const float x = way.x / greater(magnitude(way.x) + magnitude(way.y), 1e-9F);
+    return (way.y < 0 ? 3 + x : 1 - x) * (kSectors / 4.F);
+  }
+  [[nodiscard]] CROWDSIM_SHARED uint8_t depth_of(float distance) const {
+    return static_cast<uint8_t>(distance * per_metre_);
+  }
+
+  float per_metre_;
+  uint8_t depths_[kSectors];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+};
+
 /// Reynolds's three rules, among those in the same state who are in the field of view and not hidden by a body.
 CROWDSIM_SHARED Intent flock(const Actor& actor) {
   constexpr float kUnit = 4096;
@@ -90,10 +126,12 @@ CROWDSIM_SHARED Intent flock(const Actor& actor) {
   const auto add = [&](Point& sum, Vec value) {
     sum = shifted(sum, {rounded_product(value.x, kUnit), rounded_product(value.y, kUnit)});
   };
+  Horizon horizon(role.range);
+  actor.for_each_neighbour(role.range, [&](const Neighbour& other) { horizon.add(other); });
   actor.for_each_neighbour(role.range, [&](const Neighbour& other) {
     const float distance = length(other.to);
     if (dot(other.to, heading) < role.least_cosine * distance || actor.state_of(other) != actor.conduct.state) return;
-    if (!actor.all_along(other, [&](Segment ray) { return clear_of_bodies(actor.crowd, ray); }) || !actor.sees(other)) return;
+    if (horizon.hides(other.to) || !actor.sees(other)) return;
     ++mates;
     add(centre, other.to * (1 / role.range));
     add(course, heading_of(other.body));
@@ -102,10 +140,13 @@ CROWDSIM_SHARED Intent flock(const Actor& actor) {
   if (mates == 0) return roam(actor);
   const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };
   const Vec urge = (value(centre) * role.cohesion + (value(course) - heading * to_float(mates)) * role.alignment) *
-                       (1 / to_float(mates)) - value(crowding) * role.separation;
+                       (1 / to_float(mates)) -
+                   value(crowding) * role.separation;
   const float whim = 0.1F * (share_of(actor.whim(2)) - 0.5F);
-  return {round_walls(actor, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning, whim), -0.6F, 0.6F))),
-          clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
+  return {
+      round_walls(actor, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning, whim),
+                                                                   -0.6F, 0.6F))),
+      clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
 }
 
 }  // namespace crowdsim

@@ -66,10 +66,10 @@ struct Role {
 struct Target {
   enum Kind : uint8_t { kExit, kPlace, kSeats, kCounter };
   Kind kind = kExit;
-  bool counted = false;  ///< Whether anything reads Desk::busy.
-  Slice spots;           ///< To stand on; of a counter, its queue from the head on.
-  Slice servers;         ///< Of the spots.
-  uint32_t out = kNone;  ///< The spot to which the served walk.
+  bool counted = false;    ///< Whether anything reads Desk::busy.
+  Slice spots;             ///< To stand on; of a counter, its queue from the head on.
+  Slice servers;           ///< Of the spots.
+  uint32_t out = kNone;    ///< The spot to which the served walk.
   uint32_t customers = 0;  ///< Where they begin: one for each server, then the queue.
   uint32_t service = 0;
 };

@@ -28,7 +28,8 @@ std::vector<Point> spots_in(const Region& area, const WallView& walls, double sp
     const double bottom = area.low.y + pitch / 2;
     area.scan(bottom, pitch, [&](int64_t row, double from, double to) {
       for (auto i = static_cast<int32_t>(std::ceil((from - left) / pitch)); left + i * pitch < to; ++i) {
-        const Point site{static_cast<int32_t>(left + i * pitch), static_cast<int32_t>(bottom + static_cast<double>(row) * pitch)};
+        const Point site{static_cast<int32_t>(left + i * pitch),
+                         static_cast<int32_t>(bottom + static_cast<double>(row) * pitch)};
         const float room = clearance(walls, site) - kStandingRoom;
         if (room < 0 && spacing > 0.05) continue;
         const Vec noise = unpack_pair(static_cast<int32_t>(scramble32(static_cast<uint32_t>(spots.size())))) * 0x1p-15F;
@@ -45,19 +46,24 @@ class Surveyor {
   Surveyor(const Plan& plan, const Counter& counter)
       : plan_(plan), counter_(counter), level_(plan.level_named(counter.floor)), floor_(plan.levels()[level_].region) {}
 
-  [[nodiscard]] bool has_room(Point p) const { return floor_.contains(p) && clearance(plan_.walls().view(), p) >= kStandingRoom; }
+  [[nodiscard]] bool has_room(Point p) const {
+    return floor_.contains(p) && clearance(plan_.walls().view(), p) >= kStandingRoom;
+  }
   [[nodiscard]] bool joined(Point a, Point b) const { return clear_of_walls(plan_.walls().view(), {a, b}); }
 
   [[nodiscard]] Point point(Position p) const {
     const std::optional<Point> at = plan_.to_lattice(p, level_);
     if (at && has_room(*at)) return *at;
-    refuse(fmt::format("nobody can stand at ({}, {}): it is outside the walkable area or within {} m of a wall", p.x, p.y, kStandingRoom));
+    refuse(fmt::format("nobody can stand at ({}, {}): it is outside the walkable area or within {} m of a wall", p.x,
+                       p.y, kStandingRoom));
   }
   void require_way(Point from, Point to) const {
-    if (!joined(from, to)) refuse(fmt::format("a wall stands between {} and {}", plan_.describe(from), plan_.describe(to)));
+    if (!joined(from, to))
+      refuse(fmt::format("a wall stands between {} and {}", plan_.describe(from), plan_.describe(to)));
   }
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw InputError(counter_.name.place, fmt::format("at counter or gate {}, {}", in_quotes(counter_.name.value), cause));
+    throw InputError(counter_.name.place,
+                     fmt::format("at counter or gate {}, {}", in_quotes(counter_.name.value), cause));
   }
 
  private:
@@ -73,7 +79,9 @@ std::vector<Point> queue_of(const Counter& counter, const Surveyor& surveyor) {
   if (counter.queue.empty() && counter.out) {
     const Point at = surveyor.point(counter.at.front());
     const Vec back = unit(at - surveyor.point(*counter.out)) * spacing;
-    for (Point p = at + back; length(p - at) > 0 && length(p - at) < kGateQueue && surveyor.has_room(p) && surveyor.joined(at, p); p = p + back)
+    for (Point p = at + back;
+         length(p - at) > 0 && length(p - at) < kGateQueue && surveyor.has_room(p) && surveyor.joined(at, p);
+         p = p + back)
       line.push_back(p);
   }
   if (!counter.queue.empty()) line.push_back(surveyor.point(counter.queue.front()));
@@ -132,14 +140,15 @@ void Targets::add_counter(const Plan& plan, const Counter& counter, double radiu
     surveyor.require_way(line.front(), servers.emplace_back(surveyor.point(at)));
     if (counter.out) surveyor.require_way(servers.back(), surveyor.point(*counter.out));
   }
-  Target& target = all.emplace_back(Target{.kind = Target::kCounter, .spots = append(spots, line), .servers = append(spots, servers)});
+  Target& target = all.emplace_back(
+      Target{.kind = Target::kCounter, .spots = append(spots, line), .servers = append(spots, servers)});
   if (counter.out) target.out = append(spots, {surveyor.point(*counter.out)}).first;
   target.customers = std::exchange(customers, customers + target.spots.count + target.servers.count);
 
   const auto [x, y] = plan.to_user(line.front());
   const double half = std::max<double>(0.7 * kStandingRoom, 0.55 * cell);
-  regions.push_back(plan.clip_goal({rectangle(x - half, y - half, x + half, y + half), counter.name.place}, counter.floor,
-                                   "the head of the queue", radius));
+  regions.push_back(plan.clip_goal({rectangle(x - half, y - half, x + half, y + half), counter.name.place},
+                                   counter.floor, "the head of the queue", radius));
 }
 
 }  // namespace crowdsim

@@ -52,11 +52,13 @@ CROWDSIM_SHARED bool holds(const Actor& actor, const Rule& rule, uint32_t number
   const RouteView& routes = actor.view.routes;
   if (rule.arrival && actor.conduct.phase != Phase::kThere) return false;
   if (rule.event != kNone && (script.events >> rule.event & 1) == 0) return false;
-  if (rule.after != kNone && script.tick - actor.conduct.since < script.ticks(rule.after, actor.fate(1000 + number))) return false;
+  if (rule.after != kNone && script.tick - actor.conduct.since < script.ticks(rule.after, actor.fate(1000 + number)))
+    return false;
   if (rule.chance != kNone && script.lot(actor.party.first, script.tick, 1000 + number) > rule.chance) return false;
   if (rule.in != kNone && !routes.exits[rule.in].holds(routes.edges, actor.at())) return false;
   if (rule.sees_target != kNone && !sees_target(actor, script.targets[rule.sees_target], rule.within)) return false;
-  if (rule.sees_hazard != kNone && !sees_hazard(actor, script.haze.hazards[rule.sees_hazard], rule.within)) return false;
+  if (rule.sees_hazard != kNone && !sees_hazard(actor, script.haze.hazards[rule.sees_hazard], rule.within))
+    return false;
   if (rule.neighbours.count > 0 && !sees_enough(actor, rule.neighbours, rule.at_least, rule.within)) return false;
   if (rule.least_density == 0 && rule.most_density == INFINITY) return true;
   const float density = density_round(actor, rule.within);
@@ -113,10 +115,13 @@ CROWDSIM_SHARED void think(const ScriptView& script, const StepView& view, const
   moved.shape = intent.routed ? shape : (shape & 0xFFFF) | pack_heading(intent.heading);
   script.conducts[id] = conduct;
 
-  if (atomic_load(script.last_used + conduct.state) < script.tick) atomic_store(script.last_used + conduct.state, script.tick);
+  if (atomic_load(script.last_used + conduct.state) < script.tick)
+    atomic_store(script.last_used + conduct.state, script.tick);
   const bool counted = conduct.target != kNoTarget && script.targets[conduct.target].counted;
   if (counted || conduct.phase == Phase::kAsking)
-    atomic_add(script.counts + (counted ? conduct.target : script.target_count + conduct.state) * kDeskLanes + id % kDeskLanes, 1);
+    atomic_add(
+        script.counts + (counted ? conduct.target : script.target_count + conduct.state) * kDeskLanes + id % kDeskLanes,
+        1);
 }
 
 }  // namespace crowdsim

@@ -16,8 +16,11 @@ CROWDSIM_SHARED uint32_t weighted(const ScriptView& script, Slice picks, uint32_
 CROWDSIM_SHARED uint32_t least_busy(const Actor& actor) {
   const ScriptView& script = actor.script;
   const Slice picks = actor.role().picks;
-  const auto busy = [&](uint32_t i) { return to_float(static_cast<int32_t>(script.desks[script.picks[i].index].busy)); };
-  const float asking = to_float(greater(static_cast<int32_t>(script.desks[script.target_count + actor.conduct.state].busy), 1));
+  const auto busy = [&](uint32_t i) {
+    return to_float(static_cast<int32_t>(script.desks[script.picks[i].index].busy));
+  };
+  const float asking =
+      to_float(greater(static_cast<int32_t>(script.desks[script.target_count + actor.conduct.state].busy), 1));
   float level = INFINITY;
   for (uint32_t pass = 0; pass < picks.count; ++pass) {
     float people = asking;
@@ -44,7 +47,8 @@ CROWDSIM_SHARED uint32_t least_busy(const Actor& actor) {
 /// What another of the group has chosen already, or kNone.
 CROWDSIM_SHARED uint32_t pick_of_party(const Actor& actor) {
   const Slice picks = actor.role().picks;
-  for (uint32_t member = actor.party.first; actor.party.size > 1 && member < actor.party.first + actor.party.size; ++member) {
+  for (uint32_t member = actor.party.first; actor.party.size > 1 && member < actor.party.first + actor.party.size;
+       ++member) {
     const Post& post = actor.script.posts[member];
     if (post.tick != actor.script.tick || post.visits != actor.conduct.visits) continue;
     for (uint32_t i = picks.first; i < picks.end(); ++i) {
@@ -73,7 +77,8 @@ CROWDSIM_SHARED void bid(const Actor& actor, float distance) {
 /// Any spot in sight. A group's first try is a row of spots.
 CROWDSIM_SHARED void look_for_spot(Actor& actor, const Target& place) {
   const bool together = actor.conduct.held == 0 && actor.role().action != Action::kWander;
-  const uint32_t index = high_product(together ? actor.fate(2) : actor.whim(3), place.spots.count) + actor.id - actor.party.first;
+  const uint32_t index =
+      high_product(together ? actor.fate(2) : actor.whim(3), place.spots.count) + actor.id - actor.party.first;
   actor.conduct.spot = actor.script.spots[place.spots.first + index % place.spots.count];
   if (actor.has_way_to(actor.conduct.spot)) {
     actor.conduct.phase = Phase::kNearing;

@@ -35,7 +35,8 @@ CROWDSIM_SHARED void atomic_min(uint64_t* target, uint64_t value) {
   atomicMin(reinterpret_cast<unsigned long long*>(target), value);
 #else
   uint64_t known = __atomic_load_n(target, __ATOMIC_RELAXED);
-  while (value < known && !__atomic_compare_exchange_n(target, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  while (value < known &&
+         !__atomic_compare_exchange_n(target, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
 #endif
 }

@@ -36,7 +36,11 @@ enum class Purpose : uint64_t {
   kRemoval,
   kScene,
   kProfile,
-  kPremovement, kBehaviour, kParty, kEntry };
+  kPremovement,
+  kBehaviour,
+  kParty,
+  kEntry
+};
 
 class Random {
  public:

@@ -10,8 +10,8 @@
 #include "sim/behaviour/company.h"
 #include "sim/behaviour/desk.h"
 #include "sim/core/stopwatch.h"
-#include "sim/cpu/think_batch.h"
 #include "sim/cpu/cpu_processor.h"
+#include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
 #include "sim/step/entry.h"
 #include "sim/step/meter.h"
@@ -96,8 +96,12 @@ class CpuBackend final : public Backend {
   Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
                        const std::vector<Vec>& facings) override {
     Sightings result{std::vector<uint8_t>(rays.size())};
-    const SightBatch batch{vision, rays.size(), rays.data(), facings.empty() ? nullptr : facings.data(),
-                           result.seen.data(), scenery_.director().view().haze};
+    const SightBatch batch{vision,
+                           rays.size(),
+                           rays.data(),
+                           facings.empty() ? nullptr : facings.data(),
+                           result.seen.data(),
+                           scenery_.director().view().haze};
     const Stopwatch watch;
     processor_.run([&] {
       if (vision.bodies) {
@@ -159,7 +163,8 @@ class CpuBackend final : public Backend {
     walk();
     done("walk");
     if (scenery_.metered_doors() > 0) {
-      for_each_slot(kSortBatch, [&](int32_t i) { charge_doors(view_.walls, view_.sheets, sorted_bodies_[i], state_.bodies[i]); });
+      for_each_slot(kSortBatch,
+                    [&](int32_t i) { charge_doors(view_.walls, view_.sheets, sorted_bodies_[i], state_.bodies[i]); });
       std::for_each_n(view_.walls.gates, scenery_.metered_doors(), refill);
       done("meter");
     }
@@ -277,7 +282,8 @@ class CpuBackend final : public Backend {
       for (int32_t i = begin; script.party_ids > 0 && i < end; ++i) post(script, sorted_bodies_[i], sorted_minds_[i]);
     });
     in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
-      processor_.path().think({script, view_, sorted, sorted_minds_.data(), state_.bodies.data(), state_.minds.data(), begin, end});
+      processor_.path().think(
+          {script, view_, sorted, sorted_minds_.data(), state_.bodies.data(), state_.minds.data(), begin, end});
     });
     for (uint32_t desk = 0; desk < script.desk_count(); ++desk) keep_books(script, desk);
   }

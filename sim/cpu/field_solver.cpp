@@ -81,7 +81,9 @@ class CpuFieldSolver final : public FieldSolver {
         const FieldView& field = field_of(shown[i]);
         const size_t first = first_cell(shown[i]);
         processor_.transfer(field.arrows + first, field.drafts + first, kTileCells);
-        needs_[shown[i]] = 0; }); });
+        needs_[shown[i]] = 0;
+      });
+    });
     for (const FieldView& field : set_.fields) {
       for (uint32_t twin = 0; twin < set_.twins.count; ++twin) set_.twins.copy_arrow(twin, field.arrows);
     }

@@ -95,8 +95,8 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     memcpy(totals.words, &sums, sizeof sums);
     for (int lane = 0; lane < people; ++lane) {
       const Vec velocity = law.next_velocity(walkers[lane], totals.get(lane));
-      batch.moved[first + lane] =
-          advance(batch.view, bodies[lane], batch.minds[first + lane], walkers[lane], joins[lane], velocity, batch.step);
+      batch.moved[first + lane] = advance(batch.view, bodies[lane], batch.minds[first + lane], walkers[lane],
+                                          joins[lane], velocity, batch.step);
     }
   }
 }

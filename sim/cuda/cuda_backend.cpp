@@ -103,7 +103,8 @@ class CudaBackend final : public Backend {
                        const std::vector<Vec>& facings) override {
     GpuProcessor scratch;
     auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
-    const SightBatch batch{vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen, scenery_.director().view().haze};
+    const SightBatch batch{
+        vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen, scenery_.director().view().haze};
     CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
     cuda::test_sight(crowd_, view_.walls, batch, queue());
     CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
@@ -115,7 +116,8 @@ class CudaBackend final : public Backend {
     sum_totals(crowd_, totals_, queue());
     if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, queue());
     return {counters(), memory_.fetch(totals_, 1).front(), memory_.fetch(view_.exit_counts, exits_),
-            memory_.fetch(gauges_.sums, gauges_.area_count), memory_.fetch(state_counts_, states_)}; }
+            memory_.fetch(gauges_.sums, gauges_.area_count), memory_.fetch(state_counts_, states_)};
+  }
 
   Readings readings() override {
     return {memory_.fetch(gauges_.crossings, ids_ * gauges_.line_count),

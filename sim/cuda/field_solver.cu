@@ -188,7 +188,8 @@ __global__ void show_kernel(Books books) {
 
 /// A block to a field.
 __global__ void ghost_kernel(Books books) {
-  for (uint32_t i = threadIdx.x; i < books.twins.count; i += kBlock) books.twins.copy_arrow(i, books.fields[blockIdx.x].arrows);
+  for (uint32_t i = threadIdx.x; i < books.twins.count; i += kBlock)
+    books.twins.copy_arrow(i, books.fields[blockIdx.x].arrows);
 }
 
 __global__ void census_kernel(CongestionView congestion, CrowdView crowd) {
@@ -212,7 +213,8 @@ class GpuFieldSolver final : public FieldSolver {
                processor.allocate<uint32_t>(tasks_),
                processor.allocate<uint32_t>(size_t{2} * tasks_),
                processor.allocate<Progress>(1),
-               processor.allocate<uint64_t>(1), set.twins},
+               processor.allocate<uint64_t>(1),
+               set.twins},
         // A front holds a small share of the tiles, and every block lengthens the wait between two rounds.
         blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), tasks_ / 4 + 4)) {}
 

@@ -11,14 +11,16 @@ constexpr int kDeskBlock = 4;
 
 __global__ void post_kernel(DeviceCrowd device, ScriptView script) {
   const uint32_t slot = thread_index();
-  if (static_cast<int32_t>(slot) < sorted(device).count) post(script, device.sorted_bodies[slot], device.sorted_minds[slot]);
+  if (static_cast<int32_t>(slot) < sorted(device).count)
+    post(script, device.sorted_bodies[slot], device.sorted_minds[slot]);
 }
 
 __global__ void __launch_bounds__(kBlock, 4)
     think_kernel(DeviceCrowd device, const __grid_constant__ StepView view, const __grid_constant__ ScriptView script) {
   const SortedCrowd crowd = sorted(device);
   const auto slot = static_cast<int32_t>(thread_index());
-  if (slot < crowd.count) think(script, view, crowd, device.sorted_minds, slot, device.bodies[slot], device.minds[slot]);
+  if (slot < crowd.count)
+    think(script, view, crowd, device.sorted_minds, slot, device.bodies[slot], device.minds[slot]);
 }
 
 __global__ void desk_kernel(const __grid_constant__ ScriptView script) {

@@ -24,7 +24,8 @@ std::vector<double> repeated(const TomlValue& table, const std::vector<double>& 
   std::vector<double> all;
   for (const double start : starts) {
     for (uint64_t i = 0; i < times; ++i) all.push_back(start + static_cast<double>(i) * every);
-    if (!all.empty() && all.back() > kLatestTime) table.get("times").refuse(fmt::format("the last would be after {} s", kLatestTime));
+    if (!all.empty() && all.back() > kLatestTime)
+      table.get("times").refuse(fmt::format("the last would be after {} s", kLatestTime));
   }
   return all;
 }
@@ -36,7 +37,8 @@ void read_rates(const TomlValue& table, Crowd& crowd) {
     if (item.is_table()) {
       item.expect_table({"from", "rate"});
       static_cast<void>(table.one_of({"rate", "from"}));
-      rates.push_back({item.get("from").number({rates.empty() ? 0 : rates.back().from, kLatestTime}), item.get("rate").number(kRates)});
+      rates.push_back({item.get("from").number({rates.empty() ? 0 : rates.back().from, kLatestTime}),
+                       item.get("rate").number(kRates)});
     } else if (items.size() == 1) {
       table.read("from", rates.emplace_back(FlowLimit{0, item.number(kRates)}).from, kTimes);
     } else {
@@ -45,7 +47,8 @@ void read_rates(const TomlValue& table, Crowd& crowd) {
   }
   if (rates.empty()) table.get("rate").refuse("'rate' needs at least one entry");
   const auto count = table.find("count");
-  if (!count && !table.find("until") && rates.back().flow > 0) table.refuse("a source with a 'rate' needs an end: 'until' or 'count'");
+  if (!count && !table.find("until") && rates.back().flow > 0)
+    table.refuse("a source with a 'rate' needs an end: 'until' or 'count'");
   double until = kLatestTime;
   table.read("until", until, {rates.front().from, kLatestTime});
   double left = count ? static_cast<double>(count->whole_number(kLargestCount)) : HUGE_VAL;
@@ -65,12 +68,15 @@ Counter read_counter(const TomlValue& table, bool gate) {
   } else {
     table.expect_table({"name", "floor", "at", "queue", "service", "spacing"});
   }
-  Counter counter{table.get("name").text(), gate ? std::vector{table.get("from").position()} : table.get("at").positions(), {},
+  Counter counter{table.get("name").text(),
+                  gate ? std::vector{table.get("from").position()} : table.get("at").positions(),
+                  {},
                   table.get("service").distribution(kTimes)};
   if (gate) counter.out = table.get("to").position();
   if (!gate || table.find("queue")) {
     counter.queue = table.get("queue").positions();
-    if (counter.queue.size() < 2) table.get("queue").refuse("'queue' is a line of two or more points, from its head to its tail");
+    if (counter.queue.size() < 2)
+      table.get("queue").refuse("'queue' is a line of two or more points, from its head to its tail");
   }
   table.read("spacing", counter.spacing, {0.4, 5});
   table.read("floor", counter.floor);
@@ -79,7 +85,8 @@ Counter read_counter(const TomlValue& table, bool gate) {
 
 Transition read_transition(const TomlValue& table) {
   if (!table.is_table()) table.refuse("a transition is written as { after = 10, to = \"name\" }");
-  const std::vector<std::string> conditions{"arrival", "after", "chance", "event", "in", "sees", "denser_than", "sparser_than", "neighbours"};
+  const std::vector<std::string> conditions{"arrival", "after",       "chance",       "event",     "in",
+                                            "sees",    "denser_than", "sparser_than", "neighbours"};
   std::vector<std::string> keys = conditions;
   keys.insert(keys.end(), {"to", "at_least", "within", "delay"});
   table.expect_table(keys);
@@ -102,14 +109,16 @@ Transition read_transition(const TomlValue& table) {
   if (table.find("neighbours") || table.find("at_least")) {
     for (const Option& option : table.get("neighbours").options()) transition.neighbours.push_back(option.name);
   }
-  if (const auto least = table.find("at_least")) transition.at_least = static_cast<uint32_t>(least->whole_number(10'000));
+  if (const auto least = table.find("at_least"))
+    transition.at_least = static_cast<uint32_t>(least->whole_number(10'000));
   return transition;
 }
 
 /// `keys` are those that the table may have besides.
 Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, bool may_be_idle) {
   // In the order of Behaviour::Action.
-  std::vector<std::string> actions{"wait", "go", "queue", "wander", "flee", "follow", "flee_from", "flock", "direction"};
+  std::vector<std::string> actions{"wait",   "go",        "queue", "wander",   "flee",
+                                   "follow", "flee_from", "flock", "direction"};
   keys.insert(keys.end(), {"speed_factor", "next"});
   std::vector<std::string> any = keys;
   any.insert(any.end(), actions.begin(), actions.end());
@@ -129,9 +138,11 @@ Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, boo
 
   if (key == "direction") {
     state.direction = table.get(key).direction();
-  } else if (key == "flock" || (key == "wait" && !may_be_idle) || ((key == "wander" || key == "flee" || key == "go") && table.get(key).is_flag())) {
+  } else if (key == "flock" || (key == "wait" && !may_be_idle) ||
+             ((key == "wander" || key == "flee" || key == "go") && table.get(key).is_flag())) {
     if (!table.get(key).is_flag() || !table.get(key).flag())
-      table.get(key).refuse(fmt::format("write '{} = true'{}", key, key == "wait" ? ", and the time as 'after' in a transition" : ""));
+      table.get(key).refuse(
+          fmt::format("write '{} = true'{}", key, key == "wait" ? ", and the time as 'after' in a transition" : ""));
   } else if (key != "wait") {
     state.targets = table.get(key).options();
   }
@@ -162,7 +173,8 @@ Journey read_journey(const TomlValue& table) {
 }
 
 Hazard read_hazard(const TomlValue& table) {
-  table.expect_table({"name", "floor", "at", "area", "starts", "speed", "reach", "build_up", "cost", "speed_factor", "visibility"});
+  table.expect_table(
+      {"name", "floor", "at", "area", "starts", "speed", "reach", "build_up", "cost", "speed_factor", "visibility"});
   Hazard hazard{table.get("name").text(), {}};
   if (table.one_of({"at", "area"}) == "at") hazard.at = table.get("at").position();
   table.read("area", hazard.area);
@@ -209,7 +221,8 @@ void read_inflows(const TomlValue& table, Crowd& crowd) {
     double over = 0;
     batch.read("over", over, kTimes);
     const auto count = static_cast<double>(batch.get("count").whole_number(kLargestCount));
-    for (const double at : repeated(batch, {batch.get("at").number(kTimes)})) crowd.inflows.push_back({at, at + over, count});
+    for (const double at : repeated(batch, {batch.get("at").number(kTimes)}))
+      crowd.inflows.push_back({at, at + over, count});
   }
   if (crowd.inflows.empty()) crowd.inflows.emplace_back();
 }
@@ -226,7 +239,8 @@ void read_behaviour(const TomlValue& root, Scenario& scenario) {
   for (const TomlValue& table : root.tables("gate")) scenario.counters.push_back(read_counter(table, true));
   for (const TomlValue& table : root.tables("event")) {
     table.expect_table({"name", "at", "lasts", "every", "times"});
-    Event& event = scenario.events.emplace_back(Event{table.get("name").text(), repeated(table, read_times(table, "at"))});
+    Event& event =
+        scenario.events.emplace_back(Event{table.get("name").text(), repeated(table, read_times(table, "at"))});
     if (event.at.size() > 1 && !table.find("lasts")) table.refuse("an event that comes more than once needs 'lasts'");
     table.read("lasts", event.lasts, {0.1, kLatestTime});
   }

@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-
-
 constexpr Limits kFlows{0.001, 60};
 
 Model read_model(const TomlValue& table) {
@@ -52,8 +50,12 @@ Stair read_stair(const TomlValue& table, Stair::Kind kind) {
   table.expect_table(keys);
   const std::vector<Text> floors = table.get("floors").texts();
   if (floors.size() != 2) table.get("floors").refuse("'floors' names two: the floor at 'from', and that at 'to'");
-  Stair stair{table.get("name").text(), {floors[0], floors[1]}, table.get("from").position(), table.get("to").position(),
-              table.get("width").number({0.5, 1000}), kind};
+  Stair stair{table.get("name").text(),
+              {floors[0], floors[1]},
+              table.get("from").position(),
+              table.get("to").position(),
+              table.get("width").number({0.5, 1000}),
+              kind};
   constexpr Limits kSpeeds{0.1, 4};
   table.read("speed", stair.speed_up, kSpeeds);
   stair.speed_down = stair.speed_up;
@@ -70,13 +72,15 @@ void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenari
     table.read("elevation", scenario.floors.back().elevation, {-1e4, 1e4});
   }
   using Kind = Stair::Kind;
-  for (const auto& [key, kind] : {std::pair{"stair", Kind::kStair}, {"ramp", Kind::kRamp}, {"escalator", Kind::kEscalator}}) {
+  for (const auto& [key, kind] :
+       {std::pair{"stair", Kind::kStair}, {"ramp", Kind::kRamp}, {"escalator", Kind::kEscalator}}) {
     for (const TomlValue& table : root.tables(key)) scenario.stairs.push_back(read_stair(table, kind));
   }
   if (!scenario.floors.empty() && !root.find("world")) return;
   const TomlValue table = root.get("world");
   table.expect_table({"walkable", "file", "route_cell", "periodic"});
-  if (scenario.floors.empty() || table.find("walkable") || table.find("file")) scenario.walkable = read_plan(table, folder, scenario);
+  if (scenario.floors.empty() || table.find("walkable") || table.find("file"))
+    scenario.walkable = read_plan(table, folder, scenario);
   if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
   if (const auto periodic = table.find("periodic")) scenario.periodic = periodic->flag();
 }
@@ -188,7 +192,8 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
 
 /// `own_keys` say who they are, which is left to the caller.
 Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
-  own_keys.insert(own_keys.end(), {"name", "area", "floor", "goal", "choose", "direction", "state", "journey", "groups", "profile", "speed", "radius", "premovement"});
+  own_keys.insert(own_keys.end(), {"name", "area", "floor", "goal", "choose", "direction", "state", "journey", "groups",
+                                   "profile", "speed", "radius", "premovement"});
   table.expect_table(own_keys);
   Crowd crowd;
   const auto name = table.find("name");
@@ -206,8 +211,7 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
   if (const auto wait = table.find("premovement")) crowd.premovement = wait->distribution({0, kLatestTime});
   if (const auto speed = table.find("speed")) crowd.speed = speed->distribution({0, kHighestSpeed});
-  if (const auto radius = table.find("radius"))
-    crowd.radius = radius->distribution({kSmallestRadius, kLargestRadius});
+  if (const auto radius = table.find("radius")) crowd.radius = radius->distribution({kSmallestRadius, kLargestRadius});
   return crowd;
 }
 
@@ -221,8 +225,9 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed", "model", "world", "exit", "door", "obstacle", "zone", "routing", "crowd",
-                     "line", "area", "map", "measure", "floor", "stair", "ramp", "escalator", "source", "place", "counter", "gate", "event", "state", "journey", "hazard", "alarm"});
+  root.expect_table({"version", "seed",  "model",   "world", "exit",    "door",  "obstacle", "zone",   "routing",
+                     "crowd",   "line",  "area",    "map",   "measure", "floor", "stair",    "ramp",   "escalator",
+                     "source",  "place", "counter", "gate",  "event",   "state", "journey",  "hazard", "alarm"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -237,9 +242,11 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     exit.read("floor", scenario.exits.back().floor);
   }
   for (const TomlValue& table : root.tables("crowd"))
-    read_members(table, file.parent_path(), scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people"})));
+    read_members(table, file.parent_path(),
+                 scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people"})));
   for (const TomlValue& table : root.tables("source"))
-    read_inflows(table, scenario.crowds.emplace_back(read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals"})));
+    read_inflows(table, scenario.crowds.emplace_back(
+                            read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals"})));
   read_behaviour(root, scenario);
   read_routing(root, scenario);
   read_instruments(root, scenario);

@@ -37,7 +37,8 @@ std::string remaining(const Simulation& simulation, const Timeline& timeline) {
 std::string states(const Simulation& simulation, const Timeline& timeline) {
   if (simulation.state_names().empty()) return "";
   std::string table = fmt::format("time_s,{}\n", fmt::join(fields(simulation.state_names(), "state:"), ","));
-  for (const Timeline::Sample& sample : timeline.samples()) add(table, "{:.3f},{}\n", seconds_at(sample.step), fmt::join(sample.states, ","));
+  for (const Timeline::Sample& sample : timeline.samples())
+    add(table, "{:.3f},{}\n", seconds_at(sample.step), fmt::join(sample.states, ","));
   return table;
 }
 
@@ -49,7 +50,9 @@ uint32_t start_of(const World& world, const State& state, uint32_t id) {
 }
 
 /// A last column, in a plan with several floors.
-std::string floor_field(const Plan& plan, const std::string& text) { return plan.floors() > 1 ? "," + csv_field(text) : ""; }
+std::string floor_field(const Plan& plan, const std::string& text) {
+  return plan.floors() > 1 ? "," + csv_field(text) : "";
+}
 
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
   const World& world = simulation.world();
@@ -60,7 +63,8 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
   for (size_t i = 0; i < world.entrants.size(); ++i) {
     entries[world.entrants[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];
   }
-  std::string table = "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit" + floor_field(world.plan, "floor") + '\n';
+  std::string table =
+      "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit" + floor_field(world.plan, "floor") + '\n';
   uint32_t id = 0;
   for (size_t index = 0; index < world.groups.size(); ++index) {
     const Group& group = world.groups[index];
@@ -131,10 +135,11 @@ std::string areas(const Simulation& simulation, const Timeline& timeline) {
 std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
   if (simulation.world().instruments.map_sizes.empty()) return "";
   const Plan& plan = simulation.world().plan;
-  std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" + floor_field(plan, "floor") + '\n';
+  std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" +
+                      floor_field(plan, "floor") + '\n';
   for (const MapResult& cell : map_of(simulation)) {
-    add(table, "{},{},{:.4f},{:.5f},{:.4f},{},{},{:.3f}{}\n", cell.centre.x, cell.centre.y, cell.size, cell.mean_density,
-        cell.peak_density, level_of_service(cell.mean_density), level_of_service(cell.peak_density),
+    add(table, "{},{},{:.4f},{:.5f},{:.4f},{},{},{:.3f}{}\n", cell.centre.x, cell.centre.y, cell.size,
+        cell.mean_density, cell.peak_density, level_of_service(cell.mean_density), level_of_service(cell.peak_density),
         cell.seconds_crowded, floor_field(plan, plan.levels()[cell.level].name));
   }
   return table;

@@ -101,7 +101,8 @@ class Database {
     execute(R"(ALTER TABLE trajectory_data ADD COLUMN floor INTEGER NOT NULL DEFAULT 0;
       CREATE TABLE floors (floor INTEGER NOT NULL, name TEXT NOT NULL, elevation REAL NOT NULL);)");
     for (uint32_t i = 0; i < plan.floors(); ++i)
-      run(prepare("INSERT INTO floors VALUES (?, ?, ?)"), int64_t{i}, plan.levels()[i].name, plan.levels()[i].elevation);
+      run(prepare("INSERT INTO floors VALUES (?, ?, ?)"), int64_t{i}, plan.levels()[i].name,
+          plan.levels()[i].elevation);
   }
 
   void check(int status) const {
@@ -115,8 +116,9 @@ class Database {
     return Statement(statement);
   }
   Statement insert_rows(size_t rows) {
-    return prepare(fmt::format("INSERT INTO trajectory_data VALUES {}",
-                               fmt::join(std::vector<std::string_view>(rows, with_floors_ ? "(?,?,?,?,?,?,?)" : "(?,?,?,?,?,?)"), ",")));
+    return prepare(fmt::format(
+        "INSERT INTO trajectory_data VALUES {}",
+        fmt::join(std::vector<std::string_view>(rows, with_floors_ ? "(?,?,?,?,?,?,?)" : "(?,?,?,?,?,?)"), ",")));
   }
 
   static int bind_one(sqlite3_stmt* statement, int column, int64_t value) {
@@ -155,7 +157,8 @@ std::vector<Database> databases_for(const std::filesystem::path& file, const Pla
   std::vector<Database> all;
   all.emplace_back(file, plan, frames_per_second, std::nullopt);
   for (uint32_t floor = 0; plan.floors() > 1 && floor < plan.floors(); ++floor)
-    all.emplace_back(file.parent_path() / fmt::format("{}-floor-{}.sqlite", file.stem().string(), floor), plan, frames_per_second, floor);
+    all.emplace_back(file.parent_path() / fmt::format("{}-floor-{}.sqlite", file.stem().string(), floor), plan,
+                     frames_per_second, floor);
   return all;
 }
 

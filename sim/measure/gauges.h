@@ -72,7 +72,9 @@ struct GaugeView {
     const Point to = position_of(after);
     // A move across a seam or a join is looked at from both sides.
     const bool jumped = length(to - from) > kWallReach;
-    const Point onward = !jumped ? to : seam.period == 0 ? sheets.beside(to, from) : Point{to.x + seam.image(to.x), to.y};
+    const Point onward = !jumped            ? to
+                         : seam.period == 0 ? sheets.beside(to, from)
+                                            : Point{to.x + seam.image(to.x), to.y};
     for (uint32_t line = 0; line < line_count; ++line) {
       int way = crossing_of(lines[line], from, onward);
       if (way == 0 && jumped) way = crossing_of(lines[line], to + (from - onward), to);

@@ -26,7 +26,8 @@ std::optional<Segment> on_lattice(const Line& line, const Plan& plan) {
     last = std::min(last, std::max(enters, leaves));
   }
   const auto at = [&](double t) {
-    return plan.to_lattice({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)}, plan.level_named(line.floor));
+    return plan.to_lattice({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)},
+                           plan.level_named(line.floor));
   };
   const auto a = at(first);
   const auto b = at(last);

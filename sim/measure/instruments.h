@@ -12,7 +12,9 @@ struct Instruments {
 
   /// The pointers to the readings are left for the back end to fill.
   template <class Place>
-  [[nodiscard]] GaugeView view(Place& place, Seam seam, Sheets sheets) const { return {seam, sheets,
+  [[nodiscard]] GaugeView view(Place& place, Seam seam, Sheets sheets) const {
+    return {seam,
+            sheets,
             place(lines),
             static_cast<uint32_t>(lines.size()),
             place(outlines),

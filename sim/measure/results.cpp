@@ -40,8 +40,8 @@ uint64_t Timeline::next_step() const {
 void Timeline::sample() {
   Tally now = simulation_.backend().tally();
   if (!samples_.empty() && samples_.back().step == now.counters.step) return;
-  samples_.push_back(
-      {now.counters.step, static_cast<uint64_t>(now.totals.people), std::move(now.exit_counts), std::move(now.areas), std::move(now.states)});
+  samples_.push_back({now.counters.step, static_cast<uint64_t>(now.totals.people), std::move(now.exit_counts),
+                      std::move(now.areas), std::move(now.states)});
 }
 
 Occupancy Timeline::occupancy(size_t area, const Sample& from, const Sample& to) const {
@@ -75,9 +75,11 @@ std::vector<MapResult> map_of(const Simulation& simulation) {
     const uint64_t crowded = sums.crowded + (now > map.map_limits[cell] ? 1 : 0);
     cells.push_back({world.plan.to_user(map.tiles.view().centre(at.x, at.y)), size, mean,
                      std::max(mean, std::max(sums.peak, now) / size / map.interval),
-                     std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond), world.plan.level_at(map.tiles.view().centre(at.x, at.y))});
+                     std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond),
+                     world.plan.level_at(map.tiles.view().centre(at.x, at.y))});
   }
-  std::ranges::sort(cells, {}, [](const MapResult& cell) { return std::tuple(cell.level, cell.centre.y, cell.centre.x); });
+  std::ranges::sort(cells, {},
+                    [](const MapResult& cell) { return std::tuple(cell.level, cell.centre.y, cell.centre.x); });
   return cells;
 }
 

@@ -36,7 +36,8 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
       std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     const std::vector<Conduct>& conducts = state.behaviour.conducts;
-    gained = gained || (!conducts.empty() && simulation.world().script.awaits(conducts[state.minds[i].id], state.counters.step / kStepsPerTick));
+    gained = gained || (!conducts.empty() && simulation.world().script.awaits(conducts[state.minds[i].id],
+                                                                              state.counters.step / kStepsPerTick));
     const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = least_way_left_[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
@@ -64,7 +65,8 @@ std::vector<Jam> find_jams(const Simulation& simulation) {
   std::vector<Jam> jams;
   for (const auto& [square, sum] : squares) {
     const auto people = static_cast<double>(sum.people);
-    jams.push_back({{sum.position.x / people, sum.position.y / people}, sum.people, std::get<2>(square)}); }
+    jams.push_back({{sum.position.x / people, sum.position.y / people}, sum.people, std::get<2>(square)});
+  }
   std::ranges::stable_sort(jams, std::greater{}, &Jam::people);
   jams.resize(std::min<size_t>(jams.size(), 5));
   return jams;

@@ -14,7 +14,8 @@ struct Jam {
 };
 
 /// Tells a crowd that can no longer move from one that is slow: for a whole minute nobody has arrived or entered,
-/// no person, door, event or timer is still due, and nobody has come nearer to their goal than before, or to a new place.
+/// no person, door, event or timer is still due, and nobody has come nearer to their goal than before, or to a new
+/// place.
 class StallWatch {
  public:
   static constexpr int kInterval = 30 * kStepsPerSecond;

@@ -32,8 +32,10 @@ void Front::advance(double distance, uint32_t tick, const WallView& walls, bool 
     cells_.push_back(offer.cell);
     if (raster_.is_ghost(offer.cell)) {
       const uint32_t real = reals_.at(offer.cell);
-      if (walls.gates == nullptr || clearance(walls, raster_.centre(real)) > 0) offers_.push({offer.when, real, offer.way});
-      else held_.push_back(offer.cell);
+      if (walls.gates == nullptr || clearance(walls, raster_.centre(real)) > 0)
+        offers_.push({offer.when, real, offer.way});
+      else
+        held_.push_back(offer.cell);
     } else {
       offer_neighbours(offer.cell, walls, 0);
     }
@@ -43,7 +45,9 @@ void Front::advance(double distance, uint32_t tick, const WallView& walls, bool 
 bool Front::passes(uint32_t cell, unsigned axis, const WallView& walls) const {
   const Point from = raster_.centre(cell);
   const WallList list = walls.near(from);
-  if (walls.gates == nullptr || (raster_.cell_size() <= kWallReach && (list.begin == list.end || !walls.is_door(list.begin)))) return true;
+  if (walls.gates == nullptr ||
+      (raster_.cell_size() <= kWallReach && (list.begin == list.end || !walls.is_door(list.begin))))
+    return true;
   const Point to = raster_.centre(raster_.grid().view().neighbour(cell, axis));
   return clearance(walls, to) > 0 && clear_of_walls(walls, {from, to}) && clear_of_walls(walls, {to, from});
 }

@@ -43,7 +43,7 @@ class Front {
   std::vector<float> times_;
   std::vector<float> delays_;  ///< Per cell: the part of its time that was spent at shut doors.
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers_;
-  std::vector<uint32_t> held_;  ///< Cells that have a shut door beside them.
+  std::vector<uint32_t> held_;                    ///< Cells that have a shut door beside them.
   std::unordered_map<uint32_t, uint32_t> reals_;  ///< By ghost.
 };
 

@@ -60,7 +60,6 @@ struct Haze {
     }
     return depth <= 1;
   }
-
- };
+};
 
 }  // namespace crowdsim

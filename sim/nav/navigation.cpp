@@ -66,7 +66,8 @@ std::vector<uint32_t> number_fields(const std::vector<GoalKey>& goals) {
   std::vector<uint32_t> indices;
   indices.reserve(goals.size());
   for (const GoalKey& key : goals)
-    indices.push_back(key.exits.empty() ? kNone : known.try_emplace({key.exits, key.radius}, known.size()).first->second);
+    indices.push_back(key.exits.empty() ? kNone
+                                        : known.try_emplace({key.exits, key.radius}, known.size()).first->second);
   return indices;
 }
 
@@ -78,14 +79,16 @@ double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vec
   return scenario.route_cell.value_or(route_cell_for(plan, fields + scenario.hazards.size()));
 }
 
-Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones, const std::vector<Region>& exits,
-                       const std::vector<GoalKey>& goals, Processor& processor) : field_indices_(number_fields(goals)) {
- for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
+Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
+                       const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor)
+    : field_indices_(number_fields(goals)) {
+  for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
   for (const GoalKey& key : goals) {
     if (field_indices_[goals_.size()] == fields_.size()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
     goals_.push_back({.direction = {key.direction.first, key.direction.second},
                       .first_exit = static_cast<uint32_t>(goal_exits_.size()),
-                      .exits = static_cast<uint32_t>(key.exits.size()), .state = key.state});
+                      .exits = static_cast<uint32_t>(key.exits.size()),
+                      .state = key.state});
     goal_exits_.insert(goal_exits_.end(), key.exits.begin(), key.exits.end());
   }
   if (fields_.empty() && scenario.zones.empty() && scenario.hazards.empty()) return;
@@ -98,7 +101,8 @@ Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::ve
     field.terrain = static_cast<uint32_t>(std::ranges::find(terrains_, radius, &Terrain::radius) - terrains_.begin());
     if (field.terrain == terrains_.size()) terrains_.emplace_back(raster, plan.walls().view(), radius);
   }
-  if (terrains_.empty() && !scenario.hazards.empty()) terrains_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
+  if (terrains_.empty() && !scenario.hazards.empty())
+    terrains_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
   if (!fields_.empty()) solve(plan.walls().view(), exits, goals, processor);
 }
 
@@ -136,7 +140,8 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& exits, 
     Field& field = fields_[i];
     lead_strays_back(raster, terrains_[field.terrain], field);
     for (const uint32_t exit : goals[field.goal].exits) mark(raster, exits[exit], field);
-    for (uint32_t twin = 0; twin < raster.twins().size(); ++twin) raster.twin_view().copy_arrow(twin, field.arrows.data());
+    for (uint32_t twin = 0; twin < raster.twins().size(); ++twin)
+      raster.twin_view().copy_arrow(twin, field.arrows.data());
   });
 }
 

@@ -34,8 +34,8 @@ class Navigation {
  public:
   Navigation() = default;
   /// Throws InputError.
-  Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones, const std::vector<Region>& exits,
-             const std::vector<GoalKey>& goals, Processor& processor);
+  Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
+             const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor);
 
   [[nodiscard]] bool reaches(uint32_t goal, Point p) const;
   /// The rest of the way in metres of open floor; nothing off the routes. For a fixed direction, it falls by the
@@ -60,7 +60,6 @@ class Navigation {
  private:
   void solve(const WallView& walls, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
              Processor& processor);
-  
 
   std::optional<Raster> raster_;
   std::vector<Terrain> terrains_;  ///< One for each radius.

@@ -58,9 +58,11 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
     throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
   const auto require = [&](bool any, const std::string& place, const std::string& label) {
     if (any) return;
-    throw InputError(place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
+    throw InputError(
+        place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
   };
-  for (size_t i = 0; i < zones.size(); ++i) require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
+  for (size_t i = 0; i < zones.size(); ++i)
+    require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
   for (const Level& stair : plan.levels()) {
     if (!stair.is_stair()) continue;
     Zone zone{.name = {}, .area = {}, .cost = 2 * kUsualSpeed / (stair.slope.up + stair.slope.down)};
@@ -81,7 +83,8 @@ Tiles<kRouteTileBits> Raster::cover(const Plan& plan) {
   if (twins_.empty()) return tiles;
   std::ranges::stable_sort(twins_, {}, &Twin::real);
   for (uint32_t first = 0; first <= tiles.cells(); first += kTileCells)
-    twin_starts_.push_back(static_cast<uint32_t>(std::ranges::lower_bound(twins_, first, {}, &Twin::real) - twins_.begin()));
+    twin_starts_.push_back(
+        static_cast<uint32_t>(std::ranges::lower_bound(twins_, first, {}, &Twin::real) - twins_.begin()));
   return tiles;
 }
 
@@ -100,7 +103,9 @@ void Raster::add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits
       const Vec offset = tiles.view().centre(x, y) - join.line.a;
       const float share = dot(offset, along) / dot(along, along);
       const uint32_t real = tiles.find(x + (join.shift.x >> bits), y + (join.shift.y >> bits));
-      if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) || is_real(tiles.find(x, y))) continue;
+      if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) ||
+          is_real(tiles.find(x, y)))
+        continue;
       const uint32_t ghost = tiles.add(x, y);
       walkable_.resize(tiles.cells());
       ghosts_.resize(tiles.cells());
@@ -114,7 +119,8 @@ void Raster::add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits
     }
   }
   if (twins_.size() > before && !shared) return;
-  throw InputError(fmt::format("the stair at {} is too small for route cells of {} m; lower 'route_cell'", plan.describe(join.line.a), cell_size_));
+  throw InputError(fmt::format("the stair at {} is too small for route cells of {} m; lower 'route_cell'",
+                               plan.describe(join.line.a), cell_size_));
 }
 
 bool Raster::add_zone(const Zone& zone, const Region& area) {

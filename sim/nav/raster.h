@@ -31,7 +31,8 @@ class Raster {
   [[nodiscard]] const std::vector<Twin>& twins() const { return twins_; }
   template <class Place = InPlace>
   [[nodiscard]] TwinView twin_view(Place&& place = {}) const {
-    return twins_.empty() ? TwinView{} : TwinView{place(twins_), place(twin_starts_), static_cast<uint32_t>(twins_.size())};
+    return twins_.empty() ? TwinView{}
+                          : TwinView{place(twins_), place(twin_starts_), static_cast<uint32_t>(twins_.size())};
   }
 
   /// The factor on a cell's cost.

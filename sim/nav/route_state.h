@@ -7,7 +7,7 @@ namespace crowdsim {
 struct Conditions {
   std::vector<bool> shut;
   std::vector<Throng> throngs;  ///< Empty: nobody has been counted.
-  uint32_t tick = 0;  ///< Up to which hazards count.
+  uint32_t tick = 0;            ///< Up to which hazards count.
 };
 
 struct RouteState {

@@ -81,7 +81,9 @@ struct SightBatch {
 
   CROWDSIM_SHARED void test(size_t i, const WallView& walls, const SortedCrowd& crowd) const {
     const Segment ray = rays[i];
-    seen[i] = ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) && haze.clear(ray) ? 1 : 0;
+    seen[i] =
+        ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) && haze.clear(ray) ? 1
+                                                                                                                    : 0;
   }
 };
 

@@ -123,7 +123,8 @@ class Survey {
 
 Cell dearer(Cell cell, double factor) {
   if (links_of(cell) == 0 || cost_of(cell) >= kDisplacedCost) return cell;
-  return make_cell(links_of(cell), sight_of(cell), static_cast<uint32_t>(std::min<double>(cost_of(cell) * factor, kDisplacedCost)));
+  return make_cell(links_of(cell), sight_of(cell),
+                   static_cast<uint32_t>(std::min<double>(cost_of(cell) * factor, kDisplacedCost)));
 }
 
 void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint32_t>& tiles) {
@@ -148,7 +149,8 @@ Terrain::Terrain(const Raster& raster, const WallView& walls, float body_radius)
   });
 }
 
-LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors, Storage& storage, bool surcharged)
+LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
+                         Storage& storage, bool surcharged)
     : raster_(raster),
       terrain_(terrain),
       walls_(walls),

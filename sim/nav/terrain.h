@@ -25,12 +25,14 @@ struct Surcharge {
 /// A copy of a terrain in a back end's memory that follows the doors. Its arguments must outlive it.
 class LiveTerrain {
  public:
-  LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors, Storage& storage, bool surcharged = false);
+  LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
+              Storage& storage, bool surcharged = false);
 
   [[nodiscard]] const Cell* placed() const { return placed_; }
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_.empty() ? terrain_.cells : cells_; }
 
-  /// Surveys the tiles round each door whose state differs from the last call's, and the surcharge's. Returns those that changed.
+  /// Surveys the tiles round each door whose state differs from the last call's, and the surcharge's. Returns those
+  /// that changed.
   std::vector<uint32_t> update(const DoorStates& shut, const Surcharge& surcharge = {});
 
  private:

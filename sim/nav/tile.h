@@ -18,7 +18,6 @@ CROWDSIM_SHARED Point place_in_tile(uint32_t cell) {
   return {static_cast<int32_t>(cell % kTileSide), static_cast<int32_t>(cell / kTileSide % kTileSide)};
 }
 
-
 /// Cell `along` of the tile's side that faces `axis`.
 CROWDSIM_SHARED Point on_side(unsigned axis, int32_t along) {
   const int32_t across = axis < 4 ? kTileSide - 1 : 0;

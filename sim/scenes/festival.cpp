@@ -99,10 +99,12 @@ std::string festival(uint64_t people) {
   const double count = std::max(static_cast<double>(people), 1000.0);
   const double height = 10 * std::ceil(std::sqrt(count / 0.7) / 10);
   const double width = 1.6 * height;
-  const double lane = std::round(std::max(count / 1200, 4.0) < 0.1 * height ? std::max(count / 1200, 4.0) : 0.1 * height);
+  const double lane =
+      std::round(std::max(count / 1200, 4.0) < 0.1 * height ? std::max(count / 1200, 4.0) : 0.1 * height);
 
   std::string parts;
-  std::vector<std::string> holes{rectangle_ring(0, 0, width, height), rectangle_ring(-1, 0.3 * height, 0.08 * width, 0.7 * height)};
+  std::vector<std::string> holes{rectangle_ring(0, 0, width, height),
+                                 rectangle_ring(-1, 0.3 * height, 0.08 * width, 0.7 * height)};
   std::vector<std::string> stalls;
   Position fire;
   for (int i = 0; i < kStalls; ++i) {
@@ -111,7 +113,8 @@ std::string festival(uint64_t people) {
     const double y = i < 3 ? height - 3 : 3;
     holes.push_back(rectangle_ring(x - 3, y, x + 3, y - way * 4));
     stalls.push_back(fmt::format("\"stall {}\"", i + 1));
-    parts += fmt::format("[[counter]]\nname = {0}\nat = [[{1}, {4}], [{2}, {4}], [{3}, {4}]]\nqueue = [[{2}, {5}], [{2}, {6}]]\n"
+    parts += fmt::format(
+        "[[counter]]\nname = {0}\nat = [[{1}, {4}], [{2}, {4}], [{3}, {4}]]\nqueue = [[{2}, {5}], [{2}, {6}]]\n"
         "service = {{ distribution = \"lognormal\", mean = 15, sd = 6 }}\n",
         stalls.back(), x - 1.5, x, x + 1.5, y + way * 0.5, y + way * 2.2, y + way * 14);
     if (i == 0) fire = {x - 3.5, y + 1};
@@ -133,13 +136,16 @@ std::string festival(uint64_t people) {
 
   // The stalls stay as many, so a smaller share of a larger crowd goes to them.
   const double cell = std::exp2(std::floor(std::log2(std::clamp(height / 250, 0.25, 2.0))));
-  return fmt::format(fmt::runtime(kFestival), fmt::arg("field", fmt::join(holes, ", ")), fmt::arg("lanes", fmt::join(lanes, ", ")),
-             fmt::arg("cell", cell), fmt::arg("pit", rectangle(0.09 * width, 0.12 * height, 0.38 * width, 0.88 * height)),
-             fmt::arg("meadow", rectangle(0.42 * width, 0.16 * height, 0.98 * width, 0.84 * height)),
-             fmt::arg("fans", people - people / 4), fmt::arg("friends", people / 4), fmt::arg("chats", count / 800),
-             fmt::arg("returns", count / 4000), fmt::arg("stalls", fmt::join(stalls, ", ")), fmt::arg("fire_x", fire.x),
-             fmt::arg("fire_y", fire.y), fmt::arg("fire_reach", std::min(0.15 * height, 25.0)),
-             fmt::arg("smoke_reach", std::min(0.4 * height, 80.0))) + parts;
+  return fmt::format(fmt::runtime(kFestival), fmt::arg("field", fmt::join(holes, ", ")),
+                     fmt::arg("lanes", fmt::join(lanes, ", ")), fmt::arg("cell", cell),
+                     fmt::arg("pit", rectangle(0.09 * width, 0.12 * height, 0.38 * width, 0.88 * height)),
+                     fmt::arg("meadow", rectangle(0.42 * width, 0.16 * height, 0.98 * width, 0.84 * height)),
+                     fmt::arg("fans", people - people / 4), fmt::arg("friends", people / 4),
+                     fmt::arg("chats", count / 800), fmt::arg("returns", count / 4000),
+                     fmt::arg("stalls", fmt::join(stalls, ", ")), fmt::arg("fire_x", fire.x),
+                     fmt::arg("fire_y", fire.y), fmt::arg("fire_reach", std::min(0.15 * height, 25.0)),
+                     fmt::arg("smoke_reach", std::min(0.4 * height, 80.0))) +
+         parts;
 }
 
 }  // namespace crowdsim

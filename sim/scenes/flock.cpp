@@ -55,7 +55,8 @@ next = [{{ arrival = true, to = "prowling" }}, {{ after = 8, to = "prowling" }}]
 std::string flock(uint64_t people) {
   constexpr double kBlock = 40;  // with a pillar in the middle
   constexpr double kDensity = 0.25;
-  const int rows = std::max(static_cast<int>(std::lround(std::sqrt(static_cast<double>(people) / kDensity / 1.5) / kBlock)), 1);
+  const int rows =
+      std::max(static_cast<int>(std::lround(std::sqrt(static_cast<double>(people) / kDensity / 1.5) / kBlock)), 1);
   const int columns = (3 * rows + 1) / 2;
   std::vector<std::string> rings{rectangle_ring(0, 0, columns * kBlock, rows * kBlock)};
   for (int row = 0; row < rows; ++row) {
@@ -65,8 +66,9 @@ std::string flock(uint64_t people) {
     }
   }
   const uint64_t hunters = (people + 499) / 500;
-  return fmt::format(fmt::runtime(kFlock), fmt::arg("plan", fmt::join(rings, ", ")), fmt::arg("square", "POLYGON (" + rings.front() + ")"),
-                     fmt::arg("flock", people - hunters), fmt::arg("hunters", hunters));
+  return fmt::format(fmt::runtime(kFlock), fmt::arg("plan", fmt::join(rings, ", ")),
+                     fmt::arg("square", "POLYGON (" + rings.front() + ")"), fmt::arg("flock", people - hunters),
+                     fmt::arg("hunters", hunters));
 }
 
 }  // namespace crowdsim

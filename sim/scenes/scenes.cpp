@@ -26,8 +26,12 @@ struct Generator {
 };
 constexpr std::array kGenerators{
     Generator{"plaza", plaza, 100'000},
-    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000}, Generator{"station", nullptr, 2'000, station}, Generator{"stadium", nullptr, 60'000, stadium},
- Generator{"tower", nullptr, 1'900, tower}, Generator{"festival", nullptr, 8'000, festival}, Generator{"flock", nullptr, 2'500, flock}};
+    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000},
+    Generator{"station", nullptr, 2'000, station},
+    Generator{"stadium", nullptr, 60'000, stadium},
+    Generator{"tower", nullptr, 1'900, tower},
+    Generator{"festival", nullptr, 8'000, festival},
+    Generator{"flock", nullptr, 2'500, flock}};
 
 const Generator* find_generator(const std::string& name) {
   const auto* found = std::ranges::find(kGenerators, name, &Generator::name);
@@ -66,7 +70,8 @@ Scenario load_scenario(const std::string& file_or_name, const Overrides& overrid
     const uint64_t people = overrides.agents.value_or(generator->people);
     require_room(people, people_that_fit_host(), "memory");
     const uint64_t seed = overrides.seed.value_or(scenario.seed);
-    scenario = generator->make != nullptr ? generator->make(people, seed) : parse_scenario(generator->write(people), file_or_name);
+    scenario = generator->make != nullptr ? generator->make(people, seed)
+                                          : parse_scenario(generator->write(people), file_or_name);
     scenario.seed = seed;
     if (overrides.model) scenario.model = {{*overrides.model}, {}};
   } else {

@@ -104,7 +104,9 @@ std::string stadium(uint64_t people) {
     const double angle = 2 * kPi * section / sections;
     return Position{distance * std::cos(angle), distance * std::sin(angle)};
   };
-  const auto corner = [&](double distance, int section) { return at(distance / std::cos(kPi / sections), section - 0.5); };
+  const auto corner = [&](double distance, int section) {
+    return at(distance / std::cos(kPi / sections), section - 0.5);
+  };
   const auto ring = [&](double from, double to) {
     std::array<std::vector<Position>, 2> corners;
     for (int i = 0; i < sections; ++i) {
@@ -120,7 +122,9 @@ std::string stadium(uint64_t people) {
     names.push_back(fmt::format("\"section {}\"", i + 1));
     const Position from = at(foot, i);
     const Position to = at(aisle, i);
-    parts += fmt::format("[[stair]]\nname = \"stair {}\"\nfloors = [\"grounds\", \"stands\"]\nfrom = [{}, {}]\nto = [{}, {}]\nwidth = {}\n"
+    parts += fmt::format(
+        "[[stair]]\nname = \"stair {}\"\nfloors = [\"grounds\", \"stands\"]\nfrom = [{}, {}]\nto = [{}, {}]\nwidth = "
+        "{}\n"
         "[[place]]\nname = {}\nfloor = \"stands\"\narea = \"POLYGON ({})\"\nfront = [0, 0]\nspacing = {}\n",
         i + 1, from.x, from.y, to.x, to.y, width, names.back(),
         ring_of({corner(inner, i), corner(outer, i), corner(outer, i + 1), corner(inner, i + 1)}), kSeatPitch);
@@ -128,10 +132,12 @@ std::string stadium(uint64_t people) {
   const double entry = std::ceil(count / (sections * width * kPerMetreOfStair));
   const double wave = entry + std::ceil(70 + 1.5 * (outer - inner));
   const double rounds = std::ceil(2 * 2 * kPi * inner / 11);
-  return fmt::format(fmt::runtime(kStadium), fmt::arg("cell", count > 5e5 ? 1 : 0.5), fmt::arg("grounds", ring(foot, foot + 16)),
-             fmt::arg("stands", ring(inner, aisle)), fmt::arg("town", ring(foot + 13, foot + 16)), fmt::arg("people", people),
-             fmt::arg("entry", entry), fmt::arg("wave", wave), fmt::arg("rounds", rounds), fmt::arg("whistle", wave + rounds + 5),
-             fmt::arg("sections", fmt::join(names, ", ")), fmt::arg("last", sections)) + parts;
+  return fmt::format(fmt::runtime(kStadium), fmt::arg("cell", count > 5e5 ? 1 : 0.5),
+                     fmt::arg("grounds", ring(foot, foot + 16)), fmt::arg("stands", ring(inner, aisle)),
+                     fmt::arg("town", ring(foot + 13, foot + 16)), fmt::arg("people", people), fmt::arg("entry", entry),
+                     fmt::arg("wave", wave), fmt::arg("rounds", rounds), fmt::arg("whistle", wave + rounds + 5),
+                     fmt::arg("sections", fmt::join(names, ", ")), fmt::arg("last", sections)) +
+         parts;
 }
 
 }  // namespace crowdsim

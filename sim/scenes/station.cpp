@@ -148,7 +148,8 @@ std::string station(uint64_t people) {
     barrier.push_back(rectangle_ring(20, wall_from, 21.5, y - kGateWidth / 2));
     wall_from = y + kGateWidth / 2;
     gates += fmt::format(
-        "[[gate]]\nname = \"{} {}\"\nfloor = \"concourse\"\nfrom = [{}, {y}]\nto = [{}, {y}]\nservice = {{ min = 1.2, max = 2 }}\n",
+        "[[gate]]\nname = \"{} {}\"\nfloor = \"concourse\"\nfrom = [{}, {y}]\nto = [{}, {y}]\nservice = {{ min = 1.2, "
+        "max = 2 }}\n",
         out ? "out" : "in", out ? i + 1 : i - 6, out ? 21.3 : 20.2, out ? 19.3 : 22.2, fmt::arg("y", y));
   }
   barrier.push_back(rectangle_ring(20, wall_from, 21.5, 34));
@@ -158,16 +159,18 @@ std::string station(uint64_t people) {
   const uint64_t departing = people - 2 * trains * per_train;
   const double end = kHeadway * static_cast<double>(trains);
   const auto platform = [](double y) { return fmt::format("56 {0}, 130 {0}, 130 {1}, 56 {1}, 56 {0}", y - 4, y + 4); };
-  std::string text = fmt::format(fmt::runtime(kStation), fmt::arg("platform1", platform(8)), fmt::arg("platform2", platform(26)),
-      fmt::arg("barrier", fmt::join(barrier, ", ")), fmt::arg("departing", departing),
-      fmt::arg("rate", static_cast<double>(departing + 1) / end), fmt::arg("end", end + 60));
+  std::string text =
+      fmt::format(fmt::runtime(kStation), fmt::arg("platform1", platform(8)), fmt::arg("platform2", platform(26)),
+                  fmt::arg("barrier", fmt::join(barrier, ", ")), fmt::arg("departing", departing),
+                  fmt::arg("rate", static_cast<double>(departing + 1) / end), fmt::arg("end", end + 60));
   for (const int n : {1, 2}) {
     const double y = 18 * n - 10;
     const double first = 2 + (n - 1) * kHeadway / 2;
-    text += fmt::format(fmt::runtime(kPlatform), fmt::arg("n", n), fmt::arg("y", y), fmt::arg("up", y - 2.1), fmt::arg("down", y + 2.1),
-        fmt::arg("edge", rectangle(66, y - 4, 128, y - 3.2)), fmt::arg("waiting", rectangle(64, y + 0.5, 110, y + 3.5)),
-        fmt::arg("first", first), fmt::arg("boarding", first + 15), fmt::arg("count", per_train),
-        fmt::arg("headway", kHeadway), fmt::arg("trains", trains));
+    text += fmt::format(fmt::runtime(kPlatform), fmt::arg("n", n), fmt::arg("y", y), fmt::arg("up", y - 2.1),
+                        fmt::arg("down", y + 2.1), fmt::arg("edge", rectangle(66, y - 4, 128, y - 3.2)),
+                        fmt::arg("waiting", rectangle(64, y + 0.5, 110, y + 3.5)), fmt::arg("first", first),
+                        fmt::arg("boarding", first + 15), fmt::arg("count", per_train), fmt::arg("headway", kHeadway),
+                        fmt::arg("trains", trains));
   }
   return text + gates;
 }

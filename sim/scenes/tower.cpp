@@ -31,7 +31,8 @@ struct Block {
     const double east = floor % 2 == 0 ? -1 : 1;
     for_each_well([&](int /*number*/, Position centre) {
       const auto wall = [&](double left, double bottom, double right, double top) {
-        rings.push_back(rectangle_ring(centre.x + east * left, centre.y + bottom, centre.x + east * right, centre.y + top));
+        rings.push_back(
+            rectangle_ring(centre.x + east * left, centre.y + bottom, centre.x + east * right, centre.y + top));
       };
       const double half = width + kWall / 2;
       const double end = kRun / 2 + 1.2 * width;
@@ -49,8 +50,11 @@ struct Block {
     std::string text;
     const double east = floor % 2 == 0 ? 1 : -1;
     for_each_well([&](int number, Position centre) {
-      text += fmt::format("[[stair]]\nname = \"stair {0}, {1} to {2}\"\nfloors = [\"floor {1}\", \"floor {2}\"]\nfrom = [{3}, {5}]\nto = [{4}, {5}]\nwidth = {6}\n",
-          number, floor, floor + 1, centre.x - east * kRun / 2, centre.x + east * kRun / 2, centre.y + east * (width + kWall) / 2, width);
+      text += fmt::format(
+          "[[stair]]\nname = \"stair {0}, {1} to {2}\"\nfloors = [\"floor {1}\", \"floor {2}\"]\nfrom = [{3}, {5}]\nto "
+          "= [{4}, {5}]\nwidth = {6}\n",
+          number, floor, floor + 1, centre.x - east * kRun / 2, centre.x + east * kRun / 2,
+          centre.y + east * (width + kWall) / 2, width);
     });
     return text;
   }
@@ -68,15 +72,19 @@ std::string tower(uint64_t people) {
 
   std::string text = fmt::format("version = 1\n[world]\nroute_cell = {}\n", side > 60 ? 0.5 : 0.25);
   for (int floor = 0; floor < kFloors; ++floor) {
-    text += fmt::format("[[floor]]\nname = \"floor {}\"\nelevation = {}\nwalkable = \"{}\"\n", floor, 3.4 * floor, block.plan(floor));
+    text += fmt::format("[[floor]]\nname = \"floor {}\"\nelevation = {}\nwalkable = \"{}\"\n", floor, 3.4 * floor,
+                        block.plan(floor));
     if (floor + 1 < kFloors) text += block.flights(floor);
     if (floor == 0) continue;
-    text += fmt::format("[[crowd]]\nname = \"floor {0}\"\nfloor = \"floor {0}\"\narea = \"{1}\"\ncount = {2}\nprofile = \"adults\"\n"
+    text += fmt::format(
+        "[[crowd]]\nname = \"floor {0}\"\nfloor = \"floor {0}\"\narea = \"{1}\"\ncount = {2}\nprofile = \"adults\"\n"
         "premovement = {{ distribution = \"lognormal\", mean = 15, sd = 12 }}\n",
-        floor, rectangle(0, 0, length, rows * side), people * floor / (kFloors - 1) - people * (floor - 1) / (kFloors - 1));
+        floor, rectangle(0, 0, length, rows * side),
+        people * floor / (kFloors - 1) - people * (floor - 1) / (kFloors - 1));
   }
   for (const auto& [name, y] : {std::pair{"south", 0.0}, {"north", rows * side - 1}})
-    text += fmt::format("[[exit]]\nname = \"{}\"\narea = \"{}\"\n", name, rectangle(0.3 * length, y, 0.7 * length, y + 1));
+    text +=
+        fmt::format("[[exit]]\nname = \"{}\"\narea = \"{}\"\n", name, rectangle(0.3 * length, y, 0.7 * length, y + 1));
   return text;
 }
 

@@ -30,7 +30,8 @@ Director::Director(const World& world, const State& state, Processor& processor)
 }
 
 void Director::before_step(uint32_t done, const DoorStates& shut) {
-  for (const Script::Switch& change : std::ranges::equal_range(world_.script.switches(), done, {}, &Script::Switch::step))
+  for (const Script::Switch& change :
+       std::ranges::equal_range(world_.script.switches(), done, {}, &Script::Switch::step))
     set_event(change.event, change.on);
   thinks_ = active() && (done + 1) % kStepsPerTick == 0;
   if (!thinks_) return;
@@ -48,8 +49,12 @@ std::vector<Desk> Director::desks() const { return processor_.fetch(view_.desks,
 
 BehaviourState Director::save() const {
   if (!active()) return {};
-  return {processor_.fetch(view_.conducts, ids_), desks(), processor_.fetch(view_.customers, world_.targets.customers),
-          processor_.fetch(view_.roused, world_.start_steps.size()), view_.events, hazards_.doors()};
+  return {processor_.fetch(view_.conducts, ids_),
+          desks(),
+          processor_.fetch(view_.customers, world_.targets.customers),
+          processor_.fetch(view_.roused, world_.start_steps.size()),
+          view_.events,
+          hazards_.doors()};
 }
 
 }  // namespace crowdsim

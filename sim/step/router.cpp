@@ -6,7 +6,8 @@
 namespace crowdsim {
 
 Router::Router(const World& world, const Hazards& hazards, const RouteState& state, Processor& processor)
-    : world_(world), hazards_(hazards),
+    : world_(world),
+      hazards_(hazards),
       processor_(processor),
       view_(world.navigation.view(processor)),
       state_{{}, {}, state.steps_to_show, state.steps_since_count} {
@@ -49,7 +50,8 @@ void Router::add_fields(std::vector<Goal>& goals) {
       return set_.fields.back().arrows;
     };
     goal.plain = plain ? add(nullptr) : open;
-    goal.wary = wary ? add(set_.congestion.tolls) : nullptr; }
+    goal.wary = wary ? add(set_.congestion.tolls) : nullptr;
+  }
   for (uint32_t i = 0; i < goals.size(); ++i) {
     const Field* field = navigation.field_of(i);
     if (field == nullptr) continue;

@@ -7,8 +7,8 @@
 
 namespace crowdsim {
 
-/// Keeps the fields up to date with doors, hazards and crowds. A job takes the conditions at one step, and its fields are shown
-/// a fixed number of steps later; a back end spreads the work over the steps between as it likes.
+/// Keeps the fields up to date with doors, hazards and crowds. A job takes the conditions at one step, and its fields
+/// are shown a fixed number of steps later; a back end spreads the work over the steps between as it likes.
 class Router {
  public:
   /// All but the state must outlive it.

@@ -7,7 +7,8 @@ namespace crowdsim {
 Scenery::Scenery(const World& world, const State& state, Processor& processor)
     : world_(world),
       processor_(processor),
-      director_(world, state, processor), router_(world, director_.hazards(), state.routes, processor),
+      director_(world, state, processor),
+      router_(world, director_.hazards(), state.routes, processor),
       step_(state.counters.step),
       planned_for_(state.errands.planned_for),
       errand_count_(state.errands.by_id.empty() ? 0 : state.arrivals.size()),
@@ -30,7 +31,9 @@ Scenery::Scenery(const World& world, const State& state, Processor& processor)
            processor(world.start_steps),
            nullptr,
            nullptr,
-           static_cast<uint32_t>(world.exits()), world.plan.joins().view(processor), world.plan.sheets()};
+           static_cast<uint32_t>(world.exits()),
+           world.plan.joins().view(processor),
+           world.plan.sheets()};
 }
 
 void Scenery::before_step(const CrowdView& crowd) {

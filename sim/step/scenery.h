@@ -4,8 +4,8 @@
 
 namespace crowdsim {
 
-/// All that changes in a run apart from the people and the readings: doors, routes, errands and behaviour. It does the host's
-/// part of a step for either back end.
+/// All that changes in a run apart from the people and the readings: doors, routes, errands and behaviour. It does the
+/// host's part of a step for either back end.
 class Scenery {
  public:
   /// The world and the processor must outlive it.

@@ -79,7 +79,8 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
                                     uint32_t step) {
   const RouteView& routes = view.routes;
   const Goal& goal = routes.goals[mind.goal];
-  if (goal.plain == nullptr) return {goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
+  if (goal.plain == nullptr)
+    return {goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
   const Point p = position_of(body);
   Bearing way = bearing(routes, goal.plain, p);
 

@@ -40,7 +40,8 @@ CROWDSIM_SHARED void for_each_image(const Seam& seam, JoinList joins, Point p, f
   const auto count = static_cast<int32_t>(across != 0 ? 1 : joins.last - joins.first);
   for (int32_t i = 0; i < count; ++i) {
     const Join* join = across != 0 ? nullptr : joins.first + i;
-    if (join == nullptr || join->within(range, p)) visit(Image{shifted(p, join == nullptr ? Point{across, 0} : join->shift), join});
+    if (join == nullptr || join->within(range, p))
+      visit(Image{shifted(p, join == nullptr ? Point{across, 0} : join->shift), join});
   }
 }
 

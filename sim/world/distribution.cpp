@@ -14,8 +14,9 @@ double log_variance(const Distribution& d) { return std::log1p(d.sd * d.sd / (d.
 /// The share below `value`, without the bounds.
 double share_below(const Distribution& d, double value) {
   if (d.kind == Kind::kExponential) return -std::expm1(-value / d.mean);
-  const double deviations = d.kind == Kind::kNormal ? (value - d.mean) / d.sd
-                                                    : (std::log(value / d.mean) + log_variance(d) / 2) / std::sqrt(log_variance(d));
+  const double deviations = d.kind == Kind::kNormal
+                                ? (value - d.mean) / d.sd
+                                : (std::log(value / d.mean) + log_variance(d) / 2) / std::sqrt(log_variance(d));
   return std::erfc(-deviations / std::numbers::sqrt2) / 2;
 }
 
@@ -25,8 +26,9 @@ double sample(const Distribution& d, Random random) {
   if (d.kind == Kind::kUniform || d.kind == Kind::kExponential) return quantile(d, random.uniform());
   for (int attempt = 0; d.kind != Kind::kConstant && attempt < 1000; ++attempt) {
     const double normal = random.normal();
-    const double value = d.kind == Kind::kNormal ? d.mean + d.sd * normal
-                                                 : d.mean * std::exp(std::sqrt(log_variance(d)) * normal - log_variance(d) / 2);
+    const double value = d.kind == Kind::kNormal
+                             ? d.mean + d.sd * normal
+                             : d.mean * std::exp(std::sqrt(log_variance(d)) * normal - log_variance(d) / 2);
     if (value >= d.min && value <= d.max) return value;
   }
   return std::clamp(d.mean, d.min, d.max);

@@ -65,8 +65,6 @@ void Doors::add(const Door& door, const Plan& plan) {
     schedule({step_at(limit.from), index, {}, refill_for(limit.flow, door.name.place)});
 }
 
-uint32_t Doors::index_of(const std::string& name) const {
-  return index_in(names, {name}, "door or obstacle");
-}
+uint32_t Doors::index_of(const std::string& name) const { return index_in(names, {name}, "door or obstacle"); }
 
 }  // namespace crowdsim

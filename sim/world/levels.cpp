@@ -182,8 +182,8 @@ void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
   const Shape cut = shape;
   for (const Landing& landing : landings) {
     for (const Landing& other : landings) {
-      if (&other == &landing || far_apart(landing.footprint, other.footprint) || landing.sill.intersection(other.footprint).area() +
-                                        landing.sill.intersection(other.sill).area() < kSliver)
+      if (&other == &landing || far_apart(landing.footprint, other.footprint) ||
+          landing.sill.intersection(other.footprint).area() + landing.sill.intersection(other.sill).area() < kSliver)
         continue;
       landing.flight->refuse(landing.end, fmt::format("runs into {} on floor {}; leave a landing between them",
                                                       other.flight->label(), name));

@@ -27,7 +27,8 @@ uint32_t hilbert_index(Point p) {
 
 std::vector<Party> parties_for(const Distribution& sizes, uint32_t first, uint64_t count, uint64_t seed) {
   Distribution widened = sizes;  // so that the least and the largest size are as likely as the others
-  if (sizes.kind == Distribution::Kind::kUniform) widened = {sizes.kind, sizes.mean, 0, sizes.min - 0.499, sizes.max + 0.499};
+  if (sizes.kind == Distribution::Kind::kUniform)
+    widened = {sizes.kind, sizes.mean, 0, sizes.min - 0.499, sizes.max + 0.499};
   std::vector<Party> parties;
   while (parties.size() < count) {
     const auto id = static_cast<uint32_t>(first + parties.size());
@@ -48,11 +49,13 @@ void sort_along_curve(std::vector<Point>& spots) {
 
 std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Party>& parties, uint64_t seed) {
   // Each group skips part of its share of the spare spots.
-  const double spare = static_cast<double>(spots.size() - parties.size()) / static_cast<double>(std::max<size_t>(parties.size(), 1));
+  const double spare =
+      static_cast<double>(spots.size() - parties.size()) / static_cast<double>(std::max<size_t>(parties.size(), 1));
   std::vector<Point> taken;
   while (taken.size() < parties.size()) {
     const Party party = parties[taken.size()];
-    const double ahead = static_cast<double>(taken.size()) + Random(seed, Purpose::kSite, party.first).uniform(0, party.size);
+    const double ahead =
+        static_cast<double>(taken.size()) + Random(seed, Purpose::kSite, party.first).uniform(0, party.size);
     const auto first = spots.begin() + static_cast<ptrdiff_t>(taken.size()) + static_cast<ptrdiff_t>(ahead * spare);
     taken.insert(taken.end(), first, first + party.size);
   }
@@ -67,9 +70,11 @@ std::vector<double> entry_times(const Crowd& crowd, uint64_t count, uint64_t see
   double so_far = 0;
   for (const Inflow& inflow : crowd.inflows) {
     so_far += inflow.count;
-    const auto people = static_cast<size_t>(std::llround(static_cast<double>(count) * (whole > 0 ? so_far / whole : 1))) - times.size();
+    const auto people =
+        static_cast<size_t>(std::llround(static_cast<double>(count) * (whole > 0 ? so_far / whole : 1))) - times.size();
     for (size_t i = 0; i < people; ++i) {
-      const double share = crowd.enters_evenly ? static_cast<double>(i) / static_cast<double>(people) : random.uniform();
+      const double share =
+          crowd.enters_evenly ? static_cast<double>(i) / static_cast<double>(people) : random.uniform();
       times.push_back(std::lerp(inflow.from, inflow.until, share));
     }
   }

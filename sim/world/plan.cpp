@@ -105,10 +105,10 @@ Shape Plan::walkable_part(const Text& wkt, const Level& level, const std::string
   if (!region_of(part).rings.empty()) return part;
   const auto [low, high] = written.bounds();
   const Position from = to_user(level.region.low);
-  throw InputError(wkt.place, fmt::format("{}, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}), lies outside the walkable "
-                                          "area, which spans ({:.2f}, {:.2f}) to {}",
-                                          what, low.x, low.y, high.x, high.y, from.x, from.y,
-                                          describe(level.region.high)));
+  throw InputError(wkt.place,
+                   fmt::format("{}, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}), lies outside the walkable "
+                               "area, which spans ({:.2f}, {:.2f}) to {}",
+                               what, low.x, low.y, high.x, high.y, from.x, from.y, describe(level.region.high)));
 }
 
 Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& what) const {

@@ -39,13 +39,16 @@ class Stranded {
     if (count_ == 0) return;
     std::string spots;
     for (const Point p : spots_) spots += (spots.empty() ? "" : " and ") + world_.plan.describe(p);
-    throw InputError(group_.place, fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across",
+    throw InputError(
+        group_.place,
+        fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across",
                     count_of_people(count_), group_.label, goal_, spots, 2 * group_.traits.largest_radius()));
   }
 
  private:
   [[nodiscard]] std::string name_of(const GoalKey& key) const {
-    return in_quotes(world_.goals.target_names()[key.exits.front()]) + (key.exits.size() > 1 ? " or any other goal" : "") + " of state " +
+    return in_quotes(world_.goals.target_names()[key.exits.front()]) +
+           (key.exits.size() > 1 ? " or any other goal" : "") + " of state " +
            in_quotes(world_.script.states().names()[key.state]);
   }
 
@@ -152,7 +155,8 @@ uint64_t close_spots(const Region& area, uint64_t people) {
 
 void add_source(World& world, const Group& group, const Region& area, const Crowd& crowd, uint32_t first) {
   if (group.count == 0) return;
-  std::vector<Point> spots = spots_for(world, group, area, close_spots(area, group.count), first, world.plan.walls().view(), {});
+  std::vector<Point> spots =
+      spots_for(world, group, area, close_spots(area, group.count), first, world.plan.walls().view(), {});
   if (spots.empty()) throw InputError(group.place, "nobody fits the area of " + group.label);
   sort_along_curve(spots);
   // A stride of the golden ratio puts those who follow each other far apart.
@@ -165,7 +169,8 @@ void add_source(World& world, const Group& group, const Region& area, const Crow
     const Party party = party_of(world, id);
     groups += party.first == id ? 1 : 0;
     const uint32_t step = std::max(step_at(times[party.first - first]), 1U);
-    const auto [body, mind] = first_member(world, group, id, spots[(groups * stride + id - party.first) % spots.size()], step);
+    const auto [body, mind] =
+        first_member(world, group, id, spots[(groups * stride + id - party.first) % spots.size()], step);
     world.entrants.push_back({body, mind, step});
     if (id - first < 4 * spots.size()) stranded.check(body, mind);
   }
@@ -174,7 +179,8 @@ void add_source(World& world, const Group& group, const Region& area, const Crow
 
 void fill_area(World& world, const Group& group, const Region& area, const Crowd& crowd, uint32_t id) {
   const uint64_t wanted = crowd.groups ? std::max(group.count, close_spots(area, group.count)) : group.count;
-  std::vector<Point> spots = spots_for(world, group, area, wanted, id, world.walls().view(world.start.gates.data()), world.start.bodies);
+  std::vector<Point> spots =
+      spots_for(world, group, area, wanted, id, world.walls().view(world.start.gates.data()), world.start.bodies);
   if (spots.size() < group.count) {
     throw InputError(group.place,
                      fmt::format("{} of {} do not fit its {:.1f} m2 without overlap; {} would",
@@ -255,7 +261,8 @@ void populate(World& world, const Scenario& scenario) {
     const std::optional<Distribution>& sizes = scenario.crowds[i].groups;
     if (!sizes) continue;
     while (world.parties.size() < first_ids[i]) world.parties.push_back({static_cast<uint32_t>(world.parties.size())});
-    std::ranges::copy(parties_for(*sizes, first_ids[i], world.groups[i].count, world.seed), std::back_inserter(world.parties));
+    std::ranges::copy(parties_for(*sizes, first_ids[i], world.groups[i].count, world.seed),
+                      std::back_inserter(world.parties));
   }
   // Listed people stand where they are told, so the others make way for them.
   for (size_t i = 0; i < world.groups.size(); ++i) {
@@ -263,7 +270,8 @@ void populate(World& world, const Scenario& scenario) {
   }
   for (size_t i = 0; i < world.groups.size(); ++i) {
     const Crowd& crowd = scenario.crowds[i];
-    if (const auto& area = world.groups[i].area) (crowd.inflows.empty() ? fill_area : add_source)(world, world.groups[i], *area, crowd, first_ids[i]);
+    if (const auto& area = world.groups[i].area)
+      (crowd.inflows.empty() ? fill_area : add_source)(world, world.groups[i], *area, crowd, first_ids[i]);
   }
   std::ranges::stable_sort(world.entrants, {}, &Entrant::step);
 

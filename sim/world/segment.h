@@ -11,7 +11,8 @@ struct alignas(16) Segment {
 
 /// `share` of the way along it.
 CROWDSIM_SHARED Point point_on(const Segment& s, float share) {
-  return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share), s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
+  return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share),
+          s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
 }
 
 /// Twice the signed area of a triangle: positive if `p` is to the left of the line from `a` to `b`.

@@ -41,7 +41,8 @@ GoalTable::GoalTable(const Scenario& scenario) {
   for (const Place& place : scenario.places) target_names_.push_back(place.name.value);
   for (const Counter& counter : scenario.counters) target_names_.push_back(counter.name.value);
   if (target_names_.size() > kMostGoals)
-    throw InputError(scenario.name, fmt::format("a scenario may have at most {} exits, places and counters", kMostGoals));
+    throw InputError(scenario.name,
+                     fmt::format("a scenario may have at most {} exits, places and counters", kMostGoals));
 }
 
 uint32_t GoalTable::target_named(const Text& name) const { return index_in(target_names_, name, "place"); }
@@ -66,7 +67,8 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
   return static_cast<uint16_t>(index);
 }
 
-Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals) : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
+Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals)
+    : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
   int32_t smallest = INT32_MAX;
   int32_t largest = 0;
   for (const auto& [share, profile] : mix_) {
@@ -118,9 +120,9 @@ std::pair<Body, Mind> Traits::draw(uint32_t id, Party party, Point where, const 
   double speed = listed.speed >= 0 ? listed.speed : HUGE_VAL;
   for (uint32_t member = party.first; listed.speed < 0 && member < party.first + party.size; ++member)
     speed = std::min(speed, sample(profile_of(member).speed, {seed_, Purpose::kSpeed, member}));
-  const std::vector<uint16_t>& choice = listed.goal >= 0
-                                            ? listed_choices_.at(static_cast<size_t>(listed.goal))
-                                            : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
+  const std::vector<uint16_t>& choice =
+      listed.goal >= 0 ? listed_choices_.at(static_cast<size_t>(listed.goal))
+                       : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
   const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
   return {{where.x, where.y, 0, radius},
           {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
@@ -136,7 +138,8 @@ std::optional<uint16_t> Traits::out_of_reach(const Navigation& navigation, Point
 }
 
 bool Traits::can_leave(const Navigation& navigation, Point p) const {
-  return !out_of_reach(navigation, p) && std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
+  return !out_of_reach(navigation, p) &&
+         std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
 }
 
 }  // namespace crowdsim

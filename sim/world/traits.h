@@ -37,7 +37,8 @@ class Traits {
   Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals);
 
   /// `listed` overrides what it states. A group has one goal, and the speed of its slowest.
-  [[nodiscard]] std::pair<Body, Mind> draw(uint32_t id, Party party, Point where, const ListedPerson& listed = {}) const;
+  [[nodiscard]] std::pair<Body, Mind> draw(uint32_t id, Party party, Point where,
+                                           const ListedPerson& listed = {}) const;
   /// In seconds.
   [[nodiscard]] double premovement(uint32_t id, const ListedPerson& listed) const;
 

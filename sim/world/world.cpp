@@ -33,7 +33,8 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
 const Scenario& with_unique_names(const Scenario& scenario) {
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
   require_unique_names("exit", scenario.exits);
-  require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters, scenario.hazards);
+  require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters,
+                       scenario.hazards);
   require_unique_names("event", scenario.events);
   require_unique_names("crowd", scenario.crowds);
   require_unique_names("line", scenario.lines);
@@ -46,8 +47,16 @@ std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const S
   std::vector<Group> groups;
   for (const Crowd& crowd : scenario.crowds) {
     const std::string label =
-        (crowd.inflows.empty() ? "crowd " : "source ") + (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
-    Group group{crowd.name.value,   label, crowd.name.place, Traits(crowd, model, scenario.seed, states.first_of(crowd), goals), std::nullopt, crowd.people.size(), plan.level_named(crowd.floor), !crowd.inflows.empty()};
+        (crowd.inflows.empty() ? "crowd " : "source ") +
+        (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
+    Group group{crowd.name.value,
+                label,
+                crowd.name.place,
+                Traits(crowd, model, scenario.seed, states.first_of(crowd), goals),
+                std::nullopt,
+                crowd.people.size(),
+                plan.level_named(crowd.floor),
+                !crowd.inflows.empty()};
     if (!crowd.area.value.empty()) {
       const Region& area = group.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
       group.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
@@ -79,7 +88,9 @@ Outbreak outbreak_of(const Hazard& hazard, const Plan& plan, const Raster& raste
   const std::string label = "hazard " + in_quotes(hazard.name.value);
   const double half = 0.51 * raster.cell_size();
   const auto [x, y] = hazard.at;
-  const Text area = hazard.area.value.empty() ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place} : hazard.area;
+  const Text area = hazard.area.value.empty()
+                        ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place}
+                        : hazard.area;
   Outbreak outbreak{hazard, {}};
   const std::optional<Point> at = plan.to_lattice(hazard.at, plan.level_named(hazard.floor));
   raster.for_each_cell(plan.clip(area, hazard.floor, label), [&](uint32_t cell) {
@@ -96,23 +107,25 @@ Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint
   // three cells. So a job holds up no frame, and counts cost a share of the run.
   const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
   const double job = std::clamp(cells / 100'000, 6.0, 120.0);
-  const double between =
-      std::max({job, std::clamp(cells / static_cast<double>(people + 1), 60.0, scenario.hazards.empty() ? 300.0 : 120.0), cells / 50'000});
+  const double between = std::max(
+      {job, std::clamp(cells / static_cast<double>(people + 1), 60.0, scenario.hazards.empty() ? 300.0 : 120.0),
+       cells / 50'000});
   return {scenario.avoid_jams, static_cast<int32_t>(job), static_cast<int32_t>(between)};
 }
 
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {plan.walkable(), seam.period == 0 ? plan.edges() : edges_round(plan.walkable(), seam),
-          plan.extent(), all_doors.regions};
+  return {plan.walkable(), seam.period == 0 ? plan.edges() : edges_round(plan.walkable(), seam), plan.extent(),
+          all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Processor& processor)
     : name(scenario.name),
       seed(scenario.seed),
       plan(with_unique_names(scenario)),
-      goals(scenario), script(scenario),
+      goals(scenario),
+      script(scenario),
       route_cell(scenario.route_cell) {
   if (scenario.periodic) {
     if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
@@ -132,8 +145,10 @@ World::World(const Scenario& scenario, Processor& processor)
   uint64_t people = 0;
   float widest = kSmallestRadius;
   for (const Group& group : groups) {
- // A crowd that is too large for its area is refused later, with the more useful number.
-    people += group.area && !group.is_source ? std::min(group.count, packing_bound(*group.area, group.traits.largest_radius())) : group.count;
+    // A crowd that is too large for its area is refused later, with the more useful number.
+    people += group.area && !group.is_source
+                  ? std::min(group.count, packing_bound(*group.area, group.traits.largest_radius()))
+                  : group.count;
     widest = std::max(widest, group.traits.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");

@@ -64,8 +64,8 @@ struct World {
   State start;
   std::vector<Entrant> entrants;      ///< By step, then id.
   std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.
-  std::vector<Party> parties;  ///< Per id, as far as the last who is in a group.
-  uint32_t last_due = 0;  ///< By this step, all that the scenario times is due to have begun.
+  std::vector<Party> parties;         ///< Per id, as far as the last who is in a group.
+  uint32_t last_due = 0;              ///< By this step, all that the scenario times is due to have begun.
   Instruments instruments;
   std::vector<std::string> warnings;
 };

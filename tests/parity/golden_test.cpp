@@ -12,12 +12,19 @@ namespace {
 struct Golden {
   const char* scene;
   const char* model;
-  std::string_view hash;  ///< After 1,000 steps.
+  std::string_view hash;
+  std::optional<uint64_t> agents{};
+  int steps = 1000;
 };
 
 constexpr std::array kBuiltIn{
     Golden{"city", "calibrated", "fa93fa709c25935f"},
     Golden{"hall", "calibrated", "5dff0c1650dfeb5e"},
+    Golden{"station", "calibrated", "0000000000000001", {}, 6000},
+    Golden{"stadium", "calibrated", "0000000000000002", 400, 9000},
+    Golden{"tower", "calibrated", "0000000000000003", 500, 3000},
+    Golden{"festival", "calibrated", "0000000000000004", 600, 5400},
+    Golden{"flock", "calibrated", "0000000000000005", 600},
     Golden{"city", "classic", "a4c06cfb22702754"},
     Golden{"hall", "classic", "96f7fd82b4623648"},
 };
@@ -30,10 +37,11 @@ constexpr std::array kRealPlans{
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {
   for (const Golden& golden : all) {
-    const Scenario scenario = load_scenario(folder / golden.scene, {.seed = {}, .agents = {}, .model = golden.model});
+    const Scenario scenario =
+        load_scenario(folder / golden.scene, {.seed = {}, .agents = golden.agents, .model = golden.model});
     for (const Compute& compute : computes) {
       Simulation simulation(scenario, compute);
-      simulation.step(1000);
+      simulation.step(golden.steps);
       INFO(scenario.name, ", ", scenario.model.name.value, ", lanes ", compute.max_lanes);
       CHECK(fmt::format("{:016x}", simulation.state_hash()) == std::string(golden.hash));
     }

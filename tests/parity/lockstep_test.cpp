@@ -14,8 +14,9 @@ std::string difference(const Simulation& a, const Simulation& b) {
   const Statistics left = a.statistics();
   const Statistics right = b.statistics();
   if (a.state_hash() == b.state_hash()) {
-    const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route && left.states == right.states &&
-                      left.mean_speed == right.mean_speed && left.mean_forward_speed == right.mean_forward_speed;
+    const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route &&
+                      left.states == right.states && left.mean_speed == right.mean_speed &&
+                      left.mean_forward_speed == right.mean_forward_speed;
     if (a.backend().readings() != b.backend().readings()) return "the measurements";
     return same ? "" : "the statistics";
   }
@@ -121,7 +122,8 @@ void check_lockstep(const std::vector<Compute>& others) {
                                        rush(model),
                                        lopsided(model),
                                        ring(model),
-                                       changing(model), lively(model)};
+                                       changing(model),
+                                       lively(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);
       std::vector<Simulation> rivals;

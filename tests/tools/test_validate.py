@@ -7,7 +7,7 @@ def test_the_guidelines_and_door_flows_pass(crowdsim):
     checks = crowdsim.json("result.json")["checks"]
     assert all(check["passed"] and check["expected"] and check["measured"] is not None for check in checks)
     cases = {check["name"].split(":")[0] for check in checks}
-    assert {f"RiMEA {number}" for number in (1, 4, 5, 6, 7, 9, 10, 11, 12, 15, 16)} | {"IMO 4", "IMO 8"} <= cases
+    assert {f"RiMEA {number}" for number in range(1, 17)} | {"IMO 4", "IMO 8"} <= cases
 
 
 def test_the_experiments_pass(crowdsim, data):

@@ -134,10 +134,12 @@ void add_window(CLI::App& app, engine::AppOptions& options, double& speed, CLI::
             ->excludes(bench),
         app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file")->type_name("FILE"),
         add_number(app, "--speed", speed, 0.1, 100.0, "Simulated seconds per second (1)")->excludes(bench),
-        add_choice<std::optional<ColourBy>>(app, "--colour", options.colour, {"speed", "goal", "state"}, {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState},
- "What people's colours show (state if there are several, else speed)"),
- app.add_option("--floor", options.floor, "Show only this floor")->type_name("NAME"),
- add_number(app, "--start", options.start, 0.0, kLatestTime, "Simulate this many seconds before the first frame")->excludes(bench),
+        add_choice<std::optional<ColourBy>>(app, "--colour", options.colour, {"speed", "goal", "state"},
+                                            {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState},
+                                            "What people's colours show (state if there are several, else speed)"),
+        app.add_option("--floor", options.floor, "Show only this floor")->type_name("NAME"),
+        add_number(app, "--start", options.start, 0.0, kLatestTime, "Simulate this many seconds before the first frame")
+            ->excludes(bench),
         app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900)")
             ->check(CLI::Range(64, 8192).description(""))
             ->type_name("WIDTH HEIGHT"),

@@ -26,17 +26,20 @@ bool is_plan_file(const std::filesystem::path& file) {
 void print_plan(const Plan& plan) {
   const Position low = plan.low();
   const Position high = plan.high();
-  fmt::print("plan: {:.1f} x {:.1f} m, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f})\n", high.x - low.x, high.y - low.y, low.x, low.y, high.x, high.y);
+  fmt::print("plan: {:.1f} x {:.1f} m, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f})\n", high.x - low.x, high.y - low.y,
+             low.x, low.y, high.x, high.y);
   for (const Level& level : plan.levels()) {
     const Region& floor = level.region;
     const size_t parts = level.shape.parts();
     if (level.is_stair()) {
-      fmt::print("stair, ramp or escalator {}: from {} up to {}; seen from above, {:.2f} m/s up and {:.2f} m/s down\n", in_quotes(level.name),
-                 in_quotes(plan.levels()[level.floors[0]].name), in_quotes(plan.levels()[level.floors[1]].name), level.slope.up, level.slope.down);
+      fmt::print("stair, ramp or escalator {}: from {} up to {}; seen from above, {:.2f} m/s up and {:.2f} m/s down\n",
+                 in_quotes(level.name), in_quotes(plan.levels()[level.floors[0]].name),
+                 in_quotes(plan.levels()[level.floors[1]].name), level.slope.up, level.slope.down);
     } else {
-      fmt::print("{}: {:.1f} m2; parts: {}, obstacles: {}, wall segments: {}\n",
-                 level.name.empty() ? "walkable" : fmt::format("floor {} at {:g} m", in_quotes(level.name), level.elevation),
-                 floor.area, parts, floor.rings.size() - std::min(floor.rings.size(), parts), floor.edges().size());
+      fmt::print(
+          "{}: {:.1f} m2; parts: {}, obstacles: {}, wall segments: {}\n",
+          level.name.empty() ? "walkable" : fmt::format("floor {} at {:g} m", in_quotes(level.name), level.elevation),
+          floor.area, parts, floor.rings.size() - std::min(floor.rings.size(), parts), floor.edges().size());
     }
   }
 }
@@ -46,9 +49,11 @@ void print_behaviour(const World& world) {
     const Target& target = world.targets.all[i];
     const std::string name = in_quotes(world.goals.target_names()[i]);
     if (target.kind == Target::kCounter) {
-      fmt::print("counter or gate {}: servers: {}, room in the queue: {}\n", name, target.servers.count, target.spots.count);
+      fmt::print("counter or gate {}: servers: {}, room in the queue: {}\n", name, target.servers.count,
+                 target.spots.count);
     } else {
-      fmt::print("place {}: {:.1f} m2, {} spots\n", name, world.targets.regions[i].area, with_commas(target.spots.count));
+      fmt::print("place {}: {:.1f} m2, {} spots\n", name, world.targets.regions[i].area,
+                 with_commas(target.spots.count));
     }
   }
   for (const Behaviour& state : world.script.states().all()) {
@@ -75,7 +80,8 @@ void print_world(const World& world) {
   print_behaviour(world);
   for (const Group& group : world.groups) {
     fmt::print("{}: {}", group.label, count_of_people(group.count));
-    if (group.area && !group.is_source) fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
+    if (group.area && !group.is_source)
+      fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
     fmt::print("\n");
   }
   const Instruments& instruments = world.instruments;

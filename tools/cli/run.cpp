@@ -35,7 +35,8 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename();
-    if (name == kSummary || std::ranges::count(kTableFiles, name) > 0 || std::regex_match(name, trajectory)) files.push_back(entry.path());
+    if (name == kSummary || std::ranges::count(kTableFiles, name) > 0 || std::regex_match(name, trajectory))
+      files.push_back(entry.path());
   }
   std::ranges::sort(files, {}, [](const fs::path& file) { return std::pair{file.filename() != kSummary, file}; });
   return files;
@@ -61,7 +62,8 @@ void require_free(const fs::path& folder, bool overwrite) {
   }
   const std::vector<fs::path> earlier = result_files(folder);
   if (overwrite || earlier.empty()) return;
-  throw InputError(earlier.front().string(), "this result of an earlier run would be lost; choose another --out, or add --overwrite");
+  throw InputError(earlier.front().string(),
+                   "this result of an earlier run would be lost; choose another --out, or add --overwrite");
 }
 
 void clear(const fs::path& folder) {
@@ -159,12 +161,16 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
     if (world.plan.floors() > 1) summary["jams"].back()["floor"] = world.plan.levels()[jam.floor].name;
   }
-  for (uint32_t i = 0; world.plan.floors() > 1 && i < world.plan.floors(); ++i) summary["floors"].push_back(world.plan.levels()[i].name);
+  for (uint32_t i = 0; world.plan.floors() > 1 && i < world.plan.floors(); ++i)
+    summary["floors"].push_back(world.plan.levels()[i].name);
   for (size_t i = 0; i < end.states.size(); ++i) summary["states"][simulation.state_names()[i]] = end.states[i];
   auto name = world.goals.target_names().end() - std::ssize(end.counters);
   for (const Service& service : end.counters) {
-    summary["counters"][*name++] = {{"served", service.served}, {"queuing", service.queuing}, {"longest_queue", service.longest_queue},
-                                    {"mean_wait_s", service.mean_wait}, {"mean_service_s", service.mean_service}};
+    summary["counters"][*name++] = {{"served", service.served},
+                                    {"queuing", service.queuing},
+                                    {"longest_queue", service.longest_queue},
+                                    {"mean_wait_s", service.mean_wait},
+                                    {"mean_service_s", service.mean_service}};
   }
   return summary;
 }
@@ -180,7 +186,8 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
                      "people who walk in a fixed direction never arrive, so this run needs --until");
   }
   if (const Behaviour* state = simulation.world().script.states().endless(); state != nullptr && !options.until)
-    throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) + ", so this run needs --until");
+    throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) +
+                                            ", so this run needs --until");
   announce(simulation, setup.compute);
   clear(options.out);
   stop_gently_on_signals();

@@ -24,12 +24,16 @@ Scenario building(const std::vector<std::string>& floors, double storey, const s
 
 Stair& add_stair(Scenario& scenario, int lower, Position bottom, Position top, double width) {
   return scenario.stairs.emplace_back(Stair{{fmt::format("stair {}", scenario.stairs.size() + 1)},
-                                            {{{std::to_string(lower)}, {std::to_string(lower + 1)}}}, bottom, top, width});
+                                            {{{std::to_string(lower)}, {std::to_string(lower + 1)}}},
+                                            bottom,
+                                            top,
+                                            width});
 }
 
 /// 10 m along the slope. The bounds are those of test 1: 0.4 m, 1 s and 5 %.
 Case rimea_2_or_3(bool up) {
-  Scenario scenario = building({rectangle(-5, 0, 0, 2), rectangle(8, 0, 13, 2)}, 6, up ? rectangle(12, 0, 13, 2) : rectangle(-5, 0, -4, 2), up ? 1 : 0);
+  Scenario scenario = building({rectangle(-5, 0, 0, 2), rectangle(8, 0, 13, 2)}, 6,
+                               up ? rectangle(12, 0, 13, 2) : rectangle(-5, 0, -4, 2), up ? 1 : 0);
   Stair& stair = add_stair(scenario, 0, {0, 1}, {8, 1}, 2);
   stair.speed_up = 0.6;
   stair.speed_down = 0.9;
@@ -92,7 +96,8 @@ Case rimea_8(bool full) {
   const auto add = [&](double mean, double spread) {
     const Distribution speed{Distribution::Kind::kUniform, mean, 0, mean - spread, mean + spread};
     test.trials.push_back({three_storeys(speed), time_to_clear});
-    labels.push_back(spread == 0 ? fmt::format("time, all at {} m/s", mean) : fmt::format("time at {} +- {} m/s", mean, spread));
+    labels.push_back(spread == 0 ? fmt::format("time, all at {} m/s", mean)
+                                 : fmt::format("time at {} +- {} m/s", mean, spread));
   };
   for (const double mean : full ? std::vector{0.5, 0.75, 1.0, 1.25, 1.5} : std::vector{1.0, 1.5}) add(mean, 0);
   for (const double spread : full ? std::vector{0.25, 0.5} : std::vector{0.5}) add(1, spread);
@@ -108,41 +113,50 @@ Case rimea_8(bool full) {
 }
 
 Case rimea_13() {
-  Scenario scenario = building({joined({rectangle(0, 0, 5, 8), rectangle(5, 3, 17, 5)}), rectangle(19.6, 3, 20.6, 5)}, 1.5, rectangle(20.1, 3, 20.6, 5), 1);
+  Scenario scenario = building({joined({rectangle(0, 0, 5, 8), rectangle(5, 3, 17, 5)}), rectangle(19.6, 3, 20.6, 5)},
+                               1.5, rectangle(20.1, 3, 20.6, 5), 1);
   add_stair(scenario, 0, {17, 4}, {19.6, 4}, 2);
   add_crowd(scenario, rectangle(0, 0, 5, 8), 150).profiles = {{"adults", 1}};
-  for (const std::string& area : {rectangle(3, 3, 5, 5), rectangle(7, 3, 9, 5), rectangle(15, 3, 17, 5)}) add_area(scenario, area);
+  for (const std::string& area : {rectangle(3, 3, 5, 5), rectangle(7, 3, 9, 5), rectangle(15, 3, 17, 5)})
+    add_area(scenario, area);
   const auto observe = [](Simulation& simulation) {
     const Timeline timeline = run_until(simulation, 300);
-    const auto density = [&](size_t area, double from, double to) { return timeline.occupancy(area, from, to).density; };
-    return Numbers{density(0, 5, 30), density(1, 15, 30), density(2, 12, 18), density(2, 30, 45), clear_time(simulation)};
+    const auto density = [&](size_t area, double from, double to) {
+      return timeline.occupancy(area, from, to).density;
+    };
+    return Numbers{density(0, 5, 30), density(1, 15, 30), density(2, 12, 18), density(2, 30, 45),
+                   clear_time(simulation)};
   };
   return {"RiMEA 13", 2, {{scenario, observe}}, [](const Runs& runs) {
             const Numbers& run = runs[0];
-            return Checks{noted("density in the corridor", run[1], "1/m2"),
-                          between("density at the room's exit", run[0], run[1], HUGE_VAL, "1/m2"),
-                          noted("density at the stair's foot, early", run[2], "1/m2"),
-                          between("density at the stair's foot, later", run[3], std::max(run[1], run[2]), HUGE_VAL, "1/m2"),
-                          between("time", run[4], -HUGE_VAL, 300, "s")};
+            return Checks{
+                noted("density in the corridor", run[1], "1/m2"),
+                between("density at the room's exit", run[0], run[1], HUGE_VAL, "1/m2"),
+                noted("density at the stair's foot, early", run[2], "1/m2"),
+                between("density at the stair's foot, later", run[3], std::max(run[1], run[2]), HUGE_VAL, "1/m2"),
+                between("time", run[4], -HUGE_VAL, 300, "s")};
           }};
 }
 
 /// From one upper room to another: 24 m down one stair and up another, or round a corridor on the same floor.
 Case rimea_14() {
   static constexpr std::array kDetours{4, 7, 20};
-  Case test{"RiMEA 14", 2, {}, [](const Runs& runs) {
-              Checks checks;
-              for (size_t i = 0; i < runs.size(); ++i)
-                checks.push_back(noted(fmt::format("take the stairs if the level way is about {} m longer", 2 * kDetours[i]), runs[i][0], "%"));
-              return checks;
-            }};
+  Case test{
+      "RiMEA 14", 2, {}, [](const Runs& runs) {
+        Checks checks;
+        for (size_t i = 0; i < runs.size(); ++i)
+          checks.push_back(noted(fmt::format("take the stairs if the level way is about {} m longer", 2 * kDetours[i]),
+                                 runs[i][0], "%"));
+        return checks;
+      }};
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, 300);
     return Numbers{simulation.statistics().finished() ? static_cast<double>(passages_of(simulation)[0].size()) : NAN};
   };
   for (const double detour : kDetours) {
-    const std::string upper = joined({rectangle(-8, -4, 0, 4), rectangle(24, -4, 32, 4), rectangle(-2, 0, 0, detour + 3),
-                                      rectangle(-2, detour + 1, 26, detour + 3), rectangle(24, 0, 26, detour + 3)});
+    const std::string upper =
+        joined({rectangle(-8, -4, 0, 4), rectangle(24, -4, 32, 4), rectangle(-2, 0, 0, detour + 3),
+                rectangle(-2, detour + 1, 26, detour + 3), rectangle(24, 0, 26, detour + 3)});
     Scenario scenario = building({rectangle(5, -1, 19, 1), upper}, 3, rectangle(31, -4, 32, 4), 1);
     add_stair(scenario, 0, {5, 0}, {0, 0}, 2);
     add_stair(scenario, 0, {19, 0}, {24, 0}, 2);
@@ -158,7 +172,8 @@ Case rimea_14() {
 }  // namespace
 
 void add_stairs(Suite& suite, const Options& options) {
-  suite.cases.insert(suite.cases.end(), {rimea_2_or_3(true), rimea_2_or_3(false), rimea_8(options.full), rimea_13(), rimea_14()});
+  suite.cases.insert(suite.cases.end(),
+                     {rimea_2_or_3(true), rimea_2_or_3(false), rimea_8(options.full), rimea_13(), rimea_14()});
 }
 
 }  // namespace crowdsim::validation

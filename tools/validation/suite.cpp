@@ -90,7 +90,8 @@ void add_mean_errors(Checks& checks) {
 
 Suite make_suite(const Options& options) {
   Suite suite;
-  for (const auto add : {add_guidelines, add_stairs, add_rings, add_manners, add_doors, add_experiments}) add(suite, options);
+  for (const auto add : {add_guidelines, add_stairs, add_rings, add_manners, add_doors, add_experiments})
+    add(suite, options);
   if (options.only.empty()) return suite;
   const auto selects = [](const std::string& words, const Case& one) {
     return (one.name + ' ').starts_with(words + ' ');
