@@ -139,9 +139,10 @@ CROWDSIM_SHARED Intent flock(const Actor& actor) {
   });
   if (mates == 0) return roam(actor);
   const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };
-  const Vec urge = (value(centre) * role.cohesion + (value(course) - heading * to_float(mates)) * role.alignment) *
-                       (1 / to_float(mates)) -
-                   value(crowding) * role.separation;
+  const Vec urge =
+      (value(centre) * role.cohesion + (value(course) - heading * to_float(mates)) * (2 * role.alignment)) *
+          (1 / to_float(mates)) -
+      value(crowding) * role.separation;
   const float whim = 0.1F * (share_of(actor.whim(2)) - 0.5F);
   return {
       round_walls(actor, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning, whim),

@@ -79,6 +79,7 @@ struct Post {
   Point at;
   Vec heading;
   uint32_t tick = 0;
+  uint32_t since = 0;
   uint16_t state = 0;
   uint16_t target = 0;
   uint8_t visits = 0;

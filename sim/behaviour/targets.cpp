@@ -8,6 +8,7 @@
 #include "sim/core/text.h"
 #include "sim/nav/sight.h"
 #include "sim/scenes/scenes.h"
+#include "sim/world/parties.h"
 
 namespace crowdsim {
 namespace {
@@ -127,6 +128,8 @@ void Targets::add_area(const Plan& plan, const Place& place, Target::Kind kind) 
       const Position p = plan.to_user(spot);
       return (p.x - front->x) * (p.x - front->x) + (p.y - front->y) * (p.y - front->y);
     });
+  } else if (kind == Target::kPlace) {
+    sort_along_curve(own);
   }
   all.push_back({.kind = kind, .counted = kind == Target::kSeats, .spots = append(spots, own), .servers = {}});
 }

@@ -52,8 +52,10 @@ CROWDSIM_SHARED bool holds(const Actor& actor, const Rule& rule, uint32_t number
   const RouteView& routes = actor.view.routes;
   if (rule.arrival && actor.conduct.phase != Phase::kThere) return false;
   if (rule.event != kNone && (script.events >> rule.event & 1) == 0) return false;
-  if (rule.after != kNone && script.tick - actor.conduct.since < script.ticks(rule.after, actor.fate(1000 + number)))
-    return false;
+  if (rule.arrival || rule.after != kNone) {
+    const uint32_t least = rule.after == kNone ? 0 : script.ticks(rule.after, actor.fate(1000 + number));
+    if (script.tick - actor.conduct.since < least || ticks_together(actor) < static_cast<int32_t>(least)) return false;
+  }
   if (rule.chance != kNone && script.lot(actor.party.first, script.tick, 1000 + number) > rule.chance) return false;
   if (rule.in != kNone && !routes.exits[rule.in].holds(routes.edges, actor.at())) return false;
   if (rule.sees_target != kNone && !sees_target(actor, script.targets[rule.sees_target], rule.within)) return false;

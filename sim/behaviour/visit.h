@@ -74,11 +74,11 @@ CROWDSIM_SHARED void bid(const Actor& actor, float distance) {
              static_cast<uint64_t>(to_bits(distance)) << 32 | actor.id);
 }
 
-/// Any spot in sight. A group's first try is a row of spots.
+/// Any spot in sight. A group's first try is a run of spots, which lie together.
 CROWDSIM_SHARED void look_for_spot(Actor& actor, const Target& place) {
   const bool together = actor.conduct.held == 0 && actor.role().action != Action::kWander;
-  const uint32_t index =
-      high_product(together ? actor.fate(2) : actor.whim(3), place.spots.count) + actor.id - actor.party.first;
+  const uint32_t starts = place.spots.count - lesser(actor.party.size, place.spots.count) + 1;
+  const uint32_t index = high_product(together ? actor.fate(2) : actor.whim(3), starts) + actor.id - actor.party.first;
   actor.conduct.spot = actor.script.spots[place.spots.first + index % place.spots.count];
   if (actor.has_way_to(actor.conduct.spot)) {
     actor.conduct.phase = Phase::kNearing;

@@ -72,12 +72,18 @@ struct GaugeView {
     const Point to = position_of(after);
     // A move across a seam or a join is looked at from both sides.
     const bool jumped = length(to - from) > kWallReach;
-    const Point onward = !jumped            ? to
-                         : seam.period == 0 ? sheets.beside(to, from)
-                                            : Point{to.x + seam.image(to.x), to.y};
+    Point onward = to;
+    Point earlier = from;
+    if (jumped) {
+      onward = seam.period == 0 ? sheets.beside(to, from) : Point{to.x + seam.image(to.x), to.y};
+      // It is drawn out by a centimetre, or rounding could take it past a line that lies on the join.
+      const Vec more = unit(onward - from) * 0.01F;
+      earlier = to + (from - onward - more);
+      onward = onward + more;
+    }
     for (uint32_t line = 0; line < line_count; ++line) {
       int way = crossing_of(lines[line], from, onward);
-      if (way == 0 && jumped) way = crossing_of(lines[line], to + (from - onward), to);
+      if (way == 0 && jumped) way = crossing_of(lines[line], earlier, to);
       if (way == 0) continue;
       Crossing& first = crossings[size_t{id} * line_count + line];
       if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);

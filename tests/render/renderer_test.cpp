@@ -55,6 +55,35 @@ TEST_CASE("floor, obstacles, exits and people are drawn where they are" * doctes
   CHECK_FALSE(shows(pixels, {9.5, 3}, render::kFloorColour));
 }
 
+TEST_CASE("a chosen floor shows its own people, by state, and its own hazards" * doctest::test_suite("render")) {
+  const std::string plan = "walkable = '" + rectangle(0, 0, 10, 6) + "'\n";
+  Simulation simulation(
+      from_toml(
+          "[[floor]]\nname = 'low'\n" + plan + "[[floor]]\nname = 'high'\n" + plan +
+          area_table("crowd", "a", rectangle(1.5, 3.5, 2.5, 4.5), "count = 1\nstate = 'a'") +
+          area_table("crowd", "b", rectangle(4.5, 3.5, 5.5, 4.5), "count = 1\nstate = 'b'\nfloor = 'high'") +
+          area_table("hazard", "fire", rectangle(7, 1, 9, 3), "floor = 'high'\nbuild_up = 0") +
+          "[[state]]\nname = 'a'\nwait = true\nendless = true\n[[state]]\nname = 'b'\nwait = true\nendless = true"),
+      kCpu);
+  simulation.step(12);
+  const render::Offscreen context(kSize);
+  const World& world = simulation.world();
+  render::Renderer renderer(world, true);
+  render::Camera camera;
+  camera.resize(kSize);
+  camera.look_at(world.plan.to_lattice({5, 3}).value_or(Point{}), 10);
+  const glm::vec4 fire = glm::mix(render::kFloorColour, render::hazard_colour(0), render::hazard_colour(0)[3]);
+  for (const uint32_t floor : {0, 1}) {
+    renderer.show_floor(world.plan, floor);
+    renderer.draw(simulation, camera, render::ColourBy::kState);
+    const std::vector<glm::u8vec3> pixels = render::read_pixels(kSize);
+    for (const Person& person : simulation.people())
+      CHECK(shows(pixels, {person.position.x - 0.1, person.position.y},
+                  person.floor == floor ? render::state_colours(world)[person.state] : render::kFloorColour));
+    CHECK(shows(pixels, {8, 2}, floor == 1 ? fire : render::kFloorColour));
+  }
+}
+
 TEST_CASE("zooming keeps the place under the pointer" * doctest::test_suite("render")) {
   render::Camera camera;
   camera.resize(kSize);

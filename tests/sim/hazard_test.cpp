@@ -101,8 +101,7 @@ TEST_CASE("alarm comes to those who see the hazard, and passes to those who see 
   };
   CHECK(fleeing(0.9) == 0);
   CHECK(fleeing(3) == 1);
-  CHECK(simulation.people()[0].desired_speed ==
-        doctest::Approx(1.5 * simulation.people()[2].desired_speed).epsilon(0.01));
+  CHECK(simulation.people()[0].desired_speed == doctest::Approx(1.5 * 1.34).epsilon(0.01));
   CHECK(fleeing(13) == 2);
   CHECK(fleeing(60) == 0);
   CHECK(simulation.statistics().arrived == 2);

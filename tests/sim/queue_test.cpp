@@ -114,7 +114,7 @@ TEST_CASE("a crowd forms a line round a corner, and is served in its order at th
   REQUIRE(line.size() > 18);
   const uint64_t served = simulation.statistics().counters[0].served;
   std::vector<uint32_t> order;
-  run_for(simulation, 105, [&] {
+  run_for(simulation, 60, [&] {
     for (const Person& person : simulation.people()) {
       const bool was_in_line = std::ranges::count(line, person.id, &std::pair<double, uint32_t>::second) > 0;
       if (was_in_line && person.state == 1 && std::ranges::count(order, person.id) == 0) order.push_back(person.id);
@@ -151,13 +151,13 @@ TEST_CASE("gates share a crowd, and let it through at their rate") {
   for (const int y : {4, 6})
     text += fmt::format("[[gate]]\nname = '{0}'\nfrom = [20.2, {0}]\nto = [21.6, {0}]\nservice = 3\n", y);
   Simulation simulation(from_toml(text), kCpu);
-  const auto served_by = [&](double seconds) {
+  const auto served_after = [&](double seconds) {
     const Statistics now = run_for(simulation, seconds);
     return now.counters[0].served + now.counters[1].served;
   };
-  const uint64_t early = served_by(30);
-  CHECK(served_by(90) - early == 40);
-  CHECK(served_by(200) == 80);
+  const uint64_t early = served_after(30);
+  CHECK(served_after(60) - early == 40);
+  CHECK(served_after(110) == 80);
   CHECK(simulation.statistics().finished());
 }
 

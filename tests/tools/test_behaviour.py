@@ -38,7 +38,7 @@ def table(crowdsim, name, index=None):
 
 
 def tracks(crowdsim, name="trajectory.sqlite"):
-    return pedpy.load_trajectory_from_jupedsim_sqlite(crowdsim.folder / "out" / name)
+    return pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=crowdsim.folder / "out" / name)
 
 
 def test_journeys(crowdsim, example):
@@ -102,7 +102,7 @@ def test_floors_load_in_pedpy(crowdsim, example):
         rows = dict(file.execute("SELECT floor, count(*) FROM trajectory_data GROUP BY floor"))
     for floor in (0, 1):
         name = f"trajectory-floor-{floor}.sqlite"
-        area = pedpy.load_walkable_area_from_jupedsim_sqlite(crowdsim.folder / "out" / name)
+        area = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=crowdsim.folder / "out" / name)
         own = tracks(crowdsim, name)
         assert (len(own.data), own.data.id.nunique()) == (rows[floor], 100)
         assert pedpy.is_trajectory_valid(traj_data=own, walkable_area=area)

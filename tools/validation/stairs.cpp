@@ -147,6 +147,8 @@ Case rimea_14() {
         for (size_t i = 0; i < runs.size(); ++i)
           checks.push_back(noted(fmt::format("take the stairs if the level way is about {} m longer", 2 * kDetours[i]),
                                  runs[i][0], "%"));
+        checks.push_back(between("more take them with the longest level way than with the shortest",
+                                 runs.back()[0] - runs.front()[0], 1, 100, "%"));
         return checks;
       }};
   const auto observe = [](Simulation& simulation) {
