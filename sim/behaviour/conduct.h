@@ -39,7 +39,13 @@ struct alignas(16) Conduct {
   Phase phase = Phase::kNew;
   uint8_t held = 0;  ///< Ticks without headway.
   uint8_t size = 0;  ///< The class of their radius.
-  uint8_t tick = 0;  ///< The low bits of the last one in which they were in the plan.
+  uint8_t tick = 0;  ///< The low bits of the last one in which they were bidding, queuing or being served.
+
+  [[nodiscard]] CROWDSIM_SHARED bool same_as(const Conduct& other) const {
+    return spot.x == other.spot.x && spot.y == other.spot.y && since == other.since && due == other.due &&
+           state == other.state && goal == other.goal && target == other.target && visits == other.visits &&
+           pending == other.pending && phase == other.phase && held == other.held && tick == other.tick;
+  }
 };
 static_assert(sizeof(Conduct) == 32);
 

@@ -21,6 +21,7 @@ struct Actor {
   const StepView& view;
   const SortedCrowd& crowd;
   const Mind* minds;  ///< Of `crowd`.
+  int32_t slot;
   Body body;
   uint32_t id;
   Party party;
@@ -45,7 +46,7 @@ struct Actor {
   CROWDSIM_SHARED void for_each_neighbour(float range, const Visit& visit) const {
     const auto look = [&](const Image& image) {
       crowd.for_each_within(image.at, range, [&](const Body& other) {
-        if (minds[&other - crowd.bodies].id != id && image.shows(at(), other))
+        if (&other != crowd.bodies + slot && image.shows(at(), other))
           visit(Neighbour{other, position_of(other) - image.at, image.at});
       });
     };
@@ -101,6 +102,10 @@ CROWDSIM_SHARED float density_round(const Actor& actor, float range) {
 
 CROWDSIM_SHARED bool sees_enough(const Actor& actor, Slice states, uint32_t enough, float range) {
   if (!actor.in_use(states)) return false;
+  // Lines of sight are dear, so they are tested only if there are enough to see.
+  uint32_t near = 0;
+  actor.for_each_neighbour(range, [&](const Neighbour& other) { near += actor.is_among(states, other) ? 1 : 0; });
+  if (near < enough) return false;
   uint32_t seen = 0;
   actor.for_each_neighbour(range, [&](const Neighbour& other) {
     if (seen < enough && actor.is_among(states, other) && actor.sees(other)) ++seen;

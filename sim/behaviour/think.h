@@ -91,20 +91,22 @@ CROWDSIM_SHARED void think(const ScriptView& script, const StepView& view, const
                            int32_t slot, Body& moved, Mind& mind) {
   if (is_gone(moved)) return;
   const uint32_t id = minds[slot].id;
-  Actor actor{script, view, crowd, minds, crowd.bodies[slot], id, script.party_of(id), script.conducts[id]};
+  Actor actor{script, view, crowd, minds, slot, crowd.bodies[slot], id, script.party_of(id), script.conducts[id]};
   Conduct& conduct = actor.conduct;
-  conduct.tick = static_cast<uint8_t>(script.tick);
   bool waiting = is_waiting(moved);
 
   // Whoever enters a state acts in it at once, and looks at its rules from the next tick on.
   Intent intent;
   uint32_t next = conduct.phase == Phase::kNew && !waiting ? conduct.state : kNone;
-  for (;;) {
-    if (next != kNone) enter(actor, next);
+  if (next == kNone) {
     if (!waiting) intent = act(actor);
-    if (next != kNone || (next = next_state(actor, waiting)) == kNone) break;
+    next = next_state(actor, waiting);
+  }
+  if (next != kNone) {
     if (waiting) script.roused[id] = script.tick;
     waiting = false;
+    enter(actor, next);
+    intent = act(actor);
   }
   if (intent.routed && actor.party.size > 1) intent = keep_together(actor);
 
@@ -115,7 +117,9 @@ CROWDSIM_SHARED void think(const ScriptView& script, const StepView& view, const
   mind = {id, static_cast<uint16_t>(rounded_product(speed, 1.F)), intent.routed ? conduct.goal : role.steered};
   const int32_t shape = moved.shape & ~(waiting ? 0 : kWaiting);
   moved.shape = intent.routed ? shape : (shape & 0xFFFF) | pack_heading(intent.heading);
-  script.conducts[id] = conduct;
+  if (conduct.phase >= Phase::kBidding && conduct.phase <= Phase::kAtCounter)
+    conduct.tick = static_cast<uint8_t>(script.tick);
+  if (!conduct.same_as(script.conducts[id])) script.conducts[id] = conduct;  // most ticks change nothing
 
   if (atomic_load(script.last_used + conduct.state) < script.tick)
     atomic_store(script.last_used + conduct.state, script.tick);

@@ -26,7 +26,8 @@ void open_up(const Segment& edge, const Segment& gap, std::vector<Segment>& left
     return std::abs(static_cast<double>(turn_to(gap.a, gap.b, p))) <= kTolerance * width;
   };
   const double run = along(edge.b) - along(edge.a);
-  if (std::abs(run) < 1) return left.push_back(edge);
+  // An edge that only touches the gap, as the side of the stair does, stays whole.
+  if (std::abs(run) <= 0.7 * std::hypot(edge.b.x - edge.a.x, edge.b.y - edge.a.y)) return left.push_back(edge);
   const double first = std::clamp(((run > 0 ? 0 : width) - along(edge.a)) / run, 0.0, 1.0);
   const double last = std::clamp(((run > 0 ? width : 0) - along(edge.a)) / run, 0.0, 1.0);
   if (first == last || !on_gap(at(first)) || !on_gap(at(last))) return left.push_back(edge);

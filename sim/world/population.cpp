@@ -182,9 +182,9 @@ void fill_area(World& world, const Group& group, const Region& area, const Crowd
   std::vector<Point> spots =
       spots_for(world, group, area, wanted, id, world.walls().view(world.start.gates.data()), world.start.bodies);
   if (spots.size() < group.count) {
-    throw InputError(group.place,
-                     fmt::format("{} of {} do not fit its {:.1f} m2 without overlap; {} would",
-                                 count_of_people(group.count), group.label, area.area, with_commas(spots.size())));
+    throw InputError(group.place, fmt::format("{} of {} {} not fit its {:.1f} m2 without overlap; {} would",
+                                              count_of_people(group.count), group.label,
+                                              group.count == 1 ? "does" : "do", area.area, with_commas(spots.size())));
   }
   if (crowd.groups) {
     sort_along_curve(spots);

@@ -86,19 +86,19 @@ void scale_to(uint64_t total, std::vector<Group>& groups, const std::string& nam
 
 Outbreak outbreak_of(const Hazard& hazard, const Plan& plan, const Raster& raster) {
   const std::string label = "hazard " + in_quotes(hazard.name.value);
-  const double half = 0.51 * raster.cell_size();
+  const bool is_point = hazard.area.value.empty();
+  const double half = 1.5 * raster.cell_size();
   const auto [x, y] = hazard.at;
-  const Text area = hazard.area.value.empty()
-                        ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place}
-                        : hazard.area;
-  Outbreak outbreak{hazard, {}};
-  const std::optional<Point> at = plan.to_lattice(hazard.at, plan.level_named(hazard.floor));
+  const Text area = is_point ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place} : hazard.area;
+  const Point at = plan.to_lattice(hazard.at, plan.level_named(hazard.floor)).value_or(Point{});
+  std::vector<uint32_t> seeds;
   raster.for_each_cell(plan.clip(area, hazard.floor, label), [&](uint32_t cell) {
-    if (!hazard.area.value.empty() || (at && clear_of_walls(plan.walls().view(), {*at, raster.centre(cell)})))
-      outbreak.seeds.push_back(cell);
+    if (!is_point || clear_of_walls(plan.walls().view(), {at, raster.centre(cell)})) seeds.push_back(cell);
   });
-  if (!outbreak.seeds.empty()) return outbreak;
-  throw InputError(area.place, label + " starts on no route cell; move it away from the walls, or enlarge it");
+  if (seeds.empty())
+    throw InputError(area.place, label + " starts on no route cell; move it away from the walls, or enlarge it");
+  if (is_point) seeds = {std::ranges::min(seeds, {}, [&](uint32_t cell) { return length(raster.centre(cell) - at); })};
+  return {hazard, seeds};
 }
 
 Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint64_t people) {

@@ -20,11 +20,11 @@ struct Golden {
 constexpr std::array kBuiltIn{
     Golden{"city", "calibrated", "fa93fa709c25935f"},
     Golden{"hall", "calibrated", "5dff0c1650dfeb5e"},
-    Golden{"station", "calibrated", "39d0bc34a2ca091d", {}, 6000},
-    Golden{"stadium", "calibrated", "a02bba83fd022a5b", 400, 9000},
+    Golden{"station", "calibrated", "f58644f3507c5313", {}, 6000},
+    Golden{"stadium", "calibrated", "cfd4031bcfd9d1c4", 400, 9000},
     Golden{"tower", "calibrated", "a9ea780f21313f12", 500, 3000},
-    Golden{"festival", "calibrated", "567688d4edb74618", 600, 5400},
-    Golden{"flock", "calibrated", "396e3552de8aa03e", 600},
+    Golden{"festival", "calibrated", "0c9df796075bdcbb", 600, 5400},
+    Golden{"flock", "calibrated", "326bdff007442d32", 600},
     Golden{"city", "classic", "a4c06cfb22702754"},
     Golden{"hall", "classic", "96f7fd82b4623648"},
 };

@@ -63,6 +63,18 @@ TEST_CASE("a crowd comes down a stair at any angle, inside the plan and without 
   }
 }
 
+TEST_CASE("at any angle, the walls open at the ends of a stair and nowhere else") {
+  for (int i = 0; i < 400; ++i) {
+    const double width = 1 + i % 8;
+    const Plan plan(two_floors({i * 11.25 + (i / 32) * 0.37}, width));
+    double walls = 0;
+    for (const Segment& edge : plan.edges()) walls += length(edge.b - edge.a);
+    INFO(i);
+    // Two outlines; on each floor, three sides of the hole; the stair's two sides.
+    REQUIRE(std::abs(walls - (2 * 60 + 2 * (8 + width) + 8)) < 0.005);
+  }
+}
+
 TEST_CASE("nobody feels someone on another floor") {
   for_each_model([](const std::string& model) {
     Scenario scenario = two_floors();
