@@ -39,9 +39,9 @@ std::string area_table(const std::string& kind, const std::string& name, const s
   return "[[" + kind + "]]\nname = '" + name + "'\narea = '" + area + "'\n" + more + '\n';
 }
 
-std::string room_with_exit(double width, double height) {
-  return "[world]\nwalkable = '" + rectangle(0, 0, width, height) + "'\n" +
-         area_table("exit", "east", rectangle(width - 1, 0, width, height));
+std::string room_with_exit(double width, double depth) {
+  return "[world]\nwalkable = '" + rectangle(0, 0, width, depth) + "'\n" +
+         area_table("exit", "east", rectangle(width - 1, 0, width, depth));
 }
 
 uint64_t count_in(const Simulation& simulation, const std::string& state) {

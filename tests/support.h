@@ -30,7 +30,7 @@ Scenario from_toml(const std::string& text);
 std::string area_table(const std::string& kind, const std::string& name, const std::string& area,
                        const std::string& more = "");
 /// [world] for a room from (0, 0) to this corner, and the exit "east" along its last metre.
-std::string room_with_exit(double width, double height);
+std::string room_with_exit(double width, double depth);
 /// How many are in the state of that name.
 uint64_t count_in(const Simulation& simulation, const std::string& state);
 

@@ -25,7 +25,7 @@ struct Actor {
   Body body;
   uint32_t id;
   Party party;
-  Conduct conduct;
+  Conduct& conduct;
 
   [[nodiscard]] CROWDSIM_SHARED Point at() const { return position_of(body); }
   [[nodiscard]] CROWDSIM_SHARED const Role& role() const { return script.roles[conduct.state]; }
@@ -102,10 +102,6 @@ CROWDSIM_SHARED float density_round(const Actor& actor, float range) {
 
 CROWDSIM_SHARED bool sees_enough(const Actor& actor, Slice states, uint32_t enough, float range) {
   if (!actor.in_use(states)) return false;
-  // Lines of sight are dear, so they are tested only if there are enough to see.
-  uint32_t near = 0;
-  actor.for_each_neighbour(range, [&](const Neighbour& other) { near += actor.is_among(states, other) ? 1 : 0; });
-  if (near < enough) return false;
   uint32_t seen = 0;
   actor.for_each_neighbour(range, [&](const Neighbour& other) {
     if (seen < enough && actor.is_among(states, other) && actor.sees(other)) ++seen;

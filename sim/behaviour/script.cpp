@@ -157,6 +157,7 @@ Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::v
       behaviour.targets.empty() && (behaviour.action == Action::kGo || behaviour.action == Action::kFlee);
   if (behaviour.targets.empty() && !to_any_exit && behaviour.action != Action::kQueue) return {};
   std::vector<Pick> picks;
+  picks.reserve(behaviour.targets.size());
   for (const Option& option : behaviour.targets)
     picks.push_back({target_for(scenario, behaviour, option.name, goals), static_cast<float>(option.weight)});
   for (uint32_t exit = 0; to_any_exit && exit < scenario.exits.size(); ++exit) picks.push_back({exit});
@@ -212,6 +213,7 @@ Rule Script::rule_for(const Scenario& scenario, const Transition& transition, co
   rule.least_density = static_cast<float>(transition.denser_than.value_or(0));
   rule.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
   std::vector<Option> watched;
+  watched.reserve(transition.neighbours.size());
   for (const Text& name : transition.neighbours) watched.push_back({name});
   if (!watched.empty()) rule.neighbours = add_states(watched, transition.place);
 

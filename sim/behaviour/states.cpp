@@ -33,6 +33,43 @@ bool can_arrive(const Scenario& scenario, const Behaviour& state) {
   return state.action == Action::kQueue || state.action == Action::kFollow || state.action == Action::kFleeFrom;
 }
 
+bool may_lead_out(const Scenario& scenario, const Behaviour& state) {
+  return leads_out(scenario, state) ||
+         (heads_somewhere(state) &&
+          std::ranges::any_of(state.targets, [&](const Option& one) { return is_exit(scenario, one); }));
+}
+
+void require_way_on(const Scenario& scenario, const Behaviour& state) {
+  const std::string refusal = "nobody can leave state " + in_quotes(state.name.value);
+  bool way_on = leads_out(scenario, state) || state.endless;
+  for (const Transition& transition : state.next) {
+    if (transition.arrival && !can_arrive(scenario, state))
+      throw InputError(transition.place,
+                       refusal + " on arrival: " +
+                           (leads_out(scenario, state) ? "at an exit they leave the plan" : "it goes nowhere"));
+    for (const Option& to : transition.to) way_on = way_on || (to.weight > 0 && to.name.value != state.name.value);
+  }
+  if (!way_on) throw InputError(state.name.place, refusal + ": give it a transition in 'next', or 'endless = true'");
+}
+
+bool goes(const Behaviour& way) { return heads_somewhere(way) || way.action == Action::kQueue; }
+
+void check_stops(const Scenario& scenario, const Journey& journey) {
+  const std::string label = "journey " + in_quotes(journey.name.value);
+  if (journey.stops.empty()) throw InputError(journey.name.place, label + " has no stops");
+  bool left = false;
+  for (const auto& [way, wait] : journey.stops) {
+    const std::string& place = way.name.place;
+    if (left) throw InputError(place, "nobody can reach this stop of " + label + ": they have left by then");
+    left = leads_out(scenario, way);
+    if (!wait && !goes(way)) throw InputError(place, "this stop needs 'wait': how long it lasts");
+    if (wait && left) throw InputError(place, "nobody waits at an exit; make it a [[place]]");
+  }
+  if (left && !journey.then.value.empty())
+    throw InputError(journey.then.place,
+                     "nobody can reach " + in_quotes(journey.then.value) + " from here: the last stop is an exit");
+}
+
 Transition leading_to(const Text& state, const std::string& place) { return {.to = {{state}}, .place = place}; }
 
 }  // namespace
@@ -73,8 +110,7 @@ Text States::free_name(const std::string& wanted, const std::string& place) cons
 }
 
 void States::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
-  if (journey.stops.empty())
-    throw InputError(journey.name.place, "journey " + in_quotes(journey.name.value) + " has no stops");
+  check_stops(scenario, journey);
   uint32_t last = first;
   std::optional<Transition> onward;  // from `last`, still without its state
   const auto append = [&](Behaviour state, const std::string& label, const std::string& place) {
@@ -90,27 +126,17 @@ void States::add_journey(const Journey& journey, uint32_t first, const Scenario&
   };
   for (const auto& [way, wait] : journey.stops) {
     const std::string& place = way.name.place;
-    if (onward && leads_out(scenario, all_[last]))
-      throw InputError(
-          place, "nobody can reach this stop of journey " + in_quotes(journey.name.value) + ": they have left by then");
     const std::string target = way.targets.empty() ? "" : way.targets.front().name.value;
-    const bool goes = heads_somewhere(way) || way.action == Action::kQueue;
-    if (goes) {
+    if (goes(way)) {
       append(way, "to " + target, place);
       onward = {.to = {}, .place = place, .arrival = true};
     }
-    if (!wait && !goes) throw InputError(place, "this stop needs 'wait': how long it lasts");
     if (!wait) continue;
-    if (goes && leads_out(scenario, way)) throw InputError(place, "nobody waits at an exit; make it a [[place]]");
-    append(goes ? Behaviour{{}, Action::kWait, {}, {}, way.next} : way, target.empty() ? "waiting" : "at " + target,
-           place);
+    append(goes(way) ? Behaviour{{}, Action::kWait, {}, {}, way.next} : way,
+           target.empty() ? "waiting" : "at " + target, place);
     onward = {.to = {}, .place = place, .after = wait};
   }
-  if (!onward || leads_out(scenario, all_[last])) {
-    if (journey.then.value.empty()) return;
-    throw InputError(journey.then.place,
-                     "nobody can reach " + in_quotes(journey.then.value) + " from here: the last stop is an exit");
-  }
+  if (!onward || leads_out(scenario, all_[last])) return;
   if (journey.then.value.empty()) return append({{}, Action::kGo}, "leaving", journey.name.place);
   onward->to = {{journey.then}};
   all_[last].next.push_back(*onward);
@@ -159,34 +185,14 @@ void States::check(const Scenario& scenario) {
     for (size_t i = 0; i < own.size(); ++i) reached[i] = reached[i] || own[i];
   }
   for (uint32_t i = 0; i < all_.size(); ++i) {
-    const Behaviour& state = all_[i];
-    const std::string label = "state " + in_quotes(state.name.value);
+    const Text& name = all_[i].name;
     if (!reached[i])
-      throw InputError(state.name.place,
-                       "nobody can reach " + label + ": no crowd starts in it or in a state that leads to it");
-    for (const Transition& transition : state.next) {
-      if (transition.arrival && !can_arrive(scenario, state))
-        throw InputError(transition.place,
-                         "nobody can leave " + label + " on arrival: " +
-                             (leads_out(scenario, state) ? "at an exit they leave the plan" : "it goes nowhere"));
-    }
-    const bool way_on = std::ranges::any_of(state.next, [&](const Transition& transition) {
-      return std::ranges::any_of(transition.to,
-                                 [&](const Option& to) { return to.weight > 0 && to.name.value != state.name.value; });
-    });
-    if (!way_on && !leads_out(scenario, state) && !state.endless)
-      throw InputError(state.name.place,
-                       "nobody can leave " + label + ": give it a transition in 'next', or 'endless = true'");
-
+      throw InputError(name.place, "nobody can reach state " + in_quotes(name.value) +
+                                       ": no crowd starts in it or in a state that leads to it");
+    require_way_on(scenario, all_[i]);
     const std::vector<bool> later = reached_from(i);
     bool ends = false;
-    for (size_t j = 0; j < all_.size(); ++j) {
-      ends = ends ||
-             (later[j] && (leads_out(scenario, all_[j]) ||
-                           (heads_somewhere(all_[j]) && std::ranges::any_of(all_[j].targets, [&](const Option& one) {
-                              return is_exit(scenario, one);
-                            }))));
-    }
+    for (size_t j = 0; j < all_.size(); ++j) ends = ends || (later[j] && may_lead_out(scenario, all_[j]));
     if (!ends) endless_ = i;
   }
 }

@@ -87,8 +87,8 @@ class Horizon {
     const float distance = length(other.to);
     const Vec side = left_of(other.to) * (radius_of(other.body) / greater(distance, radius_of(other.body)));
     // The sectors whose middles it covers.
-    const auto first = static_cast<uint32_t>(angle_of(other.to - side) + 0.5F);
-    const uint32_t count = (static_cast<uint32_t>(angle_of(other.to + side) + 0.5F) - first) % kSectors;
+    const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
+    const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
     for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
       depths_[(first + i) % kSectors] = lesser(depths_[(first + i) % kSectors], depth_of(distance));
   }

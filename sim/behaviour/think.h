@@ -86,13 +86,14 @@ CROWDSIM_SHARED uint32_t next_state(Actor& actor, bool waiting) {
   return script.picks[weighted(script, rules[conduct.pending].to, actor.fate(4))].index;
 }
 
-/// `crowd` and `minds` are as sorted for the last step. `moved` and `mind` are person `slot` after it.
+/// `crowd` and `minds` are as sorted for the last step. `moved` and `mind` are person `slot` after it. `conduct` is
+/// room for a working copy, which a GPU keeps out of its registers.
 CROWDSIM_SHARED void think(const ScriptView& script, const StepView& view, const SortedCrowd& crowd, const Mind* minds,
-                           int32_t slot, Body& moved, Mind& mind) {
+                           int32_t slot, Body& moved, Mind& mind, Conduct& conduct) {
   if (is_gone(moved)) return;
   const uint32_t id = minds[slot].id;
-  Actor actor{script, view, crowd, minds, slot, crowd.bodies[slot], id, script.party_of(id), script.conducts[id]};
-  Conduct& conduct = actor.conduct;
+  Actor actor{script, view, crowd, minds, slot, crowd.bodies[slot], id, script.party_of(id), conduct};
+  conduct = script.conducts[id];
   bool waiting = is_waiting(moved);
 
   // Whoever enters a state acts in it at once, and looks at its rules from the next tick on.
@@ -124,10 +125,9 @@ CROWDSIM_SHARED void think(const ScriptView& script, const StepView& view, const
   if (atomic_load(script.last_used + conduct.state) < script.tick)
     atomic_store(script.last_used + conduct.state, script.tick);
   const bool counted = conduct.target != kNoTarget && script.targets[conduct.target].counted;
-  if (counted || conduct.phase == Phase::kAsking)
-    atomic_add(
-        script.counts + (counted ? conduct.target : script.target_count + conduct.state) * kDeskLanes + id % kDeskLanes,
-        1);
+  if (!counted && conduct.phase != Phase::kAsking) return;
+  const size_t desk = counted ? conduct.target : script.target_count + conduct.state;
+  atomic_add(script.counts + desk * kDeskLanes + id % kDeskLanes, 1);
 }
 
 }  // namespace crowdsim

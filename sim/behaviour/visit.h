@@ -70,7 +70,7 @@ CROWDSIM_SHARED void choose(Actor& actor) {
 
 /// The lowest bid of a lane wins.
 CROWDSIM_SHARED void bid(const Actor& actor, float distance) {
-  atomic_min(actor.script.bids + actor.conduct.target * kDeskLanes + actor.id % kDeskLanes,
+  atomic_min(actor.script.bids + size_t{actor.conduct.target} * kDeskLanes + actor.id % kDeskLanes,
              static_cast<uint64_t>(to_bits(distance)) << 32 | actor.id);
 }
 

@@ -7,7 +7,7 @@ namespace crowdsim {
 
 __attribute__((flatten)) void CROWDSIM_THINK(const ThinkBatch& batch) {
   for (int32_t slot = batch.begin; slot < batch.end; ++slot)
-    think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot]);
+    think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);
 }
 
 }  // namespace crowdsim

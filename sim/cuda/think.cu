@@ -17,10 +17,13 @@ __global__ void post_kernel(DeviceCrowd device, ScriptView script) {
 
 __global__ void __launch_bounds__(kBlock, 4)
     think_kernel(DeviceCrowd device, const __grid_constant__ StepView view, const __grid_constant__ ScriptView script) {
+  __shared__ uint4 room[2 * kBlock];  // NOLINT(modernize-avoid-c-arrays): shared memory takes no constructor
+  auto* conducts = reinterpret_cast<Conduct*>(room);
   const SortedCrowd crowd = sorted(device);
   const auto slot = static_cast<int32_t>(thread_index());
   if (slot < crowd.count)
-    think(script, view, crowd, device.sorted_minds, slot, device.bodies[slot], device.minds[slot]);
+    think(script, view, crowd, device.sorted_minds, slot, device.bodies[slot], device.minds[slot],
+          conducts[threadIdx.x]);
 }
 
 __global__ void desk_kernel(const __grid_constant__ ScriptView script) {

@@ -94,7 +94,8 @@ class Database {
                                                  {"ymin", low.y}, {"ymax", high.y}};
     for (const auto& [key, value] : metadata)
       run(prepare("INSERT INTO metadata VALUES (?, ?)"), key, fmt::to_string(value));
-    if (floor_) run(prepare("INSERT INTO metadata VALUES ('floor', ?)"), plan.levels()[*floor_].name);
+    if (const std::optional<uint32_t> floor = floor_)
+      run(prepare("INSERT INTO metadata VALUES ('floor', ?)"), plan.levels()[*floor].name);
   }
 
   void list_floors(const Plan& plan) {

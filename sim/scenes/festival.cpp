@@ -97,20 +97,19 @@ delay = {{ distribution = "lognormal", mean = 6, sd = 4 }}
 
 std::string festival(uint64_t people) {
   const double count = std::max(static_cast<double>(people), 1000.0);
-  const double height = 10 * std::ceil(std::sqrt(count / 0.7) / 10);
-  const double width = 1.6 * height;
-  const double lane =
-      std::round(std::max(count / 1200, 4.0) < 0.1 * height ? std::max(count / 1200, 4.0) : 0.1 * height);
+  const double depth = 10 * std::ceil(std::sqrt(count / 0.7) / 10);
+  const double width = 1.6 * depth;
+  const double lane = std::round(std::max(count / 1200, 4.0) < 0.1 * depth ? std::max(count / 1200, 4.0) : 0.1 * depth);
 
   std::string parts;
-  std::vector<std::string> holes{rectangle_ring(0, 0, width, height),
-                                 rectangle_ring(-1, 0.3 * height, 0.08 * width, 0.7 * height)};
+  std::vector<std::string> holes{rectangle_ring(0, 0, width, depth),
+                                 rectangle_ring(-1, 0.3 * depth, 0.08 * width, 0.7 * depth)};
   std::vector<std::string> stalls;
   Position fire;
   for (int i = 0; i < kStalls; ++i) {
     const double x = width * (0.55 + 0.18 * (i % 3));
     const double way = i < 3 ? -1 : 1;
-    const double y = i < 3 ? height - 3 : 3;
+    const double y = i < 3 ? depth - 3 : 3;
     holes.push_back(rectangle_ring(x - 3, y, x + 3, y - way * 4));
     stalls.push_back(fmt::format("\"stall {}\"", i + 1));
     parts += fmt::format(
@@ -128,23 +127,23 @@ std::string festival(uint64_t people) {
     lanes.push_back(strip(-1, 8));
     parts += fmt::format("[[exit]]\nname = \"{}\"\narea = \"{}\"\n", name, strip(5, 8));
   };
-  add_exit("north", {0.42 * width, height}, {0, 1});
+  add_exit("north", {0.42 * width, depth}, {0, 1});
   add_exit("south", {0.42 * width, 0}, {0, -1});
-  add_exit("north-west", {0.15 * width, height}, {0, 1});
+  add_exit("north-west", {0.15 * width, depth}, {0, 1});
   add_exit("south-west", {0.15 * width, 0}, {0, -1});
-  add_exit("east", {width, 0.5 * height}, {1, 0});
+  add_exit("east", {width, 0.5 * depth}, {1, 0});
 
   // The stalls stay as many, so a smaller share of a larger crowd goes to them.
-  const double cell = std::exp2(std::floor(std::log2(std::clamp(height / 250, 0.25, 2.0))));
+  const double cell = std::exp2(std::floor(std::log2(std::clamp(depth / 250, 0.25, 2.0))));
   return fmt::format(fmt::runtime(kFestival), fmt::arg("field", fmt::join(holes, ", ")),
                      fmt::arg("lanes", fmt::join(lanes, ", ")), fmt::arg("cell", cell),
-                     fmt::arg("pit", rectangle(0.09 * width, 0.12 * height, 0.38 * width, 0.88 * height)),
-                     fmt::arg("meadow", rectangle(0.42 * width, 0.16 * height, 0.98 * width, 0.84 * height)),
+                     fmt::arg("pit", rectangle(0.09 * width, 0.12 * depth, 0.38 * width, 0.88 * depth)),
+                     fmt::arg("meadow", rectangle(0.42 * width, 0.16 * depth, 0.98 * width, 0.84 * depth)),
                      fmt::arg("fans", people - people / 4), fmt::arg("friends", people / 4),
                      fmt::arg("chats", count / 800), fmt::arg("returns", count / 4000),
                      fmt::arg("stalls", fmt::join(stalls, ", ")), fmt::arg("fire_x", fire.x),
-                     fmt::arg("fire_y", fire.y), fmt::arg("fire_reach", std::min(0.15 * height, 25.0)),
-                     fmt::arg("smoke_reach", std::min(0.4 * height, 80.0))) +
+                     fmt::arg("fire_y", fire.y), fmt::arg("fire_reach", std::min(0.15 * depth, 25.0)),
+                     fmt::arg("smoke_reach", std::min(0.4 * depth, 80.0))) +
          parts;
 }
 

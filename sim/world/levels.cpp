@@ -86,6 +86,7 @@ std::vector<Level> floors_of(const Scenario& scenario) {
   if (!scenario.walkable.value.empty())
     throw InputError(scenario.walkable.place, "give one plan under [world], or [[floor]] tables, not both");
   std::vector<Level> floors;
+  floors.reserve(scenario.floors.size());
   for (const Floor& floor : scenario.floors) {
     floors.push_back({floor.name.value, Shape::parse(floor.walkable),
                       floor.elevation.value_or(floors.empty() ? 0 : floors.back().elevation + kStorey)});
@@ -106,7 +107,7 @@ Flight flight_of(const Stair& stair, const std::vector<Level>& floors) {
   }
   if (flight.floors[0] == flight.floors[1])
     throw InputError(stair.name.place, flight.label() + " must join two different floors");
-  if (!(flight.run() >= kShortestStair && stair.width >= kShortestStair))
+  if (!(std::min(flight.run(), stair.width) >= kShortestStair))
     throw InputError(stair.name.place,
                      fmt::format("{} must be at least {} m long and wide", flight.label(), kShortestStair));
   if (floors[flight.floors[0]].elevation > floors[flight.floors[1]].elevation) {
@@ -259,6 +260,7 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
     return scenario.floors.empty() ? scenario.walkable.place : scenario.floors[floor].walkable.place;
   };
   std::vector<Flight> flights;
+  flights.reserve(scenario.stairs.size());
   for (const Stair& stair : scenario.stairs) flights.push_back(flight_of(stair, all));
   for (const Flight& flight : flights) all.push_back(level_of(flight, all));
   origin = origin_for(all, place_of(0));

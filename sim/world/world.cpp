@@ -30,7 +30,8 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
   (check(lists), ...);
 }
 
-const Scenario& with_unique_names(const Scenario& scenario) {
+/// Names come first, because their faults explain those of the plan.
+Plan plan_of(const Scenario& scenario) {
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
   require_unique_names("exit", scenario.exits);
   require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters,
@@ -39,7 +40,7 @@ const Scenario& with_unique_names(const Scenario& scenario) {
   require_unique_names("crowd", scenario.crowds);
   require_unique_names("line", scenario.lines);
   require_unique_names("area", scenario.areas);
-  return scenario;
+  return Plan(scenario);
 }
 
 std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const States& states, GoalTable& goals) {
@@ -123,7 +124,7 @@ WallIndex World::walls_with(const Doors& all_doors) const {
 World::World(const Scenario& scenario, Processor& processor)
     : name(scenario.name),
       seed(scenario.seed),
-      plan(with_unique_names(scenario)),
+      plan(plan_of(scenario)),
       goals(scenario),
       script(scenario),
       route_cell(scenario.route_cell) {

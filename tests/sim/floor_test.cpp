@@ -48,7 +48,7 @@ TEST_CASE("a crowd comes down a stair at any angle, inside the plan and without 
         const auto [x, y] = Turn{-degrees}(person.position);
         const bool lane = std::abs(y - 5) < 0.6;
         Person& last = before[person.id - 1];
-        const bool fell = person.floor != last.floor && !(lane && std::abs(x - 10) < 0.1);
+        const bool fell = person.floor != last.floor && (!lane || std::abs(x - 10) >= 0.1);
         strays += fell || distance(last.position, person.position) > 0.05 || x < 0 || x > 20 || y < 0 || y > 10 ? 1 : 0;
         last = person;
         if (lane && (x < 10) == (person.floor == 0)) in_line.push_back(person);
@@ -66,7 +66,7 @@ TEST_CASE("a crowd comes down a stair at any angle, inside the plan and without 
 TEST_CASE("at any angle, the walls open at the ends of a stair and nowhere else") {
   for (int i = 0; i < 400; ++i) {
     const double width = 1 + i % 8;
-    const Plan plan(two_floors({i * 11.25 + (i / 32) * 0.37}, width));
+    const Plan plan(two_floors({i * 11.25 + std::floor(i / 32.0) * 0.37}, width));
     double walls = 0;
     for (const Segment& edge : plan.edges()) walls += length(edge.b - edge.a);
     INFO(i);
@@ -150,8 +150,7 @@ TEST_CASE("stacked flights, and a stair that misses its floor by a hair, lead do
 }
 
 TEST_CASE("paths, sight and obstacles belong to one floor") {
-  Scenario scenario = two_floors();
-  Simulation simulation(scenario, kCpu);
+  Simulation simulation(two_floors(), kCpu);
   simulation.add_obstacle("screen", rectangle(3, 0, 4, 9), "high");
   const std::vector<uint8_t> seen = simulation.can_see({{{2, 2}, {6, 2}, {}, 0}, {{2, 2}, {6, 2}, {}, 1}});
   CHECK(seen == std::vector<uint8_t>{1, 0});

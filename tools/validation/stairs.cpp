@@ -71,10 +71,10 @@ Scenario three_storeys(const Distribution& speed) {
       parts.push_back(rectangle(x + 0.5, door - 0.1, x + 1.5, door + 0.1));
     }
     // Flights run north and south beside each other, from one corridor to the other.
-    if (floor < 2) parts.push_back(rectangle(12, 4, 14, 4.5));
-    if (floor == 1) parts.push_back(rectangle(12, 9.5, 16, 10));
-    if (floor == 2) parts.push_back(rectangle(14, 4, 16, 4.5));
-    if (floor == 0) parts.push_back(rectangle(11, -2, 13, 3));
+    const std::array landings{joined({rectangle(12, 4, 14, 4.5), rectangle(11, -2, 13, 3)}),
+                              joined({rectangle(12, 4, 14, 4.5), rectangle(12, 9.5, 16, 10)}),
+                              rectangle(14, 4, 16, 4.5)};
+    parts.push_back(landings.at(floor));
     floors.push_back(joined(parts));
   }
   Scenario scenario = building(floors, 3, rectangle(11, -2, 13, -1), 0);
