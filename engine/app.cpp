@@ -1,100 +1,158 @@
 #include "engine/app.h"
 
+#include <algorithm>
+
 #include "engine/input.h"
 #include "engine/panels/panels.h"
-#include "engine/window.h"
-#include "render/renderer.h"
+#include "render/palette.h"
 #include "render/screenshot.h"
-#include "sim/core/stopwatch.h"
+#include "sim/io/files.h"
 
 namespace crowdsim::engine {
 namespace {
 
-constexpr size_t kFramesKept = 240;
-
 class App {
  public:
-  App(Playback& playback, const AppOptions& options)
-      : playback_(playback),
+  App(Window& window, Session& session, const AppOptions& options)
+      : window_(window),
         options_(options),
-        window_("crowdsim: " + world().name, options.size, !options.frames),
-        renderer_(std::make_unique<render::Renderer>(world(), options.allow_interop)) {
-    view_.colour = options.colour.value_or(render::default_colours(world()));
-    view_.floor = options.floor_in(world().plan);
-    renderer_->show_floor(world().plan, view_.floor);
-    if (options.start > 0) playback.skip(options.start);
-    view_.camera.resize(window_.pixels());
-    if (!options.view) return;
-    const auto [x, y, width] = *options.view;
-    const std::optional<Point> centre = world().plan.to_lattice({x, y});
-    if (!centre || !(width > 0)) throw InputError("the view needs a centre within the plan, and a width above 0");
-    view_.camera.look_at(*centre, width);
-    view_.wants_fit = false;
+        studio_(session, {options.view.samples.value_or(render::draws_in_software() ? 1 : 4),
+                          options.view.allow_interop, !live()}) {
+    playback().speed = options.speed;
+    if (options.start > 0) playback().seek(options.start);
+    if (!live()) session.settle();
   }
 
   AppReport run() {
     Stopwatch clock;
-    for (int left = options_.frames.value_or(-1); left != 0 && !window_.should_close();) {
-      const double passed = options_.frames ? 1.0 / kStepsPerSecond : clock.lap() / 1000;
-      window_.begin_frame();
+    Stopwatch since_watched;
+    for (int left = options_.frames.value_or(-1); left != 0 && !studio_.quits;) {
+      const double passed = live() ? clock.lap() / 1000 : 1.0 / kStepsPerSecond;
+      const std::vector<Input> inputs = window_.begin_frame();
       Stopwatch watch;
+      studio_.view.camera.resize(window_.pixels(), studio_.panels_shown ? sidebar_width() : 0);
+      if (world_number_ < 0) adopt_world();
+      controls_.handle(inputs);
+      if (since_watched.ms() > 300 && since_watched.lap() > 0) studio_.session.watch_files();
       simulate(passed);
-      draw();
-      profiler_.add_frame(watch.ms());
+      draw(passed);
+      const double work = watch.lap();
       if (left > 0) --left;
       if (left == 0 && !options_.screenshot.empty()) render::save_screenshot(options_.screenshot, window_.pixels());
       watch.lap();
       window_.present();
-      profiler_.add_stages({{"swap", watch.ms()}});
+      studio_.profiler.add_stages({{"swap", watch.ms()}});
+      studio_.profiler.add_frame(work);
+      if (studio_.search && !studio_.search->follow(work)) studio_.search.reset();
     }
-    return {spread_of(profiler_.frames()), profiler_.stages(),
-            render::gl_renderer_name() + ", " + renderer_->people().route()};
+    studio_.sharing.stop_video();
+    if (!options_.trace.empty()) write_whole(options_.trace, studio_.profiler.trace());
+    return {studio_.profiler.spread(), studio_.profiler.stages(),
+            render::gl_renderer_name() + ", " + studio_.renderer.people().route()};
   }
 
  private:
-  [[nodiscard]] const World& world() const { return playback_.simulation().world(); }
+  [[nodiscard]] bool live() const { return !options_.frames; }
+  [[nodiscard]] Playback& playback() const { return studio_.playback(); }
 
   void simulate(double seconds) {
-    handle_input(playback_, view_);
-    const int world_number = playback_.world_number();
-    profiler_.add_stages(playback_.advance(seconds, !options_.frames));
-    if (playback_.world_number() == world_number) return;
-    renderer_ = std::make_unique<render::Renderer>(world(), options_.allow_interop);
-    view_.wants_fit = true;
+    Session& session = studio_.session;
+    session.poll();
+    studio_.profiler.add_stages(playback().advance(seconds, live()));
+    if (playback().world_number() != world_number_) adopt_world();
+    window_.set_title("crowdsim: " + session.name() + (session.unsaved() ? " *" : ""));
   }
 
-  void draw() {
-    view_.camera.resize(window_.pixels());
-    view_.wants_fit = view_.wants_fit || view_.floor.has_value() != renderer_->layout().floor().has_value();
-    renderer_->show_floor(world().plan, view_.floor);
-    if (std::exchange(view_.wants_fit, false))
-      view_.camera.fit(renderer_->layout().box(), view_.overlay_shown ? overlay_width() : 0);
-    renderer_->draw(playback_.simulation(), view_.camera, view_.colour, static_cast<float>(playback_.seconds_behind()));
-    floor_labels(world().plan, renderer_->layout(), view_.camera);
-    if (view_.overlay_shown) overlay(playback_, view_, profiler_, renderer_->people());
+  /// An edit keeps the view; another scenario gets a new one.
+  void adopt_world() {
+    const bool first = std::exchange(world_number_, playback().world_number()) < 0;
+    const World& world = studio_.world();
+    View& view = studio_.view;
+    first ? studio_.renderer.load(world) : studio_.session.guard([&] { studio_.renderer.load(world); });
+    const glm::dvec2 before = std::exchange(origin_, as_vector(world.plan.to_user({})));
+    view.style.viewpoint.reset();
+    studio_.insight.choose({});
+    if (std::exchange(opened_, studio_.session.opened()) == studio_.session.opened()) {
+      if (view.style.floor >= world.plan.floors()) view.style.floor.reset();
+      return view.camera.move_to(view.camera.target() + glm::dvec3(before - origin_, 0));
+    }
+    ViewOptions options = first ? options_.view : ViewOptions{};
+    if (!first) options.layer = view.style.layer;
+    if (view.camera.in_3d || options.shot == Shot::kStreet) options.shot = Shot::kOrbit;
+    view.set_up(options, playback().simulation(), studio_.renderer);
+    if (first && options_.view.shot == Shot::kStreet)
+      studio_.session.when_idle([this] { studio_.view.go_to_street(playback().simulation(), studio_.renderer); });
+    studio_.choose(Tool::kLook);
+    shown_ = {view.style.floor, view.camera.in_3d};
+  }
+
+  /// Keeps the camera on the floors that are shown, and on the person who is followed.
+  void aim() {
+    View& view = studio_.view;
+    const auto [floor, in_3d] = std::exchange(shown_, {view.style.floor, view.camera.in_3d});
+    const bool rearranged = floor.has_value() != view.style.floor.has_value() || (!floor && in_3d != view.camera.in_3d);
+    if (rearranged && studio_.world().plan.floors() > 1) view.fit(studio_.renderer);
+    if (studio_.editor.tool() != Tool::kLook) {
+      if (!view.style.floor && studio_.world().plan.floors() > 1) studio_.choose(Tool::kLook);
+      view.camera.move_to(view.camera.target() * glm::dvec3(1, 1, 0));
+    }
+    const std::optional<Sprite>& person = studio_.insight.person();
+    if (!person || !studio_.insight.follows) return;
+    if (view.style.floor) view.style.floor = studio_.world().plan.floor_at(person->at);
+    const Vec back = person->velocity() * static_cast<float>(-playback().moment().seconds_ago);
+    view.camera.move_to(studio_.layout().place(person->at + back).value_or(view.camera.target()));
+  }
+
+  void draw(double seconds) {
+    const View& view = studio_.view;
+    render::Renderer& renderer = studio_.renderer;
+    Stopwatch watch;
+    if (!playback().busy()) {
+      studio_.session.guard(
+          [&] { renderer.update(playback().simulation(), view.camera, view.style, playback().moment()); });
+      watch.lap();
+      studio_.insight.update(playback(), renderer.people(), studio_.plots_shown && studio_.panels_shown);
+    }
+    aim();
+    const double insight_ms = watch.ms();
+    live() ? studio_.session.guard([&] { renderer.draw(view.camera, view.style); })
+           : renderer.draw(view.camera, view.style);
+    studio_.sharing.capture(window_.pixels(), seconds);
+    watch.lap();
+    overlay(studio_);
+    const double layout_ms = watch.ms();
     overlay_timer_.measure(draw_interface);
     glFinish();
-    profiler_.add_stages(renderer_->stage_times());
-    profiler_.add_stages({{"overlay", overlay_timer_.ms()}});
+    studio_.profiler.add_stages(renderer.stage_times());
+    studio_.profiler.add_stages({{"panels", insight_ms + layout_ms + overlay_timer_.ms()}});
   }
 
-  Playback& playback_;
+  Window& window_;
   const AppOptions& options_;
-  Window window_;
-  std::unique_ptr<render::Renderer> renderer_;
+  Studio studio_;
+  Controls controls_{studio_};
   render::GpuTimer overlay_timer_;
-  View view_;
-  Profiler profiler_{kFramesKept};
+  int world_number_ = -1;
+  int opened_ = -1;
+  glm::dvec2 origin_{0};
+  std::pair<std::optional<uint32_t>, bool> shown_;
 };
 
 }  // namespace
 
-std::optional<uint32_t> AppOptions::floor_in(const Plan& plan) const {
-  if (floor.empty()) return {};
-  const Level& level = plan.levels()[plan.level_named({floor, "--floor"})];
-  return level.is_stair() ? level.floors[0] : plan.level_named({floor});
+std::optional<AppReport> run_app(Session& session, const AppOptions& options) {
+  Window window(options.view.size, !options.frames, options.scale);
+  for (; !session.ready(); session.poll(15)) {
+    const std::vector<Input> inputs = window.begin_frame();
+    const glm::vec4 colour = render::theme(false).background;
+    glClearColor(colour[0], colour[1], colour[2], 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    progress_panel(*session.loading());
+    draw_interface();
+    window.present();
+    if (std::ranges::count(inputs, Input::kClose, &Input::kind) > 0) return {};
+  }
+  return App(window, session, options).run();
 }
-
-AppReport run_app(Playback& playback, const AppOptions& options) { return App(playback, options).run(); }
 
 }  // namespace crowdsim::engine

@@ -1,70 +1,83 @@
 #include "engine/input.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
 #include <imgui.h>
 
+#include "engine/actions.h"
+
 namespace crowdsim::engine {
-namespace {
 
-void handle_mouse(const ImGuiIO& io, render::Camera& camera) {
-  const glm::dvec2 to_pixels{io.DisplayFramebufferScale.x, -io.DisplayFramebufferScale.y};
-  for (const ImGuiMouseButton button : {ImGuiMouseButton_Left, ImGuiMouseButton_Middle, ImGuiMouseButton_Right}) {
-    if (!ImGui::IsMouseDown(button) || ImGui::IsMouseClicked(button)) continue;
-    camera.pan(glm::dvec2(io.MouseDelta.x, io.MouseDelta.y) * to_pixels);
-    break;
-  }
-  if (io.MouseWheel != 0 && ImGui::IsMousePosValid()) {
-    camera.zoom(std::pow(1.25, io.MouseWheel), glm::dvec2(io.MousePos.x, io.MousePos.y - io.DisplaySize.y) * to_pixels);
-  }
-}
-
-/// Typed characters follow the keyboard's layout, and are not lost between two slow frames as key states are.
-void handle_character(ImWchar character, Playback& playback, View& view) {
-  using render::ColourBy;
-  const World& world = playback.simulation().world();
-  switch (character < 128 ? std::tolower(character) : 0) {
-    case ' ':
-      playback.paused = !playback.paused;
-      break;
-    case 'n':
-      playback.step_once();
-      break;
-    case 'r':
-      playback.reset();
-      break;
-    case 'f':
-      view.wants_fit = true;
-      break;
-    case 'h':
-      view.overlay_shown = !view.overlay_shown;
-      break;
-    case 'c':
-      view.colour = static_cast<ColourBy>((static_cast<int>(view.colour) + 1) % (world.script.active() ? 3 : 2));
-      break;
-    case '[':
-    case ']':
-      // Through the floors, and the view of them all.
-      if (const uint32_t floors = world.plan.floors(); floors > 1) {
-        const uint32_t next = (view.floor.value_or(floors) + (character == ']' ? 1 : floors)) % (floors + 1);
-        view.floor = next == floors ? std::nullopt : std::optional(next);
-      }
-      break;
-    case 'q':
-      glfwSetWindowShouldClose(glfwGetCurrentContext(), GLFW_TRUE);
-      break;
-    default:
-      break;
-  }
-}
-
-}  // namespace
-
-void handle_input(Playback& playback, View& view) {
+void Controls::handle(const std::vector<Input>& inputs) {
   const ImGuiIO& io = ImGui::GetIO();
-  if (!io.WantCaptureMouse) handle_mouse(io, view.camera);
-  if (io.WantTextInput) return;
-  for (const ImWchar character : io.InputQueueCharacters) handle_character(character, playback, view);
+  const bool free = !io.WantCaptureMouse;
+  for (const Input& input : inputs) {
+    if (input.kind == Input::kClose) on_key("Q");
+    if (input.kind == Input::kKey && input.text == "Esc" && std::exchange(studio_.dialog, {}) != Studio::Dialog::kNone)
+      continue;
+    if (input.kind == Input::kKey && !io.WantTextInput && studio_.dialog == Studio::Dialog::kNone) on_key(input.text);
+    if (input.kind == Input::kDrop) studio_.open(input.text);
+    if (input.kind == Input::kMotion) on_motion(input);
+    if (input.kind == Input::kRelease) on_release(input);
+    if (input.kind != Input::kPress || !free || held_) continue;
+    held_ = input;
+    dragged_ = false;
+    pixel_ = input.pixel;
+    if (const std::optional<Pointer> pointer = pointer_at(input); pointer && input.primary && edits())
+      studio_.editor.press(*pointer);
+  }
+  if (free && io.MouseWheel != 0) studio_.view.camera.zoom(std::pow(1.25, io.MouseWheel), pixel_);
+}
+
+void Controls::on_key(const std::string& key) {
+  for (const ToolInfo& tool : tools()) {
+    if (key == tool.key) studio_.choose(tool.tool);
+  }
+  const std::string meant = key == "Ctrl+Shift+Z" ? "Ctrl+Y" : key == "?" ? "F1" : key == "Ctrl+Q" ? "Q" : key;
+  for (const MenuAction& action : menu_actions()) {
+    if (meant == action.key && (action.enabled == nullptr || action.enabled(studio_)))
+      studio_.session.guard([&] { action.act(studio_); });
+  }
+}
+
+std::optional<Pointer> Controls::pointer_at(const Input& input) {
+  const render::Camera& camera = studio_.view.camera;
+  const std::optional<glm::dvec2> place = camera.place_at(input.pixel);
+  if (!place) return {};
+  const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*place, camera.target().z)) : 1;
+  return Pointer{*place + as_vector(studio_.world().plan.to_user({})),
+                 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
+                 studio_.view.style.floor.value_or(0)};
+}
+
+void Controls::on_motion(const Input& input) {
+  render::Camera& camera = studio_.view.camera;
+  const glm::dvec2 moved = input.pixel - std::exchange(pixel_, input.pixel);
+  if (edits() && (!held_ || held_->primary)) {
+    if (const std::optional<Pointer> pointer = pointer_at(input)) studio_.editor.move(*pointer);
+    return;
+  }
+  if (!held_) return;
+  dragged_ = dragged_ || glm::distance(input.pixel, held_->pixel) > 4;
+  if (camera.in_3d && held_->primary != held_->shift)
+    return camera.set_angles(camera.angles() + moved * glm::dvec2(0.25, -0.25));
+  camera.pan(moved);
+  if (dragged_) studio_.insight.follows = false;
+}
+
+void Controls::on_release(const Input& input) {
+  if (!held_ || held_->primary != input.primary) return;
+  held_.reset();
+  if (!input.primary) return;
+  if (edits()) {
+    const std::optional<Pointer> pointer = pointer_at(input);
+    return pointer ? studio_.editor.release(*pointer) : static_cast<void>(studio_.editor.cancel());
+  }
+  if (dragged_) return;
+  View& view = studio_.view;
+  studio_.layout().bind(view.camera);
+  if (view.style.layer != render::Layer::kSight)
+    return studio_.insight.choose(studio_.renderer.people().pick(input.pixel));
+  if (const std::optional<glm::dvec2> place = view.camera.place_at(input.pixel))
+    view.style.viewpoint = studio_.layout().point_at(*place);
 }
 
 }  // namespace crowdsim::engine

@@ -1,120 +1,179 @@
 #include "engine/playback.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "sim/core/memory.h"
-#include "sim/core/stopwatch.h"
-#include "sim/core/text.h"
-#include "sim/cuda/cuda_backend.h"
-#include "sim/scenes/scenes.h"
-#include "sim/world/placement.h"
-#include "sim/world/world.h"
+#include "sim/step/scenery.h"
+#include "sim/world/succession.h"
 
 namespace crowdsim::engine {
 
-Playback::Playback(Setup setup)
-    : setup_(std::move(setup)), simulation_(setup_.load()), statistics_(simulation_.statistics()) {
-  find_limit();
+std::string attempt(const std::function<void()>& work) {
+  try {
+    work();
+    return "";
+  } catch (const std::bad_alloc&) {
+    return "There is not enough memory for that.";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
 }
 
-std::vector<StageTime> Playback::advance(double real_seconds, bool hold_frame_rate) {
-  const bool changed = apply_commands();
-  const bool idle = paused || (!changed && statistics_.finished());
-  steps_last_frame_ = idle ? 0 : timestep_.advance(real_seconds, speed, hold_frame_rate ? step_ms_ : 0);
+Playback::Playback(Show show, const Compute& compute, size_t history_bytes)
+    : show_(std::move(show)), compute_(compute), history_(history_bytes) {
+  history_.begin(simulation());
+  refresh();
+}
+
+std::vector<StageTime> Playback::advance(double real_seconds, bool live) {
+  if (apply_commands(live) && !busy()) refresh();
+  const bool rests = paused || busy() || (is_replay() ? status_.now.time() >= status_.latest : status_.now.finished());
+  const int steps = status_.steps_last_frame = rests ? 0 : timestep_.advance(real_seconds, speed, live ? step_ms_ : 0);
   std::vector<StageTime> stages;
-  if (steps_last_frame_ > 0) {
-    const Stopwatch watch;
-    simulation_.step(steps_last_frame_ - 1);
-    stages = simulation_.profiled_step();
-    step_ms_ = watch.ms() / steps_last_frame_;
+  if (steps == 0) return stages;
+  const Stopwatch watch;
+  if (is_replay()) {
+    replay_step_ += steps;
+  } else {
+    history_.step(show_.simulation, steps, &stages);
   }
-  if (changed || steps_last_frame_ > 0) statistics_ = simulation_.statistics();
+  refresh();
+  step_ms_ = is_replay() ? 0 : watch.ms() / steps;
+  double rest = watch.ms();
+  for (const StageTime& stage : stages) rest -= stage.ms;
+  stages.push_back({is_replay() ? "replay" : "other steps, tally", std::max(rest, 0.0)});
   return stages;
+}
+
+void Playback::refresh() {
+  Backend& backend = simulation().backend();
+  status_ = {simulation().statistics(),
+             simulation().model(),
+             backend.scenery().shut(),
+             backend.scenery().director().view().events,
+             backend.device(),
+             backend.is_cuda(),
+             backend.bytes(),
+             history_.bytes(),
+             static_cast<double>(history_.first()) / kStepsPerSecond,
+             static_cast<double>(history_.last()) / kStepsPerSecond,
+             status_.steps_last_frame};
+  if (!show_.replay) return;
+  Replay& replay = *show_.replay;
+  const auto end = static_cast<uint64_t>(std::ceil(replay.duration() * kStepsPerSecond - 1e-6));
+  status_.now.step = replay_step_ = std::min(replay_step_, end);
+  status_.latest = static_cast<double>(end) / kStepsPerSecond;
+  if (std::string error = attempt([&] { replay.show(world().plan, status_.now.time()); }); !error.empty())
+    error_ = std::move(error);
+  status_.now.remaining = status_.now.spawned = replay.sprites().size();
+}
+
+render::Moment Playback::moment() const {
+  if (show_.replay) return {status_.now.time(), 0, &show_.replay->sprites()};
+  return {status_.now.time(), paused ? 0 : timestep_.seconds_behind()};
+}
+
+void Playback::start(std::function<void()> work, std::function<void()> then) {
+  interrupted_ = false;
+  reached_ = history_.now();
+  then_ = std::move(then);
+  task_ = std::async(std::launch::async, std::move(work));
+}
+
+bool Playback::apply_commands(bool live) {
+  bool any = false;
+  for (; !idle(); any = true) {
+    if (live && busy() && task_.wait_for(std::chrono::milliseconds(any ? 20 : 1)) != std::future_status::ready) break;
+    std::string error = attempt([&] {
+      if (busy()) {
+        const std::function<void()> then = std::exchange(then_, {});
+        task_.get();
+        if (then) then();
+      } else {
+        const std::function<void()> command = std::move(commands_.front());
+        commands_.pop_front();
+        command();
+      }
+    });
+    if (!error.empty()) error_ = std::move(error);
+  }
+  return any;
 }
 
 void Playback::step_once() {
   paused = true;
-  commands_.emplace_back([this] { simulation_.step(); });
+  commands_.emplace_back(
+      [this] { is_replay() ? static_cast<void>(++replay_step_) : history_.step(show_.simulation, 1); });
 }
 
 void Playback::reset() {
-  commands_.emplace_back([this] { simulation_.reset(); });
+  commands_.emplace_back([this] {
+    replay_step_ = 0;
+    start([this] {
+      show_.simulation.reset();
+      history_.begin(simulation());
+    });
+  });
+}
+
+void Playback::seek(double seconds) {
+  // A drag along the timeline asks faster than that can be done, so only its latest wish counts.
+  if (std::exchange(wanted_step_, step_at(std::max(seconds, 0.0)))) return;
+  commands_.emplace_back([this] {
+    const uint64_t step = replay_step_ = std::exchange(wanted_step_, {}).value_or(0);
+    if (!is_replay()) start([this, step] { go_to(step); });
+  });
+}
+
+void Playback::go_to(uint64_t step) {
+  history_.approach(show_.simulation, step);
+  for (uint64_t before = UINT64_MAX; history_.now() < step && history_.now() != before && !interrupted_;) {
+    before = history_.now();
+    history_.step(show_.simulation, std::min<uint64_t>(step - before, 30));
+    reached_ = history_.now();
+  }
+}
+
+void Playback::record(History::Command command) {
+  commands_.emplace_back(
+      [this, command = std::move(command)] { start([this, command] { history_.apply(show_.simulation, command); }); });
 }
 
 void Playback::set_parameter(const std::string& name, double value) {
-  commands_.emplace_back([this, name, value] { simulation_.set_parameter(name, value); });
+  record([=](Simulation& simulation) { simulation.set_parameter(name, value); });
 }
 
 void Playback::set_event(const std::string& name, bool on) {
-  commands_.emplace_back([this, name, on] { simulation_.set_event(name, on); });
-}
-
-void Playback::skip(double seconds) {
-  commands_.emplace_back([this, seconds] { simulation_.step(static_cast<int>(step_at(seconds))); });
+  record([=](Simulation& simulation) { simulation.set_event(name, on); });
 }
 
 void Playback::set_door(const std::string& name, bool open) {
-  commands_.emplace_back([this, name, open] { simulation_.set_door(name, open); });
+  record([=](Simulation& simulation) { simulation.set_door(name, open); });
 }
 
 void Playback::set_device(Compute::Device device) {
   commands_.emplace_back([this, device] {
-    Compute compute = setup_.compute;
+    Compute compute = compute_;
     compute.device = device;
-    simulation_.set_compute(compute);
-    setup_.compute = compute;
-    find_limit();
+    start([this, compute] { show_.simulation.set_compute(compute); }, [this, compute] { compute_ = compute; });
   });
 }
 
-void Playback::set_population(uint64_t count) {
-  commands_.emplace_back([this, count] {
-    if (grows_with_crowd(setup_.scenario) && count > simulation_.world().start.arrivals.size() * 3 / 2) {
-      Setup larger = setup_;
-      larger.overrides.agents = count;
-      next_ = std::async(std::launch::async, [larger] { return larger.load(); });
-    } else if (const uint64_t reached = simulation_.set_population(count); reached < count) {
-      notice_ = "The plan is full at " + count_of_people(reached) + ".";
-    }
+void Playback::replace(Show next, std::vector<uint32_t> origins) {
+  commands_.emplace_back([this, shared = std::make_shared<Show>(std::move(next)), origins = std::move(origins)] {
+    const auto carry = [this, shared, origins] {
+      Simulation& successor = shared->simulation;
+      if (!origins.empty() && history_.now() > 0 && !simulation().statistics().finished())
+        successor.restore(
+            {carried_over(world(), simulation().backend().save(), successor.world(), origins), {}, successor.model()});
+      history_.begin(successor);
+    };
+    start(carry, [this, shared] {
+      std::swap(show_, *shared);
+      replay_step_ = 0;
+      ++world_number_;
+      refresh();
+    });
   });
-}
-
-bool Playback::apply_commands() {
-  if (loading() && next_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-    commands_.emplace(commands_.begin(), [this] { adopt_next(); });
-  }
-  if (commands_.empty()) return false;
-  notice_.clear();
-  for (const auto& command : std::exchange(commands_, {})) {
-    try {
-      command();
-    } catch (const std::bad_alloc&) {
-      notice_ = "There is not enough memory for that.";
-    } catch (const std::runtime_error& error) {
-      notice_ = error.what();
-    }
-  }
-  return true;
-}
-
-void Playback::adopt_next() {
-  Simulation next = next_.get();
-  for (const auto& [name, value] : simulation_.model().parameters) next.set_parameter(name, value);
-  if (next.backend().is_cuda() != simulation_.backend().is_cuda()) next.set_compute(setup_.compute);
-  simulation_ = std::move(next);
-  ++world_number_;
-  notice_ = "The plan grew to fit, so the run started again.";
-}
-
-void Playback::find_limit() {
-  most_people_ = people_that_fit_host();
-  if (simulation_.backend().is_cuda()) most_people_ = std::min(most_people_, people_that_fit_gpu());
-  if (grows_with_crowd(setup_.scenario)) return;
-  const World& world = simulation_.world();
-  float radius = kLargestRadius;
-  for (const Group& group : world.groups) radius = std::min(radius, group.traits.largest_radius());
-  most_people_ = std::min(most_people_, packing_bound(world.plan.walkable(), radius));
 }
 
 }  // namespace crowdsim::engine

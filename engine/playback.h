@@ -1,73 +1,108 @@
 #pragma once
-#include <functional>
+#include <atomic>
+#include <deque>
 #include <future>
 
+#include "engine/history.h"
+#include "engine/replay.h"
 #include "engine/timestep.h"
-#include "sim/simulation.h"
+#include "render/renderer.h"
 
 namespace crowdsim::engine {
 
-/// What to simulate, and on what.
-struct Setup {
-  std::string scenario;
-  Overrides overrides;
-  Compute compute;
-
-  [[nodiscard]] Simulation load() const { return Simulation(load_scenario(scenario, overrides), compute); }
+/// What is played: a simulation or, with a replay, only its plan.
+struct Show {
+  Simulation simulation;
+  std::optional<Replay> replay{};
 };
 
-/// A simulation that runs in real time. Commands wait for the next gap between two steps. One that fails leaves the
-/// simulation as it was, and says why in notice().
+/// Runs `work`, and returns the message of what it throws, or "".
+std::string attempt(const std::function<void()>& work);
+
+/// A show that runs in real time. Commands wait for the next gap between two steps. One that fails leaves the
+/// simulation as it was. Those that take long run in a thread of their own.
 class Playback {
  public:
-  explicit Playback(Setup setup);
+  Playback(Show show, const Compute& compute, size_t history_bytes);
+  Playback(const Playback&) = delete;
+  Playback& operator=(const Playback&) = delete;
+  ~Playback() { interrupt(); }
 
   /// Applies the waiting commands, then takes the steps that are due. Returns the stages of the last, if there was one.
-  /// Without `hold_frame_rate`, every step that is due is taken however long that takes.
-  std::vector<StageTime> advance(double real_seconds, bool hold_frame_rate = true);
+  /// Without `live`, all that is done however long it takes.
+  std::vector<StageTime> advance(double real_seconds, bool live = true);
 
   void step_once();
   void reset();
+  /// To any time from the history's first on.
+  void seek(double seconds);
+  /// Ends a seek where it has come to.
+  void interrupt() { interrupted_ = true; }
   void set_parameter(const std::string& name, double value);
   void set_event(const std::string& name, bool on);
-  /// Simulates so many seconds in one frame.
-  void skip(double seconds);
   void set_door(const std::string& name, bool open);
   void set_device(Compute::Device device);
-  /// A scene that grows with its crowd starts anew at the new size if its plan is much too small.
-  void set_population(uint64_t count);
+  /// With any `origins`, as for carried_over(), a run that is under way goes on in the new world.
+  void replace(Show next, std::vector<uint32_t> origins);
 
-  [[nodiscard]] const Simulation& simulation() const { return simulation_; }
-  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  /// While it is, only the world of simulation() may be read.
+  [[nodiscard]] bool busy() const { return task_.valid(); }
+  [[nodiscard]] bool idle() const { return !busy() && commands_.empty(); }
+  [[nodiscard]] const Simulation& simulation() const { return show_.simulation; }
+  [[nodiscard]] const World& world() const { return simulation().world(); }
+  [[nodiscard]] bool is_replay() const { return show_.replay.has_value(); }
+  [[nodiscard]] render::Moment moment() const;
   /// Changes whenever the world is replaced.
   [[nodiscard]] int world_number() const { return world_number_; }
-  [[nodiscard]] double seconds_behind() const { return paused ? 0 : timestep_.seconds_behind(); }
-  [[nodiscard]] int steps_last_frame() const { return steps_last_frame_; }
-  /// What the memory and the plan allow.
-  [[nodiscard]] uint64_t most_people() const { return most_people_; }
-  [[nodiscard]] bool loading() const { return next_.valid(); }
-  [[nodiscard]] const std::string& notice() const { return notice_; }
+  [[nodiscard]] const Compute& compute() const { return compute_; }
+  /// The message of the last command that failed, once.
+  std::string take_error() { return std::exchange(error_, {}); }
+
+  /// How things stood when it was last not busy.
+  struct Status {
+    Statistics now;
+    Model model;
+    DoorStates shut;
+    uint64_t events = 0;
+    std::string device;
+    bool on_gpu = false;
+    size_t bytes = 0;
+    size_t history_bytes = 0;
+    double earliest = 0;  ///< The times that seek() knows.
+    double latest = 0;
+    int steps_last_frame = 0;
+  };
+  [[nodiscard]] const Status& status() const { return status_; }
+  /// Where a seek has come to.
+  [[nodiscard]] double time_reached() const { return static_cast<double>(reached_) / kStepsPerSecond; }
 
   bool paused = false;
   double speed = 1;
 
  private:
   /// Returns whether there were any.
-  bool apply_commands();
-  void adopt_next();
-  void find_limit();
+  bool apply_commands(bool live);
+  /// `then` follows in the caller's thread, if `work` succeeds.
+  void start(std::function<void()> work, std::function<void()> then = {});
+  void record(History::Command command);
+  void go_to(uint64_t step);
+  void refresh();
 
-  Setup setup_;
-  Simulation simulation_;
-  Statistics statistics_;
+  Show show_;
+  Compute compute_;
+  History history_;
+  Status status_;
   Timestep timestep_;
-  std::vector<std::function<void()>> commands_;
-  std::future<Simulation> next_;
-  std::string notice_;
-  uint64_t most_people_ = 0;
+  uint64_t replay_step_ = 0;
+  std::deque<std::function<void()>> commands_;
+  std::optional<uint64_t> wanted_step_;
+  std::string error_;
   double step_ms_ = 0;
-  int steps_last_frame_ = 0;
   int world_number_ = 0;
+  std::atomic<bool> interrupted_ = false;
+  std::atomic<uint64_t> reached_ = 0;
+  std::function<void()> then_;
+  std::future<void> task_;  ///< Last, so that it is waited for first.
 };
 
 }  // namespace crowdsim::engine

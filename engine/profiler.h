@@ -1,6 +1,8 @@
 #pragma once
+#include <deque>
 #include <vector>
 
+#include "sim/core/stopwatch.h"
 #include "sim/simulation.h"
 
 namespace crowdsim::engine {
@@ -20,11 +22,21 @@ class Profiler {
  public:
   explicit Profiler(size_t frames_kept) : frames_kept_(frames_kept) {}
 
-  void add_frame(double ms) { keep(frames_, ms); }
+  struct Frame {
+    double end = 0;  ///< Since the first began.
+    double ms = 0;   ///< Its work.
+    std::vector<StageTime> stages{};
+  };
+
   void add_stages(const std::vector<StageTime>& stages);
+  /// With the stages that were added since the last.
+  void add_frame(double ms);
 
   /// Oldest first.
-  [[nodiscard]] const std::vector<double>& frames() const { return frames_; }
+  [[nodiscard]] const std::deque<Frame>& frames() const { return frames_; }
+  [[nodiscard]] Spread spread() const;
+  /// In Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
+  [[nodiscard]] std::string trace() const;
   [[nodiscard]] size_t frames_kept() const { return frames_kept_; }
   /// The median of each, in the order in which they were first added.
   [[nodiscard]] std::vector<StageTime> stages() const;
@@ -34,10 +46,11 @@ class Profiler {
     std::string name;
     std::vector<double> samples{};
   };
-  void keep(std::vector<double>& samples, double ms) const;
 
   size_t frames_kept_;
-  std::vector<double> frames_;
+  Stopwatch clock_;
+  std::deque<Frame> frames_;
+  std::vector<StageTime> open_;
   std::vector<Stage> stages_;
 };
 

@@ -1,20 +1,27 @@
+find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(PkgConfig REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 find_program(CROWDSIM_GLAD glad REQUIRED)
 
 set(glad_dir ${CMAKE_CURRENT_BINARY_DIR}/glad)
 add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
-  COMMAND ${CROWDSIM_GLAD} --quiet --reproducible --api gl:core=3.3 --extensions= --out-path ${glad_dir} c
+  COMMAND ${CROWDSIM_GLAD} --quiet --reproducible --api gl:core=4.3 --extensions= --out-path ${glad_dir} c
   VERBATIM)
 add_library(crowdsim_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 add_library(crowdsim_render STATIC
-  camera.cpp floor_layout.cpp gl.cpp hazard_pass.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp
-  plan_pass.cpp renderer.cpp screenshot.cpp)
-target_link_libraries(crowdsim_render PUBLIC crowdsim_sim crowdsim_glad glm::glm PRIVATE OpenGL::EGL PkgConfig::stb)
+  camera.cpp canvas.cpp figure.cpp floor_layout.cpp gl.cpp grid.cpp ground_pass.cpp hazard_pass.cpp image_rows.cpp
+  layer_pass.cpp layer_values.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp plan_pass.cpp pyramid.cpp
+  renderer.cpp screenshot.cpp video.cpp wall_pass.cpp)
+target_link_libraries(crowdsim_render
+  PUBLIC crowdsim_sim crowdsim_glad glm::glm
+  PRIVATE fmt::fmt JPEG::JPEG OpenGL::EGL PkgConfig::stb PNG::PNG Threads::Threads)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 
 if(CROWDSIM_HAS_CUDA)

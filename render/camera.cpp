@@ -1,51 +1,121 @@
 #include "render/camera.h"
 
+#include <glm/gtc/matrix_transform.hpp>
+
 namespace crowdsim::render {
 namespace {
 
-constexpr double kLattice = kLatticePerMetre;
-/// The centre stays on the lattice, so that a shader's integer differences cannot overflow.
-constexpr double kFarthest = INT32_MAX / kLattice;
-
-glm::dvec2 in_metres(Point p) { return glm::dvec2(p.x, p.y) / kLattice; }
+/// The target stays on the lattice, so that a shader's integer differences cannot overflow.
+constexpr double kFarthest = INT32_MAX / double{kLatticePerMetre};
+constexpr double kFocalPerHeight = 1.2;  ///< A vertical field of view of 45 degrees.
+/// The 3D view looks at this height above its target, which keeps the eye off the floor.
+constexpr glm::dvec3 kChest{0, 0, 1.2};
 
 }  // namespace
 
-void Camera::fit(const Region& region, double covered) {
-  covered = std::min(covered, pixels_.x / 2.0);
-  const glm::dvec2 scales =
-      glm::dvec2(pixels_.x - covered, pixels_.y) / (in_metres(region.high) - in_metres(region.low));
-  set_scale(0.95 * std::min(scales.x, scales.y));
-  centre_ = (in_metres(region.low) + in_metres(region.high)) / 2.0;
-  pan({covered / 2, 0});
+Point on_lattice(glm::dvec2 place) {
+  const glm::ivec2 point(glm::round(glm::clamp(place, 0.0, kFarthest - 1) * double{kLatticePerMetre}));
+  return {point.x, point.y};
 }
 
-void Camera::look_at(Point place, double width) {
-  centre_ = in_metres(place);
-  set_scale(pixels_.x / width);
+void Camera::resize(glm::ivec2 pixels, double covered) {
+  pixels_ = glm::max(pixels, 1);
+  covered_ = std::min(covered, pixels_.x / 2.0);
 }
 
-void Camera::pan(glm::dvec2 pixels) { centre_ = glm::clamp(centre_ - pixels / scale_, 0.0, kFarthest); }
+void Camera::fit(const Box& box) {
+  const glm::dvec2 room = 0.45 * glm::dvec2(pixels_.x - covered_, pixels_.y);
+  move_to((box.low + box.high) / 2.0);
+  set_scale(room.y / glm::length(box.high - box.low) / 2);
+  for (int round = 0; round < 12; ++round) {
+    glm::dvec2 reach{1e-9};
+    for (int i = 0; i < 8; ++i)
+      reach = glm::max(reach, glm::abs(pixel_of(box.corner(i)).value_or(glm::dvec2(1e5)) - middle()));
+    set_scale(scale_ * std::pow(std::min(room.x / reach.x, room.y / reach.y), in_3d ? 0.5 : 1));
+  }
+}
+
+void Camera::look_at(glm::dvec3 place, double width) {
+  move_to(place);
+  set_scale((pixels_.x - covered_) / width);
+}
+
+void Camera::move_to(glm::dvec3 place) { target_ = {glm::clamp(glm::dvec2(place), 0.0, kFarthest), place.z}; }
+
+void Camera::pan(glm::dvec2 pixels) {
+  const glm::dvec3 onward{-right().y, right().x, 0};
+  move_to(target_ - (right() * pixels.x + onward * pixels.y / std::max(-forward().z, 0.3)) / scale_);
+}
 
 void Camera::zoom(double factor, glm::dvec2 pixel) {
-  const glm::dvec2 before = place_at(pixel);
+  const std::optional<glm::dvec2> before = place_at(pixel);
   set_scale(scale_ * factor);
-  pan((place_at(pixel) - before) * scale_);
+  const std::optional<glm::dvec2> after = place_at(pixel);
+  if (before && after && glm::distance(*before, *after) * scale_ < pixels_.x * std::max(factor, 1.0))
+    move_to(target_ + glm::dvec3(*before - *after, 0));
 }
 
-glm::dvec2 Camera::place_at(glm::dvec2 pixel) const { return centre_ + (pixel - glm::dvec2(pixels_) / 2.0) / scale_; }
-
-glm::dvec2 Camera::pixel_of(Point place) const {
-  return (in_metres(place) - centre_) * scale_ + glm::dvec2(pixels_) / 2.0;
+void Camera::set_angles(glm::dvec2 angles) {
+  angles_ = {std::remainder(angles.x, 360), glm::clamp(angles.y, 1.0, 90.0)};
 }
 
-void Camera::apply(const Program& program) const {
-  program.use();
-  program.set("centre", glm::ivec2(centre_ * kLattice));
-  program.set("pixels_per_metre", static_cast<float>(scale_));
-  program.set("viewport", glm::vec2(pixels_));
+std::optional<glm::dvec2> Camera::place_at(glm::dvec2 pixel) const {
+  const glm::dvec2 offset = (pixel - middle()) / focal();
+  if (!in_3d) return glm::dvec2(target_) + offset;
+  const glm::dvec3 ray = forward() + right() * offset.x + glm::cross(right(), forward()) * offset.y;
+  if (ray.z > -1e-4) return {};
+  return eye() + ray * ((target_.z - eye().z) / ray.z);
 }
 
-void Camera::set_scale(double pixels_per_metre) { scale_ = glm::clamp(pixels_per_metre, 0.01, 1000.0); }
+std::optional<glm::dvec2> Camera::pixel_of(glm::dvec3 place) const {
+  const glm::dvec4 clip = to_clip({0, 0}) * glm::dvec4(place, 1);
+  if (clip.w < 0.1) return {};
+  return (glm::dvec2(clip) / clip.w + 1.0) / 2.0 * glm::dvec2(pixels_);
+}
+
+bool Camera::may_see(const Box& box) const {
+  const glm::dmat4 matrix = to_clip({0, 0});
+  glm::bvec4 inside(false);
+  for (int i = 0; i < 8; ++i) {
+    const glm::dvec4 clip = matrix * glm::dvec4(box.corner(i), 1);
+    inside = inside || glm::lessThanEqual(glm::dvec4(clip.x, -clip.x, clip.y, -clip.y), glm::dvec4(clip.w));
+  }
+  return glm::all(inside);
+}
+
+double Camera::focal() const { return in_3d ? kFocalPerHeight * pixels_.y : scale_; }
+
+glm::dvec3 Camera::eye() const { return target_ + kChest - forward() * (in_3d ? focal() / scale_ : 100); }
+
+glm::dmat4 Camera::to_clip(glm::dvec2 origin) const {
+  const glm::dvec3 from = eye() - glm::dvec3(origin, 0);
+  glm::dmat4 lens(0);
+  lens[0][0] = 2 * focal() / pixels_.x;
+  lens[1][1] = 2 * focal() / pixels_.y;
+  if (in_3d) {
+    // No far plane.
+    lens[2] = {-covered_ / pixels_.x, 0, -1, -1};
+    lens[3][2] = -2 * std::max(0.25, 0.03 * focal() / scale_);
+  } else {
+    lens[2][2] = -0.005;
+    lens[3] = {covered_ / pixels_.x, 0, 0, 1};
+  }
+  return lens * glm::lookAt(from, from + forward(), glm::cross(right(), forward()));
+}
+
+void Camera::set_scale(double pixels_per_metre) {
+  scale_ = glm::clamp(pixels_per_metre, 0.01, in_3d ? focal() / 2 : 1000);
+}
+
+glm::dvec3 Camera::forward() const {
+  const glm::dvec2 angle = glm::radians(angles_);
+  return in_3d ? glm::dvec3(glm::dvec2(std::sin(angle.x), std::cos(angle.x)) * std::cos(angle.y), -std::sin(angle.y))
+               : glm::dvec3(0, 0, -1);
+}
+
+glm::dvec3 Camera::right() const {
+  const double angle = in_3d ? glm::radians(angles_.x) : 0;
+  return {std::cos(angle), -std::sin(angle), 0};
+}
 
 }  // namespace crowdsim::render

@@ -2,50 +2,161 @@
 
 #include <algorithm>
 
+#include "render/palette.h"
+
 namespace crowdsim::render {
 namespace {
 
-constexpr int32_t kHidden = INT32_MIN;
 constexpr double kWindowShape = 1.4;
+
+// As shaders/view.glsl has them.
+struct ViewBlock {
+  glm::mat4 to_clip;
+  glm::vec4 eye;
+  Point centre;
+  Point sheet_size;
+  glm::vec2 viewport;
+  float focal;
+  float haze;
+  glm::vec4 background;
+  glm::ivec4 sheet_columns;
+};
+struct alignas(8) SheetBlock {
+  Point move{INT32_MIN, 0};
+  float height = 0;
+  int32_t first_stair = 0;
+  int32_t stairs = 0;
+};
+struct StairBlock {
+  Point foot;
+  Vec uphill;
+  float run = 0;
+  float half_width = 0;
+  float low = 0;
+  float high = 0;
+};
+
+float run_of(const Level& stair) { return length(stair.ends[1].a - stair.ends[0].a); }
+
+/// Floors that cover each other are drawn far enough apart to look between them.
+double spread_for(const Plan& plan) {
+  double spread = 1;
+  for (uint32_t i = 1; i < plan.floors(); ++i) {
+    const Level& a = plan.levels()[i - 1];
+    const Level& b = plan.levels()[i];
+    const double rise = std::abs(b.elevation - a.elevation);
+    const double shared = a.shape.intersection(b.shape).area() / (kLatticePerMetre * kLatticePerMetre);
+    if (rise > 0.5 && shared > 0.2 * std::min(a.region.area, b.region.area))
+      spread = std::max(spread, 0.25 * std::sqrt(shared) / rise);
+  }
+  return std::min(spread, 20.0);
+}
 
 }  // namespace
 
-FloorLayout::FloorLayout(const Plan& plan, std::optional<uint32_t> floor) : floor_(floor), sheets_(plan.sheets()) {
+FloorLayout::FloorLayout(const Plan& plan, const Style& style, bool in_3d)
+    : plan_(plan), floor_(style.floor), wanted_spread_(style.spread), in_3d_(in_3d) {
   const Point low = plan.to_lattice(plan.low()).value_or(Point{});
   const Point high = plan.to_lattice(plan.high()).value_or(Point{});
-  const auto floors = static_cast<int32_t>(floor ? 1 : plan.floors());
-  const int32_t gap = std::min(std::max(high.x - low.x, high.y - low.y) / 10, 16 << kLatticeBits);
-  const Point pitch{high.x - low.x + gap, high.y - low.y + gap};
-  const auto wanted = static_cast<int32_t>(std::lround(std::sqrt(kWindowShape * floors * pitch.y / pitch.x)));
-  const int32_t columns = std::clamp(wanted, 1, std::min(floors, (INT32_MAX - low.x) / pitch.x));
-  const auto offset_of = [&](uint32_t index) {
-    const auto i = static_cast<int32_t>(floor ? 0 : index);
-    return Point{i % columns * pitch.x, i / columns * pitch.y};
-  };
-  box_.low = low;
-  box_.high = shifted(high, {(columns - 1) * pitch.x, (floors - 1) / columns * pitch.y});
-  for (uint32_t i = 0; floors > 1 && i < plan.floors(); ++i) corners_.push_back(shifted({low.x, high.y}, offset_of(i)));
-
-  const int32_t rows = (plan.extent().y - 1) / sheets_.size.y + 1;
-  std::vector<Point> moves(static_cast<size_t>(sheets_.columns) * rows, {kHidden, 0});
-  for (uint32_t i = 0; i < plan.levels().size(); ++i) {
-    const Level& level = plan.levels()[i];
-    const auto [lower, upper] = level.is_stair() ? level.floors : std::array{i, i};
-    if (floor && floor != lower && floor != upper) continue;
-    moves[sheets_.index(level.corner)] = shifted(offset_of(lower), {-level.corner.x, -level.corner.y});
+  if (in_3d) spread_ = floor_ ? 1 : wanted_spread_ ? *wanted_spread_ : spread_for(plan);
+  const auto floors = static_cast<int32_t>(plan.floors());
+  if (!floor_ && !in_3d) {
+    const int32_t gap = std::min(std::max(high.x - low.x, high.y - low.y) / 10, 16 << kLatticeBits);
+    pitch_ = {high.x - low.x + gap, high.y - low.y + gap};
+    const auto wanted = static_cast<int32_t>(std::lround(std::sqrt(kWindowShape * floors * pitch_.y / pitch_.x)));
+    columns_ = std::clamp(wanted, 1, std::min(floors, (INT32_MAX - low.x) / pitch_.x));
   }
-  glBindTexture(GL_TEXTURE_2D, moves_.id());
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32I, sheets_.columns, rows, 0, GL_RG_INTEGER, GL_INT, moves.data());
+  box_ = {{in_metres(low), 0},
+          {in_metres(shifted(high, {(columns_ - 1) * pitch_.x, (floors - 1) / columns_ * pitch_.y})), 0}};
+  for (uint32_t i = 0; !floor_ && i < plan.floors(); ++i) {
+    box_.low.z = std::min(box_.low.z, height_of(i));
+    box_.high.z = std::max(box_.high.z, height_of(i));
+  }
+  upload_sheets();
 }
 
-void FloorLayout::apply(const Program& program) const {
-  glActiveTexture(GL_TEXTURE1);
-  glBindTexture(GL_TEXTURE_2D, moves_.id());
-  glActiveTexture(GL_TEXTURE0);
-  program.set("sheet_moves", 1);
-  program.set("sheet_size", sheets_.size.x == INT32_MAX ? glm::ivec2(0) : glm::ivec2(sheets_.size.x, sheets_.size.y));
+void FloorLayout::upload_sheets() const {
+  const Sheets& layout = plan_.sheets();
+  const int32_t rows = (plan_.extent().y - 1) / layout.size.y + 1;
+  std::vector<SheetBlock> sheets(static_cast<size_t>(layout.columns) * rows);
+  std::vector<std::vector<StairBlock>> on_sheet(sheets.size());
+  for (uint32_t i = 0; i < plan_.levels().size(); ++i) {
+    const Level& level = plan_.levels()[i];
+    if (!shows(level)) continue;
+    const uint32_t lower = level.is_stair() ? level.floors[0] : i;
+    const int32_t index = layout.index(level.corner);
+    sheets[index] = {shifted(offset_of(lower), {-level.corner.x, -level.corner.y}),
+                     static_cast<float>(height_of(lower))};
+    if (!level.is_stair() || !in_3d_) continue;
+    on_sheet[index].push_back({shifted(point_on(level.ends[0], 0.5F), level.corner), level.slope.uphill, run_of(level),
+                               length(level.ends[0].b - level.ends[0].a) / 2, sheets[index].height,
+                               static_cast<float>(height_of(level.floors[1]))});
+  }
+  std::vector<StairBlock> stairs(1);
+  for (size_t i = 0; i < sheets.size(); ++i) {
+    sheets[i].first_stair = static_cast<int32_t>(stairs.size());
+    sheets[i].stairs = static_cast<int32_t>(on_sheet[i].size());
+    stairs.insert(stairs.end(), on_sheet[i].begin(), on_sheet[i].end());
+  }
+  fill(sheets_, sheets);
+  fill(stairs_, stairs);
+}
+
+bool FloorLayout::suits(const Style& style, bool in_3d) const {
+  return style.floor == floor_ && style.spread == wanted_spread_ && in_3d == in_3d_;
+}
+
+bool FloorLayout::shows(const Level& level) const {
+  return !floor_ ||
+         (level.is_stair() ? std::ranges::count(level.floors, *floor_) > 0 : &level == &plan_.levels()[*floor_]);
+}
+
+double FloorLayout::height_of(uint32_t floor) const {
+  return spread_ * (plan_.levels()[floor].elevation - plan_.levels()[floor_.value_or(0)].elevation);
+}
+
+Point FloorLayout::offset_of(uint32_t floor) const {
+  const auto i = static_cast<int32_t>(floor);
+  return {i % columns_ * pitch_.x, i / columns_ * pitch_.y};
+}
+
+std::optional<glm::dvec3> FloorLayout::place(Point p) const {
+  const uint32_t index = plan_.level_at(p);
+  const Level& level = plan_.levels()[index];
+  if (!shows(level)) return {};
+  const Point folded = plan_.sheets().folded(p);
+  if (!level.is_stair()) return glm::dvec3(in_metres(shifted(folded, offset_of(index))), height_of(index));
+  const double share = saturated(dot(folded - level.ends[0].a, level.slope.uphill) / run_of(level));
+  return glm::dvec3(in_metres(shifted(folded, offset_of(level.floors[0]))),
+                    std::lerp(height_of(level.floors[0]), height_of(level.floors[1]), share));
+}
+
+Point FloorLayout::point_at(glm::dvec2 place) const {
+  uint32_t floor = floor_.value_or(0);
+  if (pitch_.x > 0) {
+    const glm::ivec2 cell(glm::max((place - glm::dvec2(box_.low)) / in_metres(pitch_), 0.0));
+    floor = std::min<uint32_t>(cell.y * columns_ + std::min(cell.x, columns_ - 1), plan_.floors() - 1);
+  }
+  const Point last = shifted(least_of(plan_.extent(), plan_.sheets().size), {-1, -1});
+  return shifted(least_of(on_lattice(place - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
+}
+
+void FloorLayout::bind(const Camera& camera) const {
+  const Point centre = on_lattice(camera.target());
+  const glm::dvec2 origin = in_metres(centre);
+  const double distance = camera.focal() / camera.pixels_per_metre();
+  fill(view_, std::vector{ViewBlock{camera.to_clip(origin),
+                                    {camera.eye() - glm::dvec3(origin, 0), in_3d_ ? 1 : 0},
+                                    centre,
+                                    plan_.levels().size() == 1 ? Point{} : plan_.sheets().size,
+                                    camera.pixels(),
+                                    static_cast<float>(camera.focal()),
+                                    static_cast<float>(in_3d_ ? 1 / (700 + 12 * distance) : 0),
+                                    theme(in_3d_).background,
+                                    glm::ivec4(plan_.sheets().columns)}});
+  glBindBufferBase(GL_UNIFORM_BUFFER, 0, view_.id());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, sheets_.id());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, stairs_.id());
 }
 
 }  // namespace crowdsim::render

@@ -1,32 +1,48 @@
 #pragma once
-#include <optional>
-
+#include "render/camera.h"
 #include "render/gl.h"
+#include "render/style.h"
 #include "sim/world/plan.h"
 
 namespace crowdsim::render {
 
-/// Which floors are drawn, and where: one alone with the stairs that touch it, or all side by side.
+/// Which floors are drawn, and where: one alone with the stairs that touch it, or all of them, which lie side by side
+/// in the plan view and are stacked in 3D. The plan must outlive it.
 class FloorLayout {
  public:
-  /// Nothing shows all.
-  FloorLayout(const Plan& plan, std::optional<uint32_t> floor);
+  FloorLayout(const Plan& plan, const Style& style, bool in_3d);
 
-  [[nodiscard]] std::optional<uint32_t> floor() const { return floor_; }
-  /// Round all that is drawn. Only its corners are set.
-  [[nodiscard]] const Region& box() const { return box_; }
-  /// Per floor, if they are side by side: where its top left corner is drawn.
-  [[nodiscard]] const std::vector<Point>& corners() const { return corners_; }
+  [[nodiscard]] bool suits(const Style& style, bool in_3d) const;
+  [[nodiscard]] bool is_one_floor() const { return plan_.levels().size() == 1; }
+  /// Round all that is drawn.
+  [[nodiscard]] const Box& box() const { return box_; }
+  /// The factor on heights that is in use.
+  [[nodiscard]] double spread() const { return spread_; }
+  /// Where a point of the lattice is drawn; nothing if it is hidden.
+  [[nodiscard]] std::optional<glm::dvec3> place(Point p) const;
+  /// The point that is drawn at a place: of the one floor shown, of the one that lies there, or else of the first.
+  [[nodiscard]] Point point_at(glm::dvec2 place) const;
 
-  /// Sets its uniforms of shaders/view.glsl in the current program.
-  void apply(const Program& program) const;
+  /// Sets the view of shaders/view.glsl.
+  void bind(const Camera& camera) const;
 
  private:
+  [[nodiscard]] double height_of(uint32_t floor) const;
+  [[nodiscard]] Point offset_of(uint32_t floor) const;
+  [[nodiscard]] bool shows(const Level& level) const;
+  void upload_sheets() const;
+
+  const Plan& plan_;
   std::optional<uint32_t> floor_;
-  Sheets sheets_;
-  Region box_;
-  std::vector<Point> corners_;
-  Texture moves_;
+  std::optional<float> wanted_spread_;
+  bool in_3d_;
+  double spread_ = 0;
+  int32_t columns_ = 1;
+  Point pitch_;  ///< From floor to floor, if they lie side by side.
+  Box box_;
+  Buffer view_;
+  Buffer sheets_;
+  Buffer stairs_;
 };
 
 }  // namespace crowdsim::render

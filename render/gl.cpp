@@ -8,10 +8,20 @@
 namespace crowdsim::render {
 namespace {
 
-std::string shader_text(const std::string& file) { return std::string(embedded_shaders().at(file)); }
+std::string shader_text(const std::string& file) {
+  constexpr std::string_view kInclude = "#include \"";
+  std::string text(embedded_shaders().at(file));
+  for (size_t at = 0; (at = text.find(kInclude)) != std::string::npos;) {
+    const size_t name = at + kInclude.size();
+    const size_t end = text.find('"', name);
+    text.replace(at, end + 1 - at, shader_text(text.substr(name, end - name)));
+  }
+  return text;
+}
 
 void attach(GLuint program, GLenum kind, const std::string& file, const std::string& prelude) {
-  const std::string source = "#version 330 core\n" + prelude + "\n#line 1\n" + shader_text(file);
+  const std::string source =
+      "#version 430 core\n" + prelude + "\n" + shader_text("view.glsl") + "#line 1\n" + shader_text(file);
   const char* text = source.c_str();
   const GLuint shader = glCreateShader(kind);
   glShaderSource(shader, 1, &text, nullptr);
@@ -28,7 +38,7 @@ void attach(GLuint program, GLenum kind, const std::string& file, const std::str
 }  // namespace
 
 void load_gl(GLADloadfunc loader) {
-  if (gladLoadGL(loader) < GLAD_MAKE_VERSION(3, 3)) throw MachineError("drawing needs OpenGL 3.3");
+  if (gladLoadGL(loader) < GLAD_MAKE_VERSION(4, 3)) throw MachineError("drawing needs OpenGL 4.3");
 }
 
 void check_gl(const char* during) {
@@ -40,9 +50,53 @@ void check_gl(const char* during) {
 
 std::string gl_renderer_name() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
 
+bool draws_in_software() { return gl_renderer_name().starts_with("llvmpipe") || gl_renderer_name() == "softpipe"; }
+
+int gl_limit(GLenum name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
+}
+
+void reserve(const Buffer& buffer, size_t bytes) {
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_DYNAMIC_COPY);
+  check_gl("making room for the crowd");
+  zero(buffer);
+}
+
+void zero(const Buffer& buffer) {
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
+  glClearBufferData(GL_ARRAY_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+}
+
+void define(const Texture& texture, GLint storage, glm::ivec2 size, GLenum format, const void* texels) {
+  bind_texture(0, texture);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+    glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+  glTexImage2D(GL_TEXTURE_2D, 0, storage, size.x, size.y, 0, format, GL_FLOAT, texels);
+}
+
+void bind_texture(int unit, const Texture& texture, GLenum kind) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(kind, texture.id());
+  glActiveTexture(GL_TEXTURE0);
+}
+
+void attach_colour(const Renderbuffer& storage, glm::ivec2 size, int samples) {
+  glBindRenderbuffer(GL_RENDERBUFFER, storage.id());
+  glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, GL_RGBA8, size.x, size.y);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage.id());
+}
+
 Program::Program(const std::string& name, const std::string& defines) : id_(glCreateProgram()) {
-  attach(id_, GL_VERTEX_SHADER, name + ".vert", defines + "\n" + shader_text("view.glsl"));
-  attach(id_, GL_FRAGMENT_SHADER, name + ".frag", defines);
+  if (embedded_shaders().contains(name + ".comp")) {
+    attach(id_, GL_COMPUTE_SHADER, name + ".comp", defines);
+  } else {
+    attach(id_, GL_VERTEX_SHADER, name + ".vert", "#define VERTEX\n" + defines);
+    attach(id_, GL_FRAGMENT_SHADER, name + ".frag", "#define FRAGMENT\n" + defines);
+  }
   glLinkProgram(id_);
   GLint linked = GL_FALSE;
   glGetProgramiv(id_, GL_LINK_STATUS, &linked);
@@ -53,6 +107,7 @@ Program::Program(const std::string& name, const std::string& defines) : id_(glCr
 }
 
 double GpuTimer::ms() const {
+  if (glIsQuery(query_.id()) == GL_FALSE) return 0;
   GLuint64 nanoseconds = 0;
   glGetQueryObjectui64v(query_.id(), GL_QUERY_RESULT, &nanoseconds);
   return static_cast<double>(nanoseconds) * 1e-6;

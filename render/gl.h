@@ -3,16 +3,19 @@
 #include <glad/gl.h>
 
 #include <glm/glm.hpp>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace crowdsim::render {
 
-/// Loads OpenGL 3.3 for the current context. Throws MachineError.
+/// Loads OpenGL 4.3 for the current context. Throws MachineError.
 void load_gl(GLADloadfunc loader);
 /// Throws MachineError if any call since the last check failed.
 void check_gl(const char* during);
 std::string gl_renderer_name();
+bool draws_in_software();
+int gl_limit(GLenum name);
 
 template <auto& kMake, auto& kDelete>
 class GlObject {
@@ -35,18 +38,41 @@ using Renderbuffer = GlObject<glGenRenderbuffers, glDeleteRenderbuffers>;
 using Texture = GlObject<glGenTextures, glDeleteTextures>;
 using VertexArray = GlObject<glGenVertexArrays, glDeleteVertexArrays>;
 
+/// These four leave the buffer bound to GL_ARRAY_BUFFER. The first makes room for so many bytes of zero, or throws.
+void reserve(const Buffer& buffer, size_t bytes);
+void zero(const Buffer& buffer);
+
+template <class T>
+void fill(const Buffer& buffer, const std::vector<T>& elements) {
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(elements.size() * sizeof(T)), elements.data(), GL_STATIC_DRAW);
+}
+
+template <class T>
+std::vector<T> read_back(const Buffer& buffer, size_t count) {
+  std::vector<T> elements(count);
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
+  glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(count * sizeof(T)), elements.data());
+  return elements;
+}
+
+/// Filtered and clamped. `texels` are floats, or null.
+void define(const Texture& texture, GLint storage, glm::ivec2 size, GLenum format, const void* texels);
+void bind_texture(int unit, const Texture& texture, GLenum kind = GL_TEXTURE_2D);
+/// To the framebuffer that is bound.
+void attach_colour(const Renderbuffer& storage, glm::ivec2 size, int samples = 0);
+
 /// Fills `buffer` and makes it attribute 0 of `array`: vectors of integers that advance per vertex or per instance.
 template <class T>
 void upload(const VertexArray& array, const Buffer& buffer, const std::vector<T>& elements, bool per_instance) {
   glBindVertexArray(array.id());
-  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
-  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(elements.size() * sizeof(T)), elements.data(), GL_STATIC_DRAW);
+  fill(buffer, elements);
   glEnableVertexAttribArray(0);
   glVertexAttribIPointer(0, sizeof(T) / sizeof(GLint), GL_INT, 0, nullptr);
   glVertexAttribDivisor(0, per_instance ? 1 : 0);
 }
 
-/// shaders/NAME.vert and NAME.frag. The first is preceded by shaders/view.glsl.
+/// shaders/NAME.comp, or NAME.vert and NAME.frag. Each is preceded by shaders/view.glsl, and may include others.
 class Program {
  public:
   explicit Program(const std::string& name, const std::string& defines = "");
@@ -59,6 +85,7 @@ class Program {
   void set(const char* name, float value) const { glUniform1f(location(name), value); }
   void set(const char* name, glm::ivec2 value) const { glUniform2iv(location(name), 1, &value[0]); }
   void set(const char* name, glm::vec2 value) const { glUniform2fv(location(name), 1, &value[0]); }
+  void set(const char* name, glm::vec3 value) const { glUniform3fv(location(name), 1, &value[0]); }
   void set(const char* name, glm::vec4 value) const { glUniform4fv(location(name), 1, &value[0]); }
 
  private:
@@ -72,8 +99,9 @@ class GpuTimer {
   template <class Work>
   void measure(const Work& work) {
     glBeginQuery(GL_TIME_ELAPSED, query_.id());
+    const std::unique_ptr<GpuTimer, void (*)(GpuTimer*)> ended(
+        this, [](GpuTimer* /*timer*/) { glEndQuery(GL_TIME_ELAPSED); });
     work();
-    glEndQuery(GL_TIME_ELAPSED);
   }
   /// Waits for the work to be done.
   [[nodiscard]] double ms() const;

@@ -4,39 +4,41 @@
 
 namespace crowdsim::render {
 
-void HazardPass::update(Layer& layer, const Raster& raster, const Front& front) {
+void HazardPass::update(Spread& spread, const Raster& raster, const Front& front) {
   const size_t count = front.cells().size();
-  if (count > layer.room || count < layer.cells) {
-    layer.room = 2 * count;
-    layer.cells = 0;
-    upload(layer.array, layer.buffer, std::vector<glm::ivec3>(layer.room), true);
+  if (count > spread.room || count < spread.cells) {
+    spread.room = 2 * count;
+    spread.cells = 0;
+    upload(spread.array, spread.buffer, std::vector<glm::ivec3>(spread.room), true);
   }
   std::vector<glm::ivec3> fresh;
-  for (size_t i = layer.cells; i < count; ++i) {
+  for (size_t i = spread.cells; i < count; ++i) {
     const uint32_t cell = front.cells()[i];
     const Point centre = raster.centre(cell);
     fresh.emplace_back(centre.x, centre.y, raster.is_ghost(cell) ? INT32_MAX : front.onsets()[cell]);
   }
   if (fresh.empty()) return;
-  glBindBuffer(GL_ARRAY_BUFFER, layer.buffer.id());
-  glBufferSubData(GL_ARRAY_BUFFER, static_cast<GLintptr>(layer.cells * sizeof(glm::ivec3)),
+  glBindBuffer(GL_ARRAY_BUFFER, spread.buffer.id());
+  glBufferSubData(GL_ARRAY_BUFFER, static_cast<GLintptr>(spread.cells * sizeof(glm::ivec3)),
                   static_cast<GLsizeiptr>(fresh.size() * sizeof(glm::ivec3)), fresh.data());
-  layer.cells = count;
+  spread.cells = count;
 }
 
-void HazardPass::draw(const Camera& camera, const FloorLayout& layout, const World& world, const Hazards& hazards) {
-  if (layers_.empty()) return;
-  const Raster& raster = *world.navigation.raster();
-  camera.apply(program_);
-  layout.apply(program_);
-  program_.set("half_side", static_cast<int>(raster.cell_size() * kLatticePerMetre / 2));
-  program_.set("tick", static_cast<int>(hazards.haze().tick));
-  for (size_t i = layers_.size(); i-- > 0;) {
-    update(layers_[i], raster, hazards.fronts()[i]);
+void HazardPass::update(const World& world, const Hazards& hazards) {
+  spreads_.resize(world.hazards.size());
+  tick_ = hazards.haze().tick;
+  for (size_t i = 0; i < spreads_.size(); ++i) update(spreads_[i], *world.navigation.raster(), hazards.fronts()[i]);
+}
+
+void HazardPass::draw(const World& world) const {
+  program_.use();
+  program_.set("half_side", static_cast<float>(world.navigation.cell_size()) * kLatticePerMetre / 2);
+  program_.set("tick", static_cast<int>(tick_));
+  for (size_t i = spreads_.size(); i-- > 0;) {
     program_.set("colour", hazard_colour(i));
     program_.set("build_up", static_cast<float>(std::max(world.hazards[i].hazard.build_up * kTicksPerSecond, 1.0)));
-    glBindVertexArray(layers_[i].array.id());
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(layers_[i].cells));
+    glBindVertexArray(spreads_[i].array.id());
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(spreads_[i].cells));
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
-#include "render/camera.h"
-#include "render/floor_layout.h"
+#include "render/gl.h"
 #include "sim/step/hazards.h"
 
 namespace crowdsim::render {
@@ -8,21 +7,23 @@ namespace crowdsim::render {
 /// Draws the cells that hazards have reached. Each frame uploads only the new ones.
 class HazardPass {
  public:
-  explicit HazardPass(const World& world) : layers_(world.hazards.size()) {}
-  void draw(const Camera& camera, const FloorLayout& layout, const World& world, const Hazards& hazards);
+  void forget() { spreads_.clear(); }
+  void update(const World& world, const Hazards& hazards);
+  void draw(const World& world) const;
 
  private:
-  struct Layer {
+  struct Spread {
     VertexArray array;
     Buffer buffer;
     size_t cells = 0;
     size_t room = 0;
   };
 
-  static void update(Layer& layer, const Raster& raster, const Front& front);
+  static void update(Spread& spread, const Raster& raster, const Front& front);
 
   Program program_{"hazard"};
-  std::deque<Layer> layers_;
+  std::deque<Spread> spreads_;
+  uint32_t tick_ = 0;
 };
 
 }  // namespace crowdsim::render

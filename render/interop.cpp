@@ -27,7 +27,7 @@ size_t Interop::write_sprites(Backend& backend) {
   void* sprites = nullptr;
   size_t bytes = 0;
   CROWDSIM_CUDA(cudaGraphicsResourceGetMappedPointer(&sprites, &bytes, resource));
-  const size_t slots = backend.write_sprites(static_cast<Body*>(sprites), true);
+  const size_t slots = backend.write_sprites(static_cast<Sprite*>(sprites), true);
   CROWDSIM_CUDA(cudaGraphicsUnmapResources(1, &resource, stream));
   return slots;
 }

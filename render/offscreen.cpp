@@ -33,7 +33,7 @@ std::shared_ptr<void> context_on(EGLDeviceEXT device) {
   EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) return nullptr;
   constexpr std::array kVersion{
-      EGL_CONTEXT_MAJOR_VERSION,           3,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+      EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   eglBindAPI(EGL_OPENGL_API);
   std::shared_ptr<void> context(eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion.data()),
@@ -53,21 +53,14 @@ std::shared_ptr<void> make_context() {
     }
   }
   throw MachineError(
-      "no EGL device offers OpenGL 3.3; install the GPU's driver, or Mesa (libegl-mesa0, libgl1-mesa-dri)");
-}
-
-void attach(const Renderbuffer& storage, GLenum format, GLenum attachment, glm::ivec2 size) {
-  glBindRenderbuffer(GL_RENDERBUFFER, storage.id());
-  glRenderbufferStorage(GL_RENDERBUFFER, format, size.x, size.y);
-  glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, storage.id());
+      "no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0, libgl1-mesa-dri)");
 }
 
 }  // namespace
 
 Offscreen::Offscreen(glm::ivec2 size) : context_(make_context()) {
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.id());
-  attach(colour_, GL_RGBA8, GL_COLOR_ATTACHMENT0, size);
-  attach(stencil_, GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL_ATTACHMENT, size);
+  attach_colour(colour_, size);
   check_gl("making the off-screen picture");
 }
 

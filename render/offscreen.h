@@ -13,7 +13,6 @@ class Offscreen {
  private:
   std::shared_ptr<void> context_;
   Renderbuffer colour_;
-  Renderbuffer stencil_;
   Framebuffer framebuffer_;
 };
 

@@ -3,18 +3,48 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/measure/results.h"
+
 namespace crowdsim::render {
 namespace {
 
 glm::vec4 from_hex(unsigned rgb) { return glm::vec4(rgb >> 16, rgb >> 8 & 255, rgb & 255, 255) / 255.F; }
 
+glm::vec4 along(const std::vector<unsigned>& stops, float share) {
+  const float place = std::clamp(share, 0.F, 0.9999F) * static_cast<float>(stops.size() - 1);
+  const auto stop = static_cast<size_t>(place);
+  return glm::mix(from_hex(stops[stop]), from_hex(stops[stop + 1]), glm::fract(place));
+}
+
+glm::vec4 faded(glm::vec4 colour, float opacity) { return {glm::vec3(colour), opacity}; }
+
 }  // namespace
 
+const Theme& theme(bool in_3d) {
+  static const Theme plan{from_hex(0x2A2E38), from_hex(0x0E1016), from_hex(0x21293B), from_hex(0x9EA8BD)};
+  static const Theme raised{from_hex(0x252B3A), from_hex(0x4A505C), from_hex(0x59647C), from_hex(0xC4BFB8)};
+  return in_3d ? raised : plan;
+}
+
+glm::vec4 layer_colour(Layer layer, float share) {
+  // Viridis and inferno, whose lightness rises throughout.
+  if (layer == Layer::kTravelTime) return faded(along({0xFDE725, 0x5EC962, 0x21918C, 0x3B528B, 0x440154}, share), 0.8F);
+  if (layer == Layer::kTrails) return faded(from_hex(0x8FD6FF), 0.8F * share);
+  if (layer == Layer::kSight) return faded(from_hex(0xF0E442), 0.45F * share);
+  const float density = share * kTopOfDensityScale;
+  const int level = level_of_service(density) - 'A';
+  if (level == 5) return along({0xF98E09, 0xF9CB35, 0xFCFFA4}, (density - 2.2F) / (kTopOfDensityScale - 2.2F));
+  return faded(from_hex(std::array{0x1B0C41U, 0x4A0C6BU, 0x781C6DU, 0xA52C60U, 0xD94D3DU}.at(level)),
+               std::min(density * 10, 0.95F));
+}
+
+float round_up(float value) {
+  const float decade = std::pow(10.F, std::floor(std::log10(value)));
+  return decade * (value <= decade ? 1.F : value <= 2 * decade ? 2.F : value <= 5 * decade ? 5.F : 10.F);
+}
+
 glm::vec4 speed_colour(float speed) {
-  constexpr std::array kStops{0xF0502AU, 0xFBA33CU, 0xF4EBB8U, 0x7FD0F0U, 0x3D8BF2U};
-  const float along = std::clamp(speed / kTopOfSpeedScale, 0.F, 0.9999F) * (kStops.size() - 1);
-  const auto stop = static_cast<size_t>(along);
-  return glm::mix(from_hex(kStops.at(stop)), from_hex(kStops.at(stop + 1)), glm::fract(along));
+  return along({0xF0502A, 0xFBA33C, 0xF4EBB8, 0x7FD0F0, 0x3D8BF2}, speed / kTopOfSpeedScale);
 }
 
 glm::vec4 exit_colour(size_t exit) {

@@ -3,17 +3,20 @@
 #include <glm/glm.hpp>
 #include <vector>
 
+#include "render/style.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
 
-enum class ColourBy { kSpeed, kGoal, kState };
+struct Theme {
+  glm::vec4 background;
+  glm::vec4 floor;
+  glm::vec4 stair;
+  glm::vec4 wall;
+};
+/// The plan is dark, so that a dot shows on it. In 3D the floor is light enough for shadows.
+const Theme& theme(bool in_3d);
 
-inline constexpr glm::vec4 kGroundColour{0.165F, 0.18F, 0.22F, 1};
-inline constexpr glm::vec4 kFloorColour{0.055F, 0.063F, 0.086F, 1};
-inline constexpr glm::vec4 kWallColour{0.62F, 0.66F, 0.74F, 1};
-
-inline constexpr glm::vec4 kStairColour{0.13F, 0.16F, 0.23F, 1};
 inline constexpr glm::vec4 kMarkingColour{0.62F, 0.66F, 0.74F, 0.35F};
 inline constexpr glm::vec4 kPlaceColour{0.35F, 0.7F, 0.55F, 0.1F};
 inline constexpr glm::vec4 kZoneColour{0.35F, 0.5F, 0.75F, 0.2F};
@@ -23,6 +26,15 @@ inline constexpr glm::vec4 kShutDoorColour{0.84F, 0.22F, 0.25F, 1};
 /// The speed, in m/s, at the end of the scale.
 inline constexpr float kTopOfSpeedScale = 1.6F;
 
+/// The same in people per m2.
+inline constexpr float kTopOfDensityScale = 5;
+/// In which a trail fades to about a third.
+inline constexpr float kTrailSeconds = 6;
+
+/// At this share of its scale. Density has a band for each level of service.
+glm::vec4 layer_colour(Layer layer, float share);
+/// To 1, 2 or 5 times a power of ten, as the end of a scale.
+float round_up(float value);
 /// From orange for those who stand to blue for those who walk freely.
 glm::vec4 speed_colour(float speed);
 glm::vec4 exit_colour(size_t exit);

@@ -1,56 +1,157 @@
 #include "render/people_pass.h"
 
+#include <fmt/format.h>
+
+#include "render/figure.h"
+#include "render/palette.h"
+
 namespace crowdsim::render {
 namespace {
 
 /// The colour texture holds the speed scale in its first row, then each goal's colour, then that of each goal's state.
 constexpr int kRowLength = 256;
-constexpr double kDiscsFrom = 20;  ///< Pixels per metre.
+/// In pixels of radius.
+constexpr float kSplatsBelow = 0.7F;
+constexpr float kFiguresFrom = 7;
+/// Those beyond these numbers are drawn in the next simpler way.
+constexpr size_t kMostFigures = 1 << 17;
+constexpr size_t kMostDiscs = 1 << 21;
+constexpr GLsizei kInstanceBytes = 32;
 
-std::string shader_constants() {
-  return "const int kRowLength = " + std::to_string(kRowLength) +
-         ";\nconst float kTopOfSpeedScale = " + std::to_string(kTopOfSpeedScale) + ";\n";
+/// Words of the command buffer, which holds an indexed command and two others. Each has its count second.
+constexpr size_t kFigures = 0;
+constexpr size_t kShadows = 5;
+constexpr size_t kDiscs = 9;
+
+const void* at_byte(size_t offset) {
+  return reinterpret_cast<const void*>(offset);
+}  // NOLINT(performance-no-int-to-ptr)
+
+std::string constants(const Canvas& canvas) {
+  return fmt::format(
+      "{}\nconst int kRowLength = {}, kFigureCount = {}, kDiscCount = {};\nconst float kTopOfSpeedScale = {}, "
+      "kSplatsBelow = {};",
+      canvas.multisampled() ? "#define MULTISAMPLE" : "", kRowLength, kFigures + 1, kDiscs + 1, kTopOfSpeedScale,
+      kSplatsBelow);
 }
 
 }  // namespace
 
-PeoplePass::PeoplePass(const World& world)
-    : points_("people", "#define POINTS\n" + shader_constants()),
-      discs_("people", shader_constants()),
-      goals_(static_cast<int>(world.goals.keys().size())) {
+PeoplePass::PeoplePass(const Canvas& canvas) : canvas_(canvas), cull_("cull", constants(canvas)) {
+  const Figure figure;
+  index_count_ = static_cast<GLuint>(figure.indices.size());
+  glBindVertexArray(figures_.id());
+  fill(indices_, figure.indices);
+  glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_.id());
+  fill(mesh_, figure.vertices);
+  glVertexAttribPointer(2, 3, GL_FLOAT, GL_FALSE, sizeof(Figure::Vertex), nullptr);
+  glVertexAttribPointer(3, 3, GL_FLOAT, GL_FALSE, sizeof(Figure::Vertex), at_byte(offsetof(Figure::Vertex, normal)));
+  glVertexAttribIPointer(4, 2, GL_INT, sizeof(Figure::Vertex), at_byte(offsetof(Figure::Vertex, part)));
+  for (const GLuint attribute : {2, 3, 4}) glEnableVertexAttribArray(attribute);
+}
+
+void PeoplePass::load(const World& world) {
+  goals_ = static_cast<int>(world.goals.keys().size());
   std::vector<glm::vec4> texels = goal_colours(world);
   const std::vector<glm::vec4> states = state_colours(world);
   for (const GoalKey& key : world.goals.keys()) texels.push_back(states.empty() ? exit_colour(0) : states[key.state]);
   texels.insert(texels.begin(), kRowLength, {});
   for (int i = 0; i < kRowLength; ++i) texels[i] = speed_colour(kTopOfSpeedScale * static_cast<float>(i) / kRowLength);
   const size_t rows = texels.size() / kRowLength + 1;
-  texels.resize(rows * kRowLength);
-  glBindTexture(GL_TEXTURE_2D, colours_.id());
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, kRowLength, static_cast<GLsizei>(rows), 0, GL_RGBA, GL_FLOAT, texels.data());
+  texels.resize(rows * kRowLength, exit_colour(0));
+  define(colours_, GL_RGBA8, {kRowLength, rows}, GL_RGBA, texels.data());
+  ids_ = world.start.arrivals.size();
+  most_discs_ = 0;
 }
 
-void PeoplePass::draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
-                      float seconds_ago) const {
-  const bool close = camera.pixels_per_metre() >= kDiscsFrom;
-  const Program& program = close ? discs_ : points_;
-  camera.apply(program);
-  layout.apply(program);
-  program.set("first_of_goals",
-              colour == ColourBy::kSpeed ? 0 : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
-  program.set("seconds_ago", seconds_ago);
-  program.set("velocity_unit", kVelocityUnit);
-  program.set("radius_unit", kRadiusUnit);
-  glBindTexture(GL_TEXTURE_2D, colours_.id());
-  glBindVertexArray(array_.id());
-  glBindBuffer(GL_ARRAY_BUFFER, people.buffer().id());
-  glEnableVertexAttribArray(0);
-  glVertexAttribIPointer(0, 4, GL_INT, 0, nullptr);
-  glVertexAttribDivisor(0, close ? 1 : 0);
-  const auto count = static_cast<GLsizei>(people.slots());
-  if (close) return glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
-  glEnable(GL_PROGRAM_POINT_SIZE);
-  glDrawArrays(GL_POINTS, 0, count);
+void PeoplePass::read_instances(const VertexArray& array, size_t first) const {
+  glBindVertexArray(array.id());
+  glBindBuffer(GL_ARRAY_BUFFER, instances_.id());
+  glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, kInstanceBytes, at_byte(first * kInstanceBytes));
+  glVertexAttribIPointer(1, 4, GL_UNSIGNED_INT, kInstanceBytes, at_byte(first * kInstanceBytes + 16));
+  for (const GLuint attribute : {0, 1}) {
+    glEnableVertexAttribArray(attribute);
+    glVertexAttribDivisor(attribute, 1);
+  }
+}
+
+void PeoplePass::make_room(size_t people, glm::ivec2 pixels) {
+  if (most_discs_ != std::min(people, kMostDiscs)) {
+    most_figures_ = std::min(people, kMostFigures);
+    most_discs_ = std::min(people, kMostDiscs);
+    reserve(instances_, (most_figures_ + most_discs_) * kInstanceBytes);
+    read_instances(figures_, 0);
+    read_instances(discs_, most_figures_);
+    // Ids beyond these share a gait with an earlier one.
+    reserve(gaits_, std::clamp<size_t>(std::max(ids_, people), 1 << 16, 1 << 24) * sizeof(uint32_t));
+  }
+  const glm::ivec2 wanted = splats_ ? pixels : glm::max(pixels_, 1);
+  if (wanted != pixels_) reserve(sums_, sizeof(glm::uvec4) * wanted.x * wanted.y);
+  pixels_ = wanted;
+}
+
+void PeoplePass::cull(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
+                      float seconds_ago, float elapsed) {
+  double farthest = 1;
+  for (int i = 0; camera.in_3d && i < 8; ++i)
+    farthest = std::max(farthest, glm::distance(camera.eye(), layout.box().corner(i)));
+  splats_ = kSmallestRadius * camera.focal() / farthest < kSplatsBelow;
+  make_room(people.capacity(), camera.pixels());
+  if (splats_) zero(sums_);
+  fill(commands_, std::vector<GLuint>{index_count_, 0, 0, 0, 0, 4, 0, 0, 0, 4, 0, 0, 0});
+
+  cull_.use();
+  cull_.set("first_of_goals", colour == ColourBy::kClothes ? -1
+                              : colour == ColourBy::kSpeed ? 0
+                                                           : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
+  cull_.set("seconds_ago", seconds_ago);
+  cull_.set("elapsed", elapsed);
+  cull_.set("figures_from", kFiguresFrom * coarseness_);
+  cull_.set("splats", splats_ ? 1 : 0);
+  cull_.set("most_figures", static_cast<int>(most_figures_));
+  cull_.set("most_discs", static_cast<int>(most_discs_));
+  bind_texture(0, colours_);
+  canvas_.bind_depth(1);
+  GLuint binding = 4;
+  for (const Buffer* buffer : {&gaits_, &commands_, &instances_, &sums_})
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding++, buffer->id());
+  people.run_for_each(cull_);
+  glBindBuffer(GL_COPY_READ_BUFFER, commands_.id());
+  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_READ_BUFFER, (kFigures + 1) * sizeof(GLuint),
+                      (kShadows + 1) * sizeof(GLuint), sizeof(GLuint));
+}
+
+void PeoplePass::draw(const Camera& camera, float opacity) const {
+  glDisable(GL_DEPTH_TEST);
+  if (splats_) {
+    splat_.use();
+    splat_.set("opacity", opacity);
+    glBindVertexArray(nothing_.id());
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+  }
+  glEnable(GL_DEPTH_TEST);
+  glBindBuffer(GL_DRAW_INDIRECT_BUFFER, commands_.id());
+  glBindVertexArray(figures_.id());
+  glDepthMask(GL_FALSE);
+  shadow_.use();
+  glDrawArraysIndirect(GL_TRIANGLE_STRIP, at_byte(kShadows * sizeof(GLuint)));
+
+  glDepthMask(GL_TRUE);
+  glDisable(GL_BLEND);
+  glEnable(GL_CULL_FACE);
+  figure_.use();
+  glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_SHORT, at_byte(kFigures * sizeof(GLuint)));
+  glDisable(GL_CULL_FACE);
+
+  // They come in any order. Where they hide each other, samples stand in for blending, which needs them sorted.
+  glEnable(camera.in_3d && canvas_.multisampled() ? GL_SAMPLE_ALPHA_TO_COVERAGE : GL_BLEND);
+  if (!camera.in_3d) glDisable(GL_DEPTH_TEST);
+  disc_.use();
+  disc_.set("opacity", camera.in_3d ? 1 : opacity);
+  glBindVertexArray(discs_.id());
+  glDrawArraysIndirect(GL_TRIANGLE_STRIP, at_byte(kDiscs * sizeof(GLuint)));
+  glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+  glDisable(GL_DEPTH_TEST);
 }
 
 }  // namespace crowdsim::render

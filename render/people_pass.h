@@ -1,26 +1,53 @@
 #pragma once
-#include "render/camera.h"
+#include "render/canvas.h"
 #include "render/floor_layout.h"
-#include "render/palette.h"
 #include "render/people_buffer.h"
+#include "sim/world/world.h"
 
 namespace crowdsim::render {
 
-/// Draws people as points while they are small, which is three times faster, and as discs with a heading close up.
+/// Draws people as walking figures, as discs, or below a pixel as a splat. A compute shader decides which, and writes
+/// the commands that draw them, so nothing is read back.
 class PeoplePass {
  public:
-  explicit PeoplePass(const World& world);
+  explicit PeoplePass(const Canvas& canvas);
+  void load(const World& world);
 
-  /// Shows them where they were `seconds_ago`, at most one step.
-  void draw(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
-            float seconds_ago) const;
+  /// People are shown where they were `seconds_ago`, and have walked for `elapsed` seconds since the last frame.
+  void cull(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
+            float seconds_ago, float elapsed);
+  void draw(const Camera& camera, float opacity) const;
 
  private:
-  Program points_;
-  Program discs_;
-  VertexArray array_;
+  void make_room(size_t people, glm::ivec2 pixels);
+  void read_instances(const VertexArray& array, size_t first) const;
+
+  const Canvas& canvas_;
+  Program cull_;
+  Program splat_{"splat"};
+  Program shadow_{"shadow"};
+  Program figure_{"figure"};
+  Program disc_{"disc"};
   Texture colours_;
-  int goals_;
+  int goals_ = 0;
+  size_t ids_ = 0;
+  /// A rasteriser in software gets figures only for the nearest.
+  float coarseness_ = draws_in_software() ? 2 : 1;
+
+  Buffer mesh_;
+  Buffer indices_;
+  GLuint index_count_ = 0;
+  VertexArray figures_;
+  VertexArray discs_;
+  VertexArray nothing_;
+  Buffer commands_;
+  Buffer gaits_;
+  Buffer instances_;
+  size_t most_figures_ = 0;
+  size_t most_discs_ = 0;
+  Buffer sums_;
+  glm::ivec2 pixels_{0};
+  bool splats_ = false;
 };
 
 }  // namespace crowdsim::render

@@ -6,7 +6,7 @@ namespace crowdsim::render {
 
 namespace {
 
-/// Treads, a chevron on each one-way stair, and the lines of queues.
+/// Treads, a chevron on each one-way stair, and the lines of queues and of measurement.
 std::vector<Segment> markings_of(const World& world) {
   constexpr float kTread = 0.6F;
   std::vector<Segment> lines;
@@ -29,73 +29,83 @@ std::vector<Segment> markings_of(const World& world) {
     for (uint32_t i = target.servers.first; i < target.servers.end(); ++i)
       lines.push_back({spots[target.spots.first], spots[i]});
   }
+  lines.insert(lines.end(), world.instruments.lines.begin(), world.instruments.lines.end());
   return lines;
 }
 
 }  // namespace
 
-PlanPass::PlanPass(const World& world) {
+void PlanPass::load(const World& world) {
   std::vector<Point> corners;
+  areas_.clear();
   const auto add = [&](const Region& region, glm::vec4 colour) {
-    Area& area = areas_.emplace_back(Area{colour});
+    const size_t first = corners.size();
     for (const auto& ring : region.rings) {
-      area.ring_starts.push_back(static_cast<GLint>(corners.size()));
-      area.ring_sizes.push_back(static_cast<GLsizei>(ring.size()));
-      corners.insert(corners.end(), ring.begin(), ring.end());
+      for (size_t i = 2; i < ring.size(); ++i) corners.insert(corners.end(), {ring[0], ring[i - 1], ring[i]});
     }
+    areas_.push_back({colour, static_cast<GLint>(first), static_cast<GLsizei>(corners.size() - first)});
   };
-  for (const Level& level : world.plan.levels()) add(level.region, level.is_stair() ? kStairColour : kFloorColour);
+  for (const Level& level : world.plan.levels()) add(level.region, {});
+  floors_ = world.plan.floors();
+  levels_ = areas_.size();
   for (size_t i = world.exits(); i < world.targets.all.size(); ++i) add(world.targets.regions[i], kPlaceColour);
   for (const Region& zone : world.zones) add(zone, kZoneColour);
-  for (size_t i = 0; i < world.exits(); ++i)
-    add(world.targets.regions[i], glm::mix(kFloorColour, exit_colour(i), 0.6F));
+  for (size_t i = 0; i < world.exits(); ++i) add(world.targets.regions[i], {glm::vec3(exit_colour(i)), 0.6F});
   first_door_ = areas_.size();
   for (const Region& door : world.doors.regions) add(door, kOpenDoorColour);
   upload(corner_array_, corners_, corners, false);
 
-  const std::vector<Segment> markings = markings_of(world);
-  upload(marking_array_, markings_, markings, true);
-  marking_count_ = static_cast<GLsizei>(markings.size());
-  const std::vector<Segment>& walls = world.plan.edges();
-  upload(wall_array_, walls_, walls, true);
-  wall_count_ = static_cast<GLsizei>(walls.size());
+  std::vector<Segment> lines = markings_of(world);
+  marking_count_ = static_cast<GLsizei>(lines.size());
+  wall_count_ = static_cast<GLsizei>(world.plan.edges().size());
+  lines.insert(lines.end(), world.plan.edges().begin(), world.plan.edges().end());
+  upload(line_array_, lines_, lines, true);
 }
 
-void PlanPass::draw(const Camera& camera, const FloorLayout& layout, const DoorStates& shut) const {
-  glClearColor(kGroundColour[0], kGroundColour[1], kGroundColour[2], 1);
-  glClear(GL_COLOR_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
-
-  camera.apply(fill_);
-  layout.apply(fill_);
-  glBindVertexArray(corner_array_.id());
+void PlanPass::fill_in(const Area& area) {
+  // A pixel is inside if an odd number of the triangles cover it. Painting it clears its mark.
   glEnable(GL_STENCIL_TEST);
-  for (size_t i = 0; i < areas_.size(); ++i) {
-    const Area& area = areas_[i];
-    const auto draw_fans = [&] {
-      glMultiDrawArrays(GL_TRIANGLE_FAN, area.ring_starts.data(), area.ring_sizes.data(),
-                        static_cast<GLsizei>(area.ring_sizes.size()));
-    };
-    // A pixel is inside if an odd number of the fans' triangles cover it. Painting it clears its mark.
-    glStencilFunc(GL_NEVER, 0, 1);
-    glStencilOp(GL_INVERT, GL_KEEP, GL_KEEP);
-    draw_fans();
-    glStencilFunc(GL_EQUAL, 1, 1);
-    glStencilOp(GL_KEEP, GL_KEEP, GL_ZERO);
-    fill_.set("colour", i >= first_door_ && shut[i - first_door_] ? kShutDoorColour : area.colour);
-    draw_fans();
-  }
+  glStencilFunc(GL_NEVER, 0, 1);
+  glStencilOp(GL_INVERT, GL_KEEP, GL_KEEP);
+  glDrawArrays(GL_TRIANGLES, area.first, area.count);
+  glStencilFunc(GL_EQUAL, 1, 1);
+  glStencilOp(GL_KEEP, GL_ZERO, GL_ZERO);
+  glDrawArrays(GL_TRIANGLES, area.first, area.count);
   glDisable(GL_STENCIL_TEST);
+}
 
-  camera.apply(line_);
-  layout.apply(line_);
+void PlanPass::draw_floors(bool in_3d) const {
+  fill_.use();
+  fill_.set("decal", 0);
+  glBindVertexArray(corner_array_.id());
+  for (size_t i = 0; i < levels_; ++i) {
+    fill_.set("colour", i < floors_ ? theme(in_3d).floor : theme(in_3d).stair);
+    fill_in(areas_[i]);
+  }
+}
+
+void PlanPass::cover_floors() const {
+  glBindVertexArray(corner_array_.id());
+  for (size_t i = 0; i < levels_; ++i) fill_in(areas_[i]);
+}
+
+void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const {
+  fill_.use();
+  fill_.set("decal", 1);
+  glBindVertexArray(corner_array_.id());
+  for (size_t i = levels_; i < areas_.size(); ++i) {
+    fill_.set("colour", i >= first_door_ && shut[i - first_door_] ? kShutDoorColour : areas_[i].colour);
+    fill_in(areas_[i]);
+  }
+  line_.use();
   // From afar, bright walls would drown the people.
-  const float opacity = glm::clamp(static_cast<float>(camera.pixels_per_metre()) / 12, 0.15F, 1.F);
-  line_.set("colour", kMarkingColour * glm::vec4(1, 1, 1, opacity));
-  glBindVertexArray(marking_array_.id());
+  const glm::vec4 faded(1, 1, 1, glm::clamp(camera.pixels_per_metre() / 12, 0.15, 1.0));
+  line_.set("colour", kMarkingColour * faded);
+  glBindVertexArray(line_array_.id());
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, marking_count_);
-  line_.set("colour", glm::vec4(glm::vec3(kWallColour), opacity));
-  glBindVertexArray(wall_array_.id());
-  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, wall_count_);
+  if (camera.in_3d) return;
+  line_.set("colour", theme(false).wall * faded);
+  glDrawArraysInstancedBaseInstance(GL_TRIANGLE_STRIP, 0, 4, wall_count_, marking_count_);
 }
 
 }  // namespace crowdsim::render

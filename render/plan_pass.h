@@ -1,36 +1,41 @@
 #pragma once
 #include "render/camera.h"
-#include "render/floor_layout.h"
+#include "render/gl.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
 
-/// Draws floors, stairs, zones, places, queues, exits, doors and walls. Areas are filled through the stencil buffer, so
-/// none is triangulated.
+/// Draws floors and stairs, and on them zones, places, queues, exits, doors and the lines of walls. Areas are filled
+/// through the stencil buffer, so none is triangulated.
 class PlanPass {
  public:
-  explicit PlanPass(const World& world);
-  void draw(const Camera& camera, const FloorLayout& layout, const DoorStates& shut) const;
+  void load(const World& world);
   [[nodiscard]] size_t doors() const { return areas_.size() - first_door_; }
+
+  void draw_floors(bool in_3d) const;
+  /// Once more, with the current program, which has shaders/fill.vert.
+  void cover_floors() const;
+  void draw_markings(const Camera& camera, const DoorStates& shut) const;
 
  private:
   struct Area {
     glm::vec4 colour;
-    std::vector<GLint> ring_starts{};
-    std::vector<GLsizei> ring_sizes{};
+    GLint first = 0;
+    GLsizei count = 0;
   };
+  static void fill_in(const Area& area);
 
   Program fill_{"fill"};
   Program line_{"line"};
   VertexArray corner_array_;
   Buffer corners_;
-  VertexArray wall_array_;
-  Buffer walls_;
-  GLsizei wall_count_ = 0;
-  VertexArray marking_array_;
-  Buffer markings_;
+  VertexArray line_array_;
+  Buffer lines_;
   GLsizei marking_count_ = 0;
-  std::vector<Area> areas_;
+  GLsizei wall_count_ = 0;
+  std::vector<Area> areas_;  ///< The floors come first, then the stairs.
+  size_t floors_ = 0;
+  size_t levels_ = 0;
   size_t first_door_ = 0;
 };
 

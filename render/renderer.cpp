@@ -1,43 +1,84 @@
 #include "render/renderer.h"
 
-#include "sim/core/stopwatch.h"
+#include "render/palette.h"
 #include "sim/step/scenery.h"
 
 namespace crowdsim::render {
 
-Renderer::Renderer(const World& world, bool allow_interop)
-    : buffer_(allow_interop),
-      plan_(std::make_unique<PlanPass>(world)),
-      layout_(std::make_unique<FloorLayout>(world.plan, std::nullopt)),
-      hazards_(world),
-      people_(world) {
+void Renderer::load(const World& world) {
+  world_ = &world;
+  layout_.reset();
+  shut_.assign(world.doors.names.size(), false);
+  buffer_.update(std::vector<Sprite>{});
+  plan_.load(world);
+  walls_.load(world);
+  people_.load(world);
+  layers_.forget();
+  hazards_.forget();
   check_gl("preparing the plan");
+  ground_.load(world);
 }
 
-void Renderer::show_floor(const Plan& plan, std::optional<uint32_t> floor) {
-  if (floor != layout_->floor()) layout_ = std::make_unique<FloorLayout>(plan, floor);
+const FloorLayout& Renderer::layout(const Camera& camera, const Style& style) {
+  return layout_ && layout_->suits(style, camera.in_3d) ? *layout_ : layout_.emplace(world_->plan, style, camera.in_3d);
 }
 
-void Renderer::draw(const Simulation& simulation, const Camera& camera, ColourBy colour, float seconds_ago) {
+void Renderer::update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment) {
+  Scenery& scenery = simulation.backend().scenery();
+  if (world_ != &simulation.world() || scenery.shut().size() != plan_.doors()) load(simulation.world());
   const Stopwatch watch;
-  buffer_.update(simulation.backend());
+  if (moment.replayed != nullptr) {
+    buffer_.update(*moment.replayed);
+  } else {
+    buffer_.update(simulation.backend());
+  }
   share_ms_ = watch.ms();
 
-  glViewport(0, 0, camera.pixels()[0], camera.pixels()[1]);
+  shut_ = scenery.shut();
+  seconds_ago_ = static_cast<float>(moment.seconds_ago);
+  const double time = moment.time - moment.seconds_ago;
+  const auto elapsed = static_cast<float>(time - std::exchange(shown_time_, time));
+  elapsed_ = std::max(elapsed, 0.F);
+  if (elapsed < 0) hazards_.forget();
+  layer_timer_.measure([&] {
+    hazards_.update(*world_, scenery.director().hazards());
+    layers_.update(simulation, buffer_, camera, layout(camera, style), style,
+                   elapsed < -kTimeStep ? elapsed : elapsed_);
+  });
+}
+
+void Renderer::draw(const Camera& camera, const Style& style) {
+  const FloorLayout& floors = layout(camera, style);
+  floors.bind(camera);
+  canvas_.begin(camera.pixels(), theme(camera.in_3d).background);
+  const std::shared_ptr<const Canvas> ended(&canvas_, [](const Canvas* canvas) { canvas->end(); });
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-  const DoorStates& shut = simulation.backend().scenery().shut();
-  if (shut.size() != plan_->doors()) plan_ = std::make_unique<PlanPass>(simulation.world());
+  (camera.in_3d ? glEnable : glDisable)(GL_DEPTH_TEST);
   plan_timer_.measure([&] {
-    plan_->draw(camera, *layout_, shut);
-    hazards_.draw(camera, *layout_, simulation.world(), simulation.backend().scenery().director().hazards());
+    plan_.draw_floors(camera.in_3d);
+    glDepthMask(GL_FALSE);
+    ground_.draw(camera, floors, quality_.complete);
+    layers_.draw(plan_);
+    plan_.draw_markings(camera, shut_);
+    if (style.hazards) hazards_.draw(*world_);
+    if (camera.in_3d) walls_.draw(style.wall_height, shut_);
   });
-  people_timer_.measure([&] { people_.draw(camera, *layout_, buffer_, colour, seconds_ago); });
+  cull_timer_.measure([&] {
+    if (style.people) people_.cull(camera, floors, buffer_, style.colour, seconds_ago_, std::exchange(elapsed_, 0));
+  });
+  people_timer_.measure([&] {
+    if (style.people) people_.draw(camera, style.layer == Layer::kNone ? 1 : 0.55F);
+  });
   check_gl("drawing");
 }
 
 std::vector<StageTime> Renderer::stage_times() const {
-  return {{"share", share_ms_}, {"draw plan", plan_timer_.ms()}, {"draw people", people_timer_.ms()}};
+  return {{"share", share_ms_},
+          {"layers", layer_timer_.ms()},
+          {"draw plan", plan_timer_.ms()},
+          {"cull", cull_timer_.ms()},
+          {"draw people", people_timer_.ms()}};
 }
 
 }  // namespace crowdsim::render

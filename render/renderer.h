@@ -1,33 +1,66 @@
 #pragma once
+#include "render/ground_pass.h"
 #include "render/hazard_pass.h"
+#include "render/layer_pass.h"
 #include "render/people_pass.h"
-#include "render/plan_pass.h"
+#include "render/wall_pass.h"
 
 namespace crowdsim::render {
 
-/// Draws simulations of one world into the current framebuffer, which needs a stencil buffer.
+struct Quality {
+  int samples = 4;  ///< Per pixel.
+  bool allow_interop = true;
+  bool complete = true;  ///< Whether each frame waits for the ground image, instead of showing what has come.
+};
+
+/// The moment of a run that is shown.
+struct Moment {
+  double time = 0;
+  double seconds_ago = 0;  ///< People are drawn where they were so long before, at most one step.
+  const std::vector<Sprite>* replayed = nullptr;  ///< Instead of the simulation's people.
+};
+
+/// Draws a simulation into the current framebuffer. Only update() reads the simulation, so frames go on while another
+/// thread works on that.
 class Renderer {
  public:
-  Renderer(const World& world, bool allow_interop);
+  explicit Renderer(const Quality& quality)
+      : quality_(quality), canvas_(quality.samples), buffer_(quality.allow_interop) {}
 
-  /// Nothing shows all floors side by side, as at first.
-  void show_floor(const Plan& plan, std::optional<uint32_t> floor);
-  [[nodiscard]] const FloorLayout& layout() const { return *layout_; }
+  /// The world must outlive its drawing. Throws InputError for its ground image, and then draws without that.
+  void load(const World& world);
+  const FloorLayout& layout(const Camera& camera, const Style& style);
 
-  /// Shows people where they were `seconds_ago`, at most one step.
-  void draw(const Simulation& simulation, const Camera& camera, ColourBy colour, float seconds_ago = 0);
-  /// Of the last draw(). Waits for it to be done.
+  void update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment = {});
+  void draw(const Camera& camera, const Style& style);
+  /// Of the last frame. Waits for it to be done.
   [[nodiscard]] std::vector<StageTime> stage_times() const;
+
   [[nodiscard]] const PeopleBuffer& people() const { return buffer_; }
+  [[nodiscard]] float top_of_layer() const { return layers_.top(); }
+  [[nodiscard]] float ground_progress() const { return ground_.progress(); }
 
  private:
+  Quality quality_;
+  const World* world_ = nullptr;
+  std::optional<FloorLayout> layout_;
+  Canvas canvas_;
   PeopleBuffer buffer_;
-  std::unique_ptr<PlanPass> plan_;
-  std::unique_ptr<FloorLayout> layout_;
+  PlanPass plan_;
+  GroundPass ground_;
+  LayerPass layers_;
   HazardPass hazards_;
-  PeoplePass people_;
+  WallPass walls_;
+  PeoplePass people_{canvas_};
+
+  DoorStates shut_;
+  double shown_time_ = 0;
+  float seconds_ago_ = 0;
+  float elapsed_ = 0;  ///< Since the last frame.
   double share_ms_ = 0;
+  GpuTimer layer_timer_;
   GpuTimer plan_timer_;
+  GpuTimer cull_timer_;
   GpuTimer people_timer_;
 };
 

@@ -1,3 +1,12 @@
 layout(location = 0) in ivec2 position;
+uniform bool decal;
+uniform ivec2 grid_origin;
+uniform vec2 grid_scale;
+out vec3 p;
+out vec2 in_grid;
 
-void main() { gl_Position = to_clip(to_pixels(position)); }
+void main() {
+  bool shown = place(position, p);
+  in_grid = vec2(position - grid_origin) * grid_scale;
+  gl_Position = !shown ? kNowhere : decal ? project_decal(p) : project(p);
+}

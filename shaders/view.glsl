@@ -1,22 +1,75 @@
-// Precedes every vertex shader. Positions are subtracted as integers, so the picture is steady far from the origin.
-uniform ivec2 centre;
-uniform float pixels_per_metre;
-uniform vec2 viewport;
+// Precedes every shader. Positions are subtracted as integers, so the picture is steady far from the origin.
+layout(std140, binding = 0) uniform View {
+  mat4 to_clip;       // from metres, counted from `centre`
+  vec4 eye;           // w is 0 in the plan view, which has no perspective
+  ivec2 centre;
+  ivec2 sheet_size;   // zero for a plan of one floor
+  vec2 viewport;
+  float focal;        // pixels a metre where clip.w is 1
+  float haze;         // per metre
+  vec4 background;
+  int sheet_columns;
+};
 
-uniform ivec2 sheet_size;         // zero for a plan of one floor
-uniform isampler2D sheet_moves;  // to where each sheet is drawn; the least integer hides it
+const vec4 kNowhere = vec4(2.0, 2.0, 2.0, 1.0);
+const vec3 kSun = vec3(-0.48, -0.36, 0.8);
+const float kPi = 3.14159265;
 
-// Pixels from the middle of the view, for a position on the lattice. What is hidden lands far outside it.
-vec2 to_pixels(ivec2 position) {
+bool in_3d() { return eye.w > 0.0; }
+vec4 project(vec3 p) { return to_clip * vec4(p, 1.0); }
+vec2 pixel_of(vec4 clip) { return (clip.xy / clip.w + 1.0) * 0.5 * viewport; }
+
+// At the same pixel but a little nearer, for what lies on the floor.
+vec4 project_decal(vec3 p) { return project(mix(p, eye.xyz, 0.002 * eye.w)); }
+
+vec3 hazed(vec3 colour, vec3 p) { return mix(background.rgb, colour, exp(-haze * distance(p, eye.xyz))); }
+vec3 lit(vec3 colour, vec3 normal) { return colour * (0.56 + 0.1 * normal.z + 0.5 * max(dot(normal, kSun), 0.0)); }
+
+#ifndef FRAGMENT
+struct Sheet {
+  ivec2 move;  // to where it is drawn; the least integer hides it
+  float height;
+  int first_stair;
+  int stairs;
+};
+struct Stair {
+  ivec2 foot;
+  vec2 uphill;
+  float run;
+  float half_width;
+  float low;
+  float high;
+};
+layout(std430, binding = 1) readonly buffer Sheets { Sheet sheets[]; };
+layout(std430, binding = 2) readonly buffer Stairs { Stair stairs[]; };
+
+// Where a point of the lattice is drawn. False if its floor is hidden.
+bool place(ivec2 point, out vec3 p) {
+  p = vec3(0.0);
   if (sheet_size.x > 0) {
-    ivec2 move = texelFetch(sheet_moves, position / sheet_size, 0).xy;
-    if (move.x < -2147483647) return vec2(1e7);
-    position += move;
+    ivec2 index = point / sheet_size;
+    Sheet sheet = sheets[index.y * sheet_columns + index.x];
+    if (sheet.move.x < -2147483647) return false;
+    p.z = sheet.height;
+    float nearest = 1e9;
+    for (int i = sheet.first_stair; i < sheet.first_stair + sheet.stairs && nearest > 1.0; ++i) {
+      Stair stair = stairs[i];
+      vec2 offset = vec2(point - stair.foot) / 65536.0;
+      float along = dot(offset, stair.uphill);
+      float beside = abs(offset.y * stair.uphill.x - offset.x * stair.uphill.y) - stair.half_width;
+      float outside = max(max(-along, along - stair.run), beside);
+      if (outside < nearest) p.z = mix(stair.low, stair.high, clamp(along / stair.run, 0.0, 1.0));
+      nearest = min(nearest, outside);
+    }
+    point += sheet.move;
   }
-  return vec2(position - centre) * (pixels_per_metre / 65536.0);
+  p.xy = vec2(point - centre) / 65536.0;
+  return true;
 }
+#endif
 
-vec4 to_clip(vec2 pixels) { return vec4(2.0 * pixels / viewport, 0.0, 1.0); }
-
-// From (-1, -1) to (1, 1), for an instanced strip of four vertices.
+#ifdef VERTEX
+// From (-1, -1) to (1, 1), for a strip of four vertices.
 vec2 quad_corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0; }
+vec4 nudged(vec4 clip, vec2 pixels) { return vec4(clip.xy + 2.0 * pixels / viewport * clip.w, clip.zw); }
+#endif

@@ -12,7 +12,7 @@ add_library(crowdsim_sim STATIC
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
   io/behaviour_file.cpp io/csv.cpp io/files.cpp io/grid_map.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp
-  io/toml_table.cpp io/trajectory.cpp
+  io/toml_table.cpp io/trajectory.cpp io/trajectory_reader.cpp
   measure/instruments.cpp measure/results.cpp measure/stall.cpp
   model/models.cpp model/profiles.cpp
   nav/census.cpp nav/front.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
@@ -21,7 +21,7 @@ add_library(crowdsim_sim STATIC
   step/director.cpp step/guide.cpp step/hazards.cpp step/router.cpp step/scenery.cpp step/state.cpp
   world/distribution.cpp world/doors.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
   world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
-  world/shape.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
+  world/shape.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options

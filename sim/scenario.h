@@ -55,6 +55,23 @@ struct Stair {
 
 // A `floor` below names a floor or a stair. Empty means the first floor.
 
+/// A straight wall, which is cut out of the floor.
+struct Wall {
+  Position from;
+  Position to;
+  double thickness = 0.2;
+  Text floor{};
+  std::string place{};
+};
+
+/// A picture under the crowd. Only drawing reads it.
+struct GroundImage {
+  Text image;                                        ///< A PNG or JPEG file.
+  std::optional<std::array<Position, 2>> corners{};  ///< Bottom left and top right. Default: those of the plan.
+  Text floor{};
+  double opacity = 0.8;
+};
+
 struct Exit {
   Text name;
   Text area;
@@ -103,9 +120,12 @@ struct Crowd {
   Text state;                          ///< Replaces `goals`: the state or journey in which they start.
   std::optional<Distribution> groups;  ///< The sizes of the groups that keep together.
 
+  std::vector<uint64_t> omit;  ///< Members who are left out, counted from 1.
+
   /// Makes it a source: its people enter `area` over time. Their sum replaces `count`.
   std::vector<Inflow> inflows;
-  bool enters_evenly = false;  ///< Otherwise at random, as in a Poisson process.
+  std::optional<uint64_t> total;  ///< Scales the inflows to so many people.
+  bool enters_evenly = false;     ///< Otherwise at random, as in a Poisson process.
 };
 
 struct FlowLimit {
@@ -275,6 +295,8 @@ struct Scenario {
   Text walkable;  ///< Empty if there are `floors`.
   std::vector<Floor> floors;
   std::vector<Stair> stairs;
+  std::vector<Wall> walls;
+  std::optional<GroundImage> ground;
   std::optional<double> route_cell;  ///< Side of a cell of the travel-time fields.
   bool periodic = false;             ///< In x.
   std::vector<Exit> exits;

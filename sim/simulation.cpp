@@ -187,6 +187,11 @@ void Simulation::set_compute(const Compute& compute) {
   parts_->restart(backend().save(), backend().readings(), model(), compute);
   parts_->lazy_guide.reset();
 }
+
+void Simulation::restore(const Snapshot& snapshot) {
+  parts_->restart(snapshot.state, snapshot.readings, snapshot.model, parts_->compute);
+}
+
 void Simulation::reset() { parts_->restart(world().start, {}, model(), parts_->compute); }
 
 void Simulation::set_door(const std::string& name, bool open) {

@@ -11,6 +11,7 @@
 namespace crowdsim {
 
 class Backend;
+struct Snapshot;
 struct World;
 
 inline constexpr int kStepsPerSecond = 60;
@@ -168,6 +169,7 @@ class Simulation {
   /// The engine's own view. These types are not part of the stable interface.
   [[nodiscard]] const World& world() const;
   [[nodiscard]] Backend& backend() const;
+  void restore(const Snapshot& snapshot);
 
  private:
   struct Parts;

@@ -1,23 +1,20 @@
-#include <imgui.h>
-
 #include "engine/panels/panels.h"
+#include "render/palette.h"
 #include "sim/core/text.h"
-#include "sim/step/scenery.h"
 
 namespace crowdsim::engine {
 
 void behaviour_panel(Playback& playback) {
-  const Simulation& simulation = playback.simulation();
-  const std::vector<glm::vec4> colours = render::state_colours(simulation.world());
-  const Statistics& now = playback.statistics();
+  const World& world = playback.world();
+  const std::vector<glm::vec4> colours = render::state_colours(world);
+  const Statistics& now = playback.status().now;
   for (size_t i = 0; i < now.states.size(); ++i)
-    ImGui::TextColored(to_imgui(colours[i]), "%11s  %s", with_commas(now.states[i]).c_str(),
-                       simulation.state_names()[i].c_str());
+    swatch(colours[i], world.script.states().names()[i], with_commas(now.states[i]));
 
-  const std::vector<std::string>& events = simulation.world().script.event_names();
+  const std::vector<std::string>& events = world.script.event_names();
   for (size_t i = 0; i < events.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
-    bool on = (simulation.backend().scenery().director().view().events >> i & 1) != 0;
+    bool on = (playback.status().events >> i & 1) != 0;
     if (ImGui::Checkbox("##on", &on)) playback.set_event(events[i], on);
     ImGui::SameLine();
     ImGui::Text("event: %s", events[i].c_str());

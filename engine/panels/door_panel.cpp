@@ -1,13 +1,10 @@
-#include <imgui.h>
-
 #include "engine/panels/panels.h"
-#include "sim/step/scenery.h"
 
 namespace crowdsim::engine {
 
 void door_panel(Playback& playback) {
-  const std::vector<std::string>& names = playback.simulation().world().doors.names;
-  const DoorStates& shut = playback.simulation().backend().scenery().shut();
+  const std::vector<std::string>& names = playback.world().doors.names;
+  const DoorStates& shut = playback.status().shut;
   for (size_t door = 0; door < names.size(); ++door) {
     ImGui::PushID(static_cast<int>(door));
     bool open = !shut[door];

@@ -1,11 +1,10 @@
-#include <imgui.h>
-
 #include "engine/panels/panels.h"
 
 namespace crowdsim::engine {
 
-void model_panel(Playback& playback) {
-  const Model& model = playback.simulation().model();
+void model_panel(Session& session) {
+  Playback& playback = session.playback();
+  const Model& model = playback.status().model;
   const ModelInfo& info = find_model(model.name);
   ImGui::AlignTextToFramePadding();
   ImGui::TextUnformatted(info.name.c_str());
@@ -19,8 +18,10 @@ void model_panel(Playback& playback) {
                             ("%.3f " + parameter.unit).c_str(), ImGuiSliderFlags_AlwaysClamp)) {
       playback.set_parameter(parameter.name, value);
     }
-    if (ImGui::IsItemHovered()) ImGui::SetTooltip("%s", parameter.meaning.c_str());
+    if (ImGui::IsItemDeactivatedAfterEdit()) session.keep_parameters();
+    tooltip(parameter.meaning + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")"));
   }
+  if (to_defaults) session.keep_parameters();
 }
 
 }  // namespace crowdsim::engine

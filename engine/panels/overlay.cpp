@@ -1,55 +1,83 @@
 #include <fmt/format.h>
-#include <imgui.h>
 
-#include "engine/input.h"
 #include "engine/panels/panels.h"
 
 namespace crowdsim::engine {
 namespace {
 
-/// A bar of 1, 2 or 5 times a power of ten metres.
-void scale_bar(const render::Camera& camera) {
-  const ImGuiIO& io = ImGui::GetIO();
-  const double per_metre = camera.pixels_per_metre() / io.DisplayFramebufferScale.x;
-  const double longest = 12 * ImGui::GetFontSize() / per_metre;
-  const double decade = std::pow(10, std::floor(std::log10(longest)));
-  double metres = decade;
-  for (const double multiple : {2, 5}) {
-    if (multiple * decade <= longest) metres = multiple * decade;
-  }
-  const ImVec2 right{io.DisplaySize.x - 16, io.DisplaySize.y - 12};
-  const ImVec2 left{right.x - static_cast<float>(metres * per_metre), right.y};
-  ImDrawList* list = ImGui::GetBackgroundDrawList();
-  const float top = left.y - ImGui::GetFrameHeight();
-  list->AddRectFilled({left.x - 6, top - 2}, {right.x + 6, right.y + 6}, ImGui::GetColorU32(ImGuiCol_WindowBg), 3);
-  list->AddLine(left, right, IM_COL32_WHITE, 2);
-  list->AddText({left.x, top}, IM_COL32_WHITE, fmt::format("{:g} m", metres).c_str());
+bool section(const char* title, bool open = true) {
+  return ImGui::CollapsingHeader(title, open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+}
+
+void sidebar(Studio& studio) {
+  const float top = ImGui::GetFrameHeight();
+  ImGui::SetNextWindowPos({0, top});
+  ImGui::SetNextWindowSize({sidebar_width(), ImGui::GetIO().DisplaySize.y - top});
+  ImGui::Begin("sidebar", nullptr, kFixed);
+  ImGui::PushTextWrapPos();
+  ImGui::PushItemWidth(-em(6));
+  if (section("Crowd")) crowd_panel(studio);
+  if (const std::optional<TableRef> ref = studio.editor.selected; ref && section("Selection")) item_panel(studio, *ref);
+  if (const std::optional<Sprite> person = studio.insight.person(); person && section("Person"))
+    person_panel(studio, *person);
+  if (section("View")) view_panel(studio);
+  if (studio.world().script.active() && section("States")) behaviour_panel(studio.playback());
+  if (!studio.world().doors.names.empty() && section("Doors")) door_panel(studio.playback());
+  studio.plots_shown = section("Plots");
+  if (studio.plots_shown) plot_panel(studio);
+  if (section("Frame")) frame_panel(studio);
+  if (!studio.playback().is_replay() && section("Model", false)) model_panel(studio.session);
+  ImGui::PopItemWidth();
+  ImGui::PopTextWrapPos();
+  ImGui::End();
+}
+
+/// In the middle of the scene, so many lines from the bottom.
+void begin_card(const char* name, float above) {
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({(display.x + sidebar_width()) / 2, display.y - em(above)}, ImGuiCond_Always, {0.5F, 1});
+  ImGui::Begin(name, nullptr, kFixed | ImGuiWindowFlags_AlwaysAutoResize);
+}
+
+void notice_card(Session::Notice& notice) {
+  if (notice.text.empty() || (!notice.stays && notice.age.ms() > 6000)) return;
+  begin_card("notice", 3);
+  ImGui::PushTextWrapPos(std::min(em(36), ImGui::GetIO().DisplaySize.x - sidebar_width() - em(6)));
+  ImGui::PushStyleColor(ImGuiCol_Text, notice.is_error ? kWarning : IM_COL32_WHITE);
+  ImGui::TextUnformatted(notice.text.c_str());
+  ImGui::PopStyleColor();
+  ImGui::PopTextWrapPos();
+  ImGui::SameLine();
+  if (ImGui::SmallButton("Close")) notice = {};
+  ImGui::End();
 }
 
 }  // namespace
 
-float overlay_width() { return 26 * ImGui::GetFontSize(); }
+float sidebar_width() { return em(19); }
 
-void overlay(Playback& playback, View& view, const Profiler& profiler, const render::PeopleBuffer& people) {
-  scale_bar(view.camera);
-  ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize({overlay_width(), ImGui::GetIO().DisplaySize.y});
-  ImGui::Begin("overlay", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-  ImGui::PushTextWrapPos();
-  ImGui::PushItemWidth(-9 * ImGui::GetFontSize());
-  if (ImGui::CollapsingHeader("Crowd", ImGuiTreeNodeFlags_DefaultOpen)) crowd_panel(playback, view);
-  if (!playback.simulation().state_names().empty() && ImGui::CollapsingHeader("States", ImGuiTreeNodeFlags_DefaultOpen))
-    behaviour_panel(playback);
-  if (!playback.simulation().world().doors.names.empty() &&
-      ImGui::CollapsingHeader("Doors", ImGuiTreeNodeFlags_DefaultOpen))
-    door_panel(playback);
-  if (ImGui::CollapsingHeader("Frame", ImGuiTreeNodeFlags_DefaultOpen)) frame_panel(playback, profiler, people);
-  if (ImGui::CollapsingHeader("Model", ImGuiTreeNodeFlags_DefaultOpen)) model_panel(playback);
-  ImGui::Separator();
-  ImGui::TextDisabled("%s", kInputHelp);
-  ImGui::PopItemWidth();
-  ImGui::PopTextWrapPos();
+void progress_panel(Loading& loading) {
+  if (loading.seconds() < 0.3) return;
+  begin_card("progress", 8);
+  ImGui::Text("%s... %.0f s", loading.stage(), loading.seconds());
+  ImGui::ProgressBar(loading.share(), {em(18), 0}, "");
+  ImGui::SameLine();
+  if (ImGui::Button("Cancel")) loading.cancel();
   ImGui::End();
+}
+
+void overlay(Studio& studio) {
+  scene_marks(studio);
+  if (studio.editor.tool() != Tool::kLook) edit_marks(studio);
+  if (studio.panels_shown) {
+    menu_bar(studio);
+    sidebar(studio);
+    tool_bar(studio);
+    timeline_bar(studio);
+  }
+  if (Loading* loading = studio.session.loading()) progress_panel(*loading);
+  notice_card(studio.session.notice);
+  dialogs(studio);
 }
 
 }  // namespace crowdsim::engine

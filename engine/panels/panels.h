@@ -1,28 +1,36 @@
 // The overlay and its parts. Each adds its widgets to ImGui's current frame.
 #pragma once
-#include <imgui.h>
-
-#include "engine/playback.h"
-#include "engine/profiler.h"
-#include "engine/view.h"
-#include "render/floor_layout.h"
-#include "render/people_buffer.h"
+#include "engine/panels/widgets.h"
+#include "engine/studio.h"
 
 namespace crowdsim::engine {
 
-inline ImVec4 to_imgui(glm::vec4 colour) { return {colour[0], colour[1], colour[2], colour[3]}; }
-
 /// In pixels.
-float overlay_width();
-void overlay(Playback& playback, View& view, const Profiler& profiler, const render::PeopleBuffer& people);
+float sidebar_width();
+void overlay(Studio& studio);
 
-void frame_panel(Playback& playback, const Profiler& profiler, const render::PeopleBuffer& people);
-void crowd_panel(Playback& playback, View& view);
-void floor_panel(const Plan& plan, View& view);
-/// Names the floors where they are drawn side by side.
-void floor_labels(const Plan& plan, const render::FloorLayout& layout, const render::Camera& camera);
+// Round the scene.
+void menu_bar(Studio& studio);
+void tool_bar(Studio& studio);
+void timeline_bar(Studio& studio);
+void progress_panel(Loading& loading);
+void dialogs(Studio& studio);
+void file_dialog(Studio& studio);
+void gallery_dialog(Studio& studio);
+
+// In the sidebar.
+void crowd_panel(Studio& studio);
+void view_panel(Studio& studio);
+void item_panel(Studio& studio, const TableRef& ref);
+void person_panel(Studio& studio, const Sprite& person);
+void plot_panel(const Studio& studio);
 void behaviour_panel(Playback& playback);
 void door_panel(Playback& playback);
-void model_panel(Playback& playback);
+void frame_panel(Studio& studio);
+void model_panel(Session& session);
+
+// On the scene.
+void scene_marks(Studio& studio);
+void edit_marks(Studio& studio);
 
 }  // namespace crowdsim::engine

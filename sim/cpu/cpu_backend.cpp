@@ -140,7 +140,7 @@ class CpuBackend final : public Backend {
     return copy;
   }
 
-  size_t write_sprites(Body* target, bool /*on_device*/) override {
+  size_t write_sprites(Sprite* target, bool /*on_device*/) override {
     for (uint32_t i = 0; i < state_.counters.slots; ++i) target[i] = sprite_of(state_.bodies[i], state_.minds[i]);
     return state_.counters.slots;
   }

@@ -6,6 +6,7 @@
 namespace crowdsim {
 
 __attribute__((flatten)) void CROWDSIM_THINK(const ThinkBatch& batch) {
+  Conduct room;
   for (int32_t slot = batch.begin; slot < batch.end; ++slot)
     think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);
 }

@@ -141,11 +141,13 @@ class CudaBackend final : public Backend {
     return state;
   }
 
-  size_t write_sprites(Body* target, bool on_device) override {
+  size_t write_sprites(Sprite* target, bool on_device) override {
     // The sorted copy is free between steps.
-    cuda::write_sprites(crowd_, on_device ? target : crowd_.sorted_bodies, queue());
+    static_assert(sizeof(Sprite) == sizeof(Body));
+    auto* spare = reinterpret_cast<Sprite*>(crowd_.sorted_bodies);
+    cuda::write_sprites(crowd_, on_device ? target : spare, queue());
     const size_t slots = counters().slots;
-    if (!on_device) memory_.transfer(target, crowd_.sorted_bodies, slots);
+    if (!on_device) memory_.transfer(target, spare, slots);
     return slots;
   }
 

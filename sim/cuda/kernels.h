@@ -4,6 +4,7 @@
 #include "sim/cuda/runtime.h"
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
+#include "sim/model/sprite.h"
 #include "sim/step/entry.h"
 #include "sim/step/walk.h"
 
@@ -49,7 +50,7 @@ void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatc
 void think(const DeviceCrowd& crowd, const StepView& view, const ScriptView& script, cudaStream_t stream);
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
-void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream);
+void write_sprites(const DeviceCrowd& crowd, Sprite* sprites, cudaStream_t stream);
 
 #ifdef __CUDACC__
 __device__ __forceinline__ uint32_t thread_index() { return blockIdx.x * kBlock + threadIdx.x; }

@@ -38,7 +38,7 @@ __global__ void states_kernel(DeviceCrowd crowd, const Goal* goals, uint32_t* co
   }
 }
 
-__global__ void sprite_kernel(DeviceCrowd crowd, Body* sprites) {
+__global__ void sprite_kernel(DeviceCrowd crowd, Sprite* sprites) {
   const uint32_t slot = thread_index();
   if (slot < crowd.counters->slots) sprites[slot] = sprite_of(crowd.bodies[slot], crowd.minds[slot]);
 }
@@ -58,7 +58,7 @@ void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts,
   check(cudaGetLastError(), "states_kernel");
 }
 
-void write_sprites(const DeviceCrowd& crowd, Body* sprites, cudaStream_t stream) {
+void write_sprites(const DeviceCrowd& crowd, Sprite* sprites, cudaStream_t stream) {
   sprite_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, sprites);
   check(cudaGetLastError(), "sprite_kernel");
 }

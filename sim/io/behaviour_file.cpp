@@ -212,6 +212,7 @@ std::vector<double> read_times(const TomlValue& table, const std::string& key) {
 
 void read_inflows(const TomlValue& table, Crowd& crowd) {
   crowd.area = table.get("area").text();
+  if (const auto total = table.find("total")) crowd.total = total->whole_number(kLargestCount);
   if (const auto arrivals = table.find("arrivals")) crowd.enters_evenly = arrivals->choice({"random", "even"}) == 1;
   if (table.one_of({"rate", "batches"}) == "rate") return read_rates(table, crowd);
   static_cast<void>(table.one_of({"batches", "from", "until", "count"}));

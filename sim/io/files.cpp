@@ -44,6 +44,12 @@ std::string read_text(const fs::path& file, const std::string& place) {
   return text;
 }
 
+std::string extension_of(const fs::path& file) {
+  std::string extension = file.extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
+
 void write_whole(const fs::path& file, std::string_view content) {
   std::error_code ignored;
   // Renaming would replace a link such as /dev/stdout, or a pipe, instead of writing through it.

@@ -8,6 +8,9 @@ namespace crowdsim {
 /// The whole file, less a UTF-8 byte-order mark. Throws InputError, which names `place` as where it was asked for.
 std::string read_text(const std::filesystem::path& file, const std::string& place = "");
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& file);
+
 /// The file is either replaced whole or left as it was. Throws MachineError.
 void write_whole(const std::filesystem::path& file, std::string_view content);
 

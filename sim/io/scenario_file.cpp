@@ -76,6 +76,13 @@ void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenari
        {std::pair{"stair", Kind::kStair}, {"ramp", Kind::kRamp}, {"escalator", Kind::kEscalator}}) {
     for (const TomlValue& table : root.tables(key)) scenario.stairs.push_back(read_stair(table, kind));
   }
+  for (const TomlValue& table : root.tables("wall")) {
+    table.expect_table({"from", "to", "thickness", "floor"});
+    Wall& wall = scenario.walls.emplace_back(
+        Wall{.from = table.get("from").position(), .to = table.get("to").position(), .place = table.place()});
+    table.read("thickness", wall.thickness, {0.01, 100});
+    table.read("floor", wall.floor);
+  }
   if (!scenario.floors.empty() && !root.find("world")) return;
   const TomlValue table = root.get("world");
   table.expect_table({"walkable", "file", "route_cell", "periodic"});
@@ -83,6 +90,22 @@ void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenari
     scenario.walkable = read_plan(table, folder, scenario);
   if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
   if (const auto periodic = table.find("periodic")) scenario.periodic = periodic->flag();
+}
+
+GroundImage read_ground(const TomlValue& table, const fs::path& folder) {
+  table.expect_table({"image", "from", "to", "floor", "opacity"});
+  GroundImage ground{table.get("image").text()};
+  ground.image.value = folder / ground.image.value;
+  if (table.find("from") || table.find("to")) {
+    const Position from = table.get("from").position();
+    const Position to = table.get("to").position();
+    if (to.x <= from.x || to.y <= from.y)
+      table.get("to").refuse("'to' is the top right corner, and 'from' the bottom left");
+    ground.corners = {from, to};
+  }
+  table.read("floor", ground.floor);
+  table.read("opacity", ground.opacity, {0, 1});
+  return ground;
 }
 
 Door read_door(const TomlValue& table) {
@@ -177,7 +200,13 @@ void read_instruments(const TomlValue& root, Scenario& scenario) {
 }
 
 void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) {
-  if (table.one_of({"area", "people"}) == "people") {
+  const std::string form = table.one_of({"area", "people", "at"});
+  if (form == "at") {
+    static_cast<void>(table.one_of({"at", "count", "density"}));
+    for (const Position p : table.get("at").positions()) crowd.people.push_back({p});
+    return;
+  }
+  if (form == "people") {
     static_cast<void>(table.one_of({"people", "count", "density"}));
     const Text list = read_beside(table.get("people"), folder);
     return parse_people(list.value, list.place, crowd);
@@ -193,7 +222,7 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
 /// `own_keys` say who they are, which is left to the caller.
 Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"name", "area", "floor", "goal", "choose", "direction", "state", "journey", "groups",
-                                   "profile", "speed", "radius", "premovement"});
+                                   "profile", "speed", "radius", "premovement", "omit"});
   table.expect_table(own_keys);
   Crowd crowd;
   const auto name = table.find("name");
@@ -202,6 +231,9 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   if (table.find("state") || table.find("journey"))
     crowd.state = table.get(table.one_of({"state", "journey", "goal", "choose", "direction"})).text();
   if (const auto groups = table.find("groups")) crowd.groups = groups->distribution({1, 30});
+  if (const auto omit = table.find("omit")) {
+    for (const TomlValue& member : omit->items()) crowd.omit.push_back(member.whole_number(kLargestCount));
+  }
   if (const auto goal = table.find("goal")) crowd.goals = goal->texts();
   if (const auto choose = table.find("choose")) crowd.choose_at_random = choose->choice({"quickest", "random"}) == 1;
   if (const auto direction = table.find("direction")) {
@@ -225,9 +257,10 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed",  "model",   "world", "exit",    "door",  "obstacle", "zone",   "routing",
-                     "crowd",   "line",  "area",    "map",   "measure", "floor", "stair",    "ramp",   "escalator",
-                     "source",  "place", "counter", "gate",  "event",   "state", "journey",  "hazard", "alarm"});
+  root.expect_table({"version", "seed",      "model",  "world", "exit",    "door",    "obstacle", "zone",
+                     "routing", "crowd",     "line",   "area",  "map",     "measure", "floor",    "stair",
+                     "ramp",    "escalator", "source", "place", "counter", "gate",    "event",    "state",
+                     "journey", "hazard",    "alarm",  "wall",  "ground"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
 
   Scenario scenario;
@@ -243,10 +276,11 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
   }
   for (const TomlValue& table : root.tables("crowd"))
     read_members(table, file.parent_path(),
-                 scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people"})));
+                 scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people", "at"})));
   for (const TomlValue& table : root.tables("source"))
     read_inflows(table, scenario.crowds.emplace_back(
-                            read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals"})));
+                            read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals", "total"})));
+  if (const auto table = root.find("ground")) scenario.ground = read_ground(*table, file.parent_path());
   read_behaviour(root, scenario);
   read_routing(root, scenario);
   read_instruments(root, scenario);

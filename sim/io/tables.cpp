@@ -71,7 +71,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
     const std::string crowd = group.name.empty() ? std::to_string(index + 1) : csv_field(group.name);
     const std::string floor = floor_field(world.plan, world.plan.levels()[group.level].name);
     for (const uint64_t end = id + group.count; id < end; ++id) {
-      if (entries[id] == kNone) continue;
+      if (entries[id] == kNone || std::ranges::binary_search(group.omitted, id)) continue;
       const uint32_t start = std::max(entries[id], start_of(world, state, id));
       add(table, "{},{},{:.3f},", id + 1, crowd, seconds_at(entries[id]));
       if (const Arrival arrival = state.arrivals[id]; arrival.step > 0) {

@@ -83,9 +83,4 @@ CROWDSIM_SHARED Vec heading_of(const Body& body) {
   return unit({signed_field<16, 8>(body.shape), signed_field<24, 8>(body.shape)});
 }
 
-/// For drawing: `shape` holds the radius (0 for an empty slot) and, above it, the goal.
-CROWDSIM_SHARED Body sprite_of(const Body& body, const Mind& mind) {
-  return {body.x, body.y, body.motion, is_gone(body) ? 0 : (body.shape & 0xFF) | (mind.goal << 8)};
-}
-
 }  // namespace crowdsim

@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <numbers>
 
 #include "sim/core/random.h"
+#include "sim/io/scenario_file.h"
 #include "sim/model/profiles.h"
 #include "sim/scenes/scenes.h"
 
@@ -12,6 +15,21 @@ namespace {
 constexpr double kPitch = 48;            ///< From one street's middle to the next.
 constexpr double kPeoplePerBlock = 750;  ///< About 0.6 per m2 of street.
 constexpr double kStationSide = 12;
+
+constexpr std::string_view kCity = R"toml(version = 1
+seed = {}
+
+[world]
+route_cell = {}
+walkable = "{})"
+
+[[crowd]]
+name = "commuters"
+area = "POLYGON ({})"
+count = {}
+choose = "random"
+speed = {{ mean = {}, sd = {}, min = {}, max = {} }}
+)toml";
 
 struct Lot {
   double left;
@@ -72,17 +90,13 @@ std::string build_on(const Lot& lot, Random random) {
 
 }  // namespace
 
-Scenario city(uint64_t people, uint64_t seed, int closures) {
+std::string city_text(uint64_t people, uint64_t seed, int closures) {
   constexpr double kAspect = 1.6;
   const double blocks = static_cast<double>(people) / kPeoplePerBlock;
   const int rows = std::max(3, static_cast<int>(std::lround(std::sqrt(blocks / kAspect))));
   const int columns = std::max(5, static_cast<int>(std::ceil(blocks / rows)));
 
-  Scenario scenario;
-  scenario.name = "city";
-  scenario.seed = seed;
-  scenario.route_cell = people <= 100'000 ? 0.5 : people <= 2'000'000 ? 1 : 2;  // no lane is narrower than 8 m
-
+  std::string parts;
   struct Station {
     const char* name;
     int column;
@@ -95,7 +109,8 @@ Scenario city(uint64_t people, uint64_t seed, int closures) {
   for (const Station& station : stations) {
     const auto [x, y] = lot_at(station.column, station.row).middle();
     constexpr double kHalf = kStationSide / 2;
-    scenario.exits.push_back({{station.name, "city"}, {rectangle(x - kHalf, y - kHalf, x + kHalf, y + kHalf), "city"}});
+    parts += fmt::format("\n[[exit]]\nname = \"{}\"\narea = \"{}\"\n", station.name,
+                         rectangle(x - kHalf, y - kHalf, x + kHalf, y + kHalf));
   }
 
   const std::string outline = rectangle_ring(-half_street(0), -half_street(0), columns * kPitch + half_street(columns),
@@ -108,26 +123,21 @@ Scenario city(uint64_t people, uint64_t seed, int closures) {
                               Random(seed, Purpose::kScene, static_cast<uint64_t>(row) * columns + column));
     }
   }
-  scenario.walkable = {plan + ")", "city"};
 
   for (int closure = 1; closure <= closures; ++closure) {
     Random random(seed, Purpose::kScene, ~static_cast<uint64_t>(closure));
     const auto column = static_cast<int>(1 + random.below(columns - 1));
     const double y = lot_at(column, static_cast<int>(random.below(rows))).middle().y;
-    scenario.doors.push_back({.name = {"closure " + std::to_string(closure), "city"},
-                              .area = {},
-                              .from = {column * kPitch - half_street(column), y},
-                              .to = {column * kPitch + half_street(column), y},
-                              .closes = {static_cast<double>(closure)}});
+    parts += fmt::format("\n[[door]]\nname = \"closure {0}\"\nfrom = [{1}, {3}]\nto = [{2}, {3}]\ncloses = {0}\n",
+                         closure, column * kPitch - half_street(column), column * kPitch + half_street(column), y);
   }
+  const double cell = people <= 100'000 ? 0.5 : people <= 2'000'000 ? 1 : 2;  // no lane is narrower than 8 m
+  const Distribution speed = profiles().front().speed;
+  return fmt::format(kCity, seed, cell, plan, outline, people, speed.mean, speed.sd, speed.min, speed.max) + parts;
+}
 
-  Crowd& crowd = scenario.crowds.emplace_back();
-  crowd.name = {"commuters", "city"};
-  crowd.area = {"POLYGON (" + outline + ")", "city"};
-  crowd.count = people;
-  crowd.choose_at_random = true;
-  crowd.speed = profiles().front().speed;
-  return scenario;
+Scenario city(uint64_t people, uint64_t seed, int closures) {
+  return parse_scenario(city_text(people, seed, closures), "city");
 }
 
 }  // namespace crowdsim

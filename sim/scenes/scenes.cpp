@@ -11,6 +11,7 @@
 #include "sim/error.h"
 #include "sim/io/files.h"
 #include "sim/io/scenario_file.h"
+#include "sim/io/trajectory_reader.h"
 #include "sim/model/models.h"
 
 namespace crowdsim {
@@ -18,29 +19,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
+template <std::string (*kWrite)(uint64_t people)>
+std::string unseeded(uint64_t people, uint64_t /*seed*/) {
+  return kWrite(people);
+}
+
 struct Generator {
   std::string_view name;
-  Scenario (*make)(uint64_t people, uint64_t seed);
   uint64_t people;
-  std::string (*write)(uint64_t people) = nullptr;  ///< Instead of `make`.
+  std::string (*write)(uint64_t people, uint64_t seed);
 };
 constexpr std::array kGenerators{
-    Generator{"plaza", plaza, 100'000},
-    Generator{"city", [](uint64_t people, uint64_t seed) { return city(people, seed); }, 12'000},
-    Generator{"station", nullptr, 2'000, station},
-    Generator{"stadium", nullptr, 60'000, stadium},
-    Generator{"tower", nullptr, 1'900, tower},
-    Generator{"festival", nullptr, 8'000, festival},
-    Generator{"flock", nullptr, 2'500, flock}};
+    Generator{"plaza", 100'000, nullptr},
+    Generator{"city", 12'000, [](uint64_t people, uint64_t seed) { return city_text(people, seed); }},
+    Generator{"station", 2'000, unseeded<station>},
+    Generator{"stadium", 60'000, unseeded<stadium>},
+    Generator{"tower", 1'900, unseeded<tower>},
+    Generator{"festival", 8'000, unseeded<festival>},
+    Generator{"flock", 2'500, unseeded<flock>}};
 
 const Generator* find_generator(const std::string& name) {
   const auto* found = std::ranges::find(kGenerators, name, &Generator::name);
   return found == kGenerators.end() ? nullptr : found;
 }
 
-Scenario load_text(const std::string& name, const Overrides& overrides) {
+std::string written_text(const std::string& name) {
   if (const auto asset = embedded_assets().find(name + ".toml"); asset != embedded_assets().end()) {
-    return parse_scenario(asset->second, name, overrides.model);
+    return std::string(asset->second);
   }
   std::error_code ignored;
   if (!fs::exists(name, ignored) && name.find_first_of("./") == std::string::npos) {
@@ -49,7 +54,9 @@ Scenario load_text(const std::string& name, const Overrides& overrides) {
   if (fs::path(name).extension() == ".wkt" || fs::path(name).extension() == ".map") {
     throw InputError(name, "this is a plan; a scenario names it under [world] as 'file', and adds exits and crowds");
   }
-  return parse_scenario(read_text(name), name, overrides.model);
+  if (is_trajectory_file(name))
+    throw InputError(name, "this is a trajectory file, which only the window and 'render' replay");
+  return read_text(name);
 }
 
 }  // namespace
@@ -64,21 +71,27 @@ std::vector<std::string> built_in_names() {
 
 bool grows_with_crowd(const std::string& file_or_name) { return find_generator(file_or_name) != nullptr; }
 
+std::optional<std::string> scenario_text(const std::string& file_or_name, const Overrides& overrides) {
+  const Generator* generator = find_generator(file_or_name);
+  if (generator == nullptr) return written_text(file_or_name);
+  const uint64_t people = overrides.agents.value_or(generator->people);
+  require_room(people, people_that_fit_host(), "memory");
+  if (generator->write == nullptr) return {};
+  return generator->write(people, overrides.seed.value_or(Scenario{}.seed));
+}
+
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides) {
-  Scenario scenario;
-  if (const Generator* generator = find_generator(file_or_name)) {
-    const uint64_t people = overrides.agents.value_or(generator->people);
-    require_room(people, people_that_fit_host(), "memory");
-    const uint64_t seed = overrides.seed.value_or(scenario.seed);
-    scenario = generator->make != nullptr ? generator->make(people, seed)
-                                          : parse_scenario(generator->write(people), file_or_name);
-    scenario.seed = seed;
-    if (overrides.model) scenario.model = {{*overrides.model}, {}};
-  } else {
-    scenario = load_text(file_or_name, overrides);
-    scenario.seed = overrides.seed.value_or(scenario.seed);
-    scenario.agents = overrides.agents;
-  }
+  return scenario_from(scenario_text(file_or_name, overrides), file_or_name, overrides);
+}
+
+Scenario scenario_from(const std::optional<std::string>& text, const std::string& file_or_name,
+                       const Overrides& overrides) {
+  Scenario scenario =
+      text ? parse_scenario(*text, file_or_name, overrides.model)
+           : plaza(overrides.agents.value_or(kGenerators.front().people), overrides.seed.value_or(Scenario{}.seed));
+  if (!text && overrides.model) scenario.model = {{*overrides.model}, {}};
+  scenario.seed = overrides.seed.value_or(scenario.seed);
+  if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;
   for (const auto& [name, value] : overrides.parameters) {
     find_model(scenario.model.name).check({name}, value);
     scenario.model.parameters[name] = value;

@@ -12,6 +12,7 @@ Scenario plaza(uint64_t people, uint64_t seed);
 Scenario city(uint64_t people, uint64_t seed, int closures = 0);
 
 /// These return the text of a scenario file that is sized for so many people.
+std::string city_text(uint64_t people, uint64_t seed, int closures = 0);
 std::string station(uint64_t people);
 std::string stadium(uint64_t people);
 std::string tower(uint64_t people);
@@ -19,6 +20,13 @@ std::string festival(uint64_t people);
 std::string flock(uint64_t people);
 
 std::vector<std::string> built_in_names();
+
+/// The text of a scenario file or a built-in scene, before any override but those that shape a scene's plan. Nothing
+/// for the plaza, which lists millions of people. Throws InputError.
+std::optional<std::string> scenario_text(const std::string& file_or_name, const Overrides& overrides);
+/// What load_scenario() makes of that text.
+Scenario scenario_from(const std::optional<std::string>& text, const std::string& file_or_name,
+                       const Overrides& overrides);
 
 /// Whether the plan of this scene is made to fit the number of people.
 bool grows_with_crowd(const std::string& file_or_name);

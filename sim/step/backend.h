@@ -4,6 +4,7 @@
 
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
+#include "sim/model/sprite.h"
 #include "sim/nav/processor.h"
 #include "sim/simulation.h"
 #include "sim/step/state.h"
@@ -18,6 +19,13 @@ struct Tally {
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
   std::vector<uint32_t> states;  ///< How many are in each.
+};
+
+/// All that a run needs to go on from one step.
+struct Snapshot {
+  State state;
+  Readings readings;
+  Model model;
 };
 
 struct Sightings {
@@ -61,7 +69,7 @@ class Backend {
 
   /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
   /// if this is a CUDA back end.
-  virtual size_t write_sprites(Body* target, bool on_device) = 0;
+  virtual size_t write_sprites(Sprite* target, bool on_device) = 0;
   /// The cudaStream_t on which the work is ordered, if there is one.
   [[nodiscard]] virtual void* stream() const { return nullptr; }
 };

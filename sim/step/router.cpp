@@ -105,6 +105,23 @@ void Router::before_step(const DoorStates& shut, const CrowdView& crowd) {
   state_.steps_to_show = world_.routing.steps_per_job;
 }
 
+std::vector<Arrow> Router::arrows_of(uint32_t goal, bool wary) const {
+  const Field* field = world_.navigation.field_of(goal);
+  if (field == nullptr) return {};
+  const Goal shown = processor_.fetch(view_.goals + goal, 1).front();
+  return processor_.fetch(wary && shown.wary != nullptr ? shown.wary : shown.plain, field->arrows.size());
+}
+
+std::optional<std::vector<uint32_t>> Router::times_of(uint32_t goal) const {
+  const Field* field = world_.navigation.field_of(goal);
+  if (field == nullptr) return std::vector<uint32_t>{};
+  // The first of a field's copies heeds no jams, if there is such a one.
+  const auto copy = static_cast<size_t>(std::ranges::find(originals_, field) - originals_.begin());
+  if (copy == originals_.size() || set_.fields[copy].tolls != nullptr) return field->times;
+  if (state_.steps_to_show > 0 && (state_.pending.shut != state_.shown.shut || hazards_.any())) return {};
+  return processor_.fetch(set_.fields[copy].times, field->times.size());
+}
+
 RouteState Router::save() const {
   RouteState state = state_;
   state.shown.throngs = processor_.fetch(shown_throngs_, set_.congestion.count);

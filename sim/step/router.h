@@ -19,6 +19,12 @@ class Router {
   [[nodiscard]] bool live() const { return solver_ != nullptr; }
   [[nodiscard]] uint64_t visits() const { return live() ? solver_->visits() : 0; }
 
+  /// Of the routes that someone of this goal is shown, with the doors, hazards and, if `wary`, the jams of the moment.
+  /// Empty for a goal that has no field.
+  [[nodiscard]] std::vector<Arrow> arrows_of(uint32_t goal, bool wary) const;
+  /// Nothing while they are being solved.
+  [[nodiscard]] std::optional<std::vector<uint32_t>> times_of(uint32_t goal) const;
+
   void before_step(const DoorStates& shut, const CrowdView& crowd);
   [[nodiscard]] RouteState save() const;
 

@@ -32,6 +32,11 @@ CROWDSIM_SHARED const Errand* errand_of(const StepView& view, const Mind& mind) 
   return errands == nullptr || errands[mind.id].kind == Errand::kNoErrand ? nullptr : errands + mind.id;
 }
 
+/// Whether they avoid jams.
+CROWDSIM_SHARED bool is_wary(const StepView& view, uint32_t id) {
+  return scramble32(view.seed ^ id) >> 16 < view.routes.wary_share;
+}
+
 /// From inside a shut door: towards its nearest edge with free floor beyond, or else into the next door. Zero if the
 /// plan's walls are all round.
 CROWDSIM_SHARED Vec way_out_of_door(const WallView& walls, Point p) {
@@ -84,8 +89,7 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
   const Point p = position_of(body);
   Bearing way = bearing(routes, goal.plain, p);
 
-  if (scramble32(view.seed ^ mind.id) >> 16 < routes.wary_share)
-    heed_crowd(way, routes.arrow(goal.wary, p), body, step_random(~view.seed, mind.id, step));
+  if (is_wary(view, mind.id)) heed_crowd(way, routes.arrow(goal.wary, p), body, step_random(~view.seed, mind.id, step));
   // A coarse route cell by a wall may have no data, or that of the other side.
   const WallContact& wall = walls.first;
   if (!wall.in_reach()) return way;

@@ -195,6 +195,27 @@ void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
   }
 }
 
+void add_walls(Levels& levels, const std::vector<Wall>& walls) {
+  std::map<Level*, std::vector<Shape>> by_level;
+  for (const Wall& wall : walls) {
+    const double length = std::hypot(wall.to.x - wall.from.x, wall.to.y - wall.from.y);
+    if (length < 0.001 || length > 2 * kLargestSide)
+      throw InputError(wall.place, "a wall must be from 1 mm to 60 km long");
+    // Its ends are square and stand out by half its thickness, so that two which meet close the corner.
+    const double x = (wall.to.x - wall.from.x) / length * wall.thickness / 2;
+    const double y = (wall.to.y - wall.from.y) / length * wall.thickness / 2;
+    const auto [a, b] = std::pair{wall.from, wall.to};
+    const Level* named = wall.floor.value.empty() ? levels.all.data() : &find_named(levels.all, wall.floor, "floor");
+    if (named->is_stair()) throw InputError(wall.floor.place, "a wall stands on a floor, not on a stair");
+    by_level[&levels.all[named - levels.all.data()]].push_back(
+        levels.on_lattice(Shape::polygon({{a.x - x + y, a.y - y - x},
+                                          {b.x + x + y, b.y + y - x},
+                                          {b.x + x - y, b.y + y + x},
+                                          {a.x - x - y, a.y - y + x}})));
+  }
+  for (const auto& [level, shapes] : by_level) level->shape = level->shape.without(Shape::united(shapes));
+}
+
 /// The sheet of each level.
 std::vector<int32_t> deal_sheets(const Levels& levels) {
   std::vector<int32_t> sheets;
@@ -265,6 +286,7 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
   for (const Flight& flight : flights) all.push_back(level_of(flight, all));
   origin = origin_for(all, place_of(0));
   for (Level& level : all) level.shape = on_lattice(level.shape);
+  add_walls(*this, scenario.walls);
   for (size_t i = 0; i < flights.size(); ++i) {
     const auto at = [&](size_t end, double side) {
       const Position p = flights[i].corner(end, side);

@@ -199,6 +199,26 @@ void fill_area(World& world, const Group& group, const Region& area, const Crowd
   stranded.refuse();
 }
 
+/// They are placed like the others, so that leaving them out moves nobody.
+void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_t>& first_ids) {
+  std::vector<bool> omitted;
+  for (size_t i = 0; i < world.groups.size(); ++i) {
+    Group& group = world.groups[i];
+    for (const uint64_t member : scenario.crowds[i].omit) {
+      if (member == 0) throw InputError(group.place, "'omit' counts the members of " + group.label + " from 1");
+      if (member > group.count) continue;  // the crowd has been scaled down
+      omitted.resize(first_ids.back());
+      omitted[group.omitted.emplace_back(first_ids[i] + member - 1)] = true;
+    }
+    std::ranges::sort(group.omitted);
+  }
+  if (omitted.empty()) return;
+  State& start = world.start;
+  std::erase_if(world.entrants, [&](const Entrant& entrant) { return omitted[entrant.mind.id]; });
+  for (size_t i = 0; i < start.bodies.size(); ++i) start.bodies[i].shape |= omitted[start.minds[i].id] ? kGone : 0;
+  start.drop_gone();
+}
+
 /// Adds up to `count` members of `group` in `area`, where they can reach their goal.
 void add_newcomers(const World& world, State& state, const Group& group, const Region& area, uint64_t count) {
   const PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, state.arrivals.size()),
@@ -277,6 +297,7 @@ void populate(World& world, const Scenario& scenario) {
 
   State& start = world.start;
   start.counters.slots = static_cast<uint32_t>(start.bodies.size());
+  leave_out(world, scenario, first_ids);
   start.arrivals.resize(first_ids.back());
   start.exit_counts.resize(world.exits() + 1);
   if (!start.errands.by_id.empty()) start.errands.by_id.resize(first_ids.back());

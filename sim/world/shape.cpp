@@ -199,6 +199,12 @@ Shape Shape::polygon(const std::vector<Position>& corners) {
   return Shape(own(GEOSGeom_createPolygon_r(geos(), GEOSGeom_createLinearRing_r(geos(), ring), nullptr, 0)));
 }
 
+Shape Shape::united(const std::vector<Shape>& shapes) {
+  std::vector<const GEOSGeometry*> all;
+  for (const Shape& shape : shapes) flatten(shape.geometry_.get(), all);
+  return Shape(areas_of(GEOSUnaryUnion_r(geos(), collect(GEOS_GEOMETRYCOLLECTION, all).get())));
+}
+
 Shape Shape::moved(const std::function<Position(Position)>& move, double grid) const {
   return Shape(areas_of(GEOSUnaryUnionPrec_r(geos(), transformed(geometry_, move).get(), grid)));
 }
@@ -246,6 +252,13 @@ std::vector<std::vector<Position>> Shape::rings() const {
     for (const GEOSGeometry* ring : rings_of(polygon)) all.push_back(vertices_of(ring));
   }
   return all;
+}
+
+std::vector<Position> Shape::triangles() const {
+  std::vector<Position> corners;
+  for (const auto& ring : Shape(own(GEOSConstrainedDelaunayTriangulation_r(geos(), geometry_.get()))).rings())
+    corners.insert(corners.end(), ring.begin(), ring.end());
+  return corners;
 }
 
 std::string Shape::wkt(int decimals) const {

@@ -17,6 +17,7 @@ class Shape {
   static Shape parse(const Text& wkt);
 
   static Shape polygon(const std::vector<Position>& corners);
+  static Shape united(const std::vector<Shape>& shapes);
 
   /// Each vertex moved by `move` (a shift and a scale), then snapped to multiples of `grid`.
   [[nodiscard]] Shape moved(const std::function<Position(Position)>& move, double grid) const;
@@ -35,6 +36,8 @@ class Shape {
   [[nodiscard]] std::pair<Position, Position> bounds() const;
   /// Without the closing vertex.
   [[nodiscard]] std::vector<std::vector<Position>> rings() const;
+  /// Three corners for each.
+  [[nodiscard]] std::vector<Position> triangles() const;
   [[nodiscard]] std::string wkt(int decimals) const;
 
  private:

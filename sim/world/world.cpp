@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/core/memory.h"
+#include "sim/core/progress.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
 #include "sim/scenes/scenes.h"
@@ -40,6 +41,7 @@ Plan plan_of(const Scenario& scenario) {
   require_unique_names("crowd", scenario.crowds);
   require_unique_names("line", scenario.lines);
   require_unique_names("area", scenario.areas);
+  report_progress("Reading the plan", 0.05F);
   return Plan(scenario);
 }
 
@@ -63,7 +65,7 @@ std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const S
       group.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
       double inflow = 0;
       for (const Inflow& part : crowd.inflows) inflow += part.count;
-      if (!crowd.inflows.empty()) group.count = static_cast<uint64_t>(std::llround(inflow));
+      if (!crowd.inflows.empty()) group.count = crowd.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
     }
     groups.push_back(std::move(group));
   }
@@ -127,7 +129,9 @@ World::World(const Scenario& scenario, Processor& processor)
       plan(plan_of(scenario)),
       goals(scenario),
       script(scenario),
-      route_cell(scenario.route_cell) {
+      route_cell(scenario.route_cell),
+      ground(scenario.ground) {
+  if (ground) static_cast<void>(plan.level_named(ground->floor));
   if (scenario.periodic) {
     if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
     if (!scenario.exits.empty())
@@ -158,6 +162,7 @@ World::World(const Scenario& scenario, Processor& processor)
   targets = Targets(scenario, plan, widest, route_cell_for(scenario, plan, goals.keys()), script.active());
   script.link(scenario, targets);
   for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, zone.floor, label_of(zone)));
+  report_progress("Finding routes", 0.25F);
   navigation = Navigation(scenario, plan, zones, targets.regions, goals.keys(), processor);
   for (const Hazard& hazard : scenario.hazards) {
     hazards.push_back(outbreak_of(hazard, plan, *navigation.raster()));
@@ -171,7 +176,9 @@ World::World(const Scenario& scenario, Processor& processor)
         fmt::format("routes use cells of {} m to save memory, and may miss narrow gaps; 'route_cell' sets the size",
                     navigation.cell_size()));
   }
+  report_progress("Placing people", 0.5F);
   populate(*this, scenario);
+  report_progress("Starting", 0.85F);
 }
 
 }  // namespace crowdsim

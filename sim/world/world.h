@@ -18,6 +18,7 @@ struct Group {
   uint64_t count = 0;
   uint32_t level = 0;
   bool is_source = false;
+  std::vector<uint32_t> omitted{};  ///< Ids, ascending. `count` includes them.
 };
 
 /// A hazard, with the route cells in which it starts.
@@ -41,6 +42,8 @@ struct World {
   /// What the step feels.
   [[nodiscard]] const WallIndex& walls() const { return own_walls ? *own_walls : plan.walls(); }
   [[nodiscard]] size_t exits() const { return goals.exit_names().size(); }
+  /// Those who start in the plan or enter it.
+  [[nodiscard]] size_t people() const { return start.bodies.size() + entrants.size(); }
   /// The walls for these doors.
   [[nodiscard]] WallIndex walls_with(const Doors& all_doors) const;
 
@@ -57,6 +60,7 @@ struct World {
   Targets targets;
   std::vector<Region> zones;
   std::optional<double> route_cell;
+  std::optional<GroundImage> ground;
   Navigation navigation;
   std::vector<Outbreak> hazards;
   Routing routing;

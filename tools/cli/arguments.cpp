@@ -125,32 +125,68 @@ CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
   return bench;
 }
 
-void add_window(CLI::App& app, engine::AppOptions& options, double& speed, CLI::Option* bench) {
+/// What the window, the benchmark and `render` share. The benchmark takes none of those that are returned.
+std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
+  using engine::Shot;
   using render::ColourBy;
-  const auto set_size = [&](const std::array<int, 2>& size) { options.size = {size[0], size[1]}; };
-  const auto set_view = [&](const std::array<double, 3>& view) { options.view = view; };
+  using render::Layer;
+  engine::ViewOptions& view = options.view;
+  const auto set_size = [&](const std::array<int, 2>& size) { view.size = {size[0], size[1]}; };
+  const auto set_view = [&](const std::array<double, 3>& place) { view.view = place; };
+  const auto set_angles = [&](const std::array<std::string, 2>& angles) {
+    view.angles = {read_number("--angles", angles[0], -360.0, 360.0), read_number("--angles", angles[1], 1.0, 90.0)};
+  };
+  std::vector timing{
+      add_number(app, "--start", options.start, 0.0, kLatestTime, "Simulate this many seconds before the first frame"),
+      add_number(app, "--speed", options.speed, 0.1, 100.0, "Simulated seconds per second (1)")};
   for (CLI::Option* option :
-       {add_number(app, "--frames", options.frames, 1, INT32_MAX, "Draw this many frames of 1/60 s, and exit")
-            ->excludes(bench),
-        app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file")->type_name("FILE"),
-        add_number(app, "--speed", speed, 0.1, 100.0, "Simulated seconds per second (1)")->excludes(bench),
-        add_choice<std::optional<ColourBy>>(app, "--colour", options.colour, {"speed", "goal", "state"},
-                                            {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState},
+       {timing[0], timing[1],
+        add_choice(app, "--camera", view.shot, {"plan", "orbit", "street"}, {Shot::kPlan, Shot::kOrbit, Shot::kStreet},
+                   "From above, in 3D, or at street level (plan)"),
+        app.add_option_function<std::array<double, 3>>("--view", set_view, "Look at this place in the plan")
+            ->type_name("X Y WIDTH"),
+        app.add_option_function<std::array<std::string, 2>>("--angles", set_angles,
+                                                            "In 3D: degrees from north, and down (25 35)")
+            ->type_name("TURN TILT"),
+        app.add_option("--floor", view.floor, "Show only this floor")->type_name("NAME"),
+        add_choice<std::optional<ColourBy>>(app, "--colour", view.colour, {"speed", "goal", "state", "clothes"},
+                                            {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState, ColourBy::kClothes},
                                             "What people's colours show (state if there are several, else speed)"),
-        app.add_option("--floor", options.floor, "Show only this floor")->type_name("NAME"),
-        add_number(app, "--start", options.start, 0.0, kLatestTime, "Simulate this many seconds before the first frame")
-            ->excludes(bench),
+        add_choice(app, "--layer", view.layer, {"none", "density", "trails", "time", "sight"},
+                   {Layer::kNone, Layer::kDensity, Layer::kTrails, Layer::kTravelTime, Layer::kSight},
+                   "What the floor shows (none)"),
         app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900)")
             ->check(CLI::Range(64, 8192).description(""))
             ->type_name("WIDTH HEIGHT"),
-        app.add_option_function<std::array<double, 3>>("--view", set_view, "Look at this place in the plan")
-            ->type_name("X Y WIDTH")
-            ->excludes(bench),
+        add_number(app, "--samples", view.samples, 1, 16, "Per pixel (4; 1 in a window without a GPU)"),
         app.add_flag_callback(
-            "--no-interop", [&] { options.allow_interop = false; },
-            "Copy people from CUDA to OpenGL through the host")}) {
+            "--no-interop", [&] { view.allow_interop = false; }, "Copy people from CUDA to OpenGL through the host")}) {
     option->group("Drawing");
   }
+  return timing;
+}
+
+void add_window(CLI::App& app, engine::AppOptions& options, CLI::Option* bench) {
+  for (CLI::Option* option : add_view(app, options)) option->excludes(bench);
+  app.add_option("--screenshot", options.screenshot, "Save the last frame as a PNG file")
+      ->type_name("FILE")
+      ->group("Drawing");
+  for (CLI::Option* option :
+       {add_number(app, "--frames", options.frames, 1, INT32_MAX, "Draw this many frames of 1/60 s, and exit"),
+        app.add_option("--trace", options.trace, "At the end, save the last frames' stages for Perfetto")
+            ->type_name("FILE"),
+        add_number<size_t>(app, "--history", options.history_mb, 0, 1 << 20, "Megabytes for going back in time (1024)"),
+        add_number(app, "--scale", options.scale, 0.5, 4.0, "The size of text and panels (the monitor's)")}) {
+    option->excludes(bench)->group("Window");
+  }
+}
+
+void add_render(CLI::App& app, RenderOptions& options) {
+  app.add_option("--out", options.out, "A .png, .mp4 or .gif file")->type_name("FILE")->required();
+  add_number(app, "--seconds", options.seconds, 0.0, 1e5, "The length of a video (10)");
+  add_number(app, "--fps", options.frames_per_second, 1.0, 120.0, "Its frames per second (25)");
+  add_number(app, "--turn", options.turn, -360.0, 360.0, "Degrees a second by which the 3D view orbits (0)");
+  app.add_flag("--overwrite", options.overwrite, "Replace FILE");
 }
 
 }  // namespace
@@ -163,18 +199,25 @@ Status dispatch(int argc, char** argv) {
   validation::Options validation;
   std::string validation_json;
   std::string query_file;
-  double speed = 1;
+  RenderOptions render_options;
 
-  CLI::App app("Simulates crowds. With no subcommand, opens the scenario (city) in a window.", "crowdsim");
+  CLI::App app(
+      "Simulates crowds. With no subcommand, opens the scenario (city), a plan or a trajectory file in a window.",
+      "crowdsim");
   app.set_version_flag("--version", "crowdsim " CROWDSIM_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(42);
   const CLI::Option* own_scenario = add_setup(app, setup);
   CLI::Option* wants_bench = add_bench(app, bench_options);
-  add_window(app, drawing, speed, wants_bench);
+  add_window(app, drawing, wants_bench);
   CLI::App& run_command = *app.add_subcommand("run", "Simulate without a window, and save the results");
   add_setup(run_command, setup)->required();
   add_run(run_command, run_options);
+  CLI::App& render_command =
+      *app.add_subcommand("render", "Save a picture or a video of a scenario or a trajectory file, without a window");
+  add_setup(render_command, setup)->required();
+  add_render(render_command, render_options);
+  add_view(render_command, drawing);
   CLI::App& check_command = *app.add_subcommand("check", "Say what a scenario or a WKT plan holds, or what is wrong");
   add_setup(check_command, setup)->required();
   CLI::App& validate_command =
@@ -204,6 +247,7 @@ Status dispatch(int argc, char** argv) {
     }
   }
   if (run_command) return run(setup, run_options);
+  if (render_command) return render_to_file(setup, render_options, drawing);
   if (check_command) return check(setup);
   if (validate_command) {
     validation.compute = setup.compute;
@@ -214,7 +258,7 @@ Status dispatch(int argc, char** argv) {
   if (paths_command) return paths(setup.scenario, query_file, setup.compute);
   if (bench_options.navigation) return bench_navigation(setup, bench_options);
   if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
-  return wants_bench->empty() ? show(setup, drawing, speed) : bench(setup, bench_options, drawing);
+  return wants_bench->empty() ? show(setup, drawing) : bench(setup, bench_options, drawing);
 }
 
 }  // namespace crowdsim::cli

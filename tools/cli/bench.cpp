@@ -2,13 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "render/offscreen.h"
-#include "render/renderer.h"
 #include "render/screenshot.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/picture.h"
 #include "tools/cli/report.h"
 
 namespace crowdsim::cli {
@@ -17,35 +16,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kProfiledSteps = 20;
-
-/// Draws the whole plan off screen.
-class Picture {
- public:
-  Picture(const Simulation& simulation, const engine::AppOptions& options)
-      : simulation_(simulation),
-        options_(options),
-        context_(options.size),
-        renderer_(simulation.world(), options.allow_interop) {
-    camera_.resize(options.size);
-    renderer_.show_floor(simulation.world().plan, options.floor_in(simulation.world().plan));
-    camera_.fit(renderer_.layout().box());
-  }
-
-  /// Returns when it is drawn.
-  std::vector<StageTime> draw() {
-    renderer_.draw(simulation_, camera_, options_.colour.value_or(render::default_colours(simulation_.world())));
-    glFinish();
-    return renderer_.stage_times();
-  }
-  [[nodiscard]] std::string drawn_by() const { return render::gl_renderer_name() + ", " + renderer_.people().route(); }
-
- private:
-  const Simulation& simulation_;
-  const engine::AppOptions& options_;
-  render::Offscreen context_;
-  render::Renderer renderer_;
-  render::Camera camera_;
-};
 
 Json to_json(const engine::Spread& spread) {
   return {{"mean", spread.mean}, {"p50", spread.p50}, {"p99", spread.p99}, {"max", spread.max}};
@@ -91,18 +61,18 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   const Json baseline = options.baseline.empty() ? Json::object() : read_baseline(options.baseline);
   Simulation simulation = setup.load();
   announce(simulation, setup.compute);
-  const uint64_t agents = simulation.world().start.arrivals.size();
+  const uint64_t agents = simulation.world().people();
   Json result = describe_run(simulation);
   result.update({{"agents", agents}, {"render", options.render}, {"warmup", options.warmup}, {"steps", options.steps}});
   require_same_work(baseline, result, options.baseline);
-  const auto picture = options.render ? std::make_unique<Picture>(simulation, drawing) : nullptr;
+  const auto picture = options.render ? std::make_unique<Picture>(simulation, drawing.view) : nullptr;
 
   std::vector<double> step_times;
   std::vector<double> frame_times;
   for (int step = -options.warmup; step < options.steps; ++step) {
     const Stopwatch frame;
     const double step_ms = simulation.timed_step();
-    if (picture) picture->draw();
+    if (picture) picture->draw({static_cast<double>(step + options.warmup) / kStepsPerSecond});
     if (step < 0) continue;
     frame_times.push_back(frame.ms());
     step_times.push_back(step_ms);
@@ -115,13 +85,15 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   const double bytes =
       static_cast<double>(simulation.backend().bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
   const std::string hash = hash_text(simulation);
-  if (!drawing.screenshot.empty()) render::save_screenshot(drawing.screenshot, drawing.size);
+  if (!drawing.screenshot.empty()) render::save_screenshot(drawing.screenshot, drawing.view.size);
 
   // Timers round the stages slow a step, so they get steps of their own.
   engine::Profiler profiler(kProfiledSteps);
   for (int step = 0; step < std::min(kProfiledSteps, options.steps); ++step) {
     profiler.add_stages(simulation.profiled_step());
-    if (picture) profiler.add_stages(picture->draw());
+    if (picture)
+      profiler.add_stages(
+          picture->draw({static_cast<double>(options.warmup + options.steps + step) / kStepsPerSecond}));
   }
 
   fmt::print("{}: {}, model {}, on {}\n", simulation.world().name, count_of_people(agents),

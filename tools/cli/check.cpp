@@ -79,7 +79,7 @@ void print_world(const World& world) {
   }
   print_behaviour(world);
   for (const Group& group : world.groups) {
-    fmt::print("{}: {}", group.label, count_of_people(group.count));
+    fmt::print("{}: {}", group.label, count_of_people(group.count - group.omitted.size()));
     if (group.area && !group.is_source)
       fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
     fmt::print("\n");
@@ -102,7 +102,7 @@ void print_world(const World& world) {
         to_float(routing.steps_per_job) * kTimeStep, 100 * routing.wary_share,
         to_float(routing.steps_between_counts) * kTimeStep);
   }
-  fmt::print("in all: {}", count_of_people(world.start.arrivals.size()));
+  fmt::print("in all: {}", count_of_people(world.people()));
   if (!world.entrants.empty()) fmt::print(", of whom {} enter later", with_commas(world.entrants.size()));
   fmt::print("\n");
 }

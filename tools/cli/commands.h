@@ -24,7 +24,16 @@ struct BenchOptions {
   double tolerance = 15;  ///< Per cent.
 };
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options, double speed);
+struct RenderOptions {
+  std::string out;
+  double seconds = 10;
+  double frames_per_second = 25;
+  double turn = 0;  ///< Degrees a second.
+  bool overwrite = false;
+};
+
+Status show(const engine::Setup& setup, const engine::AppOptions& options);
+Status render_to_file(const engine::Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
 Status run(const engine::Setup& setup, const RunOptions& options);
 Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
 /// The scenario is a grid map, or empty.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include <algorithm>
 
 namespace crowdsim::cli {
@@ -23,5 +25,20 @@ void Progress::update(double fraction, const std::string& text) {
                                       kWidth, std::floor(100 * fraction), text);
   std::fputs((on_terminal_ ? "\r" + bar + "\033[K" : bar + "\n").c_str(), stderr);
 }
+
+namespace {
+volatile std::sig_atomic_t interrupted = 0;
+}
+
+void stop_gently_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int received) {
+      interrupted = 1;
+      std::signal(received, SIG_DFL);  // a second one kills
+    });
+  }
+}
+
+bool was_interrupted() { return interrupted != 0; }
 
 }  // namespace crowdsim::cli

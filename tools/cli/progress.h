@@ -22,4 +22,8 @@ class Progress {
   Stopwatch since_drawn_;
 };
 
+/// From here on, Ctrl-C and SIGTERM only ask for a stop.
+void stop_gently_on_signals();
+bool was_interrupted();
+
 }  // namespace crowdsim::cli

@@ -30,7 +30,7 @@ void print_spread(const char* label, const engine::Spread& spread) {
 }
 
 void print_stages(const std::vector<StageTime>& stages) {
-  for (const StageTime& stage : stages) fmt::print("  {:<12} {:9.4f} ms\n", stage.name, stage.ms);
+  for (const StageTime& stage : stages) fmt::print("  {:<18} {:9.4f} ms\n", stage.name, stage.ms);
 }
 
 nlohmann::ordered_json describe_run(const Simulation& simulation) {

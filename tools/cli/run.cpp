@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <nlohmann/json.hpp>
 #include <regex>
 
@@ -26,8 +25,6 @@ constexpr const char* kTrajectory = "trajectory.sqlite";
 /// Steps between two looks at the crowd. It divides StallWatch::kInterval.
 constexpr uint64_t kStride = 30;
 
-volatile std::sig_atomic_t interrupted = 0;
-
 /// Those that exist.
 std::vector<fs::path> result_files(const fs::path& folder) {
   static const std::regex trajectory(R"(trajectory(-floor-\d+)?\.sqlite(-journal)?)");
@@ -40,15 +37,6 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   }
   std::ranges::sort(files, {}, [](const fs::path& file) { return std::pair{file.filename() != kSummary, file}; });
   return files;
-}
-
-void stop_gently_on_signals() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int received) {
-      interrupted = 1;
-      std::signal(received, SIG_DFL);  // a second one kills
-    });
-  }
 }
 
 uint64_t first_step_from(double seconds) {
@@ -119,7 +107,7 @@ bool simulate(Simulation& simulation, const RunOptions& options) {
         now.step >= last_step ? 1 : std::max(gone, static_cast<double>(now.step) / static_cast<double>(last_step)),
         fmt::format("{:.1f} s, {} arrived, {} remaining", now.time(), with_commas(now.arrived),
                     with_commas(now.remaining)));
-    if (now.finished() || now.step >= last_step || interrupted != 0) break;
+    if (now.finished() || now.step >= last_step || was_interrupted()) break;
     stalled = now.step % StallWatch::kInterval == 0 && watch.stalled(simulation, now);
     if (stalled) break;
     const uint64_t next =
@@ -144,7 +132,7 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
                   {"time_s", end.time()},
                   {"clear_time_s", end.finished() ? Json(end.time()) : Json()},
                   {"stalled", !jams.empty()},
-                  {"interrupted", interrupted != 0},
+                  {"interrupted", was_interrupted()},
                   {"exits", Json::object()},
                   {"lines", Json::object()},
                   {"jams", Json::array()}});
@@ -197,7 +185,7 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
   save_json(fs::path(options.out) / kSummary, summarise(simulation, end, jams));
 
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
-             with_commas(end.spawned), end.time(), interrupted != 0 ? " (interrupted)" : "", options.out);
+             with_commas(end.spawned), end.time(), was_interrupted() ? " (interrupted)" : "", options.out);
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
   const Plan& plan = simulation.world().plan;
   for (const Jam& jam : jams) {

@@ -2,29 +2,38 @@
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
-#include "sim/step/backend.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 
 namespace crowdsim::cli {
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options, double speed) {
-  if (!options.screenshot.empty()) {
-    if (!options.frames) throw InputError("--screenshot needs --frames, to say when to take it");
-    require_writable(options.screenshot);
+Status show(const engine::Setup& setup, const engine::AppOptions& options) {
+  if (!options.screenshot.empty() && !options.frames)
+    throw InputError("--screenshot needs --frames, to say when to take it");
+  for (const std::string& file : {options.screenshot, options.trace}) {
+    if (!file.empty()) require_writable(file);
   }
-  engine::Playback playback(setup);
-  playback.speed = speed;
-  announce(playback.simulation(), setup.compute);
-  const engine::AppReport report = run_app(playback, options);
+  engine::Session session(setup, options.history_mb << 20);
+  // Most mistakes show at once, and need no window to say so.
+  options.frames ? session.settle() : session.poll(700);
+  if (session.ready()) announce(session.playback().simulation(), setup.compute);
+  const std::optional<engine::AppReport> report = run_app(session, options);
+  if (!report) return kDone;
 
-  const Statistics& end = playback.statistics();
-  fmt::print("{} of {} arrived after {:.2f} s on {}; state hash {}\n", with_commas(end.arrived),
-             with_commas(end.spawned), end.time(), playback.simulation().backend().name(),
-             hash_text(playback.simulation()));
-  fmt::print("drawn by {}\n", report.drawn_by);
-  print_spread("frame", report.frame_ms);
-  print_stages(report.stages);
+  engine::Playback& playback = session.playback();
+  playback.interrupt();
+  playback.advance(0, false);
+  const Statistics& end = playback.status().now;
+  if (playback.is_replay()) {
+    fmt::print("{} in the plan after {:.2f} s\n", count_of_people(end.remaining), end.time());
+  } else {
+    fmt::print("{} of {} arrived after {:.2f} s on {}; state hash {}\n", with_commas(end.arrived),
+               with_commas(end.spawned), end.time(), playback.simulation().backend().name(),
+               hash_text(playback.simulation()));
+  }
+  fmt::print("drawn by {}\n", report->drawn_by);
+  print_spread("frame", report->frame_ms);
+  print_stages(report->stages);
   return kDone;
 }
 

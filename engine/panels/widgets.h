@@ -1,0 +1,53 @@
+// Small things that several panels use.
+#pragma once
+#include <imgui.h>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "render/camera.h"
+
+namespace crowdsim::engine {
+
+inline constexpr ImU32 kAccent = IM_COL32(86, 180, 233, 255);
+inline constexpr ImU32 kWarning = IM_COL32(255, 176, 60, 255);
+inline constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
+                                           ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
+                                           ImGuiWindowFlags_NoSavedSettings;
+
+inline float em(float count) { return count * ImGui::GetFontSize(); }
+inline ImU32 packed(glm::vec4 colour) {
+  return ImGui::ColorConvertFloat4ToU32({colour[0], colour[1], colour[2], colour[3]});
+}
+
+/// For the last widget.
+void tooltip(const std::string& text);
+/// A row with a patch of colour, a user's text, and a figure on the right.
+void swatch(glm::vec4 colour, const std::string& label, const std::string& figure);
+/// Returns whether it was changed. Labels may be users' text.
+bool choice(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of);
+/// Returns true on Enter.
+bool text_field(const char* label, std::string& text, const char* hint = "", ImGuiInputTextFlags flags = 0);
+
+/// Draws on the scene, under the panels.
+class Pen {
+ public:
+  explicit Pen(const render::Camera& camera) : camera_(camera) {}
+
+  void line(glm::dvec3 from, glm::dvec3 to, ImU32 colour, float width = 2) const;
+  /// Level, with a radius in metres.
+  void ring(glm::dvec3 centre, double radius, ImU32 colour) const;
+  void dot(glm::dvec3 place, ImU32 colour) const;
+  /// Above the place.
+  void label(glm::dvec3 place, const std::string& text, ImU32 colour) const;
+
+ private:
+  [[nodiscard]] std::optional<ImVec2> on_screen(glm::dvec3 place) const;
+
+  const render::Camera& camera_;
+  ImDrawList& list_ = *ImGui::GetBackgroundDrawList();
+};
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,223 @@
+#include "engine/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/memory.h"
+#include "sim/cuda/cuda_backend.h"
+#include "sim/io/files.h"
+#include "sim/io/scenario_file.h"
+#include "sim/scenes/scenes.h"
+#include "sim/world/placement.h"
+
+namespace crowdsim::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMostUndoBytes = 64 << 20;
+
+}  // namespace
+
+Session::Session(const Setup& setup, size_t history_bytes) : history_bytes_(history_bytes) { start_opening(setup); }
+
+void Session::tell(std::string text, bool is_error) {
+  if (is_error) fmt::print(stderr, "crowdsim: {}\n", text);
+  notice = {std::move(text), is_error, is_error};
+}
+
+void Session::guard(const std::function<void()>& work) {
+  if (std::string error = attempt(work); !error.empty()) tell(std::move(error), true);
+}
+
+void Session::poll(double patience) {
+  if (loading_ && loading_->done(patience)) ready() ? guard([&] { finish_loading(); }) : finish_loading();
+  if (!ready()) return;
+  if (std::string error = playback_->take_error(); !error.empty()) tell(std::move(error), true);
+  while (!loading_ && !requests_.empty() && playback_->idle()) {
+    const std::function<void()> request = std::move(requests_.front());
+    requests_.pop_front();
+    guard(request);
+  }
+}
+
+void Session::settle() {
+  for (poll(); !idle(); poll(10)) {
+    if (ready()) playback_->advance(0, false);
+  }
+}
+
+void Session::finish_loading() {
+  const std::unique_ptr<Loading> done = std::move(loading_);
+  const std::function<void(Loaded)> then = std::exchange(on_loaded_, {});
+  Loaded loaded = done->take();
+  const std::vector<std::string> warnings = loaded.show.simulation.world().warnings;
+  if (notice.is_error) notice = {};
+  then(std::move(loaded));
+  if (!warnings.empty()) tell(warnings.front());
+  requests_.emplace_front([this] { survey(); });
+}
+
+void Session::start_opening(const Setup& setup) {
+  building_ = false;
+  loading_ = std::make_unique<Loading>([setup] { return load(setup); });
+  on_loaded_ = [this, setup](Loaded loaded) {
+    setup_ = setup;
+    planned_for_ = loaded.show.simulation.world().people();
+    versions_.clear();
+    current_ = 0;
+    drawn_on_ = false;
+    if (loaded.document) saved_ = versions_.emplace_back(std::move(*loaded.document)).toml.text();
+    on_disk_ = std::move(loaded.on_disk);
+    ++opened_;
+    if (ready()) return playback_->replace(std::move(loaded.show), {});
+    playback_ = std::make_unique<Playback>(std::move(loaded.show), setup.compute, history_bytes_);
+  };
+}
+
+void Session::open(const std::string& file_or_name) {
+  when_idle([this, file_or_name] { start_opening({file_or_name, {}, playback_->compute()}); });
+}
+
+void Session::survey() {
+  file_times_ = file_times();
+  items_.clear();
+  most_people_ = people_that_fit_host();
+  if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
+  uint64_t room = 0;
+  for (const Group& group : playback_->world().groups)
+    room += !group.area       ? group.count
+            : group.is_source ? 10 * group.count + 100
+                              : packing_bound(*group.area, group.traits.largest_radius()) * 3 / 4;
+  if (!regrows()) most_people_ = std::min(most_people_, std::max<uint64_t>(room, playback_->world().people()));
+  if (document() != nullptr) items_ = document()->items();
+}
+
+void Session::build(const Document& document, bool carry, std::function<void()> then) {
+  building_ = true;
+  loading_ = std::make_unique<Loading>([document, compute = playback_->compute()] {
+    return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
+  });
+  on_loaded_ = [this, origins = document.origins_in(versions_[current_]), carry,
+                then = std::move(then)](Loaded loaded) {
+    playback_->replace(std::move(loaded.show), carry ? origins : std::vector<uint32_t>{});
+    then();
+  };
+}
+
+void Session::push(const Document& document) {
+  versions_.erase(versions_.begin() + static_cast<ptrdiff_t>(current_) + 1, versions_.end());
+  if (versions_.size() > std::max<size_t>(kMostUndoBytes / (document.toml.text().size() + 1), 20))
+    versions_.erase(versions_.begin());
+  current_ = versions_.size();
+  versions_.push_back(document);
+}
+
+void Session::edit(Change change) {
+  when_idle([this, change = std::move(change)] {
+    if (document() == nullptr)
+      throw InputError(playback_->is_replay() ? "A replay cannot be edited."
+                                              : "The benchmark's scene cannot be edited.");
+    Document changed = *document();
+    change(changed);
+    if (changed.toml.text() == document()->toml.text()) return;
+    build(changed, true, [this, changed] {
+      push(changed);
+      drawn_on_ = true;
+    });
+  });
+}
+
+void Session::revisit(int by) {
+  when_idle([this, by] {
+    if (by < 0 ? can_undo() : can_redo()) build(versions_[current_ + by], true, [this, by] { current_ += by; });
+  });
+}
+
+bool Session::regrows() const { return grows_with_crowd(setup_.scenario) && !drawn_on_; }
+
+void Session::set_population(uint64_t count, bool restart) {
+  when_idle([=, this] {
+    if (regrows() && (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
+      Setup setup{setup_.scenario, setup_.overrides, playback_->compute()};
+      setup.overrides.agents = count;
+      setup.overrides.parameters = playback_->status().model.parameters;
+      return start_opening(setup);
+    }
+    if (document() == nullptr) throw InputError("A replay cannot be edited.");
+    Document changed = *document();
+    changed.scale(playback_->world(), count);
+    build(changed, !restart, [this, changed] { push(changed); });
+  });
+}
+
+void Session::keep_parameters() {
+  when_idle([this] {
+    if (document() == nullptr) return;
+    Document changed = *document();
+    for (const auto& [name, value] : playback_->status().model.parameters) {
+      const toml::table* model = changed.toml.find({"model"});
+      if (model == nullptr || (*model)[name].value<double>() != value)
+        changed.toml.set({"model"}, name, fmt::to_string(value));
+    }
+    if (changed.toml.text() != document()->toml.text()) push(changed);
+  });
+}
+
+bool Session::unsaved() const {
+  return document() != nullptr && (drawn_on_ || on_disk_) && document()->toml.text() != saved_;
+}
+
+bool Session::owns_file() const {
+  bool same = false;
+  attempt([&] { same = on_disk_ && read_text(setup_.scenario) == on_disk_; });
+  return same;
+}
+
+void Session::save(const fs::path& file) {
+  when_idle([this, file] {
+    if (document() == nullptr) throw InputError("There is no scenario to save.");
+    const std::string text = document()->moved_to(file).toml.text();
+    const fs::path real = fs::weakly_canonical(fs::absolute(file));  // so that a link stays one
+    std::error_code absent;
+    const fs::perms permissions = fs::status(real, absent).permissions();
+    require_writable(real);
+    write_whole(real, text);
+    if (!absent) fs::permissions(real, permissions, absent);
+    for (Document& version : versions_) version = version.moved_to(file);
+    on_disk_ = saved_ = text;
+    setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
+    survey();
+    tell("Saved " + file.string());
+  });
+}
+
+std::vector<fs::file_time_type> Session::file_times() const {
+  std::vector<fs::path> files = document() == nullptr ? std::vector<fs::path>{} : document()->other_files();
+  if (on_disk_) files.emplace_back(setup_.scenario);
+  std::vector<fs::file_time_type> times(files.size());
+  std::error_code ignored;
+  std::ranges::transform(files, times.begin(),
+                         [&](const fs::path& file) { return fs::last_write_time(file, ignored); });
+  return times;
+}
+
+void Session::watch_files() {
+  if (!idle() || file_times() == file_times_) return;
+  file_times_ = file_times();
+  guard([this] {
+    const std::string text = on_disk_ ? read_text(setup_.scenario) : "";
+    if (!on_disk_ || text == on_disk_)
+      return build(*document(), true, [this] { tell("Reloaded a file that the scenario names."); });
+    const Document changed(text, document()->file());
+    build(changed, true, [this, changed] {
+      tell(unsaved() ? "Reloaded the file, which was changed outside. Undo brings back your edits."
+                     : "Reloaded the file, which was changed outside.");
+      push(changed);
+      on_disk_ = saved_ = changed.toml.text();
+    });
+  });
+}
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,23 @@
+#pragma once
+#include <glm/glm.hpp>
+#include <vector>
+
+namespace crowdsim::render {
+
+/// A person 1.72 m tall who stands at the origin and faces along x. shaders/figure.vert poses and dresses them.
+struct Figure {
+  enum Bone { kTrunk, kThigh, kShin, kUpperArm, kForearm };
+  enum Stuff { kSkin, kTop, kSleeve, kTrousers, kCalf, kShoe, kHair, kLongHair, kSkirt, kBag };
+  struct Vertex {
+    glm::vec3 at;
+    glm::vec3 normal;
+    glm::ivec2 part;  ///< Bone and Stuff.
+  };
+
+  Figure();
+
+  std::vector<Vertex> vertices;
+  std::vector<uint16_t> indices;
+};
+
+}  // namespace crowdsim::render

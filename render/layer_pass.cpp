@@ -1,0 +1,85 @@
+#include "render/layer_pass.h"
+
+#include <algorithm>
+
+#include "render/layer_values.h"
+#include "render/palette.h"
+#include "sim/step/scenery.h"
+
+namespace crowdsim::render {
+
+void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people, const Camera& camera,
+                       const FloorLayout& layout, const Style& style, float elapsed) {
+  if (std::exchange(layer_, style.layer) != style.layer) {
+    grid_ = {};
+    top_ = layer_ == Layer::kDensity ? kTopOfDensityScale : 1;
+    std::vector<glm::vec4> scale(512);
+    for (size_t i = 0; i < scale.size(); ++i) scale[i] = layer_colour(layer_, (static_cast<float>(i) + 0.5F) / 512);
+    define(scale_, GL_RGBA8, {scale.size(), 1}, GL_RGBA, scale.data());
+  }
+  if (layer_ == Layer::kNone) return;
+  const World& world = simulation.world();
+  const int side = draws_in_software() ? 512 : 1024;
+  if (layer_ == Layer::kDensity)
+    return refine(people, Grid::in_view(world.plan, camera, layout, kLatticeBits, side), elapsed);
+  if (layer_ == Layer::kTrails)
+    return refine(people, Grid::in_view(world.plan, camera, layout, kLatticeBits - 3, 2 * side), elapsed);
+
+  const Point viewpoint =
+      layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
+  const Grid grid = Grid::in_view(world.plan, camera, layout, kLatticeBits - 3,
+                                  layer_ == Layer::kSight && !simulation.backend().is_cuda() ? 512 : 1024);
+  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, simulation.backend().scenery().shut());
+  if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
+  if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
+  // Asking takes at most a tenth of the time.
+  if (grid_.cells() == 0 || ((grid != grid_ || age_ > 2) && since_asked_.ms() > 10 * asking_ms_))
+    ask(simulation, grid, style.goal, viewpoint);
+}
+
+void LayerPass::ask(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint) {
+  since_asked_.lap();
+  const auto values =
+      layer_ == Layer::kSight ? sight_from(simulation, viewpoint, grid) : travel_times(simulation, goal, grid);
+  asking_ms_ = since_asked_.lap();
+  if (!values) return;
+  define(values_.at(shown_), GL_R32F, grid.size, GL_RED, values->data());
+  if (layer_ == Layer::kTravelTime) top_ = round_up(std::max(std::ranges::max(*values), 1.F));
+  grid_ = grid;
+  age_ = 0;
+}
+
+void LayerPass::refine(const PeopleBuffer& people, const Grid& grid, float elapsed) {
+  const bool continues = grid.size == grid_.size && grid.cell_bits == grid_.cell_bits && elapsed >= 0;
+  if (grid.size != grid_.size) {
+    for (const Texture& texture : values_) define(texture, GL_R32F, grid.size, GL_RED, nullptr);
+  }
+  gatherer_.gather(people, grid);
+  const bool trails = layer_ == Layer::kTrails;
+  refine_.use();
+  refine_.set("size", grid.size);
+  refine_.set("moved", glm::ivec2(grid.origin.x - grid_.origin.x, grid.origin.y - grid_.origin.y) >> grid.cell_bits);
+  refine_.set("kept", continues ? std::exp(-elapsed / (trails ? kTrailSeconds : 0.4F)) : 0);
+  refine_.set("per_area", trails ? 0 : 1 / (grid.cell_size() * grid.cell_size()));
+  bind_texture(0, values_.at(shown_));
+  shown_ = 1 - shown_;
+  glBindImageTexture(0, values_.at(shown_).id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
+  glDispatchCompute((grid.size.x + 15) / 16, (grid.size.y + 15) / 16, 1);
+  glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+  grid_ = grid;
+}
+
+void LayerPass::draw(const PlanPass& plan) const {
+  if (layer_ == Layer::kNone || grid_.cells() == 0) return;
+  paint_.use();
+  paint_.set("decal", 1);
+  paint_.set("grid_origin", glm::ivec2(grid_.origin.x, grid_.origin.y));
+  paint_.set("grid_scale", std::ldexp(1.F, -grid_.cell_bits) / glm::vec2(grid_.size));
+  paint_.set("top", top_);
+  paint_.set("contour", layer_ == Layer::kTravelTime ? top_ / 20 : 0);
+  bind_texture(0, values_.at(shown_));
+  bind_texture(1, scale_);
+  plan.cover_floors();
+}
+
+}  // namespace crowdsim::render

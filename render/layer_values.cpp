@@ -1,0 +1,55 @@
+#include "render/layer_values.h"
+
+#include "sim/step/scenery.h"
+
+namespace crowdsim::render {
+namespace {
+
+/// Lends values to the cells beside, so that filtering finds one at every wall.
+std::vector<float> widened(const std::vector<float>& values, size_t columns) {
+  std::vector<float> wider = values;
+  for (size_t cell = columns + 1; cell + columns + 1 < values.size(); ++cell) {
+    for (size_t i = 0; i < 9 && wider[cell] < 0; ++i)
+      wider[cell] = values[cell - columns - 1 + i / 3 * columns + i % 3];
+  }
+  return wider;
+}
+
+}  // namespace
+
+std::optional<std::vector<float>> travel_times(const Simulation& simulation, uint32_t goal, const Grid& grid) {
+  const World& world = simulation.world();
+  std::vector<float> seconds(grid.cells(), -1);
+  if (goal >= world.goals.keys().size() || world.navigation.field_of(goal) == nullptr) return seconds;
+  const auto times = simulation.backend().scenery().router().times_of(goal);
+  if (!times) return {};
+  const Raster& raster = *world.navigation.raster();
+  const int bits = raster.grid().tiles().view().cell_bits;
+  for (size_t i = 0; i < seconds.size(); ++i) {
+    const Point p = grid.centre(i);
+    const uint32_t cell = raster.grid().tiles().find(p.x >> bits, p.y >> bits);
+    if (cell != kNone && (*times)[cell] != kFar)
+      seconds[i] = static_cast<float>((*times)[cell]) * raster.cell_size() / (kCellCost * kUsualSpeed);
+  }
+  return widened(widened(seconds, grid.size.x), grid.size.x);
+}
+
+std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, const Grid& grid) {
+  const Plan& plan = simulation.world().plan;
+  const Region& floor = plan.levels()[plan.level_at(viewpoint)].region;
+  std::vector<Segment> rays;
+  std::vector<size_t> cells;
+  for (size_t i = 0; i < grid.cells(); ++i) {
+    const Point p = grid.centre(i);
+    if (p.x < floor.low.x || p.y < floor.low.y || p.x > floor.high.x || p.y > floor.high.y) continue;
+    rays.push_back({viewpoint, p});
+    cells.push_back(i);
+  }
+  std::vector<float> seen(grid.cells());
+  if (rays.empty()) return seen;
+  const Sightings sightings = simulation.backend().test_sight({}, rays, {});
+  for (size_t i = 0; i < cells.size(); ++i) seen[cells[i]] = sightings.seen[i];
+  return seen;
+}
+
+}  // namespace crowdsim::render

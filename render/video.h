@@ -1,0 +1,38 @@
+#pragma once
+#include <sys/types.h>
+
+#include <filesystem>
+#include <glm/glm.hpp>
+
+namespace crowdsim::render {
+
+/// Has ffmpeg write an MP4 or a GIF file. That appears only when it is whole.
+class Video {
+ public:
+  /// Throws InputError for another kind of file, and MachineError if there is no ffmpeg.
+  Video(std::filesystem::path file, glm::ivec2 size, double frames_per_second);
+  Video(const Video&) = delete;
+  Video& operator=(const Video&) = delete;
+  /// Discards a video that is not finished.
+  ~Video();
+
+  [[nodiscard]] glm::ivec2 size() const { return size_; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  /// Appends the current framebuffer, so many times. These throw MachineError.
+  void add_frame(int copies = 1);
+  void finish();
+
+ private:
+  /// Returns whether ffmpeg did well.
+  bool close();
+  [[noreturn]] void fail();
+
+  std::filesystem::path file_;
+  std::filesystem::path draft_;
+  glm::ivec2 size_;
+  int socket_ = -1;
+  pid_t encoder_ = 0;
+  std::string complaints_;
+};
+
+}  // namespace crowdsim::render

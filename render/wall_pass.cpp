@@ -1,0 +1,156 @@
+#include "render/wall_pass.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+#include <utility>
+
+#include "render/palette.h"
+#include "sim/error.h"
+
+namespace crowdsim::render {
+namespace {
+
+enum Face { kSide, kFacade, kRoof, kShade };
+
+constexpr float kLowWall = 1.15F;
+constexpr float kStorey = 3;
+
+using Mesh = std::vector<glm::ivec4>;
+
+/// The last word holds the angle of the normal, the kind of face, and the centimetres along the wall.
+glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float along = 0) {
+  const auto angle = static_cast<int>(std::lround(std::atan2(-way.x, way.y) * 128 / std::numbers::pi)) & 255;
+  return {p.x, p.y, height * 1000, angle | face << 8 | static_cast<int>(std::min(along, 2e4F) * 100) << 10};
+}
+
+void add_side(Mesh& mesh, Segment edge, float height, Face face) {
+  const Vec way = edge.b - edge.a;
+  const auto at = [&](bool end, bool top) {
+    return vertex(end ? edge.b : edge.a, top ? height : 0, face, way, end ? length(way) : 0);
+  };
+  mesh.insert(mesh.end(),
+              {at(false, false), at(true, false), at(true, true), at(false, false), at(true, true), at(false, true)});
+}
+
+/// With a coping, which shows it from above.
+void add_wall(Mesh& mesh, Segment edge) {
+  add_side(mesh, edge, kLowWall, kSide);
+  const Vec half = left_of(unit(edge.b - edge.a)) * 0.05F;
+  for (const Point p :
+       {edge.a + half, edge.a + half * -1, edge.b + half, edge.b + half, edge.a + half * -1, edge.b + half * -1})
+    mesh.push_back(vertex(p, kLowWall, kRoof));
+}
+
+std::vector<Segment> edges_of(const std::vector<Point>& ring) { return Region{{ring}, {}, {}}.edges(); }
+
+void add_block(Mesh& mesh, const std::vector<Point>& ring, float height) {
+  bool convex = true;
+  for (size_t i = 0; i < ring.size(); ++i)
+    convex = convex && turn_to(ring[i], ring[(i + 1) % ring.size()], ring[(i + 2) % ring.size()]) >= 0;
+  for (const Segment& edge : edges_of(ring))
+    add_side(mesh, edge, height, height > kStorey && length(edge.b - edge.a) > 2.5F ? kFacade : kSide);
+  for (size_t i = 2; convex && i < ring.size(); ++i) {
+    for (const Point p : {ring[0], ring[i - 1], ring[i]}) mesh.push_back(vertex(p, height, kRoof));
+  }
+  if (convex) return;
+  std::vector<Position> corners(ring.size());
+  std::ranges::transform(ring, corners.begin(), [](Point p) { return Position{1.0 * p.x, 1.0 * p.y}; });
+  try {
+    for (const Position p : Shape::polygon(corners).triangles())
+      mesh.push_back(vertex({static_cast<int32_t>(p.x), static_cast<int32_t>(p.y)}, height, kRoof));
+  } catch (const InputError&) {
+    return;  // a ring that rounding has made touch itself goes without a roof
+  }
+}
+
+/// Of the block that stands in a hole of the plan; 0 for one that is better left open.
+float height_for(const std::vector<Point>& ring, bool one_floor) {
+  double area = 0;
+  double round = 0;
+  for (const Segment& edge : edges_of(ring)) {
+    area += static_cast<double>(turn_to(ring[0], edge.a, edge.b)) / (2 * kLatticePerMetre * kLatticePerMetre);
+    round += length(edge.b - edge.a);
+  }
+  const auto thickness = static_cast<float>(2 * area / round);
+  if (thickness < 4.5F) return thickness < 1 ? kLowWall : 2.2F;
+  if (!one_floor) return 0;
+  const float whim = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
+  return kStorey * std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * whim * whim)) + 0.4F;
+}
+
+/// Holes that hold no floor and open onto no stair.
+std::vector<const std::vector<Point>*> solid_holes(const Plan& plan) {
+  const RegionIndex floor(plan.walkable());
+  std::set<std::pair<int32_t, int32_t>> stair_corners;
+  for (const Join& join : plan.joins().all()) {
+    for (const Point p : {join.line.a, join.line.b}) stair_corners.emplace(p.x >> 8, p.y >> 8);
+  }
+  std::vector<const std::vector<Point>*> holes;
+  std::vector<Point> islands;
+  for (const std::vector<Point>& ring : plan.walkable().rings) {
+    // Rings run anticlockwise.
+    if (floor.contains(point_on({ring[0], ring[1]}, 0.5F) + left_of(unit(ring[1] - ring[0])) * 0.002F)) {
+      islands.push_back(ring[0]);
+    } else if (std::ranges::none_of(ring, [&](Point p) { return stair_corners.contains({p.x >> 8, p.y >> 8}); })) {
+      holes.push_back(&ring);
+    }
+  }
+  std::erase_if(holes, [&](const std::vector<Point>* ring) {
+    const std::vector<Segment> edges = edges_of(*ring);
+    return std::ranges::any_of(islands,
+                               [&](Point p) { return encloses(edges.data(), static_cast<uint32_t>(edges.size()), p); });
+  });
+  return holes;
+}
+
+}  // namespace
+
+WallPass::WallPass()
+    : program_("wall", fmt::format("const int kFacade = {}, kRoof = {}, kShade = {};", +kFacade, +kRoof, +kShade)) {}
+
+void WallPass::load(const World& world) { unbuilt_ = &world; }
+
+void WallPass::build(const World& world) {
+  constexpr Vec kToSun{-0.8F, -0.6F};  // as in shaders/view.glsl
+  Mesh mesh;
+  Mesh walls;
+  std::set<std::pair<int32_t, int32_t>> built;
+  for (const std::vector<Point>* ring : solid_holes(world.plan)) {
+    const float height = height_for(*ring, world.plan.floors() == 1);
+    if (height == 0) continue;
+    add_block(walls, *ring, height);
+    for (const Segment& edge : edges_of(*ring)) {
+      built.emplace(edge.a.x + edge.b.x / 3, edge.a.y + edge.b.y / 3);
+      if (dot(left_of(edge.b - edge.a), kToSun) > 0) add_side(mesh, edge, height, kShade);
+    }
+  }
+  for (const Segment& edge : world.plan.edges()) {
+    if (!built.contains({edge.a.x + edge.b.x / 3, edge.a.y + edge.b.y / 3})) add_wall(walls, edge);
+  }
+  starts_ = {0, static_cast<GLint>(mesh.size())};
+  mesh.insert(mesh.end(), walls.begin(), walls.end());
+  starts_.push_back(static_cast<GLint>(mesh.size()));
+  for (const Region& door : world.doors.regions) {
+    for (const std::vector<Point>& ring : door.rings) add_block(mesh, ring, kLowWall);
+    starts_.push_back(static_cast<GLint>(mesh.size()));
+  }
+  upload(array_, buffer_, mesh, false);
+}
+
+void WallPass::draw(float raised, const DoorStates& shut) {
+  if (unbuilt_ != nullptr) build(*std::exchange(unbuilt_, nullptr));
+  program_.use();
+  program_.set("raised", std::max(raised, 0.03F));
+  glBindVertexArray(array_.id());
+  for (size_t part = 0; part + 1 < starts_.size(); ++part) {
+    if (part >= 2 && !shut[part - 2]) continue;
+    glDepthMask(part == 0 ? GL_FALSE : GL_TRUE);
+    program_.set("colour", part < 2 ? theme(true).wall : kShutDoorColour);
+    glDrawArrays(GL_TRIANGLES, starts_[part], starts_[part + 1] - starts_[part]);
+  }
+}
+
+}  // namespace crowdsim::render

@@ -1,0 +1,97 @@
+// Drops those who are out of view, and sorts the rest by their size on screen into figures, discs and the splat. Where
+// two meet, a person is drawn both ways and one fades, so that nobody pops.
+#include "looks.glsl"
+#include "sprite.glsl"
+
+struct Instance {
+  vec3 at;
+  float radius;
+  uint colour;  // its alpha is the fade
+  uint gait;    // the phase of the stride and the angle faced, as shares of a turn
+  float speed;
+  uint id;
+};
+layout(std430, binding = 4) buffer Memory { uint gaits[]; };
+layout(std430, binding = 5) buffer Commands { uint commands[]; };
+layout(std430, binding = 6) writeonly buffer Instances { Instance instances[]; };
+layout(std430, binding = 7) buffer Splat { uint sums[]; };
+layout(binding = 0) uniform sampler2D colours;
+#ifdef MULTISAMPLE
+layout(binding = 1) uniform sampler2DMS depths;
+#else
+layout(binding = 1) uniform sampler2D depths;
+#endif
+uniform int first_of_goals;  // in `colours`; 0 colours by speed, and -1 by clothes
+uniform float seconds_ago;
+uniform float elapsed;       // since the last frame, in simulated seconds
+uniform float figures_from;  // pixels of radius
+uniform bool splats;
+uniform int most_figures;
+uniform int most_discs;
+
+vec3 colour_of(Person person) {
+  if (first_of_goals < 0) return clothes(person.id);
+  int shade = min(int(length(person.velocity) / kTopOfSpeedScale * float(kRowLength)), kRowLength - 1);
+  int texel = first_of_goals > 0 ? first_of_goals + person.goal : shade;
+  return texelFetch(colours, ivec2(texel % kRowLength, texel / kRowLength), 0).rgb;
+}
+
+// People turn smoothly, keep facing as they did when they stop, and take quicker steps as they speed up.
+uint next_gait(Person person) {
+  uint index = person.id % uint(gaits.length());
+  float speed = length(person.velocity);
+  float heading = speed > 0.0 ? atan(person.velocity.y, person.velocity.x) / (2.0 * kPi) : trait(person.id, 4u);
+  vec2 gait = gaits[index] == 0u ? vec2(trait(person.id, 5u), heading) : unpackUnorm2x16(gaits[index]);
+  gait.x += elapsed * 0.93 * sqrt(speed / 1.34);
+  gait.y += (fract(heading - gait.y + 0.5) - 0.5) * min(elapsed * 9.0 * smoothstep(0.08, 0.5, speed), 1.0);
+  uint next = packUnorm2x16(fract(gait)) | 1u;
+  gaits[index] = next;
+  return next;
+}
+
+bool append(int counter, int first, int most, Instance instance) {
+  uint slot = atomicAdd(commands[counter], 1u);
+  if (slot < uint(most)) {
+    instances[uint(first) + slot] = instance;
+    return true;
+  }
+  atomicAdd(commands[counter], 0xFFFFFFFFu);
+  return false;
+}
+
+void splat(vec4 clip, vec3 colour, float cover) {
+  ivec2 pixel = ivec2(floor(pixel_of(clip)));
+  if (any(lessThan(pixel, ivec2(0))) || any(greaterThanEqual(pixel, ivec2(viewport)))) return;
+  if (in_3d() && 0.5 * clip.z / clip.w + 0.5 > texelFetch(depths, pixel, 0).x + 1e-7) return;
+  int first = 4 * (pixel.y * int(viewport.x) + pixel.x);
+  uvec4 share = uvec4(vec4(colour, 1.0) * (cover * 1024.0));
+  for (int i = 0; i < 4; ++i) atomicAdd(sums[first + i], share[i]);
+}
+
+void main() {
+  Person person;
+  vec3 p;
+  if (!read_person(person) || !place(person.at, p)) return;
+  p.xy -= person.velocity * seconds_ago;
+  vec4 clip = project(p + vec3(0.0, 0.0, 0.9));
+  if (clip.w < 0.1 || any(greaterThan(abs(clip.xy), clip.w + 4.0 * focal / viewport))) return;
+
+  float scale = focal / clip.w;
+  float radius = person.radius * scale;
+  // Seen from the side, someone covers more than a disc.
+  float tall = in_3d() ? 1.3 * scale * length(normalize(p - eye.xyz).xy) : 0.0;
+  float size = sqrt(radius * radius + 2.0 / kPi * radius * tall);
+  float as_disc = splats ? smoothstep(kSplatsBelow - 0.25, kSplatsBelow, size) : 1.0;
+  vec3 colour = colour_of(person);
+  if (as_disc > 0.0) {
+    Instance instance = Instance(p, person.radius, 0u, next_gait(person), length(person.velocity), person.id);
+    float as_figure = smoothstep(figures_from, 1.35 * figures_from, size);
+    instance.colour = packUnorm4x8(vec4(colour, as_figure));
+    if (as_figure > 0.0 && !append(kFigureCount, 0, most_figures, instance)) as_figure = 0.0;
+    instance.colour = packUnorm4x8(vec4(colour, as_disc * (1.0 - as_figure)));
+    if (as_figure < 1.0 && !append(kDiscCount, most_figures, most_discs, instance)) as_disc = 0.0;
+  }
+  // Below a pixel, people are brighter than their area, so that one alone still shows.
+  float least = in_3d() ? 0.08 : 0.2;
+  if (splats && as_disc < 1.0) splat(clip, hazed(colour, p), kPi * (size + least) * (size + least) * (1.0 - as_disc));
+}

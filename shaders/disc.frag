@@ -1,0 +1,20 @@
+flat in vec4 colour;
+flat in vec4 shape;
+noperspective in vec2 offset;
+uniform float opacity;
+out vec4 result;
+
+void main() {
+  float radius = shape.x;
+  float upright = smoothstep(radius, 4.0 * radius, shape.y);
+  float height = offset.y / max(shape.y, 1e-3);
+  // Legs and head are narrower than the shoulders, as those of the figure that takes over are.
+  float girth = radius * (1.0 - upright * (0.3 * smoothstep(0.55, 0.2, height) + 0.4 * smoothstep(0.88, 0.98, height)));
+  float away = length(vec2(offset.x, offset.y - clamp(offset.y, 0.0, shape.y)));
+  float cover = clamp(girth + 0.5 + 0.2 * (1.0 - upright) * smoothstep(3.0, 1.0, radius) - away, 0.0, min(1.0, 2.5 * girth));
+  float head = clamp(0.42 * radius + 0.5 - length(offset - vec2(0.0, shape.y) - shape.zw * (0.45 * radius)), 0.0, 1.0);
+  float shade = 1.0 - 0.6 * head * (1.0 - upright) * smoothstep(1.2, 3.0, radius);
+  shade *= 1.0 - upright * (0.15 + 0.45 * smoothstep(0.55, 0.35, height) * smoothstep(0.3, 2.0, radius));
+  result = vec4(colour.rgb * shade, colour.a * cover * opacity);
+  if (result.a < 0.02) discard;
+}

@@ -1,0 +1,16 @@
+// One tile of the ground image, blended with the coarser level by how many texels fall on a pixel.
+layout(binding = 0) uniform sampler2D cache;
+uniform vec4 fine;    // where the tile's corner lies in the cache, and its size there
+uniform vec4 coarse;
+uniform float opacity;
+in vec2 share;
+in vec3 p;
+out vec4 result;
+
+void main() {
+  vec2 texels = share * fine.zw * vec2(textureSize(cache, 0));
+  float footprint = sqrt(length(dFdx(texels)) * length(dFdy(texels)));
+  result = mix(texture(cache, fine.xy + share * fine.zw), texture(cache, coarse.xy + share * coarse.zw),
+               clamp(log2(footprint + 1e-6), 0.0, 1.0));
+  result = vec4(hazed(result.rgb, p), result.a * opacity);
+}

@@ -1,0 +1,24 @@
+// Finds the person nearest to a pixel, in two passes, or the one with an id.
+#include "sprite.glsl"
+
+layout(std430, binding = 5) buffer Found {
+  ivec4 found;
+  uint least;
+};
+uniform vec2 pixel;
+uniform int wanted;  // an id; or -1 to find the least distance, and then -2 to find who has it
+
+void main() {
+  Person person;
+  vec3 p;
+  if (!read_person(person)) return;
+  bool match = int(person.id) == wanted;
+  if (wanted < 0 && place(person.at, p)) {
+    vec4 clip = project(p + vec3(0.0, 0.0, 1.1));
+    float away = distance(pixel_of(clip), pixel);
+    if (clip.w < 0.1 || away > 12.0 + (in_3d() ? 0.7 : person.radius) * focal / clip.w) return;
+    if (wanted == -1) atomicMin(least, floatBitsToUint(away));
+    match = wanted == -2 && least == floatBitsToUint(away);
+  }
+  if (match) found = sprites[gl_GlobalInvocationID.x];
+}

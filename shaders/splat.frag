@@ -1,0 +1,9 @@
+layout(std430, binding = 7) readonly buffer Splat { uvec4 sums[]; };
+uniform float opacity;
+out vec4 result;
+
+void main() {
+  vec4 sum = vec4(sums[int(gl_FragCoord.y) * int(viewport.x) + int(gl_FragCoord.x)]);
+  if (sum.a == 0.0) discard;
+  result = vec4(sum.rgb / sum.a, opacity * (1.0 - exp(-sum.a / 1024.0)));
+}

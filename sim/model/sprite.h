@@ -1,0 +1,41 @@
+#pragma once
+#include "sim/model/person.h"
+
+namespace crowdsim {
+
+/// What is drawn of a person, in 16 bytes. shaders/sprite.glsl reads it.
+struct alignas(16) Sprite {
+  static constexpr float kSpeedUnit = 1.F / 36;
+  static constexpr float kRadiusStep = 0.04F / 3;
+  static constexpr uint32_t kIdMask = (1U << 26) - 1;
+
+  Point at;
+  uint32_t who = 0;  ///< From the lowest bit: 5 of radius, 1 for wanting to walk, 26 of id. 0 is an empty slot.
+  uint32_t how = 0;  ///< 14 of goal, then 9 for each axis of the velocity.
+
+  Sprite() = default;
+  CROWDSIM_SHARED Sprite(Point where, Vec velocity, float radius, uint32_t id, uint32_t goal, bool eager)
+      : at(where),
+        who(id << 6 | (eager ? 32U : 0U) | static_cast<uint32_t>(rounded_product(radius - 0.1F, 1 / kRadiusStep) + 1)),
+        how(goal | packed(velocity.x) << 14 | packed(velocity.y) << 23) {}
+
+  [[nodiscard]] uint32_t id() const { return who >> 6; }
+  [[nodiscard]] uint32_t goal() const { return how & 0x3FFF; }
+  [[nodiscard]] Vec velocity() const {
+    const auto word = static_cast<int32_t>(how);
+    return Vec{signed_field<14, 9>(word), signed_field<23, 9>(word)} * kSpeedUnit;
+  }
+
+ private:
+  CROWDSIM_SHARED static uint32_t packed(float speed) {
+    return static_cast<uint32_t>(clamped(rounded_product(speed, 1 / kSpeedUnit), -255, 255)) & 511;
+  }
+};
+
+CROWDSIM_SHARED Sprite sprite_of(const Body& body, const Mind& mind) {
+  if (is_gone(body)) return {};
+  const bool eager = (body.shape & (kNoRoute | ~0xFFFF)) != 0 && !is_waiting(body);
+  return {position_of(body), velocity_of(body), radius_of(body), mind.id, mind.goal, eager};
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,36 @@
+#pragma once
+#include "engine/view.h"
+#include "render/offscreen.h"
+
+namespace crowdsim::cli {
+
+/// Draws a simulation off screen.
+class Picture {
+ public:
+  Picture(const Simulation& simulation, const engine::ViewOptions& options)
+      : simulation_(simulation),
+        context_(options.size),
+        renderer_({options.samples.value_or(4), options.allow_interop, true}) {
+    renderer_.load(simulation.world());
+    view_.camera.resize(options.size);
+    view_.set_up(options, simulation, renderer_);
+  }
+
+  /// Returns when it is drawn.
+  std::vector<StageTime> draw(const render::Moment& moment) {
+    renderer_.update(simulation_, view_.camera, view_.style, moment);
+    renderer_.draw(view_.camera, view_.style);
+    glFinish();
+    return renderer_.stage_times();
+  }
+  void turn(double degrees) { view_.camera.set_angles(view_.camera.angles() + glm::dvec2(degrees, 0)); }
+  [[nodiscard]] std::string drawn_by() const { return render::gl_renderer_name() + ", " + renderer_.people().route(); }
+
+ private:
+  const Simulation& simulation_;
+  render::Offscreen context_;
+  render::Renderer renderer_;
+  engine::View view_;
+};
+
+}  // namespace crowdsim::cli
