@@ -111,7 +111,7 @@ class App {
       studio_.session.guard(
           [&] { renderer.update(playback().simulation(), view.camera, view.style, playback().moment()); });
       watch.lap();
-      studio_.insight.update(playback(), renderer.people(), studio_.plots_shown && studio_.panels_shown);
+      studio_.insight.update(playback(), renderer.people(), studio_.plots_shown && studio_.panels_shown, live());
     }
     aim();
     const double insight_ms = watch.ms();

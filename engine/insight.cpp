@@ -57,8 +57,8 @@ std::string goal_name(const World& world, uint32_t goal) {
   return key.exits.size() == 1 ? first : first + ", or " + std::to_string(key.exits.size() - 1) + " more";
 }
 
-void Insight::Pace::run(double now, double interval, const std::function<void(double)>& work) {
-  if (now - last < interval || since.ms() < 20 * cost_ms) return;
+void Insight::Pace::run(double now, double interval, bool live, const std::function<void(double)>& work) {
+  if (now - last < interval || (live && since.ms() < 20 * cost_ms)) return;
   since.lap();
   work(std::min(now - std::exchange(last, now), 5.0));
   cost_ms = since.lap();
@@ -71,15 +71,17 @@ void Insight::choose(const std::optional<Sprite>& person) {
   route_pace_ = {};
 }
 
-void Insight::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows) {
+void Insight::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
   const Statistics& now = playback.status().now;
   const double time = now.time();
-  if (std::exchange(world_number_, playback.world_number()) != playback.world_number() || time < time_) {
+  const bool new_world = std::exchange(world_number_, playback.world_number()) != playback.world_number();
+  if (new_world || time < time_) {
     jams_ = {};
     flows_.clear();
     jam_pace_ = {.last = time, .since = {}};
     route_pace_ = flow_pace_ = {};
-    std::erase_if(remaining_, [&](glm::vec2 point) { return point.x >= time; });
+    std::erase_if(remaining_,
+                  [&](glm::vec2 point) { return point.x >= (new_world ? playback.status().earliest : time); });
   }
   time_ = time;
   if (remaining_.empty() || time - remaining_.back().x >= std::max(0.25, time / kMostPlotted) ||
@@ -90,19 +92,19 @@ void Insight::update(const Playback& playback, const render::PeopleBuffer& peopl
   if (!person_ || playback.is_replay()) {
     route_.clear();
   } else {
-    route_pace_.run(time, 0.2, [&](double /*elapsed*/) { route_ = route_of(playback.simulation(), *person_); });
+    route_pace_.run(time, 0.2, live, [&](double /*elapsed*/) { route_ = route_of(playback.simulation(), *person_); });
   }
   if (!marks_jams || now.remaining == 0 || time < 1) {
     jams_ = {};
     jam_pace_.last = time;
   } else {
-    jam_pace_.run(time, 0.5, [&](double elapsed) {
+    jam_pace_.run(time, 0.5, live, [&](double elapsed) {
       const render::Grid grid = render::Grid::over(playback.world().plan, kLatticeBits + 1, 512);
       jams_.sample(grid, gatherer_.held(people, grid), static_cast<float>(elapsed));
     });
   }
   if (!with_flows || playback.world().instruments.lines.empty()) return;
-  flow_pace_.run(time, 1, [&](double /*elapsed*/) {
+  flow_pace_.run(time, 1, live, [&](double /*elapsed*/) {
     flows_.clear();
     for (const std::vector<Passage>& passages : passages_of(playback.simulation()))
       flows_.push_back(flow_over_time(passages, time));

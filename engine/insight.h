@@ -16,8 +16,9 @@ class Insight {
   /// Over time.
   using Series = std::vector<glm::vec2>;
 
-  /// After the renderer's update. Flows are dear in a large crowd, so they are found only `with_flows`.
-  void update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows);
+  /// After the renderer's update. Flows are dear in a large crowd, so they are found only `with_flows`. If `live`,
+  /// nothing takes more than a twentieth of the time.
+  void update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live);
   void choose(const std::optional<Sprite>& person);
 
   /// Nothing once they have left.
@@ -32,13 +33,13 @@ class Insight {
   bool follows = false;
 
  private:
-  /// Lets work recur after so many simulated seconds, but take no more than a twentieth of the time.
+  /// Lets work recur after so many simulated seconds.
   struct Pace {
     double last = -HUGE_VAL;
     double cost_ms = 0;
     Stopwatch since;
 
-    void run(double now, double interval, const std::function<void(double elapsed)>& work);
+    void run(double now, double interval, bool live, const std::function<void(double elapsed)>& work);
   };
 
   render::Gatherer gatherer_;

@@ -16,8 +16,12 @@ Spread spread_of(std::vector<double> samples) {
 
 void Profiler::add_stages(const std::vector<StageTime>& stages) {
   for (const StageTime& stage : stages) {
-    const auto known = std::ranges::find(stages_, stage.name, &Stage::name);
-    std::vector<double>& samples = (known == stages_.end() ? stages_.emplace_back(Stage{stage.name}) : *known).samples;
+    auto known = std::ranges::find(stages_, stage.name, &Stage::name);
+    if (known == stages_.end())
+      known = stages_.insert(
+          open_.empty() ? stages_.begin() : std::ranges::find(stages_, open_.back().name, &Stage::name) + 1,
+          {stage.name});
+    std::vector<double>& samples = known->samples;
     if (samples.size() == frames_kept_) samples.erase(samples.begin());
     samples.push_back(stage.ms);
     open_.push_back(stage);

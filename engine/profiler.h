@@ -38,7 +38,7 @@ class Profiler {
   /// In Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
   [[nodiscard]] std::string trace() const;
   [[nodiscard]] size_t frames_kept() const { return frames_kept_; }
-  /// The median of each, in the order in which they were first added.
+  /// The median of each, in the order in which they come in a frame.
   [[nodiscard]] std::vector<StageTime> stages() const;
 
  private:

@@ -32,7 +32,11 @@ void Session::guard(const std::function<void()>& work) {
 }
 
 void Session::poll(double patience) {
-  if (loading_ && loading_->done(patience)) ready() ? guard([&] { finish_loading(); }) : finish_loading();
+  if (loading_ && loading_->done(patience)) {
+    ready() ? guard([&] { finish_loading(); }) : finish_loading();
+    if (is_draft() && notice.is_error)
+      notice.text += "\nThe scene runs on without the last edit. Mend that with another, or undo it.";
+  }
   if (!ready()) return;
   if (std::string error = playback_->take_error(); !error.empty()) tell(std::move(error), true);
   while (!loading_ && !requests_.empty() && playback_->idle()) {
@@ -60,7 +64,6 @@ void Session::finish_loading() {
 }
 
 void Session::start_opening(const Setup& setup) {
-  building_ = false;
   loading_ = std::make_unique<Loading>([setup] { return load(setup); });
   on_loaded_ = [this, setup](Loaded loaded) {
     setup_ = setup;
@@ -69,6 +72,7 @@ void Session::start_opening(const Setup& setup) {
     current_ = 0;
     drawn_on_ = false;
     if (loaded.document) saved_ = versions_.emplace_back(std::move(*loaded.document)).toml.text();
+    running_ = versions_.empty() ? std::nullopt : std::optional(versions_.front());
     on_disk_ = std::move(loaded.on_disk);
     ++opened_;
     if (ready()) return playback_->replace(std::move(loaded.show), {});
@@ -82,7 +86,6 @@ void Session::open(const std::string& file_or_name) {
 
 void Session::survey() {
   file_times_ = file_times();
-  items_.clear();
   most_people_ = people_that_fit_host();
   if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
   uint64_t room = 0;
@@ -91,19 +94,28 @@ void Session::survey() {
             : group.is_source ? 10 * group.count + 100
                               : packing_bound(*group.area, group.traits.largest_radius()) * 3 / 4;
   if (!regrows()) most_people_ = std::min(most_people_, std::max<uint64_t>(room, playback_->world().people()));
+  list_items();
+}
+
+void Session::list_items() {
+  items_.clear();
   if (document() != nullptr) items_ = document()->items();
 }
 
 void Session::build(const Document& document, bool carry, std::function<void()> then) {
-  building_ = true;
   loading_ = std::make_unique<Loading>([document, compute = playback_->compute()] {
     return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
   });
-  on_loaded_ = [this, origins = document.origins_in(versions_[current_]), carry,
-                then = std::move(then)](Loaded loaded) {
-    playback_->replace(std::move(loaded.show), carry ? origins : std::vector<uint32_t>{});
-    then();
+  on_loaded_ = [this, document, carry, then = std::move(then)](Loaded loaded) {
+    playback_->replace(std::move(loaded.show),
+                       carry && running_ ? document.origins_in(*running_) : std::vector<uint32_t>{});
+    running_ = document;
+    if (then) then();
   };
+}
+
+void Session::require_no_draft() const {
+  if (is_draft()) throw InputError("The last edit does not load. Mend it or undo it first.");
 }
 
 void Session::push(const Document& document) {
@@ -122,16 +134,21 @@ void Session::edit(Change change) {
     Document changed = *document();
     change(changed);
     if (changed.toml.text() == document()->toml.text()) return;
-    build(changed, true, [this, changed] {
-      push(changed);
-      drawn_on_ = true;
-    });
+    static_cast<void>(changed.items());  // a draft must at least have shapes that can be shown
+    push(changed);
+    drawn_on_ = true;
+    list_items();
+    build(changed, true);
   });
 }
 
 void Session::revisit(int by) {
   when_idle([this, by] {
-    if (by < 0 ? can_undo() : can_redo()) build(versions_[current_ + by], true, [this, by] { current_ += by; });
+    if (by < 0 ? !can_undo() : !can_redo()) return;
+    current_ += by;
+    notice = {};
+    if (is_draft()) build(*document(), true);
+    list_items();
   });
 }
 
@@ -146,6 +163,7 @@ void Session::set_population(uint64_t count, bool restart) {
       return start_opening(setup);
     }
     if (document() == nullptr) throw InputError("A replay cannot be edited.");
+    require_no_draft();
     Document changed = *document();
     changed.scale(playback_->world(), count);
     build(changed, !restart, [this, changed] { push(changed); });
@@ -161,6 +179,7 @@ void Session::keep_parameters() {
       if (model == nullptr || (*model)[name].value<double>() != value)
         changed.toml.set({"model"}, name, fmt::to_string(value));
     }
+    if (!is_draft()) running_ = changed;
     if (changed.toml.text() != document()->toml.text()) push(changed);
   });
 }
@@ -186,10 +205,11 @@ void Session::save(const fs::path& file) {
     write_whole(real, text);
     if (!absent) fs::permissions(real, permissions, absent);
     for (Document& version : versions_) version = version.moved_to(file);
+    if (running_) running_ = running_->moved_to(file);
     on_disk_ = saved_ = text;
     setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
     survey();
-    tell("Saved " + file.string());
+    tell("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
   });
 }
 

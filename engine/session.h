@@ -4,7 +4,8 @@
 namespace crowdsim::engine {
 
 /// What the window has open: a scenario's text with its earlier versions, and the run of it. Requests are done in turn,
-/// and worlds are built in the background. A request that fails changes nothing.
+/// and worlds are built in the background. A request that fails leaves the run as it was. An edit that does not load
+/// stays in the text as a draft, since the next may mend it: a wall first, and then its door.
 class Session {
  public:
   using Change = std::function<void(Document&)>;
@@ -42,11 +43,15 @@ class Session {
   /// Once the first scenario is loaded.
   [[nodiscard]] bool ready() const { return playback_ != nullptr; }
   [[nodiscard]] bool idle() const { return ready() && !loading_ && requests_.empty() && playback_->idle(); }
-  /// Whether a change of the document may be under way.
-  [[nodiscard]] bool editing() const { return !requests_.empty() || (loading_ && building_); }
+  /// Whether a change of the document may be still to come.
+  [[nodiscard]] bool editing() const { return !requests_.empty(); }
   [[nodiscard]] Playback& playback() const { return *playback_; }
   /// Null if nothing is.
   [[nodiscard]] Loading* loading() const { return loading_.get(); }
+  /// Whether the run is of an earlier version than document().
+  [[nodiscard]] bool is_draft() const { return running_ && running_->toml.text() != document()->toml.text(); }
+  /// Throws InputError if it is.
+  void require_no_draft() const;
   /// Null if it cannot be edited.
   [[nodiscard]] const Document* document() const { return versions_.empty() ? nullptr : &versions_[current_]; }
   [[nodiscard]] const std::vector<Item>& items() const { return items_; }
@@ -65,11 +70,13 @@ class Session {
 
  private:
   void start_opening(const Setup& setup);
-  void build(const Document& document, bool carry, std::function<void()> then);
+  /// Runs that version.
+  void build(const Document& document, bool carry, std::function<void()> then = {});
   void finish_loading();
   void revisit(int by);
   void push(const Document& document);
   void survey();
+  void list_items();
   [[nodiscard]] bool regrows() const;
   [[nodiscard]] std::vector<std::filesystem::file_time_type> file_times() const;
 
@@ -78,6 +85,7 @@ class Session {
   std::unique_ptr<Playback> playback_;
   std::vector<Document> versions_;
   size_t current_ = 0;
+  std::optional<Document> running_;
   std::vector<Item> items_;
   std::string saved_;
   std::optional<std::string> on_disk_;
@@ -86,7 +94,6 @@ class Session {
   uint64_t planned_for_ = 0;  ///< People.
   uint64_t most_people_ = 0;
   int opened_ = 0;
-  bool building_ = false;
   std::deque<std::function<void()>> requests_;
   std::function<void(Loaded)> on_loaded_;
   std::unique_ptr<Loading> loading_;

@@ -74,6 +74,7 @@ void Window::listen() {
   GLFWwindow* window = handle_.get();
   glfwSetWindowUserPointer(window, this);
   glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int scancode, int action, int modifiers) {
+    if (action == GLFW_PRESS && key >= 0) owner(w).pressed_.push_back(key);
     if (std::string name = name_of(key, scancode, modifiers); action != GLFW_RELEASE && !name.empty())
       owner(w).inputs_.push_back({Input::kKey, std::move(name)});
   });
@@ -134,6 +135,8 @@ glm::ivec2 Window::pixels() const {
 }
 
 std::vector<Input> Window::begin_frame() {
+  for (const int key : std::exchange(pressed_, {}))
+    ImGui::GetIO().KeysDown[key] = glfwGetKey(handle_.get(), key) == GLFW_PRESS;
   glfwPollEvents();
   // A minimised window is not held to the display's pace, and would spin.
   if (glfwGetWindowAttrib(handle_.get(), GLFW_ICONIFIED) == GLFW_TRUE) glfwWaitEventsTimeout(1.0 / 60);
@@ -141,6 +144,8 @@ std::vector<Input> Window::begin_frame() {
   glfwGetWindowContentScale(handle_.get(), &scale, nullptr);
   set_scale(static_cast<float>(fixed_scale_.value_or(std::max(scale, 1.F))));
   ImGui_ImplOpenGL3_NewFrame();
+  // ImGui only samples the keys, so one that is up again already counts as down for this frame.
+  for (const int key : pressed_) ImGui::GetIO().KeysDown[key] = true;
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
   return std::exchange(inputs_, {});

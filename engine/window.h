@@ -49,6 +49,7 @@ class Window {
   std::string title_;
   glm::dvec2 cursor_{0};
   std::vector<Input> inputs_;
+  std::vector<int> pressed_;  ///< Keys, in this frame.
 };
 
 /// Draws what ImGui was given since begin_frame().

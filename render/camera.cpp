@@ -24,14 +24,21 @@ void Camera::resize(glm::ivec2 pixels, double covered) {
 }
 
 void Camera::fit(const Box& box) {
-  const glm::dvec2 room = 0.45 * glm::dvec2(pixels_.x - covered_, pixels_.y);
+  // Where there are panels, there are bars above and below too.
+  const glm::dvec2 room = glm::dvec2(0.47, covered_ > 0 ? 0.41 : 0.47) * glm::dvec2(pixels_.x - covered_, pixels_.y);
   move_to((box.low + box.high) / 2.0);
   set_scale(room.y / glm::length(box.high - box.low) / 2);
-  for (int round = 0; round < 12; ++round) {
-    glm::dvec2 reach{1e-9};
-    for (int i = 0; i < 8; ++i)
-      reach = glm::max(reach, glm::abs(pixel_of(box.corner(i)).value_or(glm::dvec2(1e5)) - middle()));
-    set_scale(scale_ * std::pow(std::min(room.x / reach.x, room.y / reach.y), in_3d ? 0.5 : 1));
+  for (int round = 0; round < 20; ++round) {
+    glm::dvec2 low(HUGE_VAL);
+    glm::dvec2 high(-HUGE_VAL);
+    for (int i = 0; i < 8; ++i) {
+      const glm::dvec2 pixel = pixel_of(box.corner(i)).value_or(middle());
+      low = glm::min(low, pixel);
+      high = glm::max(high, pixel);
+    }
+    pan((middle() - (low + high) / 2.0) * 0.5);
+    const glm::dvec2 factors = 2.0 * room / glm::max(high - low, 1e-9);
+    set_scale(scale_ * std::pow(std::min(factors.x, factors.y), in_3d ? 0.4 : 1));
   }
 }
 

@@ -106,8 +106,20 @@ Program::Program(const std::string& name, const std::string& defines) : id_(glCr
   throw MachineError("the OpenGL driver cannot link the " + name + " shaders: " + log.data());
 }
 
+void GpuTimer::begin() {
+  if (!by_clock_) return glBeginQuery(GL_TIME_ELAPSED, query_.id());
+  glFinish();
+  clock_.lap();
+}
+
+void GpuTimer::end() {
+  if (!by_clock_) return glEndQuery(GL_TIME_ELAPSED);
+  glFinish();
+  ms_ = clock_.ms();
+}
+
 double GpuTimer::ms() const {
-  if (glIsQuery(query_.id()) == GL_FALSE) return 0;
+  if (glIsQuery(query_.id()) == GL_FALSE) return ms_;
   GLuint64 nanoseconds = 0;
   glGetQueryObjectui64v(query_.id(), GL_QUERY_RESULT, &nanoseconds);
   return static_cast<double>(nanoseconds) * 1e-6;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/stopwatch.h"
+
 namespace crowdsim::render {
 
 /// Loads OpenGL 4.3 for the current context. Throws MachineError.
@@ -98,16 +100,22 @@ class GpuTimer {
  public:
   template <class Work>
   void measure(const Work& work) {
-    glBeginQuery(GL_TIME_ELAPSED, query_.id());
-    const std::unique_ptr<GpuTimer, void (*)(GpuTimer*)> ended(
-        this, [](GpuTimer* /*timer*/) { glEndQuery(GL_TIME_ELAPSED); });
+    begin();
+    const std::unique_ptr<GpuTimer, void (*)(GpuTimer*)> ended(this, [](GpuTimer* timer) { timer->end(); });
     work();
   }
   /// Waits for the work to be done.
   [[nodiscard]] double ms() const;
 
  private:
+  void begin();
+  void end();
+
   Query query_;
+  /// A rasteriser in software does the work later than its queries say, so there the clock is used.
+  bool by_clock_ = draws_in_software();
+  Stopwatch clock_;
+  double ms_ = 0;
 };
 
 }  // namespace crowdsim::render

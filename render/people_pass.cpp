@@ -12,7 +12,7 @@ namespace {
 constexpr int kRowLength = 256;
 /// In pixels of radius.
 constexpr float kSplatsBelow = 0.7F;
-constexpr float kFiguresFrom = 7;
+constexpr float kFiguresFrom = 4;
 /// Those beyond these numbers are drawn in the next simpler way.
 constexpr size_t kMostFigures = 1 << 17;
 constexpr size_t kMostDiscs = 1 << 21;
@@ -95,7 +95,9 @@ void PeoplePass::cull(const Camera& camera, const FloorLayout& layout, const Peo
   double farthest = 1;
   for (int i = 0; camera.in_3d && i < 8; ++i)
     farthest = std::max(farthest, glm::distance(camera.eye(), layout.box().corner(i)));
-  splats_ = kSmallestRadius * camera.focal() / farthest < kSplatsBelow;
+  // In software, a pass over every pixel costs more than the discs of a small crowd.
+  splats_ = kSmallestRadius * camera.focal() / farthest < kSplatsBelow &&
+            (!draws_in_software() || people.capacity() > 30'000);
   make_room(people.capacity(), camera.pixels());
   if (splats_) zero(sums_);
   fill(commands_, std::vector<GLuint>{index_count_, 0, 0, 0, 0, 4, 0, 0, 0, 4, 0, 0, 0});
@@ -106,7 +108,9 @@ void PeoplePass::cull(const Camera& camera, const FloorLayout& layout, const Peo
                                                            : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
   cull_.set("seconds_ago", seconds_ago);
   cull_.set("elapsed", elapsed);
-  cull_.set("figures_from", kFiguresFrom * coarseness_);
+  // From above a disc says as much, and a rasteriser in software that has to keep up gets only the nearest.
+  cull_.set("figures_from",
+            kFiguresFrom * (camera.in_3d ? 1.F : 2.F) * (draws_in_software() && !canvas_.multisampled() ? 2.5F : 1.F));
   cull_.set("splats", splats_ ? 1 : 0);
   cull_.set("most_figures", static_cast<int>(most_figures_));
   cull_.set("most_discs", static_cast<int>(most_discs_));

@@ -31,8 +31,6 @@ class PeoplePass {
   Texture colours_;
   int goals_ = 0;
   size_t ids_ = 0;
-  /// A rasteriser in software gets figures only for the nearest.
-  float coarseness_ = draws_in_software() ? 2 : 1;
 
   Buffer mesh_;
   Buffer indices_;

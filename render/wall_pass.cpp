@@ -16,7 +16,9 @@ namespace {
 enum Face { kSide, kFacade, kRoof, kShade };
 
 constexpr float kLowWall = 1.15F;
+/// Each has a window, in shaders/wall.frag.
 constexpr float kStorey = 3;
+constexpr float kBay = 2.6F;
 
 using Mesh = std::vector<glm::ivec4>;
 
@@ -28,8 +30,9 @@ glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float alon
 
 void add_side(Mesh& mesh, Segment edge, float height, Face face) {
   const Vec way = edge.b - edge.a;
+  const float bays = std::round(length(way) / kBay);
   const auto at = [&](bool end, bool top) {
-    return vertex(end ? edge.b : edge.a, top ? height : 0, face, way, end ? length(way) : 0);
+    return vertex(end ? edge.b : edge.a, top ? height : 0, face, way, end ? bays * kBay : 0);
   };
   mesh.insert(mesh.end(),
               {at(false, false), at(true, false), at(true, true), at(false, false), at(true, true), at(false, true)});

@@ -15,6 +15,7 @@ void main() {
   float head = clamp(0.42 * radius + 0.5 - length(offset - vec2(0.0, shape.y) - shape.zw * (0.45 * radius)), 0.0, 1.0);
   float shade = 1.0 - 0.6 * head * (1.0 - upright) * smoothstep(1.2, 3.0, radius);
   shade *= 1.0 - upright * (0.15 + 0.45 * smoothstep(0.55, 0.35, height) * smoothstep(0.3, 2.0, radius));
-  result = vec4(colour.rgb * shade, colour.a * cover * opacity);
+  vec3 stuff = mix(colour.rgb, vec3(0.45, 0.33, 0.26), upright * smoothstep(0.88, 0.98, height) * smoothstep(0.7, 1.6, radius));
+  result = vec4(stuff * shade, colour.a * cover * opacity);
   if (result.a < 0.02) discard;
 }

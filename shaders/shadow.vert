@@ -9,7 +9,7 @@ void main() {
   vec2 away = -normalize(kSun.xy);
   vec2 across = vec2(-away.y, away.x);
   float stride = 0.3 * min(own_speed(), 1.0) * sin(own_gait().x);
-  shape = vec4(at.w, 1.6 * stature(words.w, at.w) * length(kSun.xy) / kSun.z, 0.5 * own_colour().a, stride);
+  shape = vec4(at.w, 1.6 * stature(words.w, at.w) * length(kSun.xy) / kSun.z, 0.42 * own_colour().a, stride);
   ahead = vec2(dot(own_facing(), away), dot(own_facing(), across));
   offset = quad_corner() * (at.w + 0.4) + vec2(quad_corner().x > 0.0 ? shape.y : 0.0, 0.0);
   gl_Position = project_decal(at.xyz + vec3(away * offset.x + across * offset.y, 0.01));

@@ -1,10 +1,12 @@
 find_package(doctest REQUIRED)
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(crowdsim_tests ${sources})
-target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt TBB::tbb)
+target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
 
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)

@@ -168,6 +168,7 @@ void Editor::release(const Pointer& pointer) {
   } else if (paints()) {
     session_.edit([&session = session_, erases = tool_ == Tool::kEraser,
                    stroke = Stroke{stroke_, brush_radius(), pointer.floor}](Document& document) {
+      if (erases) session.require_no_draft();
       (erases ? erase_people : paint_people)(document, session.playback().simulation(), stroke);
     });
   } else if (draws_segments()) {

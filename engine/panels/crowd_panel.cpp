@@ -23,6 +23,7 @@ void crowd_panel(Studio& studio) {
   const Statistics& now = studio.playback().status().now;
   if (studio.playback().is_replay())
     return ImGui::Text("Replay: %s in the plan", count_of_people(now.remaining).c_str());
+  if (studio.world().groups.empty()) return ImGui::TextDisabled("There is nobody yet.");
   population_slider(studio.session);
   ImGui::Text("%s of %s arrived", with_commas(now.arrived).c_str(), with_commas(now.spawned).c_str());
   if (now.finished() && now.arrived > 0) {

@@ -2,6 +2,7 @@
 
 #include "engine/panels/panels.h"
 #include "render/palette.h"
+#include "sim/core/text.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -12,8 +13,9 @@ void plot(std::span<const Insight::Series> all, float seconds, const char* unit)
     for (const glm::vec2 point : series) top = std::max(top, point.y);
   }
   top = render::round_up(top);
+  ImGui::TextDisabled("%s, up to %s, over %.0f s", unit, with_commas(static_cast<uint64_t>(top)).c_str(), seconds);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const ImVec2 size{ImGui::GetContentRegionAvail().x, em(4)};
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, em(3)};
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, IM_COL32(255, 255, 255, 14));
   for (size_t i = 0; i < all.size(); ++i) {
@@ -21,11 +23,6 @@ void plot(std::span<const Insight::Series> all, float seconds, const char* unit)
       list.PathLineTo({corner.x + size.x * point.x / seconds, corner.y + size.y * (1 - point.y / top)});
     list.PathStroke(packed(render::exit_colour(i)), 0, em(0.09F));
   }
-  const std::string span = fmt::format("{:.0f} s", seconds);
-  const ImU32 grey = ImGui::GetColorU32(ImGuiCol_TextDisabled);
-  list.AddText({corner.x + 4, corner.y}, grey, fmt::format("{:.0f} {}", top, unit).c_str());
-  list.AddText({corner.x + size.x - ImGui::CalcTextSize(span.c_str()).x - 4, corner.y + size.y - em(1)}, grey,
-               span.c_str());
   ImGui::Dummy(size);
 }
 
@@ -33,11 +30,11 @@ void plot(std::span<const Insight::Series> all, float seconds, const char* unit)
 
 void plot_panel(const Studio& studio) {
   const float seconds = render::round_up(std::max(static_cast<float>(studio.playback().status().now.time()), 20.F));
-  plot({&studio.insight.remaining(), 1}, seconds, "people remaining");
+  plot({&studio.insight.remaining(), 1}, seconds, "Remaining");
   const std::vector<Insight::Series>& flows = studio.insight.flows();
   const std::vector<std::string>& names = studio.world().instruments.line_names;
   if (names.empty() || flows.size() != names.size()) return;
-  plot(flows, seconds, "people a second");
+  plot(flows, seconds, "Flow per s");
   for (size_t i = 0; i < names.size(); ++i)
     swatch(render::exit_colour(i), names[i], flows[i].empty() ? "" : fmt::format("{:.2f} /s", flows[i].back().y));
 }

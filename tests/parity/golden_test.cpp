@@ -24,7 +24,7 @@ constexpr std::array kBuiltIn{
     Golden{"stadium", "calibrated", "cfd4031bcfd9d1c4", 400, 9000},
     Golden{"tower", "calibrated", "a9ea780f21313f12", 500, 3000},
     Golden{"festival", "calibrated", "0c9df796075bdcbb", 600, 5400},
-    Golden{"flock", "calibrated", "326bdff007442d32", 600},
+    Golden{"flock", "calibrated", "e4f86ca84fadff20", 600},
     Golden{"city", "classic", "a4c06cfb22702754"},
     Golden{"hall", "classic", "96f7fd82b4623648"},
 };

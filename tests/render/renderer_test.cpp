@@ -1,109 +1,292 @@
 #include "render/renderer.h"
 
+#include <malloc.h>
+#include <stb_image_write.h>
+#include <unistd.h>
+
 #include "render/offscreen.h"
+#include "render/palette.h"
 #include "render/screenshot.h"
+#include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
 namespace {
 
+using Pixels = std::vector<glm::u8vec3>;
+using render::Layer;
+
 constexpr glm::ivec2 kSize{400, 240};
 
-/// 10 x 6 m at 40 pixels a metre: a pillar at (5, 1), the exit on the right, and someone standing at (2, 4).
-class Stage {
- public:
-  explicit Stage(const Compute& compute) : simulation_(scenario(), compute) {
-    camera_.resize(kSize);
-    camera_.look_at(simulation_.world().plan.to_lattice({5, 3}).value_or(Point{}), 10);
+/// At first it looks down on (5, 3), at 40 pixels a metre.
+struct Stage {
+  explicit Stage(const Scenario& scenario, const Compute& compute = kCpu) : simulation(scenario, compute) {
+    camera.resize(kSize);
+    look_at({5, 3}, 10);
   }
 
-  std::vector<glm::u8vec3> draw(bool allow_interop, std::string* route = nullptr) {
-    render::Renderer renderer(simulation_.world(), allow_interop);
-    renderer.draw(simulation_, camera_, render::ColourBy::kSpeed);
-    if (route != nullptr) *route = renderer.people().route();
-    return render::read_pixels(kSize);
+  [[nodiscard]] glm::dvec3 place(Position p, double z = 0) const {
+    return {render::in_metres(simulation.world().plan.to_lattice(p).value_or(Point{})), z};
+  }
+  void look_at(Position p, double width) { camera.look_at(place(p), width); }
+  Pixels draw(render::Renderer& with) {
+    with.update(simulation, camera, style, {simulation.statistics().time()});
+    with.draw(camera, style);
+    return pixels = render::read_pixels(kSize);
+  }
+  Pixels draw() { return draw(renderer); }
+  [[nodiscard]] glm::vec3 at(Position p, double z = 0) const {
+    const glm::ivec2 pixel(camera.pixel_of(place(p, z)).value_or(glm::dvec2()));
+    return glm::vec3(pixels.at(pixel.y * kSize.x + pixel.x)) / 255.F;
+  }
+  [[nodiscard]] bool shows(Position p, glm::vec4 colour) const {
+    return glm::length(at(p) - glm::vec3(colour)) < 0.04F;
   }
 
- private:
-  static Scenario scenario() {
-    Scenario room = plan_with_exit(
-        "POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (4.5 0.5, 5.5 0.5, 5.5 1.5, 4.5 1.5, 4.5 0.5))", rectangle(9, 0, 10, 6));
-    add_people(room, {{2, 4}});
-    room.doors = {{{"shut"}, {rectangle(7, 0, 8, 2)}, {}, {}, false}, {{"open"}, {rectangle(7, 4, 8, 6)}}};
-    return room;
-  }
-
-  render::Offscreen context_{kSize};
-  Simulation simulation_;
-  render::Camera camera_;
+  render::Offscreen context{kSize};
+  Simulation simulation;
+  render::Renderer renderer{{}};
+  render::Camera camera;
+  render::Style style;
+  Pixels pixels;
 };
 
-bool shows(const std::vector<glm::u8vec3>& pixels, Position at, glm::vec4 colour) {
-  const glm::vec3 found = pixels.at(static_cast<size_t>(at.y * 40) * kSize[0] + static_cast<size_t>(at.x * 40));
-  return glm::length(found / 255.F - glm::vec3(colour)) < 0.03F;
+/// A pillar at (5, 1), the exit on the right, and someone standing at (2, 4).
+Scenario small_room() {
+  Scenario room = plan_with_exit("POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (4.5 0.5, 5.5 0.5, 5.5 1.5, 4.5 1.5, 4.5 0.5))",
+                                 rectangle(9, 0, 10, 6));
+  add_people(room, {{2, 4}});
+  room.doors = {{{"shut"}, {rectangle(7, 0, 8, 2)}, {}, {}, false}, {{"open"}, {rectangle(7, 4, 8, 6)}}};
+  return room;
+}
+
+glm::vec4 on_floor(glm::vec4 colour) { return glm::mix(render::theme(false).floor, colour, colour[3]); }
+
+/// The mean over the pixels, from 0 to 1.
+double difference(const Pixels& a, const Pixels& b) {
+  double sum = 0;
+  for (size_t i = 0; i < a.size(); ++i) sum += glm::distance(glm::dvec3(a[i]), glm::dvec3(b[i]));
+  return sum / (442.0 * static_cast<double>(a.size()));
+}
+
+void check_no_leak(const Compute& compute) {
+  Stage stage(load_scenario("hall"), compute);
+  const auto resize = [&](int times) {
+    for (int i = 0; i < times; ++i) {
+      stage.simulation.set_population(i % 2 == 0 ? 2500 : 300);
+      stage.simulation.step();
+      stage.draw();
+    }
+    stage.simulation.reset();  // which forgets the ids that were handed out
+    stage.draw();
+    const struct mallinfo2 heap = mallinfo2();
+    return std::pair<int64_t, int64_t>(heap.uordblks + heap.hblkhd,
+                                       compute.device == kGpu.device ? people_that_fit_gpu() : 0);
+  };
+  const auto [heap, room] = resize(20);
+  const auto [heap_after, room_after] = resize(200);
+  // Keeping only one buffer of sprites for each would take 4.5 MB.
+  CHECK(heap_after - heap < 2'000'000);
+  CHECK(room - room_after < 30'000);
 }
 
 }  // namespace
 
-TEST_CASE("floor, obstacles, exits and people are drawn where they are" * doctest::test_suite("render")) {
-  const std::vector<glm::u8vec3> pixels = Stage(kCpu).draw(true);
-  CHECK(shows(pixels, {2, 2}, render::kFloorColour));
-  CHECK(shows(pixels, {5, 1}, render::kGroundColour));
-  CHECK(shows(pixels, {1.87, 4}, render::speed_colour(0)));
-  CHECK(shows(pixels, {7.5, 1}, render::kShutDoorColour));
-  CHECK(shows(pixels, {7.5, 5}, glm::mix(render::kFloorColour, render::kOpenDoorColour, render::kOpenDoorColour[3])));
-  CHECK_FALSE(shows(pixels, {9.5, 3}, render::kFloorColour));
+TEST_SUITE_BEGIN("render");
+
+TEST_CASE("floor, obstacles, exits and people are drawn where they are") {
+  Stage stage(small_room());
+  stage.draw();
+  CHECK(stage.shows({2, 2}, render::theme(false).floor));
+  CHECK(stage.shows({5, 1}, render::theme(false).background));
+  CHECK(stage.shows({1.87, 4}, render::speed_colour(0)));
+  CHECK(stage.shows({7.5, 1}, render::kShutDoorColour));
+  CHECK(stage.shows({7.5, 5}, on_floor(render::kOpenDoorColour)));
+  CHECK_FALSE(stage.shows({9.5, 3}, render::theme(false).floor));
 }
 
-TEST_CASE("a chosen floor shows its own people, by state, and its own hazards" * doctest::test_suite("render")) {
+TEST_CASE("a chosen floor shows its own people, by state, and its own hazards") {
   const std::string plan = "walkable = '" + rectangle(0, 0, 10, 6) + "'\n";
-  Simulation simulation(
-      from_toml(
-          "[[floor]]\nname = 'low'\n" + plan + "[[floor]]\nname = 'high'\n" + plan +
-          area_table("crowd", "a", rectangle(1.5, 3.5, 2.5, 4.5), "count = 1\nstate = 'a'") +
-          area_table("crowd", "b", rectangle(4.5, 3.5, 5.5, 4.5), "count = 1\nstate = 'b'\nfloor = 'high'") +
-          area_table("hazard", "fire", rectangle(7, 1, 9, 3), "floor = 'high'\nbuild_up = 0") +
-          "[[state]]\nname = 'a'\nwait = true\nendless = true\n[[state]]\nname = 'b'\nwait = true\nendless = true"),
-      kCpu);
-  simulation.step(12);
-  const render::Offscreen context(kSize);
-  const World& world = simulation.world();
-  render::Renderer renderer(world, true);
-  render::Camera camera;
-  camera.resize(kSize);
-  camera.look_at(world.plan.to_lattice({5, 3}).value_or(Point{}), 10);
-  const glm::vec4 fire = glm::mix(render::kFloorColour, render::hazard_colour(0), render::hazard_colour(0)[3]);
+  Stage stage(from_toml(
+      "[[floor]]\nname = 'low'\n" + plan + "[[floor]]\nname = 'high'\n" + plan +
+      "[[crowd]]\nat = [2, 4]\nstate = 'a'\n[[crowd]]\nat = [5, 4]\nstate = 'b'\nfloor = 'high'\n" +
+      area_table("hazard", "fire", rectangle(7, 1, 9, 3), "floor = 'high'\nbuild_up = 0") +
+      "[[state]]\nname = 'a'\nwait = true\nendless = true\n[[state]]\nname = 'b'\nwait = true\nendless = true"));
+  stage.simulation.step(12);
+  stage.look_at({5, 3}, 14);
+  const glm::vec4 floor_colour = render::theme(false).floor;
   for (const uint32_t floor : {0, 1}) {
-    renderer.show_floor(world.plan, floor);
-    renderer.draw(simulation, camera, render::ColourBy::kState);
-    const std::vector<glm::u8vec3> pixels = render::read_pixels(kSize);
-    for (const Person& person : simulation.people())
-      CHECK(shows(pixels, {person.position.x - 0.1, person.position.y},
-                  person.floor == floor ? render::state_colours(world)[person.state] : render::kFloorColour));
-    CHECK(shows(pixels, {8, 2}, floor == 1 ? fire : render::kFloorColour));
+    stage.style = {.colour = render::ColourBy::kState, .floor = floor};
+    stage.draw();
+    for (const Person& person : stage.simulation.people()) {
+      const Position p = person.position;
+      const auto own = [&](double side) {
+        return stage.shows({p.x + side, p.y}, render::state_colours(stage.simulation.world())[person.state]);
+      };
+      CHECK((own(0.1) || own(-0.1)) == (person.floor == floor));
+    }
+    CHECK(stage.shows({8, 2}, floor == 1 ? on_floor(render::hazard_colour(0)) : floor_colour));
   }
 }
 
-TEST_CASE("zooming keeps the place under the pointer" * doctest::test_suite("render")) {
+TEST_CASE("in 3D a figure stands up and walks, can be picked, and is hidden by a wall") {
+  Scenario scenario = small_room();
+  add_people(scenario, {{5, 2}});
+  Stage stage(scenario);
+  stage.camera.in_3d = true;
+  stage.camera.set_angles({0, 5});
+  stage.look_at({3.5, 3}, 8);
+  stage.draw();
+  CHECK(stage.at({2, 4}, 1.2).r > 2 * stage.at({2, 4}, 1.2).b);  // the colour of someone who stands
+  CHECK(stage.at({2, 4}, 2.1).r < stage.at({2, 4}, 2.1).b);
+  const glm::vec3 pillar = stage.at({5, 2}, 0.6);
+  const glm::vec2 chest = stage.camera.pixel_of(stage.place({2, 4}, 1.2)).value_or(glm::dvec2());
+  CHECK(stage.renderer.people().pick(chest).value_or(Sprite()).at.x == stage.simulation.world().start.bodies[0].x);
+  CHECK_FALSE(stage.renderer.people().pick(chest + glm::vec2(-80, 0)));
+  stage.style.people = false;
+  stage.draw();
+  CHECK(stage.at({5, 2}, 0.6) == pillar);
+
+  // Seen from beside, the feet part and close once in each step.
+  stage.style.people = true;
+  std::set<int> strides;
+  for (int frame = 0; frame < 24; ++frame) {
+    stage.simulation.step(4);
+    const Position p = stage.simulation.people()[0].position;
+    stage.look_at(p, 5);
+    stage.draw();
+    int widest = 0;
+    for (int i = 0; i < 12; ++i)
+      widest = glm::length(stage.at({p.x - 0.05 * i, p.y}, 0.2) - stage.at({p.x - 0.8, p.y}, 0.2)) > 0.1F ? i : widest;
+    if (frame > 8) strides.insert(widest);
+  }
+  CHECK(*strides.rbegin() - *strides.begin() >= 4);
+}
+
+TEST_CASE("zooming out takes a crowd from figures to a splat with no jump in its brightness") {
+  Stage stage(load_scenario("plaza", {.seed = {}, .agents = 40'000, .model = {}}));
+  for (const bool in_3d : {false, true}) {
+    stage.camera.in_3d = in_3d;
+    stage.camera.set_angles({10, 50});
+    float before = 0;
+    for (int i = 0; i < 40; ++i) {
+      stage.look_at({90, 90}, (in_3d ? 14 : 5) * std::pow(1.1, i));
+      stage.draw();
+      float red = 0;
+      for (int j = 0; j < 3600; ++j)
+        red += static_cast<float>(stage.pixels[(90 + j / 60) * kSize.x + 170 + j % 60].r) / (255 * 3600);
+      INFO(in_3d, " ", i);
+      // At first the sample holds too few people to compare.
+      if (i > 6) CHECK((red > 0.15F && std::abs(red - before) < 0.06F));
+      before = red;
+    }
+  }
+}
+
+TEST_CASE("layers show density, trails, travel time and sight") {
+  Stage stage(small_room());
+  stage.style = {.layer = Layer::kTravelTime, .people = false};
+  stage.draw();
+  CHECK(stage.renderer.top_of_layer() == 10);
+  CHECK(stage.shows({2.6, 3}, on_floor(render::layer_colour(Layer::kTravelTime, 6.4F / 1.34F / 10))));
+  stage.style = {
+      .layer = Layer::kSight, .people = false, .viewpoint = stage.simulation.world().plan.to_lattice({2, 1})};
+  stage.draw();
+  CHECK(stage.shows({6, 4}, on_floor(render::layer_colour(Layer::kSight, 1))));
+  CHECK(stage.shows({6.2, 1}, render::theme(false).floor));
+  stage.style.layer = Layer::kTrails;
+  for (int i = 0; i < 40; ++i) {
+    stage.simulation.step(4);
+    stage.draw();
+  }
+  CHECK(stage.at({3, stage.simulation.people()[0].position.y}).b > 0.3F);
+  CHECK(stage.shows({3, 2}, render::theme(false).floor));
+
+  stage.simulation = Simulation(load_scenario("plaza", {.seed = {}, .agents = 2500, .model = {}}), kCpu);
+  stage.renderer.load(stage.simulation.world());
+  stage.style.layer = Layer::kDensity;
+  stage.look_at({38, 38}, 100);
+  stage.draw();
+  CHECK(stage.shows({38, 38}, on_floor(render::layer_colour(Layer::kDensity, 2 / render::kTopOfDensityScale))));
+  CHECK(stage.shows({5, 38}, render::theme(false).floor));
+}
+
+TEST_CASE("a ground image shows its every pixel close up, and its mean from afar") {
+  // Red and green count the squares of 25 pixels; blue alternates from pixel to pixel.
+  constexpr glm::ivec2 kImage{5001, 3000};
+  Pixels image;
+  for (int y = 0; y < kImage.y; ++y) {
+    for (int x = 0; x < kImage.x; ++x) image.emplace_back(x / 25, y / 25, (x + y) % 2 * 255);
+  }
+  const std::string file = std::filesystem::temp_directory_path() / ("crowdsim-ground-" + std::to_string(getpid()));
+  stbi_flip_vertically_on_write(0);
+  stbi_write_png(file.c_str(), kImage.x, kImage.y, 3, image.data(), 0);
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 500.1, 300), rectangle(499, 0, 500, 1));
+  scenario.ground = {.image = {file}, .opacity = 1};
+  Stage stage(scenario);
+  const auto pixel = [&](int x, int y, float blue) {
+    const glm::ivec2 square(x / 25, y / 25);
+    return stage.shows({0.1 * x + 0.05, 300 - 0.1 * y - 0.05}, {glm::vec2(square) / 255.F, blue, 1});
+  };
+  // More tiles than the cache holds, along their seams.
+  for (int i = 0; i < 19 * 11; i += 2) {
+    const int x = 254 * (i % 19 + 1);
+    const int y = 254 * (i / 19 + 1);
+    stage.look_at({0.1 * x + 0.05, 300 - 0.1 * y - 0.05}, 0.4);
+    stage.draw();
+    CHECK((pixel(x, y, 0) && pixel(x - 1, y, 1)));
+  }
+  stage.look_at({250, 150}, 520);
+  stage.draw();
+  CHECK((pixel(312, 412, 0.5F) && pixel(4912, 2812, 0.5F)));
+  std::filesystem::resize_file(file, 100'000);
+  stage.renderer.load(stage.simulation.world());
+  check_mentions(refusal([&] { stage.draw(); }), {"cannot read", file});
+  stage.draw();
+  std::filesystem::remove(file);
+}
+
+TEST_CASE("zooming keeps the place under the pointer") {
   render::Camera camera;
-  camera.resize(kSize);
-  camera.look_at({1 << 26, 1 << 26}, 400);
-  const glm::dvec2 before = camera.place_at({30, 200});
-  camera.zoom(3, {30, 200});
-  CHECK(camera.pixels_per_metre() == 3);
-  CHECK(glm::length(camera.place_at({30, 200}) - before) < 1e-9);
+  camera.resize(kSize, 100);
+  for (const bool in_3d : {false, true}) {
+    camera.in_3d = in_3d;
+    camera.look_at({1024, 1024, 0}, 300);
+    const glm::dvec2 before = camera.place_at({130, 90}).value_or(glm::dvec2());
+    camera.zoom(3, {130, 90});
+    CHECK(camera.pixels_per_metre() == 3);
+    CHECK(glm::distance(camera.pixel_of({before, 0}).value_or(glm::dvec2()), {130, 90}) < 1e-6);
+  }
+}
+
+TEST_CASE("resizing the crowd 200 times leaks nothing") { check_no_leak(kCpu); }
+
+TEST_SUITE_END();
+
+TEST_CASE("resizing the crowd 200 times leaks nothing on the GPU" * doctest::test_suite("gpu")) {
+  if (have_gpu()) check_no_leak(kGpu);
 }
 
 TEST_CASE("interop and the host copy draw the same picture" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
-  Stage stage(kGpu);
-  std::string shared;
-  std::string copied;
-  const std::vector<glm::u8vec3> pixels = stage.draw(true, &shared);
-  CHECK(shows(pixels, {1.87, 4}, render::speed_colour(0)));
-  CHECK(pixels == stage.draw(false, &copied));
-  check_mentions(copied, {"host"});
-  if (shared.find("host") != std::string::npos) skips().insert("no interop: " + shared);
+  Stage stage(load_scenario("city", {.seed = {}, .agents = 200'000, .model = {}}), kGpu);
+  stage.simulation.step(120);
+  render::Renderer copying({.allow_interop = false});
+  for (const bool in_3d : {false, true}) {
+    for (const double width : {12, 150, 2000}) {
+      stage.camera.in_3d = in_3d;
+      stage.look_at({288, 144}, width);
+      const Pixels shared = stage.draw();
+      // Where the edges of two discs meet in a pixel, their order shows.
+      CHECK(difference(shared, stage.draw(copying)) < 1e-5);
+      stage.style.people = false;
+      CHECK(difference(shared, stage.draw(copying)) > 1e-2);
+      stage.style.people = true;
+    }
+  }
+  check_mentions(copying.people().route(), {"host"});
+  if (stage.renderer.people().route().starts_with("host"))
+    skips().insert("no interop: " + stage.renderer.people().route());
 }
 
 }  // namespace crowdsim::test

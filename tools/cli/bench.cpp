@@ -94,6 +94,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
     if (picture)
       profiler.add_stages(
           picture->draw({static_cast<double>(options.warmup + options.steps + step) / kStepsPerSecond}));
+    profiler.add_frame(0);
   }
 
   fmt::print("{}: {}, model {}, on {}\n", simulation.world().name, count_of_people(agents),
