@@ -44,7 +44,7 @@ void main() {
   float phase = own_gait().x + (vertex.y > 0.0 ? 0.0 : kPi);
   vec3 p = vertex;
   vec3 n = vertex_normal;
-  if (part.x == kShin) swing(p, n, 0.49, -stride * (0.08 + 0.95 * pow(max(cos(phase + 0.5), 0.0), 2.0)));
+  if (part.x == kShin) swing(p, n, 0.49, -stride * (0.08 + 0.85 * pow(max(cos(phase + 0.25), 0.0), 2.0)));
   if (part.x == kShin || part.x == kThigh) swing(p, n, 0.9, stride * (0.08 + 0.4 * sin(phase)));
   if (part.x == kForearm) swing(p, n, 1.13, 0.15 + stride * (0.3 - 0.2 * sin(phase)));
   if (part.x == kForearm || part.x == kUpperArm) swing(p, n, 1.4, -0.4 * stride * sin(phase));

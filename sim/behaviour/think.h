@@ -63,6 +63,9 @@ CROWDSIM_SHARED bool holds(const Actor& actor, const Rule& rule, uint32_t number
     return false;
   if (rule.neighbours.count > 0 && !sees_enough(actor, rule.neighbours, rule.at_least, rule.within)) return false;
   if (rule.least_density == 0 && rule.most_density == INFINITY) return true;
+  // A count is dear and changes slowly, so it is taken twice a second unless the rule's moment may not come again.
+  if (script.tick % (kTicksPerSecond / 2) != 0 && rule.chance == kNone && rule.event == kNone && !rule.arrival)
+    return false;
   const float density = density_round(actor, rule.within);
   return density > rule.least_density && density < rule.most_density;
 }

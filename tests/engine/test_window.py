@@ -1,7 +1,7 @@
 import os
-import re
 import subprocess
 import time
+import tomllib
 
 import pytest
 from PIL import Image
@@ -32,23 +32,131 @@ def test_university_empties_in_the_window(crowdsim, data, display):
     assert "600 of 600 arrived" in done.stdout
 
 
-def test_keys_and_the_slider_work(crowdsim, display):
-    def xdotool(*arguments):
-        subprocess.run(["xdotool", *map(str, arguments)], env=display, check=True, timeout=60)
-        time.sleep(0.5)
+class User:
+    """Works the window with real mouse and key events."""
 
-    command = [crowdsim.program, "hall", "--size", "960", "540"]
-    with subprocess.Popen(command, env=display, stdout=subprocess.PIPE, text=True) as app:
-        try:
-            xdotool("search", "--sync", "--onlyvisible", "--name", "crowdsim", "windowfocus", "--sync")
-            xdotool("mousemove", 800, 300, "sleep", 1)
-            for key in ["space", "r", "n", "n", "n"]:
-                xdotool("key", key)
-            xdotool("mousemove", 90, 40, "sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1)
-            xdotool("key", "q")
-            said = app.communicate(timeout=60)[0]
-        finally:
-            app.kill()
-    people = re.match(r"0 of (\d+) arrived after 0.05 s", said)
-    assert people, said
-    assert 1 < int(people[1]) < 200
+    def __init__(self, crowdsim, display):
+        self.crowdsim, self.display, self.app = crowdsim, display, None
+
+    def do(self, *arguments):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.run(command, env=self.display, check=True, timeout=60, capture_output=True, text=True).stdout
+
+    def start(self, *arguments):
+        command = [self.crowdsim.program, *map(str, arguments), "--size", "1000", "600"]
+        self.app = subprocess.Popen(
+            command, env=self.display, cwd=self.crowdsim.folder, stdout=subprocess.PIPE, text=True
+        )
+        self.do("search", "--sync", "--onlyvisible", "--name", "crowdsim: ", "windowfocus", "--sync")
+        self.do("mousemove", 990, 300, "sleep", 1.5)
+
+    def press(self, *keys):
+        for key in keys:
+            self.do("key", key, "sleep", 0.4)
+
+    def drag(self, start, end):
+        self.do("mousemove", *start, "sleep", 0.4, "mousedown", 1, "sleep", 0.4)
+        self.do("mousemove", *end, "sleep", 0.4, "mouseup", 1, "sleep", 0.4)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def wait_for_title(self, end):
+        self.wait_until(lambda: self.do("getwindowfocus", "getwindowname").strip().endswith(end))
+
+    def last_words(self):
+        said = self.app.communicate(timeout=60)[0]
+        assert self.app.returncode == 0
+        return said
+
+
+@pytest.fixture
+def user(crowdsim, display):
+    user = User(crowdsim, display)
+    yield user
+    if user.app:
+        user.app.kill()
+        user.app.wait()
+
+
+def test_the_slider_a_wall_undo_and_saving(crowdsim, user):
+    file = crowdsim.folder / crowdsim.room("# my note\n")
+    before = file.read_text()
+    user.start(file.name, "--speed", 0.1)
+    user.press("space")
+    user.drag((150, 75), (110, 75))
+    user.wait_for_title("room.toml *")
+    user.press("3")
+    user.drag((750, 200), (750, 330))
+    user.drag((850, 300), (850, 420))
+    user.press("ctrl+z", "q", "Escape")  # it asks, and stays open
+    assert file.read_text() == before
+    user.press("ctrl+s")
+    user.wait_for_title("room.toml")
+    user.press("r", "n", "n", "n", "q")
+    said = user.last_words()
+
+    saved = tomllib.loads(file.read_text())
+    count = saved["crowd"][0]["count"]
+    assert 5 < count < 60
+    assert file.read_text().startswith(before.replace("count = 100", f"count = {count}"))
+    (wall,) = saved["wall"]
+    assert wall["from"] == pytest.approx([12.5, 8], abs=0.5)
+    assert wall["to"] == [wall["from"][0], pytest.approx(4, abs=0.5)]
+    crowdsim("run", file.name, "--out", "out", "--until", 0.05)
+    assert f"0 of {count} arrived after 0.05 s" in said
+    assert crowdsim.json("out/summary.json")["state_hash"] in said
+
+
+def test_from_a_bare_plan_to_a_saved_scenario_and_a_video(crowdsim, user):
+    (crowdsim.folder / "plan.wkt").write_text("POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))")
+    user.start("plan.wkt")
+    for key, start, end in [("5", (950, 280), (990, 330)), ("6", (400, 200), (600, 400))]:
+        user.press(key)
+        user.drag(start, end)
+    user.press("v", "l", "m", "p", "m")
+    user.wait_until((crowdsim.folder / "crowdsim-1.mp4").exists)
+    user.press("q", "Return", "Return")  # save, under the name that it offers
+    user.last_words()
+    assert sorted(file.name for file in crowdsim.folder.iterdir()) == [
+        "crowdsim-1.mp4",
+        "crowdsim-1.png",
+        "plan.toml",
+        "plan.wkt",
+    ]
+    crowdsim("run", "plan.toml", "--out", "out")
+    assert crowdsim.json("out/summary.json")["exits"]["exit 1"] > 40
+
+
+def test_the_timeline_goes_back_and_an_outside_change_is_reloaded(crowdsim, user):
+    file = crowdsim.folder / crowdsim.room()
+    user.start(file.name, "--speed", 3)
+    user.drag((900, 580), (720, 580))
+    user.press("q")
+    said = user.last_words()
+    seconds = float(said.split(" after ")[1].split()[0])
+    assert 0.5 < seconds < 4
+    crowdsim("run", file.name, "--out", "out", "--until", round(seconds * 60) / 60)
+    assert crowdsim.json("out/summary.json")["state_hash"] in said
+
+    user.start(file.name, "--speed", 0.1)
+    for text in ("count = oops", "count = 33"):
+        file.write_text(file.read_text().split("count")[0] + text)
+        time.sleep(2)
+    user.press("q")
+    assert "of 33 arrived" in user.last_words()
+
+
+def test_the_trace_nests_each_frames_stages(crowdsim, display):
+    crowdsim("hall", "--frames", 5, "--size", 640, 360, "--trace", "trace.json", env=display)
+    slices = [event for event in crowdsim.json("trace.json")["traceEvents"] if event["ph"] == "X"]
+    assert [event["name"] for event in slices].count("walk") == 5
+    end = 0
+    for event in slices:
+        if event["name"] == "frame":
+            assert event["ts"] >= end
+            end = event["ts"] + event["dur"]
+        assert 0 <= event["dur"] <= end - event["ts"]

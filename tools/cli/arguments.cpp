@@ -155,7 +155,7 @@ std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
         add_choice(app, "--layer", view.layer, {"none", "density", "trails", "time", "sight"},
                    {Layer::kNone, Layer::kDensity, Layer::kTrails, Layer::kTravelTime, Layer::kSight},
                    "What the floor shows (none)"),
-        app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900)")
+        app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900; 1920 1080 with --bench)")
             ->check(CLI::Range(64, 8192).description(""))
             ->type_name("WIDTH HEIGHT"),
         add_number(app, "--samples", view.samples, 1, 16, "Per pixel (4; 1 in a window without a GPU)"),
@@ -258,6 +258,7 @@ Status dispatch(int argc, char** argv) {
   if (paths_command) return paths(setup.scenario, query_file, setup.compute);
   if (bench_options.navigation) return bench_navigation(setup, bench_options);
   if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
+  if (!wants_bench->empty() && app.count("--size") == 0) drawing.view.size = {1920, 1080};
   return wants_bench->empty() ? show(setup, drawing) : bench(setup, bench_options, drawing);
 }
 
