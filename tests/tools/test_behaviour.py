@@ -21,7 +21,7 @@ def example(crowdsim, root):
     room = examples(root / "docs/scenarios.md")["Scenarios"].split("[[crowd]]")[0]
     texts = {title: room + text for title, text in examples(root / "docs/behaviour.md").items()}
     texts |= examples(root / "docs/floors.md")
-    assert len(texts) == 8
+    assert len(texts) == 8  # one test for each
 
     def run(title, people):
         (crowdsim.folder / "example.toml").write_text(texts[title])
