@@ -86,7 +86,9 @@ std::span<const MenuAction> menu_actions() {
       {"Run", "One step", "N", [](Studio& s) { s.playback().step_once(); }},
       {"Run", "Back 5 s", "Left", [](Studio& s) { skip(s, -5); }},
       {"Run", "On 5 s", "Right", [](Studio& s) { skip(s, 5); }},
-      {"Run", "Restart", "R", [](Studio& s) { s.session.when_idle([&s] { s.playback().reset(); }); }},
+      {"Run", "Restart", "R", [](Studio& s) { s.session.restart(); }},
+      {"Run", "Find the largest crowd", "B", [](Studio& s) { s.search.emplace(s.session); },
+       [](const Studio& s) { return !s.search && !s.playback().is_replay(); }},
       {"Share", "Screenshot", "P", [](Studio& s) { s.sharing.take_screenshot(); }},
       {"Share", "Record MP4, or stop", "M",
        [](Studio& s) {

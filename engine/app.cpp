@@ -55,10 +55,21 @@ class App {
   [[nodiscard]] bool live() const { return !options_.frames; }
   [[nodiscard]] Playback& playback() const { return studio_.playback(); }
 
+  /// A failure must not close the window on unsaved work.
+  void survive(const std::function<void()>& work) {
+    if (!live()) return work();
+    const std::string error = attempt(work);
+    if (error.empty() || error == studio_.session.notice.text) return;
+    playback().paused = true;
+    studio_.session.tell(error, true);
+  }
+
   void simulate(double seconds) {
     Session& session = studio_.session;
     session.poll();
-    studio_.profiler.add_stages(playback().advance(seconds, live()));
+    survive([&] { studio_.profiler.add_stages(playback().advance(seconds, live())); });
+    if (std::exchange(reloaded_, session.reloaded()) != session.reloaded())
+      studio_.editor.choose(studio_.editor.tool());
     if (playback().world_number() != world_number_) adopt_world();
     window_.set_title("crowdsim: " + session.name() + (session.unsaved() ? " *" : ""));
   }
@@ -78,7 +89,8 @@ class App {
     }
     ViewOptions options = first ? options_.view : ViewOptions{};
     if (!first) options.layer = view.style.layer;
-    if (view.camera.in_3d || options.shot == Shot::kStreet) options.shot = Shot::kOrbit;
+    if (view.camera.in_3d) options.shot = Shot::kOrbit;
+    if (options.shot == Shot::kStreet) options.shot = Shot::kPlan;  // until the people can be read
     view.set_up(options, playback().simulation(), studio_.renderer);
     if (first && options_.view.shot == Shot::kStreet)
       studio_.session.when_idle([this] { studio_.view.go_to_street(playback().simulation(), studio_.renderer); });
@@ -91,7 +103,8 @@ class App {
     View& view = studio_.view;
     const auto [floor, in_3d] = std::exchange(shown_, {view.style.floor, view.camera.in_3d});
     const bool rearranged = floor.has_value() != view.style.floor.has_value() || (!floor && in_3d != view.camera.in_3d);
-    if (rearranged && studio_.world().plan.floors() > 1) view.fit(studio_.renderer);
+    const bool at_street = view.camera.in_3d && view.camera.focal() < 12 * view.camera.pixels_per_metre();
+    if (rearranged && !at_street && studio_.world().plan.floors() > 1) view.fit(studio_.renderer);
     if (studio_.editor.tool() != Tool::kLook) {
       if (!view.style.floor && studio_.world().plan.floors() > 1) studio_.choose(Tool::kLook);
       view.camera.move_to(view.camera.target() * glm::dvec3(1, 1, 0));
@@ -107,16 +120,15 @@ class App {
     const View& view = studio_.view;
     render::Renderer& renderer = studio_.renderer;
     Stopwatch watch;
-    if (!playback().busy()) {
-      studio_.session.guard(
-          [&] { renderer.update(playback().simulation(), view.camera, view.style, playback().moment()); });
+    survive([&] {
+      if (playback().busy()) return;
+      renderer.update(playback().simulation(), view.camera, view.style, playback().moment());
       watch.lap();
       studio_.insight.update(playback(), renderer.people(), studio_.plots_shown && studio_.panels_shown, live());
-    }
+    });
     aim();
     const double insight_ms = watch.ms();
-    live() ? studio_.session.guard([&] { renderer.draw(view.camera, view.style); })
-           : renderer.draw(view.camera, view.style);
+    survive([&] { renderer.draw(view.camera, view.style); });
     studio_.sharing.capture(window_.pixels(), seconds);
     watch.lap();
     overlay(studio_);
@@ -134,6 +146,7 @@ class App {
   render::GpuTimer overlay_timer_;
   int world_number_ = -1;
   int opened_ = -1;
+  int reloaded_ = 0;
   glm::dvec2 origin_{0};
   std::pair<std::optional<uint32_t>, bool> shown_;
 };

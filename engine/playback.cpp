@@ -13,7 +13,7 @@ std::string attempt(const std::function<void()>& work) {
     return "";
   } catch (const std::bad_alloc&) {
     return "There is not enough memory for that.";
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     return error.what();
   }
 }
@@ -162,9 +162,12 @@ void Playback::replace(Show next, std::vector<uint32_t> origins) {
   commands_.emplace_back([this, shared = std::make_shared<Show>(std::move(next)), origins = std::move(origins)] {
     const auto carry = [this, shared, origins] {
       Simulation& successor = shared->simulation;
-      if (!origins.empty() && history_.now() > 0 && !simulation().statistics().finished())
+      // If that fails, as for want of memory, the new world starts from the beginning.
+      attempt([&] {
+        if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
         successor.restore(
             {carried_over(world(), simulation().backend().save(), successor.world(), origins), {}, successor.model()});
+      });
       history_.begin(successor);
     };
     start(carry, [this, shared] {

@@ -20,7 +20,9 @@ constexpr size_t kMostUndoBytes = 64 << 20;
 
 }  // namespace
 
-Session::Session(const Setup& setup, size_t history_bytes) : history_bytes_(history_bytes) { start_opening(setup); }
+Session::Session(const Setup& setup, size_t history_bytes) : history_bytes_(history_bytes) {
+  start_opening(setup, true);
+}
 
 void Session::tell(std::string text, bool is_error) {
   if (is_error) fmt::print(stderr, "crowdsim: {}\n", text);
@@ -63,9 +65,11 @@ void Session::finish_loading() {
   requests_.emplace_front([this] { survey(); });
 }
 
-void Session::start_opening(const Setup& setup) {
+void Session::start_opening(const Setup& setup, bool another) {
+  load_began_ = fs::file_time_type::clock::now();
   loading_ = std::make_unique<Loading>([setup] { return load(setup); });
-  on_loaded_ = [this, setup](Loaded loaded) {
+  on_loaded_ = [this, setup, another](Loaded loaded) {
+    switched_ += another ? 1 : 0;
     setup_ = setup;
     planned_for_ = loaded.show.simulation.world().people();
     versions_.clear();
@@ -81,11 +85,14 @@ void Session::start_opening(const Setup& setup) {
 }
 
 void Session::open(const std::string& file_or_name) {
-  when_idle([this, file_or_name] { start_opening({file_or_name, {}, playback_->compute()}); });
+  when_idle([this, file_or_name] { start_opening({file_or_name, {}, playback_->compute()}, true); });
 }
 
 void Session::survey() {
+  // What was written while it loaded has not been read.
   file_times_ = file_times();
+  const auto now = fs::file_time_type::clock::now();
+  std::erase_if(file_times_, [&](fs::file_time_type time) { return time > load_began_ && time <= now; });
   most_people_ = people_that_fit_host();
   if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
   uint64_t room = 0;
@@ -103,6 +110,7 @@ void Session::list_items() {
 }
 
 void Session::build(const Document& document, bool carry, std::function<void()> then) {
+  load_began_ = fs::file_time_type::clock::now();
   loading_ = std::make_unique<Loading>([document, compute = playback_->compute()] {
     return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
   });
@@ -126,8 +134,15 @@ void Session::push(const Document& document) {
   versions_.push_back(document);
 }
 
+void Session::on_this_scenario(std::function<void()> request) {
+  when_idle([this, request = std::move(request), then = switched_] {
+    if (switched_ != then) throw InputError("That was meant for the scenario before this one, so it was not done.");
+    request();
+  });
+}
+
 void Session::edit(Change change) {
-  when_idle([this, change = std::move(change)] {
+  on_this_scenario([this, change = std::move(change)] {
     if (document() == nullptr)
       throw InputError(playback_->is_replay() ? "A replay cannot be edited."
                                               : "The benchmark's scene cannot be edited.");
@@ -143,7 +158,7 @@ void Session::edit(Change change) {
 }
 
 void Session::revisit(int by) {
-  when_idle([this, by] {
+  on_this_scenario([this, by] {
     if (by < 0 ? !can_undo() : !can_redo()) return;
     current_ += by;
     notice = {};
@@ -155,12 +170,12 @@ void Session::revisit(int by) {
 bool Session::regrows() const { return grows_with_crowd(setup_.scenario) && !drawn_on_; }
 
 void Session::set_population(uint64_t count, bool restart) {
-  when_idle([=, this] {
+  on_this_scenario([=, this] {
     if (regrows() && (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
       Setup setup{setup_.scenario, setup_.overrides, playback_->compute()};
       setup.overrides.agents = count;
       setup.overrides.parameters = playback_->status().model.parameters;
-      return start_opening(setup);
+      return start_opening(setup, false);
     }
     if (document() == nullptr) throw InputError("A replay cannot be edited.");
     require_no_draft();
@@ -171,9 +186,12 @@ void Session::set_population(uint64_t count, bool restart) {
 }
 
 void Session::keep_parameters() {
-  when_idle([this] {
+  on_this_scenario([this] {
     if (document() == nullptr) return;
     Document changed = *document();
+    for (const auto& [name, value] : changed.toml.entries({"model"})) {
+      if (name != "name" && !playback_->status().model.parameters.contains(name)) changed.toml.erase({"model"}, name);
+    }
     for (const auto& [name, value] : playback_->status().model.parameters) {
       const toml::table* model = changed.toml.find({"model"});
       if (model == nullptr || (*model)[name].value<double>() != value)
@@ -194,8 +212,14 @@ bool Session::owns_file() const {
   return same;
 }
 
+void Session::restart() {
+  keep_parameters();  // the timeline may have taken them back
+  on_this_scenario([this] { playback_->reset(); });
+}
+
 void Session::save(const fs::path& file) {
-  when_idle([this, file] {
+  keep_parameters();
+  on_this_scenario([this, file] {
     if (document() == nullptr) throw InputError("There is no scenario to save.");
     const std::string text = document()->moved_to(file).toml.text();
     const fs::path real = fs::weakly_canonical(fs::absolute(file));  // so that a link stays one
@@ -208,6 +232,7 @@ void Session::save(const fs::path& file) {
     if (running_) running_ = running_->moved_to(file);
     on_disk_ = saved_ = text;
     setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
+    load_began_ = fs::file_time_type::clock::now();
     survey();
     tell("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
   });
@@ -227,17 +252,25 @@ void Session::watch_files() {
   if (!idle() || file_times() == file_times_) return;
   file_times_ = file_times();
   guard([this] {
-    const std::string text = on_disk_ ? read_text(setup_.scenario) : "";
-    if (!on_disk_ || text == on_disk_)
-      return build(*document(), true, [this] { tell("Reloaded a file that the scenario names."); });
-    const Document changed(text, document()->file());
-    build(changed, true, [this, changed] {
-      tell(unsaved() ? "Reloaded the file, which was changed outside. Undo brings back your edits."
-                     : "Reloaded the file, which was changed outside.");
-      push(changed);
-      on_disk_ = saved_ = changed.toml.text();
-    });
+    if (on_disk_ && read_text(setup_.scenario) != on_disk_) return reload();
+    build(*document(), true, [this] { tell("Reloaded a file that the scenario names."); });
   });
+}
+
+void Session::reload() {
+  load_began_ = fs::file_time_type::clock::now();
+  loading_ = std::make_unique<Loading>(
+      [setup = Setup{setup_.scenario, setup_.overrides, playback_->compute()}] { return load(setup); });
+  on_loaded_ = [this](Loaded loaded) {
+    if (!loaded.document || !running_) throw InputError(setup_.scenario, "this is no longer a scenario file");
+    playback_->replace(std::move(loaded.show), loaded.document->origins_in(*running_));
+    tell(std::string("Reloaded the file, which was changed outside.") +
+         (unsaved() ? " Undo brings back your edits." : ""));
+    push(running_.emplace(*loaded.document));
+    saved_ = document()->toml.text();
+    on_disk_ = std::move(loaded.on_disk);
+    ++reloaded_;
+  };
 }
 
 }  // namespace crowdsim::engine

@@ -34,6 +34,8 @@ class Session {
   void set_population(uint64_t count, bool restart = false);
   /// Writes the model's present parameters into the scenario.
   void keep_parameters();
+  /// From step 0, with the present parameters.
+  void restart();
   void save(const std::filesystem::path& file);
   void when_idle(std::function<void()> request) { requests_.push_back(std::move(request)); }
   void tell(std::string text, bool is_error = false);
@@ -58,6 +60,8 @@ class Session {
   [[nodiscard]] const std::string& name() const { return setup_.scenario; }
   /// Changes whenever another scenario is opened.
   [[nodiscard]] int opened() const { return opened_; }
+  /// Changes whenever the file is read again, which may renumber the items.
+  [[nodiscard]] int reloaded() const { return reloaded_; }
   [[nodiscard]] bool can_undo() const { return current_ > 0; }
   [[nodiscard]] bool can_redo() const { return current_ + 1 < versions_.size(); }
   [[nodiscard]] bool unsaved() const;
@@ -69,10 +73,13 @@ class Session {
   Notice notice;
 
  private:
-  void start_opening(const Setup& setup);
+  void start_opening(const Setup& setup, bool another);
   /// Runs that version.
   void build(const Document& document, bool carry, std::function<void()> then = {});
   void finish_loading();
+  /// A request that is dropped if another scenario is opened first.
+  void on_this_scenario(std::function<void()> request);
+  void reload();
   void revisit(int by);
   void push(const Document& document);
   void survey();
@@ -94,6 +101,9 @@ class Session {
   uint64_t planned_for_ = 0;  ///< People.
   uint64_t most_people_ = 0;
   int opened_ = 0;
+  int switched_ = 0;  ///< The same without the plans that grew to fit.
+  int reloaded_ = 0;
+  std::filesystem::file_time_type load_began_;
   std::deque<std::function<void()>> requests_;
   std::function<void(Loaded)> on_loaded_;
   std::unique_ptr<Loading> loading_;

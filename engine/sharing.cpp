@@ -8,6 +8,8 @@ namespace crowdsim::engine {
 namespace {
 
 constexpr double kVideoRate = 25;
+/// In seconds. ffmpeg holds all of it in memory, to choose the colours.
+constexpr double kLongestGif = 15;
 
 }  // namespace
 
@@ -21,6 +23,7 @@ std::filesystem::path free_file(const std::string& extension) {
 void Sharing::start_video(const std::string& extension, glm::ivec2 size) {
   if (finishing_.valid()) return session_.tell("The last video is still being written.");
   frames_owed_ = 1;
+  seconds_left_ = extension == "gif" ? kLongestGif : HUGE_VAL;
   session_.guard([&] { video_ = std::make_unique<render::Video>(free_file(extension), size, kVideoRate); });
 }
 
@@ -41,7 +44,8 @@ void Sharing::capture(glm::ivec2 size, double seconds) {
       render::save_screenshot(file, size);
       session_.tell("Saved " + file.string());
     }
-    if (video_ && video_->size() != size) stop_video();
+    seconds_left_ -= seconds;
+    if (video_ && (video_->size() != size || seconds_left_ < 0)) stop_video();
     if (!video_) return;
     const auto copies = static_cast<int>(frames_owed_);
     frames_owed_ += std::min(seconds, 0.2) * kVideoRate - copies;

@@ -25,6 +25,7 @@ class Sharing {
   bool wants_screenshot_ = false;
   std::unique_ptr<render::Video> video_;
   double frames_owed_ = 0;
+  double seconds_left_ = 0;
   std::future<std::filesystem::path> finishing_;
 };
 

@@ -13,6 +13,7 @@ void Studio::choose(Tool tool) {
 }
 
 void Studio::open(const std::string& file_or_name) {
+  search.reset();
   const std::string kind = extension_of(file_or_name);
   if (kind != ".png" && kind != ".jpg" && kind != ".jpeg")
     return leave([this, file_or_name] { session.open(file_or_name); });

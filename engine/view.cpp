@@ -6,6 +6,19 @@
 #include "sim/nav/sight.h"
 
 namespace crowdsim::engine {
+namespace {
+
+/// How many whole metres are free of walls that way, up to `most`.
+int room_from(const Plan& plan, Point p, Vec way, int most) {
+  int metres = 0;
+  for (; metres < most; ++metres) {
+    const Point next = least_of(most_of(p + way, {}), shifted(plan.extent(), {-1, -1}));
+    if (!clear_of_walls(plan.walls().view(), {std::exchange(p, next), next})) break;
+  }
+  return metres;
+}
+
+}  // namespace
 
 void View::set_up(const ViewOptions& options, const Simulation& simulation, render::Renderer& renderer) {
   const Plan& plan = simulation.world().plan;
@@ -14,7 +27,7 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
     const uint32_t level = plan.level_named({options.floor, "--floor"});
     style.floor = level < plan.floors() ? level : plan.levels()[level].floors[0];
   }
-  camera.in_3d = options.shot != Shot::kPlan || options.angles;
+  camera.in_3d = options.shot == Shot::kOrbit || (options.shot == Shot::kPlan && options.angles);
   if (options.angles) camera.set_angles({(*options.angles)[0], (*options.angles)[1]});
   fit(renderer);
   if (options.view) {
@@ -24,41 +37,40 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
     camera.look_at(renderer.layout(camera, style).place(*centre).value_or(glm::dvec3()), width);
   }
   if (options.shot == Shot::kStreet) go_to_street(simulation, renderer);
+  if (options.angles) camera.set_angles({(*options.angles)[0], (*options.angles)[1]});
+}
+
+void View::fit(render::Renderer& renderer) {
+  const render::FloorLayout& layout = renderer.layout(camera, style);
+  camera.fit(layout.outline(), layout.box());
 }
 
 void View::go_to_street(const Simulation& simulation, render::Renderer& renderer) {
-  constexpr double kWidth = 16;
-  const bool from_plan = !std::exchange(camera.in_3d, true);
-  const glm::dvec2 wanted = from_plan && !style.floor && simulation.world().plan.floors() > 1
-                                ? renderer.layout(camera, style).box().low
-                                : camera.target();
+  constexpr double kDistance = 9;
+  const Plan& plan = simulation.world().plan;
+  const Point target = renderer.layout(camera, style).point_at(camera.target());
+  camera.in_3d = true;
   const render::FloorLayout& layout = renderer.layout(camera, style);
-  const WallView walls = simulation.world().plan.walls().view();
-  Point spot = layout.point_at(wanted);
+  const glm::dvec3 wanted = layout.place(target).value_or(glm::dvec3());
+  Point spot = target;
   double least = HUGE_VAL;
   for (const Body& body : simulation.backend().save_people().bodies) {
-    const std::optional<glm::dvec3> place = layout.place(position_of(body));
-    const double away = place ? glm::distance(glm::dvec2(*place), wanted) : HUGE_VAL;
+    const double away = glm::distance(layout.place(position_of(body)).value_or(glm::dvec3(1e9)), wanted);
     if (away >= least) continue;
     least = away;
     spot = position_of(body);
   }
-  const Point last = shifted(simulation.world().plan.extent(), {-1, -1});
-  std::pair<int, int> best{0, 0};  // free metres, degrees
+  // A spot beside a wall moves out into the street.
+  for (const Vec way : {Vec{1, 0}, Vec{0, 1}})
+    spot = spot + way * (to_float(room_from(plan, spot, way, 8) - room_from(plan, spot, way * -1, 8)) / 2);
+  std::pair<int, int> best{0, 0};  // a score, and degrees
   for (int degrees = 0; degrees < 360; degrees += 10) {
     const Vec way{std::sin(glm::radians(to_float(degrees))), std::cos(glm::radians(to_float(degrees)))};
-    const auto room = [&](float sign, int most) {
-      int metres = 0;
-      for (Point p = spot; metres < most; ++metres) {
-        const Point next = least_of(most_of(p + way * sign, {}), last);
-        if (!clear_of_walls(walls, {std::exchange(p, next), next})) break;
-      }
-      return metres;
-    };
-    best = std::max(best, {room(1, 200) + 10 * room(-1, 12), degrees});
+    best = std::max(best, {room_from(plan, spot, way, 200) + 30 * room_from(plan, spot, way * -1, 12), degrees});
   }
-  camera.set_angles({best.second, 11});
-  camera.look_at(layout.place(spot).value_or(glm::dvec3(wanted, 0)), kWidth);
+  camera.set_angles({best.second, 13});
+  camera.move_to(layout.place(spot).value_or(wanted));
+  camera.set_distance(kDistance);
 }
 
 }  // namespace crowdsim::engine

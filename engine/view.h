@@ -24,7 +24,7 @@ struct ViewOptions {
 struct View {
   /// The camera must have its size. Throws InputError for a floor or a place that the plan does not have.
   void set_up(const ViewOptions& options, const Simulation& simulation, render::Renderer& renderer);
-  void fit(render::Renderer& renderer) { camera.fit(renderer.layout(camera, style).box()); }
+  void fit(render::Renderer& renderer);
   /// At eye level, among the people nearest to the camera's target, and along the longest free line there.
   void go_to_street(const Simulation& simulation, render::Renderer& renderer);
 

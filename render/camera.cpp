@@ -23,7 +23,7 @@ void Camera::resize(glm::ivec2 pixels, double covered) {
   covered_ = std::min(covered, pixels_.x / 2.0);
 }
 
-void Camera::fit(const Box& box) {
+void Camera::fit(const std::vector<glm::dvec3>& places, const Box& box) {
   // Where there are panels, there are bars above and below too.
   const glm::dvec2 room = glm::dvec2(0.47, covered_ > 0 ? 0.41 : 0.47) * glm::dvec2(pixels_.x - covered_, pixels_.y);
   move_to((box.low + box.high) / 2.0);
@@ -31,8 +31,8 @@ void Camera::fit(const Box& box) {
   for (int round = 0; round < 20; ++round) {
     glm::dvec2 low(HUGE_VAL);
     glm::dvec2 high(-HUGE_VAL);
-    for (int i = 0; i < 8; ++i) {
-      const glm::dvec2 pixel = pixel_of(box.corner(i)).value_or(middle());
+    for (const glm::dvec3 place : places) {
+      const glm::dvec2 pixel = pixel_of(place).value_or(middle());
       low = glm::min(low, pixel);
       high = glm::max(high, pixel);
     }

@@ -1,6 +1,7 @@
 #pragma once
 #include <glm/glm.hpp>
 #include <optional>
+#include <vector>
 
 #include "sim/core/vec.h"
 
@@ -23,10 +24,13 @@ class Camera {
  public:
   /// The middle of the view is that of the part to the right of the first `covered` pixels.
   void resize(glm::ivec2 pixels, double covered = 0);
-  void fit(const Box& box);
+  /// Shows all these places, which `box` holds.
+  void fit(const std::vector<glm::dvec3>& places, const Box& box);
   /// Centres `place`, with `width` metres across the view there.
   void look_at(glm::dvec3 place, double width);
   void move_to(glm::dvec3 place);
+  /// Of the eye from the target in 3D, in metres.
+  void set_distance(double metres) { set_scale(focal() / metres); }
   void pan(glm::dvec2 pixels);
   /// Keeps the place under `pixel` where it is.
   void zoom(double factor, glm::dvec2 pixel);

@@ -131,6 +131,20 @@ std::optional<glm::dvec3> FloorLayout::place(Point p) const {
                     std::lerp(height_of(level.floors[0]), height_of(level.floors[1]), share));
 }
 
+std::vector<glm::dvec3> FloorLayout::outline() const {
+  std::vector<glm::dvec3> places;
+  for (const Level& level : plan_.levels()) {
+    const std::vector<Segment> edges = shows(level) ? level.region.edges() : std::vector<Segment>{};
+    for (int degrees = 10; degrees < 360 && !edges.empty(); degrees += 30) {
+      const Vec way{std::cos(glm::radians(to_float(degrees))), std::sin(glm::radians(to_float(degrees)))};
+      const Point corner =
+          std::ranges::max(edges, {}, [&](const Segment& edge) { return dot(edge.a - level.corner, way); }).a;
+      places.push_back(place(corner).value_or(box_.low));
+    }
+  }
+  return places;
+}
+
 Point FloorLayout::point_at(glm::dvec2 place) const {
   uint32_t floor = floor_.value_or(0);
   if (pitch_.x > 0) {

@@ -13,9 +13,10 @@ class FloorLayout {
   FloorLayout(const Plan& plan, const Style& style, bool in_3d);
 
   [[nodiscard]] bool suits(const Style& style, bool in_3d) const;
-  [[nodiscard]] bool is_one_floor() const { return plan_.levels().size() == 1; }
   /// Round all that is drawn.
   [[nodiscard]] const Box& box() const { return box_; }
+  /// The outermost corners of what is drawn.
+  [[nodiscard]] std::vector<glm::dvec3> outline() const;
   /// The factor on heights that is in use.
   [[nodiscard]] double spread() const { return spread_; }
   /// Where a point of the lattice is drawn; nothing if it is hidden.

@@ -13,7 +13,7 @@ Grid Grid::in_view(const Plan& plan, const Camera& camera, const FloorLayout& la
   const double across =
       std::max(camera.pixels().x, camera.pixels().y) / camera.pixels_per_metre() * (camera.in_3d ? 8 : 1.3);
   const int bits = std::max(least_bits, kLatticeBits + static_cast<int>(std::ceil(std::log2(across / side))));
-  if (bits >= whole.cell_bits || !layout.is_one_floor()) return whole;
+  if (bits >= whole.cell_bits) return whole;
   // It moves in jumps of whole cells, and seldom.
   const Point middle = layout.point_at(camera.target());
   const auto start = [&](int32_t at) { return std::max(((at >> bits) + 16) / 32 * 32 - side / 2, 0) << bits; };

@@ -12,7 +12,7 @@ struct Grid {
 
   /// Over all floors, in the finest cells from 2^least_bits lattice units of which `side` reach across.
   static Grid over(const Plan& plan, int least_bits, int side);
-  /// The same, or finer and only round what the camera looks at.
+  /// The same, or finer and only round what the camera looks at, which leaves out the other floors and the stairs.
   static Grid in_view(const Plan& plan, const Camera& camera, const FloorLayout& layout, int least_bits, int side);
 
   [[nodiscard]] size_t cells() const { return static_cast<size_t>(size.x) * size.y; }

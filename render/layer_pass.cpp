@@ -19,16 +19,18 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
   }
   if (layer_ == Layer::kNone) return;
   const World& world = simulation.world();
+  const bool on_one_sheet = world.plan.levels().size() == 1 || (layer_ == Layer::kSight && style.floor);
+  const auto grid_of = [&](int least_bits, int cells) {
+    return on_one_sheet ? Grid::in_view(world.plan, camera, layout, least_bits, cells)
+                        : Grid::over(world.plan, least_bits, cells);
+  };
   const int side = draws_in_software() ? 512 : 1024;
-  if (layer_ == Layer::kDensity)
-    return refine(people, Grid::in_view(world.plan, camera, layout, kLatticeBits, side), elapsed);
-  if (layer_ == Layer::kTrails)
-    return refine(people, Grid::in_view(world.plan, camera, layout, kLatticeBits - 3, 2 * side), elapsed);
+  if (layer_ == Layer::kDensity) return refine(people, grid_of(kLatticeBits, side), elapsed);
+  if (layer_ == Layer::kTrails) return refine(people, grid_of(kLatticeBits - 3, 2 * side), elapsed);
 
   const Point viewpoint =
       layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
-  const Grid grid = Grid::in_view(world.plan, camera, layout, kLatticeBits - 3,
-                                  layer_ == Layer::kSight && !simulation.backend().is_cuda() ? 512 : 1024);
+  const Grid grid = grid_of(kLatticeBits - 3, layer_ == Layer::kSight && !simulation.backend().is_cuda() ? 512 : 1024);
   const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, simulation.backend().scenery().shut());
   if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;

@@ -13,4 +13,5 @@ void main() {
   ahead = vec2(dot(own_facing(), away), dot(own_facing(), across));
   offset = quad_corner() * (at.w + 0.4) + vec2(quad_corner().x > 0.0 ? shape.y : 0.0, 0.0);
   gl_Position = project_decal(at.xyz + vec3(away * offset.x + across * offset.y, 0.01));
+  if (in_3d() && eye.z < at.z) gl_Position = kNowhere;
 }

@@ -38,8 +38,7 @@ void for_each_vertex(std::string_view wkt, const std::function<void(Position, st
 }
 
 std::vector<Position> positions_in(const toml::table& table, const char* key) {
-  return table.get_as<toml::array>(key) == nullptr ? std::vector<Position>{}
-                                                   : TomlValue(*table.get(key), key).positions();
+  return table.contains(key) ? TomlValue(*table.get(key), key).positions() : std::vector<Position>{};
 }
 
 /// Relative if `file` lies in or near the folder.
@@ -92,10 +91,13 @@ std::vector<Item> Document::items() const {
       if (item.parts.empty() && table.contains("at")) {
         item.form = Item::Form::kPoints;
         item.parts = {positions_in(table, "at")};
+        std::erase_if(item.parts, [](const std::vector<Position>& part) { return part.empty(); });
       } else if (item.parts.empty() && table.contains("to")) {
         item.form = Item::Form::kSegment;
-        item.parts = {{positions_in(table, "from").at(0), positions_in(table, "to").at(0)}};
+        item.parts = {{TomlValue(table, kind).get("from").position(), TomlValue(table, kind).get("to").position()}};
       }
+      if (item.parts.empty() && (kind == "wall" || kind == "line" || kind == "door"))
+        throw InputError("a " + kind + " needs 'from' and 'to'; Delete removes it");
       if (!item.parts.empty()) all.push_back(std::move(item));
     }
   }

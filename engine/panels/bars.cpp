@@ -96,7 +96,7 @@ void timeline_bar(Studio& studio) {
   if (ImGui::Button("Step")) playback.step_once();
   tooltip("1/60 s");
   ImGui::SameLine();
-  if (ImGui::Button("Restart")) playback.reset();
+  if (ImGui::Button("Restart")) studio.session.restart();
   ImGui::SameLine();
   auto speed = static_cast<float>(playback.speed);
   ImGui::SetNextItemWidth(em(6));

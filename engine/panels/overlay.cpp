@@ -25,8 +25,11 @@ void sidebar(Studio& studio) {
   if (!studio.world().doors.names.empty() && section("Doors")) door_panel(studio.playback());
   studio.plots_shown = section("Plots");
   if (studio.plots_shown) plot_panel(studio);
+  ImGui::BeginDisabled(studio.session.loading() != nullptr &&
+                       !studio.search);  // these would change the world that goes
   if (section("Frame")) frame_panel(studio);
   if (!studio.playback().is_replay() && section("Model", false)) model_panel(studio.session);
+  ImGui::EndDisabled();
   ImGui::PopItemWidth();
   ImGui::PopTextWrapPos();
   ImGui::End();

@@ -19,8 +19,21 @@ std::vector<uint32_t> matched(const std::vector<std::string>& from, const std::v
 
 std::vector<std::string> level_names(const Plan& plan) {
   std::vector<std::string> names;
+  names.reserve(plan.levels().size());
   for (const Level& level : plan.levels()) names.push_back(level.name);
   return names;
+}
+
+uint64_t with_bit(uint64_t word, uint32_t bit, bool on) {
+  return on ? word | uint64_t{1} << bit : word & ~(uint64_t{1} << bit);
+}
+
+uint64_t scheduled_events(const World& world, uint32_t step) {
+  uint64_t events = 0;
+  for (const Script::Switch& change : world.script.switches()) {
+    if (change.step < step) events = with_bit(events, change.event, change.on);
+  }
+  return events;
 }
 
 class Succession {
@@ -68,7 +81,7 @@ class Succession {
       }
       return gates;
     };
-    // A door keeps a state that was switched by hand.
+    // A door or an event keeps a state that was switched by hand.
     new_.gates = scheduled(to_.doors);
     const std::vector<Gate> planned = scheduled(from_.doors);
     const std::vector<uint32_t> doors = matched(from_.doors.names, to_.doors.names);
@@ -80,10 +93,12 @@ class Succession {
     for (const Gate& gate : new_.gates) shut.push_back(gate.shut != 0);
     if (!to_.hazards.empty()) new_.behaviour.doors = {{1, shut}};
 
-    for (const Script::Switch& change : to_.script.switches()) {
-      if (change.step >= step) break;
-      const uint64_t bit = uint64_t{1} << change.event;
-      new_.behaviour.events = change.on ? new_.behaviour.events | bit : new_.behaviour.events & ~bit;
+    const uint64_t by_hand = old_.behaviour.events ^ scheduled_events(from_, step);
+    const std::vector<uint32_t> events = matched(from_.script.event_names(), to_.script.event_names());
+    uint64_t& on = new_.behaviour.events = scheduled_events(to_, step);
+    for (size_t i = 0; i < events.size(); ++i) {
+      if (events[i] != kNone && (by_hand >> i & 1) != 0)
+        on = with_bit(on, events[i], (old_.behaviour.events >> i & 1) != 0);
     }
   }
 

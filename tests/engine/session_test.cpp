@@ -50,7 +50,7 @@ struct Desk {
     session.save(file);
     session.settle();
     CHECK_FALSE(session.unsaved());
-    session.playback().reset();
+    session.restart();
     session.settle();
     run(3);
     Simulation saved(load_scenario(file), kCpu);
@@ -199,6 +199,47 @@ TEST_CASE("a file changed outside is reloaded, and a bad one leaves the run alon
   desk.change_outside("a.toml", room());
   desk.change_outside("plan.wkt", rectangle(0, 0, 30, 14));
   CHECK(desk.simulation().world().plan.high().y == 14);
+}
+
+TEST_CASE("what was asked of one scenario is not done to the next") {
+  Desk desk(room());
+  desk.session.open("hall");
+  desk.session.edit([](engine::Document& document) { document.toml.remove({"crowd"}); });
+  desk.session.save(desk.folder / "a.toml");
+  desk.session.settle();
+  CHECK(desk.simulation().statistics().remaining == 1280);
+  CHECK(read_text(desk.folder / "a.toml") == room());
+}
+
+TEST_CASE("a key that spoils a shape is refused") {
+  Desk desk(room() + "\n[[wall]]\nfrom = [5, 2]\nto = [5, 3]\n[[crowd]]\nat = [28, 5]\n");
+  const std::string before = desk.text();
+  for (const auto& [ref, key] :
+       {std::pair<engine::TableRef, std::string>{{"wall"}, "from"}, {{"wall"}, "to"}, {{"crowd", 1}, "at"}}) {
+    desk.session.edit([ref = ref, key = key](engine::Document& document) { document.toml.set(ref, key, "5"); });
+    desk.session.settle();
+    check_mentions(desk.session.notice.text, {key, "[x, y]"});
+  }
+  desk.session.edit([](engine::Document& document) { document.toml.erase({"wall"}, "from"); });
+  desk.session.settle();
+  CHECK(desk.text() == before);
+}
+
+TEST_CASE("options, switches and rewound sliders outlast a reload") {
+  Desk desk(room() + "\n[[event]]\nname = 'bell'\n[alarm]\nevent = 'bell'\ndelay = 99\n",
+            {.seed = 77, .agents = {}, .model = {}});
+  desk.run(1);
+  desk.session.playback().set_event("bell", true);
+  desk.session.settle();
+  desk.change_outside("a.toml", read_text(desk.folder / "a.toml") + "# more\n");
+  CHECK(desk.session.playback().status().events == 1);
+  desk.run(1);
+  desk.session.playback().set_parameter("relaxation", 0.9);
+  desk.session.keep_parameters();
+  desk.session.settle();
+  desk.run(-0.5);
+  desk.check_saved_run(desk.folder / "a.toml");
+  check_mentions(desk.text(), {"seed = 77", "# more"});
 }
 
 TEST_SUITE_END();
