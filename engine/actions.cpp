@@ -24,7 +24,7 @@ void change_floor(Studio& s, bool up) {
   if (floors > 1) s.view.style.floor = next == floors ? std::nullopt : std::optional(next);
 }
 
-void skip(Studio& s, double seconds) { s.playback().seek(s.playback().status().now.time() + seconds); }
+void skip(const Studio& s, double seconds) { s.playback().seek(s.playback().status().now.time() + seconds); }
 
 void escape(Studio& s) {
   s.playback().interrupt();

@@ -214,7 +214,7 @@ bool Session::owns_file() const {
 
 void Session::restart() {
   keep_parameters();  // the timeline may have taken them back
-  on_this_scenario([this] { playback_->reset(); });
+  on_this_scenario([this] { playback().reset(); });
 }
 
 void Session::save(const fs::path& file) {

@@ -43,7 +43,7 @@ void Canvas::end() const {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   };
   // Samples resolve only into the same format, which a window's need not be.
-  if (multisampled()) copy_to(resolved_.id());
+  if (multisampled() && target_ == 0) copy_to(resolved_.id());
   copy_to(target_);
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// The colour texture holds the speed scale in its first row, then each goal's colour, then that of each goal's state.
 constexpr int kRowLength = 256;
 /// In pixels of radius.
-constexpr float kSplatsBelow = 0.7F;
+constexpr float kSplatsBelow = 0.8F;
 constexpr float kFiguresFrom = 4;
 /// Those beyond these numbers are drawn in the next simpler way.
 constexpr size_t kMostFigures = 1 << 17;
@@ -23,9 +23,8 @@ constexpr size_t kFigures = 0;
 constexpr size_t kShadows = 5;
 constexpr size_t kDiscs = 9;
 
-const void* at_byte(size_t offset) {
-  return reinterpret_cast<const void*>(offset);
-}  // NOLINT(performance-no-int-to-ptr)
+// NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers
+const void* at_byte(size_t offset) { return reinterpret_cast<const void*>(offset); }
 
 std::string constants(const Canvas& canvas) {
   return fmt::format(

@@ -44,6 +44,8 @@ void PlanPass::load(const World& world) {
       for (size_t i = 2; i < ring.size(); ++i) corners.insert(corners.end(), {ring[0], ring[i - 1], ring[i]});
     }
     areas_.push_back({colour, static_cast<GLint>(first), static_cast<GLsizei>(corners.size() - first)});
+    const auto [low, high] = std::pair{shifted(region.low, {-256, -256}), shifted(region.high, {256, 256})};
+    corners.insert(corners.end(), {low, {high.x, low.y}, {low.x, high.y}, high});
   };
   for (const Level& level : world.plan.levels()) add(level.region, {});
   floors_ = world.plan.floors();
@@ -70,7 +72,12 @@ void PlanPass::fill_in(const Area& area) {
   glDrawArrays(GL_TRIANGLES, area.first, area.count);
   glStencilFunc(GL_EQUAL, 1, 1);
   glStencilOp(GL_KEEP, GL_ZERO, GL_ZERO);
-  glDrawArrays(GL_TRIANGLES, area.first, area.count);
+  // Its box is cheaper than many triangles, but would not follow a stair.
+  if (area.count > 600) {
+    glDrawArrays(GL_TRIANGLE_STRIP, area.first + area.count, 4);
+  } else {
+    glDrawArrays(GL_TRIANGLES, area.first, area.count);
+  }
   glDisable(GL_STENCIL_TEST);
 }
 

@@ -21,7 +21,7 @@ class PlanPass {
   struct Area {
     glm::vec4 colour;
     GLint first = 0;
-    GLsizei count = 0;
+    GLsizei count = 0;  ///< Corners of triangles. The four of its box follow.
   };
   static void fill_in(const Area& area);
 

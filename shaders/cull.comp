@@ -1,4 +1,4 @@
-// Drops those who are out of view, and sorts the rest by their size on screen into figures, discs and the splat. Where
+// Drops those who are out of view or hidden, and sorts the rest by their size on screen into figures, discs and the splat. Where
 // two meet, a person is drawn both ways and one fades, so that nobody pops.
 #include "looks.glsl"
 #include "sprite.glsl"
@@ -59,10 +59,26 @@ bool append(int counter, int first, int most, Instance instance) {
   return false;
 }
 
+// Behind a wall or a floor. What is off screen counts as its nearest pixel.
+bool hidden(vec4 clip) {
+  ivec2 pixel = clamp(ivec2(floor(pixel_of(clip))), ivec2(0), ivec2(viewport) - 1);
+  return in_3d() && clip.w > 0.1 && 0.5 * clip.z / clip.w + 0.5 > texelFetch(depths, pixel, 0).x + 1e-7;
+}
+
+// By the corners and the middle of a card round someone and their shadow, a little in front of them.
+bool wholly_hidden(vec3 p) {
+  vec3 toward = normalize(eye.xyz - p);
+  vec3 side = vec3(normalize(vec2(-toward.y, toward.x) + 1e-6), 0.0);
+  for (int i = 0; i < 6; ++i) {
+    if (!hidden(project(p + toward + side * float(i % 3 - 1) + vec3(0.0, 0.0, i < 3 ? 2.0 : 0.3)))) return false;
+  }
+  return true;
+}
+
 void splat(vec4 clip, vec3 colour, float cover) {
   ivec2 pixel = ivec2(floor(pixel_of(clip)));
   if (any(lessThan(pixel, ivec2(0))) || any(greaterThanEqual(pixel, ivec2(viewport)))) return;
-  if (in_3d() && 0.5 * clip.z / clip.w + 0.5 > texelFetch(depths, pixel, 0).x + 1e-7) return;
+  if (hidden(clip)) return;
   int first = 4 * (pixel.y * int(viewport.x) + pixel.x);
   uvec4 share = uvec4(vec4(colour, 1.0) * (cover * 1024.0));
   for (int i = 0; i < 4; ++i) atomicAdd(sums[first + i], share[i]);
@@ -81,7 +97,8 @@ void main() {
   // Seen from the side, someone covers more than a disc.
   float tall = in_3d() ? 1.3 * scale * length(normalize(p - eye.xyz).xy) : 0.0;
   float size = sqrt(radius * radius + 2.0 / kPi * radius * tall);
-  float as_disc = splats ? smoothstep(kSplatsBelow - 0.25, kSplatsBelow, size) : 1.0;
+  float as_disc = splats ? smoothstep(0.5 * kSplatsBelow, kSplatsBelow, size) : 1.0;
+  if (as_disc > 0.0 && in_3d() && wholly_hidden(p)) return;
   vec3 colour = colour_of(person);
   if (as_disc > 0.0) {
     Instance instance = Instance(p, person.radius, 0u, next_gait(person), length(person.velocity), person.id);

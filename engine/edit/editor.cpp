@@ -184,8 +184,9 @@ void Editor::add_segment(glm::dvec2 from, glm::dvec2 to) {
     Entries entries{{"from", toml_position(as_position(from))}, {"to", toml_position(as_position(to))}};
     if (tool != Tool::kDoor) return document.add(tool == Tool::kWall ? "wall" : "line", name, entries);
     // From the last, so that removing one renumbers none that is still to come.
-    for (auto item = session_.items().rbegin(); item != session_.items().rend(); ++item) {
-      if (item->ref.kind == "wall" && is_on(*item, floor)) open_wall(document, *item, from, to);
+    for (size_t i = session_.items().size(); i-- > 0;) {
+      const Item& item = session_.items()[i];
+      if (item.ref.kind == "wall" && is_on(item, floor)) open_wall(document, item, from, to);
     }
     entries.emplace_back("open", "true");
     document.add("door", name, entries);

@@ -30,8 +30,12 @@ struct Drafter {
           pen.line(now(part[i - 1]), now(part[i]), colour, gripped ? 2 : 1);
       }
     }
-    if (!item.is_plan() && !item.name.empty() && (gripped || editor.selected == item.ref))
-      pen.label(now(item.parts[0][0]), item.name, colour);
+  }
+
+  void name(const Item& item) const {
+    const std::optional<Editor::Grip>& grip = editor.grip();
+    if (!item.is_plan() && !item.name.empty() && ((grip && grip->ref == item.ref) || editor.selected == item.ref))
+      pen.label(at(editor.dragged(item.ref, as_vector(item.parts[0][0]))), item.name, IM_COL32_WHITE);
   }
 
   void gesture() const {
@@ -60,10 +64,12 @@ struct Drafter {
 
 }  // namespace
 
-void edit_marks(Studio& studio) {
+void edit_marks(const Studio& studio) {
   const Drafter drafter{studio.editor, Pen(studio.view.camera), as_vector(studio.world().plan.to_user({}))};
   for (const Item& item : studio.session.items()) {
-    if (studio.editor.is_on(item, studio.view.style.floor.value_or(0))) drafter.outline(item);
+    if (!studio.editor.is_on(item, studio.view.style.floor.value_or(0))) continue;
+    drafter.outline(item);
+    drafter.name(item);
   }
   drafter.gesture();
 }

@@ -69,7 +69,7 @@ void file_dialog(Studio& studio) {
   ImGui::SameLine();
   if (!chosen) return;
   if (is_folder) {
-    studio.folder = file;
+    studio.folder = std::move(file);
     studio.file_name.clear();
   } else if (saving) {
     studio.save_to(file);

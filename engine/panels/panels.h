@@ -31,6 +31,6 @@ void model_panel(Session& session);
 
 // On the scene.
 void scene_marks(Studio& studio);
-void edit_marks(Studio& studio);
+void edit_marks(const Studio& studio);
 
 }  // namespace crowdsim::engine

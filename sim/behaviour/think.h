@@ -46,6 +46,14 @@ CROWDSIM_SHARED Intent act(Actor& actor) {
   }
 }
 
+CROWDSIM_SHARED bool density_suits(const Actor& actor, const Rule& rule) {
+  // A count is dear and changes slowly, so it is taken twice a second unless the rule's moment may not come again.
+  if (actor.script.tick % (kTicksPerSecond / 2) != 0 && rule.chance == kNone && rule.event == kNone && !rule.arrival)
+    return false;
+  const float density = density_round(actor, rule.within);
+  return density > rule.least_density && density < rule.most_density;
+}
+
 /// The cheap conditions come first.
 CROWDSIM_SHARED bool holds(const Actor& actor, const Rule& rule, uint32_t number) {
   const ScriptView& script = actor.script;
@@ -62,12 +70,7 @@ CROWDSIM_SHARED bool holds(const Actor& actor, const Rule& rule, uint32_t number
   if (rule.sees_hazard != kNone && !sees_hazard(actor, script.haze.hazards[rule.sees_hazard], rule.within))
     return false;
   if (rule.neighbours.count > 0 && !sees_enough(actor, rule.neighbours, rule.at_least, rule.within)) return false;
-  if (rule.least_density == 0 && rule.most_density == INFINITY) return true;
-  // A count is dear and changes slowly, so it is taken twice a second unless the rule's moment may not come again.
-  if (script.tick % (kTicksPerSecond / 2) != 0 && rule.chance == kNone && rule.event == kNone && !rule.arrival)
-    return false;
-  const float density = density_round(actor, rule.within);
-  return density > rule.least_density && density < rule.most_density;
+  return (rule.least_density == 0 && rule.most_density == INFINITY) || density_suits(actor, rule);
 }
 
 /// Fires the first rule that holds. Returns the state that begins now, or kNone.

@@ -1,5 +1,7 @@
 #include "engine/edit/document.h"
 
+#include <fmt/format.h>
+
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -21,10 +23,11 @@ TEST_CASE("an edit changes only its own characters") {
   const std::string tail = "\n# the end\n[map]\ncell = 1";
   Document document(head + crowd + speed + tail, "a.toml");
   document.toml.set({"crowd"}, "count", "5");
-  CHECK(document.toml.text() == head + crowd + "count = 5\n" + speed + tail);
+  CHECK(document.toml.text() == fmt::format("{}{}count = 5\n{}{}", head, crowd, speed, tail));
   document.toml.erase({"crowd"}, "count");
   document.add("wall", "", {{"from", "[0, 0]"}, {"to", "[1, 1]"}});
-  CHECK(document.toml.text() == head + crowd + speed + tail + "\n\n[[wall]]\nfrom = [0, 0]\nto = [1, 1]\n");
+  CHECK(document.toml.text() ==
+        fmt::format("{}{}{}{}\n\n[[wall]]\nfrom = [0, 0]\nto = [1, 1]\n", head, crowd, speed, tail));
   document.toml.remove({"wall"});
   document.reshape({"crowd"}, [](Position p) { return p.x == 0 ? east(p) : p; });
   check_mentions(document.toml.text(), {"\narea = \"POLYGON ((1 0, 1.50 0, 1e0 1,1 0))\" # a triangle\n"});

@@ -62,11 +62,11 @@ Scenario small_room() {
 
 glm::vec4 on_floor(glm::vec4 colour) { return glm::mix(render::theme(false).floor, colour, colour[3]); }
 
-/// The mean over the pixels, from 0 to 1.
-double difference(const Pixels& a, const Pixels& b) {
-  double sum = 0;
-  for (size_t i = 0; i < a.size(); ++i) sum += glm::distance(glm::dvec3(a[i]), glm::dvec3(b[i]));
-  return sum / (442.0 * static_cast<double>(a.size()));
+/// How many differ by more than the rounding of blended colours, which depends on the order of drawing.
+int differences(const Pixels& a, const Pixels& b) {
+  int count = 0;
+  for (size_t i = 0; i < a.size(); ++i) count += glm::distance(glm::vec3(a[i]), glm::vec3(b[i])) > 3 ? 1 : 0;
+  return count;
 }
 
 void check_no_leak(const Compute& compute) {
@@ -173,9 +173,11 @@ TEST_CASE("zooming out takes a crowd from figures to a splat with no jump in its
       stage.look_at({90, 90}, (in_3d ? 14 : 5) * std::pow(1.1, i));
       stage.draw();
       float red = 0;
-      for (int j = 0; j < 3600; ++j)
-        red += static_cast<float>(stage.pixels[(90 + j / 60) * kSize.x + 170 + j % 60].r) / (255 * 3600);
-      INFO(in_3d, " ", i);
+      for (int j = 0; j < 3600; ++j) {
+        const glm::vec3 pixel = stage.pixels[(90 + j / 60) * kSize.x + 170 + j % 60];
+        red += pixel.r / (255 * 3600);
+      }
+      INFO(in_3d, " ", i, ": ", before, " ", red);
       // At first the sample holds too few people to compare.
       if (i > 6) CHECK((red > 0.15F && std::abs(red - before) < 0.06F));
       before = red;
@@ -270,17 +272,16 @@ TEST_CASE("resizing the crowd 200 times leaks nothing on the GPU" * doctest::tes
 TEST_CASE("interop and the host copy draw the same picture" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
   Stage stage(load_scenario("city", {.seed = {}, .agents = 200'000, .model = {}}), kGpu);
-  stage.simulation.step(120);
+  stage.simulation.step(12);  // while they are apart: where two discs meet in a pixel, their order shows
   render::Renderer copying({.allow_interop = false});
   for (const bool in_3d : {false, true}) {
-    for (const double width : {12, 150, 2000}) {
+    for (const double width : {12, 30, 2000}) {
       stage.camera.in_3d = in_3d;
       stage.look_at({288, 144}, width);
       const Pixels shared = stage.draw();
-      // Where the edges of two discs meet in a pixel, their order shows.
-      CHECK(difference(shared, stage.draw(copying)) < 1e-5);
+      CHECK(differences(shared, stage.draw(copying)) == 0);
       stage.style.people = false;
-      CHECK(difference(shared, stage.draw(copying)) > 1e-2);
+      CHECK(differences(shared, stage.draw(copying)) > 200);
       stage.style.people = true;
     }
   }
