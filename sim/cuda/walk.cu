@@ -62,9 +62,11 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
   return true;
 }
 
-/// A plan without stairs has a kernel of its own, which spends no register on them.
+/// A plan without stairs has a kernel of its own, which spends no register on them. Three blocks on a
+/// multiprocessor hide more latency than their few spills cost; the plain law fits four.
 template <bool kStairs, class L>
-__global__ void __launch_bounds__(kBlock) walk_kernel(DeviceCrowd device, StepView view, L law) {
+__global__ void __launch_bounds__(kBlock, std::is_same_v<L, Classic> && !kStairs ? 4 : 3)
+    walk_kernel(DeviceCrowd device, StepView view, L law) {
   __shared__ Body tile[kTileCapacity];
   const SortedCrowd crowd = sorted(device);
   if (thread_index() == 0) device.counters->slots = crowd.count;
