@@ -133,7 +133,7 @@ def test_from_a_bare_plan_to_a_saved_scenario_and_a_video(crowdsim, user):
 
 def test_the_timeline_goes_back_and_an_outside_change_is_reloaded(crowdsim, user):
     file = crowdsim.folder / crowdsim.room()
-    user.start(file.name, "--speed", 3)
+    user.start(file.name, "--start", 8, "--speed", 0.1)
     user.drag((900, 580), (720, 580))
     user.press("q")
     said = user.last_words()
