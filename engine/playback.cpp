@@ -54,14 +54,14 @@ void Playback::refresh() {
              backend.is_cuda(),
              backend.bytes(),
              history_.bytes(),
-             static_cast<double>(history_.first()) / kStepsPerSecond,
-             static_cast<double>(history_.last()) / kStepsPerSecond,
+             seconds_at(history_.first()),
+             seconds_at(history_.last()),
              status_.steps_last_frame};
   if (!show_.replay) return;
   Replay& replay = *show_.replay;
-  const auto end = static_cast<uint64_t>(std::ceil(replay.duration() * kStepsPerSecond - 1e-6));
+  const uint64_t end = first_step_from(replay.duration());
   status_.now.step = replay_step_ = std::min(replay_step_, end);
-  status_.latest = static_cast<double>(end) / kStepsPerSecond;
+  status_.latest = seconds_at(end);
   if (std::string error = attempt([&] { replay.show(world().plan, status_.now.time()); }); !error.empty())
     error_ = std::move(error);
   status_.now.remaining = status_.now.spawned = replay.sprites().size();

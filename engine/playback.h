@@ -7,6 +7,7 @@
 #include "engine/replay.h"
 #include "engine/timestep.h"
 #include "render/renderer.h"
+#include "sim/measure/results.h"
 
 namespace crowdsim::engine {
 
@@ -74,7 +75,7 @@ class Playback {
   };
   [[nodiscard]] const Status& status() const { return status_; }
   /// Where a seek has come to.
-  [[nodiscard]] double time_reached() const { return static_cast<double>(reached_) / kStepsPerSecond; }
+  [[nodiscard]] double time_reached() const { return seconds_at(reached_); }
 
   bool paused = false;
   double speed = 1;

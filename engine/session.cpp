@@ -65,10 +65,15 @@ void Session::finish_loading() {
   requests_.emplace_front([this] { survey(); });
 }
 
-void Session::start_opening(const Setup& setup, bool another) {
+void Session::start_loading(std::function<Loaded()> work, std::function<void(Loaded)> then) {
   load_began_ = fs::file_time_type::clock::now();
-  loading_ = std::make_unique<Loading>([setup] { return load(setup); });
-  on_loaded_ = [this, setup, another](Loaded loaded) {
+  loading_ = std::make_unique<Loading>(std::move(work));
+  on_loaded_ = std::move(then);
+}
+
+void Session::start_opening(const Setup& setup, bool another) {
+  const auto work = [setup] { return load(setup); };
+  start_loading(work, [this, setup, another](Loaded loaded) {
     switched_ += another ? 1 : 0;
     setup_ = setup;
     planned_for_ = loaded.show.simulation.world().people();
@@ -81,7 +86,7 @@ void Session::start_opening(const Setup& setup, bool another) {
     ++opened_;
     if (ready()) return playback_->replace(std::move(loaded.show), {});
     playback_ = std::make_unique<Playback>(std::move(loaded.show), setup.compute, history_bytes_);
-  };
+  });
 }
 
 void Session::open(const std::string& file_or_name) {
@@ -110,16 +115,15 @@ void Session::list_items() {
 }
 
 void Session::build(const Document& document, bool carry, std::function<void()> then) {
-  load_began_ = fs::file_time_type::clock::now();
-  loading_ = std::make_unique<Loading>([document, compute = playback_->compute()] {
+  const auto work = [document, compute = playback_->compute()] {
     return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
-  });
-  on_loaded_ = [this, document, carry, then = std::move(then)](Loaded loaded) {
+  };
+  start_loading(work, [this, document, carry, then = std::move(then)](Loaded loaded) {
     playback_->replace(std::move(loaded.show),
                        carry && running_ ? document.origins_in(*running_) : std::vector<uint32_t>{});
     running_ = document;
     if (then) then();
-  };
+  });
 }
 
 void Session::require_no_draft() const {
@@ -149,10 +153,9 @@ void Session::edit(Change change) {
     Document changed = *document();
     change(changed);
     if (changed.toml.text() == document()->toml.text()) return;
-    static_cast<void>(changed.items());  // a draft must at least have shapes that can be shown
+    items_ = changed.items();  // first, because a draft must at least have shapes that can be shown
     push(changed);
     drawn_on_ = true;
-    list_items();
     build(changed, true);
   });
 }
@@ -258,10 +261,8 @@ void Session::watch_files() {
 }
 
 void Session::reload() {
-  load_began_ = fs::file_time_type::clock::now();
-  loading_ = std::make_unique<Loading>(
-      [setup = Setup{setup_.scenario, setup_.overrides, playback_->compute()}] { return load(setup); });
-  on_loaded_ = [this](Loaded loaded) {
+  const auto work = [setup = Setup{setup_.scenario, setup_.overrides, playback_->compute()}] { return load(setup); };
+  start_loading(work, [this](Loaded loaded) {
     if (!loaded.document || !running_) throw InputError(setup_.scenario, "this is no longer a scenario file");
     playback_->replace(std::move(loaded.show), loaded.document->origins_in(*running_));
     tell(std::string("Reloaded the file, which was changed outside.") +
@@ -270,7 +271,7 @@ void Session::reload() {
     saved_ = document()->toml.text();
     on_disk_ = std::move(loaded.on_disk);
     ++reloaded_;
-  };
+  });
 }
 
 }  // namespace crowdsim::engine

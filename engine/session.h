@@ -73,6 +73,8 @@ class Session {
   Notice notice;
 
  private:
+  /// `then` follows in poll(), if the load succeeds.
+  void start_loading(std::function<Loaded()> work, std::function<void(Loaded)> then);
   void start_opening(const Setup& setup, bool another);
   /// Runs that version.
   void build(const Document& document, bool carry, std::function<void()> then = {});

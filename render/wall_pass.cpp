@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 #include <set>
 #include <utility>
@@ -120,18 +121,19 @@ void WallPass::build(const World& world) {
   constexpr Vec kToSun{-0.8F, -0.6F};  // as in shaders/view.glsl
   Mesh mesh;
   Mesh walls;
-  std::set<std::pair<int32_t, int32_t>> built;
+  std::set<std::array<int32_t, 4>> built;
+  const auto key_of = [](const Segment& edge) { return std::array{edge.a.x, edge.a.y, edge.b.x, edge.b.y}; };
   for (const std::vector<Point>* ring : solid_holes(world.plan)) {
     const float height = height_for(*ring, world.plan.floors() == 1);
     if (height == 0) continue;
     add_block(walls, *ring, height);
     for (const Segment& edge : edges_of(*ring)) {
-      built.emplace(edge.a.x + edge.b.x / 3, edge.a.y + edge.b.y / 3);
+      built.insert(key_of(edge));
       if (dot(left_of(edge.b - edge.a), kToSun) > 0) add_side(mesh, edge, height, kShade);
     }
   }
   for (const Segment& edge : world.plan.edges()) {
-    if (!built.contains({edge.a.x + edge.b.x / 3, edge.a.y + edge.b.y / 3})) add_wall(walls, edge);
+    if (!built.contains(key_of(edge))) add_wall(walls, edge);
   }
   starts_ = {0, static_cast<GLint>(mesh.size())};
   mesh.insert(mesh.end(), walls.begin(), walls.end());

@@ -1,5 +1,6 @@
 // Turns the step's integer readings into results with units.
 #pragma once
+#include <algorithm>
 #include <optional>
 
 #include "sim/measure/gauges.h"
@@ -8,6 +9,9 @@
 namespace crowdsim {
 
 inline double seconds_at(uint64_t step) { return static_cast<double>(step) / kStepsPerSecond; }
+inline uint64_t first_step_from(double seconds) {
+  return static_cast<uint64_t>(std::min(std::ceil(seconds * kStepsPerSecond - 1e-6), 1e18));
+}
 
 struct Passage {
   uint32_t id;  ///< From 1.

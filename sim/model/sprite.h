@@ -7,7 +7,6 @@ namespace crowdsim {
 struct alignas(16) Sprite {
   static constexpr float kSpeedUnit = 1.F / 36;
   static constexpr float kRadiusStep = 0.04F / 3;
-  static constexpr uint32_t kIdMask = (1U << 26) - 1;
 
   Point at;
   uint32_t who = 0;  ///< From the lowest bit: 5 of radius, 1 for wanting to walk, 26 of id. 0 is an empty slot.

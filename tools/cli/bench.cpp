@@ -72,7 +72,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   for (int step = -options.warmup; step < options.steps; ++step) {
     const Stopwatch frame;
     const double step_ms = simulation.timed_step();
-    if (picture) picture->draw({static_cast<double>(step + options.warmup) / kStepsPerSecond});
+    if (picture) picture->draw({seconds_at(step + options.warmup)});
     if (step < 0) continue;
     frame_times.push_back(frame.ms());
     step_times.push_back(step_ms);
@@ -91,9 +91,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   engine::Profiler profiler(kProfiledSteps);
   for (int step = 0; step < std::min(kProfiledSteps, options.steps); ++step) {
     profiler.add_stages(simulation.profiled_step());
-    if (picture)
-      profiler.add_stages(
-          picture->draw({static_cast<double>(options.warmup + options.steps + step) / kStepsPerSecond}));
+    if (picture) profiler.add_stages(picture->draw({seconds_at(options.warmup + options.steps + step)}));
     profiler.add_frame(0);
   }
 

@@ -12,7 +12,7 @@
 namespace crowdsim::cli {
 namespace {
 
-/// Trails, density and gait are built up over so many frames before the first.
+/// Trails are built up over so many frames, 0.1 s apart, before the first.
 constexpr int kLeadIn = 40;
 
 void go_to(engine::Playback& playback, double seconds) {
@@ -40,8 +40,8 @@ Status render_to_file(const engine::Setup& setup, const RenderOptions& options, 
   go_to(playback, drawing.start - 0.1 * lead_in);
   Picture picture(playback.simulation(), drawing.view);
   for (int left = lead_in; left > 0; go_to(playback, drawing.start - 0.1 * --left)) picture.draw(playback.moment());
-  picture.draw(playback.moment());
   if (kind == ".png") {
+    picture.draw(playback.moment());
     render::save_screenshot(options.out, drawing.view.size);
     fmt::print("saved {}\n", options.out);
     return kDone;
@@ -54,10 +54,10 @@ Status render_to_file(const engine::Setup& setup, const RenderOptions& options, 
   int64_t frame = 0;
   while (frame < frames && !was_interrupted()) {
     const double time = drawing.start + drawing.speed * static_cast<double>(frame) / options.frames_per_second;
-    const double step = std::ceil(time * kStepsPerSecond - 1e-6) / kStepsPerSecond;
-    go_to(playback, step);
+    const double stepped_to = seconds_at(first_step_from(time));
+    go_to(playback, stepped_to);
     render::Moment moment = playback.moment();
-    moment.seconds_ago = std::max(step - time, 0.0);
+    moment.seconds_ago = std::max(stepped_to - time, 0.0);
     picture.draw(moment);
     video.add_frame();
     picture.turn(options.turn / options.frames_per_second);

@@ -39,10 +39,6 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   return files;
 }
 
-uint64_t first_step_from(double seconds) {
-  return static_cast<uint64_t>(std::min(std::ceil(seconds * kStepsPerSecond - 1e-6), 1e18));
-}
-
 void require_free(const fs::path& folder, bool overwrite) {
   std::error_code ignored;
   if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
