@@ -4,6 +4,7 @@ project(crowdsim VERSION 0.1.0 LANGUAGES C CXX)
 option(CROWDSIM_CUDA "Build the CUDA back end if a CUDA Toolkit is found" ON)
 option(CROWDSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CROWDSIM_WERROR "Treat warnings as errors" OFF)
+set(CROWDSIM_SANITIZE "" CACHE STRING "What to give to -fsanitize, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

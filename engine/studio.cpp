@@ -1,7 +1,7 @@
 #include "engine/studio.h"
 
-#include "render/image_rows.h"
 #include "sim/io/files.h"
+#include "sim/io/image_rows.h"
 
 namespace crowdsim::engine {
 
@@ -18,7 +18,7 @@ void Studio::open(const std::string& file_or_name) {
   if (kind != ".png" && kind != ".jpg" && kind != ".jpeg")
     return leave([this, file_or_name] { session.open(file_or_name); });
   session.edit([file_or_name, floor = world().plan.levels()[view.style.floor.value_or(0)].name](Document& document) {
-    static_cast<void>(render::size_of_image(file_or_name));
+    static_cast<void>(size_of_ground_image(file_or_name));
     document.set_ground(file_or_name, floor);
   });
 }

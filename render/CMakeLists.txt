@@ -1,9 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
-find_package(JPEG REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(PkgConfig REQUIRED)
-find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 find_program(CROWDSIM_GLAD glad REQUIRED)
@@ -16,12 +14,12 @@ add_library(crowdsim_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 add_library(crowdsim_render STATIC
-  camera.cpp canvas.cpp figure.cpp floor_layout.cpp gl.cpp grid.cpp ground_pass.cpp hazard_pass.cpp image_rows.cpp
+  camera.cpp canvas.cpp figure.cpp floor_layout.cpp gl.cpp grid.cpp ground_pass.cpp hazard_pass.cpp
   layer_pass.cpp layer_values.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp plan_pass.cpp pyramid.cpp
   renderer.cpp screenshot.cpp video.cpp wall_pass.cpp)
 target_link_libraries(crowdsim_render
   PUBLIC crowdsim_sim crowdsim_glad glm::glm
-  PRIVATE fmt::fmt JPEG::JPEG OpenGL::EGL PkgConfig::stb PNG::PNG Threads::Threads)
+  PRIVATE fmt::fmt OpenGL::EGL PkgConfig::stb Threads::Threads)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 
 if(CROWDSIM_HAS_CUDA)

@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
-#include "render/image_rows.h"
+#include "sim/core/limits.h"
 #include "sim/error.h"
+#include "sim/io/image_rows.h"
 
 namespace crowdsim::render {
 namespace {
@@ -25,19 +26,20 @@ std::shared_ptr<std::FILE> temporary_file() {
 }  // namespace
 
 Pyramid::Pyramid(const std::filesystem::path& image, int least_side) : file_(temporary_file()) {
-  levels_.push_back({size_of_image(image), 0});
+  const ImageSize whole = size_of_ground_image(image);
+  levels_.push_back({{whole.width, whole.height}, 0});
   while (std::max(levels_.back().size.x, levels_.back().size.y) > least_side) {
     const Level last = levels_.back();
     levels_.push_back({(last.size + 1) / 2, last.start + static_cast<size_t>(last.size.x) * last.size.y});
   }
-  filled_ = std::async(std::launch::async, [this, image] {
+  filled_ = std::async(std::launch::async, [this, image, whole] {
     read_rows(
-        image,
-        [&](glm::ivec2 now) {
-          if (now != size()) throw InputError("it changed while it was read");
+        image, kMostGroundPixels,
+        [&](ImageSize now) {
+          if (now != whole) throw InputError("it changed while it was read");
         },
-        [&](std::span<const glm::u8vec4> row) {
-          add_row(0, row);
+        [&](std::span<const Rgba> row) {
+          add_row(0, {reinterpret_cast<const glm::u8vec4*>(row.data()), row.size()});
           ++rows_done_;
           return !given_up_;
         });

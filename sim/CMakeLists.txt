@@ -1,31 +1,37 @@
 find_package(fmt REQUIRED)
 find_package(GEOS 3.11 REQUIRED)
 find_package(hwy REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(crowdsim_sim STATIC
   queries.cpp simulation.cpp
   behaviour/script.cpp behaviour/states.cpp behaviour/targets.cpp
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
-  io/behaviour_file.cpp io/csv.cpp io/files.cpp io/grid_map.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp
-  io/toml_table.cpp io/trajectory.cpp io/trajectory_reader.cpp
+  io/behaviour_file.cpp io/csv.cpp io/encoding.cpp io/files.cpp io/grid_map.cpp io/image_rows.cpp io/people_file.cpp
+  io/scenario_file.cpp io/tables.cpp io/toml_file.cpp io/toml_table.cpp io/trajectory.cpp io/trajectory_reader.cpp
   measure/instruments.cpp measure/results.cpp measure/stall.cpp
   model/models.cpp model/profiles.cpp
   nav/census.cpp nav/front.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
   scenes/city.cpp scenes/festival.cpp scenes/flock.cpp scenes/plaza.cpp scenes/scenes.cpp scenes/stadium.cpp
   scenes/station.cpp scenes/tower.cpp
   step/director.cpp step/guide.cpp step/hazards.cpp step/router.cpp step/scenery.cpp step/state.cpp
-  world/distribution.cpp world/doors.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
+  world/distribution.cpp world/doors.cpp world/geos.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
   world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
-  world/shape.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp world/world.cpp)
+  world/shape.cpp world/shape_reader.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp world/wkt_text.cpp
+  world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
-  PRIVATE fmt::fmt GEOS::geos_c hwy::hwy SQLite::SQLite3 TBB::tbb Threads::Threads tomlplusplus::tomlplusplus)
+  PRIVATE fmt::fmt GEOS::geos_c hwy::hwy JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb
+          Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 crowdsim_embed(crowdsim_sim embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
 
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).

@@ -133,13 +133,4 @@ void TomlText::remove(const TableRef& ref) {
   splice(lines_[line], line_after(end_of(*table, true)), "");
 }
 
-std::string toml_string(const std::string& text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += (c >= 0 && c < ' ') || c == 127 ? fmt::format("\\u{:04X}", +c) : std::string(1, c);
-  }
-  return quoted + '"';
-}
-
 }  // namespace crowdsim::engine

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/text.h"
 #include "sim/io/toml_table.h"
 
 namespace crowdsim::engine {
@@ -53,8 +54,5 @@ class TomlText {
   std::shared_ptr<const toml::table> root_;
   std::vector<size_t> lines_;
 };
-
-/// Any text as a TOML string.
-std::string toml_string(const std::string& text);
 
 }  // namespace crowdsim::engine

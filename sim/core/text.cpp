@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <numeric>
 
 namespace crowdsim {
@@ -68,5 +69,39 @@ std::string with_commas(uint64_t number) {
 }
 
 std::string count_of_people(uint64_t number) { return with_commas(number) + (number == 1 ? " person" : " people"); }
+
+std::string count_of(uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+std::string listed(const std::vector<std::string>& names, size_t most) {
+  std::string text;
+  for (size_t i = 0; i < std::min(names.size(), most); ++i) text += (i == 0 ? "" : ", ") + in_quotes(names[i]);
+  return names.size() > most ? fmt::format("{} and {} more", text, with_commas(names.size() - most)) : text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::optional<double> number_from(std::string_view text) {
+  std::string digits(text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0));
+  std::ranges::replace(digits, ',', '.');
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(value)) return {};
+  return value;
+}
+
+std::string toml_string(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += (c >= 0 && c < ' ') || c == 127 ? fmt::format("\\u{:04X}", +c) : std::string(1, c);
+  }
+  return quoted + '"';
+}
 
 }  // namespace crowdsim

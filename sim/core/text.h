@@ -1,6 +1,7 @@
-// Wording that error messages share.
+// Wording that messages share, and the reading of words and numbers.
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,5 +42,20 @@ std::string with_commas(uint64_t number);
 
 /// "1 person", "2 people".
 std::string count_of_people(uint64_t number);
+
+/// "1 layer", "2 layers".
+std::string count_of(uint64_t number, std::string_view noun);
+
+/// "'a', 'b' and 3 more".
+std::string listed(const std::vector<std::string>& names, size_t most = 8);
+
+/// Of ASCII letters.
+std::string lower_case(std::string_view text);
+
+/// A finite number with a decimal point or comma, and nothing else.
+std::optional<double> number_from(std::string_view text);
+
+/// Any text as a TOML string.
+std::string toml_string(const std::string& text);
 
 }  // namespace crowdsim

@@ -1,5 +1,6 @@
 #include "sim/io/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -8,63 +9,138 @@
 #include <cstdio>
 #include <memory>
 
-#include "sim/error.h"
+#include "sim/core/text.h"
+#include "sim/io/encoding.h"
 
 namespace crowdsim {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLargestFile = size_t{1} << 30;
-
-struct Closer {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, Closer>;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-}  // namespace
+MachineError write_error(const std::string& name) {
+  return MachineError(fmt::format("cannot write {}: {}", name, last_error()));
+}
 
-std::string read_text(const fs::path& file, const std::string& place) {
-  const auto refuse = [&](const std::string& cause) {
-    return InputError(place, fmt::format("cannot read {}: {}", file.string(), cause));
+std::string bytes_of(const fs::path& file, size_t most_bytes) {
+  const File stream(std::fopen(file.c_str(), "rb"), std::fclose);
+  if (!stream) throw InputError(last_error());
+  const auto require_within = [&](size_t size) {
+    if (size > most_bytes)
+      throw InputError(fmt::format("it is larger than the limit of {} MiB", with_commas(most_bytes / kMebibyte)));
   };
-  const File stream(std::fopen(file.c_str(), "rb"));
-  if (!stream) throw refuse(last_error());
-  std::string text;
+  std::string bytes;
+  std::error_code unsized;
+  const size_t expected = fs::file_size(file, unsized);
+  if (!unsized) {
+    require_within(expected);
+    bytes.reserve(expected);
+  }
   std::array<char, 1 << 16> block{};
   for (size_t size = block.size(); size == block.size();) {
     size = std::fread(block.data(), 1, block.size(), stream.get());
-    if (std::ferror(stream.get()) != 0) throw refuse(last_error());
-    if (std::string_view(block.data(), size).find('\0') != std::string_view::npos) throw refuse("it is not UTF-8 text");
-    if (text.append(block.data(), size).size() > kLargestFile) throw refuse("it is larger than 1 GiB");
+    if (std::ferror(stream.get()) != 0) throw InputError(last_error());
+    require_within(bytes.append(block.data(), size).size());
+    if (unsized && fs::is_character_file(file) && block[0] == 0) throw InputError("it is not text");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
+  return bytes;
 }
 
-std::string extension_of(const fs::path& file) {
-  std::string extension = file.extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
+/// Makes a change of name in it last through a power cut, where the file system can.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, size_t most_bytes, const std::string& place,
+                      const std::function<std::string(std::string)>& decode) {
+  try {
+    return decode(bytes_of(file, most_bytes));
+  } catch (const InputError& error) {
+    throw InputError(place, fmt::format("cannot read {}: {}", file.string(), error.what()));
+  }
+}
+
+std::string read_text(const fs::path& file, size_t most_bytes, const std::string& place) {
+  return read_file(file, most_bytes, place, as_utf8);
+}
+
+std::string start_of(const fs::path& file, size_t bytes) {
+  std::error_code ignored;
+  const File stream(fs::is_regular_file(file, ignored) ? std::fopen(file.c_str(), "rb") : nullptr, std::fclose);
+  std::string start(bytes, 0);
+  start.resize(stream ? std::fread(start.data(), 1, bytes, stream.get()) : 0);
+  return start;
+}
+
+std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
+
+OutputFile::OutputFile(const fs::path& file, int flags, std::string name)
+    : name_(std::move(name)), descriptor_(open(file.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) throw write_error(name_);
+  size_ = std::max<off_t>(lseek(descriptor_, 0, SEEK_END), 0);
+}
+
+OutputFile::~OutputFile() { close(descriptor_); }
+
+void OutputFile::append(std::string_view bytes) {
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t written = write(descriptor_, rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(written);
+    } else if (const int cause = errno; cause != EINTR) {
+      if (ftruncate(descriptor_, static_cast<off_t>(size_)) == 0) lseek(descriptor_, 0, SEEK_END);
+      errno = cause;
+      throw write_error(name_);
+    }
+  }
+  size_ += bytes.size();
+}
+
+void OutputFile::overwrite(uint64_t offset, std::string_view bytes) {
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) != std::ssize(bytes))
+    throw write_error(name_);
+}
+
+void OutputFile::truncate(uint64_t size) {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) throw write_error(name_);
+  size_ = lseek(descriptor_, 0, SEEK_END);
+}
+
+void OutputFile::sync() {
+  if (fsync(descriptor_) != 0) throw write_error(name_);
 }
 
 void write_whole(const fs::path& file, std::string_view content) {
+  write_whole(file, [&](OutputFile& output) { output.append(content); });
+}
+
+void write_whole(const fs::path& file, const std::function<void(OutputFile&)>& fill) {
   std::error_code ignored;
   // Renaming would replace a link such as /dev/stdout, or a pipe, instead of writing through it.
-  const fs::file_status status = fs::symlink_status(file, ignored);
-  const bool direct = fs::exists(status) && !fs::is_regular_file(status);
-  const fs::path draft = direct ? file : fs::path(fmt::format("{}.{}.part", file.string(), getpid()));
-  const File stream(std::fopen(draft.c_str(), "wb"));
-  if (stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
-      std::fflush(stream.get()) == 0 &&
-      (direct || (fsync(fileno(stream.get())) == 0 && std::rename(draft.c_str(), file.c_str()) == 0))) {
-    return;
+  if (const fs::file_status status = fs::symlink_status(file, ignored);
+      fs::exists(status) && !fs::is_regular_file(status)) {
+    OutputFile output(file, O_CREAT | O_TRUNC, file);
+    return fill(output);
   }
-  const std::string cause = last_error();
-  if (!direct) fs::remove(draft, ignored);
-  throw MachineError(fmt::format("cannot write {}: {}", file.string(), cause));
+  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
+  try {
+    OutputFile output(draft, O_CREAT | O_TRUNC, file);
+    fill(output);
+    output.sync();
+    if (std::rename(draft.c_str(), file.c_str()) != 0) throw write_error(file);
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+  sync_folder(file.parent_path());
 }
 
 void require_writable(const fs::path& file) {
@@ -73,6 +149,13 @@ void require_writable(const fs::path& file) {
   const fs::path target = fs::exists(file, ignored) ? file : file.parent_path() / ".";
   if (access(target.c_str(), W_OK) != 0)
     throw InputError(fmt::format("cannot write {}: {}", file.string(), last_error()));
+}
+
+void require_free(const fs::path& file, bool overwrite) {
+  require_writable(file);
+  std::error_code ignored;
+  if (!overwrite && fs::is_regular_file(file, ignored))
+    throw InputError(file.string(), "this file would be lost; choose another name, or add --overwrite");
 }
 
 }  // namespace crowdsim

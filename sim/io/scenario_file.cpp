@@ -31,14 +31,14 @@ Model read_model(const TomlValue& table) {
 }
 
 /// The content of the file that `value` names, placed at that file.
-Text read_beside(const TomlValue& value, const fs::path& folder) {
+Text read_beside(const TomlValue& value, const fs::path& folder, size_t most_bytes) {
   const fs::path file = folder / value.text().value;
-  return {read_text(file, value.place()), file.string()};
+  return {read_text(file, most_bytes, value.place()), file.string()};
 }
 
 Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
   if (table.one_of({"walkable", "file"}) == "walkable") return table.get("walkable").text();
-  Text plan = read_beside(table.get("file"), folder);
+  Text plan = read_beside(table.get("file"), folder, kLargestPlanFile);
   if (!is_grid_map(plan.place)) return plan;
   scenario.route_cell = 1;
   return {GridMap(plan.value, plan.place).wkt(), plan.place};
@@ -208,7 +208,7 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
   }
   if (form == "people") {
     static_cast<void>(table.one_of({"people", "count", "density"}));
-    const Text list = read_beside(table.get("people"), folder);
+    const Text list = read_beside(table.get("people"), folder, kLargestListFile);
     return parse_people(list.value, list.place, crowd);
   }
   crowd.area = table.get("area").text();

@@ -7,25 +7,11 @@
 #include <cmath>
 #include <sstream>
 
+#include "sim/core/limits.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
 
 namespace crowdsim {
-namespace {
-
-std::string place_of(const toml::source_region& source) {
-  return fmt::format("{}:{}:{}", source.path ? *source.path : "", source.begin.line, source.begin.column);
-}
-
-}  // namespace
-
-toml::table parse_toml(std::string_view text, const std::string& file) {
-  try {
-    return toml::parse(text, file);
-  } catch (const toml::parse_error& error) {
-    throw InputError(place_of(error.source()), std::string(error.description()));
-  }
-}
 
 std::string TomlValue::place() const { return place_of(node_->source()); }
 
@@ -77,7 +63,7 @@ Text TomlValue::text() const {
 
 size_t TomlValue::choice(const std::vector<std::string>& words) const {
   const std::string word = text().value;
-  const auto found = std::ranges::find(words, word);
+  const auto found = std::ranges::find(words, lower_case(word));
   if (found == words.end()) refuse(unknown("'" + key_ + "'", word, words));
   return static_cast<size_t>(found - words.begin());
 }
@@ -98,8 +84,9 @@ std::vector<Text> TomlValue::texts() const {
 
 Position TomlValue::position() const {
   const toml::array* list = node_->as_array();
-  if (list == nullptr || list->size() != 2) expected("[x, y]");
-  constexpr Limits kCoordinate{-1e9, 1e9};
+  if (list == nullptr || list->size() != 2)
+    expected(list != nullptr && list->size() > 2 ? "[x, y], with decimal points" : "[x, y]");
+  constexpr Limits kCoordinate{-kLargestCoordinate, kLargestCoordinate};
   return {TomlValue((*list)[0], key_).number(kCoordinate), TomlValue((*list)[1], key_).number(kCoordinate)};
 }
 

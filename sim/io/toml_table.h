@@ -1,10 +1,9 @@
 #pragma once
-#include <toml++/toml.h>
-
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/io/toml_file.h"
 #include "sim/scenario.h"
 
 namespace crowdsim {
@@ -70,8 +69,5 @@ class TomlValue {
   const toml::node* node_;
   std::string key_;
 };
-
-/// `file` is the name used in messages.
-toml::table parse_toml(std::string_view text, const std::string& file);
 
 }  // namespace crowdsim

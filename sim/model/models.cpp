@@ -45,7 +45,7 @@ const std::vector<ModelInfo>& models() {
 }
 
 const ModelInfo& find_model(const Text& name) {
-  return name.value.empty() ? models().front() : find_named(models(), name, "model");
+  return name.value.empty() ? models().front() : find_named(models(), {lower_case(name.value), name.place}, "model");
 }
 
 Law make_law(const Model& model) {

@@ -56,7 +56,7 @@ std::string written_text(const std::string& name) {
   }
   if (is_trajectory_file(name))
     throw InputError(name, "this is a trajectory file, which only the window and 'render' replay");
-  return read_text(name);
+  return read_text(name, kLargestScenarioFile);
 }
 
 }  // namespace

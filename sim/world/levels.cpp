@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/core/limits.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -12,7 +13,6 @@ namespace {
 constexpr double kLattice = kLatticePerMetre;
 /// Empty metres round each sheet, so that no search near an edge needs a bounds check.
 constexpr int kMargin = 16;
-constexpr double kLargestSide = 30'000;
 constexpr double kStorey = 3;
 /// A stair's end may miss its floor by this many metres. A sill of that depth closes the gap.
 constexpr double kSill = 0.05;
@@ -124,10 +124,10 @@ Position origin_for(const std::vector<Level>& levels, const std::string& place) 
     low = {std::min(low.x, from.x), std::min(low.y, from.y)};
     high = {std::max(high.x, to.x), std::max(high.y, to.y)};
   }
-  if (std::max(high.x - low.x, high.y - low.y) > kLargestSide) {
+  if (std::max(high.x - low.x, high.y - low.y) > kLargestExtent) {
     throw InputError(place,
                      fmt::format("the plan is {:.0f} x {:.0f} m, and the limit is {:.0f} m a side; is it in metres?",
-                                 high.x - low.x, high.y - low.y, kLargestSide));
+                                 high.x - low.x, high.y - low.y, kLargestExtent));
   }
   // Rounded to nearest, not down: plans often start at a whole number, and noise there must not move the origin.
   return {std::round(low.x) - kMargin, std::round(low.y) - kMargin};
@@ -199,7 +199,7 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
   std::map<Level*, std::vector<Shape>> by_level;
   for (const Wall& wall : walls) {
     const double length = std::hypot(wall.to.x - wall.from.x, wall.to.y - wall.from.y);
-    if (length < 0.001 || length > 2 * kLargestSide)
+    if (length < 0.001 || length > 2 * kLargestExtent)
       throw InputError(wall.place, "a wall must be from 1 mm to 60 km long");
     // Its ends are square and stand out by half its thickness, so that two which meet close the corner.
     const double x = (wall.to.x - wall.from.x) / length * wall.thickness / 2;
@@ -242,10 +242,10 @@ void lay_out(Levels& levels, const std::string& place) {
   const Point size{(levels.extent.x / kStep + 1) * kStep, (levels.extent.y / kStep + 1) * kStep};
   const auto columns = std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(1.0 * count * size.y / size.x)), 1, count);
   const int32_t rows = (count + columns - 1) / columns;
-  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestSide * kLattice) {
+  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kLattice) {
     throw InputError(place, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
                                         "square of {:.0f} m, and do not",
-                                        count, size.x >> kLatticeBits, size.y >> kLatticeBits, kLargestSide));
+                                        count, size.x >> kLatticeBits, size.y >> kLatticeBits, kLargestExtent));
   }
   levels.sheets = {size, columns};
   levels.extent = {columns * size.x, rows * size.y};

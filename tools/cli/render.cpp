@@ -27,10 +27,7 @@ Status render_to_file(const engine::Setup& setup, const RenderOptions& options, 
   const std::string kind = extension_of(options.out);
   if (kind != ".png" && kind != ".mp4" && kind != ".gif")
     throw InputError("--out", in_quotes(options.out) + " must end in .png, .mp4 or .gif");
-  std::error_code ignored;
-  if (!options.overwrite && std::filesystem::exists(options.out, ignored))
-    throw InputError(options.out, "this file would be lost; choose another --out, or add --overwrite");
-  require_writable(options.out);
+  require_free(options.out, options.overwrite);
   engine::Playback playback(engine::load(setup).show, setup.compute, 0);
   playback.paused = true;
   if (!playback.is_replay()) announce(playback.simulation(), setup.compute);

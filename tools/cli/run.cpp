@@ -39,7 +39,7 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   return files;
 }
 
-void require_free(const fs::path& folder, bool overwrite) {
+void require_free_folder(const fs::path& folder, bool overwrite) {
   std::error_code ignored;
   if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
     throw InputError("--out", in_quotes(folder.string()) + " is not a folder");
@@ -162,7 +162,7 @@ nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics&
 }  // namespace
 
 Status run(const engine::Setup& setup, const RunOptions& options) {
-  require_free(options.out, options.overwrite);
+  require_free_folder(options.out, options.overwrite);
   Simulation simulation = setup.load();
   if (!options.until && std::ranges::any_of(simulation.world().goals.keys(),
                                             [](const GoalKey& key) { return key.direction != GoalKey{}.direction; })) {

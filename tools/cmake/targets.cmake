@@ -15,6 +15,11 @@ if(CROWDSIM_WERROR)
   target_compile_options(crowdsim_options INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
+if(CROWDSIM_SANITIZE)
+  set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  target_compile_options(crowdsim_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
+  target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
+endif()
 
 # Compiles the files that match `pattern` into `target`, as the result of crowdsim::`function`().
 function(crowdsim_embed target function pattern)

@@ -24,17 +24,13 @@ struct Track {
 
 std::vector<Track> read_tracks(const fs::path& file) {
   const std::string text = read_text(file);
-  CsvReader csv(text, file.string());
-  csv.next_row();
-  const std::vector<std::string> header = csv.fields();
+  CsvReader csv(text, file.string(), {"t_first", "x", "y", "x_last", "y_last"});
   const auto number = [&](const char* name) {
-    const auto column = static_cast<size_t>(std::ranges::find(header, name) - header.begin());
-    if (column >= std::min(header.size(), csv.fields().size())) csv.refuse(fmt::format("'{}' is missing", name));
-    return csv.number(column, name, -1e9, 1e9);
+    return csv.number(std::ranges::find(csv.header(), name) - csv.header().begin(), -1e9, 1e9);
   };
   std::vector<Track> tracks;
   while (csv.next_row())
-    tracks.push_back({number("t_first_s"), {number("x"), number("y")}, {number("x_last"), number("y_last")}});
+    tracks.push_back({number("t_first"), {number("x"), number("y")}, {number("x_last"), number("y_last")}});
   if (tracks.empty()) csv.refuse("there are no tracks");
   return tracks;
 }

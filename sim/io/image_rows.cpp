@@ -1,5 +1,6 @@
-#include "render/image_rows.h"
+#include "sim/io/image_rows.h"
 
+#include <fmt/format.h>
 #include <png.h>
 
 #include <array>
@@ -8,15 +9,18 @@
 #include <vector>
 // after <cstdio>, which it needs
 #include <jpeglib.h>
+// and after that
+#include <jerror.h>
 
+#include "sim/core/limits.h"
 #include "sim/core/memory.h"
-#include "sim/error.h"
+#include "sim/core/text.h"
 
-namespace crowdsim::render {
+namespace crowdsim {
 namespace {
 
-using Begin = std::function<void(glm::ivec2)>;
-using Row = std::function<bool(std::span<const glm::u8vec4>)>;
+using Begin = std::function<void(ImageSize)>;
+using Row = std::function<bool(std::span<const Rgba>)>;
 
 // Both libraries want an error handler that does not return. Exceptions pass through their frames.
 [[noreturn]] void fail_png(png_structp /*reader*/, const char* cause) { throw InputError(cause); }
@@ -24,6 +28,11 @@ using Row = std::function<bool(std::span<const glm::u8vec4>)>;
   std::array<char, JMSG_LENGTH_MAX> cause{};
   reader->err->format_message(reader, cause.data());
   throw InputError(cause.data());
+}
+
+void require_room_for(uint64_t bytes) {
+  if (bytes > free_host_memory() / 2)
+    throw InputError("it is too large for the memory unless it is saved without interlacing");
 }
 
 void read_png(std::FILE* file, const Begin& begin, const Row& row) {
@@ -41,15 +50,14 @@ void read_png(std::FILE* file, const Begin& begin, const Row& row) {
   const size_t width = png_get_image_width(png, info);
   const size_t height = png_get_image_height(png, info);
   const size_t held = passes > 1 ? height : 1;
-  if (4 * width * held > free_host_memory() / 2)
-    throw InputError("it is too large for the memory unless it is saved without interlacing");
-  begin({width, height});
+  begin({static_cast<int>(width), static_cast<int>(height)});
+  require_room_for(4 * width * held);
   if (!row) return;
-  std::vector<glm::u8vec4> pixels(width * held);
+  std::vector<Rgba> pixels(width * held);
   for (int pass = 1; pass <= passes; ++pass) {
     for (size_t y = 0; y < height; ++y) {
-      glm::u8vec4* own = &pixels[y % held * width];
-      png_read_row(png, &own->x, nullptr);
+      Rgba* own = &pixels[y % held * width];
+      png_read_row(png, own->data(), nullptr);
       if (pass == passes && !row({own, width})) return;
     }
   }
@@ -60,18 +68,21 @@ void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
   jpeg_decompress_struct jpeg{};
   jpeg.err = jpeg_std_error(&errors);
   errors.error_exit = fail_jpeg;
-  errors.output_message = [](j_common_ptr /*reader*/) {};
+  errors.emit_message = [](j_common_ptr reader, int /*level*/) {
+    if (reader->err->msg_code == JWRN_JPEG_EOF) fail_jpeg(reader);  // or the rest would be grey
+  };
   jpeg_create_decompress(&jpeg);
   const std::shared_ptr<jpeg_decompress_struct> owner(&jpeg, jpeg_destroy_decompress);
   jpeg_stdio_src(&jpeg, file);
   jpeg_read_header(&jpeg, TRUE);
   jpeg.out_color_space = JCS_EXT_RGBA;
-  begin({jpeg.image_width, jpeg.image_height});
+  begin({static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height)});
+  if (jpeg_has_multiple_scans(&jpeg) != 0) require_room_for(uint64_t{6} * jpeg.image_width * jpeg.image_height);
   if (!row) return;
   jpeg_start_decompress(&jpeg);
-  std::vector<glm::u8vec4> pixels(jpeg.output_width);
+  std::vector<Rgba> pixels(jpeg.output_width);
   while (jpeg.output_scanline < jpeg.output_height) {
-    JSAMPROW bytes = &pixels[0].x;
+    JSAMPROW bytes = pixels[0].data();
     jpeg_read_scanlines(&jpeg, &bytes, 1);
     if (!row(pixels)) return;
   }
@@ -79,22 +90,28 @@ void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
 
 }  // namespace
 
-void read_rows(const std::filesystem::path& file, const Begin& begin, const Row& row) {
+void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const Begin& begin, const Row& row) {
   try {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
     if (!stream) throw InputError(std::generic_category().message(errno));
     const int first = std::ungetc(std::fgetc(stream.get()), stream.get());
     if (first != 0x89 && first != 0xFF) throw InputError("it is no PNG or JPEG file");
-    (first == 0x89 ? read_png : read_jpeg)(stream.get(), begin, row);
+    const auto within_limit = [&](ImageSize size) {
+      if (static_cast<uint64_t>(size.width) * size.height > most_pixels)
+        throw InputError(fmt::format("its {} x {} pixels are more than the limit of {}", size.width, size.height,
+                                     with_commas(most_pixels)));
+      begin(size);
+    };
+    (first == 0x89 ? read_png : read_jpeg)(stream.get(), within_limit, row);
   } catch (const InputError& error) {
     throw InputError("cannot read " + file.string() + ": " + error.what());
   }
 }
 
-glm::ivec2 size_of_image(const std::filesystem::path& file) {
-  glm::ivec2 found{0};
-  read_rows(file, [&](glm::ivec2 size) { found = size; }, {});
+ImageSize size_of_ground_image(const std::filesystem::path& file) {
+  ImageSize found;
+  read_rows(file, kMostGroundPixels, [&](ImageSize size) { found = size; }, {});
   return found;
 }
 
-}  // namespace crowdsim::render
+}  // namespace crowdsim

@@ -1,0 +1,26 @@
+// What crowdsim refuses to read. docs/files.md states these.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+namespace crowdsim {
+
+inline constexpr size_t kMebibyte = size_t{1} << 20;
+inline constexpr size_t kLargestScenarioFile = 64 * kMebibyte;
+inline constexpr size_t kLargestPlanFile = 256 * kMebibyte;
+inline constexpr size_t kLargestListFile = 1024 * kMebibyte;
+
+/// Of brackets, dotted keys and blocks. The libraries recurse that deep.
+inline constexpr int kDeepestNesting = 32;
+/// In one shape or drawing.
+inline constexpr size_t kMostVertices = 2'000'000;
+inline constexpr double kLargestCoordinate = 1e9;
+/// Of a plan, in metres.
+inline constexpr double kLargestExtent = 30'000;
+/// Batches and events, with their repeats.
+inline constexpr size_t kMostScheduled = 2'000'000;
+
+inline constexpr uint64_t kMostPlanPixels = 500'000'000;
+inline constexpr uint64_t kMostGroundPixels = 5'000'000'000;
+
+}  // namespace crowdsim

@@ -1,0 +1,26 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+
+namespace crowdsim {
+
+using Rgba = std::array<uint8_t, 4>;
+
+struct ImageSize {
+  int width = 0;
+  int height = 0;
+  bool operator==(const ImageSize&) const = default;
+};
+
+/// Reads a PNG or JPEG file from the top down, and holds only a row of it at a time unless it is interlaced. Calls
+/// begin(size), and then row(pixels) until that returns false. Throws InputError.
+void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const std::function<void(ImageSize)>& begin,
+               const std::function<bool(std::span<const Rgba>)>& row);
+
+/// Reads only its start.
+ImageSize size_of_ground_image(const std::filesystem::path& file);
+
+}  // namespace crowdsim

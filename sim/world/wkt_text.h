@@ -1,0 +1,19 @@
+#pragma once
+#include <string>
+#include <string_view>
+
+namespace crowdsim {
+
+struct PlainWkt {
+  std::string text;        ///< One geometry, in two dimensions and with decimal points.
+  double height_span = 0;  ///< Of the Z coordinates that were dropped.
+};
+
+/// WKT as people save it: under a title, in quotes, with an SRID, Z and M coordinates, or decimal commas.
+/// Throws InputError with the line, also past the limits on nesting and vertices.
+PlainWkt plain_wkt(std::string_view written);
+
+/// Whether a line of it begins with a shape.
+bool holds_wkt(std::string_view text);
+
+}  // namespace crowdsim
