@@ -1,30 +1,23 @@
 #include "engine/loading.h"
 
-#include <algorithm>
-
 #include "sim/core/progress.h"
-#include "sim/io/files.h"
-#include "sim/io/grid_map.h"
+#include "sim/import/import.h"
 #include "sim/scenes/scenes.h"
 
 namespace crowdsim::engine {
 
 Loaded load(const Setup& setup) {
   const std::filesystem::path file = setup.scenario;
-  const bool built_in = std::ranges::count(built_in_names(), setup.scenario) > 0;
+  const bool built_in = is_built_in(setup.scenario);
   if (!built_in && is_trajectory_file(file)) {
     TrajectoryReader reader(file);
     Simulation empty(reader.plan(), setup.compute);
     return {{std::move(empty), Replay(std::move(reader))}};
   }
-  const bool bare_plan = extension_of(file) == ".wkt" || is_grid_map(setup.scenario);
-  if (bare_plan) static_cast<void>(read_text(file));  // for a message that names no scenario
-  const std::optional<std::string> text = bare_plan
-                                              ? "version = 1\n\n[world]\nfile = " + toml_string(file.filename()) + "\n"
-                                              : scenario_text(setup.scenario, setup.overrides);
-  Loaded loaded{{Simulation(scenario_from(text, setup.scenario, setup.overrides), setup.compute)}};
-  if (text) loaded.document.emplace(*text, file).adopt(setup.overrides, loaded.show.simulation.world());
-  if (!built_in && !bare_plan) loaded.on_disk = text;
+  const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
+  Loaded loaded{{Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute)}};
+  if (source.text) loaded.document.emplace(*source.text, file).adopt(setup.overrides, loaded.show.simulation.world());
+  if (!built_in && !plan_format_of(file)) loaded.on_disk = source.text;
   return loaded;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <span>
 #include "sim/core/memory.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/io/files.h"
@@ -61,7 +62,11 @@ void Session::finish_loading() {
   const std::vector<std::string> warnings = loaded.show.simulation.world().warnings;
   if (notice.is_error) notice = {};
   then(std::move(loaded));
-  if (!warnings.empty()) tell(warnings.front());
+  constexpr size_t kMostShown = 8;
+  if (!warnings.empty()) {
+    tell(fmt::format("{}{}", fmt::join(std::span(warnings).first(std::min(warnings.size(), kMostShown)), "\n"),
+                     warnings.size() > kMostShown ? "\n'crowdsim check' lists more." : ""));
+  }
   requests_.emplace_front([this] { survey(); });
 }
 

@@ -15,13 +15,15 @@ std::vector<glm::u8vec3> read_pixels(glm::ivec2 size) {
   return pixels;
 }
 
-void save_screenshot(const std::filesystem::path& file, glm::ivec2 size) {
+void save_screenshot(const std::filesystem::path& file, glm::ivec2 size) { save_png(file, read_pixels(size), size); }
+
+void save_png(const std::filesystem::path& file, const std::vector<glm::u8vec3>& pixels, glm::ivec2 size) {
   std::string png;
   const auto append = [](void* target, void* bytes, int count) {
     static_cast<std::string*>(target)->append(static_cast<const char*>(bytes), static_cast<size_t>(count));
   };
   stbi_flip_vertically_on_write(1);
-  if (stbi_write_png_to_func(append, &png, size.x, size.y, 3, read_pixels(size).data(), 0) == 0) {
+  if (stbi_write_png_to_func(append, &png, size.x, size.y, 3, pixels.data(), 0) == 0) {
     throw MachineError("out of memory while making " + file.string());
   }
   write_whole(file, png);

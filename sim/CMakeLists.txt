@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(GEOS 3.11 REQUIRED)
+find_package(GDAL 3 REQUIRED MODULE)
 find_package(hwy REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -15,8 +16,12 @@ add_library(crowdsim_sim STATIC
   behaviour/script.cpp behaviour/states.cpp behaviour/targets.cpp
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
-  io/behaviour_file.cpp io/csv.cpp io/encoding.cpp io/files.cpp io/grid_map.cpp io/image_rows.cpp io/people_file.cpp
-  io/scenario_file.cpp io/tables.cpp io/toml_file.cpp io/toml_table.cpp io/trajectory.cpp io/trajectory_reader.cpp
+  import/draft.cpp import/drawing.cpp import/dxf.cpp import/dxf_survey.cpp import/floor.cpp import/gdal.cpp
+  import/geojson.cpp import/import.cpp import/interpret.cpp import/json.cpp import/picture.cpp import/projection.cpp
+  import/roles.cpp import/vadere.cpp import/vadere_routes.cpp import/vadere_times.cpp
+  io/archive.cpp io/behaviour_file.cpp io/checkpoint.cpp io/csv.cpp io/encoding.cpp io/files.cpp io/grid_map.cpp
+  io/image_rows.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_file.cpp io/toml_table.cpp
+  io/trajectory.cpp io/trajectory_hdf5.cpp io/trajectory_reader.cpp io/trajectory_sqlite.cpp io/trajectory_text.cpp
   measure/instruments.cpp measure/results.cpp measure/stall.cpp
   model/models.cpp model/profiles.cpp
   nav/census.cpp nav/front.cpp nav/navigation.cpp nav/pathfinder.cpp nav/probe.cpp nav/raster.cpp nav/terrain.cpp
@@ -24,15 +29,22 @@ add_library(crowdsim_sim STATIC
   scenes/station.cpp scenes/tower.cpp
   step/director.cpp step/guide.cpp step/hazards.cpp step/router.cpp step/scenery.cpp step/state.cpp
   world/distribution.cpp world/doors.cpp world/geos.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
-  world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/region.cpp world/seam.cpp
-  world/shape.cpp world/shape_reader.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp world/wkt_text.cpp
-  world/world.cpp)
+  world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/reach.cpp world/region.cpp
+  world/seam.cpp world/shape.cpp world/shape_reader.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp
+  world/wkt_text.cpp world/world.cpp)
 add_library(crowdsim::sim ALIAS crowdsim_sim)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
   PRIVATE fmt::fmt GEOS::geos_c hwy::hwy JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb
           Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
+crowdsim_precompile(crowdsim_sim)
 crowdsim_embed(crowdsim_sim embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
+
+# GDAL is not linked: import/gdal.cpp loads it, by the name that the linker would have recorded.
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${GDAL_LIBRARY} OUTPUT_VARIABLE gdal_headers)
+string(REGEX MATCH "SONAME +([^\n]+)" gdal_headers "${gdal_headers}")
+set_source_files_properties(import/gdal.cpp PROPERTIES COMPILE_DEFINITIONS CROWDSIM_GDAL_LIBRARY="${CMAKE_MATCH_1}")
+target_include_directories(crowdsim_sim SYSTEM PRIVATE ${GDAL_INCLUDE_DIRS})
 
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).
 function(crowdsim_simd_path name)

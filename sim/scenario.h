@@ -315,7 +315,18 @@ struct Scenario {
   std::vector<Line> lines;
   std::vector<Area> areas;
   std::optional<DensityMap> map;
-  double interval = 1;  ///< Over which measurements are averaged.
+  double interval = 1;                ///< Over which measurements are averaged.
+  std::vector<std::string> warnings;  ///< What was repaired, ignored or guessed in reading it.
+};
+
+/// How a drawing or a picture is read. docs/import.md explains each field.
+struct PlanOptions {
+  std::optional<double> scale{};                             ///< Metres in a unit or a pixel.
+  std::map<std::string, std::vector<std::string>> layers{};  ///< Patterns of their names, by role.
+  std::optional<double> wall_thickness{};
+  std::optional<double> gap{};
+
+  bool operator==(const PlanOptions&) const = default;
 };
 
 /// What the command line may change in any scenario.
@@ -324,9 +335,10 @@ struct Overrides {
   std::optional<uint64_t> agents;
   std::optional<std::string> model;
   std::map<std::string, double> parameters{};  ///< Of the model.
+  PlanOptions plan{};                          ///< For a plan that is opened by itself.
 };
 
-/// Reads a TOML scenario, or makes the built-in scene of that name. Throws InputError.
+/// Reads a TOML scenario or a plan, or makes the built-in scene of that name. Throws InputError.
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides = {});
 
 }  // namespace crowdsim

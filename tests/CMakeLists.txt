@@ -2,14 +2,21 @@ find_package(doctest REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(crowdsim_tests ${sources})
 target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
+crowdsim_precompile(crowdsim_tests)
 
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)
   add_test(NAME ${suite} COMMAND crowdsim_tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
+
+if(CROWDSIM_SANITIZE MATCHES fuzzer)
+  add_executable(crowdsim_fuzz fuzz/targets.cpp ../engine/edit/toml_text.cpp)
+  target_link_libraries(crowdsim_fuzz PRIVATE crowdsim_sim fmt::fmt tomlplusplus::tomlplusplus -fsanitize=fuzzer)
+endif()

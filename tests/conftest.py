@@ -67,5 +67,10 @@ def root():
 
 
 @pytest.fixture
+def sanitized():
+    return "CROWDSIM_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+
+
+@pytest.fixture
 def build():
     return BUILD

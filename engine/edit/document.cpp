@@ -8,10 +8,11 @@
 #include <set>
 
 #include "sim/core/text.h"
+#include "sim/import/import.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/population.h"
+#include "sim/world/wkt_text.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -70,8 +71,15 @@ std::string Document::text_at(const TableRef& ref, const std::string& key) const
 
 std::string Document::wkt_of(const TableRef& ref) const {
   const std::string file = text_at(ref, "file");
-  if (file.empty() || is_grid_map(file)) return text_at(ref, "area") + text_at(ref, "walkable");
-  return read_text(file_.parent_path() / file);
+  if (!file.empty() && plan_format_of(file_.parent_path() / file).value_or(PlanFormat::kWkt) != PlanFormat::kWkt)
+    return "";
+  const std::string written =
+      file.empty() ? text_at(ref, "area") + text_at(ref, "walkable") : read_text(file_.parent_path() / file);
+  try {
+    return written.empty() ? "" : plain_wkt(written).text;
+  } catch (const InputError&) {
+    return written;  // loading says what is wrong with it
+  }
 }
 
 std::vector<Item> Document::items() const {

@@ -75,9 +75,9 @@ Entries TomlText::entries(const TableRef& ref) const {
 }
 
 void TomlText::add_lines(size_t at, std::string lines) {
-  if (at > 0 && text_[at - 1] != '\n') lines.insert(0, "\n");
+  if (at > 0 && text_[at - 1] != '\n') lines.insert(0, 1, '\n');
   const bool windows = text_.find("\r\n") != std::string::npos;
-  for (size_t i = 0; windows && (i = lines.find('\n', i)) != std::string::npos; i += 2) lines.insert(i, "\r");
+  for (size_t i = 0; windows && (i = lines.find('\n', i)) != std::string::npos; i += 2) lines.insert(i, 1, '\r');
   splice(at, at, lines);
 }
 

@@ -14,6 +14,9 @@ inline constexpr size_t kLargestListFile = 1024 * kMebibyte;
 inline constexpr int kDeepestNesting = 32;
 /// In one shape or drawing.
 inline constexpr size_t kMostVertices = 2'000'000;
+/// On all layers of a drawing, whether they are used or not.
+inline constexpr size_t kMostDrawnVertices = 10'000'000;
+inline constexpr size_t kMostJsonValues = 8'000'000;
 inline constexpr double kLargestCoordinate = 1e9;
 /// Of a plan, in metres.
 inline constexpr double kLargestExtent = 30'000;
@@ -21,6 +24,8 @@ inline constexpr double kLargestExtent = 30'000;
 inline constexpr size_t kMostScheduled = 2'000'000;
 
 inline constexpr uint64_t kMostPlanPixels = 500'000'000;
+/// Stretches of floor in a picture's rows.
+inline constexpr size_t kMostPictureEdges = 5'000'000;
 inline constexpr uint64_t kMostGroundPixels = 5'000'000'000;
 
 }  // namespace crowdsim

@@ -48,12 +48,15 @@ uint64_t free_host_memory() {
 uint64_t people_that_fit_host() { return std::min(free_host_memory() / kHostBytesPerPerson, kMostPeople); }
 
 void require_room(uint64_t people, uint64_t fit, const char* memory) {
-  if (people <= fit) return;
+  if (people > fit) throw InputError(no_room_for(people, fit, memory));
+}
+
+std::string no_room_for(uint64_t people, uint64_t fit, const char* memory) {
   // Two digits, rounded down, so that the number still fits when free memory has moved a little.
   uint64_t digit = 1;
   while (fit / digit >= 100) digit *= 10;
-  throw InputError(
-      fmt::format("{} do not fit the {}; {} would", count_of_people(people), memory, with_commas(fit / digit * digit)));
+  return fmt::format("{} do not fit the {}; {} would", count_of_people(people), memory,
+                     with_commas(fit / digit * digit));
 }
 
 }  // namespace crowdsim

@@ -23,7 +23,8 @@ class CudaBackend final : public Backend {
         exits_(state.exit_counts.size()) {
     const size_t to_enter = world.entrants.size() - state.counters.entered;
     const size_t capacity = state.bodies.size() + to_enter;
-    require_room(capacity, people_that_fit_gpu(), "GPU's memory");
+    if (const uint64_t fit = people_that_fit_gpu(); capacity > fit)
+      throw MachineError(no_room_for(capacity, fit, "GPU's free memory") + ", or use the CPU back end");
 
     crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
     crowd_.capacity = static_cast<uint32_t>(capacity);

@@ -6,6 +6,8 @@
 #include <array>
 
 #include "sim/behaviour/tables.h"
+#include "sim/core/limits.h"
+#include "sim/core/text.h"
 #include "sim/io/scenario_file.h"
 
 namespace crowdsim {
@@ -16,11 +18,14 @@ constexpr Limits kRates{0, 1e6};
 constexpr Limits kNear{0.1, kFarthestNeighbour};
 constexpr Limits kSight{0.1, 1000};
 
-/// A start, and the repeats that `every` and `times` ask for.
-std::vector<double> repeated(const TomlValue& table, const std::vector<double>& starts) {
+/// A start, and the repeats that `every` and `times` ask for. `scheduled` counts those of the whole scenario.
+std::vector<double> repeated(const TomlValue& table, const std::vector<double>& starts, size_t& scheduled) {
   if (!table.find("every") && !table.find("times")) return starts;
   const double every = table.get("every").number({0.1, kLatestTime});
   const uint64_t times = table.get("times").whole_number(100'000);
+  if ((scheduled += starts.size() * times) > kMostScheduled)
+    table.get("times").refuse(
+        fmt::format("the scenario has more than the limit of {} batches and events", with_commas(kMostScheduled)));
   std::vector<double> all;
   for (const double start : starts) {
     for (uint64_t i = 0; i < times; ++i) all.push_back(start + static_cast<double>(i) * every);
@@ -210,7 +215,7 @@ std::vector<double> read_times(const TomlValue& table, const std::string& key) {
   return times;
 }
 
-void read_inflows(const TomlValue& table, Crowd& crowd) {
+void read_inflows(const TomlValue& table, Crowd& crowd, size_t& scheduled) {
   crowd.area = table.get("area").text();
   if (const auto total = table.find("total")) crowd.total = total->whole_number(kLargestCount);
   if (const auto arrivals = table.find("arrivals")) crowd.enters_evenly = arrivals->choice({"random", "even"}) == 1;
@@ -222,13 +227,13 @@ void read_inflows(const TomlValue& table, Crowd& crowd) {
     double over = 0;
     batch.read("over", over, kTimes);
     const auto count = static_cast<double>(batch.get("count").whole_number(kLargestCount));
-    for (const double at : repeated(batch, {batch.get("at").number(kTimes)}))
+    for (const double at : repeated(batch, {batch.get("at").number(kTimes)}, scheduled))
       crowd.inflows.push_back({at, at + over, count});
   }
   if (crowd.inflows.empty()) crowd.inflows.emplace_back();
 }
 
-void read_behaviour(const TomlValue& root, Scenario& scenario) {
+void read_behaviour(const TomlValue& root, Scenario& scenario, size_t& scheduled) {
   for (const TomlValue& table : root.tables("place")) {
     table.expect_table({"name", "area", "floor", "front", "spacing"});
     Place& place = scenario.places.emplace_back(Place{table.get("name").text(), table.get("area").text()});
@@ -240,8 +245,8 @@ void read_behaviour(const TomlValue& root, Scenario& scenario) {
   for (const TomlValue& table : root.tables("gate")) scenario.counters.push_back(read_counter(table, true));
   for (const TomlValue& table : root.tables("event")) {
     table.expect_table({"name", "at", "lasts", "every", "times"});
-    Event& event =
-        scenario.events.emplace_back(Event{table.get("name").text(), repeated(table, read_times(table, "at"))});
+    Event& event = scenario.events.emplace_back(
+        Event{table.get("name").text(), repeated(table, read_times(table, "at"), scheduled)});
     if (event.at.size() > 1 && !table.find("lasts")) table.refuse("an event that comes more than once needs 'lasts'");
     table.read("lasts", event.lasts, {0.1, kLatestTime});
   }

@@ -10,9 +10,9 @@ inline constexpr uint64_t kLargestCount = 1'000'000'000'000;
 std::vector<double> read_times(const TomlValue& table, const std::string& key);
 
 /// The area and the timing of a [[source]].
-void read_inflows(const TomlValue& table, Crowd& crowd);
+void read_inflows(const TomlValue& table, Crowd& crowd, size_t& scheduled);
 
 /// Places, counters, gates, events, states, journeys, hazards and the alarm.
-void read_behaviour(const TomlValue& root, Scenario& scenario);
+void read_behaviour(const TomlValue& root, Scenario& scenario, size_t& scheduled);
 
 }  // namespace crowdsim

@@ -80,6 +80,14 @@ std::string start_of(const fs::path& file, size_t bytes) {
   return start;
 }
 
+uint64_t size_of(const fs::path& file) {
+  std::error_code unsized;
+  const uint64_t size = fs::file_size(file, unsized);
+  return unsized ? 0 : size;
+}
+
+fs::path draft_of(const fs::path& file) { return fmt::format("{}.{}.part", file.string(), getpid()); }
+
 std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
 
 OutputFile::OutputFile(const fs::path& file, int flags, std::string name)
@@ -130,7 +138,7 @@ void write_whole(const fs::path& file, const std::function<void(OutputFile&)>& f
     OutputFile output(file, O_CREAT | O_TRUNC, file);
     return fill(output);
   }
-  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
+  const fs::path draft = draft_of(file);
   try {
     OutputFile output(draft, O_CREAT | O_TRUNC, file);
     fill(output);

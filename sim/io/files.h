@@ -16,6 +16,8 @@ std::string read_file(const std::filesystem::path& file, size_t most_bytes, cons
                       const std::function<std::string(std::string)>& decode);
 /// Up to so many bytes of a regular file; none of any other, which could be read only once.
 std::string start_of(const std::filesystem::path& file, size_t bytes);
+/// 0 for all but a regular file.
+uint64_t size_of(const std::filesystem::path& file);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& file);
@@ -42,6 +44,9 @@ class OutputFile {
   int descriptor_;
   uint64_t size_ = 0;
 };
+
+/// The name that a file has until it is whole.
+std::filesystem::path draft_of(const std::filesystem::path& file);
 
 /// The file is either replaced whole or left as it was. Throws MachineError.
 void write_whole(const std::filesystem::path& file, std::string_view content);

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "sim/core/text.h"
+#include "sim/import/import.h"
 #include "sim/io/behaviour_file.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
 #include "sim/io/toml_table.h"
 #include "sim/model/models.h"
 
@@ -30,18 +30,41 @@ Model read_model(const TomlValue& table) {
   return model;
 }
 
-/// The content of the file that `value` names, placed at that file.
-Text read_beside(const TomlValue& value, const fs::path& folder, size_t most_bytes) {
-  const fs::path file = folder / value.text().value;
-  return {read_text(file, most_bytes, value.place()), file.string()};
+PlanOptions read_plan_options(const TomlValue& table) {
+  PlanOptions options;
+  table.read("scale", options.scale, {kSmallestScale, kLargestScale});
+  table.read("wall_thickness", options.wall_thickness, {kThinnestWall, kWidestGap});
+  table.read("gap", options.gap, {0, kWidestGap});
+  if (const auto layers = table.find("layers")) {
+    layers->expect_table({kLayerRoles.begin(), kLayerRoles.end()});
+    for (const char* role : kLayerRoles) {
+      const auto patterns = layers->find(role);
+      for (const Text& pattern : patterns ? patterns->texts() : std::vector<Text>{})
+        options.layers[role].push_back(pattern.value);
+    }
+  }
+  return options;
+}
+
+/// `keys` are those that the table may have besides.
+void expect_plan(const TomlValue& table, std::vector<std::string> keys) {
+  keys.insert(keys.end(), {"walkable", "file", "scale", "layers", "wall_thickness", "gap"});
+  table.expect_table(keys);
+  if (!table.find("file") && read_plan_options(table) != PlanOptions{})
+    table.refuse("'scale', 'layers', 'wall_thickness' and 'gap' say how to read a 'file'");
 }
 
 Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
   if (table.one_of({"walkable", "file"}) == "walkable") return table.get("walkable").text();
-  Text plan = read_beside(table.get("file"), folder, kLargestPlanFile);
-  if (!is_grid_map(plan.place)) return plan;
-  scenario.route_cell = 1;
-  return {GridMap(plan.value, plan.place).wkt(), plan.place};
+  const PlanRequest request{folder / table.get("file").text().value, read_plan_options(table),
+                            table.get("file").place()};
+  const std::string name = request.file.string();
+  const PlanFormat format = plan_format_of(request.file).value_or(PlanFormat::kWkt);
+  if (format == PlanFormat::kGridMap) scenario.route_cell = 1;
+  if (!is_converted(format)) return {read_wkt(request, format), name};
+  const Draft draft = import_plan(request, format);
+  for (const std::string& note : draft.floor_notes()) scenario.warnings.push_back(fmt::format("{}: {}", name, note));
+  return {draft.walkable(), name};
 }
 
 Stair read_stair(const TomlValue& table, Stair::Kind kind) {
@@ -67,7 +90,7 @@ Stair read_stair(const TomlValue& table, Stair::Kind kind) {
 
 void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenario) {
   for (const TomlValue& table : root.tables("floor")) {
-    table.expect_table({"name", "walkable", "file", "elevation"});
+    expect_plan(table, {"name", "elevation"});
     scenario.floors.push_back({table.get("name").text(), read_plan(table, folder, scenario)});
     table.read("elevation", scenario.floors.back().elevation, {-1e4, 1e4});
   }
@@ -85,7 +108,7 @@ void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenari
   }
   if (!scenario.floors.empty() && !root.find("world")) return;
   const TomlValue table = root.get("world");
-  table.expect_table({"walkable", "file", "route_cell", "periodic"});
+  expect_plan(table, {"route_cell", "periodic"});
   if (scenario.floors.empty() || table.find("walkable") || table.find("file"))
     scenario.walkable = read_plan(table, folder, scenario);
   if (const auto cell = table.find("route_cell")) scenario.route_cell = cell->power_of_two({0.0625, 4});
@@ -208,8 +231,8 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
   }
   if (form == "people") {
     static_cast<void>(table.one_of({"people", "count", "density"}));
-    const Text list = read_beside(table.get("people"), folder, kLargestListFile);
-    return parse_people(list.value, list.place, crowd);
+    const fs::path list = folder / table.get("people").text().value;
+    return parse_people(read_text(list, kLargestListFile, table.get("people").place()), list.string(), crowd);
   }
   crowd.area = table.get("area").text();
   if (table.one_of({"count", "density"}) == "count") {
@@ -277,11 +300,14 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const std::
   for (const TomlValue& table : root.tables("crowd"))
     read_members(table, file.parent_path(),
                  scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people", "at"})));
+  size_t scheduled = 0;
   for (const TomlValue& table : root.tables("source"))
-    read_inflows(table, scenario.crowds.emplace_back(
-                            read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals", "total"})));
+    read_inflows(table,
+                 scenario.crowds.emplace_back(
+                     read_crowd(table, {"rate", "batches", "from", "until", "count", "arrivals", "total"})),
+                 scheduled);
   if (const auto table = root.find("ground")) scenario.ground = read_ground(*table, file.parent_path());
-  read_behaviour(root, scenario);
+  read_behaviour(root, scenario, scheduled);
   read_routing(root, scenario);
   read_instruments(root, scenario);
   return scenario;

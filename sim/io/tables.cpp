@@ -51,7 +51,7 @@ uint32_t start_of(const World& world, const State& state, uint32_t id) {
 
 /// A last column, in a plan with several floors.
 std::string floor_field(const Plan& plan, const std::string& text) {
-  return plan.floors() > 1 ? "," + csv_field(text) : "";
+  return plan.floors() > 1 ? fmt::format(",{}", csv_field(text)) : "";
 }
 
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {

@@ -1,245 +1,128 @@
 #include "sim/io/trajectory.h"
 
 #include <fmt/format.h>
-#include <sqlite3.h>
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <future>
 #include <utility>
 
+#include "sim/core/stopwatch.h"
+#include "sim/io/trajectory_file.h"
+#include "sim/step/backend.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
 namespace {
 
-/// The simulation waits once this many rows are queued.
-constexpr size_t kMostQueuedRows = 1'000'000;
-/// One statement inserts this many rows, which is several times faster than one each.
-constexpr size_t kRowsAtOnce = 64;
+/// Frames are handed to the disk once they have so many rows, or have waited so long.
+constexpr size_t kRowsInBatch = 250'000;
+constexpr double kLongestWaitMs = 100;
 
 struct Frame {
-  std::vector<Person> people;
+  State people;
   double seconds_ago;
 };
 
-class Database {
- public:
-  /// With a `floor`, it holds only those who are on it.
-  Database(const std::filesystem::path& file, const Plan& plan, double frames_per_second, std::optional<uint32_t> floor)
-      : name_(file.string()), floor_(floor), with_floors_(!floor && plan.floors() > 1) {
-    sqlite3* opened = nullptr;
-    // An absolute path is never taken for a "file:" URI.
-    const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &opened,
-                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
-    connection_.reset(opened);
-    check(status);
-    execute(R"(BEGIN;
-      CREATE TABLE trajectory_data (frame INTEGER NOT NULL, id INTEGER NOT NULL, pos_x REAL NOT NULL, pos_y REAL NOT NULL,
-                                    ori_x REAL NOT NULL, ori_y REAL NOT NULL);
-      CREATE INDEX frame_id_idx ON trajectory_data (frame, id);
-      CREATE TABLE metadata (key TEXT NOT NULL UNIQUE PRIMARY KEY, value TEXT NOT NULL);
-      CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
-      CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);)");
-    describe(plan, frames_per_second);
-    if (with_floors_) list_floors(plan);
-    execute("COMMIT");
-    one_row_ = insert_rows(1);
-    many_rows_ = insert_rows(kRowsAtOnce);
-    frame_row_ = prepare("INSERT INTO frame_data VALUES (?, ?)");
+void make_rows(const Frame& frame, const Plan& plan, std::vector<TrajectoryRow>& rows) {
+  rows.clear();
+  for (const uint32_t slot : frame.people.slots_by_id()) {
+    if (slot == kNone) continue;
+    const Body& body = frame.people.bodies[slot];
+    const Position p = plan.to_user(position_of(body));
+    const Vec v = velocity_of(body);
+    rows.push_back({{p.x - v.x * frame.seconds_ago, p.y - v.y * frame.seconds_ago},
+                    heading_of(body),
+                    frame.people.minds[slot].id + 1,
+                    plan.floor_at(position_of(body))});
   }
-
-  void write(const std::vector<Frame>& frames) {
-    execute("BEGIN");
-    for (const Frame& frame : frames) {
-      std::vector<const Person*> people;
-      for (const Person& person : frame.people) {
-        if (floor_.value_or(person.floor) == person.floor) people.push_back(&person);
-      }
-      for (size_t next = 0; next < people.size();) {
-        const size_t rows = people.size() - next >= kRowsAtOnce ? kRowsAtOnce : 1;
-        const Statement& insert = rows == 1 ? one_row_ : many_rows_;
-        int column = 0;
-        for (const size_t end = next + rows; next < end; ++next) {
-          const Person& p = *people[next];
-          bind(insert, column, frame_, int64_t{p.id}, p.position.x - p.velocity.x * frame.seconds_ago,
-               p.position.y - p.velocity.y * frame.seconds_ago, p.heading.x, p.heading.y);
-          if (with_floors_) bind(insert, column, int64_t{p.floor});
-        }
-        run(insert);
-      }
-      run(frame_row_, frame_++, geometry_hash_);
-    }
-    execute("COMMIT");
-  }
-
- private:
-  struct Closer {
-    void operator()(sqlite3* connection) const { sqlite3_close(connection); }
-    void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
-  };
-  using Statement = std::unique_ptr<sqlite3_stmt, Closer>;
-
-  void describe(const Plan& plan, double frames_per_second) {
-    const std::string wkt = plan.wkt(floor_);
-    uint64_t hash = 0;
-    for (const char c : wkt) hash = combine(hash, static_cast<unsigned char>(c));
-    geometry_hash_ = static_cast<int64_t>(hash);
-    run(prepare("INSERT INTO geometry VALUES (?, ?)"), geometry_hash_, wkt);
-
-    const Position low = plan.low();
-    const Position high = plan.high();
-    const std::map<std::string, double> metadata{{"version", 2},  {"fps", frames_per_second},
-                                                 {"xmin", low.x}, {"xmax", high.x},
-                                                 {"ymin", low.y}, {"ymax", high.y}};
-    for (const auto& [key, value] : metadata)
-      run(prepare("INSERT INTO metadata VALUES (?, ?)"), key, fmt::to_string(value));
-    if (const std::optional<uint32_t> floor = floor_)
-      run(prepare("INSERT INTO metadata VALUES ('floor', ?)"), plan.levels()[*floor].name);
-  }
-
-  void list_floors(const Plan& plan) {
-    execute(R"(ALTER TABLE trajectory_data ADD COLUMN floor INTEGER NOT NULL DEFAULT 0;
-      CREATE TABLE floors (floor INTEGER NOT NULL, name TEXT NOT NULL, elevation REAL NOT NULL);)");
-    for (uint32_t i = 0; i < plan.floors(); ++i)
-      run(prepare("INSERT INTO floors VALUES (?, ?, ?)"), int64_t{i}, plan.levels()[i].name,
-          plan.levels()[i].elevation);
-  }
-
-  void check(int status) const {
-    if (status == SQLITE_OK || status == SQLITE_DONE) return;
-    throw MachineError(fmt::format("cannot write {}: {}", name_, sqlite3_errmsg(connection_.get())));
-  }
-  void execute(const char* sql) { check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr)); }
-  Statement prepare(const std::string& sql) {
-    sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr));
-    return Statement(statement);
-  }
-  Statement insert_rows(size_t rows) {
-    return prepare(fmt::format(
-        "INSERT INTO trajectory_data VALUES {}",
-        fmt::join(std::vector<std::string_view>(rows, with_floors_ ? "(?,?,?,?,?,?,?)" : "(?,?,?,?,?,?)"), ",")));
-  }
-
-  static int bind_one(sqlite3_stmt* statement, int column, int64_t value) {
-    return sqlite3_bind_int64(statement, column, value);
-  }
-  static int bind_one(sqlite3_stmt* statement, int column, double value) {
-    return sqlite3_bind_double(statement, column, value);
-  }
-  static int bind_one(sqlite3_stmt* statement, int column, const std::string& value) {
-    return sqlite3_bind_text(statement, column, value.c_str(), -1, SQLITE_STATIC);
-  }
-  template <class... Values>
-  void bind(const Statement& statement, [[maybe_unused]] int& column, const Values&... values) {
-    (check(bind_one(statement.get(), ++column, values)), ...);
-  }
-  template <class... Values>
-  void run(const Statement& statement, const Values&... values) {
-    int column = 0;
-    bind(statement, column, values...);
-    check(sqlite3_step(statement.get()));
-    check(sqlite3_reset(statement.get()));
-  }
-
-  std::string name_;
-  std::optional<uint32_t> floor_;
-  bool with_floors_;
-  std::unique_ptr<sqlite3, Closer> connection_;
-  Statement one_row_;
-  Statement many_rows_;
-  Statement frame_row_;
-  int64_t geometry_hash_ = 0;
-  int64_t frame_ = 0;
-};
-
-std::vector<Database> databases_for(const std::filesystem::path& file, const Plan& plan, double frames_per_second) {
-  std::vector<Database> all;
-  all.emplace_back(file, plan, frames_per_second, std::nullopt);
-  for (uint32_t floor = 0; plan.floors() > 1 && floor < plan.floors(); ++floor)
-    all.emplace_back(file.parent_path() / fmt::format("{}-floor-{}.sqlite", file.stem().string(), floor), plan,
-                     frames_per_second, floor);
-  return all;
 }
 
 }  // namespace
 
+void TrajectoryTarget::refuse_as_short() const {
+  throw InputError(file.string(), "it lacks frames that the checkpoint counts on; resume into another --out");
+}
+
+std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
+                                                    const World& world) {
+  const std::string extension = std::array{".sqlite", ".txt", ".h5"}.at(static_cast<size_t>(format));
+  std::vector files{folder / ("trajectory" + extension)};
+  for (uint32_t floor = 0; world.plan.floors() > 1 && floor < world.plan.floors(); ++floor)
+    files.push_back(folder / fmt::format("trajectory-floor-{}{}", floor, extension));
+  return files;
+}
+
+/// One batch is being written while the next is gathered.
 class TrajectoryWriter::Worker {
  public:
-  Worker(const std::filesystem::path& file, const World& world, double frames_per_second)
-      : databases_(databases_for(file, world.plan, frames_per_second)), thread_([this] { write_until_closed(); }) {}
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { close(); }
+  Worker(const std::filesystem::path& folder, TrajectoryFormat format, const World& world, double frames_per_second,
+         const TrajectoryMark& mark)
+      : plan_(world.plan), frames_(mark.frames) {
+    const auto open =
+        std::array{open_sqlite_trajectory, open_text_trajectory, open_hdf5_trajectory}.at(static_cast<size_t>(format));
+    for (const std::filesystem::path& file : trajectory_files(folder, format, world)) {
+      const size_t i = files_.size();
+      files_.push_back(open({file, plan_, frames_per_second, i == 0 ? std::nullopt : std::optional<uint32_t>(i - 1),
+                             mark.frames, i < mark.sizes.size() ? std::optional(mark.sizes[i]) : std::nullopt}));
+    }
+  }
 
   void push(Frame frame) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return queued_rows_ < kMostQueuedRows || failure_; });
-    rethrow();
-    queued_rows_ += frame.people.size() + 1;
-    queue_.push_back(std::move(frame));
-    changed_.notify_all();
+    gathered_rows_ += frame.people.bodies.size() + 1;
+    gathered_.push_back(std::move(frame));
+    if (gathered_rows_ >= kRowsInBatch || since_batch_.ms() > kLongestWaitMs) hand_over();
   }
 
-  void close() {
-    if (!thread_.joinable()) return;
-    {
-      const std::scoped_lock lock(mutex_);
-      closed_ = true;
-    }
-    changed_.notify_all();
-    thread_.join();
-  }
-
-  void rethrow() const {
-    if (failure_) std::rethrow_exception(failure_);
+  TrajectoryMark sync() {
+    hand_over();
+    writing_.get();
+    TrajectoryMark mark{frames_};
+    for (const auto& file : files_) mark.sizes.push_back(file->sync());
+    return mark;
   }
 
  private:
-  void write_until_closed() {
-    std::unique_lock lock(mutex_);
-    for (;;) {
-      changed_.wait(lock, [&] { return !queue_.empty() || closed_; });
-      if (queue_.empty()) return;
-      const std::vector<Frame> frames = std::exchange(queue_, {});
-      queued_rows_ = 0;
-      changed_.notify_all();
-      lock.unlock();
-      try {
-        for (Database& database : databases_) database.write(frames);
-        lock.lock();
-      } catch (...) {
-        lock.lock();
-        failure_ = std::current_exception();
-        changed_.notify_all();
-        return;
-      }
-    }
+  void hand_over() {
+    if (writing_.valid()) writing_.get();
+    writing_ = std::async(std::launch::async, [this, batch = std::exchange(gathered_, {})] { write(batch); });
+    gathered_rows_ = 0;
+    since_batch_.lap();
   }
 
-  std::vector<Database> databases_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::vector<Frame> queue_;
-  size_t queued_rows_ = 0;
-  bool closed_ = false;
-  std::exception_ptr failure_;
-  std::thread thread_;
+  void write(const std::vector<Frame>& batch) {
+    std::vector<std::vector<TrajectoryRow>> by_floor(files_.size() - 1);
+    for (const Frame& frame : batch) {
+      make_rows(frame, plan_, rows_);
+      files_[0]->add(frames_, rows_);
+      for (size_t i = 0; !by_floor.empty() && i < rows_.size(); ++i) by_floor[rows_[i].floor].push_back(rows_[i]);
+      for (size_t floor = 0; floor < by_floor.size(); ++floor) {
+        files_[floor + 1]->add(frames_, by_floor[floor]);
+        by_floor[floor].clear();
+      }
+      ++frames_;
+    }
+    for (const auto& file : files_) file->commit();
+  }
+
+  const Plan& plan_;
+  uint64_t frames_;
+  std::vector<std::unique_ptr<TrajectoryFile>> files_;
+  std::vector<TrajectoryRow> rows_;
+  std::vector<Frame> gathered_;
+  size_t gathered_rows_ = 0;
+  Stopwatch since_batch_;
+  std::future<void> writing_;  ///< Last, so that it is waited for before the rest goes.
 };
 
-TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& file, const World& world, double frames_per_second)
-    : worker_(std::make_unique<Worker>(file, world, frames_per_second)) {}
+TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& folder, TrajectoryFormat format, const World& world,
+                                   double frames_per_second, const TrajectoryMark& mark)
+    : worker_(std::make_unique<Worker>(folder, format, world, frames_per_second, mark)) {}
 
 TrajectoryWriter::~TrajectoryWriter() = default;
 
-void TrajectoryWriter::add_frame(std::vector<Person> people, double seconds_ago) {
-  worker_->push({std::move(people), seconds_ago});
+void TrajectoryWriter::add_frame(const Simulation& simulation, double seconds_ago) {
+  worker_->push({simulation.backend().save_people(), seconds_ago});
 }
 
-void TrajectoryWriter::finish() {
-  worker_->close();
-  worker_->rethrow();
-}
+TrajectoryMark TrajectoryWriter::sync() { return worker_->sync(); }
 
 }  // namespace crowdsim

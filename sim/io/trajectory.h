@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <filesystem>
 #include <memory>
 
@@ -6,19 +7,32 @@
 
 namespace crowdsim {
 
-/// Writes frames in JuPedSim's SQLite layout, version 2, on a thread of its own. The file only ever holds whole
-/// frames. Calls throw MachineError, also for a failure of an earlier frame.
+enum class TrajectoryFormat : uint8_t { kSqlite, kText, kHdf5 };
+/// In that order.
+inline constexpr std::array kTrajectoryFormats{"sqlite", "text", "hdf5"};
+
+/// How far a trajectory has come.
+struct TrajectoryMark {
+  uint64_t frames = 0;
+  std::vector<uint64_t> sizes{};  ///< Of its files. Empty if there are none yet.
+};
+
+/// trajectory.EXT with everyone, and with several floors a trajectory-floor-N.EXT for each.
+std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
+                                                    const World& world);
+
+/// Writes frames on a thread of its own. Calls throw MachineError, also for a failure of an earlier frame.
 class TrajectoryWriter {
  public:
-  /// With several floors, NAME.sqlite gets a column for the floor, and each has a NAME-floor-N.sqlite beside it. None
-  /// of them may exist.
-  TrajectoryWriter(const std::filesystem::path& file, const World& world, double frames_per_second);
+  /// Goes on from `mark`, and cuts existing files back to it. Throws InputError if they do not reach it.
+  TrajectoryWriter(const std::filesystem::path& folder, TrajectoryFormat format, const World& world,
+                   double frames_per_second, const TrajectoryMark& mark);
   ~TrajectoryWriter();
 
   /// The next frame shows people where they were `seconds_ago`, at most one step. Waits if the disk is far behind.
-  void add_frame(std::vector<Person> people, double seconds_ago);
-  /// Returns once everything is on disk.
-  void finish();
+  void add_frame(const Simulation& simulation, double seconds_ago);
+  /// Returns once all frames so far are on the disk.
+  TrajectoryMark sync();
 
  private:
   class Worker;

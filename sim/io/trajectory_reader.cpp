@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include <fstream>
-
 #include "sim/error.h"
+#include "sim/io/files.h"
 
 namespace crowdsim {
 namespace {
@@ -35,6 +34,8 @@ TrajectoryReader::TrajectoryReader(const fs::path& file) : file_(file) {
   sqlite3_open_v2(fs::absolute(file).c_str(), &opened, SQLITE_OPEN_READONLY, nullptr);
   connection_.reset(opened, sqlite3_close);
   sqlite3_busy_timeout(opened, 1000);
+  // A view in place of a table could compute for ever.
+  if (opened != nullptr) sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   query(opened, file, "SELECT key, value FROM metadata", [&](sqlite3_stmt* row) {
     if (text_of(row, 0) == "fps") frames_per_second_ = sqlite3_column_double(row, 1);
     if (text_of(row, 0) == "version" && sqlite3_column_int(row, 1) > 2)
@@ -89,12 +90,6 @@ std::vector<TrajectoryReader::Row> TrajectoryReader::frame(int64_t number) const
   return rows;
 }
 
-bool is_trajectory_file(const fs::path& file) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(file, ignored)) return false;
-  std::string start(15, ' ');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "SQLite format 3";
-}
+bool is_trajectory_file(const fs::path& file) { return start_of(file, 15) == "SQLite format 3"; }
 
 }  // namespace crowdsim

@@ -30,7 +30,10 @@ std::optional<Flow> flow_of(const std::vector<Passage>& passages) {
   return Flow{static_cast<double>(last - first) / (to - from), from, to};
 }
 
-Timeline::Timeline(const Simulation& simulation) : simulation_(simulation) { sample(); }
+Timeline::Timeline(const Simulation& simulation, std::vector<Sample> earlier)
+    : simulation_(simulation), samples_(std::move(earlier)) {
+  if (samples_.empty()) sample();
+}
 
 uint64_t Timeline::next_step() const {
   const uint64_t interval = simulation_.world().instruments.interval;

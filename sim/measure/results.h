@@ -48,8 +48,8 @@ class Timeline {
     std::vector<uint32_t> states;
   };
 
-  /// Takes the first sample.
-  explicit Timeline(const Simulation& simulation);
+  /// Takes the first sample, unless it goes on from `earlier` ones.
+  explicit Timeline(const Simulation& simulation, std::vector<Sample> earlier = {});
 
   /// The step at which the next sample is due.
   [[nodiscard]] uint64_t next_step() const;

@@ -12,6 +12,8 @@ namespace {
 constexpr float kLeastGain = 0.25F;  ///< m
 constexpr float kNewPlace = 3;       ///< m
 constexpr double kJamSquare = 10;    ///< m
+/// Past this, or one for each person, a new place replaces someone's oldest, so that a long run does not grow.
+constexpr size_t kPlacesInAll = 1'000'000;
 
 }  // namespace
 
@@ -20,17 +22,20 @@ bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
   const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
   const bool more_due = std::max(world.last_due, last_event) + kInterval > now.step;
   const uint64_t events = now.spawned + now.arrived;
-  const bool eventful = std::exchange(events_, events) != events || more_due;
-  if (eventful) places_.clear();
+  const bool eventful = std::exchange(memory_.events, events) != events || more_due;
+  if (eventful) memory_.places.clear();
   const bool moving = eventful || anyone_gained(simulation);
-  quiet_intervals_ = moving ? 0 : quiet_intervals_ + 1;
-  return quiet_intervals_ >= 2;
+  memory_.quiet_intervals = moving ? 0 : memory_.quiet_intervals + 1;
+  return memory_.quiet_intervals >= 2;
 }
 
 bool StallWatch::anyone_gained(const Simulation& simulation) {
   const State state = simulation.backend().save();
-  least_way_left_.resize(state.arrivals.size(), INFINITY);
-  places_.resize(state.arrivals.size());
+  memory_.least_way_left.resize(state.arrivals.size(), INFINITY);
+  memory_.places.resize(state.arrivals.size());
+  size_t remembered = 0;
+  for (const std::vector<Point>& places : memory_.places) remembered += places.size();
+  const bool forgets = remembered > std::max(kPlacesInAll, state.arrivals.size());
   // Those who wait at a door that limits flow are not stuck while it is saving up for them.
   bool gained =
       std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
@@ -39,16 +44,17 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
     gained = gained || (!conducts.empty() && simulation.world().script.awaits(conducts[state.minds[i].id],
                                                                               state.counters.step / kStepsPerTick));
     const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
-    float& least = least_way_left_[state.minds[i].id];
+    float& least = memory_.least_way_left[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
       least = static_cast<float>(*left);
       gained = true;
     }
     // A detour or an errand leads away from the goal.
     const Point p = position_of(state.bodies[i]);
-    std::vector<Point>& places = places_[state.minds[i].id];
+    std::vector<Point>& places = memory_.places[state.minds[i].id];
     if (std::ranges::all_of(places, [&](Point place) { return length(place - p) > kNewPlace; })) {
       gained = true;
+      if (forgets && !places.empty()) places.erase(places.begin());
       places.push_back(p);
     }
   }

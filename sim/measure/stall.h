@@ -20,17 +20,25 @@ class StallWatch {
  public:
   static constexpr int kInterval = 30 * kStepsPerSecond;
 
+  struct Memory {
+    uint64_t events = 0;
+    int32_t quiet_intervals = 0;
+    // Per id.
+    std::vector<float> least_way_left;
+    std::vector<std::vector<Point>> places;
+  };
+
+  StallWatch() = default;
+  explicit StallWatch(Memory memory) : memory_(std::move(memory)) {}
+  [[nodiscard]] const Memory& memory() const { return memory_; }
+
   /// Call it whenever the step count is a multiple of kInterval. It reads the crowd only while nobody arrives.
   bool stalled(const Simulation& simulation, const Statistics& now);
 
  private:
   bool anyone_gained(const Simulation& simulation);
 
-  uint64_t events_ = 0;
-  int quiet_intervals_ = 0;
-  // Per id.
-  std::vector<float> least_way_left_;
-  std::vector<std::vector<Point>> places_;
+  Memory memory_;
 };
 
 /// The five most crowded places, largest first.

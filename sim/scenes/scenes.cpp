@@ -9,6 +9,7 @@
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/error.h"
+#include "sim/import/import.h"
 #include "sim/io/files.h"
 #include "sim/io/scenario_file.h"
 #include "sim/io/trajectory_reader.h"
@@ -51,12 +52,18 @@ std::string written_text(const std::string& name) {
   if (!fs::exists(name, ignored) && name.find_first_of("./") == std::string::npos) {
     throw InputError("there is no such file, and " + unknown("built-in scene", name, built_in_names()));
   }
-  if (fs::path(name).extension() == ".wkt" || fs::path(name).extension() == ".map") {
-    throw InputError(name, "this is a plan; a scenario names it under [world] as 'file', and adds exits and crowds");
-  }
   if (is_trajectory_file(name))
     throw InputError(name, "this is a trajectory file, which only the window and 'render' replay");
   return read_text(name, kLargestScenarioFile);
+}
+
+ScenarioSource plan_source(const PlanRequest& request, PlanFormat format) {
+  if (!is_converted(format)) {
+    static_cast<void>(read_wkt(request, format));  // for a message that names no scenario
+    return {"version = 1\n\n[world]\nfile = " + toml_string(request.file.filename()) + "\n"};
+  }
+  const Draft draft = import_plan(request, format);
+  return {draft.toml(), draft.notes};
 }
 
 }  // namespace
@@ -71,24 +78,37 @@ std::vector<std::string> built_in_names() {
 
 bool grows_with_crowd(const std::string& file_or_name) { return find_generator(file_or_name) != nullptr; }
 
-std::optional<std::string> scenario_text(const std::string& file_or_name, const Overrides& overrides) {
+bool is_built_in(const std::string& file_or_name) { return std::ranges::count(built_in_names(), file_or_name) > 0; }
+
+ScenarioSource scenario_source(const std::string& file_or_name, const Overrides& overrides) {
+  const PlanRequest request{file_or_name, overrides.plan};
+  if (const auto format = is_built_in(file_or_name) ? std::nullopt : plan_format_of(file_or_name))
+    return plan_source(request, *format);
+  if (overrides.plan != PlanOptions{}) {
+    throw InputError(request.spelled(overrides.plan),
+                     "this is for a plan that is opened by itself; a scenario has keys for it beside 'file'");
+  }
   const Generator* generator = find_generator(file_or_name);
-  if (generator == nullptr) return written_text(file_or_name);
+  if (generator == nullptr) return {written_text(file_or_name)};
   const uint64_t people = overrides.agents.value_or(generator->people);
   require_room(people, people_that_fit_host(), "memory");
   if (generator->write == nullptr) return {};
-  return generator->write(people, overrides.seed.value_or(Scenario{}.seed));
+  return {generator->write(people, overrides.seed.value_or(Scenario{}.seed))};
 }
 
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides) {
-  return scenario_from(scenario_text(file_or_name, overrides), file_or_name, overrides);
+  return scenario_from(scenario_source(file_or_name, overrides), file_or_name, overrides);
 }
 
-Scenario scenario_from(const std::optional<std::string>& text, const std::string& file_or_name,
-                       const Overrides& overrides) {
+Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_name, const Overrides& overrides) {
+  const std::optional<std::string>& text = source.text;
+  // The lines that a message names are then those that 'crowdsim import' writes.
+  const bool imported = !is_built_in(file_or_name) && plan_format_of(file_or_name);
   Scenario scenario =
-      text ? parse_scenario(*text, file_or_name, overrides.model)
+      text ? parse_scenario(*text, imported ? file_or_name + " (as imported)" : file_or_name, overrides.model)
            : plaza(overrides.agents.value_or(kGenerators.front().people), overrides.seed.value_or(Scenario{}.seed));
+  if (text) scenario.name = file_or_name;
+  scenario.warnings.insert(scenario.warnings.begin(), source.warnings.begin(), source.warnings.end());
   if (!text && overrides.model) scenario.model = {{*overrides.model}, {}};
   scenario.seed = overrides.seed.value_or(scenario.seed);
   if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;

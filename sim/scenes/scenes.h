@@ -21,12 +21,18 @@ std::string flock(uint64_t people);
 
 std::vector<std::string> built_in_names();
 
-/// The text of a scenario file or a built-in scene, before any override but those that shape a scene's plan. Nothing
-/// for the plaza, which lists millions of people. Throws InputError.
-std::optional<std::string> scenario_text(const std::string& file_or_name, const Overrides& overrides);
-/// What load_scenario() makes of that text.
-Scenario scenario_from(const std::optional<std::string>& text, const std::string& file_or_name,
-                       const Overrides& overrides);
+bool is_built_in(const std::string& file_or_name);
+
+struct ScenarioSource {
+  std::optional<std::string> text;  ///< Nothing for the plaza, which lists millions of people.
+  std::vector<std::string> warnings{};
+};
+
+/// A scenario file, a plan or a built-in scene as TOML, before any override but those that shape a plan.
+/// Throws InputError.
+ScenarioSource scenario_source(const std::string& file_or_name, const Overrides& overrides);
+/// What load_scenario() makes of it.
+Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_name, const Overrides& overrides);
 
 /// Whether the plan of this scene is made to fit the number of people.
 bool grows_with_crowd(const std::string& file_or_name);

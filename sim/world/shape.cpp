@@ -132,6 +132,12 @@ bool Shape::contains(Position p) const {
 
 double Shape::area() const { return area_of(geometry_.get()); }
 
+double Shape::perimeter() const {
+  double length = 0;
+  GEOSLength_r(geos(), geometry_.get(), &length);
+  return length;
+}
+
 size_t Shape::parts() const { return polygons_of(geometry_).size(); }
 
 std::pair<Position, Position> Shape::bounds() const {

@@ -50,6 +50,7 @@ class Shape {
   [[nodiscard]] bool contains(Position p) const;
   [[nodiscard]] bool empty() const { return parts() == 0; }
   [[nodiscard]] double area() const;
+  [[nodiscard]] double perimeter() const;
   [[nodiscard]] size_t parts() const;
   /// The low and high corners of the bounding box.
   [[nodiscard]] std::pair<Position, Position> bounds() const;

@@ -130,7 +130,8 @@ World::World(const Scenario& scenario, Processor& processor)
       goals(scenario),
       script(scenario),
       route_cell(scenario.route_cell),
-      ground(scenario.ground) {
+      ground(scenario.ground),
+      warnings(scenario.warnings) {
   if (ground) static_cast<void>(plan.level_named(ground->floor));
   if (scenario.periodic) {
     if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "sim/core/text.h"
+#include "sim/import/draft.h"
 #include "sim/io/scenario_file.h"
 #include "sim/model/models.h"
 #include "sim/scenes/scenes.h"
@@ -13,6 +14,8 @@
 
 namespace crowdsim::cli {
 namespace {
+
+constexpr const char* kPlanGroup = "Reading a plan";
 
 /// CLI11 alone would read "010" as eight, "-1" as a huge count and "nan" as within any range.
 template <class Number>
@@ -83,14 +86,41 @@ void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& opti
   app.add_option("--json", json, "Save the results")->type_name("FILE");
 }
 
+void add_plan(CLI::App& app, PlanOptions& plan) {
+  const std::array kinds{"outline the floor", "block it",   "hold the lines of walls",
+                         "hold doors",        "hold exits", "hold the areas where people start",
+                         "are to be left out"};
+  std::vector options{
+      add_number(app, "--scale", plan.scale, kSmallestScale, kLargestScale,
+                 "Metres in a unit of a drawing, or in a pixel"),
+      add_number(app, "--wall-thickness", plan.wall_thickness, kThinnestWall, kWidestGap,
+                 "Of a wall's line, in metres (0.02)"),
+      add_number(app, "--gap", plan.gap, 0.0, kWidestGap, "The widest gap in the outline to close, in metres")};
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    const std::string role = kLayerRoles.at(i);
+    const auto set = [role, &plan](const std::vector<std::string>& patterns) { plan.layers[role] = patterns; };
+    options.push_back(
+        app.add_option_function<std::vector<std::string>>("--" + role, set, fmt::format("Layers that {}", kinds.at(i)))
+            ->type_name("PATTERN")
+            ->allow_extra_args(false));
+  }
+  for (CLI::Option* option : options) option->group(kPlanGroup);
+}
+
+void add_output(CLI::App& app, const std::string& flag, OutputOptions& output, const std::string& help) {
+  app.add_option(flag, output.file, help)->type_name("FILE");
+  app.add_flag("--overwrite", output.overwrite, "Replace FILE");
+}
+
 CLI::Option* add_setup(CLI::App& app, engine::Setup& setup) {
   add_compute(app, setup.compute);
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "Replaces the scenario's seed");
   add_number<uint64_t>(app, "--agents", setup.overrides.agents, 1, INT64_MAX, "Scales the crowds to this many people");
   add_model(app, setup.overrides);
+  add_plan(app, setup.overrides.plan);
   return app
       .add_option("scenario", setup.scenario,
-                  fmt::format("A TOML file, or a built-in scene: {}", fmt::join(built_in_names(), ", ")))
+                  fmt::format("A TOML file, a plan, or a built-in scene: {}", fmt::join(built_in_names(), ", ")))
       ->type_name("");
 }
 
@@ -99,6 +129,14 @@ void add_run(CLI::App& app, RunOptions& options) {
   add_number(app, "--until", options.until, 0.0, kLatestTime, "Stop after this many simulated seconds");
   add_number<double>(app, "--fps", options.frames_per_second, 0, kStepsPerSecond,
                      "Trajectory frames per second (10; 0 for none)");
+  using enum TrajectoryFormat;
+  add_choice<std::optional<TrajectoryFormat>>(app, "--format", options.format,
+                                              {kTrajectoryFormats.begin(), kTrajectoryFormats.end()},
+                                              {kSqlite, kText, kHdf5}, "Of the trajectory (sqlite)");
+  app.add_option("--resume", options.resume, "Go on from where a run of this scenario stopped")
+      ->type_name("CHECKPOINT");
+  add_number(app, "--checkpoint-every", options.checkpoint_every, 0.0, 1e9,
+             "Seconds on the clock between checkpoints (60)");
   app.add_flag("--overwrite", options.overwrite, "Replace the results of an earlier run in DIR");
 }
 
@@ -176,7 +214,7 @@ void add_window(CLI::App& app, engine::AppOptions& options, CLI::Option* bench) 
         app.add_option("--trace", options.trace, "At the end, save the last frames' stages for Perfetto")
             ->type_name("FILE"),
         add_number<size_t>(app, "--history", options.history_mb, 0, 1 << 20, "Megabytes for going back in time (1024)"),
-        add_number(app, "--scale", options.scale, 0.5, 4.0, "The size of text and panels (the monitor's)")}) {
+        add_number(app, "--ui-scale", options.scale, 0.5, 4.0, "The size of text and panels (the monitor's)")}) {
     option->excludes(bench)->group("Window");
   }
 }
@@ -200,6 +238,7 @@ Status dispatch(int argc, char** argv) {
   std::string validation_json;
   std::string query_file;
   RenderOptions render_options;
+  OutputOptions output;
 
   CLI::App app(
       "Simulates crowds. With no subcommand, opens the scenario (city), a plan or a trajectory file in a window.",
@@ -218,8 +257,15 @@ Status dispatch(int argc, char** argv) {
   add_setup(render_command, setup)->required();
   add_render(render_command, render_options);
   add_view(render_command, drawing);
-  CLI::App& check_command = *app.add_subcommand("check", "Say what a scenario or a WKT plan holds, or what is wrong");
+  CLI::App& check_command = *app.add_subcommand("check", "Say what a scenario or a plan holds, or what is wrong");
   add_setup(check_command, setup)->required();
+  add_output(check_command, "--picture", output, "Draw what was understood, as a PNG file");
+  CLI::App& import_command = *app.add_subcommand("import", "Make a scenario file of another program's plan");
+  import_command.add_option("plan", setup.scenario, "A DXF, GeoJSON, Vadere, PNG, JPEG, WKT or grid map file")
+      ->required()
+      ->type_name("");
+  add_output(import_command, "--out", output, "The scenario file (the plan's name with .toml, here)");
+  add_plan(import_command, setup.overrides.plan);
   CLI::App& validate_command =
       *app.add_subcommand("validate", "Run the verification tests, and compare with experiments");
   add_validate(validate_command, setup, validation, validation_json);
@@ -241,14 +287,15 @@ Status dispatch(int argc, char** argv) {
   }
   if (!app.get_subcommands().empty()) {
     for (const CLI::Option* option : app.parse_order()) {
-      if (option != own_scenario && option->get_group() == "Options") continue;
+      if (option != own_scenario && (option->get_group() == "Options" || option->get_group() == kPlanGroup)) continue;
       throw InputError(fmt::format("'{}' does not take {}", app.get_subcommands().front()->get_name(),
                                    option == own_scenario ? in_quotes(option->results().front()) : option->get_name()));
     }
   }
   if (run_command) return run(setup, run_options);
   if (render_command) return render_to_file(setup, render_options, drawing);
-  if (check_command) return check(setup);
+  if (check_command) return check(setup, output);
+  if (import_command) return import_file(setup, output);
   if (validate_command) {
     validation.compute = setup.compute;
     validation.overrides = setup.overrides;

@@ -3,25 +3,18 @@
 #include <algorithm>
 #include <set>
 
+#include <utility>
+#include "render/survey.h"
 #include "sim/core/text.h"
+#include "sim/import/import.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
+#include "sim/io/image_rows.h"
+#include "sim/world/reach.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/report.h"
 
 namespace crowdsim::cli {
 namespace {
-
-/// By its name or by its first word.
-bool is_plan_file(const std::filesystem::path& file) {
-  std::error_code ignored;
-  if (file.extension() == ".wkt") return true;
-  if (file.extension() == ".toml" || !std::filesystem::is_regular_file(file, ignored)) return false;
-  const std::string text = read_text(file);
-  std::string start = text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()), 20);
-  std::ranges::transform(start, start.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  return start.starts_with("POLYGON") || start.starts_with("MULTIPOLYGON") || start.starts_with("GEOMETRYCOLLECTION");
-}
 
 void print_plan(const Plan& plan) {
   const Position low = plan.low();
@@ -107,19 +100,38 @@ void print_world(const World& world) {
   fmt::print("\n");
 }
 
+/// Before the routes are solved, so that it can show why they fail.
+void draw(const Scenario& scenario, const std::string& file) {
+  const Plan plan(scenario);
+  const std::vector<Shape> unreachable = unreachable_parts(scenario, plan);
+  render::save_survey(file, scenario, plan, unreachable);
+  double area = 0;
+  for (const Shape& part : unreachable) area += part.area();
+  fmt::print("saved {}; {}: {:.1f} m2\n", file,
+             scenario.exits.empty() ? "cut off from the largest part" : "with no way to an exit", area);
+}
+
 }  // namespace
 
-Status check(const engine::Setup& setup) {
-  if (is_grid_map(setup.scenario)) {
-    print_plan(Plan({GridMap(read_text(setup.scenario), setup.scenario).wkt(), setup.scenario}));
+Status check(const engine::Setup& setup, const OutputOptions& picture) {
+  if (!picture.file.empty()) {
+    if (extension_of(picture.file) != ".png")
+      throw InputError("--picture", in_quotes(picture.file) + " must end in .png");
+    std::error_code ignored;
+    if (std::filesystem::equivalent(picture.file, setup.scenario, ignored))
+      throw InputError(picture.file, "this is the plan itself");
+    require_free(picture.file, picture.overwrite);
+  }
+  Scenario scenario = load_scenario(setup.scenario, setup.overrides);
+  print_warnings(std::exchange(scenario.warnings, {}));
+  if (!picture.file.empty()) draw(scenario, picture.file);
+  if (scenario.ground) static_cast<void>(size_of_ground_image(scenario.ground->image.value));
+  if (scenario.crowds.empty() && scenario.exits.empty() && plan_format_of(setup.scenario)) {
+    print_plan(Plan(scenario));
     return kDone;
   }
-  if (is_plan_file(setup.scenario)) {
-    print_plan(Plan({read_text(setup.scenario), setup.scenario}));
-    return kDone;
-  }
-  const Simulation simulation = setup.load();
-  print_warnings(simulation.world());
+  const Simulation simulation(scenario, setup.compute);
+  print_warnings(simulation.world().warnings);
   fmt::print("{}: model {}, seed {}\n", simulation.world().name, simulation.model().name.value,
              simulation.world().seed);
   print_world(simulation.world());

@@ -1,6 +1,7 @@
 // One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
 #pragma once
 #include "engine/app.h"
+#include "sim/io/trajectory.h"
 #include "tools/validation/suite.h"
 
 namespace crowdsim::cli {
@@ -10,7 +11,16 @@ enum Status { kDone = 0, kFailedCheck = 1, kBadInput = 2, kMachineFailed = 3 };
 struct RunOptions {
   std::string out;
   std::optional<double> until;
-  double frames_per_second = 10;
+  std::optional<double> frames_per_second;
+  std::optional<TrajectoryFormat> format;
+  std::string resume;
+  double checkpoint_every = 60;  ///< Seconds on the clock.
+  bool overwrite = false;
+};
+
+/// A file that a command writes.
+struct OutputOptions {
+  std::string file;
   bool overwrite = false;
 };
 
@@ -39,7 +49,8 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
 /// The scenario is a grid map, or empty.
 Status bench_navigation(const engine::Setup& setup, const BenchOptions& options);
 Status paths(const std::string& map_file, const std::string& query_file, const Compute& compute);
-Status check(const engine::Setup& setup);
+Status check(const engine::Setup& setup, const OutputOptions& picture);
+Status import_file(const engine::Setup& setup, const OutputOptions& output);
 /// `json` may be empty.
 Status validate(const validation::Options& options, const std::string& json);
 Status devices(const Compute& compute);

@@ -10,8 +10,8 @@
 
 namespace crowdsim::cli {
 
-void print_warnings(const World& world) {
-  for (const std::string& warning : world.warnings) fmt::print(stderr, "warning: {}\n", warning);
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 
 void announce(const Simulation& simulation, const Compute& asked) {
@@ -19,7 +19,7 @@ void announce(const Simulation& simulation, const Compute& asked) {
   const bool fell_back = asked.device == Compute::Device::kAuto && !backend.is_cuda();
   fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
              fell_back ? ", because " + why_no_gpu() : "");
-  print_warnings(simulation.world());
+  print_warnings(simulation.world().warnings);
 }
 
 std::string hash_text(const Simulation& simulation) { return fmt::format("{:016x}", simulation.state_hash()); }

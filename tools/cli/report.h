@@ -10,7 +10,7 @@ namespace crowdsim::cli {
 /// The version of the JSON files' layout.
 inline constexpr int kJsonFormat = 1;
 
-void print_warnings(const World& world);
+void print_warnings(const std::vector<std::string>& warnings);
 /// Says on standard error which back end was taken, and prints the world's warnings.
 void announce(const Simulation& simulation, const Compute& asked);
 

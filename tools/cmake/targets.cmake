@@ -9,7 +9,7 @@ target_compile_options(crowdsim_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-Wall,-Wextra>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 warns falsely inside std::string's operator+.
-  target_compile_options(crowdsim_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  target_compile_options(crowdsim_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")
 endif()
 if(CROWDSIM_WERROR)
   target_compile_options(crowdsim_options INTERFACE
@@ -20,6 +20,13 @@ if(CROWDSIM_SANITIZE)
   target_compile_options(crowdsim_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
   target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
 endif()
+
+# Parsing the libraries' headers takes about as long as compiling the rest. Further ones may follow the target.
+function(crowdsim_precompile target)
+  foreach(header algorithm array cmath filesystem functional map memory optional set span string vector fmt/format.h ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
 
 # Compiles the files that match `pattern` into `target`, as the result of crowdsim::`function`().
 function(crowdsim_embed target function pattern)

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "sim/core/limits.h"
+#include "sim/core/text.h"
+#include "sim/import/drawing.h"
+#include "sim/import/dxf_survey.h"
+#include "sim/import/gdal.h"
+#include "sim/io/encoding.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr const char* kMemoryFile = "/vsimem/crowdsim.dxf";
+
+Path path_of(OGRGeometryH line) {
+  Path path(CROWDSIM_GDAL(OGR_G_GetPointCount)(line));
+  if (!path.empty())
+    CROWDSIM_GDAL(OGR_G_GetPoints)(line, &path[0].x, sizeof(Position), &path[0].y, sizeof(Position), nullptr, 0);
+  for (const Position p : path) {
+    if (!(std::abs(p.x) < 1e15 && std::abs(p.y) < 1e15)) throw InputError("a coordinate is out of range");
+  }
+  return path;
+}
+
+void add_figures(OGRGeometryH geometry, std::vector<Figure>& figures) {
+  const OGRwkbGeometryType type = CROWDSIM_GDAL(OGR_GT_Flatten)(CROWDSIM_GDAL(OGR_G_GetGeometryType)(geometry));
+  if (CROWDSIM_GDAL(OGR_G_IsEmpty)(geometry) != 0) return;
+  if (type == wkbPoint) return figures.push_back({Figure::Kind::kPoint, {path_of(geometry)}});
+  if (type == wkbLineString) return figures.push_back(figure_along(path_of(geometry)));
+  const bool is_area = type == wkbPolygon || type == wkbTriangle;
+  if (is_area) figures.push_back({Figure::Kind::kArea, {}});
+  for (int i = 0; i < CROWDSIM_GDAL(OGR_G_GetGeometryCount)(geometry); ++i) {
+    OGRGeometryH member = CROWDSIM_GDAL(OGR_G_GetGeometryRef)(geometry, i);
+    if (is_area) {
+      figures.back().paths.push_back(figure_along(path_of(member)).paths[0]);
+    } else {
+      add_figures(member, figures);
+    }
+  }
+}
+
+/// GDAL gives what is off or frozen a colour of #rrggbb00.
+bool is_hidden(OGRFeatureH feature) {
+  const char* given = CROWDSIM_GDAL(OGR_F_GetStyleString)(feature);
+  const std::string_view style = given == nullptr ? "" : given;
+  const size_t colour = style.rfind("c:#");
+  return colour != std::string_view::npos && style.substr(std::min(colour + 9, style.size()), 2) == "00";
+}
+
+void add_feature(OGRFeatureH feature, Drawing& drawing) {
+  const auto field = [&](const char* name) -> std::string {
+    const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, name);
+    return index < 0 ? "" : as_utf8(CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature, index));
+  };
+  const std::string classes = field("SubClasses");
+  const auto is = [&](const char* kind) { return classes.find(kind) != std::string::npos; };
+  OGRGeometryH geometry = CROWDSIM_GDAL(OGR_F_GetGeometryRef)(feature);
+  if (geometry == nullptr || field("PaperSpace") == "1" || is("Dimension") || is("Leader")) return;
+  std::vector<Figure>& figures = drawing.layer(field("Layer"), is_hidden(feature)).figures;
+  const size_t first = figures.size();
+  add_figures(geometry, figures);
+  for (size_t i = first; i < figures.size(); ++i) {
+    figures[i].is_arc = is("AcDbArc") || is("AcDbEllipse");
+    if (figures[i].kind == Figure::Kind::kPoint) figures[i].text = field("Text");
+  }
+}
+
+}  // namespace
+
+Drawing read_dxf(const std::string& bytes) {
+  DxfSurvey survey = survey_dxf(bytes);
+  Drawing drawing;
+  drawing.unit = survey.unit;
+  drawing.notes = std::move(survey.notes);
+
+  static std::mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
+  const GdalScope scope;
+  CROWDSIM_GDAL(GDALAllRegister)();
+  const auto set = CROWDSIM_GDAL(CPLSetThreadLocalConfigOption);
+  set("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE");
+  set("DXF_FEATURE_LIMIT_PER_BLOCK", "-1");
+  set("DXF_ENCODING", is_utf8(bytes) ? "UTF-8" : nullptr);
+  // GDAL only reads these bytes.
+  auto* data = reinterpret_cast<GByte*>(const_cast<char*>(bytes.data()));
+  CROWDSIM_GDAL(VSIFCloseL)(CROWDSIM_GDAL(VSIFileFromMemBuffer)(kMemoryFile, data, bytes.size(), 0));
+  const std::array<const char*, 2> drivers{"DXF", nullptr};
+  const std::shared_ptr<void> file(
+      CROWDSIM_GDAL(GDALOpenEx)(kMemoryFile, GDAL_OF_VECTOR, drivers.data(), nullptr, nullptr), [](void* opened) {
+        if (opened != nullptr) CROWDSIM_GDAL(GDALClose)(opened);
+        CROWDSIM_GDAL(VSIUnlink)(kMemoryFile);
+      });
+  OGRLayerH entities = file ? CROWDSIM_GDAL(GDALDatasetGetLayer)(file.get(), 0) : nullptr;
+  while (entities != nullptr) {
+    const std::unique_ptr<void, void (*)(void*)> feature(CROWDSIM_GDAL(OGR_L_GetNextFeature)(entities),
+                                                         CROWDSIM_GDAL(OGR_F_Destroy));
+    if (!feature) break;
+    add_feature(feature.get(), drawing);
+  }
+  if (entities == nullptr || scope.failed()) {
+    std::string cause = scope.first_error();
+    if (const size_t name = cause.find(kMemoryFile); name != std::string::npos)
+      cause.replace(name, std::strlen(kMemoryFile), "the file");
+    throw InputError("GDAL cannot read it as DXF" + (cause.empty() ? "" : ": " + cause));
+  }
+  return drawing;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,183 @@
+#include "sim/import/floor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/text.h"
+
+namespace crowdsim {
+namespace {
+
+using Kind = Figure::Kind;
+
+constexpr double kLineWidth = 0.02;
+/// Curves come as many short lines, and each costs time in every step.
+constexpr double kTolerance = 0.002;
+constexpr std::array kGaps{0.05, 0.25, 1.25, 2.5, 4.0};
+
+double distance(Position a, Position b) { return std::hypot(a.x - b.x, a.y - b.y); }
+
+Shape stroke_of(const Figure& figure, double width) {
+  Path path = figure.paths[0];
+  if (figure.kind == Kind::kOutline) path.push_back(path[0]);
+  return Shape::stroke(path, width);
+}
+
+/// Closes polylines whose ends nearly meet, and drops labels.
+void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
+  std::erase_if(figures, [](const Figure& figure) { return figure.kind == Kind::kPoint; });
+  for (Figure& figure : figures) {
+    Path& path = figure.paths[0];
+    Box box;
+    box.add(figure);
+    if (figure.kind == Kind::kLine && path.size() > 3 &&
+        distance(path[0], path.back()) < std::min(gap, box.size() / 4)) {
+      figure.kind = Kind::kOutline;
+      ++closed;
+    }
+    if (figure.kind == Kind::kOutline && path.size() > 16) path = simplified(path, kTolerance);
+  }
+}
+
+/// All that `barrier` surrounds once its gaps are closed, itself included.
+Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
+  const Shape solid = barrier.filled();
+  const auto closing = [&](double width) { return solid.offset(width / 2).filled().offset(-width / 2); };
+  if (gap) return *gap > 0 ? closing(*gap) : solid;
+  const double most = closing(kGaps.back()).area();
+  if (const Shape hull = solid.hull();
+      most < 0.2 * hull.area() && most < 3 * solid.area() + 0.02 * hull.area() && solid.area() < 2 * barrier.area()) {
+    notes.push_back(fmt::format(
+        "guessed that the floor is all that lies between the lines, which leave gaps of over {} m", kGaps.back()));
+    return hull;
+  }
+  if (solid.area() >= 0.97 * most) return solid;
+  for (const double width : kGaps) {
+    Shape outline = closing(width);
+    if (outline.area() < 0.97 * most) continue;
+    notes.push_back(fmt::format("repaired the outline by closing gaps of up to {} m", width));
+    return outline;
+  }
+  return solid;
+}
+
+class Finder {
+ public:
+  Finder(Roles& roles, const PlanOptions& options, std::vector<std::string>& notes)
+      : roles_(roles), options_(options), width_(options.wall_thickness.value_or(kLineWidth)), notes_(notes) {}
+
+  FoundFloor run() {
+    size_t closed = 0;
+    for (const char* role : {"walkable", "obstacles", "exits", "crowds"}) tidy_unless_points(role, closed);
+    for (const char* role : {"walls", "doors"}) tidy(roles_[role], 0, closed);
+    const Shape walls = walls_of();
+    const Shape outline = roles_["walkable"].empty() ? outline_of(walls) : walkable();
+    std::vector<Shape> blocked{opened(walls)};
+    for (const Figure& figure : roles_["obstacles"]) blocked.push_back(area_of(figure, width_, repairs_));
+    FoundFloor found{without_scraps(outline.difference(Shape::united(blocked)), notes_)};
+    if (roles_["walkable"].empty()) found.openings = openings_in(outline, found.floor);
+    if (closed > 0)
+      notes_.push_back(fmt::format("repaired {} whose ends did not quite meet", count_of(closed, "outline")));
+    if (repairs_ > 0) notes_.push_back(fmt::format("repaired {} with crossing edges", count_of(repairs_, "outline")));
+    return found;
+  }
+
+ private:
+  void tidy_unless_points(const std::string& role, size_t& closed) {
+    std::vector<Figure>& figures = roles_[role];
+    // Beside drawn exits a point is a label; alone it is an exit.
+    if (role == "exits" && std::ranges::all_of(figures, [](const Figure& f) { return f.kind == Kind::kPoint; })) return;
+    tidy(figures, options_.gap.value_or(0.25), closed);
+  }
+
+  Shape walls_of() {
+    std::vector<Shape> parts;
+    for (const Figure& figure : roles_["walls"])
+      parts.push_back(figure.kind == Kind::kArea ? area_of(figure, width_, repairs_) : stroke_of(figure, width_));
+    return Shape::united(parts);
+  }
+
+  /// A door that is drawn as a leaf and its swing stands in a gap already, and does not lie along the wall.
+  [[nodiscard]] bool doors_are_symbols() const { return std::ranges::any_of(roles_["doors"], &Figure::is_arc); }
+
+  Shape opened(const Shape& walls) {
+    if (doors_are_symbols()) return walls;
+    std::vector<Shape> cuts;
+    for (const Figure& door : roles_["doors"]) {
+      const Path& path = door.paths[0];
+      if (door.kind != Kind::kLine) {
+        cuts.push_back(area_of(door, width_, repairs_).offset(width_));
+        continue;
+      }
+      const double length = distance(path[0], path.back());
+      const double cut = width_ + 0.04;
+      if (length <= 2 * cut) continue;
+      // Shortened, so that it spares the walls that it ends on.
+      const Position in{(path.back().x - path[0].x) / length * cut, (path.back().y - path[0].y) / length * cut};
+      cuts.push_back(
+          Shape::stroke({{path[0].x + in.x, path[0].y + in.y}, {path.back().x - in.x, path.back().y - in.y}}, cut));
+    }
+    return cuts.empty() ? walls : walls.difference(Shape::united(cuts));
+  }
+
+  Shape outline_of(const Shape& walls) {
+    std::vector<Shape> barrier{walls};
+    if (!doors_are_symbols()) {
+      for (const Figure& door : roles_["doors"]) barrier.push_back(stroke_of(door, width_));
+    }
+    return enclosed_by(Shape::united(barrier), options_.gap, notes_);
+  }
+
+  Shape walkable() {
+    std::vector<Shape> areas;
+    std::vector<Shape> lines;
+    double sum = 0;
+    for (const Figure& figure : roles_["walkable"]) {
+      (figure.kind == Kind::kLine ? lines : areas).push_back(area_of(figure, kLineWidth, repairs_));
+      if (figure.kind != Kind::kLine) sum += areas.back().area();
+    }
+    Shape floor = Shape::united(areas);
+    if (sum > 1.001 * floor.area())
+      notes_.emplace_back("united walkable outlines that overlap; one that lies inside another is no obstacle");
+    if (lines.empty()) return floor;
+    const Shape loose = Shape::united(lines);
+    const Shape inside =
+        (floor.empty() ? enclosed_by(loose, options_.gap, notes_) : loose.filled()).offset(-kLineWidth / 2);
+    notes_.push_back(fmt::format(
+        fmt::runtime(inside.area() < 1 ? "ignored {} on the walkable layer" : "repaired the floor's outline from {}"),
+        count_of(lines.size(), "loose line")));
+    return inside.area() < 1 ? floor : Shape::united({floor, inside});
+  }
+
+  /// Where the floor reaches the outline, no wall stands.
+  [[nodiscard]] std::vector<Shape> openings_in(const Shape& outline, const Shape& floor) const {
+    constexpr double kNarrowest = 0.6;
+    const double depth = width_ / 4;
+    std::vector<Shape> openings;
+    for (const Shape& strip : floor.difference(outline.offset(-depth)).split()) {
+      if (strip.area() > kNarrowest * depth)
+        openings.push_back(floor.parts_touching(strip).intersection(strip.offset(0.3)));
+    }
+    return openings;
+  }
+
+  Roles& roles_;
+  const PlanOptions& options_;
+  double width_;
+  std::vector<std::string>& notes_;
+  size_t repairs_ = 0;
+};
+
+}  // namespace
+
+Shape area_of(const Figure& figure, double width, size_t& repairs) {
+  if (figure.kind == Kind::kPoint) return Shape::stroke({figure.paths[0][0], figure.paths[0][0]}, width);
+  return figure.kind == Kind::kLine ? stroke_of(figure, width) : Shape::mended(figure.paths, repairs);
+}
+
+FoundFloor find_floor(Roles& roles, const PlanOptions& options, std::vector<std::string>& notes) {
+  return Finder(roles, options, notes).run();
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,83 @@
+#include "sim/import/import.h"
+
+#include <map>
+
+#include "sim/core/text.h"
+#include "sim/import/drawing.h"
+#include "sim/import/json.h"
+#include "sim/import/picture.h"
+#include "sim/import/vadere.h"
+#include "sim/io/encoding.h"
+#include "sim/io/files.h"
+#include "sim/io/grid_map.h"
+#include "sim/world/wkt_text.h"
+
+namespace crowdsim {
+namespace {
+
+std::optional<PlanFormat> format_by_start(const std::filesystem::path& file) {
+  std::string start = start_of(file, 4096);
+  if (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8\xFF")) return PlanFormat::kPicture;
+  std::erase(start, '\0');  // as good as decoding UTF-16, for this
+  const auto holds = [&](const char* word) { return start.find(word) != std::string::npos; };
+  const size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFE\xFF");
+  if (first == std::string::npos || start.starts_with("SQLite")) return {};
+  if (start[first] == '{')
+    return holds("\"release\"") || holds("\"processWriters\"") || holds("\"scenario\"") ? PlanFormat::kVadere
+                                                                                        : PlanFormat::kGeoJson;
+  if (start[first] == '0' && holds("SECTION")) return PlanFormat::kDxf;
+  if (!holds("version") && holds_wkt(start)) return PlanFormat::kWkt;
+  return {};
+}
+
+Draft read_as(PlanFormat format, const PlanRequest& request, const std::string& text) {
+  if (format == PlanFormat::kDxf) return interpret(read_dxf(text), request);
+  if (format == PlanFormat::kVadere) return read_vadere(parse_json(text));
+  return interpret(read_geojson(parse_json(text), request.options.scale.has_value()), request);
+}
+
+void require_fitting_options(const PlanRequest& request, PlanFormat format) {
+  if (format == PlanFormat::kDxf || format == PlanFormat::kGeoJson) return;
+  PlanOptions unused = request.options;
+  if (format == PlanFormat::kPicture) unused.scale.reset();
+  if (unused != PlanOptions{})
+    throw InputError(request.file.string(), "this kind of plan does not take " + request.spelled(unused));
+}
+
+}  // namespace
+
+std::optional<PlanFormat> plan_format_of(const std::filesystem::path& file) {
+  using enum PlanFormat;
+  static const std::map<std::string, PlanFormat> by_extension{
+      {".wkt", kWkt},         {".map", kGridMap}, {".dxf", kDxf},     {".geojson", kGeoJson},
+      {".scenario", kVadere}, {".png", kPicture}, {".jpg", kPicture}, {".jpeg", kPicture}};
+  const std::string extension = extension_of(file);
+  if (const auto found = by_extension.find(extension); found != by_extension.end()) return found->second;
+  if (extension == ".dwg" || extension == ".ifc" || extension == ".pdf" || extension == ".svg")
+    throw InputError(file.string(), "crowdsim does not read " + extension + " files; export the plan as DXF or PNG");
+  return extension == ".toml" ? std::nullopt : format_by_start(file);
+}
+
+std::string read_wkt(const PlanRequest& request, PlanFormat format) {
+  require_fitting_options(request, format);
+  const std::string text = read_text(request.file, kLargestPlanFile, request.place);
+  return format == PlanFormat::kGridMap ? GridMap(text, request.file.string()).wkt() : text;
+}
+
+Draft import_plan(const PlanRequest& request, PlanFormat format) {
+  if (!is_converted(format)) return Draft(Shape::parse({read_wkt(request, format), request.file.string()}));
+  require_fitting_options(request, format);
+  if (format == PlanFormat::kPicture) return read_picture(request);
+  if (format == PlanFormat::kDxf && start_of(request.file, 18) == "AutoCAD Binary DXF")
+    throw InputError(request.file.string(), "this is binary DXF; save it as ASCII DXF");
+  // A DXF file names its own code page.
+  const std::string text =
+      read_file(request.file, kLargestPlanFile, request.place, format == PlanFormat::kDxf ? from_unicode : as_utf8);
+  try {
+    return read_as(format, request, text);
+  } catch (const InputError& error) {
+    throw InputError(request.file.string(), error.what());
+  }
+}
+
+}  // namespace crowdsim

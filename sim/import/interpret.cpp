@@ -1,0 +1,171 @@
+// Makes exits, crowds and their routes of what is drawn on a floor.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/text.h"
+#include "sim/import/floor.h"
+#include "sim/model/person.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr double kMarkWidth = 1;
+constexpr double kGuessedDensity = 0.5;
+
+/// An exit, a waypoint or a start area.
+struct Node {
+  enum class Kind { kExit, kWaypoint, kCrowd };
+  Kind kind;
+  const Figure* figure;
+  Shape area;
+  std::string name;
+  std::vector<size_t> links{};
+};
+
+/// The value of `key=` in a label such as "number=20 radius=0.2".
+std::optional<double> setting_in(const std::string& label, const std::string& key) {
+  std::string text = lower_case(label);
+  std::erase(text, ' ');
+  const size_t at = text.find(key + "=");
+  if (at == std::string::npos) return {};
+  const std::string rest = text.substr(at + key.size() + 1);
+  std::string value = rest.substr(0, rest.find_first_not_of("0123456789.,"));
+  if (value.ends_with(',')) value.pop_back();
+  return number_from(value);
+}
+
+class Furnisher {
+ public:
+  Furnisher(Roles& roles, Draft& draft) : roles_(roles), draft_(draft) {}
+
+  void run(const std::vector<Shape>& openings) {
+    add_nodes("exits", "exit", Node::Kind::kExit);
+    add_nodes("waypoints", "waypoint", Node::Kind::kWaypoint);
+    add_nodes("crowds", "crowd", Node::Kind::kCrowd);
+    for (Node& node : nodes_) {
+      if (node.kind == Node::Kind::kExit) node.name = draft_.add_area("exit", node.name, reaching_floor(node.area));
+    }
+    std::erase_if(nodes_, [](const Node& node) { return node.name.empty(); });
+    if (!draft_.has("exit") && !openings.empty()) {
+      for (size_t i = 0; i < openings.size(); ++i) draft_.add_area("exit", fmt::format("exit {}", i + 1), openings[i]);
+      draft_.notes.push_back(
+          fmt::format("guessed {} from the openings in the outer walls", count_of(openings.size(), "exit")));
+    }
+    link();
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      if (nodes_[i].kind == Node::Kind::kCrowd) add_crowd(i);
+    }
+    if (uncounted_ > 0) {
+      draft_.notes.push_back(fmt::format("guessed {} people per m2 for {} with no number", kGuessedDensity,
+                                         count_of(uncounted_, "start area")));
+    }
+  }
+
+ private:
+  void add_nodes(const char* role, const char* noun, Node::Kind kind) {
+    size_t repairs = 0;
+    size_t number = 0;
+    for (const Figure& figure : roles_[role]) {
+      const std::string numbered = fmt::format("{} {}", noun, ++number);
+      nodes_.push_back(
+          {kind, &figure, area_of(figure, kMarkWidth, repairs), figure.text.empty() ? numbered : figure.text});
+    }
+  }
+
+  /// An exit may be drawn just outside the wall.
+  [[nodiscard]] Shape reaching_floor(const Shape& area) const {
+    return draft_.floor().intersection(area).area() > 1e-3 ? area : area.offset(0.3);
+  }
+
+  void link() {
+    const auto node_at = [&](Position p) {
+      return static_cast<size_t>(std::ranges::find_if(nodes_, [&](const Node& n) { return n.area.contains(p); }) -
+                                 nodes_.begin());
+    };
+    size_t loose = 0;
+    for (const Figure& line : roles_["journeys"]) {
+      if (line.kind != Figure::Kind::kLine) continue;
+      std::vector<size_t> stops(line.paths[0].size());
+      std::ranges::transform(line.paths[0], stops.begin(), node_at);
+      std::erase(stops, nodes_.size());
+      stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
+      loose += stops.size() < 2 ? 1 : 0;
+      for (size_t i = 1; i < stops.size(); ++i) {
+        nodes_[stops[i - 1]].links.push_back(stops[i]);
+        nodes_[stops[i]].links.push_back(stops[i - 1]);
+      }
+    }
+    if (loose > 0)
+      draft_.notes.push_back(fmt::format("ignored {} with an end in no area", count_of(loose, "journey line")));
+  }
+
+  /// The keys that send a crowd along its lines: through waypoints, until a line leads to an exit.
+  std::string route_from(size_t start) {
+    std::vector<size_t> way{start};
+    std::vector<std::string> exits;
+    for (size_t i = 0; i < way.size() && exits.empty(); ++i) {
+      const std::vector<size_t>& links = nodes_[way[i]].links;
+      for (const size_t link : links) {
+        if (nodes_[link].kind == Node::Kind::kExit) exits.push_back(toml_string(nodes_[link].name));
+      }
+      const auto next = std::ranges::find_if(links, [&](size_t link) {
+        return nodes_[link].kind == Node::Kind::kWaypoint && std::ranges::count(way, link) == 0 &&
+               draft_.floor().touches(nodes_[link].area);
+      });
+      if (exits.empty() && next != links.end()) way.push_back(*next);
+    }
+    const std::string goal = fmt::format("[{}]", fmt::join(exits, ", "));
+    if (way.size() == 1) return exits.empty() ? "" : "goal = " + goal + "\n";
+    std::string state = state_for("leaving", fmt::format("go = {}\n", exits.empty() ? "true" : goal));
+    for (; way.size() > 1; way.pop_back()) {
+      const auto [place, is_new] = places_.try_emplace(way.back());
+      if (is_new) place->second = draft_.add_area("place", nodes_[way.back()].name, nodes_[way.back()].area);
+      state = state_for("to " + place->second, fmt::format("go = {}\nnext = [{}]\n", toml_string(place->second),
+                                                           passing(place->second, state)));
+    }
+    return "state = " + toml_string(state) + "\n";
+  }
+
+  std::string state_for(const std::string& name, const std::string& keys) {
+    const auto [state, is_new] = states_.try_emplace(keys);
+    if (is_new) state->second = draft_.add("state", name, keys);
+    return state->second;
+  }
+
+  void add_crowd(size_t index) {
+    const Node& node = nodes_[index];
+    std::optional<double> count = node.figure->people;
+    std::optional<double> radius;
+    for (const Figure& label : roles_["parameters"]) {
+      if (label.text.empty() || !node.area.contains(label.paths[0][0])) continue;
+      if (const auto number = setting_in(label.text, "number")) count = number;
+      if (const auto size = setting_in(label.text, "radius")) radius = size;
+    }
+    uncounted_ += count ? 0 : 1;
+    std::string keys = count ? fmt::format("count = {:.0f}\n", std::clamp(*count, 0.0, 1e12))
+                             : fmt::format("density = {}\n", kGuessedDensity);
+    if (radius) keys += fmt::format("radius = {}\n", std::clamp(*radius, kSmallestRadius, kLargestRadius));
+    draft_.add_area("crowd", node.name, node.area, keys + (draft_.floor().touches(node.area) ? route_from(index) : ""));
+  }
+
+  Roles& roles_;
+  Draft& draft_;
+  std::vector<Node> nodes_;
+  std::map<size_t, std::string> places_;
+  std::map<std::string, std::string> states_;  ///< By their keys.
+  size_t uncounted_ = 0;
+};
+
+}  // namespace
+
+Draft interpret(Drawing drawing, const PlanRequest& request) {
+  std::vector<std::string> notes;
+  Roles roles = sort_into_roles(std::move(drawing), request, notes);
+  const FoundFloor found = find_floor(roles, request.options, notes);
+  Draft draft(found.floor, std::move(notes));
+  Furnisher(roles, draft).run(found.openings);
+  return draft;
+}
+
+}  // namespace crowdsim

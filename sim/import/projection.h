@@ -1,0 +1,12 @@
+#pragma once
+#include "sim/import/drawing.h"
+
+namespace crowdsim {
+
+inline constexpr int kLongitudeLatitude = 4326;
+
+/// Brings a drawing from the system with that EPSG code into its UTM zone, unless it is in true metres already.
+/// Throws InputError.
+void project(Drawing& drawing, int epsg);
+
+}  // namespace crowdsim

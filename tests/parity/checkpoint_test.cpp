@@ -1,0 +1,50 @@
+#include <unistd.h>
+
+#include "sim/io/checkpoint.h"
+#include "sim/world/world.h"
+#include "tests/support.h"
+
+namespace crowdsim::test {
+namespace {
+
+/// The run changes from one of `computes` to the next through a file.
+void check_relay(const std::vector<Compute>& computes) {
+  const std::filesystem::path file =
+      std::filesystem::temp_directory_path() / ("checkpoint-" + std::to_string(getpid()));
+  const Scenario scenario = load_scenario("tests/formats/1/scenario.toml");
+  Simulation unbroken(scenario, kCpu);
+  for (const Compute& compute : computes) {
+    Simulation leg(scenario, compute);
+    if (unbroken.statistics().step > 0) {
+      Checkpoint stored = load_checkpoint(file);
+      REQUIRE(stored.world == fingerprint_of(leg.world()));
+      REQUIRE(fits(stored, leg.world()));
+      Snapshot snapshot = stored.snapshot.value_or(Snapshot{});
+      snapshot.model = leg.model();
+      leg.restore(snapshot);
+    }
+    leg.step(173);
+    unbroken.step(173);
+    CHECK(leg.state_hash() == unbroken.state_hash());
+    CHECK(leg.backend().readings() == unbroken.backend().readings());
+    Checkpoint made;
+    made.world = fingerprint_of(leg.world());
+    made.samples = Timeline(leg).samples();
+    made.snapshot = {leg.backend().save(), leg.backend().readings(), {}};
+    save_checkpoint(file, made);
+  }
+  CHECK(unbroken.statistics().remaining > 0);
+  std::filesystem::remove(file);
+}
+
+}  // namespace
+
+TEST_CASE("a checkpoint carries a run between the CPU's paths" * doctest::test_suite("parity")) {
+  check_relay({kCpu, kScalar, kCpu});
+}
+
+TEST_CASE("a checkpoint carries a run from CUDA to the CPU and back" * doctest::test_suite("gpu")) {
+  if (have_gpu()) check_relay({kGpu, kCpu, kGpu});
+}
+
+}  // namespace crowdsim::test

@@ -1,0 +1,151 @@
+"""Files as people save them, and past the limits."""
+
+import csv
+import os
+import resource
+import sqlite3
+import struct
+import zlib
+
+import pytest
+
+PLAN = "POLYGON ((0 0, 20.5 0, 20.5 10, 0 10, 0 0))"
+PEOPLE = "x,y,speed,goal\n2.5,3.25,1.2,Süd\n4,5,,\n"
+SCENARIO = """version = 1
+[world]
+file = "plan.wkt"
+[[exit]]
+name = "Süd"
+area = "POLYGON ((19 0, 20 0, 20 10, 19 10, 19 0))"
+[[crowd]]
+people = "people.csv"
+"""
+
+
+def run_with(crowdsim, changed, status=0, encode=str.encode):
+    folder = crowdsim.folder / "Übung 駅 #1"
+    folder.mkdir(exist_ok=True)
+    for name, text in ({"plan.wkt": PLAN, "people.csv": PEOPLE, "s.toml": SCENARIO} | changed).items():
+        (folder / name).write_bytes(encode(text))
+    done = crowdsim("run", folder / "s.toml", "--out", folder / "out", "--overwrite", "--until", 1, status=status)
+    return done.stderr if status else crowdsim.json(folder / "out/summary.json")["state_hash"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_encodings_and_line_ends_change_nothing(crowdsim, encoding):
+    clean = run_with(crowdsim, {})
+    for end in ("\r\n", "\r"):
+        assert run_with(crowdsim, {}, encode=lambda text, end=end: text.replace("\n", end).encode(encoding)) == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("people.csv", "X;Y;Speed;GOAL\n2,5;3,25;1,2;Süd\n4;5;;\n"),
+        ("people.csv", "Visitors, day 1\n\nx\ty\tspeed\tgoal\n\n2.5\t3.25\t1.2\tSüd\n\t\t\t\n4\t5\t\t\n"),
+        ("people.csv", 'x,y,z,speed,goal\n"2,5","3,25",0.1,"1,2","Süd"\n4,5,0,,'),
+        ("people.csv", "sep=;\nx [m];y (m);speed;goal\n2.5;3.25;1.2;Süd\n4;5;;\n"),
+        ("people.csv", ",x,y,speed,goal\n0,2.5,3.25,1.2,Süd\n1,4,5,,\n"),
+        ("plan.wkt", "Ground floor\n\npolygon((0 0,20.5 0,20.5 10,0 10,0 0))\n\n"),
+        ("plan.wkt", "SRID=25832;POLYGON Z ((0 0 3, 20.5 0 3, 20.5 10 3, 0 10 3, 0 0 3))"),
+        ("plan.wkt", 'WKT\n"POLYGON ((0 0 3, 20.5 0 3, 20.5 10 3, 0 10 3, 0 0 3))"\n'),
+        ("plan.wkt", "POLYGON ((0 0; 20,5 0; 20,5 10; 0 10; 0 0))"),
+        ("s.toml", SCENARIO.replace("[world]", "[World]").replace("name", "NAME")),
+    ],
+)
+def test_dialects_change_nothing(crowdsim, name, text):
+    assert run_with(crowdsim, {name: text}) == run_with(crowdsim, {})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "says"),
+    [
+        ("people.csv", "x,y\n2,5,3,25\n", "people.csv:2"),
+        ("people.csv", "x;y\n2,5;1.250\n", "1.250"),
+        ("people.csv", "x,y,z\n2,3,0\n2,4,3.5\n", "floor"),
+        ("people.csv", "x [cm],y [cm]\n250,325\n", "cm"),
+        ("people.csv", "2.5,3.25\n4,5\n", "header"),
+        ("people.csv", "x,y,X\n1,2,3\n", "duplicate"),
+        ("plan.wkt", PLAN[:-9], "plan.wkt"),
+        ("s.toml", SCENARIO + "speed = 1,2\n", "decimal"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_its_cause(crowdsim, name, text, says):
+    assert says in run_with(crowdsim, {name: text}, status=2)
+
+
+def test_names_stay_text(crowdsim):
+    name = "=1+1'); DROP TABLE metadata; --/../x"
+    floor = f'[[floor]]\nname = "{name}"\nwalkable = "{PLAN}"\n[[floor]]\nname = "up"\nwalkable = "{PLAN}"\n'
+    text = SCENARIO.replace('[world]\nfile = "plan.wkt"\n', floor).replace("Süd", name)
+    (crowdsim.folder / "s.toml").write_text(text.replace('people = "people.csv"', "at = [18, 5]"))
+    crowdsim("run", "s.toml", "--out", "file:out?mode=ro")
+    out = crowdsim.folder / "file:out?mode=ro"
+    with sqlite3.connect(out / "trajectory-floor-0.sqlite") as database:
+        assert database.execute("SELECT value FROM metadata WHERE key = 'floor'").fetchone() == (name,)
+    with (out / "travel_times.csv").open() as table:
+        assert "'" + name in list(csv.reader(table))[1]
+    assert sorted(path.name for path in crowdsim.folder.iterdir()) == [out.name, "s.toml"]
+
+
+def png_of(width, height, row=b""):
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(row * height)) + chunk(b"IEND", b"")
+
+
+def dxf_of_blocks(inserts):
+    blocks = "".join(f"0\nBLOCK\n2\nb{i}\n{body}0\nENDBLK\n" for i, body in enumerate(inserts))
+    return f"0\nSECTION\n2\nBLOCKS\n{blocks}0\nENDSEC\n0\nSECTION\n2\nENTITIES\n0\nINSERT\n2\nb0\n0\nENDSEC\n0\nEOF\n"
+
+
+ROOM = f'version = 1\n[world]\nwalkable = "{PLAN}"\n'
+BATCH = "{ at = 0, count = 1, every = 1, times = 100000 }, "
+TOO_MUCH = {
+    "deep.toml": (lambda: "a = " + "[" * 100_000, "limit"),
+    "dotted.toml": (lambda: "a." * 100_000 + "a = 1", "limit"),
+    "batches.toml": (lambda: ROOM + f'[[source]]\narea = "{PLAN}"\nbatches = [{BATCH * 1000}]', "limit"),
+    "people.toml": (lambda: ROOM + f'[[source]]\narea = "{PLAN}"\nrate = 1e6\nuntil = 1e5', "would"),
+    "deep.wkt": (lambda: "GEOMETRYCOLLECTION (" * 100_000, "limit"),
+    "long.wkt": (lambda: "POLYGON ((" + "1 2, " * 2_000_001 + "1 2))", "limit"),
+    "wide.wkt": (lambda: "POLYGON ((0 0, 40000 0, 0 9, 0 0))", "30000"),
+    "deep.geojson": (lambda: '{"a":' * 100_000, "limit"),
+    "long.geojson": (lambda: '{"type": "Polygon", "coordinates": [[' + "[1,2]," * 4_100_000 + "[1,2]]]}", "limit"),
+    "cycle.dxf": (lambda: dxf_of_blocks(["0\nINSERT\n2\nb1\n", "0\nINSERT\n2\nb0\n"]), "limit"),
+    "bomb.dxf": (lambda: dxf_of_blocks([f"0\nINSERT\n2\nb{i + 1}\n" * 10 for i in range(12)]), "limit"),
+    "array.dxf": (lambda: dxf_of_blocks(["0\nINSERT\n2\nb1\n70\n30000\n71\n30000\n", "0\nPOINT\n10\n0\n"]), "limit"),
+    "huge.png": (lambda: png_of(100_000, 100_000), "limit"),
+    "noise.png": (lambda: png_of(8000, 8000, b"\0" + b"\x55" * 1000), "limit"),
+    "huge.map": (lambda: "type octile\nheight 2000000000\nwidth 2000000000\nmap\n", "height"),
+}
+
+
+@pytest.fixture
+def capped(sanitized):
+    """One gigabyte, and half a minute of processor time."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+        if not sanitized:
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    options = os.environ.get("ASAN_OPTIONS", "") + ":hard_rss_limit_mb=1024"
+    return {"preexec_fn": limit, "env": os.environ | {"ASAN_OPTIONS": options}}
+
+
+@pytest.mark.parametrize("name", TOO_MUCH)
+def test_past_a_limit_is_refused_under_a_memory_cap(crowdsim, capped, name):
+    make, says = TOO_MUCH[name]
+    content = make()
+    (crowdsim.folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    scale = ["--scale", 0.05] if name.endswith("png") else []
+    assert says in crowdsim("check", name, "--backend", "cpu", "--threads", 1, *scale, status=2, **capped).stderr
+
+
+@pytest.mark.parametrize("name", ["big.toml", "big.wkt", "big.dxf", "big.scenario"])
+def test_too_large_a_file_is_not_read(crowdsim, capped, name):
+    with (crowdsim.folder / name).open("w") as file:
+        file.truncate(20 << 30)
+    assert "limit of" in crowdsim("check", name, status=2, **capped).stderr

@@ -1,0 +1,34 @@
+#include "sim/import/import.h"
+
+#include <fmt/format.h>
+
+#include "sim/io/files.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/report.h"
+
+namespace crowdsim::cli {
+
+Status import_file(const engine::Setup& setup, const OutputOptions& output) {
+  const std::optional<PlanFormat> format = plan_format_of(setup.scenario);
+  if (!format) {
+    static_cast<void>(read_file(setup.scenario, kLargestPlanFile, "", std::identity()));  // which says if it is missing
+    throw InputError(setup.scenario, "this is no DXF, GeoJSON, Vadere, PNG, JPEG, WKT or grid map file");
+  }
+  const std::filesystem::path out =
+      output.file.empty() ? std::filesystem::path(setup.scenario).filename().replace_extension(".toml").string()
+                          : output.file;
+  std::error_code ignored;
+  if (std::filesystem::equivalent(out, setup.scenario, ignored))
+    throw InputError(out.string(), "this is the plan itself");
+  require_free(out, output.overwrite);
+  const Draft draft = import_plan({setup.scenario, setup.overrides.plan}, *format);
+  write_whole(out, draft.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : ""));
+  print_warnings(draft.notes);
+  const bool has_people = draft.has("crowd") || draft.has("source");
+  const char* advice = has_people ? "" : draft.has("exit") ? "; add crowds" : "; add exits and crowds";
+  fmt::print(stderr, "saved {} with {:.1f} m2 of floor{}{}\n", out.string(), draft.floor().area(), advice,
+             has_people ? "" : " to its text, or draw them in the window");
+  return kDone;
+}
+
+}  // namespace crowdsim::cli

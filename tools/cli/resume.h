@@ -1,0 +1,16 @@
+// Where a run begins: at the start of a scenario, or at a checkpoint.
+#pragma once
+#include "sim/io/checkpoint.h"
+#include "tools/cli/commands.h"
+
+namespace crowdsim::cli {
+
+struct Start {
+  Simulation simulation;
+  Checkpoint checkpoint;  ///< With the options of this run.
+};
+
+/// `in_place`: the run goes on in the folder that it stopped in. Throws InputError if the checkpoint is another run's.
+Start start_of_run(const engine::Setup& setup, const RunOptions& options, bool in_place);
+
+}  // namespace crowdsim::cli
