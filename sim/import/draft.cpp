@@ -23,9 +23,7 @@ std::string for_shell(const std::string& word) {
 }
 
 /// Rounded in a way that keeps it valid.
-std::string wkt_of(const Shape& shape) {
-  return shape.moved([](Position p) { return p; }, std::pow(10, -kDecimals)).wkt(kDecimals);
-}
+std::string wkt_of(const Shape& shape) { return shape.snapped(std::pow(10, -kDecimals)).wkt(kDecimals); }
 
 constexpr const char* kExampleExit = R"toml(
 # [[exit]]
@@ -124,8 +122,11 @@ Shape without_scraps(const Shape& floor, std::vector<std::string>& notes) {
       kept.push_back(part);
   }
   if (kept.size() == parts.size()) return floor;
-  notes.push_back(fmt::format("ignored {} of under {} m2, or nowhere {} m wide",
-                              count_of(parts.size() - kept.size(), "enclosed space"), kLeastArea, kLeastWidth));
+  const auto seen =
+      std::ranges::count_if(parts, [](const Shape& part) { return part.area() > 0.05; }) - std::ssize(kept);
+  if (seen > 0)
+    notes.push_back(fmt::format("ignored {} of under {} m2, or nowhere {} m wide", count_of(seen, "enclosed space"),
+                                kLeastArea, kLeastWidth));
   return Shape::united(kept);
 }
 

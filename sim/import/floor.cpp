@@ -14,7 +14,12 @@ using Kind = Figure::Kind;
 constexpr double kLineWidth = 0.02;
 /// Curves come as many short lines, and each costs time in every step.
 constexpr double kTolerance = 0.002;
-constexpr std::array kGaps{0.05, 0.25, 1.25, 2.5, 4.0};
+/// Lines that miss each other by less than this were meant to meet.
+constexpr double kSlip = 0.25;
+constexpr double kNoise = 1e-5;
+/// Rounding leaves slivers of floor along the outside of a wall. They are thinner than this.
+constexpr double kHair = 0.001;
+constexpr std::array kGaps{1.0, 1.5, 2.5, 4.0};
 
 double distance(Position a, Position b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
@@ -40,26 +45,42 @@ void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
   }
 }
 
+/// Sharp corners keep a doorway flush with its wall. Round ones make good where those go astray.
+Shape closing(const Shape& solid, double gap) {
+  const Shape sharp = solid.offset(gap / 2).filled().snapped(kNoise).offset(-gap / 2);
+  const Shape round = solid.grown(gap / 2).filled().grown(-gap / 2);
+  return Shape::united({solid, sharp.snapped(kNoise), round.snapped(kNoise)}).filled();
+}
+
+/// Adds the rooms that lie behind a gap of that width, but not the recesses that are as narrow as it themselves.
+bool add_rooms_behind(double gap, Shape& outline) {
+  const Shape closed = closing(outline, gap);
+  std::vector<Shape> recesses = closed.difference(outline.offset(kHair)).split();
+  const auto is_room = [&](const Shape& part) { return part.area() > gap * gap && !part.grown(-0.55 * gap).empty(); };
+  if (std::erase_if(recesses, is_room) == 0) return false;
+  outline = closed.difference(Shape::united(recesses)).filled();
+  return true;
+}
+
 /// All that `barrier` surrounds once its gaps are closed, itself included.
 Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
-  const Shape solid = barrier.filled();
-  const auto closing = [&](double width) { return solid.offset(width / 2).filled().offset(-width / 2); };
-  if (gap) return *gap > 0 ? closing(*gap) : solid;
-  const double most = closing(kGaps.back()).area();
-  if (const Shape hull = solid.hull();
-      most < 0.2 * hull.area() && most < 3 * solid.area() + 0.02 * hull.area() && solid.area() < 2 * barrier.area()) {
+  if (gap) return *gap > 0 ? closing(barrier.filled(), *gap) : barrier.filled();
+  Shape outline = closing(barrier.filled(), kSlip);
+  double widest = 0;
+  for (const double width : kGaps) widest = add_rooms_behind(width, outline) ? width : widest;
+  const Shape hull = barrier.hull();
+  const auto holds_floor = [&] { return outline.grown(-0.3).area() > 0.02 * hull.area(); };
+  if (!holds_floor()) {  // a corridor that is open at its ends
+    widest = kGaps.back();
+    outline = closing(outline, widest);
+  }
+  if (!holds_floor()) {
     notes.push_back(fmt::format(
-        "guessed that the floor is all that lies between the lines, which leave gaps of over {} m", kGaps.back()));
+        "guessed that the floor is all that lies between the lines, which leave gaps of over {} m", widest));
     return hull;
   }
-  if (solid.area() >= 0.97 * most) return solid;
-  for (const double width : kGaps) {
-    Shape outline = closing(width);
-    if (outline.area() < 0.97 * most) continue;
-    notes.push_back(fmt::format("repaired the outline by closing gaps of up to {} m", width));
-    return outline;
-  }
-  return solid;
+  if (widest > 0) notes.push_back(fmt::format("guessed the outline by bridging gaps of up to {} m", widest));
+  return outline;
 }
 
 class Finder {
@@ -88,7 +109,7 @@ class Finder {
     std::vector<Figure>& figures = roles_[role];
     // Beside drawn exits a point is a label; alone it is an exit.
     if (role == "exits" && std::ranges::all_of(figures, [](const Figure& f) { return f.kind == Kind::kPoint; })) return;
-    tidy(figures, options_.gap.value_or(0.25), closed);
+    tidy(figures, options_.gap.value_or(kSlip), closed);
   }
 
   Shape walls_of() {
@@ -126,7 +147,7 @@ class Finder {
     if (!doors_are_symbols()) {
       for (const Figure& door : roles_["doors"]) barrier.push_back(stroke_of(door, width_));
     }
-    return enclosed_by(Shape::united(barrier), options_.gap, notes_);
+    return enclosed_by(Shape::united(barrier), options_.gap, notes_).offset(-3 * kHair);
   }
 
   Shape walkable() {
@@ -157,7 +178,7 @@ class Finder {
     std::vector<Shape> openings;
     for (const Shape& strip : floor.difference(outline.offset(-depth)).split()) {
       if (strip.area() > kNarrowest * depth)
-        openings.push_back(floor.parts_touching(strip).intersection(strip.offset(0.3)));
+        openings.push_back(floor.intersection(strip.offset(0.3)).parts_touching(strip));
     }
     return openings;
   }

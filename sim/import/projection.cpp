@@ -51,11 +51,12 @@ void project(Drawing& drawing, int epsg) {
   const int zone = std::clamp(static_cast<int>(std::floor((degrees.x + 180) / 6)) + 1, 1, 60);
   const int utm = (degrees.y < 0 ? 32700 : 32600) + zone;
   const Transform to_utm(epsg, utm);
-  const Position low = to_utm(box.low);
-  const Position high = to_utm(box.high);
-  const double stretch =
-      std::hypot(high.x - low.x, high.y - low.y) / std::hypot(box.high.x - box.low.x, box.high.y - box.low.y);
-  if (std::abs(stretch - 1) < 0.002) return;
+  const auto is_true = [&](Position step) {
+    const Position from = to_utm(centre);
+    const Position to = to_utm({centre.x + step.x, centre.y + step.y});
+    return std::abs(std::hypot(to.x - from.x, to.y - from.y) / (step.x + step.y) - 1) < 0.002;
+  };
+  if (is_true({1e-3, 0}) && is_true({0, 1e-3})) return;
   drawing.move([&](Position& p) { p = to_utm(p); });
   drawing.notes.push_back(
       fmt::format("projected from {} to UTM zone {}{} (EPSG:{})",

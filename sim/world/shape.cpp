@@ -74,6 +74,11 @@ Shape Shape::moved(const std::function<Position(Position)>& move, double grid) c
   return Shape(areas_of(GEOSUnaryUnionPrec_r(geos(), transformed(geometry_, move).get(), grid)));
 }
 
+Shape Shape::snapped(double grid) const {
+  const Geometry fixed = own(GEOSGeom_setPrecision_r(geos(), geometry_.get(), grid, 0));
+  return Shape(areas_of(GEOSGeom_setPrecision_r(geos(), fixed.get(), 0, 0)));  // or later overlays would snap too
+}
+
 Shape Shape::intersection(const Shape& other) const {
   return Shape(areas_of(GEOSIntersection_r(geos(), geometry_.get(), other.geometry_.get())));
 }
@@ -102,7 +107,11 @@ Shape Shape::parts_touching(const Shape& other) const {
 
 Shape Shape::offset(double distance) const {
   std::vector<Geometry> moved;  // one by one, which is far quicker where they come to overlap
-  for (const GEOSGeometry* part : polygons_of(geometry_)) moved.push_back(areas_of(mitred(part, distance)));
+  for (const GEOSGeometry* part : polygons_of(geometry_)) {
+    // Two vertices that differ only by rounding would cut a corner off.
+    const Geometry clean = own(GEOSSimplify_r(geos(), own(GEOSRemoveRepeatedPoints_r(geos(), part, 1e-7)).get(), 1e-7));
+    moved.push_back(areas_of(mitred(clean.get(), distance)));
+  }
   return Shape(unite(moved));
 }
 

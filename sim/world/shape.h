@@ -29,6 +29,8 @@ class Shape {
 
   /// Each vertex moved by `move` (a shift and a scale), then snapped to multiples of `grid`.
   [[nodiscard]] Shape moved(const std::function<Position(Position)>& move, double grid) const;
+  /// Valid, with every vertex on a multiple of `grid`.
+  [[nodiscard]] Shape snapped(double grid) const;
   [[nodiscard]] Shape intersection(const Shape& other) const;
   [[nodiscard]] Shape difference(const Shape& other) const;
   /// These two snap their result to whole numbers.

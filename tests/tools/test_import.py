@@ -99,6 +99,22 @@ def test_an_architects_drawing_opens_without_options(crowdsim):
     assert "0.001 m" in said
 
 
+def test_loose_lines_enclose_rooms_and_corridors_but_not_recesses(crowdsim):
+    dxf = Dxf()
+    dxf.lines("0", (0, 0), (40, 0), (40, 30), (22, 30), (22, 25), (20, 25), (20, 30), (0, 30), (0, 0.1))
+    dxf.lines("0", (40, 0), (43, 0), (43, 1))  # a porch with a doorway
+    dxf.lines("0", (43, 1.9), (43, 3), (40, 3))
+    scenario, floor, _ = imported(crowdsim, dxf.save(crowdsim))
+    assert floor.area == pytest.approx(1200 - 10 + 9, abs=2.5)
+    assert [shapely.from_wkt(way["area"]).contains(shapely.Point(42.9, 1.5)) for way in scenario["exit"]] == [True]
+
+    dxf = Dxf()
+    dxf.lines("0", (0, 0), (12, 0), (12, 12))
+    dxf.lines("0", (0, 2), (10, 2), (10, 12))
+    scenario, floor, _ = imported(crowdsim, dxf.save(crowdsim))
+    assert (floor.area, len(scenario["exit"])) == (pytest.approx(44, abs=0.6), 2)
+
+
 def test_an_error_suggests_options_that_work(crowdsim):
     dxf = Dxf()
     dxf.lines("Room_1", (0, 0), (100, 0), (100, 80), (0, 80), (0, 0))
