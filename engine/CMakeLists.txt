@@ -17,7 +17,7 @@ add_library(crowdsim_engine STATIC
 target_link_libraries(crowdsim_engine
   PUBLIC crowdsim_render tomlplusplus::tomlplusplus
   PRIVATE PkgConfig::imgui PkgConfig::stb fmt::fmt glfw nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-crowdsim_precompile(crowdsim_engine future glm/glm.hpp imgui.h toml++/toml.h)
+crowdsim_unite_folders(crowdsim_engine)
 
 # Without Open Sans, the panels have Dear ImGui's pixel font.
 find_file(CROWDSIM_FONT OpenSans-Regular.ttf

@@ -8,7 +8,7 @@ namespace {
 constexpr float kJamAfter = 2;
 constexpr float kStallAfter = 10;
 constexpr uint32_t kStillBelow = 3;  // cm/s
-constexpr size_t kMostMarks = 8;
+constexpr size_t kMostJams = 8;
 
 /// Takes the cells that hang together with `first` out of `marked`.
 std::vector<size_t> patch_at(size_t first, size_t columns, std::vector<bool>& marked) {
@@ -54,7 +54,7 @@ void JamWatch::sample(const render::Grid& grid, const std::vector<render::Gather
                       10 * still > 9 * people});
   }
   std::ranges::stable_sort(marks_, std::greater{}, &Mark::people);
-  marks_.resize(std::min(marks_.size(), kMostMarks));
+  marks_.resize(std::min(marks_.size(), kMostJams));
 }
 
 }  // namespace crowdsim::engine

@@ -20,7 +20,7 @@ add_library(crowdsim_render STATIC
 target_link_libraries(crowdsim_render
   PUBLIC crowdsim_sim crowdsim_glad glm::glm
   PRIVATE fmt::fmt OpenGL::EGL PkgConfig::stb Threads::Threads)
-crowdsim_precompile(crowdsim_render glm/glm.hpp)
+crowdsim_unite_folders(crowdsim_render)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 
 if(CROWDSIM_HAS_CUDA)

@@ -16,9 +16,10 @@ add_library(crowdsim_sim STATIC
   behaviour/script.cpp behaviour/states.cpp behaviour/targets.cpp
   core/memory.cpp core/text.cpp
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
-  import/draft.cpp import/drawing.cpp import/dxf.cpp import/dxf_survey.cpp import/floor.cpp import/gdal.cpp
-  import/geojson.cpp import/import.cpp import/interpret.cpp import/json.cpp import/picture.cpp import/projection.cpp
-  import/roles.cpp import/vadere.cpp import/vadere_routes.cpp import/vadere_times.cpp
+  import/draft.cpp import/drawing.cpp import/dxf.cpp import/dxf_splines.cpp import/dxf_survey.cpp import/floor.cpp
+  import/gdal.cpp import/geojson.cpp import/import.cpp import/interpret.cpp import/json.cpp import/loops.cpp
+  import/picture.cpp import/projection.cpp import/roles.cpp import/vadere.cpp import/vadere_routes.cpp
+  import/vadere_times.cpp
   io/archive.cpp io/behaviour_file.cpp io/checkpoint.cpp io/csv.cpp io/encoding.cpp io/files.cpp io/grid_map.cpp
   io/image_rows.cpp io/people_file.cpp io/scenario_file.cpp io/tables.cpp io/toml_file.cpp io/toml_table.cpp
   io/trajectory.cpp io/trajectory_hdf5.cpp io/trajectory_reader.cpp io/trajectory_sqlite.cpp io/trajectory_text.cpp
@@ -37,9 +38,8 @@ target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
   PRIVATE fmt::fmt GEOS::geos_c hwy::hwy JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb
           Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
-crowdsim_precompile(crowdsim_sim)
+crowdsim_unite_folders(crowdsim_sim)
 crowdsim_embed(crowdsim_sim embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
-
 # GDAL is not linked: import/gdal.cpp loads it, by the name that the linker would have recorded.
 execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${GDAL_LIBRARY} OUTPUT_VARIABLE gdal_headers)
 string(REGEX MATCH "SONAME +([^\n]+)" gdal_headers "${gdal_headers}")
@@ -49,11 +49,14 @@ target_include_directories(crowdsim_sim SYSTEM PRIVATE ${GDAL_INCLUDE_DIRS})
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).
 function(crowdsim_simd_path name)
   add_library(crowdsim_${name} OBJECT cpu/sweeps.cpp cpu/think_batch.cpp)
+  set_target_properties(crowdsim_${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(crowdsim_${name} PRIVATE crowdsim_options hwy::hwy)
   target_compile_definitions(crowdsim_${name} PRIVATE
     CROWDSIM_WALK=walk_${name} CROWDSIM_THINK=think_${name} CROWDSIM_SWEEPS=sweeps_${name})
   target_compile_options(crowdsim_${name} PRIVATE -O3 -fno-trapping-math)
   if(ARGN)
+    # The scalar path runs the same laws under the sanitizers. These would be too slow for the long tests.
+    set_target_properties(crowdsim_${name} PROPERTIES CROWDSIM_UNSANITIZED ON)
     target_sources(crowdsim_${name} PRIVATE cpu/walk_simd.cpp)
     target_compile_options(crowdsim_${name} PRIVATE -maes -mpclmul -mtune=generic ${ARGN})
   endif()

@@ -8,7 +8,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(crowdsim_tests ${sources})
 target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
-crowdsim_precompile(crowdsim_tests)
+crowdsim_unite_folders(crowdsim_tests)
 
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)

@@ -11,4 +11,4 @@ add_executable(crowdsim
   validation/doors.cpp validation/experiments.cpp validation/guidelines.cpp validation/kit.cpp validation/manners.cpp
   validation/rings.cpp validation/stairs.cpp validation/suite.cpp)
 target_link_libraries(crowdsim PRIVATE crowdsim_engine CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
-crowdsim_precompile(crowdsim future glm/glm.hpp nlohmann/json.hpp toml++/toml.h)
+crowdsim_unite_folders(crowdsim)

@@ -2,8 +2,6 @@
 
 import json
 import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -25,9 +23,7 @@ def compiler_flags(file: Path) -> list[str] | None:
     if file.suffix != ".cu":
         # The stable_sort of libstdc++ 12 calls a function that it deprecates. The build still checks our own calls.
         quiet = ["unknown-warning-option", "deprecated-declarations"]
-        # Without the precompiled header, which is GCC's, and which would hide a missing include.
-        options = re.sub(r" (-include|-o|-c) \S+", "", COMMANDS[file])
-        return ["--", *shlex.split(options)[1:], *(f"-Wno-{name}" for name in quiet)]
+        return ["-p", str(ROOT / "build"), *(f"--extra-arg=-Wno-{name}" for name in quiet)]
     toolkit = Path(shutil.which(COMMANDS[file].split()[0]) or "").resolve().parent.parent
     return [*own, "-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", "-w"]
 

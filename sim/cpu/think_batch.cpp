@@ -5,7 +5,11 @@
 
 namespace crowdsim {
 
-__attribute__((flatten)) void CROWDSIM_THINK(const ThinkBatch& batch) {
+// The scalar copy may share code, and flattened it would take the sanitizers minutes to compile.
+#ifdef __AVX2__
+__attribute__((flatten))
+#endif
+void CROWDSIM_THINK(const ThinkBatch& batch) {
   Conduct room;
   for (int32_t slot = batch.begin; slot < batch.end; ++slot)
     think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);

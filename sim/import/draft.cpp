@@ -11,6 +11,7 @@ namespace crowdsim {
 namespace {
 
 constexpr int kDecimals = 4;
+constexpr double kLeastWidth = 0.55;
 
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 0x80; };
@@ -64,7 +65,8 @@ std::string PlanRequest::spelled(const PlanOptions& some) const {
 
 Draft::Draft(Shape floor, std::vector<std::string> earlier_notes)
     : notes(std::move(earlier_notes)), floor_(std::move(floor)), floor_notes_(notes.size()) {
-  if (floor_.empty()) throw InputError("no floor is left to walk on");
+  if (floor_.empty())
+    throw InputError(fmt::format("no floor is left to walk on{}{}", notes.empty() ? "" : "; ", fmt::join(notes, "; ")));
 }
 
 std::string Draft::walkable() const { return wkt_of(floor_); }
@@ -110,16 +112,17 @@ std::string passing(const std::string& target, const std::string& next) {
                      toml_string(next));
 }
 
+bool has_room(const Shape& part) {
+  // What is wide on average is wide somewhere.
+  return 2 * part.area() > kLeastWidth * part.perimeter() || !part.grown(-kLeastWidth / 2).empty();
+}
+
 Shape without_scraps(const Shape& floor, std::vector<std::string>& notes) {
   constexpr double kLeastArea = 1;
-  constexpr double kLeastWidth = 0.55;
   const std::vector<Shape> parts = floor.split();
   std::vector<Shape> kept;
   for (const Shape& part : parts) {
-    // A part that is wide on average is wide somewhere.
-    if (part.area() >= kLeastArea &&
-        (2 * part.area() > kLeastWidth * part.perimeter() || !part.offset(-kLeastWidth / 2).empty()))
-      kept.push_back(part);
+    if (part.area() >= kLeastArea && has_room(part)) kept.push_back(part);
   }
   if (kept.size() == parts.size()) return floor;
   const auto seen =

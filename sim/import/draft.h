@@ -57,6 +57,9 @@ class Draft {
 /// The transitions that lead to state `next` once someone has reached the place `target`.
 std::string passing(const std::string& target, const std::string& next);
 
+/// Whether it is wide enough somewhere to walk in.
+bool has_room(const Shape& part);
+
 /// Without the parts in which nobody could walk, such as the inside of a wall. Says so in `notes`.
 Shape without_scraps(const Shape& floor, std::vector<std::string>& notes);
 

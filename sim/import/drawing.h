@@ -7,12 +7,15 @@
 namespace crowdsim {
 
 struct Figure {
-  enum class Kind { kPoint, kLine, kOutline, kArea };
+  enum class Kind { kLabel, kPoint, kLine, kOutline, kArea };
   Kind kind = Kind::kPoint;
   std::vector<Path> paths;  ///< One, but for an area's holes. Rings do not repeat their first vertex.
-  bool is_arc = false;
-  std::string text{};  ///< A label's, or a feature's name.
+  bool is_symbol = false;   ///< An arc, or on a layer that has one, as the swing of a door is.
+  double width = 0;         ///< Of its line, if it has one of its own.
+  std::string text{};       ///< A label's, or a feature's name.
   std::optional<double> people{};
+
+  [[nodiscard]] bool has_extent() const { return kind > Kind::kPoint; }
 };
 
 struct Layer {
@@ -50,7 +53,7 @@ struct Box {
 Figure figure_along(Path path);
 
 // These throw InputError, without the file's name.
-Drawing read_dxf(const std::string& bytes);
+Drawing read_dxf(const std::string& file_bytes);
 /// `is_local`: its coordinates are no longitudes and latitudes.
 Drawing read_geojson(const nlohmann::json& root, bool is_local);
 Draft interpret(Drawing drawing, const PlanRequest& request);

@@ -49,7 +49,20 @@ bool is_hidden(OGRFeatureH feature) {
   return colour != std::string_view::npos && style.substr(std::min(colour + 9, style.size()), 2) == "00";
 }
 
-void add_feature(OGRFeatureH feature, Drawing& drawing) {
+/// From the groups that GDAL passes on as "43 0.25". Of a line that tapers, the widest.
+double width_of(OGRFeatureH feature) {
+  const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, "RawCodeValues");
+  double width = 0;
+  for (char** item = index < 0 ? nullptr : CROWDSIM_GDAL(OGR_F_GetFieldAsStringList)(feature, index);
+       item != nullptr && *item != nullptr; ++item) {
+    const std::string_view group = *item;
+    if (group.starts_with("40 ") || group.starts_with("41 ") || group.starts_with("43 "))
+      width = std::max(width, number_from(group.substr(group.rfind(' ') + 1)).value_or(0));
+  }
+  return width;
+}
+
+void add_feature(OGRFeatureH feature, bool with_widths, Drawing& drawing) {
   const auto field = [&](const char* name) -> std::string {
     const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, name);
     return index < 0 ? "" : as_utf8(CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature, index));
@@ -62,15 +75,19 @@ void add_feature(OGRFeatureH feature, Drawing& drawing) {
   const size_t first = figures.size();
   add_figures(geometry, figures);
   for (size_t i = first; i < figures.size(); ++i) {
-    figures[i].is_arc = is("AcDbArc") || is("AcDbEllipse");
-    if (figures[i].kind == Figure::Kind::kPoint) figures[i].text = field("Text");
+    Figure& figure = figures[i];
+    figure.is_symbol = is("AcDbArc") || is("AcDbEllipse");
+    figure.text = figure.has_extent() ? "" : field("Text");
+    if (figure.kind == Figure::Kind::kPoint && (is("Text") || !figure.text.empty())) figure.kind = Figure::Kind::kLabel;
+    if (with_widths && is("Polyline")) figure.width = width_of(feature);
   }
 }
 
 }  // namespace
 
-Drawing read_dxf(const std::string& bytes) {
-  DxfSurvey survey = survey_dxf(bytes);
+Drawing read_dxf(const std::string& file_bytes) {
+  DxfSurvey survey = survey_dxf(file_bytes);
+  const std::string& bytes = survey.mended.empty() ? file_bytes : survey.mended;
   Drawing drawing;
   drawing.unit = survey.unit;
   drawing.notes = std::move(survey.notes);
@@ -81,6 +98,7 @@ Drawing read_dxf(const std::string& bytes) {
   CROWDSIM_GDAL(GDALAllRegister)();
   const auto set = CROWDSIM_GDAL(CPLSetThreadLocalConfigOption);
   set("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE");
+  set("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
   set("DXF_FEATURE_LIMIT_PER_BLOCK", "-1");
   set("DXF_ENCODING", is_utf8(bytes) ? "UTF-8" : nullptr);
   // GDAL only reads these bytes.
@@ -97,12 +115,13 @@ Drawing read_dxf(const std::string& bytes) {
     const std::unique_ptr<void, void (*)(void*)> feature(CROWDSIM_GDAL(OGR_L_GetNextFeature)(entities),
                                                          CROWDSIM_GDAL(OGR_F_Destroy));
     if (!feature) break;
-    add_feature(feature.get(), drawing);
+    add_feature(feature.get(), survey.widths_hold, drawing);
   }
   if (entities == nullptr || scope.failed()) {
     std::string cause = scope.first_error();
     if (const size_t name = cause.find(kMemoryFile); name != std::string::npos)
       cause.replace(name, std::strlen(kMemoryFile), "the file");
+    if (const size_t place = cause.find("error at line"); place != std::string::npos) cause.erase(0, place);
     throw InputError("GDAL cannot read it as DXF" + (cause.empty() ? "" : ": " + cause));
   }
   return drawing;

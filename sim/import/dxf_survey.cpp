@@ -9,6 +9,7 @@
 
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
+#include "sim/import/dxf_splines.h"
 
 namespace crowdsim {
 namespace {
@@ -16,8 +17,10 @@ namespace {
 /// By the value of $INSUNITS.
 constexpr std::array kUnits{0.0, 0.0254, 0.3048, 1609.344, 0.001, 0.01,  1.0, 1000.0, 0.0, 0.0, 0.9144,
                             0.0, 0.0,    0.0,    0.1,      10.0,  100.0, 0.0, 0.0,    0.0, 0.0, 1200.0 / 3937};
-constexpr std::array kUnread{"IMAGE",     "3DSOLID",           "REGION", "BODY", "MESH",
-                             "OLE2FRAME", "ACAD_PROXY_ENTITY", "XLINE",  "RAY",  "PDFUNDERLAY"};
+constexpr std::array kRead{"LINE",   "LWPOLYLINE", "POLYLINE", "VERTEX",      "SEQEND",   "CIRCLE",
+                           "ARC",    "ELLIPSE",    "SPLINE",   "HATCH",       "SOLID",    "3DFACE",
+                           "MLINE",  "POINT",      "TEXT",     "MTEXT",       "INSERT",   "ATTRIB",
+                           "ATTDEF", "DIMENSION",  "LEADER",   "MULTILEADER", "VIEWPORT", "EOF"};
 /// About so many vertices stand for a circle.
 constexpr double kCurve = 45;
 
@@ -33,9 +36,9 @@ struct Block {
   std::optional<double> unfolded;
 };
 
-class Surveyor {
+class DxfScanner {
  public:
-  explicit Surveyor(std::string_view text) : rest_(text) {}
+  explicit DxfScanner(std::string_view text) : rest_(text), copied_(text.data()) {}
 
   DxfSurvey run() {
     while (entity_ != "EOF") {
@@ -43,13 +46,18 @@ class Surveyor {
         if (entity_ == "ENDSEC" && saw_entities_) break;
         throw InputError(fmt::format("the drawing is cut short at line {}", line_));
       }
+      const char* const group = rest_.data();
       const std::string_view word = next_line();
       int code = 0;
       if (const auto [end, error] = std::from_chars(word.begin(), word.end(), code);
           error != std::errc() || end != word.end())
         throw InputError(fmt::format("line {}: expected a DXF group code, not {}", line_, in_quotes(word)));
+      if (code == 0) end_entity(group);
       take(code, next_line());
     }
+    if (!survey_.mended.empty()) survey_.mended.append(copied_, rest_.data());
+    survey_.widths_hold = !scales_blocks_ || !has_wide_block_;
+    if (!survey_.widths_hold) survey_.notes.emplace_back("ignored the widths of polylines, since some lie in blocks");
     if (unfolded(drawing_, 0) > kMostDrawnVertices) {
       throw InputError(fmt::format("with its blocks unfolded, it has more than the limit of {} vertices",
                                    with_commas(kMostDrawnVertices)));
@@ -59,7 +67,7 @@ class Surveyor {
       survey_.notes.push_back(
           fmt::format("ignored {} of blocks that are empty or in other files", count_of(empty, "insert")));
     for (const auto& [kind, count] : unread_)
-      survey_.notes.push_back(fmt::format("ignored {} of type {}", count_of(count, "object"), kind));
+      survey_.notes.push_back(fmt::format("ignored {} of type {}", count_of(count, "object"), in_quotes(kind)));
     return survey_;
   }
 
@@ -74,13 +82,24 @@ class Surveyor {
     return line.substr(0, line.find_last_not_of(" \t") + 1);
   }
 
+  void end_entity(const char* next) {
+    if (const auto replacement =
+            spline_ && survey_.mended.size() < kLargestPlanFile ? spline_->replacement() : std::nullopt) {
+      survey_.mended.append(copied_, entity_start_) += *replacement;
+      copied_ = next;
+    }
+    spline_.reset();
+    entity_start_ = next;
+  }
+
   void begin_entity(std::string_view kind) {
     entity_ = kind;
     if (kind == "ENDSEC" || kind == "ENDBLK") block_ = nullptr;
     if (block_ == nullptr) return;
     if (kind == "INSERT" || kind == "DIMENSION") block_->inserts.emplace_back();
     if (kind == "CIRCLE" || kind == "ARC" || kind == "ELLIPSE" || kind == "SPLINE") block_->vertices += kCurve;
-    if (std::ranges::count(kUnread, kind) > 0) ++unread_[kind];
+    if (std::ranges::count(kRead, kind) == 0) ++unread_[kind];
+    if (kind == "SPLINE") spline_.emplace();
   }
 
   void take(int code, std::string_view value) {
@@ -96,11 +115,21 @@ class Surveyor {
     }
     if (code == 2 && entity_ == "BLOCK") block_ = &blocks_[lower_case(value)];
     if (block_ == nullptr || entity_ == "BLOCK") return;
-    if (entity_ != "INSERT" && entity_ != "DIMENSION") {
-      block_->vertices += code == 10 || code == 11 ? 1 : 0;
-      block_->vertices += code == 42 && number() != 0 ? kCurve / 4 : 0;  // a bulge
-      return;
-    }
+    entity_ == "INSERT" || entity_ == "DIMENSION" ? take_insert(code, value) : take_figure(code, value);
+  }
+
+  void take_figure(int code, std::string_view value) {
+    const auto is_set = [&] { return number_from(value).value_or(0) != 0; };
+    if (code == 10 || code == 11) block_->vertices += spline_ ? kCurve / 4 : 1;
+    if (code == 42 && is_set()) block_->vertices += kCurve / 4;  // a bulge
+    if (block_ != &drawing_ && entity_.ends_with("POLYLINE") && (code == 40 || code == 43) && is_set())
+      has_wide_block_ = true;
+    if (spline_ && block_->vertices < kMostDrawnVertices) spline_->take(code, value);
+  }
+
+  void take_insert(int code, std::string_view value) {
+    const auto number = [&] { return number_from(value).value_or(0); };
+    if (entity_ == "INSERT" && (code == 41 || code == 42) && std::abs(number()) != 1) scales_blocks_ = true;
     Insert& insert = block_->inserts.back();
     if (code == 2) insert.block = lower_case(value);
     if (entity_ == "INSERT" && (code == 70 || code == 71))
@@ -118,6 +147,11 @@ class Surveyor {
   }
 
   std::string_view rest_;
+  const char* copied_;  ///< How far the mended text has come.
+  const char* entity_start_ = nullptr;
+  std::optional<DxfSpline> spline_;
+  bool scales_blocks_ = false;
+  bool has_wide_block_ = false;
   size_t line_ = 0;
   std::string_view entity_;
   std::string_view variable_;
@@ -131,6 +165,6 @@ class Surveyor {
 
 }  // namespace
 
-DxfSurvey survey_dxf(std::string_view text) { return Surveyor(text).run(); }
+DxfSurvey survey_dxf(std::string_view text) { return DxfScanner(text).run(); }
 
 }  // namespace crowdsim

@@ -8,6 +8,8 @@ namespace crowdsim {
 /// What GDAL does not tell of a DXF file.
 struct DxfSurvey {
   std::optional<double> unit;  ///< In metres.
+  std::string mended;          ///< The text for GDAL to read; empty if that is the file as it is.
+  bool widths_hold = true;     ///< GDAL does not scale the width of a polyline with its block.
   std::vector<std::string> notes;
 };
 

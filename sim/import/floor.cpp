@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/core/text.h"
+#include "sim/import/loops.h"
 
 namespace crowdsim {
 namespace {
@@ -26,12 +27,11 @@ double distance(Position a, Position b) { return std::hypot(a.x - b.x, a.y - b.y
 Shape stroke_of(const Figure& figure, double width) {
   Path path = figure.paths[0];
   if (figure.kind == Kind::kOutline) path.push_back(path[0]);
-  return Shape::stroke(path, width);
+  return Shape::stroke(path, std::max(width, figure.width));
 }
 
-/// Closes polylines whose ends nearly meet, and drops labels.
+/// Closes polylines whose ends nearly meet.
 void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
-  std::erase_if(figures, [](const Figure& figure) { return figure.kind == Kind::kPoint; });
   for (Figure& figure : figures) {
     Path& path = figure.paths[0];
     Box box;
@@ -43,6 +43,42 @@ void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
     }
     if (figure.kind == Kind::kOutline && path.size() > 16) path = simplified(path, kTolerance);
   }
+}
+
+/// With the space between the two lines of a wall filled.
+Shape solidified(const Shape& walls) {
+  std::vector<Shape> parts = walls.filled().difference(walls).split();
+  std::erase_if(parts, has_room);
+  parts.push_back(walls);
+  return Shape::united(parts);
+}
+
+/// What a door takes out of the walls that it lies on.
+Shape cut_for(const Figure& door, const Shape& walls, double width) {
+  constexpr double kThickestWall = 0.6;
+  size_t repairs = 0;
+  if (door.kind != Kind::kLine) return area_of(door, width, repairs).offset(width);
+  const Position a = door.paths[0].front();
+  const Position b = door.paths[0].back();
+  const double length = distance(a, b);
+  if (length < 2 * width + 0.1) return {};
+  const auto at = [&](double along, double aside) {
+    return Position{a.x + ((b.x - a.x) * along - (b.y - a.y) * aside) / length,
+                    a.y + ((b.y - a.y) * along + (b.x - a.x) * aside) / length};
+  };
+  const double depth = width + (walls.contains(at(length / 2, 0)) ? kThickestWall : 0.02);
+  const double end = width / 2 + kHair;  // which spares the walls that it ends on
+  return Shape::polygon({at(end, -depth), at(length - end, -depth), at(length - end, depth), at(end, depth)});
+}
+
+/// One that lies inside the floor or inside a larger one is a hole.
+Shape with_loops(const Shape& floor, const std::vector<Shape>& loops) {
+  if (loops.empty()) return floor;
+  const Shape all = Shape::united({floor, Shape::united(loops)});
+  const Shape rim = all.difference(all.offset(-kHair));
+  std::vector<Shape> holes = loops;
+  std::erase_if(holes, [&](const Shape& loop) { return loop.touches(rim); });
+  return all.difference(Shape::united(holes));
 }
 
 /// Sharp corners keep a doorway flush with its wall. Round ones make good where those go astray.
@@ -89,13 +125,14 @@ class Finder {
       : roles_(roles), options_(options), width_(options.wall_thickness.value_or(kLineWidth)), notes_(notes) {}
 
   FoundFloor run() {
-    size_t closed = 0;
-    for (const char* role : {"walkable", "obstacles", "exits", "crowds"}) tidy_unless_points(role, closed);
-    for (const char* role : {"walls", "doors"}) tidy(roles_[role], 0, closed);
+    const size_t closed = tidy_all();
     const Shape walls = walls_of();
     const Shape outline = roles_["walkable"].empty() ? outline_of(walls) : walkable();
     std::vector<Shape> blocked{opened(walls)};
-    for (const Figure& figure : roles_["obstacles"]) blocked.push_back(area_of(figure, width_, repairs_));
+    for (const Figure& figure : roles_["obstacles"]) {
+      blocked.push_back(area_of(figure, width_, repairs_));
+      if (figure.width > 0) blocked.push_back(stroke_of(figure, width_));
+    }
     FoundFloor found{without_scraps(outline.difference(Shape::united(blocked)), notes_)};
     if (roles_["walkable"].empty()) found.openings = openings_in(outline, found.floor);
     if (closed > 0)
@@ -105,11 +142,26 @@ class Finder {
   }
 
  private:
-  void tidy_unless_points(const std::string& role, size_t& closed) {
-    std::vector<Figure>& figures = roles_[role];
-    // Beside drawn exits a point is a label; alone it is an exit.
-    if (role == "exits" && std::ranges::all_of(figures, [](const Figure& f) { return f.kind == Kind::kPoint; })) return;
-    tidy(figures, options_.gap.value_or(kSlip), closed);
+  /// Returns how many outlines it closed.
+  size_t tidy_all() {
+    size_t closed = 0;
+    for (const std::string role : {"walkable", "obstacles", "walls", "doors", "exits", "crowds", "waypoints"}) {
+      std::vector<Figure>& figures = roles_[role];
+      std::erase_if(figures, [](const Figure& figure) { return figure.kind == Kind::kLabel; });
+      const bool are_lines = role == "walls" || role == "doors";
+      if (are_lines || role == "walkable" || role == "obstacles") {
+        if (const size_t points = std::erase_if(figures, std::not_fn(&Figure::has_extent)))
+          notes_.push_back(fmt::format("ignored {} with the role '{}'", count_of(points, "point"), role));
+      }
+      tidy(figures, are_lines ? 0 : options_.gap.value_or(kSlip), closed);
+      const size_t joined = are_lines ? 0 : join_loops(figures);
+      if (role == "walkable") floor_loops_ = joined;
+      if (joined > 0)
+        notes_.push_back(fmt::format("joined loose lines to {} with the role '{}'", count_of(joined, "outline"), role));
+    }
+    // A leaf and its swing stand in a gap already, and do not lie along the wall.
+    std::erase_if(roles_["doors"], [](const Figure& door) { return door.is_symbol; });
+    return closed;
   }
 
   Shape walls_of() {
@@ -119,48 +171,35 @@ class Finder {
     return Shape::united(parts);
   }
 
-  /// A door that is drawn as a leaf and its swing stands in a gap already, and does not lie along the wall.
-  [[nodiscard]] bool doors_are_symbols() const { return std::ranges::any_of(roles_["doors"], &Figure::is_arc); }
-
   Shape opened(const Shape& walls) {
-    if (doors_are_symbols()) return walls;
+    if (roles_["doors"].empty()) return walls;
+    const Shape solid = solidified(walls);
     std::vector<Shape> cuts;
-    for (const Figure& door : roles_["doors"]) {
-      const Path& path = door.paths[0];
-      if (door.kind != Kind::kLine) {
-        cuts.push_back(area_of(door, width_, repairs_).offset(width_));
-        continue;
-      }
-      const double length = distance(path[0], path.back());
-      const double cut = width_ + 0.04;
-      if (length <= 2 * cut) continue;
-      // Shortened, so that it spares the walls that it ends on.
-      const Position in{(path.back().x - path[0].x) / length * cut, (path.back().y - path[0].y) / length * cut};
-      cuts.push_back(
-          Shape::stroke({{path[0].x + in.x, path[0].y + in.y}, {path.back().x - in.x, path.back().y - in.y}}, cut));
-    }
-    return cuts.empty() ? walls : walls.difference(Shape::united(cuts));
+    for (const Figure& door : roles_["doors"]) cuts.push_back(cut_for(door, solid, width_));
+    return solid.difference(Shape::united(cuts));
   }
 
   Shape outline_of(const Shape& walls) {
     std::vector<Shape> barrier{walls};
-    if (!doors_are_symbols()) {
-      for (const Figure& door : roles_["doors"]) barrier.push_back(stroke_of(door, width_));
-    }
+    for (const Figure& door : roles_["doors"]) barrier.push_back(stroke_of(door, width_));
     return enclosed_by(Shape::united(barrier), options_.gap, notes_).offset(-3 * kHair);
   }
 
   Shape walkable() {
     std::vector<Shape> areas;
     std::vector<Shape> lines;
+    std::vector<Shape> loops;
     double sum = 0;
+    size_t left = roles_["walkable"].size();
     for (const Figure& figure : roles_["walkable"]) {
-      (figure.kind == Kind::kLine ? lines : areas).push_back(area_of(figure, kLineWidth, repairs_));
-      if (figure.kind != Kind::kLine) sum += areas.back().area();
+      const bool is_loop = left-- <= floor_loops_;
+      (is_loop ? loops : figure.kind == Kind::kLine ? lines : areas).push_back(area_of(figure, kLineWidth, repairs_));
+      if (!is_loop && figure.kind != Kind::kLine) sum += areas.back().area();
     }
     Shape floor = Shape::united(areas);
     if (sum > 1.001 * floor.area())
       notes_.emplace_back("united walkable outlines that overlap; one that lies inside another is no obstacle");
+    floor = with_loops(floor, loops);
     if (lines.empty()) return floor;
     const Shape loose = Shape::united(lines);
     const Shape inside =
@@ -188,12 +227,13 @@ class Finder {
   double width_;
   std::vector<std::string>& notes_;
   size_t repairs_ = 0;
+  size_t floor_loops_ = 0;  ///< So many of the last walkable figures were loose lines.
 };
 
 }  // namespace
 
 Shape area_of(const Figure& figure, double width, size_t& repairs) {
-  if (figure.kind == Kind::kPoint) return Shape::stroke({figure.paths[0][0], figure.paths[0][0]}, width);
+  if (!figure.has_extent()) return Shape::stroke({figure.paths[0][0], figure.paths[0][0]}, width);
   return figure.kind == Kind::kLine ? stroke_of(figure, width) : Shape::mended(figure.paths, repairs);
 }
 

@@ -32,6 +32,9 @@ std::optional<double> setting_in(const std::string& label, const std::string& ke
   const std::string rest = text.substr(at + key.size() + 1);
   std::string value = rest.substr(0, rest.find_first_not_of("0123456789.,"));
   if (value.ends_with(',')) value.pop_back();
+  // A count has no decimals, so a mark before three digits separates thousands.
+  if (key == "number" && value.size() > 4 && value.find_last_of(".,") == value.size() - 4)
+    std::erase_if(value, [](char c) { return c == '.' || c == ','; });
   return number_from(value);
 }
 
@@ -67,9 +70,11 @@ class Furnisher {
     size_t repairs = 0;
     size_t number = 0;
     for (const Figure& figure : roles_[role]) {
+      // A crowd at a point gets a square metre each.
+      const double width =
+          figure.has_extent() ? kMarkWidth : std::sqrt(std::clamp(figure.people.value_or(1), 1.0, 1e6));
       const std::string numbered = fmt::format("{} {}", noun, ++number);
-      nodes_.push_back(
-          {kind, &figure, area_of(figure, kMarkWidth, repairs), figure.text.empty() ? numbered : figure.text});
+      nodes_.push_back({kind, &figure, area_of(figure, width, repairs), figure.text.empty() ? numbered : figure.text});
     }
   }
 
@@ -135,7 +140,7 @@ class Furnisher {
 
   void add_crowd(size_t index) {
     const Node& node = nodes_[index];
-    std::optional<double> count = node.figure->people;
+    std::optional<double> count = node.figure->has_extent() ? node.figure->people : node.figure->people.value_or(1);
     std::optional<double> radius;
     for (const Figure& label : roles_["parameters"]) {
       if (label.text.empty() || !node.area.contains(label.paths[0][0])) continue;

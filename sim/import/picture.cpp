@@ -14,7 +14,7 @@ namespace crowdsim {
 namespace {
 
 /// In pixels: less than half of the thinnest line.
-constexpr double kTolerance = 0.33;
+constexpr double kStraightening = 0.33;
 /// A dark spot that is smaller in both measures is dirt.
 constexpr double kSpeckMetres = 0.1;
 constexpr double kSpeckPixels = 3;
@@ -38,7 +38,7 @@ Path smoothed(const Path& corners) {
       path.push_back(corners[i]);
     }
   }
-  return path.size() < 4 ? corners : path.size() > 8 ? simplified(path, kTolerance) : path;
+  return path.size() < 4 ? corners : path.size() > 8 ? simplified(path, kStraightening) : path;
 }
 
 double size_of(const Path& ring) {

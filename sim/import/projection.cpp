@@ -42,11 +42,8 @@ class Transform {
 
 }  // namespace
 
-void project(Drawing& drawing, int epsg) {
+void project(Drawing& drawing, int epsg, Position centre) {
   const GdalScope scope;
-  Box box;
-  drawing.move([&](Position& p) { box.add(p); });
-  const Position centre{(box.low.x + box.high.x) / 2, (box.low.y + box.high.y) / 2};
   const Position degrees = Transform(epsg, kLongitudeLatitude)(centre);
   const int zone = std::clamp(static_cast<int>(std::floor((degrees.x + 180) / 6)) + 1, 1, 60);
   const int utm = (degrees.y < 0 ? 32700 : 32600) + zone;

@@ -36,23 +36,39 @@ std::string role_by_name(const std::string& name) {
   return found == known.end() ? "" : found->role;
 }
 
+/// Lower case, also for the accented letters of Latin-1.
+std::string folded(std::string_view name) {
+  std::string text = lower_case(name);
+  for (size_t i = 1; i < text.size(); ++i) {
+    const auto letter = static_cast<unsigned char>(text[i]);
+    if (text[i - 1] == '\xC3' && letter >= 0x80 && letter <= 0x9E) text[i] = static_cast<char>(letter + 0x20);
+  }
+  return text;
+}
+
 std::string role_by_guess(const std::string& name) {
   static const std::vector<Names> hints{
-      {"", {"anno", "text", "iden", "dim", "tag", "label", "demo", "beschrift", "bemass"}},
-      {"doors", {"door", "tuer", "tür", "puerta", "porte", "deur"}},
-      {"walls", {"wall", "wand", "waende", "wände", "muro", "murs", "muur", "window", "fenster", "glaz", "fence"}},
-      {"obstacles", {"column", "cols", "pillar", "stuetze", "stütze"}}};
-  const std::string word = lower_case(stem_of(name));
+      {"", {" anno", " text", " iden ", " dim", " tag ", " tags ", " label", " demo ", "beschrift", "bemass"}},
+      {"doors", {"door", "tuer", "tür", "puerta", " porte", "deur"}},
+      {"walls",
+       {"wall", "wand", "waende", "wände", "muro", " mur ", " murs ", "muur", "window", "fenster", "glaz", "fence",
+        " hedge"}},
+      {"obstacles", {"column", " cols ", "pillar", "stuetze", "stütze", " natural water ", " waterway "}}};
+  std::string words = fmt::format(" {} ", folded(stem_of(name)));
+  std::ranges::replace_if(words, [](unsigned char c) { return c < 0x80 && std::isalpha(c) == 0; }, ' ');
+  for (const std::string_view no_door : {"indoor", "outdoor"}) {
+    if (const size_t at = words.find(no_door); at != std::string::npos) words.erase(at, no_door.size());
+  }
   for (const Names& hint : hints) {
-    if (std::ranges::any_of(hint.words, [&](std::string_view part) { return word.find(part) != std::string::npos; }))
+    if (std::ranges::any_of(hint.words, [&](std::string_view part) { return words.find(part) != std::string::npos; }))
       return hint.role;
   }
   return "";
 }
 
-size_t drawn_on(const Layer& layer) {
-  return layer.figures.size() - std::ranges::count(layer.figures, Figure::Kind::kPoint, &Figure::kind);
-}
+size_t drawn_on(const Layer& layer) { return std::ranges::count_if(layer.figures, &Figure::has_extent); }
+
+bool has_areas(const Layer& layer) { return std::ranges::count(layer.figures, Figure::Kind::kArea, &Figure::kind) > 0; }
 
 /// The usual size of a door's larger parts, in the drawing's unit.
 std::optional<double> door_size(const std::vector<Figure>& doors) {
@@ -108,10 +124,10 @@ class Sorter {
   }
 
   void assign_matching(const std::string& pattern, const char* role) {
-    const std::string wanted = lower_case(pattern);
+    const std::string wanted = folded(pattern);
     bool found = false;
     for (size_t i = 0; i < layers_.size(); ++i) {
-      const std::string name = lower_case(layers_[i].name);
+      const std::string name = folded(layers_[i].name);
       if (name != wanted && (layers_[i].hidden || fnmatch(wanted.c_str(), name.c_str(), FNM_NOESCAPE) != 0)) continue;
       roles_[i] = role;
       found = true;
@@ -145,8 +161,18 @@ class Sorter {
       return request_.options.layers.contains(role) ? "" : role;
     });
     if (drawing_.is_map) {
-      guess_rest([](const Layer& layer) {
-        return std::ranges::count(layer.figures, Figure::Kind::kArea, &Figure::kind) > 0 ? "walkable" : "";
+      // Buildings stand on a square, but a building is the floor of its rooms.
+      const auto is_building = [](const Layer& layer) { return layer.name.starts_with("building="); };
+      Box buildings;
+      Box others;
+      for (const Layer* layer : open_layers()) {
+        for (const Figure& figure : layer->figures) {
+          if (has_areas(*layer)) (is_building(*layer) ? buildings : others).add(figure);
+        }
+      }
+      const bool outdoors = others.size() > 1.001 * buildings.size();
+      guess_rest([&](const Layer& layer) {
+        return !has_areas(layer) ? "" : outdoors && is_building(layer) ? "obstacles" : "walkable";
       });
     }
     if (!has("walkable") && !has("walls") && open_layers().size() == 1)
@@ -228,7 +254,9 @@ class Sorter {
     size_t vertices = 0;
     for (size_t i = 0; i < layers_.size(); ++i) {
       if (roles_[i].empty() || roles_[i] == "ignore") continue;
+      const bool symbols = std::ranges::any_of(layers_[i].figures, &Figure::is_symbol);
       for (Figure& figure : layers_[i].figures) {
+        figure.is_symbol = symbols;
         for (const Path& path : figure.paths) vertices += path.size();
         roles[roles_[i]].push_back(std::move(figure));
       }
@@ -241,7 +269,7 @@ class Sorter {
     Box box;
     for (const char* role : {"walkable", "walls"}) {
       for (const Figure& figure : roles[role]) {
-        if (figure.kind != Figure::Kind::kPoint) box.add(figure);
+        if (figure.has_extent()) box.add(figure);
       }
     }
     return box.size();
@@ -275,6 +303,7 @@ class Sorter {
   static void scale_to_metres(Roles& roles, double scale) {
     for (auto& [role, figures] : roles) {
       for (Figure& figure : figures) {
+        figure.width = std::min(figure.width * scale, kWidestGap);
         for (Path& path : figure.paths) {
           for (Position& p : path) p = {p.x * scale, p.y * scale};
         }

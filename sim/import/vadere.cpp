@@ -81,16 +81,13 @@ std::string group_keys(const JsonValue& shares) {
   return fmt::format("groups = {{ mean = {:.3g}, sd = {:.3g}, min = 1, max = {} }}\n", mean, sd, size);
 }
 
-class Reader {
+class TopographyReader {
  public:
-  explicit Reader(const JsonValue& scenario)
+  explicit TopographyReader(const JsonValue& scenario)
       : scenario_(scenario), topography_(scenario["topography"]), draft_(floor()), routes_(draft_) {}
 
   Draft run() {
-    for (const JsonValue& target : topography_["targets"].items()) {
-      const JsonValue absorbs = target["absorber"] ? target["absorber"]["enabled"] : target["absorbing"];
-      routes_.add_target(id_of(target), area_of(target), absorbs.flag_or(true), vadere_wait(target));
-    }
+    add_targets();
     for (const JsonValue& changer : topography_["targetChangers"].items())
       routes_.add_changer(changer, area_of(changer));
     routes_.add_exits();
@@ -144,6 +141,23 @@ class Reader {
                           unsaid);
   }
 
+  void add_targets() {
+    size_t limited = 0;
+    for (const JsonValue& target : topography_["targets"].items()) {
+      const bool is_new = static_cast<bool>(target["absorber"]);
+      const bool absorbs = (is_new ? target["absorber"]["enabled"] : target["absorbing"]).flag_or(true);
+      // People count as there from this far off. Vadere's usual 0.1 m is less than a body.
+      const double reach =
+          std::min((is_new ? target["absorber"] : target)["deletionDistance"].number_or(0), kWidestGap);
+      routes_.add_target(id_of(target), reach > 0.15 ? area_of(target).grown(reach) : area_of(target), absorbs,
+                         vadere_wait(target));
+      limited += target[is_new ? "parallelEvents" : "parallelWaiters"].number_or(0) > 0 ? 1 : 0;
+    }
+    if (limited > 0)
+      draft_.notes.push_back(fmt::format("ignored how many may wait at once at {}; a [[counter]] can do that",
+                                         count_of(limited, "target")));
+  }
+
   void add_source(const JsonValue& source) {
     const std::string name = named("source", source);
     const std::optional<VadereSchedule> schedule = vadere_schedule(source, finish());
@@ -191,7 +205,7 @@ class Reader {
 
 Draft read_vadere(const nlohmann::json& root) {
   const JsonValue file(&root);
-  return Reader(file["vadere"] ? file["vadere"] : file["scenario"]).run();
+  return TopographyReader(file["vadere"] ? file["vadere"] : file["scenario"]).run();
 }
 
 }  // namespace crowdsim

@@ -63,7 +63,9 @@ std::optional<VadereSchedule> vadere_schedule(const JsonValue& source, double fi
   if (count <= 0) return {};
   if (end <= start || count == most || distribution["spawnTime"]) return one_batch(start, count);
   const auto [mean, constant] =
-      interval_of(distribution, (spawner ? distribution["type"] : source["interSpawnTimeDistribution"]).text());
+      source["spawnDelay"]
+          ? Interval{source["spawnDelay"].number(), true}
+          : interval_of(distribution, (spawner ? distribution["type"] : source["interSpawnTimeDistribution"]).text());
   if (mean <= 0) distribution.refuse("the time between two events must be above 0");
   const double events = std::floor((end - start) / mean + 1e-9) + 1;
   if (!constant || mean < 0.1 || events > 100'000) {

@@ -32,6 +32,11 @@ bool may_be_grouped(std::string_view number, char mark) {
   return at >= 1 && at <= 3 && number.size() == at + 4 && number[0] != '0';
 }
 
+/// Otherwise # begins an id such as #7, or a spreadsheet's #N/A.
+bool is_comment(std::string_view line, char separator, size_t columns) {
+  return line.starts_with('#') && (line.starts_with("# ") || std::ranges::count(line, separator) + size_t{1} < columns);
+}
+
 }  // namespace
 
 CsvReader::CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required)
@@ -85,7 +90,7 @@ void CsvReader::read_fields() {
 bool CsvReader::next_row() {
   while (!rest_.empty()) {
     row_line_ = line_;
-    if (rest_.starts_with('#') && (rest_.size() == 1 || rest_[1] < 'A' || rest_[1] > 'Z')) {  // not #N/A or #REF!
+    if (is_comment(rest_.substr(0, rest_.find_first_of("\r\n")), separator_, header_.size())) {
       skip_line();
       continue;
     }

@@ -6,7 +6,7 @@
 namespace crowdsim {
 
 /// RFC 4180 as spreadsheets write it: separated by commas, semicolons, tabs or bars, and with any line end. Spaces
-/// round a field, empty rows and rows that begin with # are ignored. Throws InputError.
+/// round a field, empty rows and comments that begin with # are ignored. Throws InputError.
 class CsvReader {
  public:
   /// Reads up to the header: the first row that has all of the `required` columns. `text` must outlive the reader.

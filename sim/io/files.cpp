@@ -72,11 +72,13 @@ std::string read_text(const fs::path& file, size_t most_bytes, const std::string
   return read_file(file, most_bytes, place, as_utf8);
 }
 
-std::string start_of(const fs::path& file, size_t bytes) {
+std::string start_of(const fs::path& file, size_t bytes, uint64_t skipped) {
   std::error_code ignored;
   const File stream(fs::is_regular_file(file, ignored) ? std::fopen(file.c_str(), "rb") : nullptr, std::fclose);
   std::string start(bytes, 0);
-  start.resize(stream ? std::fread(start.data(), 1, bytes, stream.get()) : 0);
+  start.resize(stream && fseeko(stream.get(), static_cast<off_t>(skipped), SEEK_SET) == 0
+                   ? std::fread(start.data(), 1, bytes, stream.get())
+                   : 0);
   return start;
 }
 

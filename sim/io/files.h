@@ -15,7 +15,7 @@ std::string read_text(const std::filesystem::path& file, size_t most_bytes = kLa
 std::string read_file(const std::filesystem::path& file, size_t most_bytes, const std::string& place,
                       const std::function<std::string(std::string)>& decode);
 /// Up to so many bytes of a regular file; none of any other, which could be read only once.
-std::string start_of(const std::filesystem::path& file, size_t bytes);
+std::string start_of(const std::filesystem::path& file, size_t bytes, uint64_t skipped = 0);
 /// 0 for all but a regular file.
 uint64_t size_of(const std::filesystem::path& file);
 

@@ -43,7 +43,7 @@ std::string states(const Simulation& simulation, const Timeline& timeline) {
 }
 
 /// The step at which pre-movement ended or is due to.
-uint32_t start_of(const World& world, const State& state, uint32_t id) {
+uint32_t setting_off(const World& world, const State& state, uint32_t id) {
   if (id >= world.start_steps.size()) return 0;
   const std::vector<uint32_t>& roused = state.behaviour.roused;
   return id < roused.size() && roused[id] != 0 ? roused[id] * kStepsPerTick : world.start_steps[id];
@@ -72,7 +72,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
     const std::string floor = floor_field(world.plan, world.plan.levels()[group.level].name);
     for (const uint64_t end = id + group.count; id < end; ++id) {
       if (entries[id] == kNone || std::ranges::binary_search(group.omitted, id)) continue;
-      const uint32_t start = std::max(entries[id], start_of(world, state, id));
+      const uint32_t start = std::max(entries[id], setting_off(world, state, id));
       add(table, "{},{},{:.3f},", id + 1, crowd, seconds_at(entries[id]));
       if (const Arrival arrival = state.arrivals[id]; arrival.step > 0) {
         add(table, "{:.3f},{:.3f},{:.3f},{}{}\n", seconds_at(start), seconds_at(arrival.step),

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/core/stopwatch.h"
+#include "sim/io/archive.h"
 #include "sim/io/trajectory_file.h"
 #include "sim/step/backend.h"
 #include "sim/world/world.h"
@@ -17,29 +18,30 @@ namespace {
 constexpr size_t kRowsInBatch = 250'000;
 constexpr double kLongestWaitMs = 100;
 
-struct Frame {
-  State people;
-  double seconds_ago;
-};
-
-void make_rows(const Frame& frame, const Plan& plan, std::vector<TrajectoryRow>& rows) {
+void make_rows(const State& people, double seconds_ago, const Plan& plan, std::vector<TrajectoryRow>& rows) {
   rows.clear();
-  for (const uint32_t slot : frame.people.slots_by_id()) {
+  for (const uint32_t slot : people.slots_by_id()) {
     if (slot == kNone) continue;
-    const Body& body = frame.people.bodies[slot];
+    const Body& body = people.bodies[slot];
     const Position p = plan.to_user(position_of(body));
     const Vec v = velocity_of(body);
-    rows.push_back({{p.x - v.x * frame.seconds_ago, p.y - v.y * frame.seconds_ago},
+    rows.push_back({{p.x - v.x * seconds_ago, p.y - v.y * seconds_ago},
                     heading_of(body),
-                    frame.people.minds[slot].id + 1,
+                    people.minds[slot].id + 1,
                     plan.floor_at(position_of(body))});
   }
 }
 
 }  // namespace
 
-void TrajectoryTarget::refuse_as_short() const {
-  throw InputError(file.string(), "it lacks frames that the checkpoint counts on; resume into another --out");
+FileMark TrajectoryTarget::mark_at(uint64_t size) const {
+  const uint64_t tail = std::min<uint64_t>(size, 4096);
+  return {size, checksum_of(start_of(file, tail, size - tail))};
+}
+
+void TrajectoryTarget::refuse_as_foreign() const {
+  throw InputError(file.string(),
+                   "it lacks frames that the checkpoint counts on, or is another run's; resume into another --out");
 }
 
 std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
@@ -54,6 +56,11 @@ std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path&
 /// One batch is being written while the next is gathered.
 class TrajectoryWriter::Worker {
  public:
+  struct Frame {
+    State people;
+    double seconds_ago;
+  };
+
   Worker(const std::filesystem::path& folder, TrajectoryFormat format, const World& world, double frames_per_second,
          const TrajectoryMark& mark)
       : plan_(world.plan), frames_(mark.frames) {
@@ -62,7 +69,7 @@ class TrajectoryWriter::Worker {
     for (const std::filesystem::path& file : trajectory_files(folder, format, world)) {
       const size_t i = files_.size();
       files_.push_back(open({file, plan_, frames_per_second, i == 0 ? std::nullopt : std::optional<uint32_t>(i - 1),
-                             mark.frames, i < mark.sizes.size() ? std::optional(mark.sizes[i]) : std::nullopt}));
+                             mark.frames, i < mark.files.size() ? std::optional(mark.files[i]) : std::nullopt}));
     }
   }
 
@@ -76,7 +83,7 @@ class TrajectoryWriter::Worker {
     hand_over();
     writing_.get();
     TrajectoryMark mark{frames_};
-    for (const auto& file : files_) mark.sizes.push_back(file->sync());
+    for (const auto& file : files_) mark.files.push_back(file->sync());
     return mark;
   }
 
@@ -91,7 +98,7 @@ class TrajectoryWriter::Worker {
   void write(const std::vector<Frame>& batch) {
     std::vector<std::vector<TrajectoryRow>> by_floor(files_.size() - 1);
     for (const Frame& frame : batch) {
-      make_rows(frame, plan_, rows_);
+      make_rows(frame.people, frame.seconds_ago, plan_, rows_);
       files_[0]->add(frames_, rows_);
       for (size_t i = 0; !by_floor.empty() && i < rows_.size(); ++i) by_floor[rows_[i].floor].push_back(rows_[i]);
       for (size_t floor = 0; floor < by_floor.size(); ++floor) {

@@ -11,10 +11,16 @@ enum class TrajectoryFormat : uint8_t { kSqlite, kText, kHdf5 };
 /// In that order.
 inline constexpr std::array kTrajectoryFormats{"sqlite", "text", "hdf5"};
 
+struct FileMark {
+  uint64_t size = 0;   ///< In bytes or frames.
+  uint64_t check = 0;  ///< Of what it ends with, which tells it from another run's file.
+  bool operator==(const FileMark&) const = default;
+};
+
 /// How far a trajectory has come.
 struct TrajectoryMark {
   uint64_t frames = 0;
-  std::vector<uint64_t> sizes{};  ///< Of its files. Empty if there are none yet.
+  std::vector<FileMark> files{};  ///< Empty if there are none yet.
 };
 
 /// trajectory.EXT with everyone, and with several floors a trajectory-floor-N.EXT for each.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "sim/io/trajectory.h"
 #include "sim/world/plan.h"
 
 namespace crowdsim {
@@ -21,10 +22,12 @@ struct TrajectoryTarget {
   double frames_per_second;
   std::optional<uint32_t> floor;  ///< Nothing for the file that holds everyone.
   uint64_t next_frame;
-  std::optional<uint64_t> size;  ///< What sync() returned before that frame. Nothing for a new file.
+  std::optional<FileMark> mark;  ///< What sync() returned before that frame. Nothing for a new file.
 
   [[nodiscard]] bool shows_floors() const { return !floor && plan.floors() > 1; }
-  [[noreturn]] void refuse_as_short() const;
+  /// Of the first so many bytes of the file.
+  [[nodiscard]] FileMark mark_at(uint64_t size) const;
+  [[noreturn]] void refuse_as_foreign() const;
 };
 
 /// Calls throw MachineError.
@@ -38,8 +41,8 @@ class TrajectoryFile {
   virtual void add(uint64_t frame, std::span<const TrajectoryRow> rows) = 0;
   /// Readers see all of the frames that were added since the last call, or none.
   virtual void commit() = 0;
-  /// Returns once it is on the disk, with its size in bytes or frames.
-  virtual uint64_t sync() = 0;
+  /// Returns once it is on the disk.
+  virtual FileMark sync() = 0;
 };
 
 /// JuPedSim's layout, version 2.

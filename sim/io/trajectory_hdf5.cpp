@@ -89,10 +89,10 @@ class Hdf5File final : public TrajectoryFile {
  public:
   explicit Hdf5File(const TrajectoryTarget& target)
       : target_(target), wide_(needs_doubles(target.plan)), file_(prepared(), 0, target.file) {
-    if (!target.size) return;
+    if (!target.mark) return;
     // The table shrinks before the file does.
-    file_.overwrite(0, head(*target.size - first_row_));
-    file_.truncate(*target.size);
+    file_.overwrite(0, head(target.mark->size - first_row_));
+    file_.truncate(target.mark->size);
   }
 
   void add(uint64_t frame, std::span<const TrajectoryRow> rows) override {
@@ -115,9 +115,9 @@ class Hdf5File final : public TrajectoryFile {
     file_.overwrite(0, head(file_.size() - first_row_));
   }
 
-  uint64_t sync() override {
+  FileMark sync() override {
     file_.sync();
-    return file_.size();
+    return target_.mark_at(file_.size());
   }
 
  private:
@@ -173,11 +173,11 @@ class Hdf5File final : public TrajectoryFile {
   std::filesystem::path prepared() {
     const Bytes fixed = root();
     first_row_ = head(0).size() + fixed.size();
-    if (!target_.size) {
+    if (!target_.mark) {
       write_whole(target_.file, head(0) + fixed);
-    } else if (size_of(target_.file) < *target_.size || *target_.size < first_row_ ||
+    } else if (target_.mark != target_.mark_at(target_.mark->size) || target_.mark->size < first_row_ ||
                !start_of(target_.file, first_row_).ends_with(fixed)) {
-      target_.refuse_as_short();
+      target_.refuse_as_foreign();
     }
     return target_.file;
   }

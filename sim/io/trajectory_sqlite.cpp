@@ -16,14 +16,15 @@ constexpr size_t kRowsAtOnce = 64;
 
 class SqliteFile final : public TrajectoryFile {
  public:
-  explicit SqliteFile(const TrajectoryTarget& target) : target_(target) {
-    if (!target.size) create();
-    if (size_of(target.file) == 0) target.refuse_as_short();
+  explicit SqliteFile(const TrajectoryTarget& target)
+      : target_(target), next_frame_(static_cast<int64_t>(target.next_frame)) {
+    if (!target.mark) create();
+    if (size_of(target.file) == 0) target.refuse_as_foreign();
     open(target.file, 0);
     // With a write-ahead log, a reader holds up nothing, and needs no right to write after a crash.
     execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN");
     geometry_hash_ = number("SELECT hash FROM geometry");
-    if (target.size) cut_back(static_cast<int64_t>(target.next_frame), *target.size);
+    if (target.mark) cut_back(*target.mark);
     execute("COMMIT");
     one_row_ = insert_rows(1);
     many_rows_ = insert_rows(kRowsAtOnce);
@@ -53,16 +54,17 @@ class SqliteFile final : public TrajectoryFile {
     }
     run(frame_row_, static_cast<int64_t>(frame), geometry_hash_);
     ++frames_;
+    next_frame_ = static_cast<int64_t>(frame) + 1;
   }
 
   void commit() override {
     if (sqlite3_get_autocommit(connection_.get()) == 0) execute("COMMIT");
   }
 
-  uint64_t sync() override {
+  FileMark sync() override {
     // SQLite has synced what it moved from the log to the file.
     if (const fs::path log = target_.file.string() + "-wal"; size_of(log) > 0) OutputFile(log, 0, target_.file).sync();
-    return frames_;
+    return mark();
   }
 
  private:
@@ -106,11 +108,19 @@ class SqliteFile final : public TrajectoryFile {
     fs::rename(draft, target_.file);
   }
 
-  void cut_back(int64_t next_frame, uint64_t frames) {
-    frames_ = number(fmt::format("SELECT count(*) FROM frame_data WHERE frame < {}", next_frame));
-    if (frames_ != frames) target_.refuse_as_short();
-    run(prepare("DELETE FROM trajectory_data WHERE frame >= ?"), next_frame);
-    run(prepare("DELETE FROM frame_data WHERE frame >= ?"), next_frame);
+  FileMark mark() {
+    return {
+        frames_,
+        static_cast<uint64_t>(number(fmt::format(
+            "SELECT sum(CAST(1e4 * (pos_x + 2 * pos_y) AS INTEGER) % 1000003) FROM trajectory_data WHERE frame = {}",
+            next_frame_ - 1)))};
+  }
+
+  void cut_back(FileMark expected) {
+    frames_ = number(fmt::format("SELECT count(*) FROM frame_data WHERE frame < {}", next_frame_));
+    if (mark() != expected) target_.refuse_as_foreign();
+    run(prepare("DELETE FROM trajectory_data WHERE frame >= ?"), next_frame_);
+    run(prepare("DELETE FROM frame_data WHERE frame >= ?"), next_frame_);
   }
 
   int64_t number(const std::string& sql) {
@@ -184,6 +194,7 @@ class SqliteFile final : public TrajectoryFile {
   }
 
   TrajectoryTarget target_;
+  int64_t next_frame_;
   std::unique_ptr<sqlite3, Closer> connection_;
   Statement one_row_;
   Statement many_rows_;

@@ -17,7 +17,7 @@ void append_metres(std::string& text, double metres) {
 class TextFile final : public TrajectoryFile {
  public:
   explicit TextFile(const TrajectoryTarget& target) : target_(target), file_(prepared(target), 0, target.file) {
-    if (target.size) file_.truncate(*target.size);
+    if (target.mark) file_.truncate(target.mark->size);
   }
 
   void add(uint64_t frame, std::span<const TrajectoryRow> rows) override {
@@ -37,19 +37,19 @@ class TextFile final : public TrajectoryFile {
     text_.clear();
   }
 
-  uint64_t sync() override {
+  FileMark sync() override {
     file_.sync();
-    return file_.size();
+    return target_.mark_at(file_.size());
   }
 
  private:
   static std::filesystem::path prepared(const TrajectoryTarget& target) {
-    if (!target.size) {
+    if (!target.mark) {
       // PedPy looks for units in any free text here.
       write_whole(target.file, fmt::format("# crowdsim trajectory, version 1\n# framerate: {}\n# id frame x/m y/m{}\n",
                                            target.frames_per_second, target.shows_floors() ? " z/m" : ""));
-    } else if (size_of(target.file) < *target.size) {
-      target.refuse_as_short();
+    } else if (target.mark != target.mark_at(target.mark->size)) {
+      target.refuse_as_foreign();
     }
     return target.file;
   }

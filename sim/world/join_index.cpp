@@ -8,7 +8,7 @@
 namespace crowdsim {
 namespace {
 
-constexpr int kCellBits = kLatticeBits + 2;
+constexpr int kJoinCellBits = kLatticeBits + 2;
 /// An edge within this many lattice units of a join lies on it: 1 mm.
 constexpr double kTolerance = 66;
 
@@ -40,10 +40,11 @@ void open_up(const Segment& edge, const Segment& gap, std::vector<Segment>& left
 JoinIndex::JoinIndex(const std::vector<Level>& levels, Point extent) {
   std::multimap<uint32_t, Join> by_cell;
   const auto add = [&](const Join& join, Point low, Point high) {
-    if (all_.empty()) tiles_ = {extent, kCellBits};
+    if (all_.empty()) tiles_ = {extent, kJoinCellBits};
     all_.push_back(join);
-    for (int32_t y = low.y >> kCellBits; y <= high.y >> kCellBits; ++y) {
-      for (int32_t x = low.x >> kCellBits; x <= high.x >> kCellBits; ++x) by_cell.emplace(tiles_.add(x, y), join);
+    for (int32_t y = low.y >> kJoinCellBits; y <= high.y >> kJoinCellBits; ++y) {
+      for (int32_t x = low.x >> kJoinCellBits; x <= high.x >> kJoinCellBits; ++x)
+        by_cell.emplace(tiles_.add(x, y), join);
     }
   };
   constexpr auto kReach = static_cast<int32_t>(kLongestRange * kLatticePerMetre);

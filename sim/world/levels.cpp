@@ -10,7 +10,6 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kLattice = kLatticePerMetre;
 /// Empty metres round each sheet, so that no search near an edge needs a bounds check.
 constexpr int kMargin = 16;
 constexpr double kStorey = 3;
@@ -40,7 +39,7 @@ std::vector<Point> canonical(const std::vector<Position>& written, Point shift) 
   ring.push_back(ring.front());
 
   const auto straight = [](Point a, Point b, Point c) {
-    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kLattice;
+    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kUnitsInMetre;
   };
   std::vector<Point> corners;
   for (const Point p : ring) {
@@ -157,12 +156,12 @@ Level level_of(const Flight& flight, const std::vector<Level>& floors) {
 bool far_apart(const Shape& a, const Shape& b) {
   const auto [low, high] = a.bounds();
   const auto [from, to] = b.bounds();
-  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kLattice;
+  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kUnitsInMetre;
 }
 
 /// Takes the stairs that begin or end on a floor out of it, and adds their sills.
 void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
-  constexpr double kSliver = 1e-3 * kLattice * kLattice;
+  constexpr double kSliver = 1e-3 * kUnitsInMetre * kUnitsInMetre;
   struct Landing {
     const Flight* flight;
     size_t end;
@@ -242,7 +241,7 @@ void lay_out(Levels& levels, const std::string& place) {
   const Point size{(levels.extent.x / kStep + 1) * kStep, (levels.extent.y / kStep + 1) * kStep};
   const auto columns = std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(1.0 * count * size.y / size.x)), 1, count);
   const int32_t rows = (count + columns - 1) / columns;
-  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kLattice) {
+  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kUnitsInMetre) {
     throw InputError(place, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
                                         "square of {:.0f} m, and do not",
                                         count, size.x >> kLatticeBits, size.y >> kLatticeBits, kLargestExtent));
@@ -272,7 +271,7 @@ Region region_of(const Shape& shape, Point shift) {
       region.high = most_of(region.high, p);
     }
   }
-  region.area = shape.area() / (kLattice * kLattice);
+  region.area = shape.area() / (kUnitsInMetre * kUnitsInMetre);
   return region;
 }
 
@@ -290,7 +289,7 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
   for (size_t i = 0; i < flights.size(); ++i) {
     const auto at = [&](size_t end, double side) {
       const Position p = flights[i].corner(end, side);
-      return rounded({(p.x - origin.x) * kLattice, (p.y - origin.y) * kLattice});
+      return rounded({(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre});
     };
     all[floors + i].ends = {Segment{at(0, 1), at(0, -1)}, {at(1, 1), at(1, -1)}};
   }
@@ -309,7 +308,8 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
 }
 
 Shape Levels::on_lattice(const Shape& shape) const {
-  return shape.moved([&](Position p) { return Position{(p.x - origin.x) * kLattice, (p.y - origin.y) * kLattice}; }, 1);
+  return shape.moved(
+      [&](Position p) { return Position{(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre}; }, 1);
 }
 
 }  // namespace crowdsim

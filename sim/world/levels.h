@@ -9,6 +9,9 @@
 
 namespace crowdsim {
 
+/// kLatticePerMetre, for shapes.
+inline constexpr double kUnitsInMetre = kLatticePerMetre;
+
 /// A floor or a stair.
 struct Level {
   std::string name;  ///< Empty for the floor of a plan that has only one.

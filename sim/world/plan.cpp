@@ -9,7 +9,6 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kLattice = kLatticePerMetre;
 /// A goal must hold a disc of this radius, in metres, and so the centre of a route cell.
 constexpr double kGoalCore = 0.09;
 
@@ -75,13 +74,15 @@ std::string Plan::wkt(std::optional<uint32_t> floor) const {
   }
   // A tenth of a millimetre hides the lattice, so that a wall drawn at 8.3 is written as 8.3.
   const Position origin = levels_.origin;
-  const auto back = [&](Position p) { return Position{origin.x + p.x / kLattice, origin.y + p.y / kLattice}; };
+  const auto back = [&](Position p) {
+    return Position{origin.x + p.x / kUnitsInMetre, origin.y + p.y / kUnitsInMetre};
+  };
   return shape.moved(back, 1e-4).wkt(4);
 }
 
 std::optional<Point> Plan::to_lattice(Position p, uint32_t level) const {
-  const double x = std::round((p.x - levels_.origin.x) * kLattice);
-  const double y = std::round((p.y - levels_.origin.y) * kLattice);
+  const double x = std::round((p.x - levels_.origin.x) * kUnitsInMetre);
+  const double y = std::round((p.y - levels_.origin.y) * kUnitsInMetre);
   const Point limit = least_of(extent(), sheets().size);
   if (x >= 0 && y >= 0 && x < limit.x && y < limit.y)
     return shifted({static_cast<int32_t>(x), static_cast<int32_t>(y)}, levels()[level].corner);
@@ -90,7 +91,7 @@ std::optional<Point> Plan::to_lattice(Position p, uint32_t level) const {
 
 Position Plan::to_user(Point p) const {
   if (levels().size() > 1) p = sheets().folded(p);
-  return {levels_.origin.x + p.x / kLattice, levels_.origin.y + p.y / kLattice};
+  return {levels_.origin.x + p.x / kUnitsInMetre, levels_.origin.y + p.y / kUnitsInMetre};
 }
 
 std::string Plan::describe(Point p) const {
@@ -119,10 +120,10 @@ Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& wh
 Region Plan::clip_goal(const Text& wkt, const Text& level_name, const std::string& what, double radius) const {
   const Level& level = levels()[level_named(level_name)];
   const Shape goal = walkable_part(wkt, level, what);
-  const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kLattice).intersection(level.shape);
-  const Shape core = goal.grown(-kGoalCore * kLattice).intersection(nearby.grown(-radius * kLattice));
+  const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kUnitsInMetre).intersection(level.shape);
+  const Shape core = goal.grown(-kGoalCore * kUnitsInMetre).intersection(nearby.grown(-radius * kUnitsInMetre));
   if (goal.parts_touching(core).parts() == goal.parts()) return region_of(goal, level.corner);
-  return region_of(goal.grown((radius + 2 * kGoalCore) * kLattice).intersection(level.shape).parts_touching(goal),
+  return region_of(goal.grown((radius + 2 * kGoalCore) * kUnitsInMetre).intersection(level.shape).parts_touching(goal),
                    level.corner);
 }
 

@@ -110,7 +110,8 @@ Shape Shape::offset(double distance) const {
   for (const GEOSGeometry* part : polygons_of(geometry_)) {
     // Two vertices that differ only by rounding would cut a corner off.
     const Geometry clean = own(GEOSSimplify_r(geos(), own(GEOSRemoveRepeatedPoints_r(geos(), part, 1e-7)).get(), 1e-7));
-    moved.push_back(areas_of(mitred(clean.get(), distance)));
+    GEOSGeometry* sharp = mitred(clean.get(), distance);  // which GEOS 3.11 fails at for some corners
+    moved.push_back(areas_of(sharp != nullptr ? sharp : GEOSBuffer_r(geos(), clean.get(), distance, 4)));
   }
   return Shape(unite(moved));
 }

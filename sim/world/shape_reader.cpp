@@ -15,7 +15,7 @@ using namespace geometry;
 /// Vertices nearer than this many metres are one, when a ring is not valid as written.
 constexpr double kNoise = 1e-7;
 /// Polygons that lie this many metres above each other are floors.
-constexpr double kStorey = 2;
+constexpr double kLowestStorey = 2;
 
 /// The area inside one ring. A ring that crosses itself has no clear inside, and is refused.
 Geometry inside_of(const GEOSGeometry* ring) {
@@ -57,7 +57,7 @@ Geometry read(const PlainWkt& wkt) {
     polygons.push_back(repaired(member));
   }
   Geometry united = unite(polygons);
-  if (wkt.height_span > kStorey && area_of(whole.get()) > 1.1 * area_of(united.get()))
+  if (wkt.height_span > kLowestStorey && geometry::area_of(whole.get()) > 1.1 * geometry::area_of(united.get()))
     throw InputError("its polygons lie above each other; give each storey a [[floor]] table of its own");
   return united;
 }

@@ -62,6 +62,8 @@ class Rewriter {
   Rewriter(std::string_view written, size_t start) : whole_(written), rest_(written.substr(start)) {
     const std::string_view srid = rest_.substr(0, srid_length(rest_));
     if (srid.ends_with("=4326;")) refuse("SRID 4326 is longitude and latitude; save it in metres, or as GeoJSON");
+    if (srid.ends_with("=3857;") || srid.ends_with("=900913;") || srid.ends_with("=3395;"))
+      refuse("this SRID is a Mercator map, whose lengths are not true; save it in UTM, or as GeoJSON");
     rest_.remove_prefix(srid.size());
     decimal_commas_ = has_decimal_commas(rest_);
   }

@@ -154,6 +154,48 @@ def test_outlines_are_repaired_aloud(crowdsim):
     assert "crossing edges" in said
 
 
+def test_exploded_outlines_points_and_labels(crowdsim):
+    dxf = Dxf()
+    loops = {"walkablearea": [(0, 0, 20, 10), (8, 4, 10, 6)], "obstacles": [(12, 4, 14, 6)], "exits": [(19, 0, 20, 2)]}
+    for layer, corners in (loops | {"distributions": [(1, 1, 7, 9)]}).items():
+        for one in corners:
+            dxf.lines(layer, *box(*one))
+            dxf.lines(layer, box(*one)[0], box(*one)[3])
+    dxf.space.add_text("EXIT", dxfattribs={"layer": "exits", "insert": (15, 8)})
+    dxf.space.add_point((19.5, 9), dxfattribs={"layer": "exits"})
+    dxf.space.add_text("number=1,500", dxfattribs={"layer": "parameters", "insert": (2, 2)})
+    scenario, floor, _ = imported(crowdsim, dxf.save(crowdsim))
+    assert (floor.area, len(scenario["exit"]), [crowd["count"] for crowd in scenario["crowd"]]) == (192, 2, [1500])
+
+
+def test_wide_polylines_and_every_kind_of_spline(crowdsim):
+    dxf = Dxf()
+    dxf.outline("walkablearea", box(0, 0, 30, 10))
+    obstacle = {"dxfattribs": {"layer": "obstacles"}}
+    dxf.space.add_lwpolyline([(25, 2), (25, 8)], dxfattribs={"layer": "obstacles", "const_width": 1})
+    ring = [(math.cos(i * math.pi / 6), math.sin(i * math.pi / 6)) for i in range(12)]
+    dxf.space.add_spline([(5 + 2 * x, 5 + 2 * y) for x, y in ring], **obstacle).closed = True
+    periodic = dxf.space.add_spline(**obstacle)
+    periodic.set_closed([(15 + 2 * x, 5 + 2 * y, 0) for x, y in ring])
+    dxf.space.add_mpolygon(**obstacle).paths.add_polyline_path(box(1, 1, 2, 2))
+    _, floor, said = imported(crowdsim, dxf.save(crowdsim))
+    areas = [shapely.Polygon(hole).area for hole in sorted(floor.interiors, key=lambda hole: hole.centroid.x)]
+    assert areas == pytest.approx([4 * math.pi, math.pi * (2 * (2 + math.cos(math.pi / 6)) / 3) ** 2, 7], rel=0.01)
+    assert "'MPOLYGON'" in said
+
+
+@pytest.mark.parametrize("walls", ["Outdoor walls", "WÄNDE_Etage1", "Residential-Wall"])
+def test_a_door_opens_a_double_wall_but_not_its_cavity(crowdsim, walls):
+    dxf = Dxf()
+    dxf.outline(walls, box(0, 0, 20, 10))
+    dxf.outline(walls, box(0.4, 0.4, 19.6, 9.6))
+    dxf.lines("Doors", (5, 0.2), (6, 0.2))
+    dxf.outline("Doors", box(10, 9.6, 11, 10))
+    dxf.space.add_arc((5, 5), 1, 0, 90, dxfattribs={"layer": "Door swings"})
+    scenario, floor, _ = imported(crowdsim, dxf.save(crowdsim))
+    assert (floor.area, len(scenario["exit"])) == (pytest.approx(19.18 * 9.18 + 0.84, abs=0.1), 2)
+
+
 def test_gdal_is_not_loaded_at_the_start(crowdsim):
     assert "gdal" not in subprocess.check_output(["ldd", crowdsim.program], text=True)
 
@@ -190,6 +232,18 @@ def test_geojson_is_projected_to_true_metres(crowdsim, longitude, latitude, merc
     assert floor.area == pytest.approx(300, rel=0.003)
     assert "UTM zone" in said
     assert run_to_end(crowdsim, "made.toml")["exits"] == {"Tor 'Süd'": 9}
+
+
+def test_a_map_export_with_buildings_and_a_crowd_in_two_parts(crowdsim):
+    parts = [feature(corners)["geometry"]["coordinates"] for corners in (box(0, 0, 10, 10), box(0, 20, 30, 30))]
+    crowd = {"properties": {"layer": "", "role": "crowd", "count": 100}, "type": "Feature"}
+    features = [
+        feature(box(0, 0, 100, 100), highway="pedestrian"),
+        feature(box(50, 50, 70, 70), building="yes", layer=1),
+        crowd | {"geometry": {"type": "MultiPolygon", "coordinates": parts}},
+    ]
+    scenario, floor, _ = imported(crowdsim, save_geojson(crowdsim, features))
+    assert (floor.area, [crowd["count"] for crowd in scenario["crowd"]]) == (9600, [25, 75])
 
 
 def test_geojson_in_metres_with_storeys_or_a_link(crowdsim):

@@ -173,6 +173,14 @@ def test_a_wrong_checkpoint_is_refused_and_changes_nothing(crowdsim):
     crowdsim("run", "room.toml", "--out", "other", "--resume", "saved")
 
 
+@pytest.mark.parametrize("kind", FILES)
+def test_another_runs_trajectory_is_not_continued(crowdsim, kind):
+    crowdsim("run", crowdsim.room(), "--out", "short", "--format", kind, "--until", 1)
+    crowdsim("run", "room.toml", "--out", "long", "--format", kind, "--until", 3, "--seed", 5)
+    shutil.copy(crowdsim.folder / "short/checkpoint", crowdsim.folder / "long")
+    assert "another run's" in crowdsim("run", "room.toml", "--out", "long", "--resume", "long/checkpoint", status=2).stderr
+
+
 @pytest.mark.parametrize("offset", [-7, 5_600_000])
 def test_pedpy_finds_the_same_people_in_each_format(crowdsim, offset):
     plan = shapely.box(offset, 0, offset + 20, 10)

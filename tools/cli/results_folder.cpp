@@ -54,7 +54,7 @@ ResultsFolder::ResultsFolder(const fs::path& folder) : folder_(folder) {
   require_writable(folder / kSummaryFile);
   lock_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   // Some network file systems have no locks, and work without.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(lock_);
     throw InputError(folder.string(), "another run is writing to this folder");
   }

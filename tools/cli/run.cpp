@@ -40,6 +40,7 @@ class Run {
 
   /// Writes all but the summary. Returns whether the crowd stalled.
   bool simulate() {
+    fs::remove(folder_ / kSummaryFile);  // of where it stopped before
     Progress progress;
     bool stalled = false;
     Statistics now = simulation_.statistics();
@@ -122,7 +123,7 @@ void require_an_end(const World& world) {
 void prepare(const ResultsFolder& folder, const Start& start, const RunOptions& options, bool in_place) {
   const Checkpoint& checkpoint = start.checkpoint;
   folder.remove_drafts();
-  if (in_place && !checkpoint.trajectory.sizes.empty()) return;
+  if (in_place && !checkpoint.trajectory.files.empty()) return;
   if (in_place) {
     for (const fs::path& file : trajectory_files(options.out, checkpoint.format, start.simulation.world())) {
       for (const char* ending : {"-wal", "-shm", "-journal", ""}) fs::remove(file.string() + ending);

@@ -15,8 +15,9 @@
 namespace crowdsim::cli {
 namespace {
 
-nlohmann::ordered_json summarise(const Simulation& simulation, const Statistics& end, const std::vector<Jam>& jams) {
-  using Json = nlohmann::ordered_json;
+using Json = nlohmann::ordered_json;
+
+Json summarise(const Simulation& simulation, const Statistics& end, const std::vector<Jam>& jams) {
   Json summary = describe_run(simulation);
   summary.update({{"spawned", end.spawned},
                   {"arrived", end.arrived},

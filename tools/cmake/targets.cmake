@@ -17,14 +17,23 @@ if(CROWDSIM_WERROR)
 endif()
 if(CROWDSIM_SANITIZE)
   set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
-  target_compile_options(crowdsim_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
+  target_compile_options(crowdsim_options INTERFACE
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CROWDSIM_UNSANITIZED>>>>:${sanitize}>")
   target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
 endif()
 
-# Parsing the libraries' headers takes about as long as compiling the rest. Further ones may follow the target.
-function(crowdsim_precompile target)
-  foreach(header algorithm array cmath filesystem functional map memory optional set span string vector fmt/format.h ${ARGN})
-    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+# In a unity build, each folder is one unit, which takes a third of the time. The back ends stay apart, since in a
+# larger unit the compiler would inline less of the step.
+function(crowdsim_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    if(NOT folder STREQUAL "cpu")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endif()
   endforeach()
 endfunction()
 

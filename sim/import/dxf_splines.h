@@ -1,0 +1,26 @@
+// GDAL 3.6 gives up on a whole drawing for one spline that has only fit points, and does not close a periodic one.
+#pragma once
+#include "sim/world/shape.h"
+
+namespace crowdsim {
+
+/// The groups of one SPLINE entity.
+class DxfSpline {
+ public:
+  void take(int code, std::string_view value);
+  /// The text of an entity to read instead. Nothing if GDAL reads this one well.
+  [[nodiscard]] std::optional<std::string> replacement() const;
+
+ private:
+  [[nodiscard]] Position at(double knot) const;
+
+  std::string common_;  ///< Layer, space and visibility.
+  int flags_ = 0;
+  size_t degree_ = 3;
+  std::vector<double> knots_;
+  std::vector<double> weights_;
+  Path controls_;
+  Path fits_;
+};
+
+}  // namespace crowdsim
