@@ -13,8 +13,10 @@ crowdsim_unite_folders(crowdsim_tests)
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)
   add_test(NAME ${suite} COMMAND crowdsim_tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800)
 endforeach()
+# Mesa keeps some memory when it is unloaded.
+set_tests_properties(render PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 if(CROWDSIM_SANITIZE MATCHES fuzzer)
   add_executable(crowdsim_fuzz fuzz/targets.cpp ../engine/edit/toml_text.cpp)

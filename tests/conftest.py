@@ -9,6 +9,10 @@ ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("CROWDSIM_BUILD", ROOT / "build")).resolve()
 DATA = (ROOT / os.environ.get("CROWDSIM_TEST_DATA", "../shared/data")).resolve()
 
+# A sanitizer's finding must not pass for status 1. Mesa keeps some memory, so leaks count only where nothing is drawn.
+os.environ.update(ASAN_OPTIONS="exitcode=99:detect_leaks=0", UBSAN_OPTIONS="exitcode=99")
+LEAKLESS = {"run", "check", "import", "paths"}
+
 ROOM = """version = 1
 [world]
 walkable = "POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))"
@@ -30,6 +34,8 @@ class Crowdsim:
         self.folder = folder
 
     def __call__(self, *arguments, status=0, **options):
+        if arguments and arguments[0] in LEAKLESS:
+            options.setdefault("env", os.environ | {"ASAN_OPTIONS": "exitcode=99"})
         done = subprocess.run(
             [self.program, *map(str, arguments)],
             cwd=self.folder,

@@ -38,6 +38,12 @@ void for_each_vertex(std::string_view wkt, const std::function<void(Position, st
   }
 }
 
+std::vector<std::pair<double, double>> vertices_in(std::string_view wkt) {
+  std::vector<std::pair<double, double>> all;
+  for_each_vertex(wkt, [&](Position p, std::string_view /*text*/, bool /*first*/) { all.emplace_back(p.x, p.y); });
+  return all;
+}
+
 std::vector<Position> positions_in(const toml::table& table, const char* key) {
   return table.contains(key) ? TomlValue(*table.get(key), key).positions() : std::vector<Position>{};
 }
@@ -76,7 +82,9 @@ std::string Document::wkt_of(const TableRef& ref) const {
   const std::string written =
       file.empty() ? text_at(ref, "area") + text_at(ref, "walkable") : read_text(file_.parent_path() / file);
   try {
-    return written.empty() ? "" : plain_wkt(written).text;
+    if (written.empty()) return "";
+    const std::string plain = plain_wkt(written).text;
+    return vertices_in(plain) == vertices_in(written) ? written : plain;
   } catch (const InputError&) {
     return written;  // loading says what is wrong with it
   }

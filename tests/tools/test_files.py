@@ -109,7 +109,10 @@ TOO_MUCH = {
     "deep.toml": (lambda: "a = " + "[" * 100_000, "limit"),
     "dotted.toml": (lambda: "a." * 100_000 + "a = 1", "limit"),
     "batches.toml": (lambda: ROOM + f'[[source]]\narea = "{PLAN}"\nbatches = [{BATCH * 1000}]', "limit"),
-    "people.toml": (lambda: ROOM + f'[[source]]\narea = "{PLAN}"\ndirection = [1, 0]\nrate = 1e6\nuntil = 1e5', "would"),
+    "people.toml": (
+        lambda: ROOM + f'[[source]]\narea = "{PLAN}"\ndirection = [1, 0]\nrate = 1e6\nuntil = 1e5',
+        "would",
+    ),
     "deep.wkt": (lambda: "GEOMETRYCOLLECTION (" * 100_000, "limit"),
     "long.wkt": (lambda: "POLYGON ((" + "1 2, " * 2_000_001 + "1 2))", "limit"),
     "wide.wkt": (lambda: "POLYGON ((0 0, 40000 0, 0 9, 0 0))", "30000"),

@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 import re
@@ -38,7 +39,7 @@ class Dxf:
         self.space.add_lwpolyline(corners, close=True, dxfattribs={"layer": layer})
 
     def lines(self, layer, *points):
-        for start, end in zip(points, points[1:], strict=False):
+        for start, end in itertools.pairwise(points):
             self.space.add_line(start, end, dxfattribs={"layer": layer})
 
     def save(self, crowdsim):
@@ -85,7 +86,9 @@ def test_an_architects_drawing_opens_without_options(crowdsim):
     for x in (4000, 5000):
         dxf.lines("A-WALL", (x, 0), (x, 200))
     dxf.document.blocks.new("column").add_lwpolyline(box(0, 0, 500, 500), close=True)
-    dxf.space.add_blockref("column", (3000, 4000), dxfattribs={"layer": "S-COLS", "rotation": 0}).grid((1, 3), (0, 3000))
+    dxf.space.add_blockref("column", (3000, 4000), dxfattribs={"layer": "S-COLS", "rotation": 0}).grid(
+        (1, 3), (0, 3000)
+    )
     door = dxf.document.blocks.new("door")
     door.add_line((0, 0), (0, 1000))
     door.add_arc((0, 0), 1000, 0, 90)
@@ -206,7 +209,9 @@ def feature(corners, **properties):
 
 
 def save_geojson(crowdsim, features, **more):
-    (crowdsim.folder / "plan.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features, **more}))
+    (crowdsim.folder / "plan.geojson").write_text(
+        json.dumps({"type": "FeatureCollection", "features": features, **more})
+    )
     return "plan.geojson"
 
 

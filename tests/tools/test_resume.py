@@ -178,7 +178,9 @@ def test_another_runs_trajectory_is_not_continued(crowdsim, kind):
     crowdsim("run", crowdsim.room(), "--out", "short", "--format", kind, "--until", 1)
     crowdsim("run", "room.toml", "--out", "long", "--format", kind, "--until", 3, "--seed", 5)
     shutil.copy(crowdsim.folder / "short/checkpoint", crowdsim.folder / "long")
-    assert "another run's" in crowdsim("run", "room.toml", "--out", "long", "--resume", "long/checkpoint", status=2).stderr
+    assert (
+        "another run's" in crowdsim("run", "room.toml", "--out", "long", "--resume", "long/checkpoint", status=2).stderr
+    )
 
 
 @pytest.mark.parametrize("offset", [-7, 5_600_000])

@@ -16,7 +16,15 @@ if(CROWDSIM_WERROR)
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(CROWDSIM_SANITIZE)
-  set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # With these checks GCC keeps every temporary in memory, and the laws run 14 times slower. tools/fuzz has them all.
+    list(APPEND sanitize -O2 -fno-sanitize-address-use-after-scope
+      -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
+    list(APPEND sanitize -Wno-maybe-uninitialized -Wno-array-bounds) # false alarms in instrumented code
+  else()
+    list(APPEND sanitize -O1)
+  endif()
   target_compile_options(crowdsim_options INTERFACE
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CROWDSIM_UNSANITIZED>>>>:${sanitize}>")
   target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
