@@ -79,7 +79,7 @@ std::string Document::wkt_of(const TableRef& ref) const {
   const std::string file = text_at(ref, "file");
   if (!file.empty() && plan_format_of(file_.parent_path() / file).value_or(PlanFormat::kWkt) != PlanFormat::kWkt)
     return "";
-  const std::string written =
+  std::string written =
       file.empty() ? text_at(ref, "area") + text_at(ref, "walkable") : read_text(file_.parent_path() / file);
   try {
     if (written.empty()) return "";

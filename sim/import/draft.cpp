@@ -11,7 +11,6 @@ namespace crowdsim {
 namespace {
 
 constexpr int kDecimals = 4;
-constexpr double kLeastWidth = 0.55;
 
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 0x80; };
@@ -112,9 +111,9 @@ std::string passing(const std::string& target, const std::string& next) {
                      toml_string(next));
 }
 
-bool has_room(const Shape& part) {
+bool has_room(const Shape& part, double width) {
   // What is wide on average is wide somewhere.
-  return 2 * part.area() > kLeastWidth * part.perimeter() || !part.grown(-kLeastWidth / 2).empty();
+  return 2 * part.area() > width * part.perimeter() || !part.grown(-width / 2).empty();
 }
 
 Shape without_scraps(const Shape& floor, std::vector<std::string>& notes) {

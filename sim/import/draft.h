@@ -57,8 +57,9 @@ class Draft {
 /// The transitions that lead to state `next` once someone has reached the place `target`.
 std::string passing(const std::string& target, const std::string& next);
 
-/// Whether it is wide enough somewhere to walk in.
-bool has_room(const Shape& part);
+inline constexpr double kLeastWidth = 0.55;
+/// Whether it is that wide somewhere.
+bool has_room(const Shape& part, double width = kLeastWidth);
 
 /// Without the parts in which nobody could walk, such as the inside of a wall. Says so in `notes`.
 Shape without_scraps(const Shape& floor, std::vector<std::string>& notes);

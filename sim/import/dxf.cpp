@@ -19,7 +19,8 @@ Path path_of(OGRGeometryH line) {
   if (!path.empty())
     CROWDSIM_GDAL(OGR_G_GetPoints)(line, &path[0].x, sizeof(Position), &path[0].y, sizeof(Position), nullptr, 0);
   for (const Position p : path) {
-    if (!(std::abs(p.x) < 1e15 && std::abs(p.y) < 1e15)) throw InputError("a coordinate is out of range");
+    if (!std::isfinite(p.x + p.y) || std::max(std::abs(p.x), std::abs(p.y)) > 1e15)
+      throw InputError("a coordinate is out of range");
   }
   return path;
 }

@@ -55,7 +55,7 @@ class DxfScanner {
       if (code == 0) end_entity(group);
       take(code, next_line());
     }
-    if (!survey_.mended.empty()) survey_.mended.append(copied_, rest_.data());
+    if (!survey_.mended.empty()) survey_.mended.append(copied_, rest_.begin());
     survey_.widths_hold = !scales_blocks_ || !has_wide_block_;
     if (!survey_.widths_hold) survey_.notes.emplace_back("ignored the widths of polylines, since some lie in blocks");
     if (unfolded(drawing_, 0) > kMostDrawnVertices) {

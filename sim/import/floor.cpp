@@ -48,7 +48,7 @@ void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
 /// With the space between the two lines of a wall filled.
 Shape solidified(const Shape& walls) {
   std::vector<Shape> parts = walls.filled().difference(walls).split();
-  std::erase_if(parts, has_room);
+  std::erase_if(parts, [](const Shape& part) { return has_room(part); });
   parts.push_back(walls);
   return Shape::united(parts);
 }
@@ -81,18 +81,17 @@ Shape with_loops(const Shape& floor, const std::vector<Shape>& loops) {
   return all.difference(Shape::united(holes));
 }
 
-/// Sharp corners keep a doorway flush with its wall. Round ones make good where those go astray.
+/// Sharp corners keep a doorway flush with its wall.
 Shape closing(const Shape& solid, double gap) {
-  const Shape sharp = solid.offset(gap / 2).filled().snapped(kNoise).offset(-gap / 2);
-  const Shape round = solid.grown(gap / 2).filled().grown(-gap / 2);
-  return Shape::united({solid, sharp.snapped(kNoise), round.snapped(kNoise)}).filled();
+  return Shape::united({solid, solid.offset(gap / 2).filled().snapped(kNoise).offset(-gap / 2).snapped(kNoise)})
+      .filled();
 }
 
 /// Adds the rooms that lie behind a gap of that width, but not the recesses that are as narrow as it themselves.
 bool add_rooms_behind(double gap, Shape& outline) {
   const Shape closed = closing(outline, gap);
   std::vector<Shape> recesses = closed.difference(outline.offset(kHair)).split();
-  const auto is_room = [&](const Shape& part) { return part.area() > gap * gap && !part.grown(-0.55 * gap).empty(); };
+  const auto is_room = [&](const Shape& part) { return part.area() > gap * gap && has_room(part, 1.1 * gap); };
   if (std::erase_if(recesses, is_room) == 0) return false;
   outline = closed.difference(Shape::united(recesses)).filled();
   return true;
@@ -101,10 +100,11 @@ bool add_rooms_behind(double gap, Shape& outline) {
 /// All that `barrier` surrounds once its gaps are closed, itself included.
 Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
   if (gap) return *gap > 0 ? closing(barrier.filled(), *gap) : barrier.filled();
-  Shape outline = closing(barrier.filled(), kSlip);
+  Shape outline = barrier.filled();
   double widest = 0;
   for (const double width : kGaps) widest = add_rooms_behind(width, outline) ? width : widest;
-  const Shape hull = barrier.hull();
+  outline = closing(outline, kSlip);
+  Shape hull = barrier.hull();
   const auto holds_floor = [&] { return outline.grown(-0.3).area() > 0.02 * hull.area(); };
   if (!holds_floor()) {  // a corridor that is open at its ends
     widest = kGaps.back();
@@ -215,9 +215,10 @@ class Finder {
     constexpr double kNarrowest = 0.6;
     const double depth = width_ / 4;
     std::vector<Shape> openings;
-    for (const Shape& strip : floor.difference(outline.offset(-depth)).split()) {
+    const Shape rim = floor.difference(outline.offset(-1));
+    for (const Shape& strip : rim.difference(outline.offset(-depth)).split()) {
       if (strip.area() > kNarrowest * depth)
-        openings.push_back(floor.intersection(strip.offset(0.3)).parts_touching(strip));
+        openings.push_back(rim.intersection(strip.offset(0.3)).parts_touching(strip));
     }
     return openings;
   }

@@ -94,7 +94,7 @@ class Furnisher {
       std::vector<size_t> stops(line.paths[0].size());
       std::ranges::transform(line.paths[0], stops.begin(), node_at);
       std::erase(stops, nodes_.size());
-      stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
+      stops.erase(std::ranges::unique(stops).begin(), stops.end());
       loose += stops.size() < 2 ? 1 : 0;
       for (size_t i = 1; i < stops.size(); ++i) {
         nodes_[stops[i - 1]].links.push_back(stops[i]);

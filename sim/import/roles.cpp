@@ -160,23 +160,25 @@ class Sorter {
       const std::string role = role_by_guess(layer.name);
       return request_.options.layers.contains(role) ? "" : role;
     });
-    if (drawing_.is_map) {
-      // Buildings stand on a square, but a building is the floor of its rooms.
-      const auto is_building = [](const Layer& layer) { return layer.name.starts_with("building="); };
-      Box buildings;
-      Box others;
-      for (const Layer* layer : open_layers()) {
-        for (const Figure& figure : layer->figures) {
-          if (has_areas(*layer)) (is_building(*layer) ? buildings : others).add(figure);
-        }
-      }
-      const bool outdoors = others.size() > 1.001 * buildings.size();
-      guess_rest([&](const Layer& layer) {
-        return !has_areas(layer) ? "" : outdoors && is_building(layer) ? "obstacles" : "walkable";
-      });
-    }
+    if (drawing_.is_map) guess_areas();
     if (!has("walkable") && !has("walls") && open_layers().size() == 1)
       guess_rest([](const Layer& /*layer*/) { return "walls"; });
+  }
+
+  void guess_areas() {
+    // Buildings stand on a square, but a building is the floor of its rooms.
+    const auto is_building = [](const Layer& layer) { return layer.name.starts_with("building="); };
+    Box buildings;
+    Box others;
+    for (const Layer* layer : open_layers()) {
+      for (const Figure& figure : layer->figures) {
+        if (has_areas(*layer)) (is_building(*layer) ? buildings : others).add(figure);
+      }
+    }
+    const bool outdoors = others.size() > 1.001 * buildings.size();
+    guess_rest([&](const Layer& layer) {
+      return !has_areas(layer) ? "" : outdoors && is_building(layer) ? "obstacles" : "walkable";
+    });
   }
 
   /// Those that show something, and have no role yet.

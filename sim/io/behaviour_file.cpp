@@ -23,7 +23,8 @@ std::vector<double> repeated(const TomlValue& table, const std::vector<double>& 
   if (!table.find("every") && !table.find("times")) return starts;
   const double every = table.get("every").number({0.1, kLatestTime});
   const uint64_t times = table.get("times").whole_number(100'000);
-  if ((scheduled += starts.size() * times) > kMostScheduled)
+  scheduled += starts.size() * times;
+  if (scheduled > kMostScheduled)
     table.get("times").refuse(
         fmt::format("the scenario has more than the limit of {} batches and events", with_commas(kMostScheduled)));
   std::vector<double> all;

@@ -56,7 +56,7 @@ bool state_fits(const State& state, const World& world) {
 }  // namespace
 
 // The layout of version 1. These are not static, so that the archives find them.
-// NOLINTBEGIN(misc-use-internal-linkage)
+// NOLINTBEGIN(misc-use-internal-linkage,misc-const-correctness)
 void transfer(auto& archive, Conditions& c) { archive(c.shut, c.throngs, c.tick); }
 void transfer(auto& archive, DoorRecord& d) { archive(d.tick, d.shut); }
 void transfer(auto& archive, Timeline::Sample& s) { archive(s.step, s.remaining, s.exit_counts, s.areas, s.states); }
@@ -76,7 +76,7 @@ void transfer(auto& archive, Checkpoint& c) {
   archive(c.until, c.frames_per_second, c.format, c.trajectory.frames, c.trajectory.files, c.samples);
   archive(c.stall.events, c.stall.quiet_intervals, c.stall.least_way_left, c.stall.places, c.snapshot);
 }
-// NOLINTEND(misc-use-internal-linkage)
+// NOLINTEND(misc-use-internal-linkage,misc-const-correctness)
 
 void save_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint) {
   write_whole(file, [&](OutputFile& output) {

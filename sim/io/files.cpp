@@ -21,8 +21,8 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-MachineError write_error(const std::string& name) {
-  return MachineError(fmt::format("cannot write {}: {}", name, last_error()));
+[[noreturn]] void fail_to_write(const std::string& name) {
+  throw MachineError(fmt::format("cannot write {}: {}", name, last_error()));
 }
 
 std::string bytes_of(const fs::path& file, size_t most_bytes) {
@@ -94,7 +94,7 @@ std::string extension_of(const fs::path& file) { return lower_case(file.extensio
 
 OutputFile::OutputFile(const fs::path& file, int flags, std::string name)
     : name_(std::move(name)), descriptor_(open(file.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {
-  if (descriptor_ < 0) throw write_error(name_);
+  if (descriptor_ < 0) fail_to_write(name_);
   size_ = std::max<off_t>(lseek(descriptor_, 0, SEEK_END), 0);
 }
 
@@ -108,7 +108,7 @@ void OutputFile::append(std::string_view bytes) {
     } else if (const int cause = errno; cause != EINTR) {
       if (ftruncate(descriptor_, static_cast<off_t>(size_)) == 0) lseek(descriptor_, 0, SEEK_END);
       errno = cause;
-      throw write_error(name_);
+      fail_to_write(name_);
     }
   }
   size_ += bytes.size();
@@ -116,16 +116,16 @@ void OutputFile::append(std::string_view bytes) {
 
 void OutputFile::overwrite(uint64_t offset, std::string_view bytes) {
   if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) != std::ssize(bytes))
-    throw write_error(name_);
+    fail_to_write(name_);
 }
 
 void OutputFile::truncate(uint64_t size) {
-  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) throw write_error(name_);
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail_to_write(name_);
   size_ = lseek(descriptor_, 0, SEEK_END);
 }
 
 void OutputFile::sync() {
-  if (fsync(descriptor_) != 0) throw write_error(name_);
+  if (fsync(descriptor_) != 0) fail_to_write(name_);
 }
 
 void write_whole(const fs::path& file, std::string_view content) {
@@ -145,7 +145,7 @@ void write_whole(const fs::path& file, const std::function<void(OutputFile&)>& f
     OutputFile output(draft, O_CREAT | O_TRUNC, file);
     fill(output);
     output.sync();
-    if (std::rename(draft.c_str(), file.c_str()) != 0) throw write_error(file);
+    if (std::rename(draft.c_str(), file.c_str()) != 0) fail_to_write(file);
   } catch (...) {
     fs::remove(draft, ignored);
     throw;

@@ -69,7 +69,9 @@ void lower_key(toml::table& table, const toml::key& key) {
     toml::array& all = *other->as_array();
     for (toml::node& item : *value.as_array()) {
       const auto before = [&](const toml::node& one) { return one.source().begin < item.source().begin; };
-      all.insert(std::partition_point(all.cbegin(), all.cend(), before), std::move(*item.as_table()));
+      auto place = all.cend();
+      while (place != all.cbegin() && !before(*(place - 1))) --place;
+      all.insert(place, std::move(*item.as_table()));
     }
   } else {
     throw InputError(place_of(key.source()), fmt::format("{} is given twice", in_quotes(lower)));
@@ -78,7 +80,9 @@ void lower_key(toml::table& table, const toml::key& key) {
 }
 
 void lower_keys(toml::node& node) {
-  if (toml::array* list = node.as_array()) std::for_each(list->begin(), list->end(), lower_keys);
+  if (toml::array* list = node.as_array()) {
+    for (toml::node& item : *list) lower_keys(item);
+  }
   toml::table* table = node.as_table();
   if (table == nullptr) return;
   std::vector<toml::key> others;

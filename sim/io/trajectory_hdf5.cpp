@@ -39,7 +39,7 @@ Bytes float_type(uint32_t size) {
 Bytes text_type() { return octets({0x19, 1, 1, 0}) + packed(uint32_t{16}) + unsigned_type(1); }
 
 Bytes space_of(std::optional<uint64_t> rows) {
-  return padded(octets({1, rows.has_value()})) + (rows ? packed(*rows) : "");
+  return padded(octets({1, static_cast<uint8_t>(rows ? 1 : 0)})) + (rows ? packed(*rows) : "");
 }
 
 enum Message : uint16_t {

@@ -14,6 +14,18 @@ struct Room {
   bool reached = false;
 };
 
+/// From, and to.
+using Way = std::pair<std::vector<Room*>, std::vector<Room*>>;
+
+void spread_along(const std::vector<Way>& ways) {
+  for (bool spread = true; std::exchange(spread, false);) {
+    for (const auto& [from, to] : ways) {
+      if (std::ranges::none_of(to, &Room::reached)) continue;
+      for (Room* room : from) spread = !std::exchange(room->reached, true) || spread;
+    }
+  }
+}
+
 }  // namespace
 
 Shape outline_of(const Plan& plan, uint32_t level) {
@@ -44,19 +56,14 @@ std::vector<Shape> unreachable_parts(const Scenario& scenario, const Plan& plan)
   for (const Exit& exit : scenario.exits) {
     for (Room* room : rooms_at(Shape::parse(exit.area), exit.floor)) room->reached = true;
   }
-  std::vector<std::pair<std::vector<Room*>, std::vector<Room*>>> ways;  // from, to
+  std::vector<Way> ways;
   for (const Stair& stair : scenario.stairs) {
     const auto from = rooms_at(Shape::stroke({stair.from, stair.from}, 0.4), stair.floors[0]);
     const auto to = rooms_at(Shape::stroke({stair.to, stair.to}, 0.4), stair.floors[1]);
     ways.emplace_back(from, to);
     if (!stair.one_way && stair.kind != Stair::Kind::kEscalator) ways.emplace_back(to, from);
   }
-  for (bool spread = true; std::exchange(spread, false);) {
-    for (const auto& [from, to] : ways) {
-      if (std::ranges::none_of(to, &Room::reached)) continue;
-      for (Room* room : from) spread = !std::exchange(room->reached, true) || spread;
-    }
-  }
+  spread_along(ways);
   std::vector<std::vector<Shape>> cut_off(floors.size());
   for (const Room& room : rooms) {
     if (!room.reached) cut_off[room.floor].push_back(room.core.offset(kRadius));
