@@ -34,13 +34,13 @@ class FloorPainter {
   void paint(const Scenario& scenario, const Shape& unreachable) {
     const std::vector<Sketch::Ring> walls = rings_of(outline_of(plan_, floor_));
     sketch_.fill(walls, solid(kFloor));
-    sketch_.fill(rings_of(unreachable), {kUnreachable, 190});
-    for (uint32_t level = plan_.floors(); level < plan_.levels().size(); ++level) {
-      if (std::ranges::count(plan_.levels()[level].floors, floor_) > 0) mark(outline_of(plan_, level), kStair);
-    }
     mark_all(scenario.zones, kStair);
     mark_all(scenario.places, kPlace);
     mark_all(scenario.crowds, kCrowd);
+    for (uint32_t level = plan_.floors(); level < plan_.levels().size(); ++level) {
+      if (std::ranges::count(plan_.levels()[level].floors, floor_) > 0) mark(outline_of(plan_, level), kStair);
+    }
+    sketch_.fill(rings_of(unreachable), {kUnreachable, 190});
     mark_all(scenario.exits, kExit);
     sketch_.outline(walls, 1.2, solid(kInk));
     for (const Crowd& crowd : scenario.crowds) {

@@ -66,9 +66,17 @@ Shape cut_for(const Figure& door, const Shape& walls, double width) {
     return Position{a.x + ((b.x - a.x) * along - (b.y - a.y) * aside) / length,
                     a.y + ((b.y - a.y) * along + (b.x - a.x) * aside) / length};
   };
-  const double depth = width + (walls.contains(at(length / 2, 0)) ? kThickestWall : 0.02);
+  if (!walls.contains(at(length / 2, 0))) return {};  // it stands in a gap
+  const auto face = [&](double side) {
+    constexpr double kStep = 0.02;
+    double depth = 0;
+    while (depth < kThickestWall && walls.contains(at(length / 2, side * depth))) depth += kStep;
+    return side * (std::max(depth, width) + kStep);
+  };
+  const double right = face(-1);
+  const double left = face(1);
   const double end = width / 2 + kHair;  // which spares the walls that it ends on
-  return Shape::polygon({at(end, -depth), at(length - end, -depth), at(length - end, depth), at(end, depth)});
+  return Shape::polygon({at(end, right), at(length - end, right), at(length - end, left), at(end, left)});
 }
 
 /// One that lies inside the floor or inside a larger one is a hole.

@@ -1,5 +1,6 @@
 #include "sim/world/geos.h"
 
+#include <utility>
 #include "sim/error.h"
 
 namespace crowdsim::geometry {
@@ -21,6 +22,28 @@ struct Context {
 Context& context() {
   thread_local Context one;
   return one;
+}
+
+/// Those whose bounding boxes touch are in one cluster.
+std::vector<std::vector<const GEOSGeometry*>> clusters_of(const std::vector<const GEOSGeometry*>& all) {
+  GEOSSTRtree* tree = GEOSSTRtree_create_r(geos(), 10);
+  std::vector<const GEOSGeometry*> left = all;
+  for (const GEOSGeometry*& one : left) GEOSSTRtree_insert_r(geos(), tree, one, static_cast<void*>(&one));
+  const auto take = [](void* item, void* cluster) {
+    if (const GEOSGeometry* one = std::exchange(*static_cast<const GEOSGeometry**>(item), nullptr))
+      static_cast<std::vector<const GEOSGeometry*>*>(cluster)->push_back(one);
+  };
+  std::vector<std::vector<const GEOSGeometry*>> clusters;
+  size_t taken = 0;
+  for (const GEOSGeometry*& first : left) {
+    if (first == nullptr) continue;
+    std::vector<const GEOSGeometry*>& cluster = clusters.emplace_back(1, std::exchange(first, nullptr));
+    for (size_t i = 0; i < cluster.size() && taken + cluster.size() < all.size(); ++i)
+      GEOSSTRtree_query_r(geos(), tree, cluster[i], take, static_cast<void*>(&cluster));
+    taken += cluster.size();
+  }
+  GEOSSTRtree_destroy_r(geos(), tree);
+  return clusters;
 }
 
 }  // namespace
@@ -67,10 +90,17 @@ Geometry areas_of(GEOSGeometry* geometry) { return collect(GEOS_MULTIPOLYGON, po
 
 Geometry unite(const std::vector<Geometry>& members) {
   if (members.size() == 1) return members.front();
-  std::vector<const GEOSGeometry*> raw;
-  raw.reserve(members.size());
-  for (const Geometry& member : members) raw.push_back(member.get());
-  return areas_of(GEOSUnaryUnion_r(geos(), collect(GEOS_GEOMETRYCOLLECTION, raw).get()));
+  std::vector<const GEOSGeometry*> polygons;
+  for (const Geometry& member : members) flatten(member.get(), polygons);
+  // GEOS overlays even those that are far apart, again at each level of its tree.
+  std::vector<Geometry> merged;
+  std::vector<const GEOSGeometry*> apart;
+  for (const std::vector<const GEOSGeometry*>& cluster : clusters_of(polygons)) {
+    if (cluster.size() > 1)
+      merged.push_back(areas_of(GEOSUnaryUnion_r(geos(), collect(GEOS_GEOMETRYCOLLECTION, cluster).get())));
+    flatten(cluster.size() > 1 ? merged.back().get() : cluster[0], apart);
+  }
+  return collect(GEOS_MULTIPOLYGON, apart);
 }
 
 std::vector<const GEOSGeometry*> rings_of(const GEOSGeometry* polygon) {

@@ -65,9 +65,9 @@ Shape Shape::stroke(const Path& line, double width) {
 }
 
 Shape Shape::united(const std::vector<Shape>& shapes) {
-  std::vector<const GEOSGeometry*> all;
-  for (const Shape& shape : shapes) flatten(shape.geometry_.get(), all);
-  return Shape(areas_of(GEOSUnaryUnion_r(geos(), collect(GEOS_GEOMETRYCOLLECTION, all).get())));
+  std::vector<Geometry> all(shapes.size());
+  std::ranges::transform(shapes, all.begin(), &Shape::geometry_);
+  return Shape(unite(all));
 }
 
 Shape Shape::moved(const std::function<Position(Position)>& move, double grid) const {
