@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <span>
+
 #include "sim/core/memory.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/io/files.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <numeric>
-
 #include <utility>
+
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
 #include "sim/io/image_rows.h"

@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-
 #include <utility>
+
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
 

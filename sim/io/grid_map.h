@@ -26,9 +26,6 @@ struct GridMap {
   std::vector<Ground> cells;
 };
 
-/// By its name.
-inline bool is_grid_map(std::string_view file) { return file.ends_with(".map") || file.ends_with(".MAP"); }
-
 /// A map in the form that a search reads. Land is linked to land and water to water, and no corner is cut.
 struct MapTerrain {
   explicit MapTerrain(const GridMap& map);

@@ -98,7 +98,7 @@ class SqliteFile final : public TrajectoryFile {
         CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);)");
       describe();
       if (target_.shows_floors()) list_floors(target_.plan);
-      execute("COMMIT");
+      execute("COMMIT; PRAGMA journal_mode = WAL");
     } catch (const MachineError&) {
       connection_.reset();
       fs::remove(draft);

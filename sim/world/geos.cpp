@@ -1,6 +1,7 @@
 #include "sim/world/geos.h"
 
 #include <utility>
+
 #include "sim/error.h"
 
 namespace crowdsim::geometry {

@@ -18,7 +18,7 @@ void check_benchmarks(const Compute& compute) {
   int maps = 0;
   for (const auto& entry : std::filesystem::directory_iterator(data_folder() / "movingai")) {
     const std::string file = entry.path();
-    if (!is_grid_map(file)) continue;
+    if (!file.ends_with(".map")) continue;
     CAPTURE(file);
     ++maps;
     const GridMap map(read_text(file), file);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <set>
-
 #include <utility>
+
 #include "render/survey.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"

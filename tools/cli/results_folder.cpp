@@ -25,7 +25,7 @@ bool is_result(const std::string& name) {
 
 /// What a run that was killed left of a file that it was writing.
 bool is_draft(const std::string& name) {
-  static const std::regex draft(R"((.+)\.\d+\.part(-journal)?)");
+  static const std::regex draft(R"((.+)\.\d+\.part(-journal|-wal|-shm)?)");
   std::smatch match;
   return std::regex_match(name, match, draft) && is_result(match[1]);
 }
