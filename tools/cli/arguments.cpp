@@ -227,6 +227,14 @@ void add_render(CLI::App& app, RenderOptions& options) {
   app.add_flag("--overwrite", options.overwrite, "Replace FILE");
 }
 
+void refuse_window_options(const CLI::App& app, const CLI::Option* own_scenario) {
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option != own_scenario && (option->get_group() == "Options" || option->get_group() == kPlanGroup)) continue;
+    throw InputError(fmt::format("'{}' does not take {}", app.get_subcommands().front()->get_name(),
+                                 option == own_scenario ? in_quotes(option->results().front()) : option->get_name()));
+  }
+}
+
 }  // namespace
 
 Status dispatch(int argc, char** argv) {
@@ -285,13 +293,7 @@ Status dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; see 'crowdsim --help'");
   }
-  if (!app.get_subcommands().empty()) {
-    for (const CLI::Option* option : app.parse_order()) {
-      if (option != own_scenario && (option->get_group() == "Options" || option->get_group() == kPlanGroup)) continue;
-      throw InputError(fmt::format("'{}' does not take {}", app.get_subcommands().front()->get_name(),
-                                   option == own_scenario ? in_quotes(option->results().front()) : option->get_name()));
-    }
-  }
+  if (!app.get_subcommands().empty()) refuse_window_options(app, own_scenario);
   if (run_command) return run(setup, run_options);
   if (render_command) return render_to_file(setup, render_options, drawing);
   if (check_command) return check(setup, output);
