@@ -171,9 +171,9 @@ class Sorter {
     Box buildings;
     Box others;
     for (const Layer* layer : open_layers()) {
-      for (const Figure& figure : layer->figures) {
-        if (has_areas(*layer)) (is_building(*layer) ? buildings : others).add(figure);
-      }
+      if (!has_areas(*layer)) continue;
+      Box& box = is_building(*layer) ? buildings : others;
+      for (const Figure& figure : layer->figures) box.add(figure);
     }
     const bool outdoors = others.size() > 1.001 * buildings.size();
     guess_rest([&](const Layer& layer) {
