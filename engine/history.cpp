@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/api/inside.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::engine {
@@ -32,7 +33,7 @@ void History::begin(const Simulation& simulation) {
   commands_.clear();
   applied_ = 0;
   now_ = last_ = simulation.statistics().step;
-  expected_bytes_ = bytes_of(simulation.world().start, {}) + bytes_in(simulation.world().entrants);
+  expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).entrants);
   interval_ = (expected_bytes_ / kBytesPerSecond + 1) * kStepsPerSecond;
   if (now_ > 0) return mark(simulation);
   marks_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
@@ -40,7 +41,7 @@ void History::begin(const Simulation& simulation) {
 
 void History::mark(const Simulation& simulation) {
   if (expected_bytes_ > cap_) return;
-  Snapshot snapshot{simulation.backend().save(), simulation.backend().readings(), simulation.model()};
+  Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).readings(), simulation.model()};
   snapshot.state.bodies.shrink_to_fit();
   snapshot.state.minds.shrink_to_fit();
   expected_bytes_ = bytes_of(snapshot.state, snapshot.readings);
@@ -70,11 +71,11 @@ void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime
     const uint64_t stop = applied_ < commands_.size() ? std::min(end, commands_[applied_].first) : end;
     const bool timed = stages != nullptr && stop == end;
     simulation.step(static_cast<int>(stop - now_) - (timed ? 1 : 0));
-    if (timed) *stages = simulation.profiled_step();
+    if (timed) *stages = profiled_step(simulation);
     now_ = stop;
     replay_due(simulation);
   }
-  now_ = simulation.backend().tally().counters.step;  // which stops when everyone has arrived
+  now_ = backend_of(simulation).tally().counters.step;  // which stops when everyone has arrived
   last_ = std::max(last_, now_);
   if (!marks_.empty() && now_ >= marks_.back().step + interval_) mark(simulation);
 }
@@ -84,9 +85,9 @@ void History::approach(Simulation& simulation, uint64_t step) {
   const Mark& mark = *std::prev(std::ranges::upper_bound(marks_, std::max(step, first()), {}, &Mark::step));
   if (step >= now_ && mark.step <= now_) return;
   if (mark.bytes == 0) {
-    simulation.restore({simulation.world().start, {}, mark.snapshot.model});
+    restore(simulation, {world_of(simulation).start, {}, mark.snapshot.model});
   } else {
-    simulation.restore(mark.snapshot);
+    restore(simulation, mark.snapshot);
   }
   now_ = mark.step;
   applied_ = mark.commands;

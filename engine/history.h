@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 
+#include "sim/core/stopwatch.h"
 #include "sim/step/backend.h"
 
 namespace crowdsim::engine {

@@ -1,5 +1,6 @@
 #include "engine/insight.h"
 
+#include "sim/api/inside.h"
 #include "sim/measure/results.h"
 #include "sim/step/scenery.h"
 
@@ -24,8 +25,8 @@ Insight::Series flow_over_time(const std::vector<Passage>& passages, double now)
 
 std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) {
   constexpr size_t kMostPoints = 20'000;
-  const World& world = simulation.world();
-  const Scenery& scenery = simulation.backend().scenery();
+  const World& world = world_of(simulation);
+  const Scenery& scenery = backend_of(simulation).scenery();
   if (scenery.has_errands()) {
     const Errands errands = scenery.errands();
     if (const Errand& errand = errands.by_id.at(person.id()); errand.kind != Errand::kNoErrand) {

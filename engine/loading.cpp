@@ -1,5 +1,6 @@
 #include "engine/loading.h"
 
+#include "sim/api/inside.h"
 #include "sim/core/progress.h"
 #include "sim/import/import.h"
 #include "sim/scenes/scenes.h"
@@ -16,7 +17,7 @@ Loaded load(const Setup& setup) {
   }
   const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
   Loaded loaded{{Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute)}};
-  if (source.text) loaded.document.emplace(*source.text, file).adopt(setup.overrides, loaded.show.simulation.world());
+  if (source.text) loaded.document.emplace(*source.text, file).adopt(setup.overrides, world_of(loaded.show.simulation));
   if (!built_in && !plan_format_of(file)) loaded.on_disk = source.text;
   return loaded;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/api/inside.h"
 #include "sim/step/scenery.h"
 #include "sim/world/succession.h"
 
@@ -45,7 +46,7 @@ std::vector<StageTime> Playback::advance(double real_seconds, bool live) {
 }
 
 void Playback::refresh() {
-  Backend& backend = simulation().backend();
+  Backend& backend = backend_of(simulation());
   status_ = {simulation().statistics(),
              simulation().model(),
              backend.scenery().shut(),
@@ -165,8 +166,9 @@ void Playback::replace(Show next, std::vector<uint32_t> origins) {
       // If that fails, as for want of memory, the new world starts from the beginning.
       attempt([&] {
         if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
-        successor.restore(
-            {carried_over(world(), simulation().backend().save(), successor.world(), origins), {}, successor.model()});
+        restore(successor, {carried_over(world(), backend_of(simulation()).save(), world_of(successor), origins),
+                            {},
+                            successor.model()});
       });
       history_.begin(successor);
     };

@@ -7,6 +7,7 @@
 #include "engine/replay.h"
 #include "engine/timestep.h"
 #include "render/renderer.h"
+#include "sim/api/inside.h"
 #include "sim/measure/results.h"
 
 namespace crowdsim::engine {
@@ -50,7 +51,7 @@ class Playback {
   [[nodiscard]] bool busy() const { return task_.valid(); }
   [[nodiscard]] bool idle() const { return !busy() && commands_.empty(); }
   [[nodiscard]] const Simulation& simulation() const { return show_.simulation; }
-  [[nodiscard]] const World& world() const { return simulation().world(); }
+  [[nodiscard]] const World& world() const { return world_of(simulation()); }
   [[nodiscard]] bool is_replay() const { return show_.replay.has_value(); }
   [[nodiscard]] render::Moment moment() const;
   /// Changes whenever the world is replaced.

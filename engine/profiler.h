@@ -2,8 +2,8 @@
 #include <deque>
 #include <vector>
 
+#include "crowdsim/simulation.h"
 #include "sim/core/stopwatch.h"
-#include "sim/simulation.h"
 
 namespace crowdsim::engine {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/api/inside.h"
 #include "sim/core/memory.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/io/files.h"
@@ -59,7 +60,7 @@ void Session::finish_loading() {
   const std::unique_ptr<Loading> done = std::move(loading_);
   const std::function<void(Loaded)> then = std::exchange(on_loaded_, {});
   Loaded loaded = done->take();
-  const std::vector<std::string> warnings = loaded.show.simulation.world().warnings;
+  const std::vector<std::string> warnings = world_of(loaded.show.simulation).warnings;
   if (notice.is_error) notice = {};
   then(std::move(loaded));
   constexpr size_t kMostShown = 8;
@@ -81,7 +82,7 @@ void Session::start_opening(const Setup& setup, bool another) {
   start_loading(work, [this, setup, another](Loaded loaded) {
     switched_ += another ? 1 : 0;
     setup_ = setup;
-    planned_for_ = loaded.show.simulation.world().people();
+    planned_for_ = world_of(loaded.show.simulation).people();
     versions_.clear();
     current_ = 0;
     drawn_on_ = false;
@@ -182,7 +183,7 @@ void Session::set_population(uint64_t count, bool restart) {
     if (regrows() && (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
       Setup setup{setup_.scenario, setup_.overrides, playback_->compute()};
       setup.overrides.agents = count;
-      setup.overrides.parameters = playback_->status().model.parameters;
+      for (const auto& [name, value] : playback_->status().model.parameters) setup.overrides.parameters[name] = value;
       return start_opening(setup, false);
     }
     if (document() == nullptr) throw InputError("A replay cannot be edited.");

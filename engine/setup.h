@@ -1,5 +1,5 @@
 #pragma once
-#include "sim/simulation.h"
+#include "crowdsim/simulation.h"
 
 namespace crowdsim::engine {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/simulation.h"
+#include "crowdsim/simulation.h"
 
 namespace crowdsim::engine {
 

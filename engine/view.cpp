@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/palette.h"
+#include "sim/api/inside.h"
 #include "sim/nav/sight.h"
 
 namespace crowdsim::engine {
@@ -21,8 +22,8 @@ int room_from(const Plan& plan, Point p, Vec way, int most) {
 }  // namespace
 
 void View::set_up(const ViewOptions& options, const Simulation& simulation, render::Renderer& renderer) {
-  const Plan& plan = simulation.world().plan;
-  style = {options.colour.value_or(render::default_colours(simulation.world())), options.layer};
+  const Plan& plan = world_of(simulation).plan;
+  style = {options.colour.value_or(render::default_colours(world_of(simulation))), options.layer};
   if (!options.floor.empty()) {
     const uint32_t level = plan.level_named({options.floor, "--floor"});
     style.floor = level < plan.floors() ? level : plan.levels()[level].floors[0];
@@ -47,14 +48,14 @@ void View::fit(render::Renderer& renderer) {
 
 void View::go_to_street(const Simulation& simulation, render::Renderer& renderer) {
   constexpr double kDistance = 9;
-  const Plan& plan = simulation.world().plan;
+  const Plan& plan = world_of(simulation).plan;
   const Point target = renderer.layout(camera, style).point_at(camera.target());
   camera.in_3d = true;
   const render::FloorLayout& layout = renderer.layout(camera, style);
   const glm::dvec3 wanted = layout.place(target).value_or(glm::dvec3());
   Point spot = target;
   double least = HUGE_VAL;
-  for (const Body& body : simulation.backend().save_people().bodies) {
+  for (const Body& body : backend_of(simulation).save_people().bodies) {
     const double away = glm::distance(layout.place(position_of(body)).value_or(glm::dvec3(1e9)), wanted);
     if (away >= least) continue;
     least = away;

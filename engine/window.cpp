@@ -9,9 +9,9 @@
 #include <map>
 #include <utility>
 
+#include "crowdsim/error.h"
 #include "engine/style.h"
 #include "render/gl.h"
-#include "sim/error.h"
 
 namespace crowdsim::engine {
 namespace {

@@ -8,7 +8,9 @@ find_program(CROWDSIM_GLAD glad REQUIRED)
 
 set(glad_dir ${CMAKE_CURRENT_BINARY_DIR}/glad)
 add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
-  COMMAND ${CROWDSIM_GLAD} --quiet --reproducible --api gl:core=4.3 --extensions= --out-path ${glad_dir} c
+  # pip hides the system's packages through PYTHONPATH.
+  COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH ${CROWDSIM_GLAD} --quiet --reproducible
+          --api gl:core=4.3 --extensions= --out-path ${glad_dir} c
   VERBATIM)
 add_library(crowdsim_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)

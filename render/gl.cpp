@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "crowdsim/error.h"
 #include "sim/core/embedded.h"
-#include "sim/error.h"
 
 namespace crowdsim::render {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <utility>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim::render {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "render/layer_values.h"
 #include "render/palette.h"
+#include "sim/api/inside.h"
 #include "sim/step/scenery.h"
 
 namespace crowdsim::render {
@@ -18,7 +19,7 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
     define(scale_, GL_RGBA8, {scale.size(), 1}, GL_RGBA, scale.data());
   }
   if (layer_ == Layer::kNone) return;
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   const bool on_one_sheet = world.plan.levels().size() == 1 || (layer_ == Layer::kSight && style.floor);
   const auto grid_of = [&](int least_bits, int cells) {
     return on_one_sheet ? Grid::in_view(world.plan, camera, layout, least_bits, cells)
@@ -30,8 +31,9 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
 
   const Point viewpoint =
       layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
-  const Grid grid = grid_of(kLatticeBits - 3, layer_ == Layer::kSight && !simulation.backend().is_cuda() ? 512 : 1024);
-  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, simulation.backend().scenery().shut());
+  const Grid grid =
+      grid_of(kLatticeBits - 3, layer_ == Layer::kSight && !backend_of(simulation).is_cuda() ? 512 : 1024);
+  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).scenery().shut());
   if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
   // Asking takes at most a tenth of the time.

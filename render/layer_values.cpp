@@ -1,5 +1,6 @@
 #include "render/layer_values.h"
 
+#include "sim/api/inside.h"
 #include "sim/step/scenery.h"
 
 namespace crowdsim::render {
@@ -18,10 +19,10 @@ std::vector<float> widened(const std::vector<float>& values, size_t columns) {
 }  // namespace
 
 std::optional<std::vector<float>> travel_times(const Simulation& simulation, uint32_t goal, const Grid& grid) {
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   std::vector<float> seconds(grid.cells(), -1);
   if (goal >= world.goals.keys().size() || world.navigation.field_of(goal) == nullptr) return seconds;
-  const auto times = simulation.backend().scenery().router().times_of(goal);
+  const auto times = backend_of(simulation).scenery().router().times_of(goal);
   if (!times) return {};
   const Raster& raster = *world.navigation.raster();
   const int bits = raster.grid().tiles().view().cell_bits;
@@ -35,7 +36,7 @@ std::optional<std::vector<float>> travel_times(const Simulation& simulation, uin
 }
 
 std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, const Grid& grid) {
-  const Plan& plan = simulation.world().plan;
+  const Plan& plan = world_of(simulation).plan;
   const Region& floor = plan.levels()[plan.level_at(viewpoint)].region;
   std::vector<Segment> rays;
   std::vector<size_t> cells;
@@ -47,7 +48,7 @@ std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, con
   }
   std::vector<float> seen(grid.cells());
   if (rays.empty()) return seen;
-  const Sightings sightings = simulation.backend().test_sight({}, rays, {});
+  const Sightings sightings = backend_of(simulation).test_sight({}, rays, {});
   for (size_t i = 0; i < cells.size(); ++i) seen[cells[i]] = sightings.seen[i];
   return seen;
 }

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim::render {
 namespace {

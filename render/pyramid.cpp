@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "crowdsim/error.h"
 #include "sim/core/limits.h"
-#include "sim/error.h"
 #include "sim/io/image_rows.h"
 
 namespace crowdsim::render {

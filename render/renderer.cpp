@@ -1,6 +1,7 @@
 #include "render/renderer.h"
 
 #include "render/palette.h"
+#include "sim/api/inside.h"
 #include "sim/step/scenery.h"
 
 namespace crowdsim::render {
@@ -24,13 +25,13 @@ const FloorLayout& Renderer::layout(const Camera& camera, const Style& style) {
 }
 
 void Renderer::update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment) {
-  Scenery& scenery = simulation.backend().scenery();
-  if (world_ != &simulation.world() || scenery.shut().size() != plan_.doors()) load(simulation.world());
+  Scenery& scenery = backend_of(simulation).scenery();
+  if (world_ != &world_of(simulation) || scenery.shut().size() != plan_.doors()) load(world_of(simulation));
   const Stopwatch watch;
   if (moment.replayed != nullptr) {
     buffer_.update(*moment.replayed);
   } else {
-    buffer_.update(simulation.backend());
+    buffer_.update(backend_of(simulation));
   }
   share_ms_ = watch.ms();
 

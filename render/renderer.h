@@ -4,6 +4,7 @@
 #include "render/layer_pass.h"
 #include "render/people_pass.h"
 #include "render/wall_pass.h"
+#include "sim/core/stopwatch.h"
 
 namespace crowdsim::render {
 

@@ -2,7 +2,7 @@
 
 #include <stb_image_write.h>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 #include "sim/io/files.h"
 
 namespace crowdsim::render {

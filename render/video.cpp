@@ -10,8 +10,8 @@
 #include <span>
 #include <utility>
 
+#include "crowdsim/error.h"
 #include "render/screenshot.h"
-#include "sim/error.h"
 #include "sim/io/files.h"
 
 namespace crowdsim::render {

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "crowdsim/error.h"
 #include "render/palette.h"
-#include "sim/error.h"
 
 namespace crowdsim::render {
 namespace {

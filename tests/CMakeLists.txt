@@ -10,6 +10,9 @@ add_executable(crowdsim_tests ${sources})
 target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
 crowdsim_unite_folders(crowdsim_tests)
 
+add_executable(crowdsim_example ../examples/game/game.cpp)
+target_link_libraries(crowdsim_example PRIVATE crowdsim::sim crowdsim_options)
+
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)
   add_test(NAME ${suite} COMMAND crowdsim_tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("CROWDSIM_BUILD", ROOT / "build")).resolve()
 DATA = (ROOT / os.environ.get("CROWDSIM_TEST_DATA", "../shared/data")).resolve()
+sys.path.insert(0, str(BUILD / "python"))
 
 # A sanitizer's finding must not pass for status 1. Mesa keeps some memory, so leaks count only where nothing is drawn.
 os.environ.update(ASAN_OPTIONS="exitcode=99:detect_leaks=0", UBSAN_OPTIONS="exitcode=99")

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "crowdsim/simulation.h"
 #include "sim/scenes/scenes.h"
-#include "sim/simulation.h"
 
 namespace crowdsim::test {
 

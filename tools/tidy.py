@@ -20,7 +20,7 @@ COMMANDS = {
 
 
 def compiler_flags(file: Path) -> list[str]:
-    own = ["--", "-std=c++20", f"-I{ROOT}"]
+    own = ["--", "-std=c++20", f"-I{ROOT}", f"-I{ROOT}/sim/include"]
     if file not in COMMANDS:
         return [*own, f"-isystem{BUILD}/render/glad/include"]
     if file.suffix != ".cu":

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
 #include "sim/world/world.h"
 
@@ -35,7 +36,7 @@ std::set<Site> sites_under(const Stroke& stroke) {
 }  // namespace
 
 void paint_people(Document& document, const Simulation& simulation, const Stroke& stroke) {
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   std::set<Site> sites = sites_under(stroke);
   for (const Person& person : simulation.people()) {
     if (person.floor == stroke.floor) sites.erase(site_of(person.position));
@@ -74,7 +75,7 @@ void erase_people(Document& document, const Simulation& simulation, const Stroke
                             [&](glm::dvec2 centre) { return glm::distance(centre, p) <= stroke.radius; }))
       ids.push_back(person.id - 1);
   }
-  document.omit(simulation.world(), ids);
+  document.omit(world_of(simulation), ids);
 }
 
 }  // namespace crowdsim::engine

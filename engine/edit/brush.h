@@ -1,8 +1,8 @@
 #pragma once
 #include <glm/glm.hpp>
 
+#include "crowdsim/simulation.h"
 #include "engine/edit/document.h"
-#include "sim/simulation.h"
 
 namespace crowdsim::engine {
 

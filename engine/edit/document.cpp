@@ -7,9 +7,11 @@
 #include <charconv>
 #include <set>
 
+#include <sstream>
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
+#include "sim/io/settings.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/population.h"
 #include "sim/world/wkt_text.h"
@@ -52,7 +54,7 @@ std::vector<Position> positions_in(const toml::table& table, const char* key) {
 std::string path_from(const fs::path& folder, const fs::path& file) {
   const fs::path whole = fs::weakly_canonical(fs::absolute(file));
   const std::string relative = whole.lexically_relative(fs::weakly_canonical(fs::absolute(folder / ".")));
-  return toml_string(relative.empty() || relative.starts_with("../../..") ? whole.string() : relative);
+  return relative.empty() || relative.starts_with("../../..") ? whole.string() : relative;
 }
 
 }  // namespace
@@ -137,14 +139,20 @@ std::vector<fs::path> Document::other_files() const {
 }
 
 Document Document::moved_to(const fs::path& file) const {
-  Document moved(toml.text(), file);
   std::error_code ignored;
-  if (fs::equivalent(file.parent_path() / ".", file_.parent_path() / ".", ignored)) return moved;
-  for_each_path([&](const TableRef& ref, const std::string& key) {
-    if (const fs::path path = text_at(ref, key); path.is_relative())
-      moved.toml.set(ref, key, path_from(file.parent_path(), file_.parent_path() / path));
+  if (fs::equivalent(file.parent_path() / ".", file_.parent_path() / ".", ignored)) return {toml.text(), file};
+  return with_paths(file, [&](const fs::path& path) {
+    return path.is_relative() ? path_from(file.parent_path(), file_.parent_path() / path) : path.string();
   });
-  return moved;
+}
+
+Document Document::with_paths(const fs::path& file, const std::function<std::string(const fs::path&)>& change) const {
+  Document changed(toml.text(), file);
+  for_each_path([&](const TableRef& ref, const std::string& key) {
+    if (const std::string path = change(text_at(ref, key)); path != text_at(ref, key))
+      changed.toml.set(ref, key, toml_string(path));
+  });
+  return changed;
 }
 
 TableRef Document::crowd_at(size_t index) const {
@@ -240,20 +248,31 @@ void Document::omit(const World& world, const std::vector<uint32_t>& ids) {
   }
 }
 
+void Document::write_setting(const std::string& name, double value) {
+  toml::table root = parse_toml(toml.text(), file_.string());
+  if (const auto parameter = parameter_meant(root, name)) return toml.set({"model"}, *parameter, fmt::to_string(value));
+  const auto [kind, index, key] = apply_setting(root, name, value);
+  toml::node& changed = *(root[kind].is_array() ? root[kind][index] : root[kind])[key].node();
+  if (toml::table* table = changed.as_table()) table->is_inline(true);
+  std::ostringstream text;
+  text << toml::node_view(changed);
+  toml.set({kind, index}, key, changed.is_number() ? fmt::to_string(value) : text.str());
+}
+
 void Document::adopt(const Overrides& overrides, const World& world) {
   if (overrides.seed) toml.set({}, "seed", std::to_string(*overrides.seed));
   if (overrides.model && find_model({*overrides.model}).name != find_model({text_at({"model"}, "name")}).name) {
     for (const auto& [key, value] : toml.entries({"model"})) toml.erase({"model"}, key);
     toml.set({"model"}, "name", toml_string(*overrides.model));
   }
-  for (const auto& [name, value] : overrides.parameters) toml.set({"model"}, name, fmt::to_string(value));
+  for (const auto& [name, value] : overrides.parameters) write_setting(name, value);
   for (size_t i = 0; overrides.agents && !grows_with_crowd(world.name) && i < world.groups.size(); ++i) {
     if (world.groups[i].area) set_count(i, world.groups[i].count);
   }
 }
 
 void Document::set_ground(const fs::path& image, const std::string& floor) {
-  toml.set({"ground"}, "image", path_from(file_.parent_path(), image));
+  toml.set({"ground"}, "image", toml_string(path_from(file_.parent_path(), image)));
   if (!floor.empty()) toml.set({"ground"}, "floor", toml_string(floor));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/core/text.h"
+#include "sim/io/settings.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -22,7 +23,9 @@ TomlText::TomlText(std::string text, std::string name) : name_(std::move(name)) 
 
 void TomlText::splice(size_t begin, size_t end, const std::string& text) {
   std::string changed = text_.substr(0, begin) + text + text_.substr(end);
-  root_ = std::make_shared<toml::table>(parse_toml(changed, name_));
+  toml::table root = parse_toml(changed, name_);
+  fill_in_formulas(root);
+  root_ = std::make_shared<toml::table>(std::move(root));
   text_ = std::move(changed);
   lines_ = {0};
   while (lines_.back() < text_.size()) lines_.push_back(line_after(lines_.back()));

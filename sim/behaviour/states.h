@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 

@@ -1,9 +1,9 @@
 // A scenario's state machine as the step reads it.
 #pragma once
+#include "crowdsim/scenario.h"
 #include "sim/behaviour/conduct.h"
 #include "sim/core/random.h"
 #include "sim/nav/haze.h"
-#include "sim/scenario.h"
 
 namespace crowdsim {
 

@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
+#include "crowdsim/error.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 
 namespace crowdsim {
 namespace {

@@ -1,8 +1,14 @@
 #pragma once
 #include <chrono>
+#include <string>
 #include <utility>
 
 namespace crowdsim {
+
+struct StageTime {
+  std::string name;
+  double ms = 0;
+};
 
 class Stopwatch {
  public:

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/error.h"
-#include "sim/scenario.h"
+#include "crowdsim/error.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 

@@ -13,6 +13,7 @@
 #include "sim/cpu/cpu_processor.h"
 #include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
+#include "sim/step/dismissal.h"
 #include "sim/step/entry.h"
 #include "sim/step/meter.h"
 #include "sim/step/scenery.h"
@@ -34,7 +35,7 @@ class CpuBackend final : public Backend {
         law_(law),
         state_(std::move(state)),
         readings_(std::move(readings)),
-        capacity_(state_.bodies.size() + world.entrants.size() - state_.counters.entered),
+        capacity_(state_.bodies.size() + world.entrants.size() - state_.counters.entered + state_.spare),
         grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_)),
         sorted_bodies_(capacity_),
         sorted_minds_(capacity_),
@@ -62,6 +63,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] bool is_cuda() const override { return false; }
   [[nodiscard]] std::string device() const override { return device_; }
   [[nodiscard]] size_t capacity() const override { return capacity_; }
+  [[nodiscard]] size_t ids() const override { return state_.arrivals.size(); }
+  [[nodiscard]] size_t spare() const override { return state_.spare; }
   [[nodiscard]] size_t bytes() const override {
     return processor_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
            state_.arrivals.size() * sizeof(Arrival) + readings_.map.size() * sizeof(MapCell) +
@@ -90,6 +93,27 @@ class CpuBackend final : public Backend {
   }
 
   void set_law(const Law& law) override { law_ = law; }
+  void heed(const Vec* wishes) override { view_.wishes = wishes; }
+
+  void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override {
+    std::ranges::copy(bodies, state_.bodies.begin() + slots());
+    std::ranges::copy(minds, state_.minds.begin() + slots());
+    state_.counters.slots += static_cast<uint32_t>(bodies.size());
+    state_.spare -= bodies.size();
+  }
+
+  void remove(const std::vector<uint32_t>& ids) override {
+    const Dismissal dismissal{ids.data(), static_cast<uint32_t>(ids.size())};
+    for (int32_t i = 0; i < slots(); ++i)
+      dismissal.apply(view_, state_.counters.step, state_.bodies[i], state_.minds[i]);
+  }
+
+  void reflect(const Reflection& reflection) override {
+    std::fill_n(reflection.positions, reflection.rows, Position{NAN, NAN});
+    std::fill_n(reflection.velocities, reflection.rows, Vec{NAN, NAN});
+    processor_.run(
+        [&] { for_each_slot(kSortBatch, [&](int32_t i) { reflection.put(state_.bodies[i], state_.minds[i]); }); });
+  }
 
   Scenery& scenery() override { return scenery_; }
 

@@ -1,9 +1,9 @@
 #pragma once
 #include <tbb/task_arena.h>
 
+#include "crowdsim/simulation.h"
 #include "sim/cpu/sweeps.h"
 #include "sim/nav/processor.h"
-#include "sim/simulation.h"
 
 namespace crowdsim {
 

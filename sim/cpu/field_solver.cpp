@@ -63,8 +63,7 @@ class CpuFieldSolver final : public FieldSolver {
 
   void begin(const FieldJob& job) override {
     job_ = job;
-    const bool tolled =
-        std::ranges::any_of(job.anew, [&](uint32_t field) { return set_.fields[field].tolls != nullptr; });
+    const bool tolled = lays_tolls(job, set_);
     inputs_changed_ = !tolled || !job.changed.empty();
     phase_ = Phase::kTolls;
     queue_.resize(tolled ? set_.grid.tiles : 0);

@@ -14,15 +14,35 @@ struct GpuInfo {
   size_t shared_per_multiprocessor = 0;
 };
 
-/// Empty if the first GPU can be used; otherwise, why not.
+/// Empty if a GPU can be used; otherwise, why not.
 const std::string& why_no_gpu();
 std::vector<GpuInfo> list_gpus();
+/// For the calling thread.
+void choose_gpu(int index);
+uint64_t free_gpu_memory();
 uint64_t people_that_fit_gpu();
 
 std::unique_ptr<Processor> make_cuda_processor();
 
-/// Throws InputError if the crowd does not fit the GPU's memory.
+/// Throws MachineError if the crowd does not fit the GPU's memory.
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
                                            const Readings& readings);
+
+/// Small simulations whose steps share launches. It must outlive its members, each of which needs a thread of its own.
+class Cohort {
+ public:
+  Cohort() = default;
+  Cohort(const Cohort&) = delete;
+  Cohort& operator=(const Cohort&) = delete;
+  virtual ~Cohort() = default;
+
+  virtual std::unique_ptr<Backend> enrol(const World& world, const Law& law, const State& state,
+                                         const Readings& readings) = 0;
+  /// The most members that one launch has advanced.
+  virtual size_t largest_launch() = 0;
+};
+
+/// For up to so many threads.
+std::unique_ptr<Cohort> make_cohort(size_t members);
 
 }  // namespace crowdsim

@@ -38,11 +38,15 @@ std::vector<GpuInfo> list_gpus() {
   return gpus;
 }
 
-uint64_t people_that_fit_gpu() {
+void choose_gpu(int index) { CROWDSIM_CUDA(cudaSetDevice(index)); }
+
+uint64_t free_gpu_memory() {
   size_t free = 0;
   size_t total = 0;
   CROWDSIM_CUDA(cudaMemGetInfo(&free, &total));
-  return free / kMostBytesPerPerson;
+  return free;
 }
+
+uint64_t people_that_fit_gpu() { return free_gpu_memory() / kMostBytesPerPerson; }
 
 }  // namespace crowdsim

@@ -1,12 +1,12 @@
 // A fast iterative method over tiles. One cooperative kernel works through a list of active tiles in rounds, each of
 // which makes the list for the next. It stops when its time is up and goes on in the next launch, so the host never
-// has to ask how far it has come.
+// has to ask how far it has come. In a cohort, one block does each member's job.
 #include <cooperative_groups.h>
 
 #include <algorithm>
 
-#include "sim/cuda/gpu_processor.h"
-#include "sim/cuda/kernels.h"
+#include "sim/cuda/cohort.h"
+#include "sim/cuda/stages.h"
 #include "sim/cuda/tile.h"
 
 namespace crowdsim::cuda {
@@ -18,30 +18,9 @@ using Tile = SharedTile<Eikonal>;
 constexpr int64_t kLeastCycles = 400'000;
 constexpr int64_t kCyclesPerTask = 1000;
 
-// NOLINTBEGIN(modernize-avoid-c-arrays)
-struct Progress {
-  uint32_t need;  ///< That is being met; 0 before the first.
-  uint32_t round;
-  uint32_t sizes[3];  ///< Of the lists of three rounds in turn: being read, being filled, being cleared.
-  uint32_t late[2];
-};
-// NOLINTEND(modernize-avoid-c-arrays)
-
-struct Books {
-  GridView grid;
-  const FieldView* fields;
-  uint32_t tasks;
-  uint32_t* needs;
-  uint32_t* lists;  ///< Two, of `tasks` each.
-  Progress* progress;
-  uint64_t* visits;
-  TwinView twins;
-
-  [[nodiscard]] __device__ uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
-  __device__ void enlist(uint32_t task, uint32_t round) const {
-    list(round)[atomicAdd(progress->sizes + round % 3, 1)] = task;
-  }
-};
+__device__ void enlist(const Books& books, uint32_t task, uint32_t round) {
+  books.list(round)[atomicAdd(books.progress->sizes + round % 3, 1)] = task;
+}
 
 __device__ void load(Tile& tile, const Books& books, uint32_t task) {
   const FieldView& field = books.fields[task / books.grid.tiles];
@@ -53,7 +32,7 @@ __device__ void load(Tile& tile, const Books& books, uint32_t task) {
 
 /// Adds `needs` to a task, and enlists it if `wakes`, which is among them, is new.
 __device__ void demand(const Books& books, uint32_t task, uint32_t needs, uint32_t wakes, uint32_t round) {
-  if ((~atomicOr(books.needs + task, needs) & wakes) != 0) books.enlist(task, round + 1);
+  if ((~atomicOr(books.needs + task, needs) & wakes) != 0) enlist(books, task, round + 1);
 }
 
 __device__ void tell_ghosts(const Tile& tile, const Books& books, uint32_t task, uint32_t need, uint32_t round) {
@@ -117,16 +96,19 @@ __device__ void point(Tile& tile, const Books& books, uint32_t task) {
   if (threadIdx.x == 0) books.needs[task] = kToShow;
 }
 
-__device__ void enlist_all(const Books& books, uint32_t need, uint32_t round) {
-  for (uint32_t task = blockIdx.x * kTileBlock + threadIdx.x; task < books.tasks; task += gridDim.x * kTileBlock) {
-    if ((__ldcg(books.needs + task) & need) != 0) books.enlist(task, round);
-  }
-}
-
-__global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t cycles) {
+/// By the whole grid, or by this block alone.
+template <bool kAlone>
+__device__ void solve(const Books& books, int64_t cycles) {
+  const uint32_t block = kAlone ? 0 : blockIdx.x;
+  const uint32_t blocks = kAlone ? 1 : gridDim.x;
+  const auto enlist_all = [&](uint32_t need, uint32_t round) {
+    for (uint32_t task = block * kTileBlock + threadIdx.x; task < books.tasks; task += blocks * kTileBlock) {
+      if ((__ldcg(books.needs + task) & need) != 0) enlist(books, task, round);
+    }
+  };
   __shared__ Tile tile;
   const int64_t start = clock64();
-  const bool leader = blockIdx.x == 0 && threadIdx.x == 0;
+  const bool leader = block == 0 && threadIdx.x == 0;
   Progress* progress = books.progress;
   uint32_t need = progress->need;
   uint32_t round = progress->round;
@@ -135,9 +117,9 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
-      if (need != kToShow) enlist_all(books, need, round + 1);
+      if (need != kToShow) enlist_all(need, round + 1);
     }
-    for (uint32_t i = blockIdx.x; i < size; i += gridDim.x) {
+    for (uint32_t i = block; i < size; i += blocks) {
       const uint32_t task = __ldcg(books.list(round) + i);
       if (need == kToPoint) {
         point(tile, books, task);
@@ -151,7 +133,7 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
       progress->late[round % 2] = clock64() - start > cycles ? 1 : 0;
       if (need != kToPoint) *books.visits += size;
     }
-    cooperative_groups::this_grid().sync();
+    kAlone ? __syncthreads() : cooperative_groups::this_grid().sync();
     late = __ldcg(progress->late + round % 2) != 0;
   }
   if (!leader) return;
@@ -159,26 +141,28 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t 
   progress->round = round;
 }
 
-__global__ void toll_kernel(CongestionView congestion, GridView grid) {
-  const uint32_t cell = thread_index();
-  const Point at = grid.coordinates(cell);
-  congestion.tolls[cell] = congestion.toll(at, congestion.masks[cell],
-                                           [&](int32_t i) { return congestion.crowding(congestion.corner(at, i)); });
-}
+__global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t cycles) { solve<false>(books, cycles); }
 
-/// A block to a task.
-__global__ void prepare_kernel(Books books, const uint32_t* orders) {
-  const uint32_t task = blockIdx.x;
+/// For a block of kBlock. The first field's tasks lay the tolls, if `congestion` has corners.
+__device__ void prepare(const SolveOrder& job, uint32_t task) {
+  const auto& [books, orders, congestion] = job;
   const uint32_t order = orders[task];
   if (threadIdx.x == 0) books.needs[task] = order & ~uint32_t{kToShow};
   if (task == 0 && threadIdx.x == 0) *books.progress = {};
-  if ((order & kToShow) == 0) return;
-  uint32_t* times = books.fields[task / books.grid.tiles].times + size_t{task % books.grid.tiles} * kTileCells;
-  for (uint32_t i = threadIdx.x; i < kTileCells; i += kBlock) times[i] = cleared(times[i]);
+  uint32_t* times = books.fields[task / books.grid.tiles].times;
+  for (uint32_t i = threadIdx.x; i < kTileCells; i += kBlock) {
+    const uint32_t cell = task % books.grid.tiles * kTileCells + i;
+    if ((order & kToShow) != 0) times[cell] = cleared(times[cell]);
+    if (congestion.count == 0 || task >= books.grid.tiles) continue;
+    const Point at = books.grid.coordinates(cell);
+    congestion.tolls[cell] = congestion.toll(at, congestion.masks[cell],
+                                             [&](int32_t k) { return congestion.crowding(congestion.corner(at, k)); });
+  }
 }
 
-__global__ void show_kernel(Books books) {
-  const uint32_t task = blockIdx.x;
+/// For a block of kTileBlock.
+__device__ void show(const Books& books, uint32_t task) {
+  static_assert(kTileBlock * sizeof(uint4) == kTileCells * sizeof(Arrow));
   if (books.needs[task] != kToShow) return;
   const FieldView& field = books.fields[task / books.grid.tiles];
   const size_t first = size_t{task % books.grid.tiles} * kTileCells;
@@ -186,10 +170,26 @@ __global__ void show_kernel(Books books) {
       reinterpret_cast<const uint4*>(field.drafts + first)[threadIdx.x];
 }
 
-/// A block to a field.
-__global__ void ghost_kernel(Books books) {
-  for (uint32_t i = threadIdx.x; i < books.twins.count; i += kBlock)
-    books.twins.copy_arrow(i, books.fields[blockIdx.x].arrows);
+__device__ void show_ghosts(const Books& books, uint32_t field) {
+  for (uint32_t i = threadIdx.x; i < books.twins.count; i += blockDim.x)
+    books.twins.copy_arrow(i, books.fields[field].arrows);
+}
+
+__global__ void prepare_kernel(SolveOrder job) { prepare(job, blockIdx.x); }
+__global__ void show_kernel(Books books) { show(books, blockIdx.x); }
+__global__ void ghost_kernel(Books books) { show_ghosts(books, blockIdx.x); }
+
+__global__ void cohort_prepare_kernel(const SolveOrder* orders) {
+  const SolveOrder job = orders[blockIdx.x];
+  for (uint32_t task = blockIdx.y; task < job.books.tasks; task += gridDim.y) prepare(job, task);
+}
+
+__global__ void __launch_bounds__(kTileBlock) cohort_solve_kernel(const SolveOrder* orders) {
+  const Books books = orders[blockIdx.x].books;
+  solve<true>(books, INT64_MAX);
+  for (uint32_t task = 0; task < books.tasks; ++task) show(books, task);
+  __syncthreads();
+  for (uint32_t field = 0; field < books.field_count; ++field) show_ghosts(books, field);
 }
 
 __global__ void census_kernel(CongestionView congestion, CrowdView crowd) {
@@ -206,38 +206,23 @@ class GpuFieldSolver final : public FieldSolver {
   GpuFieldSolver(GpuProcessor& processor, const FieldSet& set)
       : processor_(processor),
         set_(set),
-        tasks_(static_cast<uint32_t>(set.fields.size()) * set.grid.tiles),
-        books_{set.grid,
-               processor.copy(set.fields),
-               tasks_,
-               processor.allocate<uint32_t>(tasks_),
-               processor.allocate<uint32_t>(size_t{2} * tasks_),
-               processor.allocate<Progress>(1),
-               processor.allocate<uint64_t>(1),
-               set.twins},
+        books_(books_for(set, processor)),
         // A front holds a small share of the tiles, and every block lengthens the wait between two rounds.
-        blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), tasks_ / 4 + 4)) {}
+        blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), books_.tasks / 4 + 4)) {}
 
   void begin(const FieldJob& job) override {
-    // In an order, kToShow asks for the times to be cleared.
-    std::vector<uint32_t> orders(tasks_);
-    for (const uint32_t task : job.changed) orders[task] = kToForget | kToLower | kToPoint;
-    for (const uint32_t field : job.anew)
-      std::fill_n(&orders[size_t{field} * set_.grid.tiles], set_.grid.tiles, kToPoint | kToShow);
-    for (const uint32_t task : job.sources) orders[task] |= kToLower;
-    processor_.transfer(books_.lists, orders.data(), tasks_);
-    prepare_kernel<<<tasks_, kBlock, 0, processor_.stream()>>>(books_, books_.lists);
+    const std::vector<uint32_t> orders = orders_for(job, set_);
+    processor_.transfer(books_.lists, orders.data(), orders.size());
+    prepare_kernel<<<books_.tasks, kBlock, 0, processor_.stream()>>>(
+        {books_, books_.lists, lays_tolls(job, set_) ? set_.congestion : CongestionView{}});
     check(cudaGetLastError(), "prepare_kernel");
-    if (std::ranges::none_of(job.anew, [&](uint32_t field) { return set_.fields[field].tolls != nullptr; })) return;
-    toll_kernel<<<set_.grid.tiles*(kTileCells / kBlock), kBlock, 0, processor_.stream()>>>(set_.congestion, set_.grid);
-    check(cudaGetLastError(), "toll_kernel");
   }
 
-  void work(int slices) override { solve(kLeastCycles + kCyclesPerTask * tasks_ / slices); }
+  void work(int slices) override { solve(kLeastCycles + kCyclesPerTask * books_.tasks / slices); }
 
   void publish() override {
     solve(INT64_MAX);
-    show_kernel<<<tasks_, kTileCells * sizeof(Arrow) / sizeof(uint4), 0, processor_.stream()>>>(books_);
+    show_kernel<<<books_.tasks, kTileBlock, 0, processor_.stream()>>>(books_);
     check(cudaGetLastError(), "show_kernel");
     if (set_.twins.count == 0) return;
     ghost_kernel<<<set_.fields.size(), kBlock, 0, processor_.stream()>>>(books_);
@@ -255,12 +240,18 @@ class GpuFieldSolver final : public FieldSolver {
 
   GpuProcessor& processor_;
   FieldSet set_;
-  uint32_t tasks_;
   Books books_;
   unsigned blocks_;
 };
 
 }  // namespace
+
+void launch(const SolveOrder* orders, unsigned count, cudaStream_t stream) {
+  constexpr unsigned kBlocksEach = 16;
+  cohort_prepare_kernel<<<dim3(count, kBlocksEach), kBlock, 0, stream>>>(orders);
+  cohort_solve_kernel<<<count, kTileBlock, 0, stream>>>(orders);
+  check(cudaGetLastError(), "cohort_solve_kernel");
+}
 
 std::unique_ptr<FieldSolver> GpuProcessor::make_solver(const FieldSet& set) {
   return std::make_unique<GpuFieldSolver>(*this, set);

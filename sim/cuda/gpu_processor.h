@@ -4,10 +4,11 @@
 
 namespace crowdsim::cuda {
 
-/// The first GPU's memory, and the stream on which all its work is ordered.
-class GpuProcessor final : public Processor {
+/// The current GPU's memory, and the stream on which all its work is ordered.
+class GpuProcessor : public Processor {
  public:
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] virtual cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] int gpu() const override { return gpu_; }
 
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
   void count_people(const CongestionView& congestion, const CrowdView& crowd) override;
@@ -28,6 +29,7 @@ class GpuProcessor final : public Processor {
     CROWDSIM_CUDA(cudaStreamSynchronize(stream()));
   }
 
+  int gpu_ = current_gpu();
   Stream stream_ = make_stream();
   std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
 };
@@ -39,7 +41,7 @@ unsigned resident_blocks(Kernel kernel, int threads) {
   int multiprocessors = 0;
   CROWDSIM_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor,
                                                               reinterpret_cast<const void*>(kernel), threads, 0));
-  CROWDSIM_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
+  CROWDSIM_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, current_gpu()));
   return static_cast<unsigned>(per_multiprocessor * multiprocessors);
 }
 

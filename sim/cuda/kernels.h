@@ -5,7 +5,9 @@
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
 #include "sim/model/sprite.h"
+#include "sim/step/dismissal.h"
 #include "sim/step/entry.h"
+#include "sim/step/reflection.h"
 #include "sim/step/walk.h"
 
 namespace crowdsim::cuda {
@@ -49,22 +51,9 @@ void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaS
 void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream);
 void think(const DeviceCrowd& crowd, const StepView& view, const ScriptView& script, cudaStream_t stream);
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
+void dismiss(const DeviceCrowd& crowd, const StepView& view, const Dismissal& dismissal, cudaStream_t stream);
+void reflect(const DeviceCrowd& crowd, const Reflection& reflection, cudaStream_t stream);
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Sprite* sprites, cudaStream_t stream);
-
-#ifdef __CUDACC__
-__device__ __forceinline__ uint32_t thread_index() { return blockIdx.x * kBlock + threadIdx.x; }
-
-__device__ __forceinline__ SortedCrowd sorted(const DeviceCrowd& crowd) {
-  return {crowd.grid, crowd.starts, crowd.sorted_bodies, static_cast<int32_t>(crowd.starts[crowd.grid.cells])};
-}
-
-/// Puts a person in a slot and counts them for the next sort.
-__device__ __forceinline__ void store(const DeviceCrowd& crowd, uint32_t slot, const Body& body, const Mind& mind) {
-  crowd.bodies[slot] = body;
-  crowd.minds[slot] = mind;
-  if (!is_gone(body)) crowd.ranks[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
-}
-#endif
 
 }  // namespace crowdsim::cuda

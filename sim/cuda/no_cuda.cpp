@@ -9,6 +9,12 @@ const std::string& why_no_gpu() {
 
 std::vector<GpuInfo> list_gpus() { return {}; }
 
+void choose_gpu(int /*index*/) { throw MachineError(why_no_gpu()); }
+
+uint64_t free_gpu_memory() { return 0; }
+
+std::unique_ptr<Cohort> make_cohort(size_t /*members*/) { throw MachineError(why_no_gpu()); }
+
 uint64_t people_that_fit_gpu() { return 0; }
 
 std::unique_ptr<Processor> make_cuda_processor() { throw MachineError(why_no_gpu()); }

@@ -1,7 +1,7 @@
 // Kernels that read the crowd between steps.
 #include <cub/block/block_reduce.cuh>
 
-#include "sim/cuda/kernels.h"
+#include "sim/cuda/stages.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -43,7 +43,19 @@ __global__ void sprite_kernel(DeviceCrowd crowd, Sprite* sprites) {
   if (slot < crowd.counters->slots) sprites[slot] = sprite_of(crowd.bodies[slot], crowd.minds[slot]);
 }
 
+__global__ void reflect_kernel(DeviceCrowd crowd, Reflection reflection) {
+  const uint32_t slot = thread_index();
+  if (slot < crowd.counters->slots) reflection.put(crowd.bodies[slot], crowd.minds[slot]);
+}
+
 }  // namespace
+
+void reflect(const DeviceCrowd& crowd, const Reflection& reflection, cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(reflection.positions, kNotANumber, reflection.rows * sizeof(Position), stream));
+  CROWDSIM_CUDA(cudaMemsetAsync(reflection.velocities, kNotANumber, reflection.rows * sizeof(Vec), stream));
+  reflect_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, reflection);
+  check(cudaGetLastError(), "reflect_kernel");
+}
 
 void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream) {
   CROWDSIM_CUDA(cudaMemsetAsync(totals, 0, sizeof(Totals), stream));

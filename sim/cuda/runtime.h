@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 #define CROWDSIM_CUDA(call) ::crowdsim::cuda::check((call), #call)
 
@@ -33,15 +33,22 @@ using GpuEvent = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
+/// That of the calling thread.
+inline int current_gpu() {
+  int gpu = 0;
+  CROWDSIM_CUDA(cudaGetDevice(&gpu));
+  return gpu;
+}
+
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
   CROWDSIM_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return Stream(stream);
 }
 
-inline GpuEvent make_event() {
+inline GpuEvent make_event(unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  CROWDSIM_CUDA(cudaEventCreate(&event));
+  CROWDSIM_CUDA(cudaEventCreateWithFlags(&event, flags));
   return GpuEvent(event);
 }
 

@@ -1,6 +1,6 @@
 // The stages for errands and for doors that limit flow, the spread of hazards, and tests of sight.
 #include "sim/cuda/gpu_processor.h"
-#include "sim/cuda/kernels.h"
+#include "sim/cuda/stages.h"
 #include "sim/step/meter.h"
 
 namespace crowdsim::cuda {

@@ -1,7 +1,7 @@
 // The counting sort by cell. The order within a cell is whatever the atomics gave; no result depends on it.
 #include <cub/device/device_scan.cuh>
 
-#include "sim/cuda/kernels.h"
+#include "sim/cuda/stages.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -13,19 +13,8 @@ __global__ void count_kernel(DeviceCrowd crowd) {
 
 __global__ void scatter_kernel(DeviceCrowd crowd, uint32_t entrants) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) {
-    const Body body = crowd.bodies[slot];
-    const Mind mind = crowd.minds[slot];
-    const uint32_t rank = crowd.ranks[slot];
-    if (!is_gone(body)) {
-      const int32_t cell = crowd.grid.cell(body);
-      const uint32_t target = crowd.starts[cell] + rank;
-      crowd.sorted_bodies[target] = body;
-      crowd.sorted_minds[target] = mind;
-      if (rank == 0) crowd.counts[cell] = 0;  // the scan has read it
-    }
-  }
-  if (slot == 0 && (sorted(crowd).count > 0 || crowd.counters->entered < entrants)) ++crowd.counters->step;
+  if (slot < crowd.counters->slots) scatter_one(crowd, slot);
+  if (slot == 0) count_step(crowd, entrants);
 }
 
 }  // namespace
@@ -43,6 +32,7 @@ size_t scan_bytes_for(const NeighbourGrid& grid) {
 }
 
 void count_cells(const DeviceCrowd& crowd, cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(crowd.counts, 0, crowd.grid.cells * sizeof(uint32_t), stream));
   count_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
   check(cudaGetLastError(), "count_kernel");
 }

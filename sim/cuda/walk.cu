@@ -3,7 +3,7 @@
 // only the stretch of each row that its circle touches. A block whose tile would overflow reads global memory instead.
 #include <cuda_pipeline.h>
 
-#include "sim/cuda/kernels.h"
+#include "sim/cuda/walk.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -11,29 +11,6 @@ namespace {
 constexpr int kRows = 2 * kRowsInRange + 1;
 /// An even crowd needs five runs of 256 and their ends, about 1,350.
 constexpr int kTileCapacity = 1600;
-
-/// Where a person stands in the grid.
-struct Spot {
-  int32_t cell;
-  float x;  ///< From 0 to 1 within the cell.
-  float y;
-
-  __device__ Spot(const NeighbourGrid& grid, const Body& body)
-      : cell(grid.cell(body)),
-        x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
-        y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
-
-  /// The candidates `row` rows away. Approximate arithmetic is fine here, since it errs towards more.
-  [[nodiscard]] __device__ Run candidates(const SortedCrowd& crowd, int row) const {
-    const auto rows = static_cast<float>(row);
-    const float gap = row == 0 ? 0 : (row > 0 ? rows - y : y - rows - 1) * (1.F / kRowsInRange);
-    const float square = mul_add(-gap, gap, 1.001F);
-    const int32_t most = crowd.grid.reach_x;
-    const float reach = square * rsqrtf(square) * static_cast<float>(most);
-    const int32_t middle = cell + row * crowd.grid.width;
-    return crowd.run(middle + max(__float2int_rd(x - reach), -most), middle + min(__float2int_rd(x + reach), most));
-  }
-};
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
@@ -79,22 +56,15 @@ __global__ void __launch_bounds__(kBlock, std::is_same_v<L, Classic> && !kStairs
 
   int32_t shifts[kRows] = {};
   const bool tiled = stage(crowd, first, tile, shifts);
-  Walker walker = sense(view, body, mind, device.counters->step);  // while the copies are under way
-  const Point p = position_of(body);
-  const JoinList joins = kStairs ? view.joins.near(p) : JoinList{};
-  take_slope(joins, walker);
+  const Walker walker = sense(view, body, mind, device.counters->step);  // while the copies are under way
   if (tiled) {
     __pipeline_wait_prior(0);
     __syncthreads();
   }
   if (slot != static_cast<int32_t>(thread_index())) return;
 
-  const auto self = law.prepare(walker, view.walls, p);
-  const float range = range_square(law);
-  typename L::template Sums<float> sums{};
-  Body from = body;
-  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, from.x, from.y, range), other, sums); };
-  if (tiled) {
+  walk_one<kStairs>(device, crowd, view, law, slot, body, mind, walker, [&](const auto& meet) {
+    if (!tiled) return false;
     const Spot spot(crowd.grid, body);
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
@@ -104,21 +74,8 @@ __global__ void __launch_bounds__(kBlock, std::is_same_v<L, Classic> && !kStairs
            ++other)
         meet(*other);
     }
-  }
-  const auto meet_directly = [&](const auto& visit) {
-    const Spot spot(crowd.grid, from);
-#pragma unroll 1
-    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
-  };
-  if (!tiled) meet_directly(meet);
-  for_each_image(view.seam, joins, p, law.range(), [&](const Image& image) {
-    from = {image.at.x, image.at.y, 0, 0};
-    meet_directly([&](const Body other) {
-      if (!kStairs || image.shows(p, other)) meet(other);
-    });
+    return true;
   });
-  const Vec velocity = law.next_velocity(walker, sums);
-  store(device, slot, advance(view, body, mind, walker, joins, velocity, device.counters->step), mind);
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 #include "sim/io/files.h"
 
 namespace crowdsim {

@@ -7,7 +7,7 @@
 #include <array>
 #include <memory>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim {
 namespace {

@@ -6,6 +6,7 @@
 #include "sim/import/import.h"
 #include "sim/io/behaviour_file.h"
 #include "sim/io/files.h"
+#include "sim/io/settings.h"
 #include "sim/io/toml_table.h"
 #include "sim/model/models.h"
 
@@ -270,27 +271,56 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   return crowd;
 }
 
+/// A name that is no parameter may have been meant for a variable.
+void require_known(const Settings& parameters, const toml::table& root, const Model& model) {
+  const toml::table* variables = root["variables"].as_table();
+  if (variables == nullptr) return;
+  std::vector<std::string> names = names_of(find_model(model.name).parameters);
+  for (const auto& [name, value] : *variables) names.emplace_back(name.str());
+  for (const auto& [name, value] : parameters) index_in(names, {name}, "variable or parameter");
+}
+
 }  // namespace
 
-Scenario parse_scenario(std::string_view text, const fs::path& file, const std::optional<std::string>& model) {
-  const toml::table document = parse_toml(text, file.string());
+void override_model(Model& model, const std::optional<std::string>& name,
+                    const std::map<std::string, double>& parameters) {
+  if (name && find_model({*name}).name != find_model(model.name).name) model = {{*name}, {}};
+  for (const auto& [parameter, value] : parameters) {
+    find_model(model.name).check({parameter}, value);
+    model.parameters[parameter] = value;
+  }
+}
+
+Scenario parse_scenario(std::string_view text, const fs::path& file, const Overrides& overrides) {
+  toml::table document = parse_toml(text, file.string());
   const TomlValue root(document, "scenario");
   // First, because a newer file's keys are not mistakes.
   if (const auto version = root.find("version"); version && version->whole_number(INT32_MAX) != kScenarioVersion) {
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));
   }
-  root.expect_table({"version", "seed",      "model",  "world", "exit",    "door",    "obstacle", "zone",
-                     "routing", "crowd",     "line",   "area",  "map",     "measure", "floor",    "stair",
-                     "ramp",    "escalator", "source", "place", "counter", "gate",    "event",    "state",
-                     "journey", "hazard",    "alarm",  "wall",  "ground"});
+  root.expect_table({"version", "seed",      "model",  "world", "exit",    "door",     "obstacle", "zone",
+                     "routing", "crowd",     "line",   "area",  "map",     "measure",  "floor",    "stair",
+                     "ramp",    "escalator", "source", "place", "counter", "gate",     "event",    "state",
+                     "journey", "hazard",    "alarm",  "wall",  "ground",  "variables"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
+  Settings parameters;
+  for (const auto& [name, value] : overrides.parameters) {
+    if (const auto parameter = parameter_meant(document, name)) {
+      parameters[*parameter] = value;
+    } else {
+      apply_setting(document, name, value);
+    }
+  }
+  fill_in_formulas(document);
 
   Scenario scenario;
   scenario.name = file.string();
   if (const auto seed = root.find("seed")) scenario.seed = seed->whole_number(INT64_MAX);
   if (const auto table = root.find("model")) scenario.model = read_model(*table);
-  if (model && find_model({*model}).name != find_model(scenario.model.name).name) scenario.model = {{*model}, {}};
+  override_model(scenario.model, overrides.model, {});
+  require_known(parameters, document, scenario.model);
+  override_model(scenario.model, {}, parameters);
   read_world(root, file.parent_path(), scenario);
   for (const TomlValue& exit : root.tables("exit")) {
     exit.expect_table({"name", "area", "floor"});

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 
@@ -10,10 +10,13 @@ inline constexpr uint64_t kScenarioVersion = 1;
 /// The latest time that a scenario may name, in seconds: steps are counted in 32 bits.
 inline constexpr double kLatestTime = 1e7;
 
-/// `file` names the text in messages, and other files are found beside it. `model` replaces the text's own; its
-/// parameters then apply only if it is the same one. Throws InputError.
-Scenario parse_scenario(std::string_view text, const std::filesystem::path& file,
-                        const std::optional<std::string>& model = {});
+/// `file` names the text in messages, and other files are found beside it. Of the overrides, the model and the
+/// parameters apply. Throws InputError.
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const Overrides& overrides = {});
+
+/// The model's own parameters stay only if `name` is the same one. Throws InputError.
+void override_model(Model& model, const std::optional<std::string>& name,
+                    const std::map<std::string, double>& parameters);
 
 /// Reads the rows of a CSV file into `crowd`. Throws InputError.
 void parse_people(std::string_view text, const std::string& file, Crowd& crowd);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/api/inside.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
 #include "sim/step/backend.h"
@@ -24,7 +25,7 @@ void add(std::string& table, fmt::format_string<Values...> format, Values&&... v
 
 std::string remaining(const Simulation& simulation, const Timeline& timeline) {
   std::string table = "time_s,remaining,arrived";
-  for (const std::string& exit : fields(simulation.world().goals.exit_names(), "exit:")) add(table, ",{}", exit);
+  for (const std::string& exit : fields(world_of(simulation).goals.exit_names(), "exit:")) add(table, ",{}", exit);
   for (const Timeline::Sample& sample : timeline.samples()) {
     uint64_t arrived = 0;
     for (const uint32_t count : sample.exit_counts) arrived += count;
@@ -55,8 +56,8 @@ std::string floor_field(const Plan& plan, const std::string& text) {
 }
 
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
-  const World& world = simulation.world();
-  const State state = simulation.backend().save();
+  const World& world = world_of(simulation);
+  const State state = backend_of(simulation).save();
   std::vector<std::string> exits = fields(world.goals.exit_names());
   exits.emplace_back();  // the end of an errand
   std::vector<uint32_t> entries(state.arrivals.size());
@@ -86,7 +87,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
 }
 
 std::string crossings(const Simulation& simulation, const Timeline& /*timeline*/) {
-  const std::vector<std::string> names = fields(simulation.world().instruments.line_names);
+  const std::vector<std::string> names = fields(world_of(simulation).instruments.line_names);
   if (names.empty()) return "";
   std::string table = "line,id,time_s,direction\n";
   size_t line = 0;
@@ -99,7 +100,7 @@ std::string crossings(const Simulation& simulation, const Timeline& /*timeline*/
 }
 
 std::string flows(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(simulation.world().instruments.line_names);
+  const std::vector<std::string> names = fields(world_of(simulation).instruments.line_names);
   if (names.empty()) return "";
   const std::vector<Timeline::Sample>& samples = timeline.samples();
   std::string table = "line,time_s,crossed,flow_per_s\n";
@@ -118,7 +119,7 @@ std::string flows(const Simulation& simulation, const Timeline& timeline) {
 }
 
 std::string areas(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(simulation.world().instruments.area_names);
+  const std::vector<std::string> names = fields(world_of(simulation).instruments.area_names);
   if (names.empty()) return "";
   const std::vector<Timeline::Sample>& samples = timeline.samples();
   std::string table = "area,time_s,density_per_m2,speed_m_s\n";
@@ -133,8 +134,8 @@ std::string areas(const Simulation& simulation, const Timeline& timeline) {
 }
 
 std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
-  if (simulation.world().instruments.map_sizes.empty()) return "";
-  const Plan& plan = simulation.world().plan;
+  if (world_of(simulation).instruments.map_sizes.empty()) return "";
+  const Plan& plan = world_of(simulation).plan;
   std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" +
                       floor_field(plan, "floor") + '\n';
   for (const MapResult& cell : map_of(simulation)) {

@@ -98,7 +98,8 @@ void lower_keys(toml::node& node) {
 }  // namespace
 
 std::string place_of(const toml::source_region& source) {
-  return fmt::format("{}:{}:{}", source.path ? *source.path : "", source.begin.line, source.begin.column);
+  if (!source.path) return "";
+  return fmt::format("{}:{}:{}", *source.path, source.begin.line, source.begin.column);
 }
 
 toml::table parse_toml(std::string_view text, const std::string& file) {

@@ -9,7 +9,7 @@ namespace crowdsim {
 /// Throws InputError.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
-/// "file:line:column"
+/// "file:line:column"; empty for what was set from outside.
 std::string place_of(const toml::source_region& source);
 
 }  // namespace crowdsim

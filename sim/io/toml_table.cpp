@@ -7,9 +7,9 @@
 #include <cmath>
 #include <sstream>
 
+#include "crowdsim/error.h"
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 
 namespace crowdsim {
 
@@ -19,7 +19,9 @@ void TomlValue::refuse(const std::string& cause) const { throw InputError(place(
 
 void TomlValue::expected(const std::string& what) const {
   std::ostringstream found;
-  if (const auto* text = node_->as_string()) {
+  if (const auto number = as_number(); number && node_->is_string()) {
+    found << *number;
+  } else if (const auto* text = node_->as_string()) {
     found << "the text " << in_quotes(text->get());
   } else if (node_->is_value()) {
     node_->visit([&](const auto& value) { found << value; });
@@ -29,14 +31,21 @@ void TomlValue::expected(const std::string& what) const {
   refuse(fmt::format("'{}' must be {}, not {}", key_, what, found.str()));
 }
 
+std::optional<double> TomlValue::as_number() const {
+  if (node_->is_number()) return node_->value<double>();
+  const std::string_view text = node_->value_or(std::string_view());
+  return text.starts_with('{') && text.ends_with('}') ? number_from(text.substr(1, text.size() - 2)) : std::nullopt;
+}
+
 double TomlValue::number(Limits limits) const {
-  const double value = node_->is_number() ? node_->value_or(double{NAN}) : NAN;
+  const double value = as_number().value_or(NAN);
   if (value >= limits.min && value <= limits.max) return value;
   expected(std::isinf(limits.max) ? "a number" : fmt::format("a number from {} to {}", limits.min, limits.max));
 }
 
 uint64_t TomlValue::whole_number(uint64_t max) const {
-  const int64_t value = node_->is_number() ? node_->value_or(int64_t{-1}) : -1;
+  const int64_t value =
+      node_->is_number() ? node_->value_or(int64_t{-1}) : toml::value(as_number().value_or(-1)).value_or(int64_t{-1});
   if (value < 0 || static_cast<uint64_t>(value) > max) expected("a whole number from 0 to " + with_commas(max));
   return static_cast<uint64_t>(value);
 }
@@ -49,7 +58,7 @@ bool TomlValue::flag() const {
 double TomlValue::power_of_two(Limits limits) const {
   std::vector<double> allowed{limits.min};
   while (allowed.back() < limits.max) allowed.push_back(2 * allowed.back());
-  const double value = node_->is_number() ? node_->value_or(0.0) : 0;
+  const double value = as_number().value_or(0);
   if (std::ranges::count(allowed, value) == 0) expected(fmt::format("one of {}", fmt::join(allowed, ", ")));
   return value;
 }
@@ -143,13 +152,19 @@ std::vector<Position> TomlValue::positions() const {
   return all;
 }
 
+std::vector<Option> TomlValue::numbers(Limits limits) const {
+  std::vector<Option> all;
+  for (const auto& [key, value] : table()) {
+    const std::string name(key.str());
+    all.push_back({{name, place_of(key.source())}, TomlValue(value, name).number(limits)});
+  }
+  return all;
+}
+
 std::vector<Option> TomlValue::options() const {
   std::vector<Option> all;
   if (is_table()) {
-    for (const auto& [key, weight] : table()) {
-      const std::string name(key.str());
-      all.push_back({{name, place_of(key.source())}, TomlValue(weight, name).number({0, 1e9})});
-    }
+    all = numbers({0, 1e9});
   } else {
     for (const Text& name : texts()) all.push_back({name});
   }

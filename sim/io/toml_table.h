@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "crowdsim/scenario.h"
 #include "sim/io/toml_file.h"
-#include "sim/scenario.h"
 
 namespace crowdsim {
 
@@ -44,6 +44,8 @@ class TomlValue {
   [[nodiscard]] std::vector<Position> positions() const;
   /// A number, {min, max}, or {mean, sd} with optional bounds.
   [[nodiscard]] Distribution distribution(Limits limits) const;
+  /// Each key of a table, with its number.
+  [[nodiscard]] std::vector<Option> numbers(Limits limits) const;
   /// A name, a list of them, or a table of their weights.
   [[nodiscard]] std::vector<Option> options() const;
 
@@ -63,6 +65,8 @@ class TomlValue {
   [[nodiscard]] std::vector<TomlValue> tables(const std::string& key) const;
 
  private:
+  /// Also of a formula that has been worked out.
+  [[nodiscard]] std::optional<double> as_number() const;
   [[noreturn]] void expected(const std::string& what) const;
   [[nodiscard]] const toml::table& table() const;
 

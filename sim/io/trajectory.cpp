@@ -5,6 +5,7 @@
 #include <future>
 #include <utility>
 
+#include "sim/api/inside.h"
 #include "sim/core/stopwatch.h"
 #include "sim/io/archive.h"
 #include "sim/io/trajectory_file.h"
@@ -127,7 +128,7 @@ TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& folder, Trajecto
 TrajectoryWriter::~TrajectoryWriter() = default;
 
 void TrajectoryWriter::add_frame(const Simulation& simulation, double seconds_ago) {
-  worker_->push({simulation.backend().save_people(), seconds_ago});
+  worker_->push({backend_of(simulation).save_people(), seconds_ago});
 }
 
 TrajectoryMark TrajectoryWriter::sync() { return worker_->sync(); }

@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "sim/simulation.h"
+#include "crowdsim/simulation.h"
 
 namespace crowdsim {
+
+struct World;
 
 enum class TrajectoryFormat : uint8_t { kSqlite, kText, kHdf5 };
 /// In that order.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 #include "sim/io/files.h"
 
 namespace crowdsim {

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 struct sqlite3;
 

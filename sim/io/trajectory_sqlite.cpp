@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "crowdsim/error.h"
 #include "sim/core/random.h"
-#include "sim/error.h"
 #include "sim/io/files.h"
 #include "sim/io/trajectory_file.h"
 

@@ -63,7 +63,7 @@ struct GaugeView {
   uint32_t* map_now = nullptr;
   MapCell* map = nullptr;
 
-  [[nodiscard]] bool any() const { return line_count + area_count + map_cells > 0; }
+  [[nodiscard]] CROWDSIM_SHARED bool any() const { return line_count + area_count + map_cells > 0; }
 
   /// Lines and the map, for one person's step.
   CROWDSIM_SHARED void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {

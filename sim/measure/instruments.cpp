@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "crowdsim/simulation.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/simulation.h"
 
 namespace crowdsim {
 namespace {

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/api/inside.h"
 #include "sim/step/backend.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
 
 std::vector<std::vector<Passage>> passages_of(const Simulation& simulation) {
-  std::vector<std::vector<Passage>> lines(simulation.world().instruments.lines.size());
-  const std::vector<Crossing> crossings = simulation.backend().readings().crossings;
+  std::vector<std::vector<Passage>> lines(world_of(simulation).instruments.lines.size());
+  const std::vector<Crossing> crossings = backend_of(simulation).readings().crossings;
   for (size_t i = 0; i < crossings.size(); ++i) {
     if (crossings[i].word == 0) continue;
     lines[i % lines.size()].push_back(
@@ -36,12 +37,12 @@ Timeline::Timeline(const Simulation& simulation, std::vector<Sample> earlier)
 }
 
 uint64_t Timeline::next_step() const {
-  const uint64_t interval = simulation_.world().instruments.interval;
+  const uint64_t interval = world_of(simulation_).instruments.interval;
   return (samples_.back().step / interval + 1) * interval;
 }
 
 void Timeline::sample() {
-  Tally now = simulation_.backend().tally();
+  Tally now = backend_of(simulation_).tally();
   if (!samples_.empty() && samples_.back().step == now.counters.step) return;
   samples_.push_back({now.counters.step, static_cast<uint64_t>(now.totals.people), std::move(now.exit_counts),
                       std::move(now.areas), std::move(now.states)});
@@ -50,7 +51,7 @@ void Timeline::sample() {
 Occupancy Timeline::occupancy(size_t area, const Sample& from, const Sample& to) const {
   const auto people = static_cast<double>(to.areas[area].people - from.areas[area].people);
   if (people == 0) return {};
-  return {people / (to.step - from.step) / simulation_.world().instruments.area_sizes[area],
+  return {people / (to.step - from.step) / world_of(simulation_).instruments.area_sizes[area],
           static_cast<double>(to.areas[area].speed - from.areas[area].speed) / people * kVelocityUnit};
 }
 
@@ -63,9 +64,9 @@ Occupancy Timeline::occupancy(size_t area, double from, double to) const {
 }
 
 std::vector<MapResult> map_of(const Simulation& simulation) {
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   const Instruments& map = world.instruments;
-  const Readings readings = simulation.backend().readings();
+  const Readings readings = backend_of(simulation).readings();
   const auto steps = static_cast<double>(std::max<uint64_t>(simulation.statistics().step, 1));
   std::vector<MapResult> cells;
   for (uint32_t cell = 0; cell < map.tiles.cells(); ++cell) {

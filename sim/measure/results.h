@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "crowdsim/simulation.h"
 #include "sim/measure/gauges.h"
-#include "sim/simulation.h"
 
 namespace crowdsim {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/api/inside.h"
+#include "sim/core/text.h"
 #include "sim/step/backend.h"
 #include "sim/world/world.h"
 
@@ -18,7 +20,7 @@ constexpr size_t kPlacesInAll = 1'000'000;
 }  // namespace
 
 bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
   const bool more_due = std::max(world.last_due, last_event) + kInterval > now.step;
   const uint64_t events = now.spawned + now.arrived;
@@ -30,7 +32,7 @@ bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
 }
 
 bool StallWatch::anyone_gained(const Simulation& simulation) {
-  const State state = simulation.backend().save();
+  const State state = backend_of(simulation).save();
   memory_.least_way_left.resize(state.arrivals.size(), INFINITY);
   memory_.places.resize(state.arrivals.size());
   size_t remembered = 0;
@@ -41,9 +43,10 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
       std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     const std::vector<Conduct>& conducts = state.behaviour.conducts;
-    gained = gained || (!conducts.empty() && simulation.world().script.awaits(conducts[state.minds[i].id],
-                                                                              state.counters.step / kStepsPerTick));
-    const auto left = simulation.world().navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
+    gained = gained ||
+             (!conducts.empty() &&
+              world_of(simulation).script.awaits(conducts[state.minds[i].id], state.counters.step / kStepsPerTick));
+    const auto left = world_of(simulation).navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = memory_.least_way_left[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
       least = static_cast<float>(*left);
@@ -59,6 +62,14 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
     }
   }
   return gained;
+}
+
+void require_an_end(const World& world) {
+  if (std::ranges::any_of(world.goals.keys(), [](const GoalKey& key) { return key.direction != GoalKey{}.direction; }))
+    throw InputError(world.name, "people who walk in a fixed direction never arrive, so this run needs --until");
+  if (const Behaviour* state = world.script.states().endless())
+    throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) +
+                                            ", so this run needs --until");
 }
 
 std::vector<Jam> find_jams(const Simulation& simulation) {

@@ -1,10 +1,12 @@
 #pragma once
 #include <optional>
 
+#include "crowdsim/simulation.h"
 #include "sim/core/vec.h"
-#include "sim/simulation.h"
 
 namespace crowdsim {
+
+struct World;
 
 /// A place where people are stuck.
 struct Jam {
@@ -40,6 +42,9 @@ class StallWatch {
 
   Memory memory_;
 };
+
+/// Throws InputError if some people can never arrive.
+void require_an_end(const World& world);
 
 /// The five most crowded places, largest first.
 std::vector<Jam> find_jams(const Simulation& simulation);

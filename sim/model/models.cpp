@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "crowdsim/error.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 
 namespace crowdsim {
 namespace {

@@ -1,5 +1,5 @@
 #pragma once
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 

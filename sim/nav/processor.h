@@ -1,5 +1,6 @@
 // What navigation asks of a CPU or a GPU. No result depends on which it is, or on how it orders and spreads its work.
 #pragma once
+#include <algorithm>
 #include "sim/core/storage.h"
 #include "sim/nav/congestion.h"
 #include "sim/nav/search.h"
@@ -36,6 +37,10 @@ struct FieldJob {
   }
 };
 
+inline bool lays_tolls(const FieldJob& job, const FieldSet& set) {
+  return std::ranges::any_of(job.anew, [&](uint32_t field) { return set.fields[field].tolls != nullptr; });
+}
+
 /// What a task still needs, in this order. A solver keeps these bits for each.
 enum Need : uint8_t { kToForget = 1, kToLower = 2, kToPoint = 4, kToShow = 8 };
 
@@ -70,6 +75,9 @@ struct Answers {
 
 class Processor : public Storage {
  public:
+  /// The CUDA device; -1 for the host.
+  [[nodiscard]] virtual int gpu() const { return -1; }
+
   /// All pointers in the arguments are into this storage.
   virtual std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) = 0;
   /// Adds everyone, then smooths.

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "crowdsim/error.h"
 #include "sim/core/embedded.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
 #include "sim/io/scenario_file.h"
@@ -80,6 +80,10 @@ bool grows_with_crowd(const std::string& file_or_name) { return find_generator(f
 
 bool is_built_in(const std::string& file_or_name) { return std::ranges::count(built_in_names(), file_or_name) > 0; }
 
+bool is_plan_file(const std::string& file_or_name) {
+  return !is_built_in(file_or_name) && plan_format_of(file_or_name);
+}
+
 ScenarioSource scenario_source(const std::string& file_or_name, const Overrides& overrides) {
   const PlanRequest request{file_or_name, overrides.plan};
   if (const auto format = is_built_in(file_or_name) ? std::nullopt : plan_format_of(file_or_name))
@@ -100,22 +104,22 @@ Scenario load_scenario(const std::string& file_or_name, const Overrides& overrid
   return scenario_from(scenario_source(file_or_name, overrides), file_or_name, overrides);
 }
 
+Scenario scenario_from_text(const std::string& toml, const Overrides& overrides) {
+  return scenario_from({toml}, "<scenario>", overrides);
+}
+
 Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_name, const Overrides& overrides) {
   const std::optional<std::string>& text = source.text;
   // The lines that a message names are then those that 'crowdsim import' writes.
-  const bool imported = !is_built_in(file_or_name) && plan_format_of(file_or_name);
+  const bool imported = is_plan_file(file_or_name);
   Scenario scenario =
-      text ? parse_scenario(*text, imported ? file_or_name + " (as imported)" : file_or_name, overrides.model)
+      text ? parse_scenario(*text, imported ? file_or_name + " (as imported)" : file_or_name, overrides)
            : plaza(overrides.agents.value_or(kGenerators.front().people), overrides.seed.value_or(Scenario{}.seed));
   if (text) scenario.name = file_or_name;
   scenario.warnings.insert(scenario.warnings.begin(), source.warnings.begin(), source.warnings.end());
-  if (!text && overrides.model) scenario.model = {{*overrides.model}, {}};
+  if (!text) override_model(scenario.model, overrides.model, overrides.parameters);
   scenario.seed = overrides.seed.value_or(scenario.seed);
   if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;
-  for (const auto& [name, value] : overrides.parameters) {
-    find_model(scenario.model.name).check({name}, value);
-    scenario.model.parameters[name] = value;
-  }
   return scenario;
 }
 

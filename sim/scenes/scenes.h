@@ -1,6 +1,6 @@
 // The built-in scenes, which the app, the tests and the bench share.
 #pragma once
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 
@@ -22,6 +22,8 @@ std::string flock(uint64_t people);
 std::vector<std::string> built_in_names();
 
 bool is_built_in(const std::string& file_or_name);
+/// Another program's plan, and no scenario.
+bool is_plan_file(const std::string& file_or_name);
 
 struct ScenarioSource {
   std::optional<std::string> text;  ///< Nothing for the plaza, which lists millions of people.

@@ -2,16 +2,19 @@
 #include <memory>
 #include <string>
 
+#include "crowdsim/simulation.h"
+#include "sim/core/stopwatch.h"
 #include "sim/measure/gauges.h"
 #include "sim/model/models.h"
 #include "sim/model/sprite.h"
 #include "sim/nav/processor.h"
-#include "sim/simulation.h"
+#include "sim/step/reflection.h"
 #include "sim/step/state.h"
 
 namespace crowdsim {
 
 class Scenery;
+struct World;
 
 struct Tally {
   Counters counters;
@@ -49,12 +52,22 @@ class Backend {
   [[nodiscard]] virtual size_t bytes() const = 0;
   /// The most slots that can be in use.
   [[nodiscard]] virtual size_t capacity() const = 0;
+  /// The spare ones included.
+  [[nodiscard]] virtual size_t ids() const = 0;
+  [[nodiscard]] virtual size_t spare() const = 0;
 
   virtual void step(int count) = 0;
   virtual double timed_step() = 0;
   virtual std::vector<StageTime> profiled_step() = 0;
   /// The new law must have the same range.
   virtual void set_law(const Law& law) = 0;
+  /// Sets StepView::wishes, which must lie in this back end's kind of memory.
+  virtual void heed(const Vec* wishes) = 0;
+  /// They must have the first of the spare ids.
+  virtual void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) = 0;
+  /// Ascending, and at least one.
+  virtual void remove(const std::vector<uint32_t>& ids) = 0;
+  virtual void reflect(const Reflection& reflection) = 0;
 
   [[nodiscard]] virtual Scenery& scenery() = 0;
   /// `facings` has one for each ray, or none.
@@ -72,6 +85,9 @@ class Backend {
   virtual size_t write_sprites(Sprite* target, bool on_device) = 0;
   /// The cudaStream_t on which the work is ordered, if there is one.
   [[nodiscard]] virtual void* stream() const { return nullptr; }
+  /// These order it with another stream, without making the host wait.
+  virtual void run_after(void* /*stream*/) {}
+  virtual void run_before(void* /*stream*/) {}
 };
 
 }  // namespace crowdsim

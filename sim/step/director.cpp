@@ -45,6 +45,10 @@ void Director::set_event(uint32_t event, bool on) {
   view_.events = on ? view_.events | bit : view_.events & ~bit;
 }
 
+void Director::set_conducts(uint32_t first_id, const std::vector<Conduct>& conducts) {
+  if (active()) processor_.transfer(view_.conducts + first_id, conducts.data(), conducts.size());
+}
+
 std::vector<Desk> Director::desks() const { return processor_.fetch(view_.desks, view_.desk_count()); }
 
 BehaviourState Director::save() const {

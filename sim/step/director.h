@@ -18,6 +18,7 @@ class Director {
   /// `done` steps have been taken.
   void before_step(uint32_t done, const DoorStates& shut);
   void set_event(uint32_t event, bool on);
+  void set_conducts(uint32_t first_id, const std::vector<Conduct>& conducts);
 
   [[nodiscard]] std::vector<Desk> desks() const;
   [[nodiscard]] BehaviourState save() const;

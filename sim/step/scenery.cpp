@@ -33,7 +33,8 @@ Scenery::Scenery(const World& world, const State& state, Processor& processor)
            nullptr,
            static_cast<uint32_t>(world.exits()),
            world.plan.joins().view(processor),
-           world.plan.sheets()};
+           world.plan.sheets(),
+           world.script.active()};
 }
 
 void Scenery::before_step(const CrowdView& crowd) {

@@ -13,6 +13,7 @@ class Scenery {
 
   /// The arrival pointers are left for the back end to fill.
   [[nodiscard]] const StepView& view() const { return view_; }
+  [[nodiscard]] Processor& processor() const { return processor_; }
   [[nodiscard]] const Router& router() const { return router_; }
   [[nodiscard]] Director& director() { return director_; }
   /// Whether before_step() can have anything to do.

@@ -24,6 +24,8 @@ struct StepView {
   uint32_t exits = 0;
   JoinView joins{};
   Sheets sheets{};
+  bool scripted = false;        ///< Whether state machines give headings.
+  const Vec* wishes = nullptr;  ///< Per id: a velocity that replaces the way to the goal, unless it is NaN.
 };
 
 /// Null for someone who follows their crowd's goal.
@@ -85,7 +87,7 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
   const RouteView& routes = view.routes;
   const Goal& goal = routes.goals[mind.goal];
   if (goal.plain == nullptr)
-    return {goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
+    return {view.scripted && goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
   const Point p = position_of(body);
   Bearing way = bearing(routes, goal.plain, p);
 
@@ -98,6 +100,18 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
     return {wall.normal, way.near_exit};
   way.direction = through_gap(view.walls, walls, p, radius_of(body), way.direction);
   return way;
+}
+
+/// Returns whether a caller steers this person.
+CROWDSIM_SHARED bool follow_wish(const StepView& view, const Body& body, const Mind& mind, Bearing& way, float& speed) {
+  constexpr float kAbsurd = 1e30F;
+  if (view.wishes == nullptr) return false;
+  const Vec wish = view.wishes[mind.id];
+  const bool is_number = dot(wish, wish) < kAbsurd;
+  if (!is_number) return false;
+  way = {unit(wish), way.near_exit};
+  speed = lesser(length(wish) * view.routes.pace(position_of(body)), float{kHighestSpeed});
+  return true;
 }
 
 CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
@@ -114,8 +128,9 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
            errand->status == Errand::kNoPath};
     speed *= length(errand->pull);
   }
+  const bool steered = follow_wish(view, body, mind, way, speed);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
-  bool stands = waiting || way.cut_off || speed == 0;
+  bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {
     constexpr float kHurry = 2;  // m/s: enough to get in among those who stand outside
     way.direction = way_out_of_door(view.walls, p);
@@ -128,7 +143,7 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
           radius_of(body),
           rank_of(errand == nullptr ? mind.goal : mind.id),
           walls,
-          way.near_exit && !waiting,
+          way.near_exit && (steered || !waiting),
           (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
               (way.turned_back ? kTurnedBack : body.shape & kTurnedBack)};
 }

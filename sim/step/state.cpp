@@ -51,6 +51,14 @@ uint64_t with_scenery(uint64_t hash, const State& state) {
 
 }  // namespace
 
+void State::set_spare(size_t ids) {
+  const size_t all = arrivals.size() - spare + ids;
+  arrivals.resize(all);
+  if (!errands.by_id.empty()) errands.by_id.resize(all);
+  if (!behaviour.desks.empty()) behaviour.conducts.resize(all);
+  spare = ids;
+}
+
 void State::drop_gone() {
   size_t kept = 0;
   for (size_t i = 0; i < counters.slots; ++i) {

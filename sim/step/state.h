@@ -28,7 +28,10 @@ struct State {
   RouteState routes{};
   Errands errands{};
   BehaviourState behaviour{};
+  size_t spare = 0;  ///< So many of the last ids are not given out yet, and a back end keeps a slot for each.
 
+  /// Lengthens or shortens all that is held per id.
+  void set_spare(size_t ids);
   /// Frees the slots of those who have arrived.
   void drop_gone();
   /// kNone for those who are not in the plan.

@@ -1,6 +1,6 @@
 #pragma once
+#include "crowdsim/scenario.h"
 #include "sim/core/random.h"
-#include "sim/scenario.h"
 
 namespace crowdsim {
 

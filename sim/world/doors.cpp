@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "crowdsim/simulation.h"
 #include "sim/core/text.h"
-#include "sim/simulation.h"
 
 namespace crowdsim {
 namespace {
@@ -27,6 +27,10 @@ Text area_of(const Door& door) {
           door.name.place};
 }
 
+Region region_of(const Door& door, const Plan& plan) {
+  return plan.clip(area_of(door), door.floor, "the door or obstacle " + in_quotes(door.name.value));
+}
+
 }  // namespace
 
 int64_t refill_for(double flow, const std::string& place) {
@@ -42,7 +46,7 @@ void Doors::add(const Door& door, const Plan& plan) {
     throw InputError(door.name.place, "duplicate door or obstacle name " + label);
   const auto index = static_cast<uint32_t>(names.size());
   names.push_back(door.name.value);
-  regions.push_back(plan.clip(area_of(door), door.floor, "the door or obstacle " + label));
+  regions.push_back(region_of(door, plan));
 
   std::map<uint32_t, bool> changes;
   for (const bool shut : {false, true}) {
@@ -64,6 +68,8 @@ void Doors::add(const Door& door, const Plan& plan) {
   for (const FlowLimit& limit : door.max_flow)
     schedule({step_at(limit.from), index, {}, refill_for(limit.flow, door.name.place)});
 }
+
+void Doors::move(const Door& door, const Plan& plan) { regions[index_of(door.name.value)] = region_of(door, plan); }
 
 uint32_t Doors::index_of(const std::string& name) const { return index_in(names, {name}, "door or obstacle"); }
 

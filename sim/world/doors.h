@@ -14,6 +14,8 @@ struct Doors {
 
   /// Throws InputError.
   void add(const Door& door, const Plan& plan);
+  /// Gives the one of that name the area of `door`. Throws InputError.
+  void move(const Door& door, const Plan& plan);
   /// Throws InputError for an unknown name.
   [[nodiscard]] uint32_t index_of(const std::string& name) const;
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim::geometry {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 #include <vector>
 
+#include "crowdsim/scenario.h"
 #include "sim/behaviour/conduct.h"
-#include "sim/scenario.h"
 
 namespace crowdsim {
 

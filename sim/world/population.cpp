@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
+#include "crowdsim/error.h"
+#include "crowdsim/simulation.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
-#include "sim/simulation.h"
 #include "sim/world/parties.h"
 #include "sim/world/placement.h"
 
@@ -61,22 +61,23 @@ class Stranded {
 
 Party party_of(const World& world, uint32_t id) { return id < world.parties.size() ? world.parties[id] : Party{id}; }
 
-/// Already facing the way that they will go. Their machine, if they have one, is put in `state`.
-std::pair<Body, Mind> member(const World& world, State& state, const Group& group, uint32_t id, Point p,
-                             const ListedPerson& listed = {}) {
-  auto person = group.traits.draw(id, party_of(world, id), p, listed);
+/// Already facing the way that they will go.
+std::pair<Body, Mind> member(const World& world, const Traits& traits, uint32_t id, Point p,
+                             const ListedPerson& listed) {
+  auto person = traits.draw(id, party_of(world, id), p, listed);
   person.first.shape |= pack_heading(world.navigation.heading(person.second.goal, p));
-  if (!world.script.active()) return person;
-  std::vector<Conduct>& conducts = state.behaviour.conducts;
-  if (id >= conducts.size()) conducts.resize(id + 1);
-  conducts[id] = world.script.conduct_for(group.traits, person.first, person.second);
   return person;
 }
 
 /// The same for someone whose time comes at `step`, and who may have to wait from then on.
 std::pair<Body, Mind> first_member(World& world, const Group& group, uint32_t id, Point p, uint32_t step,
                                    const ListedPerson& listed = {}) {
-  auto person = member(world, world.start, group, id, p, listed);
+  auto person = member(world, group.traits, id, p, listed);
+  if (world.script.active()) {
+    std::vector<Conduct>& conducts = world.start.behaviour.conducts;
+    if (id >= conducts.size()) conducts.resize(id + 1);
+    conducts[id] = world.script.conduct_for(group.traits, person.first, person.second);
+  }
   const uint32_t wait = step_at(group.traits.premovement(party_of(world, id).first, listed));
   world.last_due = std::max(world.last_due, step + wait);
   if (wait == 0) return person;
@@ -224,7 +225,7 @@ void add_newcomers(const World& world, State& state, const Group& group, const R
   const PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, state.arrivals.size()),
                                  [&](Point p) { return group.traits.can_leave(world.navigation, p); }};
   for (const Point spot : place(world.plan, world.walls().view(state.gates.data()), request, state.bodies)) {
-    add(state, member(world, state, group, static_cast<uint32_t>(state.arrivals.size()), spot));
+    add_member(world, state, group.traits, static_cast<uint32_t>(state.arrivals.size()), spot);
     state.arrivals.emplace_back();
   }
 }
@@ -261,8 +262,16 @@ std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>
   return shares;
 }
 
+void add_member(const World& world, State& state, const Traits& traits, uint32_t id, Point p,
+                const ListedPerson& listed) {
+  const auto person = member(world, traits, id, p, listed);
+  add(state, person);
+  if (world.script.active())
+    state.behaviour.conducts.push_back(world.script.conduct_for(traits, person.first, person.second));
+}
+
 Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind) {
-  int32_t widest = 0;
+  int32_t widest = world.visitors ? world.visitors->route_radii().back() : 0;
   for (const Group& group : world.groups)
     widest = std::max(widest, rounded_product(group.traits.largest_radius(), 1 / kRadiusUnit));
   const int32_t radius_class = ((body.shape & 0xFF) + kRadiusClass - 1) / kRadiusClass * kRadiusClass;

@@ -12,6 +12,10 @@ void populate(World& world, const Scenario& scenario);
 /// with a route, until the plan is full. Throws InputError if `count` does not fit the memory.
 void resize_population(const World& world, State& state, uint64_t count);
 
+/// Appends a body, a mind and, if the world has behaviour, a machine.
+void add_member(const World& world, State& state, const Traits& traits, uint32_t id, Point p,
+                const ListedPerson& listed = {});
+
 /// It has no path yet.
 Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 
 namespace crowdsim {
 namespace {

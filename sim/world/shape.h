@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scenario.h"
+#include "crowdsim/scenario.h"
 
 struct GEOSGeom_t;
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/error.h"
+#include "crowdsim/error.h"
 #include "sim/world/geos.h"
 #include "sim/world/shape.h"
 #include "sim/world/wkt_text.h"

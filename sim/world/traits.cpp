@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "crowdsim/error.h"
 #include "sim/core/random.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 #include "sim/world/distribution.h"
 
 namespace crowdsim {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "crowdsim/error.h"
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
-#include "sim/error.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/placement.h"
 #include "sim/world/population.h"
@@ -142,6 +142,11 @@ World::World(const Scenario& scenario, Processor& processor)
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
   groups = groups_of(scenario, plan, script.states(), goals);
+  if (groups.empty() && !script.active()) {
+    Crowd anyone;
+    if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
+    visitors.emplace(anyone, find_model(scenario.model.name), seed, 0, goals);
+  }
   std::vector<Traits*> traits;
   traits.reserve(groups.size());
   for (Group& group : groups) traits.push_back(&group.traits);
@@ -149,7 +154,7 @@ World::World(const Scenario& scenario, Processor& processor)
   if (scenario.agents) scale_to(*scenario.agents, groups, name);
 
   uint64_t people = 0;
-  float widest = kSmallestRadius;
+  float widest = visitors ? visitors->largest_radius() : float{kSmallestRadius};
   for (const Group& group : groups) {
     // A crowd that is too large for its area is refused later, with the more useful number.
     people += group.area && !group.is_source

@@ -57,6 +57,7 @@ struct World {
   GoalTable goals;
   Script script;
   std::vector<Group> groups;
+  std::optional<Traits> visitors;  ///< Of those who are added to a plan that has no crowd.
   Targets targets;
   std::vector<Region> zones;
   std::optional<double> route_cell;

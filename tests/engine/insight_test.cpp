@@ -1,6 +1,7 @@
 #include "engine/insight.h"
 
 #include "render/offscreen.h"
+#include "sim/api/inside.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -20,7 +21,7 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
   const auto marks_at = [&](double seconds) {
     while (playback.status().now.time() < seconds) {
       playback.advance(1.0 / 60, false);
-      people.update(playback.simulation().backend());
+      people.update(backend_of(playback.simulation()));
       insight.update(playback, people, true, false);
     }
     return insight.jams();
@@ -37,11 +38,11 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
 
 TEST_CASE("a person's route leads down the stairs to an exit") {
   const Simulation tower(load_scenario("tower", {.seed = {}, .agents = 100, .model = {}}), kCpu);
-  const State state = tower.backend().save_people();
-  const Plan& plan = tower.world().plan;
+  const State state = backend_of(tower).save_people();
+  const Plan& plan = world_of(tower).plan;
   const std::vector<Point> route = engine::route_of(tower, sprite_of(state.bodies.back(), state.minds.back()));
   CHECK(plan.floor_at(route.front()) > 15);
-  CHECK(std::ranges::any_of(tower.world().targets.regions,
+  CHECK(std::ranges::any_of(world_of(tower).targets.regions,
                             [&](const Region& exit) { return RegionIndex(exit).contains(route.back()); }));
 }
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "engine/edit/editor.h"
+#include "sim/api/inside.h"
 #include "sim/io/files.h"
 #include "tests/support.h"
 
@@ -116,7 +117,7 @@ TEST_CASE("corners, edges and whole things move, and undo and redo retrace that"
   for (int i = 0; i < 5; ++i) desk.session.redo();
   desk.session.settle();
   CHECK(desk.text() == last);
-  CHECK(desk.simulation().world().plan.high().x == 32);
+  CHECK(world_of(desk.simulation()).plan.high().x == 32);
 }
 
 TEST_CASE("a run goes on through an edit, with everyone where they were and accounted for") {
@@ -198,7 +199,7 @@ TEST_CASE("a file changed outside is reloaded, and a bad one leaves the run alon
 
   desk.change_outside("a.toml", room());
   desk.change_outside("plan.wkt", rectangle(0, 0, 30, 14));
-  CHECK(desk.simulation().world().plan.high().y == 14);
+  CHECK(world_of(desk.simulation()).plan.high().y == 14);
 }
 
 TEST_CASE("what was asked of one scenario is not done to the next") {

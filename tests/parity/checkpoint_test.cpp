@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "sim/api/inside.h"
 #include "sim/io/checkpoint.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
@@ -17,20 +18,20 @@ void check_relay(const std::vector<Compute>& computes) {
     Simulation leg(scenario, compute);
     if (unbroken.statistics().step > 0) {
       Checkpoint stored = load_checkpoint(file);
-      REQUIRE(stored.world == fingerprint_of(leg.world()));
-      REQUIRE(fits(stored, leg.world()));
+      REQUIRE(stored.world == fingerprint_of(world_of(leg)));
+      REQUIRE(fits(stored, world_of(leg)));
       Snapshot snapshot = stored.snapshot.value_or(Snapshot{});
       snapshot.model = leg.model();
-      leg.restore(snapshot);
+      restore(leg, snapshot);
     }
     leg.step(173);
     unbroken.step(173);
     CHECK(leg.state_hash() == unbroken.state_hash());
-    CHECK(leg.backend().readings() == unbroken.backend().readings());
+    CHECK(backend_of(leg).readings() == backend_of(unbroken).readings());
     Checkpoint made;
-    made.world = fingerprint_of(leg.world());
+    made.world = fingerprint_of(world_of(leg));
     made.samples = Timeline(leg).samples();
-    made.snapshot = {leg.backend().save(), leg.backend().readings(), {}};
+    made.snapshot = {backend_of(leg).save(), backend_of(leg).readings(), {}};
     save_checkpoint(file, made);
   }
   CHECK(unbroken.statistics().remaining > 0);

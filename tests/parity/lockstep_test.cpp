@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <tbb/global_control.h>
 
+#include "sim/api/inside.h"
 #include "sim/core/random.h"
 #include "sim/step/backend.h"
 #include "tests/support.h"
@@ -17,7 +18,7 @@ std::string difference(const Simulation& a, const Simulation& b) {
     const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route &&
                       left.states == right.states && left.mean_speed == right.mean_speed &&
                       left.mean_forward_speed == right.mean_forward_speed;
-    if (a.backend().readings() != b.backend().readings()) return "the measurements";
+    if (backend_of(a).readings() != backend_of(b).readings()) return "the measurements";
     return same ? "" : "the statistics";
   }
   const std::vector<Person> ours = a.people();
@@ -148,8 +149,8 @@ uint64_t hash_after_commands(const Compute& other) {
   Simulation simulation(load_scenario("hall"), kCpu);
   simulation.step(20);
   simulation.set_compute(other);
-  simulation.timed_step();
-  simulation.profiled_step();
+  timed_step(simulation);
+  profiled_step(simulation);
   for (const uint64_t people : {300, 2500}) {
     simulation.set_population(people);
     simulation.step(20);

@@ -1,4 +1,5 @@
 // The built-in scenes that have behaviour, from start to end.
+#include "sim/api/inside.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -8,7 +9,7 @@ namespace {
 /// Returns the hash at the end.
 uint64_t check_ends(const std::string& name, std::optional<uint64_t> agents, const Compute& compute) {
   Simulation simulation(load_scenario(name, {.seed = {}, .agents = agents, .model = {}}), compute);
-  const uint64_t people = agents.value_or(simulation.world().start.arrivals.size());
+  const uint64_t people = agents.value_or(world_of(simulation).start.arrivals.size());
   std::vector<uint64_t> most(simulation.state_names().size());
   Statistics now;
   do {
@@ -39,7 +40,7 @@ TEST_CASE("the scenes load at any size" * doctest::test_suite("parity")) {
   for (const char* name : {"station", "stadium", "tower", "festival", "flock"}) {
     for (const uint64_t people : {1, 37, 20'000}) {
       const Simulation simulation(load_scenario(name, {.seed = {}, .agents = people, .model = {}}), kCpu);
-      CHECK(simulation.world().start.arrivals.size() == people);
+      CHECK(world_of(simulation).start.arrivals.size() == people);
     }
   }
 }

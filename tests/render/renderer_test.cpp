@@ -7,6 +7,7 @@
 #include "render/offscreen.h"
 #include "render/palette.h"
 #include "render/screenshot.h"
+#include "sim/api/inside.h"
 #include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
 
@@ -26,7 +27,7 @@ struct Stage {
   }
 
   [[nodiscard]] glm::dvec3 place(Position p, double z = 0) const {
-    return {render::in_metres(simulation.world().plan.to_lattice(p).value_or(Point{})), z};
+    return {render::in_metres(world_of(simulation).plan.to_lattice(p).value_or(Point{})), z};
   }
   void look_at(Position p, double width) { camera.look_at(place(p), width); }
   Pixels draw(render::Renderer& with) {
@@ -121,7 +122,7 @@ TEST_CASE("a chosen floor shows its own people, by state, and its own hazards") 
     for (const Person& person : stage.simulation.people()) {
       const Position p = person.position;
       const auto own = [&](double side) {
-        return stage.shows({p.x + side, p.y}, render::state_colours(stage.simulation.world())[person.state]);
+        return stage.shows({p.x + side, p.y}, render::state_colours(world_of(stage.simulation))[person.state]);
       };
       CHECK((own(0.1) || own(-0.1)) == (person.floor == floor));
     }
@@ -141,7 +142,7 @@ TEST_CASE("in 3D a figure stands up and walks, can be picked, and is hidden by a
   CHECK(stage.at({2, 4}, 2.1).r < stage.at({2, 4}, 2.1).b);
   const glm::vec3 pillar = stage.at({5, 2}, 0.6);
   const glm::vec2 chest = stage.camera.pixel_of(stage.place({2, 4}, 1.2)).value_or(glm::dvec2());
-  CHECK(stage.renderer.people().pick(chest).value_or(Sprite()).at.x == stage.simulation.world().start.bodies[0].x);
+  CHECK(stage.renderer.people().pick(chest).value_or(Sprite()).at.x == world_of(stage.simulation).start.bodies[0].x);
   CHECK_FALSE(stage.renderer.people().pick(chest + glm::vec2(-80, 0)));
   stage.style.people = false;
   stage.draw();
@@ -192,7 +193,7 @@ TEST_CASE("layers show density, trails, travel time and sight") {
   CHECK(stage.renderer.top_of_layer() == 10);
   CHECK(stage.shows({2.6, 3}, on_floor(render::layer_colour(Layer::kTravelTime, 6.4F / 1.34F / 10))));
   stage.style = {
-      .layer = Layer::kSight, .people = false, .viewpoint = stage.simulation.world().plan.to_lattice({2, 1})};
+      .layer = Layer::kSight, .people = false, .viewpoint = world_of(stage.simulation).plan.to_lattice({2, 1})};
   stage.draw();
   CHECK(stage.shows({6, 4}, on_floor(render::layer_colour(Layer::kSight, 1))));
   CHECK(stage.shows({6.2, 1}, render::theme(false).floor));
@@ -205,7 +206,7 @@ TEST_CASE("layers show density, trails, travel time and sight") {
   CHECK(stage.shows({3, 2}, render::theme(false).floor));
 
   stage.simulation = Simulation(load_scenario("plaza", {.seed = {}, .agents = 2500, .model = {}}), kCpu);
-  stage.renderer.load(stage.simulation.world());
+  stage.renderer.load(world_of(stage.simulation));
   stage.style.layer = Layer::kDensity;
   stage.look_at({38, 38}, 100);
   stage.draw();
@@ -242,7 +243,7 @@ TEST_CASE("a ground image shows its every pixel close up, and its mean from afar
   stage.draw();
   CHECK((pixel(312, 412, 0.5F) && pixel(4912, 2812, 0.5F)));
   std::filesystem::resize_file(file, 100'000);
-  stage.renderer.load(stage.simulation.world());
+  stage.renderer.load(world_of(stage.simulation));
   check_mentions(refusal([&] { stage.draw(); }), {"cannot read", file});
   stage.draw();
   std::filesystem::remove(file);

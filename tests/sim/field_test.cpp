@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "sim/api/inside.h"
 #include "sim/step/devices.h"
 #include "sim/step/scenery.h"
 #include "tests/support.h"
@@ -116,7 +117,7 @@ TEST_CASE("in an open room the field is within 2 % of the straight distance, in 
   Scenario scenario = plan_with_exit(rectangle(-30, -30, 30, 30), rectangle(-0.125, -0.125, 0.125, 0.125));
   add_people(scenario, {{5, 5}});
   const Simulation simulation(scenario, kCpu);
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   for (int degrees = 0; degrees < 360; ++degrees) {
     for (const double radius : {0.5, 1.0, 2.0, 5.0, 28.0}) {
       // From the centre of a cell to that of the nearest cell of the exit.
@@ -142,8 +143,8 @@ TEST_CASE("a door costs only the tiles whose routes pass it") {
   CHECK(run_for(simulation, 1).no_route == 1);
   simulation.set_door("closet", true);
   CHECK(run_for(simulation, 1).no_route == 0);
-  CHECK(simulation.world().navigation.raster()->grid().view().tiles > 600);
-  CHECK(simulation.backend().scenery().router().visits() < 60);
+  CHECK(world_of(simulation).navigation.raster()->grid().view().tiles > 600);
+  CHECK(backend_of(simulation).scenery().router().visits() < 60);
 }
 
 TEST_SUITE_END();

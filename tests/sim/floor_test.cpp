@@ -151,7 +151,7 @@ TEST_CASE("stacked flights, and a stair that misses its floor by a hair, lead do
 
 TEST_CASE("paths, sight and obstacles belong to one floor") {
   Simulation simulation(two_floors(), kCpu);
-  simulation.add_obstacle("screen", rectangle(3, 0, 4, 9), "high");
+  simulation.add_obstacle("screen", rectangle(3, 0, 4, 9), 1);
   const std::vector<uint8_t> seen = simulation.can_see({{{2, 2}, {6, 2}, {}, 0}, {{2, 2}, {6, 2}, {}, 1}});
   CHECK(seen == std::vector<uint8_t>{1, 0});
   const Paths paths = simulation.find_paths({{{2, 2}, {6, 2}, 0}, {{2, 2}, {6, 2}, 1}});

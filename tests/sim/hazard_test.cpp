@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "sim/api/inside.h"
 #include "sim/measure/results.h"
 #include "sim/step/backend.h"
 #include "sim/step/scenery.h"
@@ -18,10 +19,10 @@ Scenario divided() {
 
 /// When the first hazard came to a point; infinite if it has not.
 double onset_at(const Simulation& simulation, Position p, uint32_t level = 0) {
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   const uint32_t cell =
       world.navigation.raster()->grid().tiles().view().cell_at(world.plan.to_lattice(p, level).value_or(Point{}));
-  const uint32_t tick = simulation.backend().scenery().director().hazards().fronts()[0].onsets()[cell];
+  const uint32_t tick = backend_of(simulation).scenery().director().hazards().fronts()[0].onsets()[cell];
   return tick == kNone ? HUGE_VAL : tick / 10.0;
 }
 

@@ -1,3 +1,4 @@
+#include "sim/api/inside.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -36,7 +37,7 @@ TEST_CASE("a lone walker goes straight at any angle to the grid") {
     Scenario scenario = plan_with_exit(rectangle(-4, -4, 34, 34), turn.box(-0.15, -0.15, 0.15, 0.15));
     add_people(scenario, {turn({30, 0})});
     Simulation simulation(scenario, kCpu);
-    const World& world = simulation.world();
+    const World& world = world_of(simulation);
     CHECK(world.navigation.way_left(0, position_of(world.start.bodies[0])).value_or(0) ==
           doctest::Approx(29.85).epsilon(0.01));
     double drift = 0;
@@ -79,7 +80,7 @@ TEST_CASE("routes keep clear of a corner") {
   Scenario scenario = plan_with_exit("POLYGON ((0 0, 12 0, 12 12, 8 12, 8 4, 0 4, 0 0))", rectangle(8, 11, 12, 12));
   add_people(scenario, {{1, 2}});
   const Simulation simulation(scenario, kCpu);
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   Point p = position_of(world.start.bodies[0]);
   float nearest = kWallReach;
   for (int i = 0; i < 700; ++i) {
@@ -95,7 +96,7 @@ TEST_CASE("the memory of a field follows the walkable area, not its bounding box
   Scenario scenario = plan_with_exit(turn.box(0, 0, 2000, 4), turn.box(0, 0, 1, 4));
   add_people(scenario, {turn({1999, 2})});
   const Simulation simulation(scenario, kCpu);
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   CHECK(world.navigation.cell_size() == 0.125);
   CHECK(world.navigation.field_bytes() < 16'000'000);  // the box would take 1 GB
 }
@@ -106,7 +107,7 @@ TEST_CASE("coarse route cells strand nobody along a wall") {
     Scenario scenario = city(1500, 1);
     scenario.route_cell = cell;
     Simulation simulation(scenario, kCpu);
-    CHECK(simulation.world().warnings.empty());
+    CHECK(world_of(simulation).warnings.empty());
     CHECK(run_for(simulation, 900).finished());
   }
 }

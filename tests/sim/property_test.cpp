@@ -1,6 +1,7 @@
 // Random plans and crowds, under every model.
 #include <algorithm>
 
+#include "sim/api/inside.h"
 #include "sim/measure/gauges.h"
 #include "sim/step/backend.h"
 #include "sim/world/world.h"
@@ -43,11 +44,11 @@ Scenario random_scenario(uint64_t seed, const std::string& model) {
 class WallWatch {
  public:
   explicit WallWatch(const Simulation& simulation)
-      : simulation_(simulation), walls_(simulation.world().plan.walkable().edges()) {}
+      : simulation_(simulation), walls_(world_of(simulation).plan.walkable().edges()) {}
 
   int crossings() {
     int count = 0;
-    const State state = simulation_.backend().save();
+    const State state = backend_of(simulation_).save();
     for (size_t i = 0; i < state.bodies.size(); ++i) {
       const Point now = position_of(state.bodies[i]);
       const Point before = std::exchange(last_.try_emplace(state.minds[i].id, now).first->second, now);
@@ -73,7 +74,7 @@ TEST_CASE("on random plans nobody crosses a wall, is lost or fails to arrive" * 
     for (uint64_t seed = 1; seed <= 25; ++seed) {
       CAPTURE(seed);
       Simulation simulation(random_scenario(seed, model), kCpu);
-      const uint64_t everyone = simulation.world().start.arrivals.size();
+      const uint64_t everyone = world_of(simulation).start.arrivals.size();
       WallWatch watch(simulation);
       int crossings = watch.crossings();
       bool sound = true;

@@ -1,6 +1,7 @@
 // Sources, counters and gates.
 #include <fmt/format.h>
 
+#include "sim/api/inside.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -20,7 +21,7 @@ std::vector<double> entries(const std::string& timing, std::optional<uint64_t> a
   scenario.agents = agents;
   const Simulation simulation(scenario, kCpu);
   std::vector<double> times;
-  for (const Entrant& entrant : simulation.world().entrants) times.push_back(entrant.step / 60.0);
+  for (const Entrant& entrant : world_of(simulation).entrants) times.push_back(entrant.step / 60.0);
   return times;
 }
 

@@ -11,6 +11,7 @@
 #include "sim/model/models.h"
 #include "sim/scenes/scenes.h"
 #include "tools/cli/commands.h"
+#include "tools/study/outcome.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -60,12 +61,13 @@ void add_model(CLI::App& app, Overrides& overrides) {
       ->type_name(fmt::to_string(fmt::join(names_of(models()), "|")));
   const auto set = [&](const std::vector<std::string>& settings) {
     for (const std::string& setting : settings) {
-      const size_t sign = setting.find('=');
+      const size_t sign = setting.rfind('=');
       if (sign == std::string::npos) throw InputError("--set", "expected NAME=VALUE, not " + in_quotes(setting));
       overrides.parameters[setting.substr(0, sign)] = read_number("--set", setting.substr(sign + 1), -1e9, 1e9);
     }
   };
-  app.add_option_function<std::vector<std::string>>("--set", set, "Sets a parameter of the model; may be repeated")
+  app.add_option_function<std::vector<std::string>>(
+         "--set", set, "Sets a parameter, a variable, or a number such as crowd.1.count; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 }
@@ -138,6 +140,24 @@ void add_run(CLI::App& app, RunOptions& options) {
   add_number(app, "--checkpoint-every", options.checkpoint_every, 0.0, 1e9,
              "Seconds on the clock between checkpoints (60)");
   app.add_flag("--overwrite", options.overwrite, "Replace the results of an earlier run in DIR");
+}
+
+CLI::App& add_study(CLI::App& app, const char* name, const char* help, engine::Setup& setup, StudyOptions& options) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_setup(command, setup)->required();
+  command.add_option("--out", options.out, "The folder for the results; a study that was stopped there goes on")
+      ->type_name("DIR")
+      ->required();
+  add_number<size_t>(command, "--runs", options.runs, 1, study::kMostRuns,
+                     "Seeds for each choice of the varied values (16)");
+  command
+      .add_option("--vary", options.vary,
+                  "Values A,B,C or FROM:TO[:STEP] for 'agents' or what --set takes; may be repeated")
+      ->type_name("NAME=VALUES")
+      ->allow_extra_args(false);
+  add_number(command, "--until", options.until, 0.0, kLatestTime, "Stop each run after this many simulated seconds");
+  command.add_flag("--overwrite", options.overwrite, "Replace the results in DIR");
+  return command;
 }
 
 CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
@@ -260,6 +280,21 @@ Status dispatch(int argc, char** argv) {
   CLI::App& run_command = *app.add_subcommand("run", "Simulate without a window, and save the results");
   add_setup(run_command, setup)->required();
   add_run(run_command, run_options);
+  StudyOptions sweep_options;
+  StudyOptions search_options;
+  search_options.minimise = study::kClearTime;
+  const CLI::App& sweep_command =
+      add_study(app, "sweep", "Many runs, over seeds and ranges; under mpirun, on many machines", setup, sweep_options);
+  CLI::App& optimise_command =
+      add_study(app, "optimise", "Search for the values that minimise a result", setup, search_options);
+  optimise_command.alias("optimize")->get_option("--vary")->required();
+  optimise_command.add_option("--minimise,--minimize", search_options.minimise, "A column of runs.csv (clear_time_s)")
+      ->type_name("RESULT");
+  CLI::App& report_command =
+      *app.add_subcommand("report", "Make one HTML page of the results of run, sweep or optimise");
+  report_command.add_option("dir", setup.scenario, "The folder of the results")->required()->type_name("");
+  add_output(report_command, "--out", output, "The page (DIR/report.html)");
+  add_compute(report_command, setup.compute);
   CLI::App& render_command =
       *app.add_subcommand("render", "Save a picture or a video of a scenario or a trajectory file, without a window");
   add_setup(render_command, setup)->required();
@@ -295,6 +330,9 @@ Status dispatch(int argc, char** argv) {
   }
   if (!app.get_subcommands().empty()) refuse_window_options(app, own_scenario);
   if (run_command) return run(setup, run_options);
+  if (sweep_command) return sweep(setup, sweep_options);
+  if (optimise_command) return optimise(setup, search_options);
+  if (report_command) return report_on(setup.scenario, setup.compute, output);
   if (render_command) return render_to_file(setup, render_options, drawing);
   if (check_command) return check(setup, output);
   if (import_command) return import_file(setup, output);

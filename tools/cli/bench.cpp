@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "render/screenshot.h"
+#include "sim/api/inside.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/output.h"
 #include "tools/cli/picture.h"
-#include "tools/cli/report.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -61,7 +62,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   const Json baseline = options.baseline.empty() ? Json::object() : read_baseline(options.baseline);
   Simulation simulation = setup.load();
   announce(simulation, setup.compute);
-  const uint64_t agents = simulation.world().people();
+  const uint64_t agents = world_of(simulation).people();
   Json result = describe_run(simulation);
   result.update({{"agents", agents}, {"render", options.render}, {"warmup", options.warmup}, {"steps", options.steps}});
   require_same_work(baseline, result, options.baseline);
@@ -71,7 +72,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   std::vector<double> frame_times;
   for (int step = -options.warmup; step < options.steps; ++step) {
     const Stopwatch frame;
-    const double step_ms = simulation.timed_step();
+    const double step_ms = timed_step(simulation);
     if (picture) picture->draw({seconds_at(step + options.warmup)});
     if (step < 0) continue;
     frame_times.push_back(frame.ms());
@@ -83,20 +84,20 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
   if (end.finished())
     fmt::print(stderr, "warning: the plan was empty after {} steps; later ones did no work\n", end.step);
   const double bytes =
-      static_cast<double>(simulation.backend().bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
+      static_cast<double>(backend_of(simulation).bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
   const std::string hash = hash_text(simulation);
   if (!drawing.screenshot.empty()) render::save_screenshot(drawing.screenshot, drawing.view.size);
 
   // Timers round the stages slow a step, so they get steps of their own.
   engine::Profiler profiler(kProfiledSteps);
   for (int step = 0; step < std::min(kProfiledSteps, options.steps); ++step) {
-    profiler.add_stages(simulation.profiled_step());
+    profiler.add_stages(profiled_step(simulation));
     if (picture) profiler.add_stages(picture->draw({seconds_at(options.warmup + options.steps + step)}));
     profiler.add_frame(0);
   }
 
-  fmt::print("{}: {}, model {}, on {}\n", simulation.world().name, count_of_people(agents),
-             simulation.model().name.value, simulation.backend().device());
+  fmt::print("{}: {}, model {}, on {}\n", world_of(simulation).name, count_of_people(agents),
+             simulation.model().name.value, backend_of(simulation).device());
   if (picture) fmt::print("drawn by {}\n", picture->drawn_by());
   print_spread("step", step_ms);
   print_spread("frame", frame_ms);

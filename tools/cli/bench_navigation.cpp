@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sim/api/inside.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
@@ -12,7 +13,7 @@
 #include "sim/step/devices.h"
 #include "sim/world/world.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/report.h"
+#include "tools/cli/output.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -92,7 +93,7 @@ Timing time_small_paths(const Compute& compute) {
 /// Each person looks at places up to 30 m away.
 Timing time_sight(uint64_t people, const Compute& compute) {
   const Simulation simulation(city(people, 1), compute);
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   const Region& floor = world.plan.walkable();
   Random random(1, Purpose::kScene, 0);
   std::vector<Segment> rays(10 * people);
@@ -103,7 +104,7 @@ Timing time_sight(uint64_t people, const Compute& compute) {
     rays[i] = {from, {std::clamp(to.x, floor.low.x, floor.high.x), std::clamp(to.y, floor.low.y, floor.high.y)}};
   }
   return typical(compute, [&] {
-    const Sightings found = simulation.backend().test_sight({}, rays, {});
+    const Sightings found = backend_of(simulation).test_sight({}, rays, {});
     return Timing{found.ms, hash_of(found.seen)};
   });
 }
@@ -112,7 +113,7 @@ Timing time_closures(uint64_t people, const BenchOptions& options, const Compute
   Simulation simulation(city(people, 1, (options.warmup + options.steps) / kStepsPerSecond), compute);
   simulation.step(options.warmup);
   std::vector<double> times(static_cast<size_t>(options.steps));
-  std::ranges::generate(times, [&] { return simulation.timed_step(); });
+  std::ranges::generate(times, [&] { return timed_step(simulation); });
   return {engine::spread_of(times).p99, simulation.state_hash()};
 }
 

@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "render/survey.h"
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
 #include "sim/io/image_rows.h"
 #include "sim/world/reach.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/report.h"
+#include "tools/cli/output.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -131,10 +132,10 @@ Status check(const engine::Setup& setup, const OutputOptions& picture) {
     return kDone;
   }
   const Simulation simulation(scenario, setup.compute);
-  print_warnings(simulation.world().warnings);
-  fmt::print("{}: model {}, seed {}\n", simulation.world().name, simulation.model().name.value,
-             simulation.world().seed);
-  print_world(simulation.world());
+  print_warnings(world_of(simulation).warnings);
+  fmt::print("{}: model {}, seed {}\n", world_of(simulation).name, simulation.model().name.value,
+             world_of(simulation).seed);
+  print_world(world_of(simulation));
   return kDone;
 }
 

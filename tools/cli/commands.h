@@ -18,6 +18,16 @@ struct RunOptions {
   bool overwrite = false;
 };
 
+/// Of `sweep` and `optimise`.
+struct StudyOptions {
+  std::string out;
+  size_t runs = 16;  ///< For each choice of the varied values.
+  std::vector<std::string> vary;
+  std::optional<double> until;
+  std::string minimise;
+  bool overwrite = false;
+};
+
 /// A file that a command writes.
 struct OutputOptions {
   std::string file;
@@ -45,6 +55,9 @@ struct RenderOptions {
 Status show(const engine::Setup& setup, const engine::AppOptions& options);
 Status render_to_file(const engine::Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
 Status run(const engine::Setup& setup, const RunOptions& options);
+Status sweep(const engine::Setup& setup, const StudyOptions& options);
+Status optimise(const engine::Setup& setup, const StudyOptions& options);
+Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output);
 Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
 /// The scenario is a grid map, or empty.
 Status bench_navigation(const engine::Setup& setup, const BenchOptions& options);

@@ -4,7 +4,7 @@
 
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/report.h"
+#include "tools/cli/output.h"
 
 namespace crowdsim::cli {
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "engine/view.h"
 #include "render/offscreen.h"
+#include "sim/api/inside.h"
 
 namespace crowdsim::cli {
 
@@ -11,7 +12,7 @@ class Picture {
       : simulation_(simulation),
         context_(options.size),
         renderer_({options.samples.value_or(4), options.allow_interop, true}) {
-    renderer_.load(simulation.world());
+    renderer_.load(world_of(simulation));
     view_.camera.resize(options.size);
     view_.set_up(options, simulation, renderer_);
   }

@@ -5,9 +5,9 @@
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/output.h"
 #include "tools/cli/picture.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report.h"
 
 namespace crowdsim::cli {
 namespace {

@@ -1,52 +1,37 @@
-#include "tools/cli/report.h"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
-#include "sim/cuda/cuda_backend.h"
-#include "sim/io/files.h"
-#include "sim/world/world.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/results_folder.h"
+#include "tools/report/study_page.h"
+#include "tools/study/digest.h"
 
 namespace crowdsim::cli {
 
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
-}
-
-void announce(const Simulation& simulation, const Compute& asked) {
-  const Backend& backend = simulation.backend();
-  const bool fell_back = asked.device == Compute::Device::kAuto && !backend.is_cuda();
-  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
-             fell_back ? ", because " + why_no_gpu() : "");
-  print_warnings(simulation.world().warnings);
-}
-
-std::string hash_text(const Simulation& simulation) { return fmt::format("{:016x}", simulation.state_hash()); }
-
-void print_spread(const char* label, const engine::Spread& spread) {
-  fmt::print("{:<6} mean {:.4f}  p50 {:.4f}  p99 {:.4f}  max {:.4f} ms\n", label, spread.mean, spread.p50, spread.p99,
-             spread.max);
-}
-
-void print_stages(const std::vector<StageTime>& stages) {
-  for (const StageTime& stage : stages) fmt::print("  {:<18} {:9.4f} ms\n", stage.name, stage.ms);
-}
-
-nlohmann::ordered_json describe_run(const Simulation& simulation) {
-  return {{"format", kJsonFormat},
-          {"version", CROWDSIM_VERSION},
-          {"scenario", simulation.world().name},
-          {"model", simulation.model().name.value},
-          {"seed", simulation.world().seed},
-          {"backend", simulation.backend().name()},
-          {"device", simulation.backend().device()},
-          {"state_hash", hash_text(simulation)}};
-}
-
-void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content) {
-  // A file's name need not be UTF-8.
-  write_whole(file, content.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output) {
+  const std::filesystem::path folder = results;
+  const bool of_study = size_of(folder / study::kStudyFile) > 0;
+  const std::filesystem::path source = folder / (of_study ? study::kStudyFile : kSummaryFile);
+  if (size_of(source) == 0)
+    throw InputError(results, "this is no folder with the results of 'run', 'sweep' or 'optimise'");
+  const std::filesystem::path file = output.file.empty() ? folder / kReportFile : std::filesystem::path(output.file);
+  require_free(file, output.overwrite || output.file.empty());
+  const study::Json head = load_json(source);
+  try {
+    Progress progress;
+    const report::Rerun rerun{folder, compute, [&](double time, double end) {
+                                progress.update(end > 0 ? time / end : 1,
+                                                fmt::format("repeating the run for its maps: {:.1f} s", time));
+                              }};
+    write_whole(file, of_study ? report::study_page(rerun, head) : report::run_page(rerun, head));
+  } catch (const study::Json::exception& error) {
+    throw InputError(source.string(), fmt::format("this file is damaged: {}", error.what()));
+  }
+  fmt::print("saved {}\n", file.string());
+  return kDone;
 }
 
 }  // namespace crowdsim::cli

@@ -11,6 +11,7 @@
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "sim/io/tables.h"
+#include "tools/study/digest.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -19,8 +20,10 @@ namespace fs = std::filesystem;
 
 bool is_result(const std::string& name) {
   static const std::regex trajectory(R"(trajectory(-floor-\d+)?\.(sqlite(-journal|-wal|-shm)?|txt|h5))");
-  return name == kSummaryFile || name == kCheckpointFile || std::ranges::count(kTableFiles, name) > 0 ||
-         std::regex_match(name, trajectory);
+  constexpr std::array kNames{kSummaryFile,        kCheckpointFile,  kReportFile,       study::kStudyFile,
+                              study::kJournalFile, study::kRunsFile, study::kDigestFile};
+  return std::ranges::count(kNames, name) > 0 || std::ranges::count(kTableFiles, name) > 0 ||
+         study::is_recipe_file(name) || std::regex_match(name, trajectory);
 }
 
 /// What a run that was killed left of a file that it was writing.
@@ -38,7 +41,8 @@ std::vector<fs::path> files_in(const fs::path& folder, bool (*wanted)(const std:
     if (wanted(entry.path().filename())) files.push_back(entry.path());
   }
   std::ranges::sort(files, {}, [](const fs::path& file) {
-    return std::tuple{file.filename() != kSummaryFile, file.filename() != kCheckpointFile, file};
+    return std::tuple{file.filename() != kSummaryFile && file.filename() != study::kStudyFile,
+                      file.filename() != kCheckpointFile, file};
   });
   return files;
 }

@@ -5,6 +5,7 @@ namespace crowdsim::cli {
 
 inline constexpr const char* kSummaryFile = "summary.json";
 inline constexpr const char* kCheckpointFile = "checkpoint";
+inline constexpr const char* kReportFile = "report.html";
 
 /// The folder of a run, which no other run may use while this lives. Calls throw InputError or MachineError.
 class ResultsFolder {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/archive.h"
@@ -28,7 +29,7 @@ Start fresh_start(const engine::Setup& setup) {
   made.origin = origin_of(setup.scenario);
   made.text = source.text;
   made.overrides = setup.overrides;
-  made.world = fingerprint_of(start.simulation.world());
+  made.world = fingerprint_of(world_of(start.simulation));
   made.frames_per_second = kUsualFramesPerSecond;
   return start;
 }
@@ -39,15 +40,15 @@ void require_same(const Overrides& given, const Simulation& simulation, const Ov
   const auto refuse = [&](const char* flag, const auto& value) {
     throw InputError(file, fmt::format("its run had {} {}; leave that flag out to go on", flag, value));
   };
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   if (given.seed.value_or(world.seed) != world.seed) refuse("--seed", world.seed);
   if (given.agents && given.agents != stored.agents.value_or(world.people()))
     refuse("--agents", stored.agents.value_or(world.people()));
   const Model& model = simulation.model();
   if (given.model.value_or(model.name.value) != model.name.value) refuse("--model", model.name.value);
   for (const auto& [name, value] : given.parameters) {
-    const auto found = model.parameters.find(name);
-    if (found == model.parameters.end() || found->second != value) refuse("another --set", name);
+    const auto& had = stored.parameters.contains(name) ? stored.parameters : model.parameters;
+    if (!had.contains(name) || had.at(name) != value) refuse("another --set", name);
   }
 }
 
@@ -68,10 +69,10 @@ Start resumed_start(const engine::Setup& setup, const std::string& file) {
     refuse();
   Simulation simulation(scenario_from(source, setup.scenario, stored.overrides), setup.compute);
   require_same(setup.overrides, simulation, stored.overrides, file);
-  if (fingerprint_of(simulation.world()) != stored.world || !fits(stored, simulation.world())) refuse();
+  if (fingerprint_of(world_of(simulation)) != stored.world || !fits(stored, world_of(simulation))) refuse();
   if (stored.snapshot) {
     stored.snapshot->model = simulation.model();
-    simulation.restore(*stored.snapshot);
+    restore(simulation, *stored.snapshot);
   }
   return {std::move(simulation), std::move(stored)};
 }

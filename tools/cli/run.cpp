@@ -1,17 +1,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
 
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
-#include "sim/import/import.h"
 #include "sim/io/tables.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/world.h"
+#include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report.h"
 #include "tools/cli/results_folder.h"
 #include "tools/cli/resume.h"
 #include "tools/cli/summary.h"
+#include "tools/study/recipe.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -34,7 +37,7 @@ class Run {
         watch_(std::move(checkpoint_.stall)) {
     checkpoint_.snapshot.reset();
     if (checkpoint_.frames_per_second > 0)
-      writer_.emplace(folder_, checkpoint_.format, simulation.world(), checkpoint_.frames_per_second,
+      writer_.emplace(folder_, checkpoint_.format, world_of(simulation), checkpoint_.frames_per_second,
                       checkpoint_.trajectory);
   }
 
@@ -94,7 +97,7 @@ class Run {
     sync();
     checkpoint_.samples = timeline_.samples();
     checkpoint_.stall = watch_.memory();
-    checkpoint_.snapshot = {simulation_.backend().save(), simulation_.backend().readings(), {}};
+    checkpoint_.snapshot = {backend_of(simulation_).save(), backend_of(simulation_).readings(), {}};
     save_checkpoint(folder_ / kCheckpointFile, checkpoint_);
     checkpoint_.snapshot.reset();
     since_checkpoint_.lap();
@@ -112,20 +115,12 @@ class Run {
   Stopwatch since_checkpoint_;
 };
 
-void require_an_end(const World& world) {
-  if (std::ranges::any_of(world.goals.keys(), [](const GoalKey& key) { return key.direction != GoalKey{}.direction; }))
-    throw InputError(world.name, "people who walk in a fixed direction never arrive, so this run needs --until");
-  if (const Behaviour* state = world.script.states().endless())
-    throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) +
-                                            ", so this run needs --until");
-}
-
 void prepare(const ResultsFolder& folder, const Start& start, const RunOptions& options, bool in_place) {
   const Checkpoint& checkpoint = start.checkpoint;
   folder.remove_drafts();
   if (in_place && !checkpoint.trajectory.files.empty()) return;
   if (in_place) {
-    for (const fs::path& file : trajectory_files(options.out, checkpoint.format, start.simulation.world())) {
+    for (const fs::path& file : trajectory_files(options.out, checkpoint.format, world_of(start.simulation))) {
       for (const char* ending : {"-wal", "-shm", "-journal", ""}) fs::remove(file.string() + ending);
     }
     return;
@@ -145,20 +140,24 @@ Status run(const engine::Setup& setup, const RunOptions& options) {
   ResultsFolder::require_free(options.out, options.overwrite || in_place);
   Start start = start_of_run(setup, options, in_place);
   Simulation& simulation = start.simulation;
-  if (simulation.world().people() == 0 && !is_built_in(setup.scenario) && plan_format_of(setup.scenario))
+  if (world_of(simulation).people() == 0 && is_plan_file(setup.scenario))
     throw InputError(setup.scenario,
                      "this is a plan with nobody in it; 'crowdsim import' makes a scenario of it, to which you add "
                      "exits and crowds");
-  if (!start.checkpoint.until) require_an_end(simulation.world());
+  if (!start.checkpoint.until) require_an_end(world_of(simulation));
   announce(simulation, setup.compute);
 
+  study::Recipe recipe =
+      study::recipe_of(setup.scenario, start.checkpoint.text, start.checkpoint.overrides, start.checkpoint.until);
   const ResultsFolder folder(options.out);
   stop_gently_on_signals();
   prepare(folder, start, options, in_place);
+  recipe.save_files(options.out);
+  const study::Json repeat = std::exchange(recipe, {}).to_json();
   const fs::path checkpoint = fs::path(options.out) / kCheckpointFile;
   try {
     const bool stalled = Run(simulation, std::move(start.checkpoint), options).simulate();
-    report_end(simulation, options.out, stalled);
+    report_end(simulation, options.out, stalled, repeat);
     if (simulation.statistics().finished()) {
       fs::remove(checkpoint);
     } else if (!stalled) {

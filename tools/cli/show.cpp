@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/report.h"
+#include "tools/cli/output.h"
 
 namespace crowdsim::cli {
 
@@ -28,7 +29,7 @@ Status show(const engine::Setup& setup, const engine::AppOptions& options) {
     fmt::print("{} in the plan after {:.2f} s\n", count_of_people(end.remaining), end.time());
   } else {
     fmt::print("{} of {} arrived after {:.2f} s on {}; state hash {}\n", with_commas(end.arrived),
-               with_commas(end.spawned), end.time(), playback.simulation().backend().name(),
+               with_commas(end.spawned), end.time(), backend_of(playback.simulation()).name(),
                hash_text(playback.simulation()));
   }
   fmt::print("drawn by {}\n", report->drawn_by);

@@ -4,12 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/api/inside.h"
 #include "sim/core/text.h"
 #include "sim/measure/results.h"
 #include "sim/measure/stall.h"
 #include "sim/world/world.h"
+#include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report.h"
 #include "tools/cli/results_folder.h"
 
 namespace crowdsim::cli {
@@ -33,14 +34,14 @@ Json summarise(const Simulation& simulation, const Statistics& end, const std::v
                   {"lines", Json::object()},
                   {"jams", Json::array()}});
   for (size_t i = 0; i < end.exits.size(); ++i)
-    summary["exits"][simulation.world().goals.exit_names()[i]] = end.exits[i];
+    summary["exits"][world_of(simulation).goals.exit_names()[i]] = end.exits[i];
   size_t line = 0;
   for (const std::vector<Passage>& passages : passages_of(simulation)) {
     const std::optional<Flow> flow = flow_of(passages);
-    summary["lines"][simulation.world().instruments.line_names[line++]] = {
+    summary["lines"][world_of(simulation).instruments.line_names[line++]] = {
         {"crossed", passages.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
   }
-  const World& world = simulation.world();
+  const World& world = world_of(simulation);
   for (const Jam& jam : jams) {
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
     if (world.plan.floors() > 1) summary["jams"].back()["floor"] = world.plan.levels()[jam.floor].name;
@@ -61,14 +62,16 @@ Json summarise(const Simulation& simulation, const Statistics& end, const std::v
 
 }  // namespace
 
-void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled) {
+void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled, const Json& recipe) {
   const std::vector<Jam> jams = stalled ? find_jams(simulation) : std::vector<Jam>{};
   const Statistics end = simulation.statistics();
-  save_json(folder / kSummaryFile, summarise(simulation, end, jams));
+  Json summary = summarise(simulation, end, jams);
+  summary["repeat"] = recipe;
+  save_json(folder / kSummaryFile, summary);
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
              with_commas(end.spawned), end.time(), was_interrupted() ? " (interrupted)" : "", folder.string());
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
-  const Plan& plan = simulation.world().plan;
+  const Plan& plan = world_of(simulation).plan;
   for (const Jam& jam : jams) {
     fmt::print("stalled: {} near ({:.1f}, {:.1f}){}\n", count_of_people(jam.people), jam.position.x, jam.position.y,
                plan.floors() > 1 ? " on " + in_quotes(plan.levels()[jam.floor].name) : "");

@@ -6,8 +6,8 @@
 #include "sim/io/files.h"
 #include "sim/model/models.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/report.h"
 
 namespace crowdsim::cli {
 namespace {

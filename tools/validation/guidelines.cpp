@@ -5,6 +5,7 @@
 #include <array>
 #include <numeric>
 
+#include "sim/api/inside.h"
 #include "sim/step/backend.h"
 #include "sim/world/world.h"
 #include "tools/validation/kit.h"
@@ -50,7 +51,7 @@ Case rimea_5() {
         double& error = errors[person.id - 1];
         if (!std::isnan(error) || person.velocity.x * person.heading.x + person.velocity.y * person.heading.y < 0.02)
           continue;
-        error = std::abs(simulation.statistics().time() - seconds_at(simulation.world().start_steps[person.id - 1]));
+        error = std::abs(simulation.statistics().time() - seconds_at(world_of(simulation).start_steps[person.id - 1]));
       }
     });
     return Numbers{static_cast<double>(std::ranges::count_if(errors, [](double error) { return error <= 0.5; }))};

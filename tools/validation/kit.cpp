@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/api/inside.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::validation {
@@ -57,7 +58,7 @@ Numbers time_to_clear(Simulation& simulation) {
 
 Numbers times_between_lines(const Simulation& simulation) {
   const auto lines = passages_of(simulation);
-  Numbers times(simulation.world().start.arrivals.size(), NAN);
+  Numbers times(world_of(simulation).start.arrivals.size(), NAN);
   for (const Passage& passage : lines[1]) times[passage.id - 1] = seconds_at(passage.step);
   for (const Passage& passage : lines[0]) times[passage.id - 1] -= seconds_at(passage.step);
   return times;

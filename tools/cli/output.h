@@ -21,5 +21,7 @@ void print_stages(const std::vector<StageTime>& stages);
 /// What identifies a run: versions, scenario, model, seed, device and the state's hash.
 nlohmann::ordered_json describe_run(const Simulation& simulation);
 void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content);
+/// Of a file that save_json() wrote. Throws InputError, also for a later format.
+nlohmann::ordered_json load_json(const std::filesystem::path& file);
 
 }  // namespace crowdsim::cli

@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "sim/step/parts.h"
-#include "sim/world/population.h"
+#include "sim/api/parts.h"
 
 namespace crowdsim {
 namespace {
@@ -15,19 +14,15 @@ constexpr double kLargestMap = 1e8;  ///< Cells.
 /// False for NaN.
 bool within(double value, double low, double high) { return value >= low && value <= high; }
 
-uint32_t checked_floor(const Plan& plan, uint32_t floor) {
-  if (floor < plan.floors()) return floor;
-  throw InputError(fmt::format("floors are numbered from 0 to {}, so there is no floor {}", plan.floors() - 1, floor));
-}
-
 /// It starts at a negative x if either end is out of bounds.
-Segment on_lattice(const Plan& plan, Position from, Position to, uint32_t floor) {
+Segment on_lattice(const Parts& parts, Position from, Position to, uint32_t floor) {
+  const Plan& plan = parts.world.plan;
   const Position low = plan.low();
   const Position high = plan.high();
   const auto inside = [&](Position p) -> std::optional<Point> {
     const bool near =
         within(p.x, low.x - kWallReach, high.x + kWallReach) && within(p.y, low.y - kWallReach, high.y + kWallReach);
-    return near ? plan.to_lattice(p, checked_floor(plan, floor)) : std::nullopt;
+    return near ? plan.to_lattice(p, parts.checked_floor(floor)) : std::nullopt;
   };
   const std::optional<Point> a = inside(from);
   const std::optional<Point> b = inside(to);
@@ -49,34 +44,13 @@ Paths Simulation::find_paths(const std::vector<Trip>& trips, double radius) cons
     throw InputError(fmt::format("a radius must be from {} to {} m, not {}", kSmallestRadius, kLargestRadius, radius));
   std::vector<Segment> ends;
   ends.reserve(trips.size());
-  for (const Trip& trip : trips) ends.push_back(on_lattice(world().plan, trip.from, trip.to, trip.floor));
-  LatticePaths found =
-      parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)), backend().scenery().shut());
+  for (const Trip& trip : trips) ends.push_back(on_lattice(*parts_, trip.from, trip.to, trip.floor));
+  LatticePaths found = parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)),
+                                            parts_->backend->scenery().shut());
   Paths paths{std::move(found.lengths), std::move(found.starts), {}};
   paths.points.reserve(found.points.size());
-  for (const Point p : found.points) paths.points.push_back(world().plan.to_user(p));
+  for (const Point p : found.points) paths.points.push_back(parts_->world.plan.to_user(p));
   return paths;
-}
-
-void Simulation::send(const std::vector<Destination>& destinations) {
-  State state = backend().save();
-  const std::vector<uint32_t> slots = state.slots_by_id();
-  const RegionIndex floor(world().plan.walkable());
-  state.errands.by_id.resize(slots.size());
-  for (const auto& [id, position, leave] : destinations) {
-    if (id < 1 || id > slots.size())
-      throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", slots.size(), id));
-    if (slots[id - 1] == kNone && world().plan.floors() > 1) continue;
-    const uint32_t level = slots[id - 1] == kNone ? 0 : world().plan.floor_at(position_of(state.bodies[slots[id - 1]]));
-    const std::optional<Point> there = world().plan.to_lattice(position, level);
-    if (!there || !floor.contains(*there))
-      throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x,
-                                   position.y, id));
-    if (slots[id - 1] == kNone) continue;
-    state.errands.by_id[id - 1] =
-        errand_for(world(), state.bodies[slots[id - 1]], *there, leave ? Errand::kLeaveThere : Errand::kStayThere);
-  }
-  parts_->plan(std::move(state.errands), SIZE_MAX);
 }
 
 std::vector<uint8_t> Simulation::can_see(const std::vector<Look>& looks, const Eyes& eyes) const {
@@ -85,17 +59,16 @@ std::vector<uint8_t> Simulation::can_see(const std::vector<Look>& looks, const E
   std::vector<Vec> facings;
   rays.reserve(looks.size());
   for (const auto& [from, to, facing, floor] : looks) {
-    rays.push_back(on_lattice(world().plan, from, to, floor));
+    rays.push_back(on_lattice(*parts_, from, to, floor));
     if (eyes.field_of_view < 360) facings.push_back({static_cast<float>(facing.x), static_cast<float>(facing.y)});
   }
-  return backend().test_sight(vision, rays, facings).seen;
+  return parts_->backend->test_sight(vision, rays, facings).seen;
 }
 
 VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& eyes, uint32_t floor) const {
   const Vision vision = vision_of(eyes);
-  const Plan& plan = world().plan;
-  const std::optional<Point> target = plan.to_lattice(point, checked_floor(plan, floor));
-  if (!target || !RegionIndex(plan.walkable()).contains(*target))
+  const Plan& plan = parts_->world.plan;
+  if (!parts_->spot(point, floor))
     throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
   const Position low = plan.low();
   const Position high = plan.high();
@@ -111,12 +84,12 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
   std::vector<Segment> rays(static_cast<size_t>(columns * rows));
   for (size_t i = 0; i < rays.size(); ++i) {
     const size_t row = i / map.columns;
-    rays[i] = on_lattice(plan, point,
+    rays[i] = on_lattice(*parts_, point,
                          {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
                           origin.y + (static_cast<double>(row) + 0.5) * cell},
                          floor);
   }
-  map.seen = backend().test_sight(vision, rays, {}).seen;
+  map.seen = parts_->backend->test_sight(vision, rays, {}).seen;
   return map;
 }
 

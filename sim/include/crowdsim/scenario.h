@@ -334,11 +334,13 @@ struct Overrides {
   std::optional<uint64_t> seed;
   std::optional<uint64_t> agents;
   std::optional<std::string> model;
-  std::map<std::string, double> parameters{};  ///< Of the model.
+  std::map<std::string, double> parameters{};  ///< Of the model, variables, or paths such as crowd.1.count.
   PlanOptions plan{};                          ///< For a plan that is opened by itself.
 };
 
 /// Reads a TOML scenario or a plan, or makes the built-in scene of that name. Throws InputError.
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides = {});
+/// The same for the text of a scenario file. Its paths are relative to the working directory.
+Scenario scenario_from_text(const std::string& toml, const Overrides& overrides = {});
 
 }  // namespace crowdsim

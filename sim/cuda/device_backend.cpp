@@ -1,0 +1,143 @@
+#include "sim/cuda/device_backend.h"
+
+#include "sim/cuda/cuda_backend.h"
+
+namespace crowdsim::cuda {
+
+DeviceBackend::DeviceBackend(std::unique_ptr<GpuProcessor> processor, const World& world, const Law& law,
+                             const State& state, const Readings& readings)
+    : memory_(std::move(processor)),
+      scenery_(world, state, *memory_),
+      law_(law),
+      view_(scenery_.view()),
+      gauges_(world.instruments.view(*memory_, world.seam, world.plan.sheets())),
+      ids_(state.arrivals.size()),
+      spare_(state.spare),
+      exits_(state.exit_counts.size()) {
+  const size_t more = world.entrants.size() - state.counters.entered + state.spare;
+  const size_t capacity = state.bodies.size() + more;
+
+  crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
+  crowd_.capacity = static_cast<uint32_t>(capacity);
+  crowd_.counters = memory_->copy(std::vector{state.counters});
+  crowd_.bodies = memory_->copy(state.bodies, more);
+  crowd_.minds = memory_->copy(state.minds, more);
+  crowd_.sorted_bodies = memory_->allocate<Body>(capacity);
+  crowd_.sorted_minds = memory_->allocate<Mind>(capacity);
+  crowd_.ranks = memory_->allocate<uint32_t>(capacity);
+  crowd_.counts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
+  crowd_.starts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
+  crowd_.scan_bytes = scan_bytes_for(crowd_.grid);
+  crowd_.scan_space = memory_->allocate<std::byte>(crowd_.scan_bytes);
+  view_.arrivals = memory_->copy(state.arrivals);
+  view_.exit_counts = memory_->copy(state.exit_counts);
+  gauges_.crossings = memory_->copy(readings.crossings);
+  gauges_.sums = memory_->copy(readings.areas);
+  gauges_.map_now = memory_->copy(readings.map_now);
+  gauges_.map = memory_->copy(readings.map);
+  const size_t entrants = world.entrants.size();
+  entry_ = {(*memory_)(world.entrants), static_cast<uint32_t>(entrants), memory_->copy(state.entry_steps),
+            memory_->allocate<uint32_t>(entrants, 0xFF), memory_->allocate<uint32_t>(entrants, 0xFF)};
+  count_cells(crowd_, queue());
+}
+
+std::string DeviceBackend::device() const { return list_gpus().at(static_cast<size_t>(memory_->gpu())).name; }
+
+void DeviceBackend::set_law(const Law& law) {
+  law_ = law;
+  adopt_changes();
+}
+
+void DeviceBackend::heed(const Vec* wishes) {
+  view_.wishes = wishes;
+  adopt_changes();
+}
+
+void DeviceBackend::add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) {
+  Counters now = counters();
+  memory_->transfer(crowd_.bodies + now.slots, bodies.data(), bodies.size());
+  memory_->transfer(crowd_.minds + now.slots, minds.data(), minds.size());
+  now.slots += static_cast<uint32_t>(bodies.size());
+  memory_->transfer(crowd_.counters, &now, 1);
+  spare_ -= bodies.size();
+  count_cells(crowd_, queue());
+}
+
+void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
+  // The ranks are counted anew afterwards, so the ids can lie there meanwhile.
+  for (size_t first = 0; crowd_.capacity > 0 && first < ids.size(); first += crowd_.capacity) {
+    const size_t count = std::min<size_t>(ids.size() - first, crowd_.capacity);
+    memory_->transfer(crowd_.ranks, ids.data() + first, count);
+    dismiss(crowd_, view_, {crowd_.ranks, static_cast<uint32_t>(count)}, queue());
+  }
+  count_cells(crowd_, queue());
+}
+
+void DeviceBackend::reflect(const Reflection& reflection) { cuda::reflect(crowd_, reflection, queue()); }
+
+void DeviceBackend::order(cudaStream_t first, cudaStream_t then) {
+  CROWDSIM_CUDA(cudaEventRecord(handover_.get(), first));
+  CROWDSIM_CUDA(cudaStreamWaitEvent(then, handover_.get()));
+}
+
+double DeviceBackend::timed_step() {
+  CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
+  step(1);
+  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+  return ms_between(start_, stop_);
+}
+
+Sightings DeviceBackend::test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                                    const std::vector<Vec>& facings) {
+  GpuProcessor scratch;
+  auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
+  const SightBatch batch{
+      vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen, scenery_.director().view().haze};
+  CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
+  cuda::test_sight(crowd_, view_.walls, batch, queue());
+  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+  const double ms = ms_between(start_, stop_);
+  return {scratch.fetch(seen, rays.size()), ms};
+}
+
+Tally DeviceBackend::tally() {
+  sum_totals(crowd_, totals_, queue());
+  if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, queue());
+  return {counters(), memory_->fetch(totals_, 1).front(), memory_->fetch(view_.exit_counts, exits_),
+          memory_->fetch(gauges_.sums, gauges_.area_count), memory_->fetch(state_counts_, states_)};
+}
+
+Readings DeviceBackend::readings() {
+  return {memory_->fetch(gauges_.crossings, ids_ * gauges_.line_count),
+          memory_->fetch(gauges_.sums, gauges_.area_count), memory_->fetch(gauges_.map_now, gauges_.map_cells),
+          memory_->fetch(gauges_.map, gauges_.map_cells)};
+}
+
+State DeviceBackend::save_people() {
+  const Counters now = counters();
+  State state{now, memory_->fetch(crowd_.bodies, now.slots), memory_->fetch(crowd_.minds, now.slots), {}, {}, {}};
+  state.drop_gone();
+  return state;
+}
+
+State DeviceBackend::save() {
+  State state = save_people();
+  state.arrivals = memory_->fetch(view_.arrivals, ids_);
+  state.exit_counts = memory_->fetch(view_.exit_counts, exits_);
+  state.entry_steps = memory_->fetch(entry_.entry_steps, entry_.count);
+  state.spare = spare_;
+  scenery_.save(state);
+  return state;
+}
+
+size_t DeviceBackend::write_sprites(Sprite* target, bool on_device) {
+  // The sorted copy is free between steps.
+  static_assert(sizeof(Sprite) == sizeof(Body));
+  auto* spare = reinterpret_cast<Sprite*>(crowd_.sorted_bodies);
+  cuda::write_sprites(crowd_, on_device ? target : spare, queue());
+  const size_t slots = counters().slots;
+  if (!on_device) memory_->transfer(target, spare, slots);
+  return slots;
+}
+
+}  // namespace crowdsim::cuda

@@ -1,0 +1,59 @@
+// One person's step on the GPU.
+#pragma once
+#include "sim/cuda/stages.h"
+
+namespace crowdsim::cuda {
+
+/// Where a person stands in the grid.
+struct Spot {
+  int32_t cell;
+  float x;  ///< From 0 to 1 within the cell.
+  float y;
+
+  __device__ Spot(const NeighbourGrid& grid, const Body& body)
+      : cell(grid.cell(body)),
+        x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
+        y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
+
+  /// The candidates `row` rows away. Approximate arithmetic is fine here, since it errs towards more.
+  [[nodiscard]] __device__ Run candidates(const SortedCrowd& crowd, int row) const {
+    const auto rows = static_cast<float>(row);
+    const float gap = row == 0 ? 0 : (row > 0 ? rows - y : y - rows - 1) * (1.F / kRowsInRange);
+    const float square = mul_add(-gap, gap, 1.001F);
+    const int32_t most = crowd.grid.reach_x;
+    const float reach = square * rsqrtf(square) * static_cast<float>(most);
+    const int32_t middle = cell + row * crowd.grid.width;
+    return crowd.run(middle + max(__float2int_rd(x - reach), -most), middle + min(__float2int_rd(x + reach), most));
+  }
+};
+
+/// `meet_staged(meet)` calls meet(body) for each candidate, or returns false to have them read from global memory.
+template <bool kStairs, class L, class MeetStaged>
+__device__ __forceinline__ void walk_one(const DeviceCrowd& device, const SortedCrowd& crowd, const StepView& view,
+                                         const L& law, uint32_t slot, const Body& body, const Mind& mind, Walker walker,
+                                         const MeetStaged& meet_staged) {
+  const Point p = position_of(body);
+  const JoinList joins = kStairs ? view.joins.near(p) : JoinList{};
+  take_slope(joins, walker);
+  const auto self = law.prepare(walker, view.walls, p);
+  const float range = range_square(law);
+  typename L::template Sums<float> sums{};
+  Body from = body;
+  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, from.x, from.y, range), other, sums); };
+  const auto meet_directly = [&](const auto& visit) {
+    const Spot spot(crowd.grid, from);
+#pragma unroll 1
+    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
+  };
+  if (!meet_staged(meet)) meet_directly(meet);
+  for_each_image(view.seam, joins, p, law.range(), [&](const Image& image) {
+    from = {image.at.x, image.at.y, 0, 0};
+    meet_directly([&](const Body other) {
+      if (!kStairs || image.shows(p, other)) meet(other);
+    });
+  });
+  const Vec velocity = law.next_velocity(walker, sums);
+  store(device, slot, advance(view, body, mind, walker, joins, velocity, device.counters->step), mind);
+}
+
+}  // namespace crowdsim::cuda

@@ -1,0 +1,221 @@
+// The module crowdsim._core. It uses only the public headers; crowdsim/__init__.py gives it its Python form.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <mutex>
+
+#include <array>
+#include <bit>
+#include "crowdsim/simulation.h"
+
+namespace crowdsim {
+namespace {
+
+namespace nb = nanobind;
+
+/// Python has given the arrays of one call the same length.
+template <class T, ssize_t... kShape>
+using Input = nb::ndarray<const T, nb::shape<-1, kShape...>, nb::c_contig, nb::device::cpu>;
+using Pairs = Input<double, 2>;
+using Ids = Input<uint32_t>;
+
+Position pair_at(const Pairs& pairs, size_t row) { return {pairs(row, 0), pairs(row, 1)}; }
+
+template <class Make>
+auto each_row(size_t rows, const Make& make) {
+  std::vector<decltype(make(rows))> all(rows);
+  for (size_t row = 0; row < rows; ++row) all[row] = make(row);
+  return all;
+}
+
+template <class Held>
+nb::capsule holder_of(Held held) {
+  return nb::capsule(new Held(std::move(held)), [](void* old) noexcept { delete static_cast<Held*>(old); });
+}
+
+template <class T>
+nb::object to_numpy(std::vector<T> values) {
+  using Number = std::conditional_t<std::is_same_v<T, Position>, double, T>;
+  const std::array<size_t, 2> shape{values.size(), 2};
+  values.reserve(1);  // NumPy takes no null pointer
+  T* data = values.data();
+  return nb::cast(
+      nb::ndarray<nb::numpy, Number>(data, sizeof(T) / sizeof(Number), shape.data(), holder_of(std::move(values))));
+}
+
+/// A NumPy array on the host, and else what DLPack's consumers take.
+template <class T>
+nb::object shared_with(const Arrays& arrays, const std::shared_ptr<T>& memory) {
+  if (arrays.gpu < 0) return nb::cast(nb::ndarray<nb::numpy, T>(memory.get(), {arrays.rows, 2}, holder_of(memory)));
+  using Number = std::remove_const_t<T>;  // PyTorch has no read-only tensors
+  return nb::cast(nb::ndarray<Number>(const_cast<Number*>(memory.get()), {arrays.rows, 2}, holder_of(memory), {},
+                                      nb::dtype<Number>(), nb::device::cuda::value, arrays.gpu));
+}
+
+/// Runs each call without the GIL, and one at a time.
+class Guarded {
+ public:
+  Guarded(const Scenario& scenario, const Compute& compute) : simulation_(scenario, compute) {
+    for (const Exit& exit : scenario.exits) exit_names.push_back(exit.name.value);
+  }
+
+  template <class Call>
+  auto operator()(const Call& call) {
+    const nb::gil_scoped_release released;
+    const std::scoped_lock lock(mutex_);
+    return call(simulation_);
+  }
+
+  std::vector<std::string> exit_names;
+
+ private:
+  Simulation simulation_;
+  std::recursive_mutex mutex_;  ///< The watcher of run() calls back in.
+};
+
+template <class Result, class... Arguments>
+auto guarded(Result (Simulation::*call)(Arguments...)) {
+  return [call](Guarded& self, Arguments... arguments) {
+    return self([&](Simulation& s) { return (s.*call)(arguments...); });
+  };
+}
+
+template <class Result, class... Arguments>
+auto guarded(Result (Simulation::*call)(Arguments...) const) {
+  return [call](Guarded& self, Arguments... arguments) {
+    return self([&](Simulation& s) { return (s.*call)(arguments...); });
+  };
+}
+
+nb::dict people_of(Guarded& self) {
+  const std::vector<Person> people = guarded(&Simulation::people)(self);
+  nb::dict columns;
+  const auto add = [&](const char* name, auto field) {
+    columns[name] = to_numpy(each_row(people.size(), [&](size_t i) { return people[i].*field; }));
+  };
+  add("ids", &Person::id);
+  add("positions", &Person::position);
+  add("velocities", &Person::velocity);
+  add("headings", &Person::heading);
+  add("radii", &Person::radius);
+  add("desired_speeds", &Person::desired_speed);
+  add("floors", &Person::floor);
+  add("states", &Person::state);
+  return columns;
+}
+
+void bind_values(nb::module_& module) {
+  nb::class_<Statistics>(module, "Statistics")
+      .def_ro("step", &Statistics::step)
+      .def_ro("spawned", &Statistics::spawned)
+      .def_ro("arrived", &Statistics::arrived)
+      .def_ro("remaining", &Statistics::remaining)
+      .def_ro("to_enter", &Statistics::to_enter)
+      .def_ro("no_route", &Statistics::no_route)
+      .def_ro("exits", &Statistics::exits)
+      .def_ro("states", &Statistics::states)
+      .def_ro("mean_speed", &Statistics::mean_speed);
+  nb::class_<Arrays>(module, "Arrays")
+      .def_ro("rows", &Arrays::rows)
+      .def_ro("gpu", &Arrays::gpu)
+      .def("positions", [](const Arrays& arrays) { return shared_with(arrays, arrays.positions); })
+      .def("velocities", [](const Arrays& arrays) { return shared_with(arrays, arrays.velocities); })
+      .def("desired_velocities", [](const Arrays& arrays) { return shared_with(arrays, arrays.desired_velocities); });
+}
+
+void bind_people(nb::class_<Guarded>& type) {
+  type.def("people", people_of)
+      .def("arrays", guarded(&Simulation::arrays))
+      .def("add_people",
+           [](Guarded& self, const Pairs& positions, const std::string& crowd, const Input<double>& speeds,
+              uint32_t floor) {
+             return guarded(&Simulation::add_people)(
+                 self, each_row(positions.shape(0), [&](size_t i) {
+                   return Newcomer{pair_at(positions, i), crowd,
+                                   std::isnan(speeds(i)) ? std::nullopt : std::optional(speeds(i)), floor};
+                 }));
+           })
+      .def("remove_people",
+           [](Guarded& self, const Ids& ids) {
+             guarded (&Simulation::remove_people)(self, {ids.data(), ids.data() + ids.size()});
+           })
+      .def("steer",
+           [](Guarded& self, const Ids& ids, const Pairs& velocities) {
+             guarded (&Simulation::steer)(self, each_row(ids.size(), [&](size_t i) {
+                                            const Position velocity = pair_at(velocities, i);
+                                            return Steering{ids(i), std::isnan(velocity.x) || std::isnan(velocity.y)
+                                                                        ? std::nullopt
+                                                                        : std::optional(velocity)};
+                                          }));
+           })
+      .def("send", [](Guarded& self, const Ids& ids, const Pairs& places, bool leave) {
+        guarded (&Simulation::send)(
+            self, each_row(ids.size(), [&](size_t i) { return Destination{ids(i), pair_at(places, i), leave}; }));
+      });
+}
+
+void bind_plan(nb::class_<Guarded>& type) {
+  type.def("walkable", guarded(&Simulation::walkable))
+      .def("set_door", guarded(&Simulation::set_door))
+      .def("limit_flow", guarded(&Simulation::limit_flow))
+      .def("add_obstacle", guarded(&Simulation::add_obstacle))
+      .def("move_obstacle", guarded(&Simulation::move_obstacle))
+      .def("set_event", guarded(&Simulation::set_event))
+      .def("find_paths",
+           [](Guarded& self, const Pairs& from, const Pairs& to, double radius, uint32_t floor) {
+             const auto trips =
+                 each_row(from.shape(0), [&](size_t i) { return Trip{pair_at(from, i), pair_at(to, i), floor}; });
+             Paths paths = guarded(&Simulation::find_paths)(self, trips, radius);
+             return nb::make_tuple(to_numpy(std::move(paths.lengths)), paths.starts, to_numpy(std::move(paths.points)));
+           })
+      .def("can_see", [](Guarded& self, const Pairs& from, const Pairs& to, const Pairs& facing, double range,
+                         double field_of_view, bool bodies, uint32_t floor) {
+        const auto looks = each_row(
+            from.shape(0), [&](size_t i) { return Look{pair_at(from, i), pair_at(to, i), pair_at(facing, i), floor}; });
+        return to_numpy(guarded(&Simulation::can_see)(self, looks, {range, field_of_view, bodies}));
+      });
+}
+
+void open(Guarded* self, const std::string& scenario, bool is_text, std::optional<uint64_t> seed,
+          std::optional<uint64_t> agents, const std::optional<std::string>& model,
+          const std::map<std::string, double>& settings, int device, int threads) {
+  const nb::gil_scoped_release released;
+  const Overrides overrides{seed, agents, model, settings};
+  new (self) Guarded(is_text ? scenario_from_text(scenario, overrides) : load_scenario(scenario, overrides),
+                     {static_cast<Compute::Device>(device), threads});
+}
+
+}  // namespace
+}  // namespace crowdsim
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace crowdsim;
+  module.attr("STEPS_PER_SECOND") = kStepsPerSecond;
+  const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
+  const nb::exception<MachineError> machine_error(module, "MachineError", PyExc_RuntimeError);
+  bind_values(module);
+  nb::class_<Guarded> type(module, "Simulation");
+  type.def("__init__", crowdsim::open, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
+           nb::arg(), nb::arg(), nb::arg())
+      .def_ro("exit_names", &Guarded::exit_names)
+      .def("state_names", guarded(&Simulation::state_names))
+      .def("warnings", guarded(&Simulation::warnings))
+      .def("gpu", guarded(&Simulation::gpu))
+      .def("step", guarded(&Simulation::step))
+      .def("run", guarded(&Simulation::run), nb::arg().none(), nb::arg())
+      .def("set_stream",
+           [](Guarded& self, uintptr_t stream) {
+             guarded (&Simulation::set_stream)(self, std::bit_cast<void*>(stream));
+           })
+      .def("statistics", guarded(&Simulation::statistics))
+      .def("state_hash", guarded(&Simulation::state_hash))
+      .def("set_parameter", guarded(&Simulation::set_parameter))
+      .def("reset", guarded(&Simulation::reset));
+  bind_people(type);
+  bind_plan(type);
+}

@@ -1,0 +1,18 @@
+"""Crowds of millions on the GPU or the CPU, with the same bits on both. Units are metres and seconds."""
+
+from crowdsim._core import STEPS_PER_SECOND, InputError, MachineError
+from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Statistics
+from crowdsim._simulation import Simulation
+
+__all__ = [
+    "STEPS_PER_SECOND",
+    "Arrays",
+    "GpuArray",
+    "InputError",
+    "MachineError",
+    "Paths",
+    "People",
+    "Recording",
+    "Simulation",
+    "Statistics",
+]

@@ -1,0 +1,66 @@
+#include "tools/cli/output.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/api/inside.h"
+#include "sim/cuda/cuda_backend.h"
+#include "sim/import/json.h"
+#include "sim/io/files.h"
+#include "sim/world/world.h"
+
+namespace crowdsim::cli {
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+void announce(const Simulation& simulation, const Compute& asked) {
+  const Backend& backend = backend_of(simulation);
+  const bool fell_back = asked.device == Compute::Device::kAuto && !backend.is_cuda();
+  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
+             fell_back ? ", because " + why_no_gpu() : "");
+  print_warnings(world_of(simulation).warnings);
+}
+
+std::string hash_text(const Simulation& simulation) { return fmt::format("{:016x}", simulation.state_hash()); }
+
+void print_spread(const char* label, const engine::Spread& spread) {
+  fmt::print("{:<6} mean {:.4f}  p50 {:.4f}  p99 {:.4f}  max {:.4f} ms\n", label, spread.mean, spread.p50, spread.p99,
+             spread.max);
+}
+
+void print_stages(const std::vector<StageTime>& stages) {
+  for (const StageTime& stage : stages) fmt::print("  {:<18} {:9.4f} ms\n", stage.name, stage.ms);
+}
+
+nlohmann::ordered_json describe_run(const Simulation& simulation) {
+  return {{"format", kJsonFormat},
+          {"version", CROWDSIM_VERSION},
+          {"scenario", world_of(simulation).name},
+          {"model", simulation.model().name.value},
+          {"seed", world_of(simulation).seed},
+          {"backend", backend_of(simulation).name()},
+          {"device", backend_of(simulation).device()},
+          {"state_hash", hash_text(simulation)}};
+}
+
+void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content) {
+  // A file's name need not be UTF-8.
+  write_whole(file, content.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+nlohmann::ordered_json load_json(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  try {
+    const nlohmann::json content = parse_json(text);  // which has the limit on nesting
+    if (const double format = JsonValue(&content)["format"].number(); format != kJsonFormat)
+      throw InputError(fmt::format("this crowdsim reads results of format {}, not {}", kJsonFormat, format));
+  } catch (const InputError& error) {
+    throw InputError(file.string(), error.what());
+  }
+  return nlohmann::ordered_json::parse(text);
+}
+
+}  // namespace crowdsim::cli

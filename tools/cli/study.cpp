@@ -1,0 +1,174 @@
+#include "tools/cli/study.h"
+
+#include <fmt/format.h>
+
+#include "sim/core/text.h"
+#include "tools/cli/output.h"
+
+namespace crowdsim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using study::Job;
+using study::Json;
+using study::Outcome;
+
+struct Preparation {
+  study::Recipe recipe;
+  Json head;  ///< Of study.json.
+  study::Opening opening;
+};
+
+Preparation prepared(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+                     const study::Ranks& ranks) {
+  const study::Brief brief{setup, scenario_source(setup.scenario, setup.overrides), options.until};
+  Preparation made{study::recipe_of(setup.scenario, brief.source.text, setup.overrides, options.until), {}, {}};
+  const uint64_t seed =
+      setup.overrides.seed ? *setup.overrides.seed : scenario_from(brief.source, setup.scenario, setup.overrides).seed;
+  if (seed > INT64_MAX - 4 * study::kMostRuns) throw InputError("--seed", "this leaves no room for the seeds after it");
+  made.recipe.overrides.seed = seed;
+  const std::vector<Job> sample = plan.sample(brief, seed);
+  for (const auto& [name, value] : sample.front().choice) {
+    if (setup.overrides.parameters.contains(name) || (name == "agents" && setup.overrides.agents))
+      throw InputError("--vary", in_quotes(name) + " is also given a fixed value");
+  }
+  made.head = {{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"command", plan.command},
+               {"vary", options.vary},  {"runs", options.runs},        {"repeat", made.recipe.to_json()}};
+  if (!options.minimise.empty()) made.head["minimise"] = options.minimise;
+  made.opening = {std::make_unique<study::Workshop>(brief, sample, study::Share{ranks.own_here, ranks.count_here}),
+                  study::text_of(made.head)};
+  made.head["scenario"] = setup.scenario;
+  return made;
+}
+
+/// Whether the folder holds this study, or a start of it. Throws InputError if it holds anything else.
+bool goes_on(const StudyOptions& options, const Json& head) {
+  const fs::path file = fs::path(options.out) / study::kStudyFile;
+  if (options.overwrite || size_of(file) == 0) {
+    ResultsFolder::require_free(options.out, options.overwrite);
+    return false;
+  }
+  const Json stored = load_json(file);
+  const auto refuse = [&](const std::string& difference) {
+    throw InputError(file.string(),
+                     fmt::format("this study had {}; choose another --out, or add --overwrite", difference));
+  };
+  const Json now = Json::parse(study::text_of(head));
+  for (const auto& [key, what] : {std::pair{"command", "another command"},
+                                  {"vary", "another --vary"},
+                                 
+                                  {"repeat", "another scenario or other flags"}}) {
+    if (stored.value(key, Json()) != now.value(key, Json())) refuse(what);
+  }
+  if (stored.value("runs", Json()) > now["runs"]) refuse(fmt::format("--runs {}", stored["runs"].dump()));
+  if (stored.value("version", Json()) != now["version"])
+    print_warnings({fmt::format("the runs so far were made by crowdsim {}", stored.value("version", Json()).dump())});
+  return true;
+}
+
+}  // namespace
+
+Status Study::conduct(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+                      const std::function<Status(Study&)>& lead) {
+  study::Ranks ranks;
+  if (ranks.own > 0) {
+    study::serve(ranks, [&] { return prepared(setup, options, plan, ranks).opening; });
+    return kDone;
+  }
+  study::Crew crew(ranks);
+  Preparation made = prepared(setup, options, plan, ranks);
+  crew.assemble(std::move(made.opening));
+  ResultsFolder::require_free(options.out, true);
+  const ResultsFolder folder(options.out);
+  folder.remove_drafts();
+  if (!goes_on(options, made.head)) {
+    folder.remove_results();
+    save_json(fs::path(options.out) / study::kStudyFile, made.head);
+  }
+  made.recipe.save_files(options.out);
+  for (const std::string& description : crew.descriptions()) fmt::print(stderr, "backend: {}\n", description);
+  print_warnings(crew.workshop().warnings());
+  stop_gently_on_signals();
+  Study study(options, crew, std::move(made.head));
+  return lead(study);
+}
+
+Study::Study(const StudyOptions& options, study::Crew& crew, Json head)
+    : options_(options),
+      folder_(options.out),
+      crew_(crew),
+      head_(std::move(head)),
+      first_seed_(head_["repeat"]["seed"]),
+      journal_(folder_ / study::kJournalFile) {
+  head_["backends"] = crew.descriptions();
+  if (!outcomes().empty())
+    fmt::print(stderr, "going on after {} in {}\n", count_of(outcomes().size(), "run"), options.out);
+}
+
+bool Study::complete(const std::vector<Job>& jobs) {
+  std::deque<Job> waiting;
+  for (const Job& job : jobs) {
+    if (!asked_.insert(job).second) continue;
+    jobs_.push_back(job);
+    const auto found = outcomes().find(job);
+    if (found == outcomes().end() || found->second.status == Outcome::Status::kFailed) waiting.push_back(job);
+  }
+  Progress progress;
+  Stopwatch since_saved;
+  double saving_ms = 0;
+  for (size_t left = waiting.size(); left > 0;) {
+    if (was_interrupted()) return false;
+    for (const Outcome& outcome : crew_.exchange(waiting)) {
+      journal_.add(outcome);
+      --left;
+    }
+    const size_t done = jobs.size() - left;
+    progress.update(static_cast<double>(done) / static_cast<double>(jobs.size()),
+                    fmt::format("{} of {}", with_commas(done), count_of(jobs.size(), "run")));
+    if (since_saved.ms() < 5000 + 20 * saving_ms) continue;
+    since_saved.lap();
+    save();
+    saving_ms = since_saved.lap();
+  }
+  return true;
+}
+
+void Study::save() {
+  journal_.sync();
+  const std::vector<study::Series> all = study::series_of(jobs_, outcomes());
+  const std::vector<std::string> varied = names_of(study::ranges_from(options_.vary, 1));
+  write_whole(folder_ / study::kRunsFile, study::runs_table(varied, all));
+  write_whole(folder_ / study::kDigestFile, study::digest_table(varied, all));
+  Json& listed = head_["series"] = Json::array();
+  for (size_t i = 0; i < jobs_.size(); ++i) {
+    if (study::begins_series(jobs_, i)) listed.push_back(jobs_[i]);
+    listed.back()["runs"] = listed.back().value("runs", 0) + 1;
+  }
+  head_["largest_launch"] = crew_.workshop().largest_launch();
+  save_json(folder_ / study::kStudyFile, head_);
+}
+
+Status Study::finish(const Json& findings) {
+  head_.update(findings);
+  save();
+  std::map<Outcome::Status, std::vector<const Outcome*>> by_status;
+  size_t done = 0;
+  for (const study::Series& series : study::series_of(jobs_, outcomes())) {
+    for (const Outcome* run : series.runs) by_status[run->status].push_back(run);
+    done += series.runs.size();
+  }
+  for (const auto& [status, runs] : by_status) {
+    if (status < Outcome::Status::kStalled) continue;
+    const Outcome& first = *runs.front();
+    print_warnings({fmt::format("{} {}, first seed {}{}{}{}{}", count_of(runs.size(), "run"), first.status_name(),
+                                first.job.seed, first.job.choice.empty() ? "" : " with ",
+                                study::label_of(first.job.choice), first.error.empty() ? "" : ": ", first.error)});
+  }
+  fmt::print("{} of {} done; results are in {}\n", with_commas(done), count_of(jobs_.size(), "run"), options_.out);
+  if (done < jobs_.size() || by_status.contains(Outcome::Status::kFailed))
+    fmt::print(stderr, "to go on, repeat the command{}\n", options_.overwrite ? " without --overwrite" : "");
+  const Outcome::Status worst = by_status.empty() ? Outcome::Status::kCleared : by_status.rbegin()->first;
+  return worst == Outcome::Status::kFailed ? kMachineFailed : worst >= Outcome::Status::kStalled ? kFailedCheck : kDone;
+}
+
+}  // namespace crowdsim::cli

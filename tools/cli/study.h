@@ -1,0 +1,49 @@
+// What `sweep` and `optimise` share: the crew, the folder and its files.
+#pragma once
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/results_folder.h"
+#include "tools/study/crew.h"
+#include "tools/study/digest.h"
+
+namespace crowdsim::cli {
+
+/// What a command tells a Study of itself.
+struct StudyPlan {
+  const char* command;
+  /// For a first seed: as many jobs as will be wanted at once.
+  std::function<std::vector<study::Job>(const study::Brief&, uint64_t)> sample;
+};
+
+class Study {
+ public:
+  /// On the first rank it calls `lead`. The others do its jobs.
+  static Status conduct(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+                        const std::function<Status(Study&)>& lead);
+
+  [[nodiscard]] uint64_t first_seed() const { return first_seed_; }
+  [[nodiscard]] const study::Outcomes& outcomes() const { return journal_.outcomes(); }
+
+  /// Runs those that the folder has no outcome for. Returns false if it was interrupted.
+  bool complete(const std::vector<study::Job>& jobs);
+  /// Saves the tables, and study.json with `findings`. Says what went wrong in any run, and returns the exit status.
+  Status finish(const study::Json& findings = study::Json::object());
+
+ private:
+  Study(const StudyOptions& options, study::Crew& crew, study::Json head);
+  void save();
+
+  const StudyOptions& options_;
+  std::filesystem::path folder_;
+  study::Crew& crew_;
+  study::Json head_;
+  uint64_t first_seed_;
+  study::Journal journal_;
+  std::vector<study::Job> jobs_;  ///< All that have been asked for.
+  std::set<study::Job> asked_;
+};
+
+}  // namespace crowdsim::cli

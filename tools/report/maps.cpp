@@ -1,0 +1,240 @@
+#include "tools/report/maps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/api/inside.h"
+#include "sim/core/text.h"
+#include "sim/measure/results.h"
+#include "sim/measure/stall.h"
+#include "sim/world/world.h"
+#include "tools/report/chart.h"
+#include "tools/report/html.h"
+
+namespace crowdsim::report {
+namespace {
+
+/// For the levels of service from A to F.
+constexpr std::array kShades{"#eef4fb", "#c6e0c0", "#fee391", "#fe9929", "#d7301f", "#67000d"};
+constexpr std::array kShadeLabels{"A: up to 0.31 per m²", "B: 0.43", "C: 0.72", "D: 1.08", "E: 2.15", "F: more"};
+constexpr const char* kExitColour = "#009e73";
+constexpr const char* kStartColour = "#bcd9f0";
+constexpr const char* kDoorColour = "#e69f00";
+constexpr const char* kLineColour = "#cc79a7";
+constexpr const char* kStairColour = "#d9d2e9";
+
+/// The cells that were crowded longest, or else densest, and no two in the same jam.
+std::vector<MapResult> worst_of(std::vector<MapResult> cells, double side) {
+  constexpr size_t kMost = 5;
+  const double apart = std::max(5.0, 3 * side);
+  std::ranges::stable_sort(cells, std::greater{},
+                           [](const MapResult& cell) { return std::pair{cell.seconds_crowded, cell.mean_density}; });
+  std::vector<MapResult> worst;
+  for (const MapResult& cell : cells) {
+    const auto near = [&](const MapResult& other) {
+      return other.level == cell.level &&
+             std::hypot(other.centre.x - cell.centre.x, other.centre.y - cell.centre.y) < apart;
+    };
+    if (worst.size() == kMost || cell.mean_density == 0) break;
+    if (std::ranges::none_of(worst, near)) worst.push_back(cell);
+  }
+  return worst;
+}
+
+/// Draws one floor with its stairs, in metres from the plan's top left corner.
+class FloorPainter {
+ public:
+  FloorPainter(const World& world, uint32_t floor)
+      : world_(world),
+        plan_(world.plan),
+        floor_(floor),
+        width_(plan_.high().x - plan_.low().x),
+        height_(plan_.high().y - plan_.low().y),
+        unit_(std::max(width_, 1.6 * height_) / 70) {
+    for (uint32_t level = 0; level < plan_.levels().size(); ++level) {
+      if (shows(level)) (level == floor ? outline_ : stairs_) += path_of(plan_.levels()[level].region);
+    }
+  }
+
+  [[nodiscard]] bool shows(uint32_t level) const {
+    const Level& other = plan_.levels()[level];
+    return level == floor_ || (other.is_stair() && other.floors[0] == floor_);
+  }
+
+  [[nodiscard]] std::string plan() const {
+    std::string shapes = filled(stairs_, kStairColour);
+    std::string names;
+    const auto add = [&](const Region& region, const char* colour, const std::string& name) {
+      if (region.rings.empty() || !shows(plan_.level_at(region.rings[0][0]))) return;
+      shapes += filled(path_of(region), colour);
+      names += named({std::midpoint(region.low.x, region.high.x), std::midpoint(region.low.y, region.high.y)}, name);
+    };
+    for (const Group& group : world_.groups) {
+      if (group.area) add(*group.area, kStartColour, group.name);
+    }
+    for (size_t i = 0; i < world_.exits(); ++i)
+      add(world_.targets.regions[i], kExitColour, world_.goals.exit_names()[i]);
+    for (size_t i = 0; i < world_.doors.names.size(); ++i)
+      add(world_.doors.regions[i], kDoorColour, world_.doors.names[i]);
+    for (size_t i = 0; i < world_.instruments.lines.size(); ++i) {
+      const auto [a, b] = world_.instruments.lines[i];
+      if (!shows(plan_.level_at(a))) continue;
+      shapes += fmt::format("<path d='M{}L{}' stroke='{}' stroke-width=3 />", at(a), at(b), kLineColour);
+      names += named(a, world_.instruments.line_names[i]);
+    }
+    return framed(shapes, names, "Plan");
+  }
+
+  [[nodiscard]] std::string densities(const std::vector<MapResult>& cells, double side, double MapResult::* density,
+                                      const std::vector<MapResult>& worst) const {
+    std::array<std::string, kShades.size()> paths;
+    for (const MapResult& cell : cells) {
+      if (!shows(cell.level) || cell.*density == 0) continue;
+      paths.at(static_cast<size_t>(level_of_service(cell.*density) - 'A')) +=
+          fmt::format("M{0}h{1}v{1}h-{1}z", at(Position{cell.centre.x - side / 2, cell.centre.y + side / 2}), side);
+    }
+    std::string shades;
+    for (size_t i = 0; i < paths.size(); ++i)
+      shades += fmt::format("<path d='{}' fill='{}'/>", paths.at(i), kShades.at(i));
+    std::string numbers;
+    for (size_t i = 0; i < worst.size(); ++i) {
+      if (!shows(worst[i].level)) continue;
+      numbers += fmt::format(
+          "<g transform='translate({}) scale({:.4g})'><circle cx=1.6 cy=-1.6 r=1.5 fill='#fff' stroke='#1d2430'/>"
+          "<text x=1.6 y=-0.85 font-size=2.1>{}</text></g>",
+          at(worst[i].centre), unit_, i + 1);
+    }
+    // Covering all but the floor needs no second copy of it for a clip path.
+    shades += fmt::format("<path d='M{0} {0}H{1}V{2}H{0}z{3}' fill='#c9ced6' fill-rule=evenodd />", -side,
+                          width_ + side, height_ + side, outline_ + stairs_);
+    return framed(shades, numbers, "Density");
+  }
+
+ private:
+  [[nodiscard]] std::string at(Position p) const {
+    return fmt::format("{:.6g} {:.6g}", std::round((p.x - plan_.low().x) * 100) / 100,
+                       std::round((plan_.high().y - p.y) * 100) / 100);
+  }
+  [[nodiscard]] std::string at(Point p) const { return at(plan_.to_user(p)); }
+
+  [[nodiscard]] std::string path_of(const Region& region) const {
+    std::string data;
+    for (const std::vector<Point>& ring : region.rings) {
+      for (const Point& p : ring) data += (&p == ring.data() ? 'M' : 'L') + at(p);
+      data += 'z';
+    }
+    return data;
+  }
+
+  static std::string filled(const std::string& path, const char* colour) {
+    return fmt::format("<path d='{}' fill='{}' fill-rule=evenodd />", path, colour);
+  }
+
+  [[nodiscard]] std::string named(Point p, const std::string& name) const {
+    return fmt::format(
+        "<text transform='translate({}) scale({:.4g})' dy=0.35 font-size=1.1 stroke='#fff' stroke-width=0.25 "
+        "paint-order=stroke>{}</text>",
+        at(p), unit_, escaped(name));
+  }
+
+  [[nodiscard]] std::string framed(const std::string& under, const std::string& over, const char* label) const {
+    const double margin = 3 * unit_;
+    const double bar = round_above(width_ / 12);
+    return fmt::format(
+        "<svg class=plan viewBox='{0:.6g} {0:.6g} {1:.6g} {2:.6g}' text-anchor=middle role=img aria-label={3}>"
+        "<path d='M{0:.6g} {0:.6g}h{1:.6g}v{2:.6g}H{0:.6g}z' fill='#c9ced6'/>{4}{5}<path d='{6}' fill=none "
+        "stroke='#1d2430' stroke-width=0.7 />{7}"
+        "<path d='M0 {8:.6g}h{9}' stroke='#1d2430' stroke-width=2 />"
+        "<text transform='translate({9} {8:.6g}) scale({10:.4g})' x=0.6 y=0.5 font-size=1.5 text-anchor=start>{9:g} "
+        "m</text></svg>",
+        -margin, width_ + 2 * margin, height_ + 2 * margin, label, filled(outline_, "#fff") + filled(stairs_, "#fff"),
+        under, outline_ + stairs_, over, height_ + margin / 2, bar, unit_);
+  }
+
+  const World& world_;
+  const Plan& plan_;
+  uint32_t floor_;
+  double width_;
+  double height_;
+  double unit_;  ///< About a letter's height.
+  std::string outline_;
+  std::string stairs_;
+};
+
+std::string place_text(const Plan& plan, Position p, uint32_t level) {
+  return fmt::format("({:.1f}, {:.1f}){}", p.x, p.y,
+                     plan.levels().size() > 1 ? " on " + plan.levels()[level].name : "");
+}
+
+std::string jam_section(const Simulation& simulation, const std::vector<MapResult>& worst, const DensityMap& map,
+                        bool stalled) {
+  const Plan& plan = world_of(simulation).plan;
+  const bool crowded = !worst.empty() && worst.front().seconds_crowded > 0;
+  std::string html =
+      element("h2", "The worst jams") +
+      element(
+          "p",
+          fmt::format(
+              fmt::runtime(
+                  crowded ? "The places that were above {:g} people per m² for longest, then the busiest, as numbered "
+                            "on the maps."
+                          : "No place was above {:g} people per m². These were the busiest, as numbered on the maps."),
+              map.threshold));
+  std::vector<std::vector<std::string>> rows{{"Place", "Above that (s)", "Peak (per m²)", "Mean (per m²)"}};
+  for (const MapResult& cell : worst) {
+    rows.push_back({fmt::format("{}. {}", rows.size(), place_text(plan, cell.centre, cell.level)),
+                    fmt::format("{:.0f}", cell.seconds_crowded), fmt::format("{:.1f}", cell.peak_density),
+                    fmt::format("{:.2f}", cell.mean_density)});
+  }
+  html += table(rows);
+  for (const Jam& jam : stalled ? find_jams(simulation) : std::vector<Jam>{})
+    html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
+                                     place_text(plan, jam.position, jam.floor)));
+  return html;
+}
+
+}  // namespace
+
+double map_cell_for(const Scenario& scenario) {
+  constexpr double kMostCells = 60'000;
+  const double area = Plan(scenario).walkable().area;
+  double cell = scenario.map.value_or(DensityMap{}).cell;
+  while (cell < 128 && area / (cell * cell) > kMostCells) cell *= 2;
+  return cell;
+}
+
+std::string map_sections(const Simulation& simulation, const DensityMap& map, bool stalled) {
+  const World& world = world_of(simulation);
+  const std::vector<MapResult> cells = map_of(simulation);
+  const std::vector<MapResult> worst = worst_of(cells, map.cell);
+  std::vector<std::pair<std::string, std::string>> shades;
+  for (size_t i = 0; i < kShades.size(); ++i) shades.emplace_back(kShades.at(i), kShadeLabels.at(i));
+  std::string html = element("h2", "Plan and density");
+  for (uint32_t floor = 0; floor < world.plan.floors(); ++floor) {
+    const FloorPainter painter(world, floor);
+    const std::string pictures =
+        painter.plan() +
+        legend({{kStartColour, "Where people start"},
+                {kExitColour, "Exit"},
+                {kDoorColour, "Door or obstacle"},
+                {kLineColour, "Counting line"},
+                {kStairColour, "Stair up"}}) +
+        fmt::format("<div class=pair>{}{}</div>",
+                    figure(painter.densities(cells, map.cell, &MapResult::mean_density, worst),
+                           fmt::format("Mean density over the run, in cells of {:g} m.", map.cell)),
+                    figure(painter.densities(cells, map.cell, &MapResult::peak_density, worst),
+                           fmt::format("Peak density: the highest mean over {:g} s.",
+                                       seconds_at(world.instruments.interval)))) +
+        legend(shades);
+    const bool open = floor == 0 || (!worst.empty() && painter.shows(worst.front().level));
+    html += world.plan.floors() == 1 ? pictures
+                                     : fmt::format("<details{}>{}{}</details>", open ? " open" : "",
+                                                   element("summary", world.plan.levels()[floor].name), pictures);
+  }
+  return html + element("p", "The colours are Fruin's levels of service for walkways.") +
+         jam_section(simulation, worst, map, stalled);
+}
+
+}  // namespace crowdsim::report

@@ -1,0 +1,36 @@
+// The sections on one run. It is repeated for them, with a density map, so a results folder needs to hold no more than
+// its recipe.
+#pragma once
+#include <functional>
+
+#include "crowdsim/simulation.h"
+#include "tools/study/recipe.h"
+
+namespace crowdsim::report {
+
+struct Rerun {
+  std::filesystem::path folder;
+  Compute compute;
+  /// Is told the simulated time, and that of the end.
+  std::function<void(double, double)> progress;
+  bool stalled = false;  ///< How it ended before.
+};
+
+struct RunSections {
+  std::string clearance;
+  std::string details;  ///< The plan, densities, jams and flows.
+  std::string check;    ///< Whether it came out as before.
+};
+
+/// The run ended at `time` with `hash`.
+RunSections run_sections(const Rerun& rerun, const study::Recipe& recipe, double time, const std::string& hash);
+
+/// The section with the commands, each after its label, and the files that they need.
+std::string repeat_section(const study::Recipe& recipe,
+                           const std::vector<std::pair<std::string, std::string>>& commands,
+                           const std::vector<std::vector<std::string>>& facts);
+
+/// For a folder of `crowdsim run`. Throws InputError, and Json::exception if `summary` is damaged.
+std::string run_page(Rerun rerun, const study::Json& summary);
+
+}  // namespace crowdsim::report

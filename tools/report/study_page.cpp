@@ -1,0 +1,231 @@
+#include "tools/report/study_page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "sim/core/text.h"
+#include "tools/report/chart.h"
+#include "tools/report/html.h"
+#include "tools/study/digest.h"
+
+namespace crowdsim::report {
+namespace {
+
+using study::Json;
+using study::Outcome;
+using study::Series;
+
+constexpr size_t kMostRows = 500;
+
+std::vector<study::Job> jobs_in(const Json& head) {
+  std::vector<study::Job> jobs;
+  for (const Json& series : head.value("series", Json::array())) {
+    const auto first = series.get<study::Job>();
+    const size_t runs = std::min(series.at("runs").get<size_t>(), 2 * study::kMostRuns);
+    std::ranges::move(study::jobs_for({first.choice}, first.seed, runs), std::back_inserter(jobs));
+  }
+  return jobs;
+}
+
+/// At most `most`, evenly spread.
+template <class T>
+std::vector<T> some_of(const std::vector<T>& all, size_t most) {
+  if (all.size() <= most) return all;
+  std::vector<T> some(most);
+  for (size_t i = 0; i < most; ++i) some[i] = all[i * (all.size() - 1) / (most - 1)];
+  return some;
+}
+
+Trace clearance_trace(const Series& series) {
+  Trace trace{study::label_of(series.choice), {}};
+  for (size_t part = 0; part <= study::kCurveParts; ++part) {
+    std::vector<double> times;
+    for (const Outcome* run : series.runs) {
+      if (!run->hash.empty()) times.push_back(part < run->curve.size() ? run->curve[part] : HUGE_VAL);
+    }
+    std::ranges::sort(times);
+    const auto at = [&](double share) {
+      return Position{study::quantile_of(times, share), 100 - 100.0 * static_cast<double>(part) / study::kCurveParts};
+    };
+    if (std::isfinite(at(0.5).x)) trace.points.push_back(at(0.5));
+    if (!std::isfinite(at(0.95).x)) continue;
+    trace.band.insert(trace.band.begin(), at(0.05));
+    trace.band.push_back(at(0.95));
+  }
+  return trace;
+}
+
+std::string histogram(const std::vector<double>& times) {
+  if (times.size() < 2) return "";
+  const double width = round_above(std::max((times.back() - times.front()) / (3 * std::cbrt(times.size())), 0.05));
+  Trace bars{"", {}, {}, Trace::Form::kBars};
+  const auto before = [&](double time) {
+    return static_cast<double>(std::ranges::lower_bound(times, time) - times.begin());
+  };
+  for (auto bin = static_cast<int64_t>(times.front() / width);
+       bars.points.empty() || bars.points.back().x <= times.back(); ++bin) {
+    const double from = static_cast<double>(bin) * width;
+    bars.points.push_back({from, before(static_cast<double>(bin + 1) * width) - before(from)});
+  }
+  return figure(drawn({"Time to clear (s)", "Runs", {bars}}), "How the time to clear is spread over the seeds.");
+}
+
+/// The mean of a result along one range, with a trace for each choice of the others.
+std::string response(const std::vector<Series>& all, const std::string& name, const std::string& result) {
+  std::map<study::Choice, std::map<double, study::Estimate>> lines;
+  for (const Series& series : all) {
+    const std::vector<double> values = series.values(result);
+    study::Choice others = series.choice;
+    if (values.size() == series.runs.size() && others.erase(name) > 0)
+      lines[others].emplace(series.choice.at(name), study::mean_of(values));
+  }
+  Chart chart{name, "Mean " + result, {}, false};
+  for (const auto& [others, means] : lines) {
+    if (means.size() < 2) continue;
+    Trace& trace = chart.traces.emplace_back(Trace{study::label_of(others), {}, {}, Trace::Form::kDots});
+    for (const auto& [x, mean] : means) {
+      trace.points.push_back({x, mean.value});
+      if (std::isnan(mean.low)) continue;
+      trace.band.insert(trace.band.begin(), {x, mean.low});
+      trace.band.push_back({x, mean.high});
+    }
+  }
+  chart.traces = some_of(chart.traces, kMostTraces);
+  return chart.traces.empty()
+             ? ""
+             : figure(drawn(chart), "With its 95 % confidence interval, where every run gave a result.");
+}
+
+std::string times_table(const std::vector<Series>& all) {
+  std::vector<std::vector<std::string>> rows{
+      {"", "Cleared", "Mean (s)", "Median (s)", "95th percentile (s)", "Longest (s)"}};
+  for (const Series& series : some_of(all, kMostRows)) {
+    const std::vector<double> times = series.values(study::kClearTime);
+    const std::string seeds =
+        fmt::format("seeds {} to {}", series.runs.front()->job.seed, series.runs.back()->job.seed);
+    rows.push_back({series.choice.empty() ? seeds : fmt::format("{}; {}", study::label_of(series.choice), seeds),
+                    fmt::format("{} of {}", times.size(), series.runs.size()),
+                    study::estimate_text(study::mean_of(times)), study::estimate_text(study::percentile_of(times, 0.5)),
+                    study::estimate_text(study::percentile_of(times, 0.95)),
+                    study::estimate_text({study::quantile_of(times, 1)})});
+  }
+  return table(rows) + element("p", fmt::format("The figures are of the runs that cleared, with 95 % confidence "
+                                                "intervals in brackets; '?' needs more runs.{}",
+                                                all.size() > kMostRows ? " summary.csv has all rows." : ""));
+}
+
+std::string trouble_section(const std::vector<Series>& all) {
+  std::vector<std::vector<std::string>> rows;
+  for (const Series& series : all) {
+    for (const Outcome* run : series.runs) {
+      if (run->status >= Outcome::Status::kStalled)
+        rows.push_back({std::to_string(run->job.seed), study::label_of(series.choice), run->status_name(), run->error});
+    }
+  }
+  if (rows.empty()) return "";
+  const std::string title = fmt::format("{} went wrong", count_of(rows.size(), "run"));
+  rows = some_of(rows, 20);
+  rows.insert(rows.begin(), {"Seed", "With", "Status", "Cause"});
+  return element("h2", title) + table(rows);
+}
+
+std::string optimum_section(const Json& optimum) {
+  const auto estimate = [&](const char* key) {
+    const auto part = [&](const char* name) {
+      return optimum.at(key).at(name).is_null() ? NAN : optimum.at(key).at(name).get<double>();
+    };
+    return study::estimate_text({part("mean"), part("low"), part("high")});
+  };
+  return key_figures({{study::label_of(optimum.at("best")), "is the best found"},
+                      {estimate("result"), optimum.at("minimise").get<std::string>() + " on fresh seeds"},
+                      {estimate("change"), "change from " + study::label_of(optimum.at("start"))}}) +
+         element("p", fmt::format("Verdict on fresh seeds: {}.", optimum.at("verdict").get<std::string>()));
+}
+
+std::string overview(const std::vector<Series>& all, size_t wanted) {
+  Series every;
+  for (const Series& series : all) every.runs.insert(every.runs.end(), series.runs.begin(), series.runs.end());
+  const std::vector<double> times = every.values(study::kClearTime);
+  std::vector<std::pair<std::string, std::string>> keys{
+      {with_commas(every.runs.size()), every.runs.size() < wanted ? "runs done, of " + with_commas(wanted) : "runs"},
+      {with_commas(times.size()), "cleared"}};
+  if (!times.empty()) keys.emplace_back(fmt::format("{:.1f} to {:.1f} s", times.front(), times.back()), "to clear");
+  if (all.size() == 1 && !times.empty())
+    keys.emplace_back(study::estimate_text(study::mean_of(times), " s"), "on average");
+  return key_figures(keys);
+}
+
+/// One that stalled, or else the one that took longest. Null if none ran.
+const Outcome* worst_run(const std::vector<Series>& all) {
+  const auto badness = [](const Outcome* run) {
+    return std::tuple{run->status, run->result("time_s"), run->result("remaining")};
+  };
+  const Outcome* worst = nullptr;
+  for (const Series& series : all) {
+    for (const Outcome* run : series.runs) {
+      if (!run->hash.empty() && (worst == nullptr || badness(run) > badness(worst))) worst = run;
+    }
+  }
+  return worst;
+}
+
+std::string study_command(const Json& head, const study::Recipe& recipe) {
+  std::string command = fmt::format("crowdsim {} {} --runs {}", study::shell_word(head.at("command")),
+                                    recipe.arguments(), head.at("runs").get<size_t>());
+  for (const Json& range : head.at("vary")) command += fmt::format(" --vary {}", study::shell_word(range));
+  if (head.contains("minimise")) command += fmt::format(" --minimise {}", study::shell_word(head.at("minimise")));
+  return command + " --out again";
+}
+
+}  // namespace
+
+std::string study_page(Rerun rerun, const Json& head) {
+  const study::Recipe recipe = study::load_recipe(rerun.folder, head.at("repeat"));
+  const study::Outcomes outcomes = study::read_journal(rerun.folder / study::kJournalFile);
+  const std::vector<study::Job> jobs = jobs_in(head);
+  const std::vector<Series> all = study::series_of(jobs, outcomes);
+  if (all.empty())
+    throw InputError(rerun.folder.string(), "no run of this study has ended yet; repeat its command to go on");
+  // An optimisation ends with the start and then the winner, on fresh seeds.
+  const bool optimised = head.contains("optimum") && all.size() > 1;
+  const bool moved = optimised && head["optimum"].at("best") != head["optimum"].at("start");
+  const std::vector<Series> shown =
+      optimised ? std::vector(all.end() - (moved ? 2 : 1), all.end()) : some_of(all, kMostTraces);
+
+  std::string html = optimised ? optimum_section(head["optimum"]) : overview(all, jobs.size());
+  Chart clearance{"Time (s)", "Not yet arrived (%)"};
+  for (const Series& series : shown) clearance.traces.push_back(clearance_trace(series));
+  html += element("h2", "Clearance") + figure(drawn(clearance),
+                                              "The median time at which each share had arrived, within the band from "
+                                              "the 5th to the 95th percentile of the runs.");
+  if (all.size() == 1) html += histogram(all.front().values(study::kClearTime));
+  for (const auto& [name, value] : all.front().choice)
+    html += response(all, name, head.value("minimise", study::kClearTime));
+  html += times_table(all) + trouble_section(all);
+
+  std::vector<std::pair<std::string, std::string>> commands{
+      {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, recipe)}};
+  if (const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all)) {
+    study::Recipe one{recipe.scenario, worst->job.applied_to(recipe.overrides), recipe.until};
+    rerun.stalled = worst->status == Outcome::Status::kStalled;
+    const RunSections run = run_sections(rerun, one, worst->result("time_s"), worst->hash);
+    html +=
+        element("h2", optimised ? "The winner's slowest run" : "The slowest run") +
+        element("p", fmt::format("The maps, jams and flows below are those of seed {}{}{}, which ended after {:.2f} s.",
+                                 worst->job.seed, worst->job.choice.empty() ? "" : " with ",
+                                 study::label_of(worst->job.choice), worst->result("time_s"))) +
+        run.check + run.details;
+    commands.emplace_back(fmt::format("The run shown above, which ends with the state hash {}.", worst->hash),
+                          fmt::format("crowdsim run {} --out one", one.arguments()));
+  }
+  const auto backends = head.value("backends", std::vector<std::string>{});
+  return page(fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
+                          head.at("command").get<std::string>()),
+              html + repeat_section(
+                         recipe, commands,
+                         {{"crowdsim", "Last ran on"}, {head.at("version").get<std::string>(), listed(backends, 4)}}));
+}
+
+}  // namespace crowdsim::report

@@ -1,0 +1,53 @@
+#pragma once
+#include "crowdsim/simulation.h"
+#include "tools/study/range.h"
+#include "tools/study/recipe.h"
+
+namespace crowdsim::study {
+
+/// One run of a study.
+struct Job {
+  Choice choice;
+  uint64_t seed = 0;
+
+  bool operator<(const Job& other) const { return std::tie(choice, seed) < std::tie(other.choice, other.seed); }
+  /// `overrides`, with its seed and its choice.
+  [[nodiscard]] Overrides applied_to(Overrides overrides) const;
+};
+
+/// For each choice, `runs` seeds from `first_seed` on.
+std::vector<Job> jobs_for(const std::vector<Choice>& choices, uint64_t first_seed, size_t runs);
+
+inline constexpr const char* kClearTime = "clear_time_s";
+/// A curve has so many parts.
+inline constexpr size_t kCurveParts = 50;
+
+struct Outcome {
+  enum class Status { kCleared, kUntil, kStalled, kRefused, kFailed };
+
+  Job job;
+  Status status = Status::kFailed;
+  std::string error{};
+  std::string hash{};
+  std::vector<std::pair<std::string, double>> results{};  ///< By column; NaN for none.
+  std::vector<double> curve{};  ///< The times by which 0, 1, 2 and so on parts of all people had arrived.
+
+  /// NaN if it has none of that name.
+  [[nodiscard]] double result(const std::string& name) const;
+  [[nodiscard]] const char* status_name() const;
+};
+
+/// Of a run that has ended.
+Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled);
+
+// NOLINTBEGIN(misc-use-internal-linkage): nlohmann/json looks for these
+void to_json(Json& json, const Job& job);
+void from_json(const Json& json, Job& job);
+void to_json(Json& json, const Outcome& outcome);
+void from_json(const Json& json, Outcome& outcome);
+// NOLINTEND(misc-use-internal-linkage)
+
+/// On one line. Bytes that are no UTF-8, as a file's name may have, are replaced.
+std::string text_of(const Json& json);
+
+}  // namespace crowdsim::study

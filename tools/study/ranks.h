@@ -1,0 +1,38 @@
+#pragma once
+#include <list>
+#include <optional>
+#include <string>
+
+namespace crowdsim::study {
+
+/// The processes that mpirun or srun started; this one alone otherwise. Only the thread that made it may use it.
+class Ranks {
+ public:
+  struct Letter {
+    int rank;
+    std::string text;
+  };
+
+  /// Throws InputError if there are several, and this program was built without MPI.
+  Ranks();
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  /// Waits until its letters have been taken.
+  ~Ranks();
+
+  /// Neither waits.
+  void send(const Letter& letter);
+  std::optional<Letter> receive();
+
+  int own = 0;
+  int count = 1;
+  int own_here = 0;  ///< Among those on this machine.
+  int count_here = 1;
+
+ private:
+  struct Sending;
+  bool joined_ = false;
+  std::list<Sending> sendings_;
+};
+
+}  // namespace crowdsim::study
