@@ -32,3 +32,9 @@ def test_simd_objects_share_no_code(build):
         symbols = subprocess.check_output(["nm", "--defined-only", "--extern-only", "--demangle", file], text=True)
         code = [line for line in symbols.splitlines() if line.split()[1] in "TW"]
         assert len(code) == (file.name != "sweeps.cpp.o"), code
+
+
+def test_the_public_headers_and_the_binding_need_nothing_inside(root):
+    found = [name for folder in ("sim/include", "tools/binding") for _, name in includes(root / folder)]
+    assert "crowdsim/simulation.h" in found
+    assert [name for name in found if "." in name and not name.startswith(("crowdsim/", "nanobind/"))] == []

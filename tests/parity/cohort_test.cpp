@@ -3,6 +3,7 @@
 #include "sim/api/inside.h"
 #include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
+#include "sim/world/world.h"
 
 namespace crowdsim::test {
 namespace {
@@ -11,7 +12,9 @@ using Ending = std::pair<uint64_t, Readings>;
 
 Ending ending_of(Simulation simulation, int steps) {
   simulation.step(steps / 2);
-  simulation.send({{1, simulation.people().back().position}, {2, simulation.people().front().position}});
+  const Person person = simulation.people().at(0);
+  simulation.step(60);
+  if (world_of(simulation).plan.floors() == 1) simulation.send({{person.id, person.position}});
   simulation.step(steps / 2);
   return {simulation.state_hash(), backend_of(simulation).readings()};
 }

@@ -60,6 +60,7 @@ bool goes_on(const StudyOptions& options, const Json& head) {
                                   {"repeat", "another scenario or other flags"}}) {
     if (stored.value(key, Json()) != now.value(key, Json())) refuse(what);
   }
+  if (stored.contains("optimum") && stored.value("minimise", Json()) != now.value("minimise", Json())) refuse("another --minimise");
   if (stored.value("runs", Json()) > now["runs"]) refuse(fmt::format("--runs {}", stored["runs"].dump()));
   if (stored.value("version", Json()) != now["version"])
     print_warnings({fmt::format("the runs so far were made by crowdsim {}", stored.value("version", Json()).dump())});

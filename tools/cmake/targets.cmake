@@ -25,6 +25,9 @@ if(CROWDSIM_SANITIZE)
   else()
     list(APPEND sanitize -O1)
   endif()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND sanitize -mfma) # the same bits as the C library's fmaf(), in far less time
+  endif()
   target_compile_options(crowdsim_options INTERFACE
     "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CROWDSIM_UNSANITIZED>>>>:${sanitize}>")
   target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
