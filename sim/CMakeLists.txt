@@ -32,8 +32,8 @@ add_library(crowdsim_sim STATIC
   step/director.cpp step/guide.cpp step/hazards.cpp step/router.cpp step/scenery.cpp step/state.cpp
   world/distribution.cpp world/doors.cpp world/geos.cpp world/join_index.cpp world/levels.cpp world/neighbour_grid.cpp
   world/parties.cpp world/placement.cpp world/plan.cpp world/population.cpp world/reach.cpp world/region.cpp
-  world/seam.cpp world/shape.cpp world/shape_reader.cpp world/succession.cpp world/traits.cpp world/wall_index.cpp
-  world/wkt_text.cpp world/world.cpp)
+  world/seam.cpp world/shape.cpp world/shape_reader.cpp world/succession.cpp world/traits.cpp world/vetting.cpp
+  world/wall_index.cpp world/wkt_text.cpp world/world.cpp)
 target_link_libraries(crowdsim_sim
   PUBLIC crowdsim_options
   PRIVATE fmt::fmt GEOS::geos_c hwy::hwy JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb

@@ -46,6 +46,7 @@ struct Parts {
   Model model;
   Compute compute;
   World world;
+  size_t scenario_doors = world.doors.names.size();  ///< The rest were added.
   BackendMaker make_backend;
   std::optional<Mirror> mirror;  ///< Before the back end, which reads it.
   std::optional<void*> stream;

@@ -151,6 +151,11 @@ void Simulation::limit_flow(const std::string& door, double max_flow) {
 void Simulation::add_obstacle(const std::string& name, const std::string& wkt, uint32_t floor) {
   if (name.empty()) throw InputError("an obstacle needs a name");
   Doors doors = parts_->world.doors;
+  const auto known = static_cast<size_t>(std::ranges::find(doors.names, name) - doors.names.begin());
+  if (known < doors.names.size() && known >= parts_->scenario_doors && !parts_->backend->scenery().shut()[known]) {
+    move_obstacle(name, wkt, floor);
+    return set_door(name, false);
+  }
   doors.add(obstacle(*parts_, name, wkt, floor), parts_->world.plan);
   parts_->replace_doors(std::move(doors));
 }

@@ -20,6 +20,8 @@ inline constexpr size_t kMostJsonValues = 8'000'000;
 inline constexpr double kLargestCoordinate = 1e9;
 /// Of a plan, in metres.
 inline constexpr double kLargestExtent = 30'000;
+/// The latest time that a scenario may name, in seconds: steps are counted in 32 bits.
+inline constexpr double kLatestTime = 1e7;
 /// Batches and events, with their repeats.
 inline constexpr size_t kMostScheduled = 2'000'000;
 

@@ -41,13 +41,43 @@ struct alignas(64) Transposed {
   }
 };
 
+/// Lists the candidates that any lane feels, and then meets those. That drops a quarter of them with no branch to
+/// mispredict, and shortens the chain of dependent instructions that bounds the law's loop.
+template <class L, class Self, class I, class Sums, class ForEach>
+CROWDSIM_SHARED void meet_candidates(const L& law, const Self& self, I x, I y, Sums& sums, const ForEach& for_each) {
+  using F = decltype(to_float(x));
+  constexpr int kListed = 128;
+  const F range(range_square(law));
+  const Body* listed[kListed];  // NOLINT(modernize-avoid-c-arrays)
+  F squares[kListed];           // NOLINT(modernize-avoid-c-arrays)
+  int count = 0;
+  const auto in_lanes = [](const Body& body) { return BodyOf<I>{I(body.x), I(body.y), I(body.motion), I(body.shape)}; };
+  const auto meet_listed = [&] {
+    for (int i = 0; i < count; ++i) {
+      const BodyOf<I> other = in_lanes(*listed[i]);
+      Offset<F> to = offset_to(other, x, y, range);
+      to.square = squares[i];
+      to.in_range = within_range(to.square, range);
+      law.meet(self, to, other, sums);
+    }
+    count = 0;
+  };
+  for_each([&](const Body& body) {
+    const F square = offset_to(in_lanes(body), x, y, range).square;
+    listed[count] = &body;
+    squares[count] = square;
+    count += any(square < range) ? 1 : 0;
+    if (count == kListed) meet_listed();
+  });
+  meet_listed();
+}
+
 template <class F, class L>
 CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
   using I = IntOf<F>;
   constexpr int kLanes = sizeof(F) / 4;
   const L law = shared_law;  // a copy that no store can alias
   const SortedCrowd crowd = batch.crowd;
-  const F range(range_square(law));
   Walker walkers[kLanes];  // NOLINT(modernize-avoid-c-arrays)
   JoinList joins[kLanes];  // NOLINT(modernize-avoid-c-arrays)
   Transposed<Body, kLanes> own{};
@@ -57,7 +87,6 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     const int people = lesser(kLanes, batch.end - first);  // spare lanes repeat old work, which nobody reads
     const Body* bodies = crowd.bodies + first;
     for (int lane = 0; lane < people; ++lane) {
-      // Built in place: copying a fresh struct in wide loads would stall on its narrow stores.
       new (walkers + lane) Walker(sense(batch.view, bodies[lane], batch.minds[first + lane], batch.step));
       joins[lane] = batch.view.joins.near(position_of(bodies[lane]));
       take_slope(joins[lane], walkers[lane]);
@@ -68,14 +97,12 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     const auto self = __builtin_bit_cast(typename L::template Self<F>, selves.words);
     typename L::template Sums<F> sums{};
     const auto meet_near = [&](const Body& low, const Body& high, const auto& wanted) {
-      const auto x = __builtin_bit_cast(I, own.words[0]);
-      const auto y = __builtin_bit_cast(I, own.words[1]);
-      crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(high), [&](const Body& body) {
-        if (!wanted(body)) return;
-        const BodyOf<I> other{I(body.x), I(body.y), I(body.motion), I(body.shape)};
-        const Offset<F> to = offset_to(other, x, y, range);
-        if (kLanes > 1 || any(to.in_range)) law.meet(self, to, other, sums);
-      });
+      meet_candidates(law, self, __builtin_bit_cast(I, own.words[0]), __builtin_bit_cast(I, own.words[1]), sums,
+                      [&](const auto& offer) {
+                        crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(high), [&](const Body& body) {
+                          if (wanted(body)) offer(body);
+                        });
+                      });
     };
     meet_near(bodies[0], bodies[people - 1], [](const Body&) { return true; });
     // Then, one by one, those who have neighbours across a seam or a join, while the other lanes stand at x = 0, which

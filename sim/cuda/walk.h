@@ -27,7 +27,8 @@ struct Spot {
   }
 };
 
-/// `meet_staged(meet)` calls meet(body) for each candidate, or returns false to have them read from global memory.
+/// `meet_staged(meet)` calls meet(offset, body) for each neighbour, or returns false to have them read from global
+/// memory.
 template <bool kStairs, class L, class MeetStaged>
 __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const SortedCrowd& crowd, const StepView& view,
                                          const L& law, uint32_t slot, const Body& body, const Mind& mind, Walker walker,
@@ -39,13 +40,14 @@ __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const Sorted
   const float range = range_square(law);
   typename L::template Sums<float> sums{};
   Body from = body;
-  const auto meet = [&](const Body other) { law.meet(self, offset_to(other, from.x, from.y, range), other, sums); };
+  const auto meet_at = [&](const Offset<float>& to, const Body& other) { law.meet(self, to, other, sums); };
+  const auto meet = [&](const Body other) { meet_at(offset_to(other, from.x, from.y, range), other); };
   const auto meet_directly = [&](const auto& visit) {
     const Spot spot(crowd.grid, from);
 #pragma unroll 1
     for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
   };
-  if (!meet_staged(meet)) meet_directly(meet);
+  if (!meet_staged(meet_at)) meet_directly(meet);
   for_each_image(view.seam, joins, p, law.range(), [&](const Image& image) {
     from = {image.at.x, image.at.y, 0, 0};
     meet_directly([&](const Body other) {

@@ -304,14 +304,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const Overr
                      "ramp",    "escalator", "source", "place", "counter", "gate",     "event",    "state",
                      "journey", "hazard",    "alarm",  "wall",  "ground",  "variables"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
-  Settings parameters;
-  for (const auto& [name, value] : overrides.parameters) {
-    if (const auto parameter = parameter_meant(document, name)) {
-      parameters[*parameter] = value;
-    } else {
-      apply_setting(document, name, value);
-    }
-  }
+  const Settings parameters = apply_settings(document, overrides.parameters);
   fill_in_formulas(document);
 
   Scenario scenario;

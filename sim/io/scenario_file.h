@@ -3,12 +3,11 @@
 #include <string_view>
 
 #include "crowdsim/scenario.h"
+#include "sim/core/limits.h"
 
 namespace crowdsim {
 
 inline constexpr uint64_t kScenarioVersion = 1;
-/// The latest time that a scenario may name, in seconds: steps are counted in 32 bits.
-inline constexpr double kLatestTime = 1e7;
 
 /// `file` names the text in messages, and other files are found beside it. Of the overrides, the model and the
 /// parameters apply. Throws InputError.

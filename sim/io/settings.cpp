@@ -119,6 +119,19 @@ SettingHome apply_setting(toml::table& root, const std::string& name, double val
   return path.home();
 }
 
+Settings apply_settings(toml::table& root, const Settings& settings) {
+  Settings parameters;
+  for (const auto& [name, value] : settings) {
+    const std::optional<std::string> parameter = parameter_meant(root, name);
+    // What has been set has no place in the file.
+    const toml::node* before = parameter ? nullptr : SettingPath(root, name).found();
+    if (parameter ? !parameters.emplace(*parameter, value).second : before != nullptr && !before->source().path)
+      throw InputError(in_quotes(name), "this is also set under another name");
+    if (!parameter) apply_setting(root, name, value);
+  }
+  return parameters;
+}
+
 std::optional<double> value_of_setting(toml::table root, const std::string& name) {
   const toml::node* found = SettingPath(root, name).found();
   return found == nullptr ? std::nullopt : found->value<double>();

@@ -21,6 +21,8 @@ struct SettingHome {
 std::optional<std::string> parameter_meant(const toml::table& root, const std::string& name);
 /// For the other names. Throws InputError.
 SettingHome apply_setting(toml::table& root, const std::string& name, double value);
+/// Applies those, and returns the parameters. Throws InputError, also if two names mean the same.
+Settings apply_settings(toml::table& root, const Settings& settings);
 /// What the file states, if it does. Throws InputError.
 std::optional<double> value_of_setting(toml::table root, const std::string& name);
 

@@ -116,7 +116,9 @@ CROWDSIM_SHARED bool follow_wish(const StepView& view, const Body& body, const M
 
 CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
   const Point p = position_of(body);
-  const NearWalls walls = near_walls(view.walls, p);
+  // Filled in place: copying a fresh struct in wide loads would stall a CPU on its narrow stores.
+  Walker walker{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
+  const NearWalls& walls = walker.walls;
   float speed = to_float(mind.speed) * kVelocityUnit;
   if (view.routes.paces != nullptr) speed = lesser(speed * view.routes.pace(p), float{kHighestSpeed});
   const Errand* errand = errand_of(view, mind);
@@ -137,15 +139,13 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
     speed = kHurry;
     stands = false;
   }
-  return {velocity_of(body),
-          stands ? Vec{} : way.direction,
-          stands ? 0 : speed,
-          radius_of(body),
-          rank_of(errand == nullptr ? mind.goal : mind.id),
-          walls,
-          way.near_exit && (steered || !waiting),
-          (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
-              (way.turned_back ? kTurnedBack : body.shape & kTurnedBack)};
+  walker.heading = stands ? Vec{} : way.direction;
+  walker.speed = stands ? 0 : speed;
+  walker.rank = rank_of(errand == nullptr ? mind.goal : mind.id);
+  walker.near_exit = way.near_exit && (steered || !waiting);
+  walker.flags = (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
+                 (way.turned_back ? kTurnedBack : body.shape & kTurnedBack);
+  return walker;
 }
 
 }  // namespace crowdsim

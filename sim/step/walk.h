@@ -15,11 +15,16 @@ CROWDSIM_SHARED float range_square(const L& law) {
 
 /// Nobody meets themselves. Two people on exactly one spot part by the rounding noise of `advance`.
 template <class F>
+CROWDSIM_SHARED auto within_range(F square, F range_square) {
+  return both(F(0.F) < square, square < range_square);
+}
+
+template <class F>
 CROWDSIM_SHARED Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, IntOf<F> y, F range_square) {
   const F dx = to_float(other.x - x);
   const F dy = to_float(other.y - y);
   const F square = mul_add(dx, dx, dy * dy);
-  return {dx, dy, square, both(F(0.F) < square, square < range_square)};
+  return {dx, dy, square, within_range(square, range_square)};
 }
 
 /// Where to stand in order to be among the neighbours across a seam or a join.

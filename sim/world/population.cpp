@@ -1,6 +1,7 @@
 #include "sim/world/population.h"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <numeric>
@@ -25,10 +26,15 @@ class Stranded {
  public:
   Stranded(const World& world, const Group& group) : world_(world), group_(group) {}
 
+  [[nodiscard]] bool has_route(const Body& body, const Mind& mind) const {
+    const Point p = position_of(body);
+    return !group_.traits.out_of_reach(world_.navigation, p) && world_.navigation.reaches(mind.goal, p);
+  }
+
   void check(const Body& body, const Mind& mind) {
+    if (has_route(body, mind)) return;
     const Point p = position_of(body);
     const std::optional<uint16_t> later = group_.traits.out_of_reach(world_.navigation, p);
-    if (!later && world_.navigation.reaches(mind.goal, p)) return;
     if (later && count_ == 0) goal_ = name_of(world_.goals.keys()[*later]);
     ++count_;
     const bool apart = std::ranges::all_of(spots_, [&](Point other) { return length(other - p) > 5; });
@@ -69,21 +75,27 @@ std::pair<Body, Mind> member(const World& world, const Traits& traits, uint32_t 
   return person;
 }
 
-/// The same for someone whose time comes at `step`, and who may have to wait from then on.
-std::pair<Body, Mind> first_member(World& world, const Group& group, uint32_t id, Point p, uint32_t step,
-                                   const ListedPerson& listed = {}) {
-  auto person = member(world, group.traits, id, p, listed);
+/// Gives someone whose time comes at `step` their machine, and their wait from then on.
+void prepare(World& world, const Group& group, Body& body, const Mind& mind, uint32_t step,
+             const ListedPerson& listed = {}) {
+  const uint32_t id = mind.id;
   if (world.script.active()) {
     std::vector<Conduct>& conducts = world.start.behaviour.conducts;
     if (id >= conducts.size()) conducts.resize(id + 1);
-    conducts[id] = world.script.conduct_for(group.traits, person.first, person.second);
+    conducts[id] = world.script.conduct_for(group.traits, body, mind);
   }
   const uint32_t wait = step_at(group.traits.premovement(party_of(world, id).first, listed));
   world.last_due = std::max(world.last_due, step + wait);
-  if (wait == 0) return person;
+  if (wait == 0) return;
   if (id >= world.start_steps.size()) world.start_steps.resize(id + 1);
   world.start_steps[id] = step + wait;
-  person.first.shape |= kWaiting;
+  body.shape |= kWaiting;
+}
+
+std::pair<Body, Mind> first_member(World& world, const Group& group, uint32_t id, Point p, uint32_t step,
+                                   const ListedPerson& listed = {}) {
+  auto person = member(world, group.traits, id, p, listed);
+  prepare(world, group, person.first, person.second, step, listed);
   return person;
 }
 
@@ -136,8 +148,10 @@ std::vector<Point> spots_for(World& world, const Group& group, const Region& are
   PlacementRequest request{area, group.traits.largest_radius(), count, combine(world.seed, id)};
   std::vector<Point> spots = place(world.plan, walls, request, present);
   const auto can_leave = [&](Point p) { return group.traits.can_leave(world.navigation, p); };
-  const auto nook = std::ranges::find_if_not(spots, can_leave);
-  const auto in_nooks = static_cast<double>(std::count_if(nook, spots.end(), std::not_fn(can_leave)));
+  std::vector<uint8_t> in_nook(spots.size());
+  tbb::parallel_for(size_t{0}, spots.size(), [&](size_t i) { in_nook[i] = can_leave(spots[i]) ? 0 : 1; });
+  const auto nook = spots.begin() + (std::ranges::find(in_nook, 1) - in_nook.begin());
+  const auto in_nooks = static_cast<double>(std::ranges::count(in_nook, 1));
   if (in_nooks > 0 && in_nooks <= kNookShare * static_cast<double>(spots.size())) {
     world.warnings.push_back(
         fmt::format("{}: {} cannot reach its goal from a small part of its area, at {}; nobody is placed there",
@@ -193,9 +207,19 @@ void fill_area(World& world, const Group& group, const Region& area, const Crowd
     spots = side_by_side(spots, {parties, parties + static_cast<ptrdiff_t>(group.count)}, world.seed);
   }
   Stranded stranded(world, group);
-  for (const Point spot : spots) {
-    add(world.start, first_member(world, group, id++, spot, 0));
-    stranded.check(world.start.bodies.back(), world.start.minds.back());
+  const size_t first = world.start.bodies.size();
+  world.start.bodies.resize(first + spots.size());
+  world.start.minds.resize(first + spots.size());
+  Body* bodies = world.start.bodies.data() + first;
+  Mind* minds = world.start.minds.data() + first;
+  std::vector<uint8_t> routed(spots.size());
+  tbb::parallel_for(size_t{0}, spots.size(), [&](size_t i) {
+    std::tie(bodies[i], minds[i]) = member(world, group.traits, id + static_cast<uint32_t>(i), spots[i], {});
+    routed[i] = stranded.has_route(bodies[i], minds[i]) ? 1 : 0;
+  });
+  for (size_t i = 0; i < spots.size(); ++i) {
+    prepare(world, group, bodies[i], minds[i], 0);
+    if (routed[i] == 0) stranded.check(bodies[i], minds[i]);
   }
   stranded.refuse();
 }

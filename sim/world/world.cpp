@@ -11,6 +11,7 @@
 #include "sim/scenes/scenes.h"
 #include "sim/world/placement.h"
 #include "sim/world/population.h"
+#include "sim/world/vetting.h"
 
 namespace crowdsim {
 namespace {
@@ -33,6 +34,7 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
 
 /// Names come first, because their faults explain those of the plan.
 Plan plan_of(const Scenario& scenario) {
+  vet(scenario);
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
   require_unique_names("exit", scenario.exits);
   require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters,

@@ -87,6 +87,7 @@ def test_arrays_are_live_and_outlast_growth_and_the_simulation():
 @pytest.mark.parametrize("call", [lambda s: s.step(10**9), lambda s: s.run(10**6, fps=0)])
 def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it(call):
     simulation = cs.Simulation("plaza", agents=2000)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     seen = []
 
     def interrupt():
@@ -112,7 +113,8 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it(call):
         (lambda: cs.Simulation(room(), backend="gpu"), "'backend'"),
         (lambda: cs.Simulation("plaza", agents=9).run(), "never arrive"),
         (lambda: crowded().run(fps=25), "'fps'"),
-        (lambda: crowded().step(-1), "steps"),
+        (lambda: crowded().step(1.5), "'count'"),
+        (lambda: crowded().can_see((1, 1), (2, 2), floor=-1), "'floor'"),
         (lambda: crowded().add_people([(1, 2, 3)]), r"\(1, 3\)"),
         (lambda: crowded().add_people([(9.5, 5)]), "outside"),
         (lambda: crowded().steer([1, 2, 3], [(1, 0), (0, 1)]), "'velocities'"),

@@ -39,6 +39,21 @@ TEST_CASE("a refused batch adds nobody") {
   CHECK(simulation.statistics().spawned == 0);
 }
 
+TEST_CASE("a scenario that a program fills in is checked as a file is") {
+  const auto message = [](const std::function<void(Scenario&, Crowd&)>& spoil) {
+    Scenario scenario = plan_with_exit(rectangle(0, 0, 9, 9), rectangle(8, 0, 9, 9));
+    spoil(scenario, add_crowd(scenario, rectangle(1, 1, 5, 5), 3));
+    return refusal(scenario);
+  };
+  CHECK(message([](Scenario&, Crowd& c) { c.speed = Distribution::normal(1.3, 0.2, 1, 2); }) == "accepted");
+  check_mentions(message([](Scenario&, Crowd& c) { c.speed = Distribution{.mean = 1.3}; }), {"'speed'", "max"});
+  check_mentions(message([](Scenario&, Crowd& c) { c.radius = Distribution::uniform(-1, 0.2); }), {"'radius'", "-1"});
+  check_mentions(message([](Scenario&, Crowd& c) { c.direction = Position{}; }), {"'direction'"});
+  check_mentions(message([](Scenario&, Crowd& c) { c.density = NAN; }), {"'density'"});
+  check_mentions(message([](Scenario& s, Crowd&) { s.route_cell = 0.3; }), {"power of two"});
+  check_mentions(message([](Scenario& s, Crowd&) { s.counters.emplace_back(); }), {"counter", "'at'"});
+}
+
 TEST_CASE("it does not matter whether people are added one by one or together") {
   std::vector<Newcomer> all;
   for (int row = 0; row < 35; ++row) {
@@ -126,6 +141,10 @@ TEST_CASE("an obstacle that is moved frees its old place and blocks its new one"
   });
   CHECK(simulation.statistics().finished());
   CHECK(lowest < 4);
+  simulation.reset();
+  CHECK(simulation.can_see(looks) == std::vector<uint8_t>{1, 1});
+  simulation.add_obstacle("cart", rectangle(9, 0, 10, 6));
+  CHECK(simulation.can_see(looks) == std::vector<uint8_t>{0, 1});
 }
 
 }  // namespace crowdsim::test

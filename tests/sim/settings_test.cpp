@@ -19,7 +19,8 @@ to = [1, 4]
 area = "POLYGON ((0 0, 2 0, 2 2, 0 0))"
 count = "{30 * n}"
 speed = { mean = 1, sd = 0.1 }
-)toml", {.seed = {}, .agents = {}, .model = {}, .parameters = settings});
+)toml",
+                            {.seed = {}, .agents = {}, .model = {}, .parameters = settings});
 }
 
 }  // namespace
@@ -33,7 +34,12 @@ TEST_CASE("formulas follow the rules of arithmetic") {
 
 TEST_CASE("settings change variables, parameters and any number of a scenario") {
   CHECK(door_room({}).crowds[0].count == 3);
-  const Scenario changed = door_room({{"width", 3}, {"time_gap", 1}, {"model.lane", 0.2}, {"crowd.1.speed.mean", 1.5}, {"line.v1.2.to.y", 5}, {"crowd.1.premovement", 4}});
+  const Scenario changed = door_room({{"width", 3},
+                                      {"time_gap", 1},
+                                      {"model.lane", 0.2},
+                                      {"crowd.1.speed.mean", 1.5},
+                                      {"line.v1.2.to.y", 5},
+                                      {"crowd.1.premovement", 4}});
   CHECK(changed.walkable.value == "POLYGON ((0 0, 15 0, 15 5, 0 5, 0 0))");
   CHECK(changed.lines[0].from.y == 3);
   CHECK(changed.lines[0].to.y == 5);
@@ -50,6 +56,8 @@ TEST_CASE("a wrong setting is named") {
   check_mentions(message("n", 0.15), {"<scenario>:13", "whole number", "4.5"});
   check_mentions(message("door.1.max_flow", 1), {"no table 'door'"});
   check_mentions(message("line.1.to.z", 1), {"items 1 to 2"});
+  check_mentions(refusal([] { door_room({{"lane", 0.1}, {"model.lane", 0.2}}); }), {"another name"});
+  check_mentions(refusal([] { door_room({{"Width", 1}, {"variables.width", 2}}); }), {"another name"});
   check_mentions(message("widht", 1), {"did you mean 'width'"});
 }
 

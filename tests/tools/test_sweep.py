@@ -81,7 +81,7 @@ def test_a_rank_with_other_inputs_stops_the_sweep(crowdsim, door):
     done = mpirun(crowdsim, "-n", 1, *flags, ":", "-n", 1, *flags, "--agents", 3)
     assert (done.returncode, "rank 1 has another scenario" in done.stderr) == (2, True)
     done = mpirun(crowdsim, "-n", 1, *flags, ":", "-n", 1, crowdsim.program, "sweep", "gone.toml", "--out", "s")
-    assert (done.returncode, "rank 1: gone.toml" in done.stderr) == (2, True)
+    assert (done.returncode, "rank 1: cannot read gone.toml" in done.stderr) == (2, True)
 
 
 def test_refused_and_stalled_runs_are_recorded_and_the_rest_go_on(crowdsim, door):
@@ -172,3 +172,11 @@ def test_the_optimiser_names_an_unknown_result(crowdsim, door):
     flags = ("optimise", door, "--vary", "door=2,3", "--runs", 1, "--agents", 2, "--out", "best")
     assert "did you mean 'mean_arrival_s'" in crowdsim(*flags, "--minimise", "mean_arival_s", status=2).stderr
     crowdsim(*flags, "--minimise", "mean_arrival_s")
+
+
+def test_the_optimiser_does_not_win_by_trapping_people(crowdsim, door):
+    with (crowdsim.folder / door).open("a") as file:
+        file.write("[[door]]\nname = 'leaf'\nfrom = [8.5, 0]\nto = [8.5, 12]\ncloses = 30\n")
+    flags = ("--runs", 1, "--agents", 8, "--vary", "door.leaf.closes=3,30", "--minimise", "arrived")
+    crowdsim("optimise", door, *flags, "--out", "best")
+    assert crowdsim.json("best/study.json")["optimum"]["best"] == {"door.leaf.closes": 30}

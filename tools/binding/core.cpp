@@ -71,11 +71,23 @@ class Guarded {
     return call(simulation_);
   }
 
+  /// Other calls, also those of `watch`, get their turn while it is being called.
+  bool run(std::optional<double> until, const std::function<int(const Statistics&)>& watch) {
+    const nb::gil_scoped_release released;
+    std::unique_lock lock(mutex_);
+    return simulation_.run(until, [&](const Statistics& now) {
+      lock.unlock();
+      const int steps = watch(now);
+      lock.lock();
+      return steps;
+    });
+  }
+
   std::vector<std::string> exit_names;
 
  private:
   Simulation simulation_;
-  std::recursive_mutex mutex_;  ///< The watcher of run() calls back in.
+  std::mutex mutex_;
 };
 
 template <class Result, class... Arguments>
@@ -207,7 +219,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def("warnings", guarded(&Simulation::warnings))
       .def("gpu", guarded(&Simulation::gpu))
       .def("step", guarded(&Simulation::step))
-      .def("run", guarded(&Simulation::run), nb::arg().none(), nb::arg())
+      .def("run", &Guarded::run, nb::arg().none(), nb::arg())
       .def("set_stream",
            [](Guarded& self, uintptr_t stream) {
              guarded (&Simulation::set_stream)(self, std::bit_cast<void*>(stream));

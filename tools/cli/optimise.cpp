@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/core/text.h"
 #include "sim/io/settings.h"
 #include "sim/model/models.h"
@@ -57,12 +59,19 @@ class Optimiser {
         require_result(*run);
       }
       const std::vector<double> values = series.values(options_.minimise);
-      const bool whole = values.size() == options_.runs;
+      const bool whole =
+          std::ranges::none_of(series.runs, [&](const auto* run) { return std::isnan(result_of(*run)); });
       search_.learn(series.choice, whole ? study::mean_of(values).value : HUGE_VAL);
-      fmt::print(stderr, "{}: {}\n", study::label_of(series.choice),
-                 whole ? study::estimate_text(study::mean_of(values)) : "ruled out, since a run gave no result");
+      fmt::print(
+          stderr, "{}: {}\n", study::label_of(series.choice),
+          whole ? study::estimate_text(study::mean_of(values)) : "ruled out, since a run stalled or gave no result");
     }
     return true;
+  }
+
+  /// A stall must not pass for a good result.
+  [[nodiscard]] double result_of(const study::Outcome& run) const {
+    return run.status == study::Outcome::Status::kStalled ? NAN : run.result(options_.minimise);
   }
 
   void require_result(const study::Outcome& run) const {
@@ -81,16 +90,17 @@ class Optimiser {
     std::vector<double> results;
     std::vector<double> changes;
     for (size_t i = 0; i < runs; ++i) {
-      const double result = study_.outcomes().at({best, seed + i}).result(options_.minimise);
-      const double change = result - study_.outcomes().at({start_, seed + i}).result(options_.minimise);
+      const double result = result_of(study_.outcomes().at({best, seed + i}));
+      const double change = result - result_of(study_.outcomes().at({start_, seed + i}));
       if (!std::isnan(result)) results.push_back(result);
       if (!std::isnan(change)) changes.push_back(change);
     }
     const study::Estimate mean = study::mean_of(results);
     const study::Estimate change = study::mean_of(changes);
-    const bool confirmed = results.size() == runs && (changes.size() < runs || change.high < 0);
+    const bool confirmed = results.size() == runs && (changes.empty() || change.high < 0);
     const char* verdict = results.size() < runs ? "not confirmed: some of those runs gave no result"
                           : best == start_      ? "nothing better than the start was found"
+                          : changes.empty()     ? "confirmed: the start gave no result on these seeds"
                           : confirmed           ? "confirmed: it is better than the start"
                                                 : "not confirmed: the gain may be chance; try more --runs";
     fmt::print("best: {}\n{} on {}: {}\nchange from the start, {}: {}\n{}\n", study::label_of(best), options_.minimise,

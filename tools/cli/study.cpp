@@ -31,6 +31,8 @@ Preparation prepared(const engine::Setup& setup, const StudyOptions& options, co
   for (const auto& [name, value] : sample.front().choice) {
     if (setup.overrides.parameters.contains(name) || (name == "agents" && setup.overrides.agents))
       throw InputError("--vary", in_quotes(name) + " is also given a fixed value");
+    if (setup.overrides.agents && (name.ends_with(".count") || name.ends_with(".density")) && ranks.own == 0)
+      print_warnings({fmt::format("--agents fixes the total, so {} changes only the crowds' shares", in_quotes(name))});
   }
   made.head = {{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"command", plan.command},
                {"vary", options.vary},  {"runs", options.runs},        {"repeat", made.recipe.to_json()}};
@@ -56,11 +58,12 @@ bool goes_on(const StudyOptions& options, const Json& head) {
   const Json now = Json::parse(study::text_of(head));
   for (const auto& [key, what] : {std::pair{"command", "another command"},
                                   {"vary", "another --vary"},
-                                 
+
                                   {"repeat", "another scenario or other flags"}}) {
     if (stored.value(key, Json()) != now.value(key, Json())) refuse(what);
   }
-  if (stored.contains("optimum") && stored.value("minimise", Json()) != now.value("minimise", Json())) refuse("another --minimise");
+  if (stored.contains("optimum") && stored.value("minimise", Json()) != now.value("minimise", Json()))
+    refuse("another --minimise");
   if (stored.value("runs", Json()) > now["runs"]) refuse(fmt::format("--runs {}", stored["runs"].dump()));
   if (stored.value("version", Json()) != now["version"])
     print_warnings({fmt::format("the runs so far were made by crowdsim {}", stored.value("version", Json()).dump())});
@@ -114,6 +117,10 @@ bool Study::complete(const std::vector<Job>& jobs) {
     const auto found = outcomes().find(job);
     if (found == outcomes().end() || found->second.status == Outcome::Status::kFailed) waiting.push_back(job);
   }
+  if (!waiting.empty()) {
+    fs::remove(folder_ / kReportFile);
+    save_head();
+  }
   Progress progress;
   Stopwatch since_saved;
   double saving_ms = 0;
@@ -140,6 +147,10 @@ void Study::save() {
   const std::vector<std::string> varied = names_of(study::ranges_from(options_.vary, 1));
   write_whole(folder_ / study::kRunsFile, study::runs_table(varied, all));
   write_whole(folder_ / study::kDigestFile, study::digest_table(varied, all));
+  save_head();
+}
+
+void Study::save_head() {
   Json& listed = head_["series"] = Json::array();
   for (size_t i = 0; i < jobs_.size(); ++i) {
     if (study::begins_series(jobs_, i)) listed.push_back(jobs_[i]);

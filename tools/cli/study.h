@@ -35,6 +35,7 @@ class Study {
  private:
   Study(const StudyOptions& options, study::Crew& crew, study::Json head);
   void save();
+  void save_head();
 
   const StudyOptions& options_;
   std::filesystem::path folder_;

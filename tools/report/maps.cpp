@@ -37,8 +37,9 @@ std::vector<MapResult> worst_of(std::vector<MapResult> cells, double side) {
       return other.level == cell.level &&
              std::hypot(other.centre.x - cell.centre.x, other.centre.y - cell.centre.y) < apart;
     };
-    if (worst.size() == kMost || cell.mean_density == 0) break;
-    if (std::ranges::none_of(worst, near)) worst.push_back(cell);
+    if (worst.size() == kMost) break;
+    const bool busy = cell.seconds_crowded > 0 || level_of_service(cell.peak_density) == 'F';
+    if (busy && std::ranges::none_of(worst, near)) worst.push_back(cell);
   }
   return worst;
 }
@@ -171,24 +172,19 @@ std::string place_text(const Plan& plan, Position p, uint32_t level) {
 std::string jam_section(const Simulation& simulation, const std::vector<MapResult>& worst, const DensityMap& map,
                         bool stalled) {
   const Plan& plan = world_of(simulation).plan;
-  const bool crowded = !worst.empty() && worst.front().seconds_crowded > 0;
   std::string html =
       element("h2", "The worst jams") +
-      element(
-          "p",
-          fmt::format(
-              fmt::runtime(
-                  crowded ? "The places that were above {:g} people per m² for longest, then the busiest, as numbered "
-                            "on the maps."
-                          : "No place was above {:g} people per m². These were the busiest, as numbered on the maps."),
-              map.threshold));
+      element("p", worst.empty() ? "No place reached level F."
+                                 : fmt::format("The places that were above {:g} people per m² for longest, then the "
+                                               "busiest that reached level F, as numbered on the maps.",
+                                               map.threshold));
   std::vector<std::vector<std::string>> rows{{"Place", "Above that (s)", "Peak (per m²)", "Mean (per m²)"}};
   for (const MapResult& cell : worst) {
     rows.push_back({fmt::format("{}. {}", rows.size(), place_text(plan, cell.centre, cell.level)),
                     fmt::format("{:.0f}", cell.seconds_crowded), fmt::format("{:.1f}", cell.peak_density),
                     fmt::format("{:.2f}", cell.mean_density)});
   }
-  html += table(rows);
+  if (!worst.empty()) html += table(rows);
   for (const Jam& jam : stalled ? find_jams(simulation) : std::vector<Jam>{})
     html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
                                      place_text(plan, jam.position, jam.floor)));

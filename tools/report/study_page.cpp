@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "sim/core/text.h"
 #include "tools/report/chart.h"
@@ -223,9 +224,10 @@ std::string study_page(Rerun rerun, const Json& head) {
   const auto backends = head.value("backends", std::vector<std::string>{});
   return page(fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
                           head.at("command").get<std::string>()),
-              html + repeat_section(
-                         recipe, commands,
-                         {{"crowdsim", "Last ran on"}, {head.at("version").get<std::string>(), listed(backends, 4)}}));
+              html + repeat_section(recipe, commands,
+                                    {{"crowdsim", "Last ran on"},
+                                     {head.at("version").get<std::string>(),
+                                      fmt::to_string(fmt::join(std::set(backends.begin(), backends.end()), "; "))}}));
 }
 
 }  // namespace crowdsim::report

@@ -74,7 +74,8 @@ Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
   outcome.curve = curve_of(arrivals, world.people());
   outcome.results = {
       {kClearTime, end.finished() ? end.time() : NAN},
-      {"mean_arrival_s", arrivals.empty() ? NAN : seconds_at(sum) / static_cast<double>(arrivals.size())},
+      {"mean_arrival_s",
+       arrivals.empty() || !end.finished() ? NAN : seconds_at(sum) / static_cast<double>(arrivals.size())},
       {"time_s", end.time()},
       {"spawned", end.spawned},
       {"arrived", end.arrived},

@@ -29,11 +29,11 @@ double round_step(double most) {
   return power * (times >= 5 ? 5 : times >= 2 ? 2 : 1);
 }
 
-std::vector<double> steps_of(const std::vector<double>& numbers, int parts, const std::string& place) {
+std::vector<double> steps_of(const std::vector<double>& numbers, int parts, bool counts, const std::string& place) {
   if (numbers.size() > 3) throw InputError(place, "expected FROM:TO:STEP");
   const double width = numbers[1] - numbers[0];
   if (width < 1e-6) throw InputError(place, "in FROM:TO:STEP, TO must be above FROM");
-  const double step = numbers.size() == 3 ? numbers[2] : round_step(width / parts);
+  const double step = numbers.size() == 3 ? numbers[2] : std::max(round_step(width / parts), counts ? 1.0 : 0.0);
   if (step < 1e-9 || step > width * (1 + 1e-9) || width / step > kMostRuns)
     throw InputError(place, fmt::format("in FROM:TO:STEP, STEP must give from 2 to {} values", with_commas(kMostRuns)));
   std::vector<double> values(static_cast<size_t>(width / step + 1e-6) + 1);
@@ -48,9 +48,11 @@ Range range_from(const std::string& text, int parts) {
   const size_t sign = text.rfind('=');
   if (sign == std::string::npos || sign == 0) throw InputError(place, "expected NAME=A,B,C or NAME=FROM:TO:STEP");
   const std::string values = text.substr(sign + 1);
+  const std::string name = lower_case(text.substr(0, sign));
+  const bool counts = name == "agents" || name.ends_with(".count") || name.ends_with(".total");
   const Range range{text.substr(0, sign), values.find(':') == std::string::npos
                                               ? numbers_in(values, ',', place)
-                                              : steps_of(numbers_in(values, ':', place), parts, place)};
+                                              : steps_of(numbers_in(values, ':', place), parts, counts, place)};
   if (std::set(range.values.begin(), range.values.end()).size() < range.values.size())
     throw InputError(place, "a value comes twice");
   if (range.name == "seed") throw InputError(place, "seeds are varied by --runs, from --seed on");

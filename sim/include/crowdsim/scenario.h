@@ -31,6 +31,12 @@ struct Distribution {
   double max = 0;
 
   static constexpr Distribution constant(double value) { return {Kind::kConstant, value, 0, value, value}; }
+  static constexpr Distribution uniform(double low, double high) {
+    return {Kind::kUniform, (low + high) / 2, 0, low, high};
+  }
+  static constexpr Distribution normal(double centre, double deviation, double low, double high) {
+    return {Kind::kNormal, centre, deviation, low, high};
+  }
 };
 
 struct Floor {

@@ -172,7 +172,7 @@ class Simulation {
   /// Back to step 0 with the scenario's crowds. Parameters keep their values, and steering ends.
   void reset();
 
-  /// Adds all or none. Returns the id of the first; the others follow it, and no id is used twice.
+  /// Adds all or none. Returns the id of the first; the others follow it, and no id is used twice before reset().
   uint32_t add_people(const std::vector<Newcomer>& newcomers);
   /// They count as arrived, at no exit. Those who are not in the plan are left out.
   void remove_people(const std::vector<uint32_t>& ids);
@@ -190,7 +190,7 @@ class Simulation {
   /// In people a second; infinity lifts the limit.
   void limit_flow(const std::string& door, double max_flow);
   /// Puts a new obstacle in the plan. This rebuilds the index of the walls, so one that the scenario names is quicker.
-  /// reset() removes it, and set_door() can then bring it back.
+  /// It stays after reset(), but open: set_door() or adding it again brings it back.
   void add_obstacle(const std::string& name, const std::string& wkt, uint32_t floor = 0);
   /// Gives an obstacle or a door another area, at the same cost. It stays there after reset().
   void move_obstacle(const std::string& name, const std::string& wkt, uint32_t floor = 0);

@@ -75,3 +75,9 @@ def ids_of(values: ArrayLike) -> NDArray[np.uint32]:
     if array.size > 0 and (array.dtype.kind not in "iu" or array.min() < 1 or array.max() >= 2**32):
         raise InputError("ids are whole numbers from 1 on")
     return array.astype(np.uint32)
+
+
+def whole(value: int, name: str, least: int = 0, bits: int = 31) -> int:
+    if not isinstance(value, int | np.integer) or not least <= value < 2**bits:
+        raise InputError(f"'{name}' must be a whole number from {least} to {2**bits - 1}, not {value!r}")
+    return int(value)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from crowdsim import _core
 from crowdsim._core import STEPS_PER_SECOND, InputError
-from crowdsim._inputs import Shape, both_ends, ids_of, numbers, pairs, toml_of, wkt_of
+from crowdsim._inputs import Shape, both_ends, ids_of, numbers, pairs, toml_of, whole, wkt_of
 from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Statistics
 
 _BACKENDS = ("auto", "cpu", "cuda")
@@ -52,9 +52,9 @@ class Simulation:
     ) -> None:
         if backend not in _BACKENDS:
             raise InputError(f"'backend' must be one of {', '.join(_BACKENDS)}, not {backend!r}")
-        for name, value, least in (("seed", seed, 0), ("agents", agents, 1), ("threads", threads, 0)):
-            if value is not None and not least <= value < 2**63:
-                raise InputError(f"'{name}' must be a whole number from {least} on, not {value}")
+        seed = None if seed is None else whole(seed, "seed", bits=63)
+        agents = None if agents is None else whole(agents, "agents", 1)
+        threads = whole(threads, "threads", bits=12)
         source = toml_of(scenario) if isinstance(scenario, Mapping) else os.fspath(scenario)
         self._core = _core.Simulation(
             source,
@@ -76,6 +76,7 @@ class Simulation:
 
     def step(self, count: int = 1) -> None:
         """On a GPU this may return before the last steps are done."""
+        count = whole(count, "count")
         pace = _Pace(1 if self._gpu < 0 else 32)
         while count > pace.steps:
             self._core.step(pace.steps)
@@ -158,7 +159,7 @@ class Simulation:
         """Adds all or none, and returns their ids. `crowd`, by default the first, gives their goal, size and speed."""
         spots = pairs(positions, "positions")
         first = self._core.add_people(
-            spots, crowd, numbers(math.nan if speed is None else speed, "speed", len(spots)), floor
+            spots, crowd, numbers(math.nan if speed is None else speed, "speed", len(spots)), whole(floor, "floor")
         )
         return np.arange(first, first + len(spots), dtype=np.uint32)
 
@@ -174,29 +175,31 @@ class Simulation:
     def send(self, ids: ArrayLike, destinations: ArrayLike, *, leave: bool = False) -> None:
         """Makes people follow a path to a place on their floor, where they stay or leave."""
         who = ids_of(ids)
-        self._core.send(who, pairs(destinations, "destinations", len(who)), leave)
+        self._core.send(who, pairs(destinations, "destinations", len(who)), bool(leave))
 
     def walkable(self, floor: int = 0) -> shapely.Geometry:
-        return shapely.from_wkt(self._core.walkable(floor))
+        return shapely.from_wkt(self._core.walkable(whole(floor, "floor")))
 
     def set_door(self, name: str, *, open: bool) -> None:
         """Opens or shuts a door, or removes or brings back an obstacle."""
-        self._core.set_door(name, open)
+        self._core.set_door(name, bool(open))
 
     def limit_flow(self, door: str, max_flow: float) -> None:
         self._core.limit_flow(door, max_flow)
 
     def add_obstacle(self, name: str, area: Shape, *, floor: int = 0) -> None:
-        self._core.add_obstacle(name, wkt_of(area), floor)
+        self._core.add_obstacle(name, wkt_of(area), whole(floor, "floor"))
 
     def move_obstacle(self, name: str, area: Shape, *, floor: int = 0) -> None:
-        self._core.move_obstacle(name, wkt_of(area), floor)
+        self._core.move_obstacle(name, wkt_of(area), whole(floor, "floor"))
 
     def set_event(self, name: str, *, on: bool) -> None:
-        self._core.set_event(name, on)
+        self._core.set_event(name, bool(on))
 
     def find_paths(self, starts: ArrayLike, ends: ArrayLike, *, radius: float = 0.18, floor: int = 0) -> Paths:
-        lengths, firsts, points = self._core.find_paths(*both_ends(starts, ends, ("starts", "ends")), radius, floor)
+        lengths, firsts, points = self._core.find_paths(
+            *both_ends(starts, ends, ("starts", "ends")), radius, whole(floor, "floor")
+        )
         return Paths(lengths, [points[first:end] for first, end in itertools.pairwise(firsts)])
 
     def can_see(
@@ -213,5 +216,11 @@ class Simulation:
         """`field_of_view` is in degrees round `facing`. With `bodies`, people block the view too."""
         starts, ends = both_ends(eyes, targets, ("eyes", "targets"))
         return self._core.can_see(
-            starts, ends, pairs(facing, "facing", len(starts)), range, field_of_view, bodies, floor
+            starts,
+            ends,
+            pairs(facing, "facing", len(starts)),
+            range,
+            field_of_view,
+            bool(bodies),
+            whole(floor, "floor"),
         ).astype(np.bool_)
