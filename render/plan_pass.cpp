@@ -6,6 +6,10 @@ namespace crowdsim::render {
 
 namespace {
 
+constexpr double kFaintest = 0.15;
+/// Where so many are faint, they are drawn as plain lines, which cost far less than smooth ones.
+constexpr GLsizei kManyWalls = 10'000;
+
 /// Treads, a chevron on each one-way stair, and the lines of queues and of measurement.
 std::vector<Segment> markings_of(const World& world) {
   constexpr float kTread = 0.6F;
@@ -62,6 +66,9 @@ void PlanPass::load(const World& world) {
   wall_count_ = static_cast<GLsizei>(world.plan.edges().size());
   lines.insert(lines.end(), world.plan.edges().begin(), world.plan.edges().end());
   upload(line_array_, lines_, lines, true);
+  std::vector<Point> ends;
+  for (const Segment& wall : world.plan.edges()) ends.insert(ends.end(), {wall.a, wall.b});
+  upload(end_array_, ends_, ends, false);
 }
 
 void PlanPass::fill_in(const Area& area) {
@@ -106,11 +113,19 @@ void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const
   }
   line_.use();
   // From afar, bright walls would drown the people.
-  const glm::vec4 faded(1, 1, 1, glm::clamp(camera.pixels_per_metre() / 12, 0.15, 1.0));
+  const glm::vec4 faded(1, 1, 1, glm::clamp(camera.pixels_per_metre() / 12, kFaintest, 1.0));
   line_.set("colour", kMarkingColour * faded);
   glBindVertexArray(line_array_.id());
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, marking_count_);
   if (camera.in_3d) return;
+  if (wall_count_ > kManyWalls && camera.pixels_per_metre() / 12 < kFaintest) {
+    constexpr float kSmoothWidth = 1.4F;  // pixels
+    fill_.use();
+    fill_.set("colour", theme(false).wall * glm::vec4(1, 1, 1, kSmoothWidth * faded.a));
+    glBindVertexArray(end_array_.id());
+    glDrawArrays(GL_LINES, 0, 2 * wall_count_);
+    return;
+  }
   line_.set("colour", theme(false).wall * faded);
   glDrawArraysInstancedBaseInstance(GL_TRIANGLE_STRIP, 0, 4, wall_count_, marking_count_);
 }

@@ -31,6 +31,8 @@ class PlanPass {
   Buffer corners_;
   VertexArray line_array_;
   Buffer lines_;
+  VertexArray end_array_;
+  Buffer ends_;  ///< Of the walls.
   GLsizei marking_count_ = 0;
   GLsizei wall_count_ = 0;
   std::vector<Area> areas_;  ///< The floors come first, then the stairs.

@@ -6,7 +6,7 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(crowdsim_tests ${sources})
+add_executable(crowdsim_tests ${sources} ../tools/study/range.cpp)
 target_link_libraries(crowdsim_tests PRIVATE crowdsim_engine doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
 crowdsim_unite_folders(crowdsim_tests)
 
@@ -22,6 +22,6 @@ endforeach()
 set_tests_properties(render PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 if(CROWDSIM_SANITIZE MATCHES fuzzer)
-  add_executable(crowdsim_fuzz fuzz/targets.cpp ../engine/edit/toml_text.cpp)
+  add_executable(crowdsim_fuzz fuzz/targets.cpp ../engine/edit/toml_text.cpp ../tools/study/range.cpp)
   target_link_libraries(crowdsim_fuzz PRIVATE crowdsim_sim fmt::fmt tomlplusplus::tomlplusplus -fsanitize=fuzzer)
 endif()

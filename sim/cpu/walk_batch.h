@@ -52,7 +52,7 @@ CROWDSIM_SHARED void meet_candidates(const L& law, const Self& self, I x, I y, S
   F squares[kListed];           // NOLINT(modernize-avoid-c-arrays)
   int count = 0;
   const auto in_lanes = [](const Body& body) { return BodyOf<I>{I(body.x), I(body.y), I(body.motion), I(body.shape)}; };
-  const auto meet_listed = [&] {
+  const auto meet_listed = [&]() __attribute__((always_inline)) {
     for (int i = 0; i < count; ++i) {
       const BodyOf<I> other = in_lanes(*listed[i]);
       Offset<F> to = offset_to(other, x, y, range);
@@ -62,7 +62,7 @@ CROWDSIM_SHARED void meet_candidates(const L& law, const Self& self, I x, I y, S
     }
     count = 0;
   };
-  for_each([&](const Body& body) {
+  for_each([&](const Body& body) __attribute__((always_inline)) {
     const F square = offset_to(in_lanes(body), x, y, range).square;
     listed[count] = &body;
     squares[count] = square;
@@ -99,9 +99,10 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
     const auto meet_near = [&](const Body& low, const Body& high, const auto& wanted) {
       meet_candidates(law, self, __builtin_bit_cast(I, own.words[0]), __builtin_bit_cast(I, own.words[1]), sums,
                       [&](const auto& offer) {
-                        crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(high), [&](const Body& body) {
-                          if (wanted(body)) offer(body);
-                        });
+                        crowd.for_each_near(crowd.grid.cell(low), crowd.grid.cell(high),
+                                            [&](const Body& body) __attribute__((always_inline)) {
+                                              if (wanted(body)) offer(body);
+                                            });
                       });
     };
     meet_near(bodies[0], bodies[people - 1], [](const Body&) { return true; });

@@ -12,6 +12,7 @@
 #include "sim/io/encoding.h"
 #include "sim/io/grid_map.h"
 #include "sim/io/scenario_file.h"
+#include "tools/study/range.h"
 
 namespace crowdsim::test {
 namespace {
@@ -20,6 +21,17 @@ void scenario(const std::string& bytes) {
   // It could name any file of this machine.
   if (const std::string text = as_utf8(bytes); text.find_first_of("/\\") == std::string::npos)
     static_cast<void>(parse_scenario(text, "/nowhere/s.toml"));
+}
+
+/// The lines are a range, whose name is set, and a text with formulas.
+void settings(const std::string& bytes) {
+  const std::string first = bytes.substr(0, bytes.find('\n'));
+  const study::Range range = study::ranges_from({first}, 4).front();
+  const std::string text = fmt::format(
+      "version = 1\n[variables]\na = 2\n[world]\nwalkable = {}\n[[line]]\nname = 'n.1'\nfrom = [0, 1]\nto = [2, "
+      "'{{a}}']",
+      toml_string(bytes.substr(first.size())));
+  static_cast<void>(parse_scenario(text, "s.toml", {{}, {}, {}, {{range.name, range.values.back()}}}));
 }
 
 void edit(const std::string& bytes) {
@@ -91,7 +103,8 @@ const std::map<std::string, void (*)(const std::string&)>& fuzz_targets() {
       {"people", people},     {"wkt", wkt},
       {"grid_map", grid_map}, {"dxf", dxf},
       {"geojson", geojson},   {"vadere", vadere},
-      {"picture", picture},   {"checkpoint", checkpoint}};
+      {"picture", picture},   {"checkpoint", checkpoint},
+      {"settings", settings}};
   return targets;
 }
 

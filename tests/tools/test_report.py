@@ -116,3 +116,14 @@ def test_changed_or_damaged_results_are_named(crowdsim, scenario):
     summary.write_text(text)
     (crowdsim.folder / "out/as-run-1.wkt").write_text("POLYGON EMPTY")
     assert "has changed since the run" in crowdsim("report", "out", status=2).stderr
+
+
+def test_results_of_version_1_are_reported_and_go_on(crowdsim, root):
+    for name in ("run", "study"):
+        shutil.copytree(root / "tests/formats/1" / name, crowdsim.folder / name)
+        crowdsim("report", name)
+        assert "the same state hash" in (crowdsim.folder / name / "report.html").read_text()
+    before = (crowdsim.folder / "study/runs.csv").read_text().splitlines()
+    done = crowdsim("sweep", "study/as-run.toml", "--agents", 5, "--vary", "width=1,2", "--runs", 3, "--out", "study")
+    assert "going on after 4 runs" in done.stderr
+    assert set(before) < set((crowdsim.folder / "study/runs.csv").read_text().splitlines())
