@@ -189,7 +189,7 @@ class CpuBackend final : public Backend {
     if (scenery_.metered_doors() > 0) {
       for_each_slot(kSortBatch,
                     [&](int32_t i) { charge_doors(view_.walls, view_.sheets, sorted_bodies_[i], state_.bodies[i]); });
-      std::for_each_n(view_.walls.gates, scenery_.metered_doors(), refill);
+      std::for_each_n(view_.walls.gates, scenery_.metered_doors(), [](Gate& gate) { refill(gate); });
       done("meter");
     }
     if (gauges_.any()) {

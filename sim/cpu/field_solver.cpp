@@ -160,7 +160,7 @@ class CpuFieldSolver final : public FieldSolver {
 
   void clear(uint32_t task) const {
     uint32_t* times = field_of(task).times + first_cell(task);
-    std::transform(times, times + kTileCells, times, cleared);
+    std::transform(times, times + kTileCells, times, [](uint32_t time) { return cleared(time); });
   }
 
   void point(uint32_t task) {

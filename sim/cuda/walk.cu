@@ -1,4 +1,4 @@
-// The GPU's traversal. A block takes 128 consecutive sorted people, one per thread. All their candidates are five
+// The GPU's traversal. A block takes consecutive sorted people, one per thread. All their candidates are five
 // runs of the sorted array, one per row, which the block stages in shared memory as its tile. Each thread tests the
 // stretch of each row that its circle touches, lists those in range, and then meets them. A warp so runs the law as
 // often as its busiest thread has neighbours, and not once for each candidate of each row's longest stretch.
@@ -11,11 +11,7 @@
 namespace crowdsim::cuda {
 namespace {
 
-/// Threads in a block. Small blocks wait less at their barrier, and for their slowest warp.
-constexpr int kTeam = 128;
 constexpr int kRows = 2 * kRowsInRange + 1;
-/// An even crowd needs five runs of 128 and their ends, about 720.
-constexpr int kTileCapacity = 830;
 /// A thread with more neighbours meets them in several turns.
 constexpr int kListCapacity = 40;
 constexpr uint32_t kBodySize = sizeof(Body);
@@ -25,6 +21,12 @@ constexpr unsigned kWarp = 0xFFFFFFFF;
 
 template <class L>
 constexpr bool kLight = std::is_same_v<L, Classic>;
+/// Threads in a block. With lists, small blocks wait less for their slowest warp.
+template <class L>
+constexpr int kTeamOf = kLight<L> ? 256 : 128;
+/// An even crowd needs five runs of the block's length, and about 80 for their ends.
+template <int kTeam>
+constexpr int kTileCapacity = 6 * kTeam + 64;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
@@ -37,6 +39,7 @@ __device__ T& shared_at(uint32_t address) {
 
 /// Starts copying the block's candidates. `shifts` then maps an index in the sorted crowd to one in the tile, by row.
 /// Returns false, for the whole block, if they do not fit.
+template <int kTeam>
 __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, Body* tile, int32_t* shifts) {
   // Even lanes find where a row's run begins, and odd ones where it ends.
   const auto lane = static_cast<int32_t>(threadIdx.x % 32);
@@ -52,7 +55,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
     shifts[row] = size - runs[row].begin;
     size += runs[row].end - runs[row].begin;
   }
-  if (size > kTileCapacity || address_of(tile + kTileCapacity) > UINT16_MAX) return false;
+  if (size > kTileCapacity<kTeam> || address_of(tile + kTileCapacity<kTeam>) > UINT16_MAX) return false;
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
 #pragma unroll 1
@@ -65,7 +68,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
 }
 
 /// `stretches` holds each row's first and last address in its halves. All of `lanes` call it together.
-template <class Meet>
+template <int kTeam, class Meet>
 __device__ __forceinline__ void meet_listed(uint32_t* stretches, Point p, float range, unsigned lanes,
                                             const Meet& meet) {
   constexpr uint32_t kPitch = kTeam * sizeof(uint16_t);
@@ -123,12 +126,13 @@ __device__ __forceinline__ void meet_all(const uint32_t* stretches, Point p, flo
   }
 }
 
-/// A plan without stairs has a kernel of its own, which spends no register on them. Six blocks on a
-/// multiprocessor hide more latency than their few spills cost; a light law fits eight.
+/// A plan without stairs has a kernel of its own, which spends no register on them. 768 threads on a
+/// multiprocessor hide more latency than their few spills cost; a light law fits 1,024.
 template <bool kStairs, class L>
-__global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 8 : 6)
+__global__ void __launch_bounds__(kTeamOf<L>, (kLight<L> && !kStairs ? 1024 : 768) / kTeamOf<L>)
     walk_kernel(DeviceCrowd device, StepView view, L law) {
-  __shared__ Body tile[kTileCapacity + kStride];  // the last few may be read, and are never used
+  constexpr int kTeam = kTeamOf<L>;
+  __shared__ Body tile[kTileCapacity<kTeam> + kStride];  // the last few may be read, and are never used
   const uint32_t index = blockIdx.x * kTeam + threadIdx.x;
   const SortedCrowd crowd = sorted(device);
   if (index == 0) device.counters->slots = crowd.count;
@@ -144,7 +148,7 @@ __global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 8 : 6)
 #pragma unroll
   for (int row = 0; row < kRows; ++row) runs[row] = spot.candidates(crowd, row - kRowsInRange);
   int32_t shifts[kRows] = {};
-  const bool tiled = stage(crowd, first, tile, shifts);
+  const bool tiled = stage<kTeam>(crowd, first, tile, shifts);
   uint32_t stretches[kRows];
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
@@ -166,7 +170,7 @@ __global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 8 : 6)
     if constexpr (kLight<L>) {
       meet_all(stretches, position_of(body), range_square(law), meet);
     } else {
-      meet_listed(stretches, position_of(body), range_square(law), lanes, meet);
+      meet_listed<kTeam>(stretches, position_of(body), range_square(law), lanes, meet);
     }
     return true;
   });
@@ -180,7 +184,7 @@ void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaSt
   std::visit(
       [&]<class L>(const L& one) {
         const auto kernel = view.joins.listed == nullptr ? walk_kernel<false, L> : walk_kernel<true, L>;
-        kernel<<<crowd.capacity / kTeam + 1, kTeam, 0, stream>>>(crowd, view, one);
+        kernel<<<crowd.capacity / kTeamOf<L> + 1, kTeamOf<L>, 0, stream>>>(crowd, view, one);
       },
       law);
   check(cudaGetLastError(), "walk_kernel");

@@ -1,8 +1,11 @@
 #include "tests/fuzz/targets.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "engine/edit/toml_text.h"
+#include "sim/core/text.h"
 #include "sim/import/drawing.h"
 #include "sim/import/dxf_survey.h"
 #include "sim/import/picture.h"

@@ -2,8 +2,8 @@
 
 #include "sim/api/inside.h"
 #include "sim/cuda/cuda_backend.h"
-#include "tests/support.h"
 #include "sim/world/world.h"
+#include "tests/support.h"
 
 namespace crowdsim::test {
 namespace {
@@ -61,7 +61,13 @@ TEST_CASE("a game's changes give the same states on CUDA" * doctest::test_suite(
 TEST_CASE("members of a cohort end as they do alone" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
   std::vector<std::pair<Scenario, int>> runs;
-  for (const auto& [scene, steps] : {std::pair{"hall", 1200}, {"city", 600}, {"station", 6000}, {"stadium", 3000}, {"tower", 1800}, {"festival", 5400}, {"flock", 300}}) {
+  for (const auto& [scene, steps] : {std::pair{"hall", 1200},
+                                     {"city", 600},
+                                     {"station", 6000},
+                                     {"stadium", 3000},
+                                     {"tower", 1800},
+                                     {"festival", 5400},
+                                     {"flock", 300}}) {
     for (const char* model : {"calibrated", "classic"}) {
       Scenario scenario = load_scenario(scene, {.seed = runs.size(), .agents = 500, .model = model});
       scenario.map.emplace();

@@ -38,7 +38,8 @@ std::vector<MapResult> worst_of(std::vector<MapResult> cells, double side) {
              std::hypot(other.centre.x - cell.centre.x, other.centre.y - cell.centre.y) < apart;
     };
     if (worst.size() == kMost) break;
-    const bool busy = cell.seconds_crowded > 0 || level_of_service(cell.peak_density) == 'F';
+    const bool busy =
+        cell.seconds_crowded > 0 || (cells.front().seconds_crowded == 0 && level_of_service(cell.peak_density) == 'F');
     if (busy && std::ranges::none_of(worst, near)) worst.push_back(cell);
   }
   return worst;
@@ -172,12 +173,12 @@ std::string place_text(const Plan& plan, Position p, uint32_t level) {
 std::string jam_section(const Simulation& simulation, const std::vector<MapResult>& worst, const DensityMap& map,
                         bool stalled) {
   const Plan& plan = world_of(simulation).plan;
-  std::string html =
-      element("h2", "The worst jams") +
-      element("p", worst.empty() ? "No place reached level F."
-                                 : fmt::format("The places that were above {:g} people per m² for longest, then the "
-                                               "busiest that reached level F, as numbered on the maps.",
-                                               map.threshold));
+  const char* finding = worst.empty() ? "No place was above {:g} people per m², or at level F."
+                        : worst.front().seconds_crowded > 0
+                            ? "These places, as numbered on the maps, were above {:g} people per m² for longest."
+                            : "No place was above {:g} people per m². These, as numbered on the maps, were the busiest "
+                              "that reached level F.";
+  std::string html = element("h2", "The worst jams") + element("p", fmt::format(fmt::runtime(finding), map.threshold));
   std::vector<std::vector<std::string>> rows{{"Place", "Above that (s)", "Peak (per m²)", "Mean (per m²)"}};
   for (const MapResult& cell : worst) {
     rows.push_back({fmt::format("{}. {}", rows.size(), place_text(plan, cell.centre, cell.level)),
