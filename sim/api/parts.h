@@ -11,7 +11,8 @@ struct Parts {
   /// Without a maker, `wanted` chooses the back end.
   Parts(const Scenario& scenario, const Compute& wanted, BackendMaker maker = {});
 
-  static Parts& of(const Simulation& simulation) { return *simulation.parts_; }
+  static Parts& of(Simulation& simulation) { return *simulation.parts_; }
+  static const Parts& of(const Simulation& simulation) { return *simulation.parts_; }
   static Simulation wrapped(std::unique_ptr<Parts> parts) { return Simulation(std::move(parts)); }
 
   /// The old back end goes only once the new one exists, so a failure loses nothing.

@@ -39,8 +39,6 @@ class DeviceBackend : public Backend {
   size_t write_sprites(Sprite* target, bool on_device) override;
 
  protected:
-  /// Called when the law or the view has changed.
-  virtual void adopt_changes() = 0;
   [[nodiscard]] cudaStream_t queue() const { return memory_->stream(); }
   void before_step() { scenery_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots}); }
 
@@ -55,6 +53,8 @@ class DeviceBackend : public Backend {
   GpuEvent stop_ = make_event();
 
  private:
+  /// Called when the law or the view has changed.
+  virtual void adopt_changes() = 0;
   [[nodiscard]] Counters counters() const { return memory_->fetch(crowd_.counters, 1).front(); }
   void order(cudaStream_t first, cudaStream_t then);
 

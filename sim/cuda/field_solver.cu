@@ -96,19 +96,25 @@ __device__ void point(Tile& tile, const Books& books, uint32_t task) {
   if (threadIdx.x == 0) books.needs[task] = kToShow;
 }
 
-/// By the whole grid, or by this block alone.
+/// Those who work on a job: the whole grid, or this block alone.
 template <bool kAlone>
-__device__ void solve(const Books& books, int64_t cycles) {
-  const uint32_t block = kAlone ? 0 : blockIdx.x;
-  const uint32_t blocks = kAlone ? 1 : gridDim.x;
-  const auto enlist_all = [&](uint32_t need, uint32_t round) {
-    for (uint32_t task = block * kTileBlock + threadIdx.x; task < books.tasks; task += blocks * kTileBlock) {
+struct Team {
+  __device__ static uint32_t block() { return kAlone ? 0 : blockIdx.x; }
+  __device__ static uint32_t blocks() { return kAlone ? 1 : gridDim.x; }
+  __device__ static void sync() { kAlone ? __syncthreads() : cooperative_groups::this_grid().sync(); }
+
+  __device__ static void enlist_all(const Books& books, uint32_t need, uint32_t round) {
+    for (uint32_t task = block() * kTileBlock + threadIdx.x; task < books.tasks; task += blocks() * kTileBlock) {
       if ((__ldcg(books.needs + task) & need) != 0) enlist(books, task, round);
     }
-  };
+  }
+};
+
+template <class Team>
+__device__ void solve(const Books& books, int64_t cycles) {
   __shared__ Tile tile;
   const int64_t start = clock64();
-  const bool leader = block == 0 && threadIdx.x == 0;
+  const bool leader = Team::block() == 0 && threadIdx.x == 0;
   Progress* progress = books.progress;
   uint32_t need = progress->need;
   uint32_t round = progress->round;
@@ -117,9 +123,9 @@ __device__ void solve(const Books& books, int64_t cycles) {
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
-      if (need != kToShow) enlist_all(need, round + 1);
+      if (need != kToShow) Team::enlist_all(books, need, round + 1);
     }
-    for (uint32_t i = block; i < size; i += blocks) {
+    for (uint32_t i = Team::block(); i < size; i += Team::blocks()) {
       const uint32_t task = __ldcg(books.list(round) + i);
       if (need == kToPoint) {
         point(tile, books, task);
@@ -133,7 +139,7 @@ __device__ void solve(const Books& books, int64_t cycles) {
       progress->late[round % 2] = clock64() - start > cycles ? 1 : 0;
       if (need != kToPoint) *books.visits += size;
     }
-    kAlone ? __syncthreads() : cooperative_groups::this_grid().sync();
+    Team::sync();
     late = __ldcg(progress->late + round % 2) != 0;
   }
   if (!leader) return;
@@ -141,7 +147,9 @@ __device__ void solve(const Books& books, int64_t cycles) {
   progress->round = round;
 }
 
-__global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t cycles) { solve<false>(books, cycles); }
+__global__ void __launch_bounds__(kTileBlock) solve_kernel(Books books, int64_t cycles) {
+  solve<Team<false>>(books, cycles);
+}
 
 /// For a block of kBlock. The first field's tasks lay the tolls, if `congestion` has corners.
 __device__ void prepare(const SolveOrder& job, uint32_t task) {
@@ -186,7 +194,7 @@ __global__ void cohort_prepare_kernel(const SolveOrder* orders) {
 
 __global__ void __launch_bounds__(kTileBlock) cohort_solve_kernel(const SolveOrder* orders) {
   const Books books = orders[blockIdx.x].books;
-  solve<true>(books, INT64_MAX);
+  solve<Team<true>>(books, INT64_MAX);
   for (uint32_t task = 0; task < books.tasks; ++task) show(books, task);
   __syncthreads();
   for (uint32_t field = 0; field < books.field_count; ++field) show_ghosts(books, field);

@@ -48,9 +48,8 @@ class Vet {
     return (*this)(field, d->min, low, high)(field, d->max, low, high);
   }
 
-  const Vet& weights(const std::vector<Option>& options) const {
+  void weights(const std::vector<Option>& options) const {
     for (const Option& option : options) (*this)("weight", option.weight, 0, 1e9);
-    return *this;
   }
 
   [[noreturn]] void refuse(const std::string& cause) const { throw InputError(place_, cause); }

@@ -74,6 +74,12 @@ std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const S
   return groups;
 }
 
+Traits usual_traits(const Scenario& scenario, GoalTable& goals) {
+  Crowd anyone;
+  if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
+  return {anyone, find_model(scenario.model.name), scenario.seed, 0, goals};
+}
+
 void scale_to(uint64_t total, std::vector<Group>& groups, const std::string& name) {
   uint64_t listed = 0;
   for (const Group& group : groups) listed += group.area ? 0 : group.count;
@@ -144,11 +150,7 @@ World::World(const Scenario& scenario, Processor& processor)
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
   groups = groups_of(scenario, plan, script.states(), goals);
-  if (groups.empty() && !script.active()) {
-    Crowd anyone;
-    if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
-    visitors.emplace(anyone, find_model(scenario.model.name), seed, 0, goals);
-  }
+  if (groups.empty() && !script.active()) visitors = usual_traits(scenario, goals);
   std::vector<Traits*> traits;
   traits.reserve(groups.size());
   for (Group& group : groups) traits.push_back(&group.traits);

@@ -44,8 +44,8 @@ nb::object to_numpy(std::vector<T> values) {
   const std::array<size_t, 2> shape{values.size(), 2};
   values.reserve(1);  // NumPy takes no null pointer
   T* data = values.data();
-  return nb::cast(
-      nb::ndarray<nb::numpy, Number>(data, sizeof(T) / sizeof(Number), shape.data(), holder_of(std::move(values))));
+  return nb::cast(nb::ndarray<nb::numpy, Number>(data, std::is_same_v<T, Number> ? 1 : 2, shape.data(),
+                                                 holder_of(std::move(values))));
 }
 
 /// A NumPy array on the host, and else what DLPack's consumers take.
@@ -121,7 +121,7 @@ nb::dict people_of(Guarded& self) {
   return columns;
 }
 
-void bind_values(nb::module_& module) {
+void bind_values(const nb::module_& module) {
   nb::class_<Statistics>(module, "Statistics")
       .def_ro("step", &Statistics::step)
       .def_ro("spawned", &Statistics::spawned)

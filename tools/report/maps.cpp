@@ -207,6 +207,7 @@ std::string map_sections(const Simulation& simulation, const DensityMap& map, bo
   const std::vector<MapResult> cells = map_of(simulation);
   const std::vector<MapResult> worst = worst_of(cells, map.cell);
   std::vector<std::pair<std::string, std::string>> shades;
+  shades.reserve(kShades.size());
   for (size_t i = 0; i < kShades.size(); ++i) shades.emplace_back(kShades.at(i), kShadeLabels.at(i));
   std::string html = element("h2", "Plan and density");
   for (uint32_t floor = 0; floor < world.plan.floors(); ++floor) {

@@ -107,6 +107,7 @@ std::string repeat_section(const study::Recipe& recipe,
   constexpr size_t kLargestShown = 1 << 16;
   std::string html = element("h2", "To repeat it") + table(facts);
   std::vector<std::string> links;
+  links.reserve(recipe.files.size());
   for (const auto& [name, bytes] : recipe.files)
     links.push_back(bytes.size() <= kLargestEmbedded
                         ? download(name, bytes)

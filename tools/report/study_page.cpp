@@ -209,7 +209,7 @@ std::string study_page(Rerun rerun, const Json& head) {
   std::vector<std::pair<std::string, std::string>> commands{
       {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, recipe)}};
   if (const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all)) {
-    study::Recipe one{recipe.scenario, worst->job.applied_to(recipe.overrides), recipe.until};
+    const study::Recipe one{recipe.scenario, worst->job.applied_to(recipe.overrides), recipe.until};
     rerun.stalled = worst->status == Outcome::Status::kStalled;
     const RunSections run = run_sections(rerun, one, worst->result("time_s"), worst->hash);
     html +=
