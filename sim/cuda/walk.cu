@@ -11,6 +11,10 @@
 namespace crowdsim::cuda {
 namespace {
 
+/// Threads in a block. Small blocks wait less for their slowest warp.
+constexpr int kTeam = 128;
+/// An even crowd needs five runs of that length and their ends, about 720.
+constexpr int kTileCapacity = 832;
 constexpr int kRows = 2 * kRowsInRange + 1;
 /// A thread with more neighbours meets them in several turns.
 constexpr int kListCapacity = 40;
@@ -21,12 +25,6 @@ constexpr unsigned kWarp = 0xFFFFFFFF;
 
 template <class L>
 constexpr bool kLight = std::is_same_v<L, Classic>;
-/// Threads in a block. With lists, small blocks wait less for their slowest warp.
-template <class L>
-constexpr int kTeamOf = kLight<L> ? 256 : 128;
-/// An even crowd needs five runs of the block's length, and about 80 for their ends.
-template <int kTeam>
-constexpr int kTileCapacity = 6 * kTeam + 64;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
@@ -39,7 +37,6 @@ __device__ T& shared_at(uint32_t address) {
 
 /// Starts copying the block's candidates. `shifts` then maps an index in the sorted crowd to one in the tile, by row.
 /// Returns false, for the whole block, if they do not fit.
-template <int kTeam>
 __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, Body* tile, int32_t* shifts) {
   // Even lanes find where a row's run begins, and odd ones where it ends.
   const auto lane = static_cast<int32_t>(threadIdx.x % 32);
@@ -55,7 +52,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
     shifts[row] = size - runs[row].begin;
     size += runs[row].end - runs[row].begin;
   }
-  if (size > kTileCapacity<kTeam> || address_of(tile + kTileCapacity<kTeam>) > UINT16_MAX) return false;
+  if (size > kTileCapacity || address_of(tile + kTileCapacity) > UINT16_MAX) return false;
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
 #pragma unroll 1
@@ -68,7 +65,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
 }
 
 /// `stretches` holds each row's first and last address in its halves. All of `lanes` call it together.
-template <int kTeam, class Meet>
+template <class Meet>
 __device__ __forceinline__ void meet_listed(uint32_t* stretches, Point p, float range, unsigned lanes,
                                             const Meet& meet) {
   constexpr uint32_t kPitch = kTeam * sizeof(uint16_t);
@@ -114,25 +111,28 @@ __device__ __forceinline__ void meet_listed(uint32_t* stretches, Point p, float 
   }
 }
 
+/// Whoever has many candidates in one row has few in the opposite one, so a warp waits less if one loop takes both.
 template <class Meet>
 __device__ __forceinline__ void meet_all(const uint32_t* stretches, Point p, float range, const Meet& meet) {
 #pragma unroll
-  for (int row = 0; row < kRows; ++row) {
+  for (int row = 0; row <= kRowsInRange; ++row) {
+    const uint32_t first = stretches[row];
+    const uint32_t last = stretches[kRows - 1 - row];
+    const auto onward = [&](uint32_t at) { return row < kRowsInRange && at == first >> 16 ? last & 0xFFFF : at; };
 #pragma unroll 1
-    for (uint32_t at = stretches[row] & 0xFFFF; at < stretches[row] >> 16; at += kBodySize) {
+    for (uint32_t at = onward(first & 0xFFFF); at < last >> 16; at = onward(at + kBodySize)) {
       const Body other = shared_at<Body>(at);
       meet(offset_to(other, p.x, p.y, range), other);
     }
   }
 }
 
-/// A plan without stairs has a kernel of its own, which spends no register on them. 768 threads on a
-/// multiprocessor hide more latency than their few spills cost; a light law fits 1,024.
+/// A plan without stairs has a kernel of its own, which spends no register on them. Six blocks on a
+/// multiprocessor hide more latency than their few spills cost; a light law fits seven.
 template <bool kStairs, class L>
-__global__ void __launch_bounds__(kTeamOf<L>, (kLight<L> && !kStairs ? 1024 : 768) / kTeamOf<L>)
+__global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 7 : 6)
     walk_kernel(DeviceCrowd device, StepView view, L law) {
-  constexpr int kTeam = kTeamOf<L>;
-  __shared__ Body tile[kTileCapacity<kTeam> + kStride];  // the last few may be read, and are never used
+  __shared__ Body tile[kTileCapacity + kStride];  // the last few may be read, and are never used
   const uint32_t index = blockIdx.x * kTeam + threadIdx.x;
   const SortedCrowd crowd = sorted(device);
   if (index == 0) device.counters->slots = crowd.count;
@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(kTeamOf<L>, (kLight<L> && !kStairs ? 1024 : 76
 #pragma unroll
   for (int row = 0; row < kRows; ++row) runs[row] = spot.candidates(crowd, row - kRowsInRange);
   int32_t shifts[kRows] = {};
-  const bool tiled = stage<kTeam>(crowd, first, tile, shifts);
+  const bool tiled = stage(crowd, first, tile, shifts);
   uint32_t stretches[kRows];
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
@@ -170,7 +170,7 @@ __global__ void __launch_bounds__(kTeamOf<L>, (kLight<L> && !kStairs ? 1024 : 76
     if constexpr (kLight<L>) {
       meet_all(stretches, position_of(body), range_square(law), meet);
     } else {
-      meet_listed<kTeam>(stretches, position_of(body), range_square(law), lanes, meet);
+      meet_listed(stretches, position_of(body), range_square(law), lanes, meet);
     }
     return true;
   });
@@ -184,7 +184,7 @@ void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaSt
   std::visit(
       [&]<class L>(const L& one) {
         const auto kernel = view.joins.listed == nullptr ? walk_kernel<false, L> : walk_kernel<true, L>;
-        kernel<<<crowd.capacity / kTeamOf<L> + 1, kTeamOf<L>, 0, stream>>>(crowd, view, one);
+        kernel<<<crowd.capacity / kTeam + 1, kTeam, 0, stream>>>(crowd, view, one);
       },
       law);
   check(cudaGetLastError(), "walk_kernel");
