@@ -71,7 +71,8 @@ __device__ __forceinline__ void meet_listed(uint32_t* stretches, Point p, float 
   constexpr uint32_t kPitch = kTeam * sizeof(uint16_t);
   __shared__ uint16_t lists[kListCapacity * kTeam];  // of addresses
   // Two warps share words, so that no two threads of one share a bank.
-  const uint32_t list = address_of(lists + threadIdx.x % 32 * 2 + threadIdx.x / 32 % 2 + threadIdx.x / 64 * 64);
+  const uint32_t first = threadIdx.x % 32 * 2 + threadIdx.x / 32 % 2 + threadIdx.x / 64 * 64;
+  const uint32_t list = address_of(lists + first);
   uint32_t top = list;
   uint32_t at = stretches[0] & 0xFFFF;
 #pragma unroll 1
