@@ -244,4 +244,15 @@ TEST_CASE("options, switches and rewound sliders outlast a reload") {
 }
 
 TEST_SUITE_END();
+TEST_CASE("settings from the command line are written into the scenario, and its formulas stay") {
+  Desk desk(
+      "version = 1\n[variables]\nw = 20\n[world]\nwalkable = 'POLYGON ((0 0, {w} 0, {w} 9, 0 9, 0 0))'\n"
+      "[[crowd]]\nat = [2, 2]\ndirection = [1, 0]\nspeed = { min = 1, max = 2 }\n",
+      {{}, {}, {}, {{"w", 30}, {"crowd.1.speed.max", 1}}});
+  const engine::Document& document = *desk.session.document();
+  CHECK(document.items().at(0).parts.at(0).at(1).x == 30);
+  check_mentions(document.toml.text(), {"w = 30", "{w} 9"});
+  CHECK(Simulation(scenario_from_text(document.toml.text()), kCpu).state_hash() == desk.simulation().state_hash());
+}
+
 }  // namespace crowdsim::test

@@ -158,14 +158,14 @@ def test_a_bad_range_is_refused_before_anything_is_written(crowdsim, door, vary,
 
 
 def test_the_optimiser_finds_the_middle_of_a_symmetric_room(crowdsim, door):
-    crowdsim("optimise", door, "--vary", "door=1.5:10.5:0.5", "--runs", 8, "--out", "best")
+    crowdsim("optimise", door, "--vary", "door=1.5:10.5", "--out", "best")
     optimum = crowdsim.json("best/study.json")["optimum"]
     assert optimum["start"] == {"door": 1.5}
-    assert optimum["best"]["door"] == pytest.approx(6, abs=1)
+    assert optimum["best"]["door"] == pytest.approx(6, abs=0.5)
     assert optimum["confirmed"]
     table = rows(crowdsim, "best/runs.csv")
-    assert not {row["seed"] for row in table[-16:]} & {row["seed"] for row in table[:-32]}
-    assert optimum["result"]["mean"] == pytest.approx(np.mean([float(row["clear_time_s"]) for row in table[-16:]]))
+    assert not {row["seed"] for row in table[-32:]} & {row["seed"] for row in table[:-64]}
+    assert optimum["result"]["mean"] == pytest.approx(np.mean([float(row["clear_time_s"]) for row in table[-32:]]))
 
 
 def test_the_optimiser_names_an_unknown_result(crowdsim, door):

@@ -61,7 +61,7 @@ class Optimiser {
       const std::vector<double> values = series.values(options_.minimise);
       const bool whole =
           std::ranges::none_of(series.runs, [&](const auto* run) { return std::isnan(result_of(*run)); });
-      search_.learn(series.choice, whole ? study::mean_of(values).value : HUGE_VAL);
+      search_.learn(series.choice, whole ? study::mean_of(values) : study::Estimate{HUGE_VAL});
       fmt::print(
           stderr, "{}: {}\n", study::label_of(series.choice),
           whole ? study::estimate_text(study::mean_of(values)) : "ruled out, since a run stalled or gave no result");

@@ -1,6 +1,10 @@
 // A pattern search over the values of some ranges. Each round tries one and two strides either way along each range,
-// and moves to the best of those, or halves the strides if none is better.
+// and moves to the best of those, or halves the strides if none is better. Near a flat minimum chance decides
+// that, so at the end it prefers the bottom of a parabola through what it has seen, unless that is clearly worse.
 #pragma once
+#include <optional>
+
+#include "tools/study/estimate.h"
 #include "tools/study/range.h"
 
 namespace crowdsim::study {
@@ -16,7 +20,7 @@ class Search {
   /// The choices whose costs it needs next. None at the end.
   std::vector<Choice> next();
   /// Infinity rules the choice out.
-  void learn(const Choice& choice, double cost) { costs_[choice] = cost; }
+  void learn(const Choice& choice, const Estimate& cost) { costs_[choice] = cost; }
 
  private:
   using Spot = std::vector<ptrdiff_t>;  ///< An index into each range.
@@ -24,11 +28,15 @@ class Search {
   [[nodiscard]] Choice choice_at(const Spot& spot) const;
   /// The best itself comes first.
   [[nodiscard]] std::vector<Spot> pattern() const;
+  /// Along one range; that of the best if the costs round it form no bowl.
+  [[nodiscard]] ptrdiff_t fitted_index(size_t range) const;
+  std::vector<Choice> settle();
 
   std::vector<Range> ranges_;
   Spot best_;
   Spot strides_;
-  std::map<Choice, double> costs_;
+  std::map<Choice, Estimate> costs_;
+  std::optional<Spot> fitted_;
 };
 
 }  // namespace crowdsim::study
