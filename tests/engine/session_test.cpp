@@ -245,7 +245,7 @@ TEST_CASE("options, switches and rewound sliders outlast a reload") {
 
 TEST_SUITE_END();
 TEST_CASE("settings from the command line are written into the scenario, and its formulas stay") {
-  Desk desk(
+  const Desk desk(
       "version = 1\n[variables]\nw = 20\n[world]\nwalkable = 'POLYGON ((0 0, {w} 0, {w} 9, 0 9, 0 0))'\n"
       "[[crowd]]\nat = [2, 2]\ndirection = [1, 0]\nspeed = { min = 1, max = 2 }\n",
       {{}, {}, {}, {{"w", 30}, {"crowd.1.speed.max", 1}}});
