@@ -20,6 +20,10 @@ bool watches_others(const Behaviour& state) {
   return state.action == Action::kFollow || state.action == Action::kFleeFrom;
 }
 
+bool takes_any_exit(const Behaviour& state) {
+  return state.targets.empty() && (state.action == Action::kGo || state.action == Action::kFlee);
+}
+
 Choose choice_of(const Behaviour& state) {
   const bool weighted = std::ranges::any_of(state.targets, [](const Option& option) { return option.weight != 1; });
   if (state.action != Action::kQueue) return state.choose.value_or(weighted ? Choose::kRandom : Choose::kQuickest);
@@ -49,8 +53,9 @@ float near_range(double range, const std::string& place) {
 
 Role role_for(const Behaviour& state) {
   const double norm = std::max(std::hypot(state.direction.x, state.direction.y), 1e-300);
+  const bool chooses = takes_any_exit(state) || (!watches_others(state) && !state.targets.empty());
   return {.action = state.action,
-          .least_busy = !watches_others(state) && !state.targets.empty() && choice_of(state) == Choose::kLeastBusy,
+          .least_busy = chooses && choice_of(state) == Choose::kLeastBusy,
           .picks = {},
           .rules = {},
           .pace = static_cast<float>(state.speed_factor.value_or(
@@ -153,8 +158,7 @@ Slice Script::add_states(const std::vector<Option>& options, const std::string& 
 Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::vector<Traits*>& crowds,
                           GoalTable& goals) {
   const Behaviour& behaviour = states_.all()[state];
-  const bool to_any_exit =
-      behaviour.targets.empty() && (behaviour.action == Action::kGo || behaviour.action == Action::kFlee);
+  const bool to_any_exit = takes_any_exit(behaviour);
   if (behaviour.targets.empty() && !to_any_exit && behaviour.action != Action::kQueue) return {};
   std::vector<Pick> picks;
   picks.reserve(behaviour.targets.size());
