@@ -1,7 +1,5 @@
 #include "sim/scenes/scenes.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -121,20 +119,6 @@ Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_
   scenario.seed = overrides.seed.value_or(scenario.seed);
   if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;
   return scenario;
-}
-
-std::string ring_of(const std::vector<Position>& corners) {
-  std::string ring = "(";
-  for (const Position p : corners) ring += fmt::format("{:.12g} {:.12g}, ", p.x, p.y);
-  return ring + fmt::format("{:.12g} {:.12g})", corners[0].x, corners[0].y);
-}
-
-std::string rectangle_ring(double left, double bottom, double right, double top) {
-  return ring_of({{left, bottom}, {right, bottom}, {right, top}, {left, top}});
-}
-
-std::string rectangle(double left, double bottom, double right, double top) {
-  return "POLYGON (" + rectangle_ring(left, bottom, right, top) + ")";
 }
 
 }  // namespace crowdsim

@@ -1,6 +1,7 @@
 // The built-in scenes, which the app, the tests and the bench share.
 #pragma once
 #include "crowdsim/scenario.h"
+#include "sim/world/wkt_text.h"
 
 namespace crowdsim {
 
@@ -38,11 +39,5 @@ Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_
 
 /// Whether the plan of this scene is made to fit the number of people.
 bool grows_with_crowd(const std::string& file_or_name);
-
-/// A WKT ring, with its brackets.
-std::string ring_of(const std::vector<Position>& corners);
-std::string rectangle_ring(double left, double bottom, double right, double top);
-/// A WKT polygon.
-std::string rectangle(double left, double bottom, double right, double top);
 
 }  // namespace crowdsim

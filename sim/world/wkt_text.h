@@ -1,6 +1,9 @@
 #pragma once
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "crowdsim/scenario.h"
 
 namespace crowdsim {
 
@@ -15,5 +18,11 @@ PlainWkt plain_wkt(std::string_view written);
 
 /// Whether a line of it begins with a shape.
 bool holds_wkt(std::string_view text);
+
+/// A WKT ring, with its brackets.
+std::string ring_of(const std::vector<Position>& corners);
+std::string rectangle_ring(double left, double bottom, double right, double top);
+/// A WKT polygon.
+std::string rectangle(double left, double bottom, double right, double top);
 
 }  // namespace crowdsim
