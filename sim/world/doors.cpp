@@ -57,12 +57,8 @@ void Doors::add(const Door& door, const Plan& plan) {
   }
   gates.push_back({.shut = door.open.value_or(changes.empty() || changes.begin()->second) ? 0 : 1});
   const auto schedule = [&](const Event& event) {
-    if (event.step > 0) {
-      events.insert(std::ranges::upper_bound(events, event.step, {}, &Event::step), event);
-      return;
-    }
-    if (event.shut) gates.back().shut = *event.shut ? 1 : 0;
-    if (event.refill) gates.back().refill = *event.refill;
+    if (event.step == 0) return event.apply_to(gates.back());
+    events.insert(std::ranges::upper_bound(events, event.step, {}, &Event::step), event);
   };
   for (const auto& [step, shut] : changes) schedule({step, index, shut, {}});
   for (const FlowLimit& limit : door.max_flow)

@@ -10,6 +10,11 @@ struct Doors {
     uint32_t door;
     std::optional<bool> shut;
     std::optional<int64_t> refill;
+
+    void apply_to(Gate& gate) const {
+      if (shut) gate.shut = *shut ? 1 : 0;
+      if (refill) gate.refill = *refill;
+    }
   };
 
   /// Throws InputError.

@@ -72,12 +72,16 @@ std::string Plan::wkt(std::optional<uint32_t> floor) const {
     const Level& level = levels()[i];
     if (!floor || (level.is_stair() && std::ranges::count(level.floors, *floor) > 0)) shape = shape.with(level.shape);
   }
+  return off_lattice(shape).wkt(4);
+}
+
+Shape Plan::off_lattice(const Shape& shape) const {
   // A tenth of a millimetre hides the lattice, so that a wall drawn at 8.3 is written as 8.3.
   const Position origin = levels_.origin;
   const auto back = [&](Position p) {
     return Position{origin.x + p.x / kUnitsInMetre, origin.y + p.y / kUnitsInMetre};
   };
-  return shape.moved(back, 1e-4).wkt(4);
+  return shape.moved(back, 1e-4);
 }
 
 std::optional<Point> Plan::to_lattice(Position p, uint32_t level) const {

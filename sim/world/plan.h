@@ -41,6 +41,8 @@ class Plan {
   /// Nothing for a position that is far outside the bounding box.
   [[nodiscard]] std::optional<Point> to_lattice(Position p, uint32_t level = 0) const;
   [[nodiscard]] Position to_user(Point p) const;
+  /// A shape of the first sheet in the user's coordinates.
+  [[nodiscard]] Shape off_lattice(const Shape& shape) const;
   /// "(x, y)" in the user's coordinates, and the level if there are several, for messages.
   [[nodiscard]] std::string describe(Point p) const;
 

@@ -270,6 +270,13 @@ void thin_out(const World& world, State& state, uint64_t count) {
 
 }  // namespace
 
+std::vector<uint32_t> first_ids_of(const std::vector<Group>& groups) {
+  std::vector<uint32_t> ids{0};
+  ids.reserve(groups.size() + 1);
+  for (const Group& group : groups) ids.push_back(ids.back() + static_cast<uint32_t>(group.count));
+  return ids;
+}
+
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>& groups) {
   // The small addend shares evenly among crowds that are all empty.
   const auto weight = [](const Group& group) { return group.area ? static_cast<double>(group.count) + 1e-9 : 0.0; };
@@ -308,8 +315,7 @@ Errand errand_for(const World& world, const Body& body, Point destination, Erran
 
 void populate(World& world, const Scenario& scenario) {
   world.start.gates = world.doors.gates;
-  std::vector<uint32_t> first_ids{0};
-  for (const Group& group : world.groups) first_ids.push_back(first_ids.back() + static_cast<uint32_t>(group.count));
+  const std::vector<uint32_t> first_ids = first_ids_of(world.groups);
   for (uint32_t i = 0; i < world.groups.size(); ++i) {
     const std::optional<Distribution>& sizes = scenario.crowds[i].groups;
     if (!sizes) continue;

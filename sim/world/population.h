@@ -19,6 +19,9 @@ void add_member(const World& world, State& state, const Traits& traits, uint32_t
 /// It has no path yet.
 Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind);
 
+/// Per group, and one more: the id of its first member.
+std::vector<uint32_t> first_ids_of(const std::vector<Group>& groups);
+
 /// Splits `total` among the groups that have an area, in proportion to their counts.
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>& groups);
 

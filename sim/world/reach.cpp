@@ -28,13 +28,7 @@ void spread_along(const std::vector<Way>& ways) {
 
 }  // namespace
 
-Shape outline_of(const Plan& plan, uint32_t level) {
-  const Position origin = plan.to_user({});
-  const auto back = [&](Position p) {
-    return Position{origin.x + p.x / kLatticePerMetre, origin.y + p.y / kLatticePerMetre};
-  };
-  return plan.levels()[level].shape.moved(back, 1e-4);
-}
+Shape outline_of(const Plan& plan, uint32_t level) { return plan.off_lattice(plan.levels()[level].shape); }
 
 std::vector<Shape> unreachable_parts(const Scenario& scenario, const Plan& plan) {
   std::vector<Room> rooms;

@@ -4,6 +4,9 @@
 #include <numbers>
 #include <utility>
 
+#include "sim/core/text.h"
+#include "sim/world/population.h"
+
 namespace crowdsim {
 namespace {
 
@@ -15,13 +18,6 @@ std::vector<uint32_t> matched(const std::vector<std::string>& from, const std::v
   matches.reserve(from.size());
   for (const std::string& name : from) matches.push_back(indices.contains(name) ? indices[name] : kNone);
   return matches;
-}
-
-std::vector<std::string> level_names(const Plan& plan) {
-  std::vector<std::string> names;
-  names.reserve(plan.levels().size());
-  for (const Level& level : plan.levels()) names.push_back(level.name);
-  return names;
 }
 
 uint64_t with_bit(uint64_t word, uint32_t bit, bool on) {
@@ -40,8 +36,7 @@ class Succession {
  public:
   Succession(const World& from, const State& state, const World& to, const std::vector<uint32_t>& origins)
       : from_(from), old_(state), to_(to), new_(to.start) {
-    std::vector<uint32_t> firsts{0};
-    for (const Group& group : from.groups) firsts.push_back(firsts.back() + static_cast<uint32_t>(group.count));
+    const std::vector<uint32_t> firsts = first_ids_of(from.groups);
     for (size_t i = 0; i < to.groups.size(); ++i) {
       for (uint32_t k = 0; k < to.groups[i].count; ++k)
         old_ids_.push_back(origins[i] != kNone && k < from.groups[origins[i]].count ? firsts[origins[i]] + k : kNone);
@@ -76,8 +71,7 @@ class Succession {
       std::vector<Gate> gates = doors.gates;
       for (const Doors::Event& event : doors.events) {
         if (event.step >= step) break;
-        if (event.shut) gates[event.door].shut = *event.shut ? 1 : 0;
-        if (event.refill) gates[event.door].refill = *event.refill;
+        event.apply_to(gates[event.door]);
       }
       return gates;
     };
@@ -160,7 +154,7 @@ class Succession {
   std::vector<bool> still_to_enter_ = std::vector<bool>(old_.arrivals.size());
   std::vector<uint32_t> exits_ = matched(from_.goals.exit_names(), to_.goals.exit_names());
   std::vector<uint32_t> states_ = matched(from_.script.states().names(), to_.script.states().names());
-  std::vector<uint32_t> levels_ = matched(level_names(from_.plan), level_names(to_.plan));
+  std::vector<uint32_t> levels_ = matched(names_of(from_.plan.levels()), names_of(to_.plan.levels()));
   std::map<uint32_t, std::vector<bool>> reached_;
   RegionIndex floor_{to_.plan.walkable()};
 };
