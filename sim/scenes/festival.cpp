@@ -99,7 +99,7 @@ std::string festival(uint64_t people) {
   const double count = std::max(static_cast<double>(people), 1000.0);
   const double depth = 10 * std::ceil(std::sqrt(count / 0.7) / 10);
   const double width = 1.6 * depth;
-  const double lane = std::round(std::max(count / 1200, 4.0) < 0.1 * depth ? std::max(count / 1200, 4.0) : 0.1 * depth);
+  const double lane = std::round(std::min(std::max(count / 1200, 4.0), 0.1 * depth));
 
   std::string parts;
   std::vector<std::string> holes{rectangle_ring(0, 0, width, depth),

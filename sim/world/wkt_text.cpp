@@ -128,7 +128,7 @@ class Rewriter {
     size_t count = 0;
     while (!rest_.empty() && std::string_view("(),;").find(rest_.front()) == kNowhere && count < values.size())
       values.at(count++) = number();
-    if (count < 2 || (plain_.ends_with('(') ? false : count != ordinates_))
+    if (count < 2 || (!plain_.ends_with('(') && count != ordinates_))
       refuse(fmt::format("bad WKT: the vertex at {} has {} numbers; is a comma missing, or one too many?",
                          in_quotes(from.substr(0, 30)), count));
     if (std::max(std::abs(values[0]), std::abs(values[1])) > kLargestCoordinate)
@@ -161,7 +161,8 @@ class Rewriter {
 bool holds_wkt(std::string_view text) { return start_of_shape(text) != kNowhere; }
 
 PlainWkt plain_wkt(std::string_view written) {
-  return Rewriter(written, holds_wkt(written) ? start_of_shape(written) : 0).run();
+  const size_t start = start_of_shape(written);
+  return Rewriter(written, start == kNowhere ? 0 : start).run();
 }
 
 std::string ring_of(const std::vector<Position>& corners) {
