@@ -41,6 +41,7 @@ struct alignas(16) Conduct {
   uint8_t size = 0;  ///< The class of their radius.
   uint8_t tick = 0;  ///< The low bits of the last one in which they were bidding, queuing or being served.
 
+  /// In all that thinking can change.
   [[nodiscard]] CROWDSIM_SHARED bool same_as(const Conduct& other) const {
     return spot.x == other.spot.x && spot.y == other.spot.y && since == other.since && due == other.due &&
            state == other.state && goal == other.goal && target == other.target && visits == other.visits &&
@@ -58,7 +59,7 @@ struct Desk {
   uint32_t longest = 0;
   uint32_t called = 0;
   uint32_t served = 0;
-  uint32_t unused = 0;
+  uint32_t unused = 0;  ///< Instead of padding, which the hash would read.
 };
 
 /// Someone in a queue or at a counter.

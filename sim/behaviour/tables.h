@@ -23,7 +23,7 @@ struct Slice {
 /// A state or a target that may be chosen or watched.
 struct Pick {
   uint32_t index = 0;  ///< kNoTarget for the quickest of several.
-  float weight = 1;    ///< Those of one choice add up to 1.
+  float weight = 1;    ///< Those of one choice add up to 1; for the least busy, each is then times its servers.
   uint32_t goals = 0;  ///< Where ScriptView::goals has one for each class of radius.
 };
 

@@ -8,8 +8,8 @@ namespace crowdsim {
 /// The exits, the places and the counters, in that order. Owns the arrays of ScriptView that describe them.
 struct Targets {
   Targets() = default;
-  /// `radius` is that of the widest body, and `cell` the side of a route cell. Spots are laid only if `with_spots`.
-  /// Throws InputError.
+  /// `radius` is that of the widest body, and `cell` the side of a route cell. Without `with_spots`, exits get a
+  /// region but no entry in `all`. Throws InputError.
   Targets(const Scenario& scenario, const Plan& plan, double radius, double cell, bool with_spots);
 
   std::vector<Region> regions;  ///< Where fields lead: of a counter, round the head of its queue.

@@ -40,8 +40,8 @@ struct CongestionView {
   TileView<kThrongTileBits> corners;  ///< Corner (x, y) is the low one of that cell.
   int32_t block_bits = 0;             ///< One of those cells has 2^block_bits route cells a side.
   TileView<kRouteTileBits> cells{};
-  const uint8_t* masks =
-      nullptr;  ///< Per route cell: a bit for each corner of its block, row by row, that is on its side of the walls.
+  /// Per route cell: a bit for each corner of its block, row by row, that is on its side of the walls.
+  const uint8_t* masks = nullptr;
   uint32_t count = 0;
   const float* per_area = nullptr;  ///< Per corner: turns Throng::people into a density.
   float renewal = 0;                ///< The share of a new count in the smoothed one.

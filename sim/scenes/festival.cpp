@@ -133,8 +133,8 @@ std::string festival(uint64_t people) {
   add_exit("south-west", {0.15 * width, 0}, {0, -1});
   add_exit("east", {width, 0.5 * depth}, {1, 0});
 
-  // The stalls stay as many, so a smaller share of a larger crowd goes to them.
   const double cell = std::exp2(std::floor(std::log2(std::clamp(depth / 250, 0.25, 2.0))));
+  // The stalls stay as many, so chats and returns gain weight and a smaller share of a larger crowd queues.
   return fmt::format(fmt::runtime(kFestival), fmt::arg("field", fmt::join(holes, ", ")),
                      fmt::arg("lanes", fmt::join(lanes, ", ")), fmt::arg("cell", cell),
                      fmt::arg("pit", rectangle(0.09 * width, 0.12 * depth, 0.38 * width, 0.88 * depth)),

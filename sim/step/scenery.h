@@ -16,7 +16,7 @@ class Scenery {
   [[nodiscard]] Processor& processor() const { return processor_; }
   [[nodiscard]] const Router& router() const { return router_; }
   [[nodiscard]] Director& director() { return director_; }
-  /// Whether before_step() can have anything to do.
+  /// Whether before_step() can change doors, routes or hazards. It must be called in any case.
   [[nodiscard]] bool live() const { return router_.live() || !shut_.empty() || director_.hazards().any(); }
   /// How many doors the meter stage has to refill; 0 if none limits flow.
   [[nodiscard]] uint32_t metered_doors() const { return metered_doors_; }

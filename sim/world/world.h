@@ -52,8 +52,7 @@ struct World {
   Plan plan;
   Seam seam;
   Doors doors;
-  std::optional<WallIndex>
-      own_walls;  ///< If doors or the open ends of a periodic plan make them differ from the plan's.
+  std::optional<WallIndex> own_walls;  ///< If doors or a seam make them differ from the plan's.
   GoalTable goals;
   Script script;
   std::vector<Group> groups;
