@@ -123,7 +123,8 @@ class FeatureReader {
       rest -= weight_of(part);
     }
     // A stair may be on the levels "0;1".
-    std::istringstream levels(property(kLevelKeys).substr(0, 100) + ";");
+    const std::string list = property(kLevelKeys).substr(0, 100);
+    std::istringstream levels(list.ends_with(';') ? list : list + ";");
     for (std::string level; !parts.empty() && std::getline(levels, level, ';');) {
       std::vector<Figure>& figures =
           drawing.layer(level.empty() ? layer_for(type) : fmt::format("{}@{}", layer_for(type), level), false).figures;
