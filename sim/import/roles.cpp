@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/core/limits.h"
 #include "sim/core/text.h"
+#include "sim/import/units.h"
 
 namespace crowdsim {
 namespace {
@@ -70,19 +70,6 @@ size_t drawn_on(const Layer& layer) { return std::ranges::count_if(layer.figures
 
 bool has_areas(const Layer& layer) { return std::ranges::count(layer.figures, Figure::Kind::kArea, &Figure::kind) > 0; }
 
-/// The usual size of a door's larger parts, in the drawing's unit.
-std::optional<double> door_size(const std::vector<Figure>& doors) {
-  std::vector<double> sizes;
-  for (const Figure& figure : doors) {
-    Box box;
-    box.add(figure);
-    if (box.size() > 0) sizes.push_back(box.size());
-  }
-  if (sizes.empty()) return {};
-  std::ranges::sort(sizes);
-  return sizes[sizes.size() * 9 / 10];
-}
-
 class Sorter {
  public:
   Sorter(Drawing drawing, const PlanRequest& request, std::vector<std::string>& notes)
@@ -106,8 +93,7 @@ class Sorter {
     if (!has("walkable") && !has("walls")) suggest_layers();
     note_ignored();
     Roles roles = collected();
-    const double scale = request_.options.scale ? *request_.options.scale : checked_unit(roles);
-    scale_to_metres(roles, scale);
+    scale_to_metres(roles, drawing_, request_, notes_);
     return roles;
   }
 
@@ -232,13 +218,6 @@ class Sorter {
                                  listed(seen, 20), request_.spelled(advice)));
   }
 
-  /// Nothing if `unit` gives them a likely size.
-  static std::optional<double> unit_by_doors(const std::vector<Figure>& doors, double unit) {
-    const std::optional<double> size = door_size(doors);
-    if (!size || (*size * unit > 0.5 && *size * unit < 8)) return {};
-    return std::pow(10, std::round(std::log10(1.5 / *size)));
-  }
-
   void note_ignored() {
     for (const bool hidden : {false, true}) {
       std::vector<std::string> names;
@@ -265,54 +244,6 @@ class Sorter {
     }
     require_few_vertices(vertices);
     return roles;
-  }
-
-  static double extent_of(Roles& roles) {
-    Box box;
-    for (const char* role : {"walkable", "walls"}) {
-      for (const Figure& figure : roles[role]) {
-        if (figure.has_extent()) box.add(figure);
-      }
-    }
-    return box.size();
-  }
-
-  /// Many programs write a unit that the draughtsman never chose.
-  double checked_unit(Roles& roles) {
-    if (drawing_.is_map) return 1;
-    constexpr double kSmallestLikely = 3;
-    constexpr double kLargestLikely = 3000;
-    const double extent = extent_of(roles);
-    double unit = drawing_.unit.value_or(extent > kLargestLikely ? 0.001 : 1);
-    if (unit < 1 && extent * unit < kSmallestLikely && extent < 500) unit = 1;
-    if (const std::optional<double> better = unit_by_doors(roles["doors"], unit)) {
-      throw InputError(fmt::format("at {} m a unit, its doors would be {:.3g} m wide. Try {}", unit,
-                                   door_size(roles["doors"]).value_or(0) * unit, request_.spelled({.scale = better})));
-    }
-    if (extent * unit > kLargestLikely) {
-      throw InputError(
-          fmt::format("at {} m a unit, it would be {:.0f} m across. If it is, say so with {}; for millimetres, try {}",
-                      unit, extent * unit, request_.spelled({.scale = unit}), request_.spelled({.scale = 0.001})));
-    }
-    if (unit != drawing_.unit) {
-      notes_.push_back(fmt::format("guessed from its size that a unit is {} m; the scale sets another", unit));
-    } else if (unit != 1) {
-      notes_.push_back(fmt::format("a unit is {} m, as the drawing says", unit));
-    }
-    return unit;
-  }
-
-  static void scale_to_metres(Roles& roles, double scale) {
-    for (auto& [role, figures] : roles) {
-      for (Figure& figure : figures) {
-        figure.width = std::min(figure.width * scale, kWidestGap);
-        for (Path& path : figure.paths) {
-          for (Position& p : path) p = {p.x * scale, p.y * scale};
-        }
-      }
-    }
-    if (const double extent = extent_of(roles); extent > kLargestExtent)
-      throw InputError(fmt::format("it is {:.0f} m across, more than the limit of {} m", extent, kLargestExtent));
   }
 
   Drawing drawing_;

@@ -1,4 +1,4 @@
-// What each layer of a drawing is, and what its unit is.
+// What each layer of a drawing is.
 #pragma once
 #include "sim/import/drawing.h"
 
