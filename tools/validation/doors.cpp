@@ -60,16 +60,13 @@ Trial door_trial(double width, double degrees) {
 }
 
 Case flow_through(Door door) {
-  return {fmt::format("Door flow {:.1f} m", door.width),
-          5,
-          {door_trial(door.width, 0)},
-          [=](const std::vector<Numbers>& flows) {
+  return {fmt::format("Door flow {:.1f} m", door.width), 5, {door_trial(door.width, 0)}, [=](const Runs& flows) {
             return Checks{close_to("", flows[0][0], door.flow, "1/s", "Door flows")};
           }};
 }
 
 Case turned(double width, const std::vector<double>& angles) {
-  Case door{fmt::format("Turned door {:.1f} m", width), 8, {}, [=](const std::vector<Numbers>& flows) {
+  Case door{fmt::format("Turned door {:.1f} m", width), 8, {}, [=](const Runs& flows) {
               Checks checks;
               for (size_t i = 1; i < flows.size(); ++i) {
                 checks.push_back(between(fmt::format("change at {} degrees", angles[i]),

@@ -167,7 +167,7 @@ void add_experiments(Suite& suite, const Options& options) {
   std::ranges::sort(folders);
   for (const fs::path& folder : folders) {
     const Experiment run = read_experiment(folder);
-    const auto judge_run = [=](const std::vector<Numbers>& means) { return judge(run, means[0]); };
+    const auto judge_run = [=](const Runs& means) { return judge(run, means[0]); };
     const bool counterflow = run.scenario.exits.size() > 1;
     suite.cases.push_back({"Experiment " + run.name, 4, {{run.scenario, observe}}, judge_run, counterflow ? 20 : 10});
   }

@@ -1,9 +1,8 @@
-// The single-floor tests of the RiMEA and IMO guidelines that end with everyone out. rings.cpp has the others.
+// The single-floor tests of the RiMEA and IMO guidelines that end with everyone out. See also rings.cpp and stairs.cpp.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "sim/api/inside.h"
 #include "sim/step/backend.h"
@@ -13,7 +12,6 @@
 namespace crowdsim::validation {
 namespace {
 
-using Runs = std::vector<Numbers>;
 using Kind = Distribution::Kind;
 
 /// 8 x 5 m, with a 1 m exit in the middle of a short wall.

@@ -24,7 +24,7 @@ double steady_flow(const Simulation& simulation);
 inline constexpr double kTimeLimit = 1200;
 /// Runs it to the end.
 Numbers time_to_clear(Simulation& simulation);
-/// From the first line to the second, for each person who crossed both.
+/// From the first line to the second, by person; NaN for those who did not reach the second.
 Numbers times_between_lines(const Simulation& simulation);
 
 /// Either bound may be infinite.

@@ -6,8 +6,6 @@
 namespace crowdsim::validation {
 namespace {
 
-using Runs = std::vector<Numbers>;
-
 double deepest_overlap(const std::vector<Person>& people) {
   double deepest = 0;
   for (size_t i = 0; i < people.size(); ++i) {
@@ -83,7 +81,7 @@ Case standing_people() {
 Numbers share_of_second_line(Simulation& simulation) {
   run_until(simulation, 200);
   const auto lines = passages_of(simulation);
-  return {100.0 * static_cast<double>(lines[1].size()) / static_cast<double>(lines[0].size()), clear_time(simulation)};
+  return {100.0 * static_cast<double>(lines[1].size()) / static_cast<double>(lines[0].size())};
 }
 
 Case width() {

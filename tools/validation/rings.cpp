@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/world/world.h"
+#include "sim/core/random.h"
 #include "tools/validation/kit.h"
 
 namespace crowdsim::validation {
@@ -15,12 +15,6 @@ Scenario ring(double length, double width) {
   scenario.periodic = true;
   scenario.interval = 1;
   return scenario;
-}
-
-Crowd& fill(Scenario& scenario, double people, double way) {
-  Crowd& crowd = add_crowd(scenario, scenario.walkable.value, std::lround(people));
-  crowd.direction = {way, 0};
-  return crowd;
 }
 
 /// The mean speed along the corridor between two times. Sidesteps do not count.
@@ -36,7 +30,7 @@ double weidmann(double density) { return std::max(1.34 * (1 - std::exp(-1.913 * 
 Case rimea_4(bool full) {
   static constexpr std::array kDensities{0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0};
   const double length = full ? 1000 : 10;
-  Case test{"RiMEA 4", 1, {}, [](const std::vector<Numbers>& speeds) {
+  Case test{"RiMEA 4", 1, {}, [](const Runs& speeds) {
               Checks checks;
               double rise = -HUGE_VAL;
               for (size_t i = 0; i < speeds.size(); ++i) {
@@ -50,7 +44,7 @@ Case rimea_4(bool full) {
             }};
   for (const double density : kDensities) {
     Scenario scenario = ring(length, 10);
-    fill(scenario, density * length * 10, 1);
+    add_crowd(scenario, scenario.walkable.value, std::lround(density * length * 10)).direction = {1, 0};
     test.trials.push_back(
         {scenario, [=](Simulation& simulation) { return Numbers{forward_speed(simulation, 10, full ? 70 : 20)}; }});
   }
@@ -69,7 +63,7 @@ Case rimea_16() {
                                                {1.5, 0.112, 0.485},
                                                {1.9, 0.048, 0.314},
                                                {2.3, 0.027, 0.239}}};
-  Case test{"RiMEA 16", 2, {}, [](const std::vector<Numbers>& speeds) {
+  Case test{"RiMEA 16", 2, {}, [](const Runs& speeds) {
               Checks checks;
               for (size_t i = 0; i < speeds.size(); ++i) {
                 const Band band = kBands[i];
@@ -91,7 +85,7 @@ Case rimea_16() {
   return test;
 }
 
-/// The share of people whose nearest neighbour ahead, within half a metre to the side, goes their way.
+/// The share of people whose nearest neighbour ahead, in a strip half a metre wide, goes their way.
 double share_in_lanes(const std::vector<Person>& people, double length) {
   double agree = 0;
   for (const Person& self : people) {
@@ -110,22 +104,19 @@ Case counterflow() {
   constexpr double kWidth = 3.6;
   constexpr double kLocked = 0.1;  // m/s
   Scenario scenario = ring(kLength, kWidth);
-  Crowd& all = fill(scenario, 1.9 * kLength * kWidth, 1);
-  all.area = {};
-  all.count = 0;
-  Crowd other = all;
-  other.direction = {-1, 0};
+  scenario.crowds.resize(2);
+  scenario.crowds[0].direction = {1, 0};
+  scenario.crowds[1].direction = {-1, 0};
   for (int i = 0; i < 110; ++i) {
     const int column = i / 5;
     const Position spot{(column + 0.5) * kLength / 22, (i % 5 + 0.35 + 0.3 * (column % 2)) * kWidth / 5};
-    (scramble32(i) % 2 == 0 ? all : other).people.push_back({spot});
+    scenario.crowds[scramble32(i) % 2].people.push_back({spot});
   }
-  scenario.crowds.push_back(other);
   const auto observe = [](Simulation& simulation) {
     const double speed = forward_speed(simulation, 40, 60);
     return Numbers{speed < kLocked ? 100.0 : 0.0, speed, 100 * share_in_lanes(simulation.people(), kLength)};
   };
-  const auto judge = [](const std::vector<Numbers>& runs) {
+  const auto judge = [](const Runs& runs) {
     return Checks{between("runs that lock", runs[0][0], 0, 0, "%"), noted("speed", runs[0][1], "m/s"),
                   between("people in lanes (50 if mixed)", runs[0][2], 80, HUGE_VAL, "%")};
   };

@@ -9,8 +9,6 @@
 namespace crowdsim::validation {
 namespace {
 
-using Runs = std::vector<Numbers>;
-
 /// Floors are named "0", "1" and so on, and the exit is on `exit_floor`.
 Scenario building(const std::vector<std::string>& floors, double storey, const std::string& exit, int exit_floor) {
   Scenario scenario = plan_of("", {exit});

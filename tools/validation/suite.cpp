@@ -120,7 +120,7 @@ Checks run_suite(const Suite& suite, const Options& options, const std::function
   Checks checks;
   auto job = jobs.begin();
   for (const Case& one : suite.cases) {
-    std::vector<Numbers> means(one.trials.size());
+    Runs means(one.trials.size());
     const int seeds = seeds_of(one, options);
     for (Numbers& mean : means) {
       mean.resize(job->result.size());

@@ -37,6 +37,8 @@ using Checks = std::vector<Check>;
 
 /// What one run yields, or the means of that over seeds.
 using Numbers = std::vector<double>;
+/// The means of each trial of a case.
+using Runs = std::vector<Numbers>;
 
 /// A scenario that is run once per seed.
 struct Trial {
@@ -48,7 +50,7 @@ struct Case {
   std::string name;
   int quick_seeds;
   std::vector<Trial> trials;
-  std::function<Checks(const std::vector<Numbers>&)> judge;  ///< Gets the means of each trial.
+  std::function<Checks(const Runs&)> judge;
   int full_seeds = 10;
 };
 
