@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "sim/core/limits.h"
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
 #include "sim/import/dxf_survey.h"

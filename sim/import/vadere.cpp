@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "sim/core/limits.h"
 #include "sim/core/text.h"
 #include "sim/import/vadere_routes.h"
-#include "sim/io/scenario_file.h"
 #include "sim/model/person.h"
 
 namespace crowdsim {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "sim/core/limits.h"
 #include "sim/core/text.h"
 #include "sim/import/vadere.h"
-#include "sim/io/scenario_file.h"
 
 namespace crowdsim {
 namespace {

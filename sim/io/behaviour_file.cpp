@@ -8,7 +8,6 @@
 #include "sim/behaviour/tables.h"
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
-#include "sim/io/scenario_file.h"
 
 namespace crowdsim {
 namespace {

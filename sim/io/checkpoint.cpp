@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "sim/core/limits.h"
 #include "sim/core/memory.h"
 #include "sim/io/archive.h"
-#include "sim/io/scenario_file.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {

@@ -16,7 +16,7 @@ struct ImageSize {
 };
 
 /// Reads a PNG or JPEG file from the top down, and holds only a row of it at a time unless it is interlaced. Calls
-/// begin(size), and then row(pixels) until that returns false. Throws InputError.
+/// begin(size), and then row(pixels) until that returns false; `row` may be empty. Throws InputError.
 void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const std::function<void(ImageSize)>& begin,
                const std::function<bool(std::span<const Rgba>)>& row);
 

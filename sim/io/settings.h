@@ -10,7 +10,7 @@ namespace crowdsim {
 
 using Settings = std::map<std::string, double>;
 
-/// The table and the key under which a setting's number stands. An empty kind is the top of the file.
+/// The table and the key under which a setting's number stands.
 struct SettingHome {
   std::string kind;
   size_t index = 0;

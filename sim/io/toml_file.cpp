@@ -57,8 +57,6 @@ std::string hint_at(std::string_view text, toml::source_position position) {
   return "";
 }
 
-void lower_keys(toml::node& node);
-
 void lower_key(toml::table& table, const toml::key& key) {
   const std::string lower = lower_case(key.str());
   toml::node& value = *table.get(key.str());
