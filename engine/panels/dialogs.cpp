@@ -8,15 +8,18 @@ using Dialog = Studio::Dialog;
 
 void unsaved_dialog(Studio& studio) {
   ImGui::Text("%s has changes that are not saved.", studio.session.name().c_str());
-  if (ImGui::Button("Save (Enter)") || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter)))
-    studio.save(false, studio.after_dialog);
+  const bool saves = ImGui::Button("Save (Enter)") || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter));
   ImGui::SameLine();
   const ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
-  if (ImGui::Button("Discard them (D)") || typed.contains('d')) {
+  const bool discards = ImGui::Button("Discard them (D)") || typed.contains('d') || typed.contains('D');
+  ImGui::SameLine();
+  // A slow frame can hold both keys.
+  if (saves) {
+    studio.save(false, studio.after_dialog);
+  } else if (discards) {
     studio.dialog = Dialog::kNone;
     std::exchange(studio.after_dialog, {})();
   }
-  ImGui::SameLine();
 }
 
 void help_dialog() {
