@@ -49,7 +49,7 @@ std::vector<std::string> command_for(const std::string& kind, const std::filesys
 }  // namespace
 
 Video::Video(std::filesystem::path file, glm::ivec2 size, double frames_per_second)
-    : file_(std::move(file)), draft_(fmt::format("{}.{}.part", file_.string(), getpid())), size_(size) {
+    : file_(std::move(file)), draft_(draft_of(file_)), size_(size) {
   const std::string kind = extension_of(file_);
   if (kind != ".mp4" && kind != ".gif") throw InputError(file_.string(), "a video's name must end in .mp4 or .gif");
   require_writable(file_);
