@@ -12,6 +12,12 @@ struct MenuAction {
   const char* key;  ///< As in Input::text, with letters in upper case; may be empty.
   void (*act)(Studio&);
   bool (*enabled)(const Studio&) = nullptr;
+
+  [[nodiscard]] bool is_enabled(const Studio& studio) const { return enabled == nullptr || enabled(studio); }
+  /// A failure becomes a notice.
+  void run(Studio& studio) const {
+    studio.session.guard([&] { act(studio); });
+  }
 };
 std::span<const MenuAction> menu_actions();
 

@@ -80,7 +80,7 @@ class App {
     const World& world = studio_.world();
     View& view = studio_.view;
     first ? studio_.renderer.load(world) : studio_.session.guard([&] { studio_.renderer.load(world); });
-    const glm::dvec2 before = std::exchange(origin_, as_vector(world.plan.to_user({})));
+    const glm::dvec2 before = std::exchange(origin_, studio_.origin());
     view.style.viewpoint.reset();
     studio_.insight.choose({});
     if (std::exchange(opened_, studio_.session.opened()) == studio_.session.opened()) {
@@ -92,8 +92,7 @@ class App {
     if (view.camera.in_3d) options.shot = Shot::kOrbit;
     if (options.shot == Shot::kStreet) options.shot = Shot::kPlan;  // until the people can be read
     view.set_up(options, playback().simulation(), studio_.renderer);
-    if (first && options_.view.shot == Shot::kStreet)
-      studio_.session.when_idle([this] { studio_.view.go_to_street(playback().simulation(), studio_.renderer); });
+    if (first && options_.view.shot == Shot::kStreet) studio_.go_to_street();
     studio_.choose(Tool::kLook);
     shown_ = {view.style.floor, view.camera.in_3d};
   }

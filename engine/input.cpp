@@ -33,8 +33,7 @@ void Controls::on_key(const std::string& key) {
   }
   const std::string meant = key == "Ctrl+Shift+Z" ? "Ctrl+Y" : key == "?" ? "F1" : key == "Ctrl+Q" ? "Q" : key;
   for (const MenuAction& action : menu_actions()) {
-    if (meant == action.key && (action.enabled == nullptr || action.enabled(studio_)))
-      studio_.session.guard([&] { action.act(studio_); });
+    if (meant == action.key && action.is_enabled(studio_)) action.run(studio_);
   }
 }
 
@@ -43,8 +42,7 @@ std::optional<Pointer> Controls::pointer_at(const Input& input) {
   const std::optional<glm::dvec2> place = camera.place_at(input.pixel);
   if (!place) return {};
   const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*place, camera.target().z)) : 1;
-  return Pointer{*place + as_vector(studio_.world().plan.to_user({})),
-                 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
+  return Pointer{*place + studio_.origin(), 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
                  studio_.view.style.floor.value_or(0)};
 }
 

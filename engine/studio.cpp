@@ -12,6 +12,10 @@ void Studio::choose(Tool tool) {
   if (tool != Tool::kLook && world().plan.floors() > 1 && !view.style.floor) view.style.floor = 0;
 }
 
+void Studio::go_to_street() {
+  session.when_idle([this] { view.go_to_street(playback().simulation(), renderer); });
+}
+
 void Studio::open(const std::string& file_or_name) {
   search.reset();
   const std::string kind = extension_of(file_or_name);

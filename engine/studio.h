@@ -16,10 +16,14 @@ struct Studio {
 
   [[nodiscard]] Playback& playback() const { return session.playback(); }
   [[nodiscard]] const World& world() const { return playback().world(); }
+  /// Where the camera's places count from, in the plan's coordinates.
+  [[nodiscard]] glm::dvec2 origin() const { return as_vector(world().plan.to_user({})); }
   const render::FloorLayout& layout() { return renderer.layout(view.camera, view.style); }
 
   /// Editing shows one floor.
   void choose(Tool tool);
+  /// As soon as the people can be read.
+  void go_to_street();
   /// A picture becomes the ground image; anything else replaces the scenario.
   void open(const std::string& file_or_name);
   /// Asks for a name if need be. `next` follows if it is saved.

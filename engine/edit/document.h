@@ -18,9 +18,9 @@ struct Item {
   std::string floor;  ///< Empty for the first.
   Form form = Form::kRings;
   std::vector<std::vector<Position>> parts;  ///< A ring ends where it began.
-
-  [[nodiscard]] bool is_plan() const { return ref.kind == "world" || ref.kind == "floor"; }
 };
+
+inline bool is_plan(const TableRef& ref) { return ref.kind == "world" || ref.kind == "floor"; }
 
 /// A scenario file that is being edited. Changes throw InputError.
 class Document {

@@ -93,7 +93,7 @@ std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
           offer(0, glm::distance(corner, pointer.at), item, {corner});
       }
     });
-    if (const double area = item.is_plan() ? HUGE_VAL : area_round(item, pointer.at); area < HUGE_VAL)
+    if (const double area = is_plan(item.ref) ? HUGE_VAL : area_round(item, pointer.at); area < HUGE_VAL)
       offer(2, area, item, {});
   }
   return best;
@@ -219,8 +219,7 @@ void Editor::add_area(glm::dvec2 from, glm::dvec2 to) {
 void Editor::remove_selected() {
   const std::optional<TableRef> ref = std::exchange(selected, {});
   grip_.reset();
-  if (ref && ref->kind != "world" && ref->kind != "floor")
-    session_.edit([ref = *ref](Document& document) { document.toml.remove(ref); });
+  if (ref && !is_plan(*ref)) session_.edit([ref = *ref](Document& document) { document.toml.remove(ref); });
 }
 
 }  // namespace crowdsim::engine

@@ -54,14 +54,13 @@ void menu_bar(Studio& studio) {
   for (const char* menu : {"File", "Edit", "View", "Run", "Share", "Help"}) {
     if (!ImGui::BeginMenu(menu)) continue;
     for (const MenuAction& action : menu_actions()) {
-      if (action.menu == menu &&
-          ImGui::MenuItem(action.label, action.key, false, action.enabled == nullptr || action.enabled(studio)))
-        studio.session.guard([&] { action.act(studio); });
+      if (action.menu == menu && ImGui::MenuItem(action.label, action.key, false, action.is_enabled(studio)))
+        action.run(studio);
     }
     ImGui::EndMenu();
   }
   ImGui::SetCursorPosX(sidebar_width() + ImGui::GetStyle().WindowPadding.x);
-  ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(kAccent), "%s", hint_for(studio).c_str());
+  coloured_text(kAccent, hint_for(studio));
   ImGui::EndMainMenuBar();
 }
 

@@ -31,7 +31,7 @@ void help_dialog() {
   if (!ImGui::BeginTable("keys", 6)) return;
   const auto entry = [](const char* key, const char* label) {
     ImGui::TableNextColumn();
-    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(kAccent), "%s", key);
+    coloured_text(kAccent, key);
     ImGui::TableNextColumn();
     ImGui::TextUnformatted(label);
   };

@@ -18,7 +18,7 @@ struct Drafter {
   void outline(const Item& item) const {
     const std::optional<Editor::Grip>& grip = editor.grip();
     const bool gripped = grip && grip->ref == item.ref;
-    if (item.is_plan() && !gripped) return;
+    if (is_plan(item.ref) && !gripped) return;
     const ImU32 colour = editor.selected == item.ref ? kAccent : IM_COL32(255, 255, 255, gripped ? 255 : 110);
     const auto held = [&](Position p) { return gripped && std::ranges::count(grip->corners, as_vector(p)) > 0; };
     const auto now = [&](Position p) { return at(editor.dragged(item.ref, as_vector(p))); };
@@ -26,7 +26,7 @@ struct Drafter {
       for (size_t i = 0; i < part.size(); ++i) {
         if (held(part[i]) || (item.form == Item::Form::kPoints && gripped && i < 500)) pen.dot(now(part[i]), colour);
         if (i == 0 || item.form == Item::Form::kPoints) continue;
-        if (!item.is_plan() || held(part[i - 1]) || held(part[i]))
+        if (!is_plan(item.ref) || held(part[i - 1]) || held(part[i]))
           pen.line(now(part[i - 1]), now(part[i]), colour, gripped ? 2 : 1);
       }
     }
@@ -34,7 +34,7 @@ struct Drafter {
 
   void name(const Item& item) const {
     const std::optional<Editor::Grip>& grip = editor.grip();
-    if (!item.is_plan() && !item.name.empty() && ((grip && grip->ref == item.ref) || editor.selected == item.ref))
+    if (!is_plan(item.ref) && !item.name.empty() && ((grip && grip->ref == item.ref) || editor.selected == item.ref))
       pen.label(at(editor.dragged(item.ref, as_vector(item.parts[0][0]))), item.name, IM_COL32_WHITE);
   }
 
@@ -65,7 +65,7 @@ struct Drafter {
 }  // namespace
 
 void edit_marks(const Studio& studio) {
-  const Drafter drafter{studio.editor, Pen(studio.view.camera), as_vector(studio.world().plan.to_user({}))};
+  const Drafter drafter{studio.editor, Pen(studio.view.camera), studio.origin()};
   for (const Item& item : studio.session.items()) {
     if (!studio.editor.is_on(item, studio.view.style.floor.value_or(0))) continue;
     drafter.outline(item);

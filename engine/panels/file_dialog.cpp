@@ -65,7 +65,7 @@ void file_dialog(Studio& studio) {
   if (saving && !is_folder && extension_of(file) != ".toml") file += ".toml";
   // Only the button overwrites.
   const bool replaces = saving && !is_folder && fs::exists(file, ignored);
-  if (replaces) ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(kWarning), "There is a file of that name.");
+  if (replaces) coloured_text(kWarning, "There is a file of that name.");
   chosen = ImGui::Button(replaces ? "Replace it" : saving ? "Save" : "Open") || (chosen && !replaces);
   ImGui::SameLine();
   if (!chosen) return;

@@ -22,7 +22,7 @@ void frame_graph(const Profiler& profiler, const std::vector<StageTime>& stages)
   const double top = std::max(1.35 * kFrameBudget, 1.5 * profiler.spread().p50);
   const auto height_of = [&](double ms) { return corner.y + size.y * static_cast<float>(1 - std::min(ms / top, 1.0)); };
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, IM_COL32(255, 255, 255, 14));
+  list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, kBehindGraph);
   const float bar = size.x / kFramesShown;
   for (size_t age = 0; age < std::min(kFramesShown, profiler.frames().size()); ++age) {
     const Profiler::Frame& frame = profiler.frames()[profiler.frames().size() - 1 - age];

@@ -21,7 +21,7 @@ void item_panel(Studio& studio, const TableRef& ref) {
     set(entry.substr(0, std::min(sign, entry.find(' '))),
         entry.substr(std::min(entry.find_first_not_of(' ', sign + 1), entry.size())));
   }
-  if (ref.kind != "world" && ref.kind != "floor" && ImGui::Button("Delete")) studio.editor.remove_selected();
+  if (!is_plan(ref) && ImGui::Button("Delete")) studio.editor.remove_selected();
 }
 
 }  // namespace crowdsim::engine

@@ -15,7 +15,7 @@ void scale_bar(const render::Camera& camera, float above) {
   const ImVec2 right{io.DisplaySize.x - em(1), io.DisplaySize.y - above};
   const ImVec2 left{right.x - metres * per_metre, right.y};
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
-  list.AddRectFilled({left.x - 6, left.y - em(1.3F)}, {right.x + 6, right.y + 6}, IM_COL32(14, 16, 22, 210), 3);
+  list.AddRectFilled({left.x - 6, left.y - em(1.3F)}, {right.x + 6, right.y + 6}, kBehindLabel, 3);
   list.AddLine(left, right, IM_COL32_WHITE, 2);
   list.AddText({left.x, left.y - em(1.2F)}, IM_COL32_WHITE, fmt::format("{:g} m", metres).c_str());
 }

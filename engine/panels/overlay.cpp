@@ -46,9 +46,7 @@ void notice_card(Session::Notice& notice) {
   if (notice.text.empty() || (!notice.stays && notice.age.ms() > 6000)) return;
   begin_card("notice", 3);
   ImGui::PushTextWrapPos(std::min(em(36), ImGui::GetIO().DisplaySize.x - sidebar_width() - em(6)));
-  ImGui::PushStyleColor(ImGuiCol_Text, notice.is_error ? kWarning : IM_COL32_WHITE);
-  ImGui::TextUnformatted(notice.text.c_str());
-  ImGui::PopStyleColor();
+  coloured_text(notice.is_error ? kWarning : IM_COL32_WHITE, notice.text);
   ImGui::PopTextWrapPos();
   ImGui::SameLine();
   if (ImGui::SmallButton("Close")) notice = {};

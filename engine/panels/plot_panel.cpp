@@ -17,7 +17,7 @@ void plot(std::span<const Insight::Series> all, float seconds, const char* unit)
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, em(3)};
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, IM_COL32(255, 255, 255, 14));
+  list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, kBehindGraph);
   for (size_t i = 0; i < all.size(); ++i) {
     for (const glm::vec2 point : all[i])
       list.PathLineTo({corner.x + size.x * point.x / seconds, corner.y + size.y * (1 - point.y / top)});

@@ -73,8 +73,7 @@ void camera_controls(Studio& studio) {
   ImGui::SameLine();
   if (ImGui::RadioButton("3D", view.camera.in_3d)) view.camera.in_3d = true;
   ImGui::SameLine();
-  if (ImGui::Button("Street"))
-    studio.session.when_idle([&studio] { studio.view.go_to_street(studio.playback().simulation(), studio.renderer); });
+  if (ImGui::Button("Street")) studio.go_to_street();
   ImGui::SameLine();
   if (ImGui::Button("Fit")) view.fit(studio.renderer);
   const Plan& plan = studio.world().plan;

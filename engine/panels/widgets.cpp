@@ -4,6 +4,12 @@
 
 namespace crowdsim::engine {
 
+void coloured_text(ImU32 colour, const std::string& text) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(text.c_str());
+  ImGui::PopStyleColor();
+}
+
 void tooltip(const std::string& text) {
   if (!ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsItemActive()) return;
   ImGui::BeginTooltip();
@@ -84,8 +90,7 @@ void Pen::label(glm::dvec3 place, const std::string& text, ImU32 colour) const {
   if (!at) return;
   const ImVec2 size = ImGui::CalcTextSize(text.c_str());
   const ImVec2 corner{std::round(at->x - size.x / 2), std::round(at->y - size.y - em(0.3F))};
-  list_.AddRectFilled({corner.x - 4, corner.y}, {corner.x + size.x + 4, corner.y + size.y + 1},
-                      IM_COL32(14, 16, 22, 210), 3);
+  list_.AddRectFilled({corner.x - 4, corner.y}, {corner.x + size.x + 4, corner.y + size.y + 1}, kBehindLabel, 3);
   list_.AddText(corner, colour, text.c_str());
 }
 

@@ -13,6 +13,8 @@ namespace crowdsim::engine {
 
 inline constexpr ImU32 kAccent = IM_COL32(86, 180, 233, 255);
 inline constexpr ImU32 kWarning = IM_COL32(255, 176, 60, 255);
+inline constexpr ImU32 kBehindGraph = IM_COL32(255, 255, 255, 14);
+inline constexpr ImU32 kBehindLabel = IM_COL32(14, 16, 22, 210);
 inline constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
                                            ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
                                            ImGuiWindowFlags_NoSavedSettings;
@@ -22,6 +24,7 @@ inline ImU32 packed(glm::vec4 colour) {
   return ImGui::ColorConvertFloat4ToU32({colour[0], colour[1], colour[2], colour[3]});
 }
 
+void coloured_text(ImU32 colour, const std::string& text);
 /// For the last widget.
 void tooltip(const std::string& text);
 /// A row with a patch of colour, a user's text, and a figure on the right.
