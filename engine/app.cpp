@@ -33,7 +33,10 @@ class App {
       studio_.view.camera.resize(window_.pixels(), studio_.panels_shown ? sidebar_width() : 0);
       if (world_number_ < 0) adopt_world();
       controls_.handle(inputs);
-      if (since_watched.ms() > 300 && since_watched.lap() > 0) studio_.session.watch_files();
+      if (since_watched.ms() > 300) {
+        since_watched.lap();
+        studio_.session.watch_files();
+      }
       simulate(passed);
       draw(passed);
       const double work = watch.lap();

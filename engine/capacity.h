@@ -3,7 +3,7 @@
 
 namespace crowdsim::engine {
 
-/// Closes in on the largest number that passes a test: by doubling, then by halving the gap down to a tenth.
+/// Closes in on the largest number that passes a test: by factors of four, then by geometric means, to a tenth.
 class Bisection {
  public:
   Bisection(uint64_t first, uint64_t most) : trial_(std::min(first, most)), most_(most) {}

@@ -37,7 +37,6 @@ class Profiler {
   [[nodiscard]] Spread spread() const;
   /// In Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
   [[nodiscard]] std::string trace() const;
-  [[nodiscard]] size_t frames_kept() const { return frames_kept_; }
   /// The median of each, in the order in which they come in a frame.
   [[nodiscard]] std::vector<StageTime> stages() const;
 

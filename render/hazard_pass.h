@@ -1,4 +1,6 @@
 #pragma once
+#include <deque>
+
 #include "render/gl.h"
 #include "sim/step/hazards.h"
 

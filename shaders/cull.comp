@@ -1,5 +1,5 @@
-// Drops those who are out of view or hidden, and sorts the rest by their size on screen into figures, discs and the splat. Where
-// two meet, a person is drawn both ways and one fades, so that nobody pops.
+// Drops those who are out of view or hidden, and sorts the rest by their size on screen into figures, discs and the
+// splat. Where two meet, a person is drawn both ways and one fades, so that nobody pops.
 #include "looks.glsl"
 #include "sprite.glsl"
 

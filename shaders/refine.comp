@@ -4,7 +4,7 @@ layout(std430, binding = 5) readonly buffer Cells { uint cells[]; };
 layout(binding = 0) uniform sampler2D before;
 layout(r32f, binding = 0) writeonly uniform image2D after;
 uniform ivec2 size;
-uniform ivec2 moved;  // cells by which the grid has
+uniform ivec2 moved;  // cells by which the grid has moved since `before`
 uniform float kept;   // the share of `before`
 uniform float per_area;  // 0 for trails
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 #include <set>
-
 #include <sstream>
+
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"

@@ -26,7 +26,7 @@ inline bool is_plan(const TableRef& ref) { return ref.kind == "world" || ref.kin
 class Document {
  public:
   /// Paths in the text are relative to `file`, which need not exist.
-  Document(std::string text, const std::filesystem::path& file) : toml(std::move(text), file.string()), file_(file) {}
+  Document(const std::string& text, const std::filesystem::path& file) : toml(text, file.string()), file_(file) {}
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   /// The plans come first.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/core/text.h"
 #include "sim/io/settings.h"
@@ -17,9 +18,7 @@ bool has_own_lines(const toml::node& node) {
 
 }  // namespace
 
-TomlText::TomlText(std::string text, std::string name) : name_(std::move(name)) {
-  splice(0, 0, std::exchange(text, {}));
-}
+TomlText::TomlText(const std::string& text, std::string name) : name_(std::move(name)) { splice(0, 0, text); }
 
 void TomlText::splice(size_t begin, size_t end, const std::string& text) {
   std::string changed = text_.substr(0, begin) + text + text_.substr(end);

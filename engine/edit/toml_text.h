@@ -23,7 +23,7 @@ using Entries = std::vector<std::pair<std::string, std::string>>;
 /// the result is no TOML.
 class TomlText {
  public:
-  TomlText(std::string text, std::string name);
+  TomlText(const std::string& text, std::string name);
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] size_t count(const std::string& kind) const;

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "engine/panels/panels.h"
 
 namespace crowdsim::engine {
@@ -25,8 +23,8 @@ void sidebar(Studio& studio) {
   if (!studio.world().doors.names.empty() && section("Doors")) door_panel(studio.playback());
   studio.plots_shown = section("Plots");
   if (studio.plots_shown) plot_panel(studio);
-  ImGui::BeginDisabled(studio.session.loading() != nullptr &&
-                       !studio.search);  // these would change the world that goes
+  // During a load, these would change the world that is about to be replaced.
+  ImGui::BeginDisabled(studio.session.loading() != nullptr && !studio.search);
   if (section("Frame")) frame_panel(studio);
   if (!studio.playback().is_replay() && section("Model", false)) model_panel(studio.session);
   ImGui::EndDisabled();
