@@ -18,8 +18,8 @@ add_library(crowdsim_sim STATIC
   cpu/cpu_backend.cpp cpu/cpu_processor.cpp cpu/field_solver.cpp cpu/search.cpp cpu/walk_scalar.cpp
   import/draft.cpp import/drawing.cpp import/dxf.cpp import/dxf_splines.cpp import/dxf_survey.cpp import/floor.cpp
   import/gdal.cpp import/geojson.cpp import/import.cpp import/interpret.cpp import/json.cpp import/loops.cpp
-  import/picture.cpp import/projection.cpp import/roles.cpp import/vadere.cpp import/vadere_routes.cpp
-  import/vadere_times.cpp
+  import/picture.cpp import/projection.cpp import/roles.cpp import/units.cpp import/vadere.cpp
+  import/vadere_routes.cpp import/vadere_times.cpp
   io/archive.cpp io/behaviour_file.cpp io/checkpoint.cpp io/csv.cpp io/encoding.cpp io/files.cpp io/formula.cpp
   io/grid_map.cpp io/image_rows.cpp io/people_file.cpp io/scenario_file.cpp io/settings.cpp io/tables.cpp
   io/toml_file.cpp io/toml_table.cpp
