@@ -85,7 +85,7 @@ class App {
     first ? studio_.renderer.load(world) : studio_.session.guard([&] { studio_.renderer.load(world); });
     const glm::dvec2 before = std::exchange(origin_, studio_.origin());
     view.style.viewpoint.reset();
-    studio_.insight.choose({});
+    studio_.insight.leave_plan();
     if (std::exchange(opened_, studio_.session.opened()) == studio_.session.opened()) {
       if (view.style.floor >= world.plan.floors()) view.style.floor.reset();
       return view.camera.move_to(view.camera.target() + glm::dvec3(before - origin_, 0));

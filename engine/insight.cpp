@@ -72,6 +72,11 @@ void Insight::choose(const std::optional<Sprite>& person) {
   route_pace_ = {};
 }
 
+void Insight::leave_plan() {
+  choose({});
+  jams_ = {};
+}
+
 void Insight::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
   const Statistics& now = playback.status().now;
   const double time = now.time();

@@ -20,6 +20,8 @@ class Insight {
   /// nothing takes more than a twentieth of the time.
   void update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live);
   void choose(const std::optional<Sprite>& person);
+  /// Drops the places that it holds, which may lie outside another plan.
+  void leave_plan();
 
   /// Nothing once they have left.
   [[nodiscard]] const std::optional<Sprite>& person() const { return person_; }

@@ -151,10 +151,10 @@ void Playback::set_door(const std::string& name, bool open) {
   record([=](Simulation& simulation) { simulation.set_door(name, open); });
 }
 
-void Playback::set_device(Compute::Device device) {
-  commands_.emplace_back([this, device] {
+void Playback::set_backend(Compute::Backend backend) {
+  commands_.emplace_back([this, backend] {
     Compute compute = compute_;
-    compute.device = device;
+    compute.backend = backend;
     start([this, compute] { show_.simulation.set_compute(compute); }, [this, compute] { compute_ = compute; });
   });
 }

@@ -43,7 +43,7 @@ class Playback {
   void set_parameter(const std::string& name, double value);
   void set_event(const std::string& name, bool on);
   void set_door(const std::string& name, bool open);
-  void set_device(Compute::Device device);
+  void set_backend(Compute::Backend backend);
   /// With any `origins`, as for carried_over(), a run that is under way goes on in the new world.
   void replace(Show next, std::vector<uint32_t> origins);
 

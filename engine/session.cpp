@@ -183,9 +183,8 @@ void Session::set_population(uint64_t count, bool restart) {
     if (regrows() && (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
       Setup setup{setup_.scenario, setup_.overrides, playback_->compute()};
       setup.overrides.agents = count;
-      std::erase_if(setup.overrides.parameters,
-                    [](const auto& setting) { return setting.first.starts_with("model."); });
-      for (const auto& [name, value] : playback_->status().model.parameters) setup.overrides.parameters[name] = value;
+      std::erase_if(setup.overrides.settings, [](const auto& setting) { return setting.first.starts_with("model."); });
+      for (const auto& [name, value] : playback_->status().model.parameters) setup.overrides.settings[name] = value;
       return start_opening(setup, false);
     }
     if (document() == nullptr) throw InputError("A replay cannot be edited.");

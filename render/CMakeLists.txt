@@ -17,8 +17,8 @@ target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)
 
 add_library(crowdsim_render STATIC
   camera.cpp canvas.cpp figure.cpp floor_layout.cpp gl.cpp grid.cpp ground_pass.cpp hazard_pass.cpp
-  layer_pass.cpp layer_values.cpp offscreen.cpp palette.cpp people_buffer.cpp people_pass.cpp plan_pass.cpp pyramid.cpp
-  renderer.cpp screenshot.cpp sketch.cpp survey.cpp video.cpp wall_pass.cpp)
+  layer_pass.cpp layer_values.cpp offscreen.cpp palette.cpp patches.cpp people_buffer.cpp people_pass.cpp
+  plan_pass.cpp pyramid.cpp renderer.cpp screenshot.cpp sketch.cpp survey.cpp video.cpp wall_pass.cpp)
 target_link_libraries(crowdsim_render
   PUBLIC crowdsim_sim crowdsim_glad glm::glm
   PRIVATE fmt::fmt OpenGL::EGL PkgConfig::stb Threads::Threads)

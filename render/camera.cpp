@@ -1,5 +1,6 @@
 #include "render/camera.h"
 
+#include <algorithm>
 #include <glm/gtc/matrix_transform.hpp>
 
 namespace crowdsim::render {
@@ -80,14 +81,16 @@ std::optional<glm::dvec2> Camera::pixel_of(glm::dvec3 place) const {
   return (glm::dvec2(clip) / clip.w + 1.0) / 2.0 * glm::dvec2(pixels_);
 }
 
-bool Camera::may_see(const Box& box) const {
-  const glm::dmat4 matrix = to_clip({0, 0});
-  glm::bvec4 inside(false);
-  for (int i = 0; i < 8; ++i) {
-    const glm::dvec4 clip = matrix * glm::dvec4(box.corner(i), 1);
-    inside = inside || glm::lessThanEqual(glm::dvec4(clip.x, -clip.x, clip.y, -clip.y), glm::dvec4(clip.w));
-  }
-  return glm::all(inside);
+bool Frustum::may_hold(const Box& box) const {
+  return std::ranges::all_of(sides, [&](const glm::dvec4& side) {
+    const glm::dvec3 inward(side);
+    return glm::dot(inward, glm::mix(box.low, box.high, glm::greaterThan(inward, glm::dvec3(0)))) + side.w >= 0;
+  });
+}
+
+Frustum Camera::frustum() const {
+  const glm::dmat4 rows = glm::transpose(to_clip({0, 0}));
+  return {{rows[3] - rows[0], rows[3] + rows[0], rows[3] - rows[1], rows[3] + rows[1]}};
 }
 
 double Camera::focal() const { return in_3d ? kFocalPerHeight * pixels_.y : scale_; }

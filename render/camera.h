@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <glm/glm.hpp>
 #include <optional>
 #include <vector>
@@ -16,6 +17,14 @@ struct Box {
   glm::dvec3 high{0};
 
   [[nodiscard]] glm::dvec3 corner(int i) const { return glm::mix(low, high, glm::bvec3(i & 1, i & 2, i & 4)); }
+};
+
+/// The four sides of what a camera sees.
+struct Frustum {
+  std::array<glm::dvec4, 4> sides;  ///< Planes, positive inside.
+
+  /// False only if all of it is out of view.
+  [[nodiscard]] bool may_hold(const Box& box) const;
 };
 
 /// The plan view from straight above, or the 3D view that orbits a target. Places are in metres from the lattice's
@@ -41,8 +50,7 @@ class Camera {
   [[nodiscard]] std::optional<glm::dvec2> place_at(glm::dvec2 pixel) const;
   /// Nothing behind the eye.
   [[nodiscard]] std::optional<glm::dvec2> pixel_of(glm::dvec3 place) const;
-  /// False only if all of it is out of view.
-  [[nodiscard]] bool may_see(const Box& box) const;
+  [[nodiscard]] Frustum frustum() const;
   [[nodiscard]] glm::ivec2 pixels() const { return pixels_; }
   [[nodiscard]] glm::dvec3 target() const { return target_; }
   [[nodiscard]] glm::dvec2 angles() const { return angles_; }

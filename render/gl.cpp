@@ -84,6 +84,14 @@ void bind_texture(int unit, const Texture& texture, GLenum kind) {
   glActiveTexture(GL_TEXTURE0);
 }
 
+void read_from(const VertexArray& array, const Buffer& buffer, size_t bytes, bool per_instance) {
+  glBindVertexArray(array.id());
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.id());
+  glEnableVertexAttribArray(0);
+  glVertexAttribIPointer(0, static_cast<GLint>(bytes / sizeof(GLint)), GL_INT, 0, nullptr);
+  glVertexAttribDivisor(0, per_instance ? 1 : 0);
+}
+
 void attach_colour(const Renderbuffer& storage, glm::ivec2 size, int samples) {
   glBindRenderbuffer(GL_RENDERBUFFER, storage.id());
   glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, GL_RGBA8, size.x, size.y);

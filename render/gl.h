@@ -64,14 +64,15 @@ void bind_texture(int unit, const Texture& texture, GLenum kind = GL_TEXTURE_2D)
 /// To the framebuffer that is bound.
 void attach_colour(const Renderbuffer& storage, glm::ivec2 size, int samples = 0);
 
-/// Fills `buffer` and makes it attribute 0 of `array`: vectors of integers that advance per vertex or per instance.
+/// Makes `buffer` attribute 0 of `array`: vectors of integers, of `bytes` each, that advance per vertex or per
+/// instance.
+void read_from(const VertexArray& array, const Buffer& buffer, size_t bytes, bool per_instance);
+
+/// The same, after filling it.
 template <class T>
 void upload(const VertexArray& array, const Buffer& buffer, const std::vector<T>& elements, bool per_instance) {
-  glBindVertexArray(array.id());
   fill(buffer, elements);
-  glEnableVertexAttribArray(0);
-  glVertexAttribIPointer(0, sizeof(T) / sizeof(GLint), GL_INT, 0, nullptr);
-  glVertexAttribDivisor(0, per_instance ? 1 : 0);
+  read_from(array, buffer, sizeof(T), per_instance);
 }
 
 /// shaders/NAME.comp, or NAME.vert and NAME.frag. Each is preceded by shaders/view.glsl, and may include others.

@@ -68,7 +68,8 @@ std::vector<GroundPass::Tile> GroundPass::children_in_view(Tile tile, const Came
   for (int i = 0; tile.level > 0 && pixels > 1 && i < 4; ++i) {
     const Tile child{tile.level - 1, 2 * tile.x + i % 2, 2 * tile.y + i / 2};
     const glm::dvec4 span = span_of(child);
-    if (span[0] < span[2] && span[1] < span[3] && camera.may_see(box_of(child, whole))) children.push_back(child);
+    if (span[0] < span[2] && span[1] < span[3] && camera.frustum().may_hold(box_of(child, whole)))
+      children.push_back(child);
   }
   return children;
 }

@@ -73,7 +73,7 @@ void LayerPass::refine(const PeopleBuffer& people, const Grid& grid, float elaps
   grid_ = grid;
 }
 
-void LayerPass::draw(const PlanPass& plan) const {
+void LayerPass::draw(const PlanPass& plan, const Camera& camera) const {
   if (layer_ == Layer::kNone || grid_.cells() == 0) return;
   paint_.use();
   paint_.set("decal", 1);
@@ -83,7 +83,7 @@ void LayerPass::draw(const PlanPass& plan) const {
   paint_.set("contour", layer_ == Layer::kTravelTime ? top_ / 20 : 0);
   bind_texture(0, values_.at(shown_));
   bind_texture(1, scale_);
-  plan.cover_floors();
+  plan.cover_floors(camera);
 }
 
 }  // namespace crowdsim::render

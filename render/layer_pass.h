@@ -15,7 +15,7 @@ class LayerPass {
   /// `elapsed` simulated seconds have passed since the last call; a negative number means a jump.
   void update(const Simulation& simulation, const PeopleBuffer& people, const Camera& camera, const FloorLayout& layout,
               const Style& style, float elapsed);
-  void draw(const PlanPass& plan) const;
+  void draw(const PlanPass& plan, const Camera& camera) const;
   /// The value at the end of the colour scale.
   [[nodiscard]] float top() const { return top_; }
 

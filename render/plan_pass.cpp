@@ -43,11 +43,14 @@ void PlanPass::load(const World& world) {
   std::vector<Point> corners;
   areas_.clear();
   const auto add = [&](const Region& region, glm::vec4 colour) {
-    const size_t first = corners.size();
+    std::vector<Point> fans;
     for (const auto& ring : region.rings) {
-      for (size_t i = 2; i < ring.size(); ++i) corners.insert(corners.end(), {ring[0], ring[i - 1], ring[i]});
+      for (size_t i = 2; i < ring.size(); ++i) fans.insert(fans.end(), {ring[0], ring[i - 1], ring[i]});
     }
-    areas_.push_back({colour, static_cast<GLint>(first), static_cast<GLsizei>(corners.size() - first)});
+    areas_.push_back({colour, {corners, fans, world.plan.levels().size() > 1}, {}});
+    // Its box is cheaper than many triangles, but would not follow a stair.
+    if (fans.size() <= 600) return;
+    areas_.back().box = static_cast<GLint>(corners.size());
     const auto [low, high] = std::pair{shifted(region.low, {-256, -256}), shifted(region.high, {256, 256})};
     corners.insert(corners.end(), {low, {high.x, low.y}, {low.x, high.y}, high});
   };
@@ -66,41 +69,38 @@ void PlanPass::load(const World& world) {
   wall_count_ = static_cast<GLsizei>(world.plan.edges().size());
   lines.insert(lines.end(), world.plan.edges().begin(), world.plan.edges().end());
   upload(line_array_, lines_, lines, true);
-  std::vector<Point> ends;
-  for (const Segment& wall : world.plan.edges()) ends.insert(ends.end(), {wall.a, wall.b});
-  upload(end_array_, ends_, ends, false);
+  read_from(end_array_, lines_, sizeof(Point), false);
 }
 
-void PlanPass::fill_in(const Area& area) {
+void PlanPass::fill_in(const Area& area, const Camera& camera) {
   // A pixel is inside if an odd number of the triangles cover it. Painting it clears its mark.
   glEnable(GL_STENCIL_TEST);
   glStencilFunc(GL_NEVER, 0, 1);
   glStencilOp(GL_INVERT, GL_KEEP, GL_KEEP);
-  glDrawArrays(GL_TRIANGLES, area.first, area.count);
+  area.triangles.draw(camera);
   glStencilFunc(GL_EQUAL, 1, 1);
   glStencilOp(GL_KEEP, GL_ZERO, GL_ZERO);
-  // Its box is cheaper than many triangles, but would not follow a stair.
-  if (area.count > 600) {
-    glDrawArrays(GL_TRIANGLE_STRIP, area.first + area.count, 4);
+  if (area.box) {
+    glDrawArrays(GL_TRIANGLE_STRIP, *area.box, 4);
   } else {
-    glDrawArrays(GL_TRIANGLES, area.first, area.count);
+    area.triangles.draw(camera);
   }
   glDisable(GL_STENCIL_TEST);
 }
 
-void PlanPass::draw_floors(bool in_3d) const {
+void PlanPass::draw_floors(const Camera& camera) const {
   fill_.use();
   fill_.set("decal", 0);
   glBindVertexArray(corner_array_.id());
   for (size_t i = 0; i < levels_; ++i) {
-    fill_.set("colour", i < floors_ ? theme(in_3d).floor : theme(in_3d).stair);
-    fill_in(areas_[i]);
+    fill_.set("colour", i < floors_ ? theme(camera.in_3d).floor : theme(camera.in_3d).stair);
+    fill_in(areas_[i], camera);
   }
 }
 
-void PlanPass::cover_floors() const {
+void PlanPass::cover_floors(const Camera& camera) const {
   glBindVertexArray(corner_array_.id());
-  for (size_t i = 0; i < levels_; ++i) fill_in(areas_[i]);
+  for (size_t i = 0; i < levels_; ++i) fill_in(areas_[i], camera);
 }
 
 void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const {
@@ -109,7 +109,7 @@ void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const
   glBindVertexArray(corner_array_.id());
   for (size_t i = levels_; i < areas_.size(); ++i) {
     fill_.set("colour", i >= first_door_ && shut[i - first_door_] ? kShutDoorColour : areas_[i].colour);
-    fill_in(areas_[i]);
+    fill_in(areas_[i], camera);
   }
   line_.use();
   // From afar, bright walls would drown the people.
@@ -123,7 +123,7 @@ void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const
     fill_.use();
     fill_.set("colour", theme(false).wall * glm::vec4(1, 1, 1, kSmoothWidth * faded.a));
     glBindVertexArray(end_array_.id());
-    glDrawArrays(GL_LINES, 0, 2 * wall_count_);
+    glDrawArrays(GL_LINES, 2 * marking_count_, 2 * wall_count_);
     return;
   }
   line_.set("colour", theme(false).wall * faded);

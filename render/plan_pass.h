@@ -1,6 +1,5 @@
 #pragma once
-#include "render/camera.h"
-#include "render/gl.h"
+#include "render/patches.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
@@ -12,18 +11,18 @@ class PlanPass {
   void load(const World& world);
   [[nodiscard]] size_t doors() const { return areas_.size() - first_door_; }
 
-  void draw_floors(bool in_3d) const;
+  void draw_floors(const Camera& camera) const;
   /// Once more, with the current program, which has shaders/fill.vert.
-  void cover_floors() const;
+  void cover_floors(const Camera& camera) const;
   void draw_markings(const Camera& camera, const DoorStates& shut) const;
 
  private:
   struct Area {
     glm::vec4 colour;
-    GLint first = 0;
-    GLsizei count = 0;  ///< Corners of triangles. The four of its box follow.
+    Patches triangles;
+    std::optional<GLint> box;  ///< The first of its four corners, for an area of many triangles.
   };
-  static void fill_in(const Area& area);
+  static void fill_in(const Area& area, const Camera& camera);
 
   Program fill_{"fill"};
   Program line_{"line"};
@@ -31,8 +30,7 @@ class PlanPass {
   Buffer corners_;
   VertexArray line_array_;
   Buffer lines_;
-  VertexArray end_array_;
-  Buffer ends_;  ///< Of the walls.
+  VertexArray end_array_;  ///< The same lines, as pairs of points.
   GLsizei marking_count_ = 0;
   GLsizei wall_count_ = 0;
   std::vector<Area> areas_;  ///< The floors come first, then the stairs.

@@ -57,13 +57,13 @@ void Renderer::draw(const Camera& camera, const Style& style) {
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   (camera.in_3d ? glEnable : glDisable)(GL_DEPTH_TEST);
   plan_timer_.measure([&] {
-    plan_.draw_floors(camera.in_3d);
+    plan_.draw_floors(camera);
     glDepthMask(GL_FALSE);
     ground_.draw(camera, floors, quality_.complete);
-    layers_.draw(plan_);
+    layers_.draw(plan_, camera);
     plan_.draw_markings(camera, shut_);
     if (style.hazards) hazards_.draw(*world_);
-    if (camera.in_3d) walls_.draw(style.wall_height, shut_);
+    if (camera.in_3d) walls_.draw(camera, style.wall_height, shut_);
   });
   cull_timer_.measure([&] {
     if (style.people) people_.cull(camera, floors, buffer_, style.colour, seconds_ago_, std::exchange(elapsed_, 0));

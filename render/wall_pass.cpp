@@ -20,6 +20,7 @@ constexpr float kLowWall = 1.15F;
 /// Each has a window, in shaders/wall.frag.
 constexpr float kStorey = 3;
 constexpr float kBay = 2.6F;
+constexpr float kTallest = 7 * kStorey + 0.4F;
 
 using Mesh = std::vector<glm::ivec4>;
 
@@ -62,12 +63,17 @@ void add_block(Mesh& mesh, const std::vector<Point>& ring, float height) {
   if (convex) return;
   std::vector<Position> corners(ring.size());
   std::ranges::transform(ring, corners.begin(), [](Point p) { return Position{1.0 * p.x, 1.0 * p.y}; });
+  std::vector<Point> roof;
   try {
     for (const Position p : Shape::polygon(corners).triangles())
-      mesh.push_back(vertex({static_cast<int32_t>(p.x), static_cast<int32_t>(p.y)}, height, kRoof));
+      roof.push_back({static_cast<int32_t>(p.x), static_cast<int32_t>(p.y)});
   } catch (const InputError&) {
     return;  // a ring that rounding has made touch itself goes without a roof
   }
+  for (size_t i = 0; i < roof.size(); i += 3) {
+    if (turn_to(roof[i], roof[i + 1], roof[i + 2]) < 0) std::swap(roof[i], roof[i + 1]);  // to face the sky
+  }
+  for (const Point p : roof) mesh.push_back(vertex(p, height, kRoof));
 }
 
 /// Of the block that stands in a hole of the plan; 0 for one that is better left open.
@@ -82,7 +88,8 @@ float height_for(const std::vector<Point>& ring, bool one_floor) {
   if (thickness < 4.5F) return thickness < 1 ? kLowWall : 2.2F;
   if (!one_floor) return 0;
   const float whim = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
-  return kStorey * std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * whim * whim)) + 0.4F;
+  const float storeys = std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * whim * whim));
+  return std::min(kStorey * storeys + 0.4F, kTallest);
 }
 
 /// Holes that hold no floor and open onto no stair.
@@ -119,43 +126,59 @@ void WallPass::load(const World& world) { unbuilt_ = &world; }
 
 void WallPass::build(const World& world) {
   constexpr Vec kToSun{-0.8F, -0.6F};  // as in shaders/view.glsl
-  Mesh mesh;
+  Mesh shadows;
+  Mesh blocks;
   Mesh walls;
   std::set<std::array<int32_t, 4>> built;
   const auto key_of = [](const Segment& edge) { return std::array{edge.a.x, edge.a.y, edge.b.x, edge.b.y}; };
   for (const std::vector<Point>* ring : solid_holes(world.plan)) {
     const float height = height_for(*ring, world.plan.floors() == 1);
     if (height == 0) continue;
-    add_block(walls, *ring, height);
+    // Blocks on an upper floor can be seen from below.
+    add_block(world.plan.floors() == 1 ? blocks : walls, *ring, height);
     for (const Segment& edge : edges_of(*ring)) {
       built.insert(key_of(edge));
-      if (dot(left_of(edge.b - edge.a), kToSun) > 0) add_side(mesh, edge, height, kShade);
+      if (dot(left_of(edge.b - edge.a), kToSun) > 0) add_side(shadows, edge, height, kShade);
     }
   }
   for (const Segment& edge : world.plan.edges()) {
     if (!built.contains(key_of(edge))) add_wall(walls, edge);
   }
-  starts_ = {0, static_cast<GLint>(mesh.size())};
-  mesh.insert(mesh.end(), walls.begin(), walls.end());
-  starts_.push_back(static_cast<GLint>(mesh.size()));
+  const bool moved = world.plan.levels().size() > 1;
+  Mesh mesh;
+  shadows_ = {mesh, shadows, moved};
+  blocks_ = {mesh, blocks, moved};
+  walls_ = {mesh, walls, moved};
+  doors_.clear();
   for (const Region& door : world.doors.regions) {
-    for (const std::vector<Point>& ring : door.rings) add_block(mesh, ring, kLowWall);
-    starts_.push_back(static_cast<GLint>(mesh.size()));
+    Mesh leaf;
+    for (const std::vector<Point>& ring : door.rings) add_block(leaf, ring, kLowWall);
+    doors_.emplace_back(mesh, leaf, moved);
   }
   upload(array_, buffer_, mesh, false);
 }
 
-void WallPass::draw(float raised, const DoorStates& shut) {
+void WallPass::draw(const Camera& camera, float raised, const DoorStates& shut) {
   if (unbuilt_ != nullptr) build(*std::exchange(unbuilt_, nullptr));
+  raised = std::max(raised, 0.03F);
+  const double reach = raised * kTallest;  // no shadow is longer
   program_.use();
-  program_.set("raised", std::max(raised, 0.03F));
+  program_.set("raised", raised);
+  program_.set("colour", theme(true).wall);
   glBindVertexArray(array_.id());
-  for (size_t part = 0; part + 1 < starts_.size(); ++part) {
-    if (part >= 2 && !shut[part - 2]) continue;
-    glDepthMask(part == 0 ? GL_FALSE : GL_TRUE);
-    program_.set("colour", part < 2 ? theme(true).wall : kShutDoorColour);
-    glDrawArrays(GL_TRIANGLES, starts_[part], starts_[part + 1] - starts_[part]);
+  glDepthMask(GL_FALSE);
+  shadows_.draw(camera, reach);
+  glDepthMask(GL_TRUE);
+  glDisable(GL_BLEND);
+  glEnable(GL_CULL_FACE);
+  blocks_.draw(camera, reach);
+  glDisable(GL_CULL_FACE);
+  walls_.draw(camera, reach);
+  program_.set("colour", kShutDoorColour);
+  for (size_t i = 0; i < doors_.size(); ++i) {
+    if (shut[i]) doors_[i].draw(camera, reach);
   }
+  glEnable(GL_BLEND);
 }
 
 }  // namespace crowdsim::render

@@ -1,5 +1,5 @@
 #pragma once
-#include "render/gl.h"
+#include "render/patches.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
@@ -11,7 +11,7 @@ class WallPass {
   WallPass();
   /// The world must outlive the next draw().
   void load(const World& world);
-  void draw(float raised, const DoorStates& shut);
+  void draw(const Camera& camera, float raised, const DoorStates& shut);
 
  private:
   void build(const World& world);
@@ -20,7 +20,10 @@ class WallPass {
   VertexArray array_;
   Buffer buffer_;
   const World* unbuilt_ = nullptr;  ///< The plan view never needs them.
-  std::vector<GLint> starts_;       ///< Of the shadows, the walls and each door, and their end.
+  Patches shadows_;
+  Patches blocks_;  ///< Closed, so that their backs need not be drawn.
+  Patches walls_;
+  std::vector<Patches> doors_;
 };
 
 }  // namespace crowdsim::render

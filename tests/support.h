@@ -13,9 +13,9 @@
 
 namespace crowdsim::test {
 
-inline constexpr Compute kCpu{Compute::Device::kCpu};
-inline constexpr Compute kScalar{Compute::Device::kCpu, 1, 1};
-inline constexpr Compute kGpu{Compute::Device::kCuda};
+inline constexpr Compute kCpu{Compute::Backend::kCpu};
+inline constexpr Compute kScalar{Compute::Backend::kCpu, 1, Compute::Simd::kOff};
+inline constexpr Compute kGpu{Compute::Backend::kCuda};
 
 /// Why tests were skipped. The two functions below add to it when they return false.
 std::set<std::string>& skips();

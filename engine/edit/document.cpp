@@ -265,7 +265,7 @@ void Document::adopt(const Overrides& overrides, const World& world) {
     for (const auto& [key, value] : toml.entries({"model"})) toml.erase({"model"}, key);
     toml.set({"model"}, "name", toml_string(*overrides.model));
   }
-  for (const auto& [name, value] : overrides.parameters) write_setting(name, value);
+  for (const auto& [name, value] : overrides.settings) write_setting(name, value);
   for (size_t i = 0; overrides.agents && !grows_with_crowd(world.name) && i < world.groups.size(); ++i) {
     if (world.groups[i].area) set_count(i, world.groups[i].count);
   }

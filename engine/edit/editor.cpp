@@ -42,6 +42,7 @@ double grid_for(const Pointer& pointer) {
 
 /// If the door lies along a [[wall]], that makes way for it.
 void open_wall(Document& document, const Item& wall, glm::dvec2 from, glm::dvec2 to) {
+  if (wall.form != Item::Form::kSegment) return;  // the loader will say what is wrong with it
   const glm::dvec2 a = as_vector(wall.parts[0][0]);
   const glm::dvec2 b = as_vector(wall.parts[0][1]);
   const double half = (*document.toml.find(wall.ref))["thickness"].value_or(Wall{}.thickness) / 2;

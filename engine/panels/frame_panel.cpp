@@ -46,10 +46,10 @@ void frame_graph(const Profiler& profiler, const std::vector<StageTime>& stages)
 
 void device_switch(Playback& playback) {
   const bool on_gpu = playback.status().on_gpu;
-  if (ImGui::RadioButton("CPU", !on_gpu) && on_gpu) playback.set_device(Compute::Device::kCpu);
+  if (ImGui::RadioButton("CPU", !on_gpu) && on_gpu) playback.set_backend(Compute::Backend::kCpu);
   ImGui::SameLine();
   ImGui::BeginDisabled(!why_no_gpu().empty());
-  if (ImGui::RadioButton("GPU", on_gpu) && !on_gpu) playback.set_device(Compute::Device::kCuda);
+  if (ImGui::RadioButton("GPU", on_gpu) && !on_gpu) playback.set_backend(Compute::Backend::kCuda);
   ImGui::EndDisabled();
   if (!why_no_gpu().empty()) tooltip(why_no_gpu());
 }

@@ -34,9 +34,8 @@ Point spot_of(Parts& parts, const Newcomer& newcomer) {
 }
 
 ListedPerson listing_of(const Newcomer& newcomer) {
-  if (!newcomer.speed) return {};
-  if (*newcomer.speed >= 0 && *newcomer.speed <= kHighestSpeed)
-    return {.position = {}, .speed = static_cast<float>(*newcomer.speed)};
+  if (!newcomer.speed || (*newcomer.speed >= 0 && *newcomer.speed <= kHighestSpeed))
+    return {.position = {}, .speed = newcomer.speed};
   throw InputError(fmt::format("a speed must be from 0 to {} m/s, not {}", kHighestSpeed, *newcomer.speed));
 }
 

@@ -53,7 +53,7 @@ void Simulation::step(int count) {
   parts_->publish();
 }
 
-bool Simulation::run(std::optional<double> until, const std::function<int(const Statistics&)>& watch) {
+Ending Simulation::run(std::optional<double> until, const std::function<int(const Statistics&)>& watch) {
   if (until && (std::isnan(*until) || *until < 0)) throw InputError(fmt::format("a run cannot end at {} s", *until));
   if (!until) require_an_end(parts_->world);
   const uint64_t last = std::min<uint64_t>(first_step_from(until.value_or(HUGE_VAL)), UINT32_MAX);
@@ -61,9 +61,11 @@ bool Simulation::run(std::optional<double> until, const std::function<int(const 
   for (;;) {
     const Statistics now = statistics();
     const int steps = watch ? watch(now) : kStepsPerSecond;
-    if (now.finished() || now.step >= last || steps <= 0) return false;
+    if (now.finished()) return Ending::kFinished;
+    if (now.step >= last) return Ending::kUntil;
+    if (steps <= 0) return Ending::kStopped;
     const uint64_t since = now.step % StallWatch::kInterval;
-    if (since == 0 && stall.stalled(*this, now)) return true;
+    if (since == 0 && stall.stalled(*this, now)) return Ending::kStalled;
     step(static_cast<int>(std::min({static_cast<uint64_t>(steps), StallWatch::kInterval - since, last - now.step})));
   }
 }

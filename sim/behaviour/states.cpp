@@ -12,7 +12,13 @@ namespace {
 using Action = Behaviour::Action;
 
 constexpr size_t kMostStates = 1024;
-constexpr size_t kMostTransitions = 200;
+constexpr size_t kMostTransitions = 256;  ///< Conduct::pending is one byte.
+
+[[noreturn]] void refuse_transitions(const Behaviour& state) {
+  throw InputError(state.name.place,
+                   fmt::format("state {} may have at most {} transitions, the alarm's for each hazard included",
+                               in_quotes(state.name.value), kMostTransitions));
+}
 
 bool is_exit(const Scenario& scenario, const Option& option) {
   return std::ranges::any_of(scenario.exits, [&](const Exit& exit) { return exit.name.value == option.name.value; });
@@ -95,8 +101,7 @@ uint32_t States::add(Behaviour state) {
   if (all_.size() == kMostStates)
     throw InputError(name.place,
                      fmt::format("a scenario may have at most {} states, those of its journeys included", kMostStates));
-  if (state.next.size() > kMostTransitions)
-    throw InputError(name.place, fmt::format("a state may have at most {} transitions", kMostTransitions));
+  if (state.next.size() > kMostTransitions) refuse_transitions(state);
   names_.push_back(name.value);
   urgent_.push_back(0);
   all_.push_back(std::move(state));
@@ -172,6 +177,7 @@ void States::add_alarm(const Scenario& scenario) {
   const std::vector<bool> alarmed = reached_from(index_of(name));
   for (size_t i = 0; i < all_.size(); ++i) {
     if (alarmed[i] || all_[i].action == Action::kFlee) continue;
+    if (all_[i].next.size() + causes.size() > kMostTransitions) refuse_transitions(all_[i]);
     all_[i].next.insert(all_[i].next.begin(), causes.begin(), causes.end());
     urgent_[i] = causes.size();
   }

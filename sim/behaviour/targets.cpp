@@ -77,9 +77,9 @@ class Surveyor {
 std::vector<Point> queue_of(const Counter& counter, const Surveyor& surveyor) {
   const auto spacing = static_cast<float>(counter.spacing);
   std::vector<Point> line;
-  if (counter.queue.empty() && counter.out) {
+  if (counter.queue.empty() && counter.to) {
     const Point at = surveyor.point(counter.at.front());
-    const Vec back = unit(at - surveyor.point(*counter.out)) * spacing;
+    const Vec back = unit(at - surveyor.point(*counter.to)) * spacing;
     for (Point p = at + back;
          length(p - at) > 0 && length(p - at) < kGateQueue && surveyor.has_room(p) && surveyor.joined(at, p);
          p = p + back)
@@ -141,11 +141,11 @@ void Targets::add_counter(const Plan& plan, const Counter& counter, double radiu
   std::vector<Point> servers;
   for (const Position at : counter.at) {
     surveyor.require_way(line.front(), servers.emplace_back(surveyor.point(at)));
-    if (counter.out) surveyor.require_way(servers.back(), surveyor.point(*counter.out));
+    if (counter.to) surveyor.require_way(servers.back(), surveyor.point(*counter.to));
   }
   Target& target = all.emplace_back(
       Target{.kind = Target::kCounter, .spots = append(spots, line), .servers = append(spots, servers)});
-  if (counter.out) target.out = append(spots, {surveyor.point(*counter.out)}).first;
+  if (counter.to) target.out = append(spots, {surveyor.point(*counter.to)}).first;
   target.customers = std::exchange(customers, customers + target.spots.count + target.servers.count);
 
   const auto [x, y] = plan.to_user(line.front());

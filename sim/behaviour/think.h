@@ -30,7 +30,7 @@ CROWDSIM_SHARED Intent act(Actor& actor) {
   switch (role.action) {
     case Action::kWait:
       return {};
-    case Action::kHead:
+    case Action::kDirection:
       return {role.direction};
     case Action::kQueue:
       return queue(actor);

@@ -68,6 +68,8 @@ std::string with_commas(uint64_t number) {
   return text;
 }
 
+std::string hash_text(uint64_t hash) { return fmt::format("{:016x}", hash); }
+
 std::string count_of_people(uint64_t number) { return with_commas(number) + (number == 1 ? " person" : " people"); }
 
 std::string count_of(uint64_t number, std::string_view noun) {

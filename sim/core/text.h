@@ -40,6 +40,9 @@ uint32_t index_in(const std::vector<std::string>& names, const Text& name, std::
 /// 1234567 as "1,234,567".
 std::string with_commas(uint64_t number);
 
+/// 16 hexadecimal digits.
+std::string hash_text(uint64_t hash);
+
 /// "1 person", "2 people".
 std::string count_of_people(uint64_t number);
 

@@ -15,11 +15,12 @@
 namespace crowdsim {
 namespace {
 
-SimdPath best_path([[maybe_unused]] int max_lanes) {
+SimdPath best_path([[maybe_unused]] Compute::Simd simd) {
 #ifdef __x86_64__
   const int64_t supported = hwy::SupportedTargets();
-  if (max_lanes >= 16 && (supported & HWY_AVX3) != 0) return {"AVX-512", walk_avx512, think_avx512, &sweeps_avx512};
-  if (max_lanes >= 8 && (supported & HWY_AVX2) != 0) return {"AVX2", walk_avx2, think_avx2, &sweeps_avx2};
+  if (simd == Compute::Simd::kAuto && (supported & HWY_AVX3) != 0)
+    return {"AVX-512", walk_avx512, think_avx512, &sweeps_avx512};
+  if (simd != Compute::Simd::kOff && (supported & HWY_AVX2) != 0) return {"AVX2", walk_avx2, think_avx2, &sweeps_avx2};
 #endif
   return {"scalar", walk_scalar, think_scalar, &sweeps_scalar};
 }
@@ -44,7 +45,7 @@ std::string processor_name() {
 }  // namespace
 
 CpuProcessor::CpuProcessor(const Compute& compute)
-    : path_(best_path(compute.max_lanes)), threads_(thread_count(compute)), arena_(threads_) {}
+    : path_(best_path(compute.simd)), threads_(thread_count(compute)), arena_(threads_) {}
 
 void* CpuProcessor::reserve(size_t bytes, int fill) {
   return blocks_.emplace_back(bytes, static_cast<std::byte>(fill)).data();
@@ -75,8 +76,7 @@ std::unique_ptr<Processor> make_cpu_processor(const Compute& compute) {
 std::string describe_cpu(const Compute& compute) {
   static const std::string processor = processor_name();
   const int threads = thread_count(compute);
-  return fmt::format("{}, {}, {} thread{}", processor, best_path(compute.max_lanes).name, threads,
-                     threads == 1 ? "" : "s");
+  return fmt::format("{}, {}, {} thread{}", processor, best_path(compute.simd).name, threads, threads == 1 ? "" : "s");
 }
 
 }  // namespace crowdsim

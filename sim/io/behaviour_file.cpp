@@ -77,7 +77,7 @@ Counter read_counter(const TomlValue& table, bool gate) {
                   gate ? std::vector{table.get("from").position()} : table.get("at").positions(),
                   {},
                   table.get("service").distribution(kTimes)};
-  if (gate) counter.out = table.get("to").position();
+  if (gate) counter.to = table.get("to").position();
   if (!gate || table.find("queue")) {
     counter.queue = table.get("queue").positions();
     if (counter.queue.size() < 2)
@@ -121,9 +121,13 @@ Transition read_transition(const TomlValue& table) {
 
 /// `keys` are those that the table may have besides.
 Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, bool may_be_idle) {
-  // In the order of Behaviour::Action.
-  std::vector<std::string> actions{"wait",   "go",        "queue", "wander",   "flee",
-                                   "follow", "flee_from", "flock", "direction"};
+  using enum Action;
+  const std::vector<std::pair<std::string, Action>> named{
+      {"wait", kWait},          {"go", kGo},       {"queue", kQueue},
+      {"wander", kWander},      {"flee", kFlee},   {"follow", kFollow},
+      {"flee_from", kFleeFrom}, {"flock", kFlock}, {"direction", kDirection}};
+  std::vector<std::string> actions(named.size());
+  std::ranges::transform(named, actions.begin(), [](const auto& one) { return one.first; });
   keys.insert(keys.end(), {"speed_factor", "next"});
   std::vector<std::string> any = keys;
   any.insert(any.end(), actions.begin(), actions.end());
@@ -133,7 +137,7 @@ Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, boo
   const std::vector<std::string> moves(actions.begin() + 1, actions.end());
   const bool moving = std::ranges::any_of(moves, [&](const std::string& key) { return table.find(key).has_value(); });
   const std::string key = !may_be_idle ? table.one_of(actions) : moving ? table.one_of(moves) : "wait";
-  Behaviour state{{"", table.place()}, static_cast<Action>(std::ranges::find(actions, key) - actions.begin())};
+  Behaviour state{{"", table.place()}, named[index_in(actions, {key}, "action")].second};
   keys.push_back(key);
   const bool among_people = key == "follow" || key == "flee_from" || key == "flock";
   if (among_people) keys.emplace_back("range");
@@ -218,7 +222,8 @@ std::vector<double> read_times(const TomlValue& table, const std::string& key) {
 void read_inflows(const TomlValue& table, Crowd& crowd, size_t& scheduled) {
   crowd.area = table.get("area").text();
   if (const auto total = table.find("total")) crowd.total = total->whole_number(kLargestCount);
-  if (const auto arrivals = table.find("arrivals")) crowd.enters_evenly = arrivals->choice({"random", "even"}) == 1;
+  if (const auto arrivals = table.find("arrivals"))
+    crowd.arrivals = static_cast<Crowd::Arrivals>(arrivals->choice({"random", "even"}));
   if (table.one_of({"rate", "batches"}) == "rate") return read_rates(table, crowd);
   static_cast<void>(table.one_of({"batches", "from", "until", "count"}));
   for (const TomlValue& batch : table.get("batches").items()) {

@@ -72,7 +72,7 @@ void transfer(auto& archive, Snapshot& snapshot) {
 }
 
 void transfer(auto& archive, Checkpoint& c) {
-  archive(c.origin, c.text, c.overrides.seed, c.overrides.agents, c.overrides.model, c.overrides.parameters, c.world);
+  archive(c.origin, c.text, c.overrides.seed, c.overrides.agents, c.overrides.model, c.overrides.settings, c.world);
   archive(c.until, c.frames_per_second, c.format, c.trajectory.frames, c.trajectory.files, c.samples);
   archive(c.stall.events, c.stall.quiet_intervals, c.stall.least_way_left, c.stall.places, c.snapshot);
 }

@@ -163,8 +163,7 @@ void require_writable(const fs::path& file) {
 
 void require_free(const fs::path& file, bool overwrite) {
   require_writable(file);
-  std::error_code ignored;
-  if (!overwrite && fs::is_regular_file(file, ignored))
+  if (!overwrite && size_of(file) > 0)
     throw InputError(file.string(), "this file would be lost; choose another name, or add --overwrite");
 }
 

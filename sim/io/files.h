@@ -54,7 +54,7 @@ void write_whole(const std::filesystem::path& file, const std::function<void(Out
 
 /// Throws InputError if `file` plainly cannot be written, so that no long work is done for nothing.
 void require_writable(const std::filesystem::path& file);
-/// The same, and also if it exists and may not be replaced.
+/// The same, and also if it holds anything and may not be replaced.
 void require_free(const std::filesystem::path& file, bool overwrite);
 
 }  // namespace crowdsim

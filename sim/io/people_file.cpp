@@ -46,8 +46,8 @@ void read_number(CsvReader& csv, size_t index, Column column, ListedPerson& pers
     (column == kGoalX ? destination.x : destination.y) = coordinate();
   }
   if (column == kTime) person.enters = csv.number(index, 0, kLatestTime);
-  if (column == kPremovement) person.premovement = static_cast<float>(csv.number(index, 0, kLatestTime));
-  if (column == kSpeed) person.speed = static_cast<float>(csv.number(index, 0, kHighestSpeed));
+  if (column == kPremovement) person.premovement = csv.number(index, 0, kLatestTime);
+  if (column == kSpeed) person.speed = csv.number(index, 0, kHighestSpeed);
   // A first column without a name is a data frame's index.
   if (index > 0 && csv.header()[index].empty()) csv.refuse(fmt::format("column {} has a value but no name", index + 1));
 }
@@ -65,7 +65,7 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
   CsvReader csv(text, file, {"x", "y"});
   const std::vector<Column> columns = columns_of(csv);
   const uint64_t room = people_that_fit_host();
-  std::map<std::string, int32_t> goals;
+  std::map<std::string, uint32_t> goals;
   std::optional<double> height;
   crowd.people_file = file;
   while (csv.next_row()) {
@@ -84,7 +84,7 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
     }
     if (!person.destination) continue;
     if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
-    if (person.goal >= 0) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
+    if (person.goal) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
   }
 }
 

@@ -259,7 +259,8 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
     for (const TomlValue& member : omit->items()) crowd.omit.push_back(member.whole_number(kLargestCount));
   }
   if (const auto goal = table.find("goal")) crowd.goals = goal->texts();
-  if (const auto choose = table.find("choose")) crowd.choose_at_random = choose->choice({"quickest", "random"}) == 1;
+  if (const auto choose = table.find("choose"))
+    crowd.choose = static_cast<Crowd::Choose>(choose->choice({"quickest", "random"}));
   if (const auto direction = table.find("direction")) {
     static_cast<void>(table.one_of({"direction", "goal", "choose"}));
     crowd.direction = direction->direction();
@@ -304,7 +305,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const Overr
                      "ramp",    "escalator", "source", "place", "counter", "gate",     "event",    "state",
                      "journey", "hazard",    "alarm",  "wall",  "ground",  "variables"});
   if (!root.find("version")) root.refuse(fmt::format("the scenario needs 'version = {}' at its top", kScenarioVersion));
-  const Settings parameters = apply_settings(document, overrides.parameters);
+  const Settings parameters = apply_settings(document, overrides.settings);
   fill_in_formulas(document);
 
   Scenario scenario;

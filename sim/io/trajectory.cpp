@@ -35,6 +35,11 @@ void make_rows(const State& people, double seconds_ago, const Plan& plan, std::v
 
 }  // namespace
 
+std::string TrajectoryTarget::geometry() const {
+  const Shape shape = plan.shape(floor);
+  return (shape.parts() > 1 ? shape.threaded(0.002).snapped(1e-4) : shape).wkt(4);
+}
+
 FileMark TrajectoryTarget::mark_at(uint64_t size) const {
   const uint64_t tail = std::min<uint64_t>(size, 4096);
   return {size, checksum_of(start_of(file, tail, size - tail))};

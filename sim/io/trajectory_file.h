@@ -25,6 +25,8 @@ struct TrajectoryTarget {
   std::optional<FileMark> mark;  ///< What sync() returned before that frame. Nothing for a new file.
 
   [[nodiscard]] bool shows_floors() const { return !floor && plan.floors() > 1; }
+  /// The plan as one polygon, since PedPy takes no other: a thin strip joins any separate parts.
+  [[nodiscard]] std::string geometry() const;
   /// Of the first so many bytes of the file.
   [[nodiscard]] FileMark mark_at(uint64_t size) const;
   [[noreturn]] void refuse_as_foreign() const;

@@ -155,7 +155,7 @@ class Hdf5File final : public TrajectoryFile {
 
   /// The root group, and the heap of its texts.
   [[nodiscard]] Bytes root() const {
-    const std::vector<Bytes> texts{target_.plan.wkt(target_.floor), "crowdsim"};
+    const std::vector<Bytes> texts{target_.geometry(), "crowdsim"};
     const Bytes name = "trajectory";
     const auto group = [&](uint64_t heap) {
       const auto text = [&](const char* key, uint32_t index) {

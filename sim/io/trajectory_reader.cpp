@@ -60,8 +60,10 @@ Scenario TrajectoryReader::plan() const {
   Scenario scenario;
   scenario.name = file_.string();
   std::vector<std::string> parts;
-  query(connection_.get(), file_, "SELECT wkt FROM geometry",
-        [&](sqlite3_stmt* row) { parts.push_back(text_of(row, 0)); });
+  for (const char* source : {"SELECT value FROM metadata WHERE key = 'plan'", "SELECT wkt FROM geometry"}) {
+    if (parts.empty())
+      query(connection_.get(), file_, source, [&](sqlite3_stmt* row) { parts.push_back(text_of(row, 0)); });
+  }
   if (parts.empty()) throw InputError(scenario.name, "it holds no geometry");
   const Text all{fmt::format("GEOMETRYCOLLECTION ({})", fmt::join(parts, ", ")), scenario.name};
   if (!has_floors_) {

@@ -131,10 +131,12 @@ class SqliteFile final : public TrajectoryFile {
 
   void describe() {
     const Plan& plan = target_.plan;
-    const std::string wkt = plan.wkt(target_.floor);
+    const std::string wkt = target_.geometry();
     uint64_t hash = 0;
     for (const char c : wkt) hash = combine(hash, static_cast<unsigned char>(c));
     run(prepare("INSERT INTO geometry VALUES (?, ?)"), static_cast<int64_t>(hash), wkt);
+    if (const std::string parts = plan.wkt(target_.floor); parts != wkt)
+      run(prepare("INSERT INTO metadata VALUES ('plan', ?)"), parts);
 
     const Position low = plan.low();
     const Position high = plan.high();

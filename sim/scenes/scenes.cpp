@@ -52,6 +52,8 @@ std::string written_text(const std::string& name) {
   }
   if (is_trajectory_file(name))
     throw InputError(name, "this is a trajectory file, which only the window and 'render' replay");
+  if (start_of(name, 4) == "\x89HDF" || start_of(name, 22) == "# crowdsim trajectory,")
+    throw InputError(name, "only SQLite trajectories can be replayed; 'crowdsim run --format sqlite' writes one");
   return read_text(name, kLargestScenarioFile);
 }
 
@@ -115,7 +117,7 @@ Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_
            : plaza(overrides.agents.value_or(kGenerators.front().people), overrides.seed.value_or(Scenario{}.seed));
   if (text) scenario.name = file_or_name;
   scenario.warnings.insert(scenario.warnings.begin(), source.warnings.begin(), source.warnings.end());
-  if (!text) override_model(scenario.model, overrides.model, overrides.parameters);
+  if (!text) override_model(scenario.model, overrides.model, overrides.settings);
   scenario.seed = overrides.seed.value_or(scenario.seed);
   if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;
   return scenario;

@@ -7,9 +7,10 @@ namespace crowdsim {
 
 /// Throws MachineError if the GPU is demanded and cannot be used.
 inline bool wants_gpu(const Compute& compute) {
-  if (compute.device == Compute::Device::kCpu) return false;
+  if (compute.backend == Compute::Backend::kCpu) return false;
   if (why_no_gpu().empty()) return true;
-  if (compute.device == Compute::Device::kCuda) throw MachineError("the CUDA back end cannot be used: " + why_no_gpu());
+  if (compute.backend == Compute::Backend::kCuda)
+    throw MachineError("the CUDA back end cannot be used: " + why_no_gpu());
   return false;
 }
 

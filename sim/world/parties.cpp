@@ -73,8 +73,9 @@ std::vector<double> entry_times(const Crowd& crowd, uint64_t count, uint64_t see
     const auto people =
         static_cast<size_t>(std::llround(static_cast<double>(count) * (whole > 0 ? so_far / whole : 1))) - times.size();
     for (size_t i = 0; i < people; ++i) {
-      const double share =
-          crowd.enters_evenly ? static_cast<double>(i) / static_cast<double>(people) : random.uniform();
+      const double share = crowd.arrivals == Crowd::Arrivals::kEven
+                               ? static_cast<double>(i) / static_cast<double>(people)
+                               : random.uniform();
       times.push_back(std::lerp(inflow.from, inflow.until, share));
     }
   }

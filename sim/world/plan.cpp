@@ -66,13 +66,13 @@ uint32_t Plan::floor_at(Point p) const {
   return level.floors[from(0) + from(1) > 0 ? 1 : 0];
 }
 
-std::string Plan::wkt(std::optional<uint32_t> floor) const {
-  Shape shape = levels()[floor.value_or(0)].shape;
+Shape Plan::shape(std::optional<uint32_t> floor) const {
+  Shape all = levels()[floor.value_or(0)].shape;
   for (size_t i = 1; i < levels().size(); ++i) {
     const Level& level = levels()[i];
-    if (!floor || (level.is_stair() && std::ranges::count(level.floors, *floor) > 0)) shape = shape.with(level.shape);
+    if (!floor || (level.is_stair() && std::ranges::count(level.floors, *floor) > 0)) all = all.with(level.shape);
   }
-  return off_lattice(shape).wkt(4);
+  return off_lattice(all);
 }
 
 Shape Plan::off_lattice(const Shape& shape) const {

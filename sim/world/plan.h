@@ -36,7 +36,8 @@ class Plan {
   /// On a stair, the floor at its nearer end.
   [[nodiscard]] uint32_t floor_at(Point p) const;
   /// In the user's coordinates: a floor with the stairs that touch it, or else all levels on top of each other.
-  [[nodiscard]] std::string wkt(std::optional<uint32_t> floor = {}) const;
+  [[nodiscard]] Shape shape(std::optional<uint32_t> floor = {}) const;
+  [[nodiscard]] std::string wkt(std::optional<uint32_t> floor = {}) const { return shape(floor).wkt(4); }
 
   /// Nothing for a position that is far outside the bounding box.
   [[nodiscard]] std::optional<Point> to_lattice(Position p, uint32_t level = 0) const;

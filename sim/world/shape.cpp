@@ -125,6 +125,16 @@ Shape Shape::filled() const {
 
 Shape Shape::hull() const { return Shape(areas_of(GEOSConvexHull_r(geos(), geometry_.get()))); }
 
+Shape Shape::threaded(double width) const {
+  Path thread;
+  for (const GEOSGeometry* part : polygons_of(geometry_))
+    thread.push_back(std::ranges::min(vertices_of(GEOSGetExteriorRing_r(geos(), part)), {}, &Position::x));
+  std::ranges::sort(thread, {}, [](Position p) { return std::pair(p.x, p.y); });
+  std::vector<Shape> pieces{*this};
+  for (size_t i = 1; i < thread.size(); ++i) pieces.push_back(stroke({thread[i - 1], thread[i]}, width));
+  return united(pieces);
+}
+
 std::vector<Shape> Shape::split() const {
   std::vector<Shape> all;
   for (const GEOSGeometry* part : polygons_of(geometry_)) all.push_back(Shape(own(GEOSGeom_clone_r(geos(), part))));

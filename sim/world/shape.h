@@ -43,6 +43,8 @@ class Shape {
   /// Without its holes.
   [[nodiscard]] Shape filled() const;
   [[nodiscard]] Shape hull() const;
+  /// One polygon: a strip of that width runs through its parts from left to right.
+  [[nodiscard]] Shape threaded(double width) const;
   /// Its polygons, the largest first.
   [[nodiscard]] std::vector<Shape> split() const;
   /// Only those of its polygons that touch `other`.

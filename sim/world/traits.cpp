@@ -103,7 +103,7 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32
   const std::vector<uint32_t> exits = goals.exits_named(crowd.goals);
   if (exits.empty())
     throw InputError(crowd.name.place, "this crowd has nowhere to go: add an [[exit]], or a 'direction'");
-  if (!crowd.choose_at_random) {
+  if (crowd.choose == Crowd::Choose::kQuickest) {
     choices_.push_back(goals_for(exits));
     return;
   }
@@ -117,19 +117,19 @@ const Profile& Traits::profile_of(uint32_t id) const {
 
 std::pair<Body, Mind> Traits::draw(uint32_t id, Party party, Point where, const ListedPerson& listed) const {
   const int32_t radius = in_radius_units(sample(profile_of(id).radius, {seed_, Purpose::kRadius, id}));
-  double speed = listed.speed >= 0 ? listed.speed : HUGE_VAL;
-  for (uint32_t member = party.first; listed.speed < 0 && member < party.first + party.size; ++member)
+  double speed = listed.speed.value_or(HUGE_VAL);
+  for (uint32_t member = party.first; !listed.speed && member < party.first + party.size; ++member)
     speed = std::min(speed, sample(profile_of(member).speed, {seed_, Purpose::kSpeed, member}));
   const std::vector<uint16_t>& choice =
-      listed.goal >= 0 ? listed_choices_.at(static_cast<size_t>(listed.goal))
-                       : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
+      listed.goal ? listed_choices_.at(*listed.goal)
+                  : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
   const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
   return {{where.x, where.y, 0, radius},
           {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
 }
 
 double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
-  return listed.premovement >= 0 ? listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
+  return listed.premovement ? *listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
 }
 
 std::optional<uint16_t> Traits::out_of_reach(const Navigation& navigation, Point p) const {

@@ -72,10 +72,9 @@ void vet_crowd(const Crowd& crowd) {
   if (!crowd.inflows.empty() && crowd.area.value.empty()) check.refuse("a source needs an 'area'");
   if (crowd.count > 0 && crowd.area.value.empty() && crowd.people.empty()) check.refuse("a 'count' needs an 'area'");
   for (const ListedPerson& person : crowd.people) {
-    check.time("enters", person.enters)("speed", person.speed, -HUGE_VAL, kHighestSpeed)(
-        "premovement", person.premovement, -HUGE_VAL, kLatestTime);
-    if (person.goal >= std::ssize(crowd.listed_goals))
-      check.refuse("a person's 'goal' is no index into 'listed_goals'");
+    check.time("enters", person.enters)("speed", person.speed, 0, kHighestSpeed)("premovement", person.premovement, 0,
+                                                                                 kLatestTime);
+    if (person.goal >= crowd.listed_goals.size()) check.refuse("a person's 'goal' is no index into 'listed_goals'");
   }
 }
 
@@ -85,7 +84,7 @@ void vet_state(const Behaviour& state) {
       "field_of_view", state.field_of_view, 1, 360)
       .weights(state.targets);
   check("separation", state.separation, 0, 10)("alignment", state.alignment, 0, 10)("cohesion", state.cohesion, 0, 10);
-  if (state.action == Behaviour::Action::kHead) check.way("direction", state.direction);
+  if (state.action == Behaviour::Action::kDirection) check.way("direction", state.direction);
   for (const Transition& next : state.next) {
     if (next.to.empty()) check.refuse("a transition needs a state in 'to'");
     check("chance", next.chance, 0, 1)("within", next.within, 0.1, 1000).weights(next.to);
@@ -108,9 +107,9 @@ void vet_behaviour(const Scenario& scenario) {
     Vet("place", place.name)("spacing", place.spacing, 0.4, 100).at("front", place.front);
   for (const Counter& counter : scenario.counters) {
     const Vet check("counter", counter.name);
-    if (counter.at.empty() || (counter.queue.empty() && !counter.out))
+    if (counter.at.empty() || (counter.queue.empty() && !counter.to))
       check.refuse("it needs 'at', and 'queue' or 'out'");
-    check("spacing", counter.spacing, 0.4, 5).drawn("service", counter.service, 0, kLatestTime).at("out", counter.out);
+    check("spacing", counter.spacing, 0.4, 5).drawn("service", counter.service, 0, kLatestTime).at("to", counter.to);
   }
   for (const Event& event : scenario.events)
     Vet("event", event.name).times("at", event.at)("lasts", event.lasts, 0.1, HUGE_VAL);

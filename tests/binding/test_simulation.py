@@ -28,6 +28,18 @@ def test_a_run_ends_as_the_command_does(crowdsim):
     assert (simulation.state_hash(), end.time, end.exits) == (summary["state_hash"], summary["time_s"], {"east": 30})
 
 
+def test_counters_and_states_come_by_name(crowdsim):
+    crowdsim("run", "station", "--agents", 200, "--out", "out", "--fps", 0, "--until", 40)
+    summary = crowdsim.json("out/summary.json")
+    simulation = cs.Simulation("station", agents=200)
+    end = simulation.run(40, fps=0).end
+    served = {name: counter["served"] for name, counter in summary["counters"].items()}
+    assert any(served.values())
+    assert {name: counter.served for name, counter in end.counters.items()} == served
+    assert (end.states, end.deferred, cs.__version__) == (summary["states"], summary["deferred"], summary["version"])
+    assert simulation.state_names() == list(end.states)
+
+
 def test_shapely_goes_in_and_pedpy_takes_what_comes_out():
     simulation = crowded()
     assert simulation.walkable().area == 196

@@ -162,7 +162,7 @@ TEST_CASE("scenes with floors, sources, queues and hazards run to their end thro
 }
 
 TEST_CASE("the command line and the sliders are saved too") {
-  Desk desk(room(), {.seed = 9, .agents = 40, .model = "classic", .parameters = {{"relaxation", 0.7}}});
+  Desk desk(room(), {.seed = 9, .agents = 40, .model = "classic", .settings = {{"relaxation", 0.7}}});
   desk.session.playback().set_parameter("relaxation", 0.4);
   desk.session.keep_parameters();
   desk.session.set_population(55);

@@ -131,6 +131,18 @@ def test_from_a_bare_plan_to_a_saved_scenario_and_a_video(crowdsim, user):
     assert crowdsim.json("out/summary.json")["exits"]["exit 1"] > 40
 
 
+def test_two_answers_in_one_frame_save(crowdsim, user):
+    file = crowdsim.folder / crowdsim.room()
+    user.start(file.name, "--speed", 0.1)
+    user.press("3")
+    user.drag((750, 200), (750, 330))
+    user.wait_for_title("room.toml *")
+    user.press("q")
+    user.do("key", "--delay", 0, "Return", "d")
+    user.last_words()
+    assert len(tomllib.loads(file.read_text())["wall"]) == 1
+
+
 def test_the_timeline_goes_back_and_an_outside_change_is_reloaded(crowdsim, user):
     file = crowdsim.folder / crowdsim.room()
     user.start(file.name, "--start", 8, "--speed", 0.1)

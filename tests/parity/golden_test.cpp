@@ -1,9 +1,8 @@
 // These hashes were seen on a GPU too, which ties a machine without one to its results. A change to a law changes them:
 // take the new ones from the CPU, and confirm them with the suites "gpu" and "gpu-data".
-#include <fmt/format.h>
-
 #include <array>
 
+#include "sim/core/text.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -42,13 +41,13 @@ void check_golden(const auto& all, const std::filesystem::path& folder, const st
     for (const Compute& compute : computes) {
       Simulation simulation(scenario, compute);
       simulation.step(golden.steps);
-      INFO(scenario.name, ", ", scenario.model.name.value, ", lanes ", compute.max_lanes);
-      CHECK(fmt::format("{:016x}", simulation.state_hash()) == std::string(golden.hash));
+      INFO(scenario.name, ", ", scenario.model.name.value, ", SIMD ", compute.simd);
+      CHECK(hash_text(simulation.state_hash()) == std::string(golden.hash));
     }
   }
 }
 
-constexpr Compute kScalarThreads{Compute::Device::kCpu, 0, 1};
+constexpr Compute kScalarThreads{Compute::Backend::kCpu, 0, Compute::Simd::kOff};
 
 }  // namespace
 

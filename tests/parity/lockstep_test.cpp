@@ -188,15 +188,15 @@ void check_handover(const Compute& other) {
 
 TEST_CASE("SIMD and threads keep step with the scalar reference" * doctest::test_suite("parity")) {
   const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, 5);
-  using Device = Compute::Device;
-  check_lockstep(
-      {{Device::kCpu, 1, 8}, {Device::kCpu, 1, 16}, {Device::kCpu, 2, 16}, {Device::kCpu, 5, 8}, {Device::kCpu, 3, 1}});
+  using enum Compute::Simd;
+  const auto cpu = [](int threads, Compute::Simd simd) { return Compute{Compute::Backend::kCpu, threads, simd}; };
+  check_lockstep({cpu(1, kAvx2), cpu(1, kAuto), cpu(2, kAuto), cpu(5, kAvx2), cpu(3, kOff)});
   CHECK(hash_after_commands(kScalar) == hash_after_commands(kCpu));
   check_handover(kScalar);
 
   // Only a large crowd is sorted in parallel.
-  Simulation alone(plaza(120'000, 1), {Device::kCpu, 1, 16});
-  Simulation shared(plaza(120'000, 1), {Device::kCpu, 5, 16});
+  Simulation alone(plaza(120'000, 1), cpu(1, kAuto));
+  Simulation shared(plaza(120'000, 1), cpu(5, kAuto));
   alone.step(10);
   shared.step(10);
   CHECK(difference(alone, shared) == "");

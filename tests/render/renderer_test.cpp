@@ -82,7 +82,7 @@ void check_no_leak(const Compute& compute) {
     stage.draw();
     const struct mallinfo2 heap = mallinfo2();
     return std::pair<int64_t, int64_t>(heap.uordblks + heap.hblkhd,
-                                       compute.device == kGpu.device ? people_that_fit_gpu() : 0);
+                                       compute.backend == kGpu.backend ? people_that_fit_gpu() : 0);
   };
   const auto [heap, room] = resize(20);
   const auto [heap_after, room_after] = resize(200);
@@ -162,6 +162,28 @@ TEST_CASE("in 3D a figure stands up and walks, can be picked, and is hidden by a
     if (frame > 8) strides.insert(widest);
   }
   CHECK(*strides.rbegin() - *strides.begin() >= 4);
+}
+
+TEST_CASE("a narrow view of a city shows what the middle of a wide one does") {
+  // The wide view leaves out other patches of walls and floor.
+  Stage stage(load_scenario("city", {.seed = {}, .agents = 40'000, .model = {}}));
+  stage.style.people = false;
+  stage.camera.in_3d = true;
+  for (const glm::dvec2 angles : {glm::dvec2(20, 3), {130, 25}, {250, 60}}) {
+    const auto middle_of = [&](int width) {
+      stage.camera.resize({width, kSize.y});
+      stage.camera.set_angles(angles);
+      stage.camera.move_to(stage.place({144, 150}));
+      stage.camera.set_distance(60);
+      const Pixels all = stage.draw();
+      Pixels middle;
+      for (int i = 0; i < 20 * kSize.y; ++i) middle.push_back(all[i / 20 * kSize.x + width / 2 - 10 + i % 20]);
+      return middle;
+    };
+    const Pixels wide = middle_of(kSize.x);
+    CHECK(differences(wide, Pixels(wide.size(), wide[0])) > 1000);
+    CHECK(differences(wide, middle_of(20)) < 20);
+  }
 }
 
 TEST_CASE("zooming out takes a crowd from figures to a splat with no jump in its brightness") {

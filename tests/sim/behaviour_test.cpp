@@ -152,6 +152,27 @@ TEST_CASE("targets are chosen by weight, by how busy they are, or by the way the
   CHECK(share_north("go = ['north', 'south']\nchoose = 'least_busy'", 200) == 0);
 }
 
+TEST_CASE("a state that names no exit chooses the least busy of all") {
+  const auto hash_with = [](const std::string& exits, const std::string& choose) {
+    Simulation simulation(from_toml(room_with_exit(20, 10) + area_table("exit", "west", rectangle(0, 0, 1, 10)) +
+                                    area_table("crowd", "all", rectangle(5, 0, 15, 10), "count = 40\nstate = 'out'") +
+                                    fmt::format("[[state]]\nname = 'out'\ngo = {}\nchoose = '{}'", exits, choose)),
+                          kCpu);
+    simulation.step(60);
+    return simulation.state_hash();
+  };
+  CHECK(hash_with("true", "least_busy") == hash_with("['east', 'west']", "least_busy"));
+  CHECK(hash_with("true", "least_busy") != hash_with("true", "random"));
+}
+
+TEST_CASE("the alarm's transitions count towards a state's limit") {
+  Scenario scenario = standing("{ after = 1, to = 'end' }", 1);
+  scenario.states[0].next.resize(256, Transition(scenario.states[0].next[0]));
+  CHECK(refusal(scenario) == "accepted");
+  scenario.hazards = {{.name = {"fire"}, .area = {}, .at = {8, 2}}};
+  check_mentions(refusal(scenario), {"'start'", "at most 256 transitions"});
+}
+
 TEST_CASE("a place with a front fills from there, a spot for each") {
   Simulation simulation(
       from_toml(room_with_exit(30, 8) +

@@ -46,7 +46,7 @@ TEST_CASE("a fast walker overtakes a slow one, and keeps a time gap where there 
   for (const double width : {3.0, 0.5}) {
     CAPTURE(width);
     Scenario scenario = plan_with_exit(rectangle(0, 0, 40, width), rectangle(39, 0, 40, width));
-    add_people(scenario, {{4, width / 2}, {1, width / 2}}).people[0].speed = 0.6F;
+    add_people(scenario, {{4, width / 2}, {1, width / 2}}).people[0].speed = 0.6;
     Simulation simulation(scenario, kCpu);
     run_for(simulation, 20);
     const std::vector<Person> people = simulation.people();

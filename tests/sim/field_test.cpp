@@ -106,7 +106,8 @@ TEST_CASE("the eikonal rule is monotone, and every move takes time") {
 }
 
 TEST_CASE("solved and repaired fields are the rule's fixed point on the CPU") {
-  for (const int lanes : {1, 8, 16}) check_against_reference({Compute::Device::kCpu, 0, lanes});
+  using enum Compute::Simd;
+  for (const auto simd : {kOff, kAvx2, kAuto}) check_against_reference({Compute::Backend::kCpu, 0, simd});
 }
 
 TEST_CASE("solved and repaired fields are the rule's fixed point on CUDA" * doctest::test_suite("gpu")) {

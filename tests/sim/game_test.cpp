@@ -21,7 +21,7 @@ TEST_CASE("people who are added walk to the exit, and those who are removed coun
   CHECK(simulation.people().at(1).desired_speed == 0.5);
   simulation.remove_people({2, 2});
   CHECK(simulation.statistics().arrived == 1);
-  CHECK_FALSE(simulation.run());
+  CHECK(simulation.run() == Ending::kFinished);
   const Statistics end = simulation.statistics();
   CHECK(end.spawned == 3);
   CHECK(end.arrived == 3);
@@ -78,6 +78,8 @@ TEST_CASE("steering replaces the goal until it is lifted, and keeps people insid
   simulation.step(600);
   CHECK(distance(simulation.people().at(0).position, {10, 9.8}) < 0.1);
   simulation.steer({{id, {}}});
+  CHECK(simulation.run(40, [](const Statistics& /*now*/) { return 0; }) == Ending::kStopped);
+  CHECK(simulation.run(1) == Ending::kUntil);
   simulation.run(40);
   CHECK(simulation.statistics().exits.at(0) == 1);
 }

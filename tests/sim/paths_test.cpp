@@ -109,8 +109,8 @@ TEST_CASE("paths through a map's world are shortest, as long as they say, and cl
   std::vector<Look> legs;
   for (size_t i = 0; i < trips.size(); ++i) {
     const double optimal = plain_length(map, trips[i]);
-    double walked = paths.starts[i] == paths.starts[i + 1] ? HUGE_VAL : 0;
-    for (size_t point = paths.starts[i] + 1; point < paths.starts[i + 1]; ++point) {
+    double walked = paths.offsets[i] == paths.offsets[i + 1] ? HUGE_VAL : 0;
+    for (size_t point = paths.offsets[i] + 1; point < paths.offsets[i + 1]; ++point) {
       legs.push_back({paths.points[point - 1], paths.points[point]});
       walked += distance(legs.back().from, legs.back().to);
     }

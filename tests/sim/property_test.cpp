@@ -32,7 +32,7 @@ Scenario random_scenario(uint64_t seed, const std::string& model) {
   scenario.exits.push_back({{"west"}, {turn.box(0, 0, 0.5, 12)}});
   scenario.seed = seed;
   Crowd& crowd = add_crowd(scenario, turn.box(1, 0, 19, 12), 20 + random.below(130));
-  crowd.choose_at_random = model != "classic";  // which has no right of way where two cannot pass
+  if (model != "classic") crowd.choose = Crowd::Choose::kRandom;  // which has no right of way where two cannot pass
   crowd.profiles = {{"adults", 4}, {"children", 1}, {"elderly", 1}, {"reduced_mobility", random.uniform()}};
   crowd.premovement = {Distribution::Kind::kUniform, 0, 0, 0, random.uniform(0, 10)};
   for (ListedPerson& late : add_people(scenario, std::vector(10, turn({1.5, 6}))).people)

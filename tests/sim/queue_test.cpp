@@ -87,7 +87,7 @@ TEST_CASE("waiting times agree with queueing theory") {
                              fmt::format("rate = {}\ncount = {}\njourney = 'served'", rate, kCustomers)));
     scenario.route_cell = 0.25;
     scenario.avoid_jams = 0;  // there is one way to go, and solving it every few seconds would take most of the time
-    Simulation simulation(scenario, {Compute::Device::kCpu, 1});
+    Simulation simulation(scenario, {Compute::Backend::kCpu, 1});
     while (!simulation.statistics().finished() && simulation.statistics().time() < 2 * kCustomers / rate)
       simulation.step(10'000);
     const Statistics end = simulation.statistics();

@@ -54,10 +54,10 @@ TEST_CASE("people are read from CSV, in any order of columns") {
   REQUIRE(listed.people.size() == 2);
   CHECK(distance(listed.people[0].position, {1, 2}) == 0);
   CHECK(listed.people[0].enters == 3.5);
-  CHECK(listed.people[0].speed == 1.25F);
+  CHECK(listed.people[0].speed == 1.25);
   CHECK(listed.listed_goals.at(0).value == "a, \"b\"");
   CHECK(distance(listed.people[1].position, {3, 4}) == 0);
-  CHECK(listed.people[1].goal < 0);
+  CHECK_FALSE(listed.people[1].goal);
   CHECK(listed.people[1].line == 4);
 
   check_mentions(csv_refusal("x,y\n1,2\n1,two\n"), {"p.csv:3", "'y'", "'two'"});

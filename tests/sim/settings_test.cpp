@@ -20,7 +20,7 @@ area = "POLYGON ((0 0, 2 0, 2 2, 0 0))"
 count = "{30 * n}"
 speed = { mean = 1, sd = 0.1 }
 )toml",
-                            {.seed = {}, .agents = {}, .model = {}, .parameters = settings});
+                            {.seed = {}, .agents = {}, .model = {}, .settings = settings});
 }
 
 }  // namespace

@@ -51,6 +51,23 @@ def test_bench_saves_results_and_compares_with_a_baseline(crowdsim):
         crowdsim(*bench, "--baseline", "then.json", status=status)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["--bench", "hall", "--steps", 1, "--json"],
+        ["--bench", "hall", "--steps", 1, "--warmup", 0, "--render", "--size", 64, 64, "--screenshot"],
+        ["validate", "--only", "RiMEA 1", "--json"],
+    ],
+)
+def test_a_file_is_replaced_only_when_asked(crowdsim, command):
+    file = crowdsim.folder / "mine"
+    file.write_text("mine")
+    assert "--overwrite" in crowdsim(*command, file, status=2).stderr
+    assert file.read_text() == "mine"
+    crowdsim(*command, file, "--overwrite")
+    assert file.read_bytes() != b"mine"
+
+
 def test_bench_draws_without_a_display(crowdsim):
     headless = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
     crowdsim("--bench", "hall", "--render", "--warmup", 0, "--steps", 2, "--json", "now.json", env=headless)

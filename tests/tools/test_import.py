@@ -251,6 +251,11 @@ def test_a_map_export_with_buildings_and_a_crowd_in_two_parts(crowdsim):
     assert (floor.area, [crowd["count"] for crowd in scenario["crowd"]]) == (9600, [25, 75])
 
 
+def test_a_semicolon_after_a_level_doubles_nothing(crowdsim):
+    features = [feature(box(0, 0, 30, 10), level="0;"), feature(box(1, 1, 6, 9), role="crowd", count=9, level="0;")]
+    assert [crowd["count"] for crowd in imported(crowdsim, save_geojson(crowdsim, features))[0]["crowd"]] == [9]
+
+
 def test_geojson_in_metres_with_storeys_or_a_link(crowdsim):
     _, floor, said = imported(crowdsim, save_geojson(crowdsim, [feature(box(0, 0, 30, 10))]))
     assert (floor.bounds, "are metres" in said) == ((0, 0, 30, 10), True)

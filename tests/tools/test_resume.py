@@ -200,6 +200,24 @@ def test_pedpy_finds_the_same_people_in_each_format(crowdsim, offset):
         assert other.frame_rate == 2.5
         assert abs(other.data[expected.columns] - expected).to_numpy().max() < 1e-4
     assert pedpy.load_walkable_area_from_ped_data_archive_hdf5(trajectory_file=hdf5).polygon.equals(plan)
+    for other in (text, hdf5):
+        assert "only SQLite" in crowdsim("render", other, "--out", "seen.png", status=2).stderr
+
+
+def test_pedpy_loads_a_plan_in_separate_parts(crowdsim):
+    parts = [shapely.box(0, 0, 9, 9) - shapely.box(2, 2, 7, 7), shapely.box(3, 3, 6, 6), shapely.box(0, 12, 9, 15)]
+    plan = shapely.MultiPolygon([*parts, shapely.Polygon([(12, 5), (20, 3), (20, 7)])])
+    (crowdsim.folder / "s.toml").write_text(
+        f'version = 1\n[world]\nwalkable = "{plan}"\n[[crowd]]\narea = "{plan}"\ncount = 30\ndirection = [1, 0]'
+    )
+    for kind, load in [
+        ("sqlite", pedpy.load_walkable_area_from_jupedsim_sqlite),
+        ("hdf5", pedpy.load_walkable_area_from_ped_data_archive_hdf5),
+    ]:
+        crowdsim("run", "s.toml", "--out", kind, "--format", kind, "--until", 1)
+        assert load(trajectory_file=crowdsim.folder / kind / FILES[kind]).polygon.symmetric_difference(plan).area < 0.05
+    with closing(sqlite3.connect(crowdsim.folder / "sqlite/trajectory.sqlite")) as file:
+        assert shapely.from_wkt(dict(file.execute("SELECT * FROM metadata"))["plan"]).equals(plan)
 
 
 @pytest.mark.parametrize("kind", FILES)

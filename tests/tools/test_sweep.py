@@ -180,3 +180,10 @@ def test_the_optimiser_does_not_win_by_trapping_people(crowdsim, door):
     flags = ("--runs", 1, "--agents", 8, "--vary", "door.leaf.closes=3,30", "--minimise", "arrived")
     crowdsim("optimise", door, *flags, "--out", "best")
     assert crowdsim.json("best/study.json")["optimum"]["best"] == {"door.leaf.closes": 30}
+
+
+def test_a_variable_with_the_name_of_a_result_gets_a_column_of_its_own(crowdsim):
+    room = crowdsim.room("speed = '{arrived}'\n[variables]\narrived = 1\n")
+    crowdsim("sweep", room, "--out", "out", "--runs", 1, "--until", 1, "--vary", "arrived=1.5")
+    (row,) = rows(crowdsim, "out/runs.csv")
+    assert (row["variables.arrived"], row["arrived"]) == ("1.5", "0")

@@ -7,10 +7,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <mutex>
-
 #include <array>
 #include <bit>
+#include <mutex>
+
 #include "crowdsim/simulation.h"
 
 namespace crowdsim {
@@ -23,6 +23,7 @@ template <class T, ssize_t... kShape>
 using Input = nb::ndarray<const T, nb::shape<-1, kShape...>, nb::c_contig, nb::device::cpu>;
 using Pairs = Input<double, 2>;
 using Ids = Input<uint32_t>;
+using Watch = std::function<int(const Statistics&)>;
 
 Position pair_at(const Pairs& pairs, size_t row) { return {pairs(row, 0), pairs(row, 1)}; }
 
@@ -62,6 +63,7 @@ class Guarded {
  public:
   Guarded(const Scenario& scenario, const Compute& compute) : simulation_(scenario, compute) {
     for (const Exit& exit : scenario.exits) exit_names.push_back(exit.name.value);
+    for (const Counter& counter : scenario.counters) counter_names.push_back(counter.name.value);
   }
 
   template <class Call>
@@ -72,7 +74,7 @@ class Guarded {
   }
 
   /// Other calls, also those of `watch`, get their turn while it is being called.
-  bool run(std::optional<double> until, const std::function<int(const Statistics&)>& watch) {
+  Ending run(std::optional<double> until, const Watch& watch) {
     const nb::gil_scoped_release released;
     std::unique_lock lock(mutex_);
     return simulation_.run(until, [&](const Statistics& now) {
@@ -84,6 +86,7 @@ class Guarded {
   }
 
   std::vector<std::string> exit_names;
+  std::vector<std::string> counter_names;
 
  private:
   Simulation simulation_;
@@ -122,16 +125,25 @@ nb::dict people_of(Guarded& self) {
 }
 
 void bind_values(const nb::module_& module) {
+  nb::class_<Service>(module, "Service")
+      .def_ro("served", &Service::served)
+      .def_ro("queuing", &Service::queuing)
+      .def_ro("longest_queue", &Service::longest_queue)
+      .def_ro("mean_wait", &Service::mean_wait)
+      .def_ro("mean_service", &Service::mean_service);
   nb::class_<Statistics>(module, "Statistics")
       .def_ro("step", &Statistics::step)
       .def_ro("spawned", &Statistics::spawned)
       .def_ro("arrived", &Statistics::arrived)
       .def_ro("remaining", &Statistics::remaining)
       .def_ro("to_enter", &Statistics::to_enter)
+      .def_ro("deferred", &Statistics::deferred)
       .def_ro("no_route", &Statistics::no_route)
       .def_ro("exits", &Statistics::exits)
       .def_ro("states", &Statistics::states)
-      .def_ro("mean_speed", &Statistics::mean_speed);
+      .def_ro("counters", &Statistics::counters)
+      .def_ro("mean_speed", &Statistics::mean_speed)
+      .def_ro("mean_forward_speed", &Statistics::mean_forward_speed);
   nb::class_<Arrays>(module, "Arrays")
       .def_ro("rows", &Arrays::rows)
       .def_ro("gpu", &Arrays::gpu)
@@ -183,7 +195,8 @@ void bind_plan(nb::class_<Guarded>& type) {
              const auto trips =
                  each_row(from.shape(0), [&](size_t i) { return Trip{pair_at(from, i), pair_at(to, i), floor}; });
              Paths paths = guarded(&Simulation::find_paths)(self, trips, radius);
-             return nb::make_tuple(to_numpy(std::move(paths.lengths)), paths.starts, to_numpy(std::move(paths.points)));
+             return nb::make_tuple(to_numpy(std::move(paths.lengths)), paths.offsets,
+                                   to_numpy(std::move(paths.points)));
            })
       .def("can_see", [](Guarded& self, const Pairs& from, const Pairs& to, const Pairs& facing, double range,
                          double field_of_view, bool bodies, uint32_t floor) {
@@ -195,11 +208,11 @@ void bind_plan(nb::class_<Guarded>& type) {
 
 void open(Guarded* self, const std::string& scenario, bool is_text, std::optional<uint64_t> seed,
           std::optional<uint64_t> agents, const std::optional<std::string>& model,
-          const std::map<std::string, double>& settings, int device, int threads) {
+          const std::map<std::string, double>& settings, int backend, int threads) {
   const nb::gil_scoped_release released;
   const Overrides overrides{seed, agents, model, settings};
   new (self) Guarded(is_text ? scenario_from_text(scenario, overrides) : load_scenario(scenario, overrides),
-                     {static_cast<Compute::Device>(device), threads});
+                     {static_cast<Compute::Backend>(backend), threads});
 }
 
 }  // namespace
@@ -207,6 +220,7 @@ void open(Guarded* self, const std::string& scenario, bool is_text, std::optiona
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace crowdsim;
+  module.attr("__version__") = CROWDSIM_VERSION;
   module.attr("STEPS_PER_SECOND") = kStepsPerSecond;
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<MachineError> machine_error(module, "MachineError", PyExc_RuntimeError);
@@ -215,11 +229,17 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   type.def("__init__", crowdsim::open, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
            nb::arg(), nb::arg(), nb::arg())
       .def_ro("exit_names", &Guarded::exit_names)
+      .def_ro("counter_names", &Guarded::counter_names)
       .def("state_names", guarded(&Simulation::state_names))
       .def("warnings", guarded(&Simulation::warnings))
       .def("gpu", guarded(&Simulation::gpu))
       .def("step", guarded(&Simulation::step))
-      .def("run", &Guarded::run, nb::arg().none(), nb::arg())
+      .def(
+          "run",
+          [](Guarded& self, std::optional<double> until, const Watch& watch) {
+            return self.run(until, watch) == Ending::kStalled;
+          },
+          nb::arg().none(), nb::arg())
       .def("set_stream",
            [](Guarded& self, uintptr_t stream) {
              guarded (&Simulation::set_stream)(self, std::bit_cast<void*>(stream));

@@ -40,22 +40,23 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target, c
                         const std::vector<Value>& values, const std::string& help) {
   const auto read = [=, &target](const std::string& word) {
     const auto found = std::ranges::find(words, word);
-    if (found == words.end()) throw InputError(flag, unknown("value", word, words));
+    if (found == words.end()) throw InputError(flag.substr(0, flag.find(',')), unknown("value", word, words));
     target = values.at(static_cast<size_t>(found - words.begin()));
   };
   return app.add_option_function<std::string>(flag, read, help)->type_name(fmt::to_string(fmt::join(words, "|")));
 }
 
 void add_compute(CLI::App& app, Compute& compute) {
-  using Device = Compute::Device;
-  add_choice(app, "--backend", compute.device, {"auto", "cpu", "cuda"}, {Device::kAuto, Device::kCpu, Device::kCuda},
+  using enum Compute::Backend;
+  using Simd = Compute::Simd;
+  add_choice(app, "--backend", compute.backend, {"auto", "cpu", "cuda"}, {kAuto, kCpu, kCuda},
              "Where to compute (auto: the GPU if there is one)");
   add_number(app, "--threads", compute.threads, 1, 4096, "CPU threads (all cores)");
-  add_choice(app, "--simd", compute.max_lanes, {"auto", "avx2", "off"}, {Compute{}.max_lanes, 8, 1},
+  add_choice(app, "--simd", compute.simd, {"auto", "avx2", "off"}, {Simd::kAuto, Simd::kAvx2, Simd::kOff},
              "The widest CPU vectors to use (auto)");
 }
 
-void add_model(CLI::App& app, Overrides& overrides) {
+void add_model(CLI::App& app, Overrides& overrides, const std::string& settable) {
   const auto choose = [&](const std::string& name) { overrides.model = name; };
   app.add_option_function<std::string>("--model", choose, "Replaces the scenario's model")
       ->type_name(fmt::to_string(fmt::join(names_of(models()), "|")));
@@ -63,18 +64,17 @@ void add_model(CLI::App& app, Overrides& overrides) {
     for (const std::string& setting : settings) {
       const size_t sign = setting.rfind('=');
       if (sign == std::string::npos) throw InputError("--set", "expected NAME=VALUE, not " + in_quotes(setting));
-      overrides.parameters[setting.substr(0, sign)] = read_number("--set", setting.substr(sign + 1), -1e9, 1e9);
+      overrides.settings[setting.substr(0, sign)] = read_number("--set", setting.substr(sign + 1), -1e9, 1e9);
     }
   };
-  app.add_option_function<std::vector<std::string>>(
-         "--set", set, "Sets a parameter, a variable, or a number such as crowd.1.count; may be repeated")
+  app.add_option_function<std::vector<std::string>>("--set", set, "Sets " + settable + "; may be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
 }
 
-void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& options, std::string& json) {
+void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& options) {
   add_compute(app, setup.compute);
-  add_model(app, setup.overrides);
+  add_model(app, setup.overrides, "a parameter of the model");
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "The first seed (1)");
   add_number(app, "--seeds", options.seeds, 1, 10'000, "Runs of each set-up");
   app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 seeds");
@@ -85,7 +85,6 @@ void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& opti
   app.add_option("--data", options.data, "The folder that holds 'experiments' ($CROWDSIM_TEST_DATA, or ../shared/data)")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR");
-  app.add_option("--json", json, "Save the results")->type_name("FILE");
 }
 
 void add_plan(CLI::App& app, PlanOptions& plan) {
@@ -118,7 +117,7 @@ CLI::Option* add_setup(CLI::App& app, engine::Setup& setup) {
   add_compute(app, setup.compute);
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "Replaces the scenario's seed");
   add_number<uint64_t>(app, "--agents", setup.overrides.agents, 1, INT64_MAX, "Scales the crowds to this many people");
-  add_model(app, setup.overrides);
+  add_model(app, setup.overrides, "a parameter, a variable, or a number such as crowd.1.count");
   add_plan(app, setup.overrides.plan);
   return app
       .add_option("scenario", setup.scenario,
@@ -207,7 +206,7 @@ std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
                                                             "In 3D: degrees from north, and down (25 35)")
             ->type_name("TURN TILT"),
         app.add_option("--floor", view.floor, "Show only this floor")->type_name("NAME"),
-        add_choice<std::optional<ColourBy>>(app, "--colour", view.colour, {"speed", "goal", "state", "clothes"},
+        add_choice<std::optional<ColourBy>>(app, "--colour,--color", view.colour, {"speed", "goal", "state", "clothes"},
                                             {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState, ColourBy::kClothes},
                                             "What people's colours show (state if there are several, else speed)"),
         add_choice(app, "--layer", view.layer, {"none", "density", "trails", "time", "sight"},
@@ -263,7 +262,6 @@ Status dispatch(int argc, char** argv) {
   BenchOptions bench_options;
   RunOptions run_options;
   validation::Options validation;
-  std::string validation_json;
   std::string query_file;
   RenderOptions render_options;
   OutputOptions output;
@@ -277,6 +275,8 @@ Status dispatch(int argc, char** argv) {
   const CLI::Option* own_scenario = add_setup(app, setup);
   CLI::Option* wants_bench = add_bench(app, bench_options);
   add_window(app, drawing, wants_bench);
+  app.add_flag("--overwrite", bench_options.overwrite, "Replace the files of --json, --screenshot and --trace")
+      ->group("Files");
   CLI::App& run_command = *app.add_subcommand("run", "Simulate without a window, and save the results");
   add_setup(run_command, setup)->required();
   add_run(run_command, run_options);
@@ -311,7 +311,8 @@ Status dispatch(int argc, char** argv) {
   add_plan(import_command, setup.overrides.plan);
   CLI::App& validate_command =
       *app.add_subcommand("validate", "Run the verification tests, and compare with experiments");
-  add_validate(validate_command, setup, validation, validation_json);
+  add_validate(validate_command, setup, validation);
+  add_output(validate_command, "--json", output, "Save the results");
   CLI::App& paths_command =
       *app.add_subcommand("paths", "Print the length of the shortest path for each query on a grid map");
   paths_command.add_option("map", setup.scenario, "A Moving AI .map file")->required()->type_name("");
@@ -339,14 +340,14 @@ Status dispatch(int argc, char** argv) {
   if (validate_command) {
     validation.compute = setup.compute;
     validation.overrides = setup.overrides;
-    return validate(validation, validation_json);
+    return validate(validation, output);
   }
   if (devices_command) return devices(setup.compute);
   if (paths_command) return paths(setup.scenario, query_file, setup.compute);
   if (bench_options.navigation) return bench_navigation(setup, bench_options);
   if (own_scenario->empty()) setup.scenario = wants_bench->empty() ? "city" : "plaza";
   if (!wants_bench->empty() && app.count("--size") == 0) drawing.view.size = {1920, 1080};
-  return wants_bench->empty() ? show(setup, drawing) : bench(setup, bench_options, drawing);
+  return wants_bench->empty() ? show(setup, drawing, bench_options.overwrite) : bench(setup, bench_options, drawing);
 }
 
 }  // namespace crowdsim::cli

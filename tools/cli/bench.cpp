@@ -57,7 +57,7 @@ Status compare(const Json& baseline, double frame_ms, double tolerance) {
 Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing) {
   if (!drawing.screenshot.empty() && !options.render) throw InputError("--screenshot needs --render");
   for (const std::string& file : {options.json, drawing.screenshot}) {
-    if (!file.empty()) require_writable(file);
+    if (!file.empty()) require_free(file, options.overwrite);
   }
   const Json baseline = options.baseline.empty() ? Json::object() : read_baseline(options.baseline);
   Simulation simulation = setup.load();
@@ -85,7 +85,7 @@ Status bench(const engine::Setup& setup, const BenchOptions& options, const engi
     fmt::print(stderr, "warning: the plan was empty after {} steps; later ones did no work\n", end.step);
   const double bytes =
       static_cast<double>(backend_of(simulation).bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
-  const std::string hash = hash_text(simulation);
+  const std::string hash = hash_text(simulation.state_hash());
   if (!drawing.screenshot.empty()) render::save_screenshot(drawing.screenshot, drawing.view.size);
 
   // Timers round the stages slow a step, so they get steps of their own.

@@ -133,7 +133,7 @@ void add_map(const std::string& file, std::vector<Work>& works) {
 }  // namespace
 
 Status bench_navigation(const engine::Setup& setup, const BenchOptions& options) {
-  if (!options.json.empty()) require_writable(options.json);
+  if (!options.json.empty()) require_free(options.json, options.overwrite);
   const uint64_t people = setup.overrides.agents.value_or(1'000'000);
   std::vector<Work> works;
   if (setup.scenario.empty()) {
@@ -148,7 +148,7 @@ Status bench_navigation(const engine::Setup& setup, const BenchOptions& options)
                    [&](const Compute& compute) { return time_closures(people, options, compute); }});
 
   Compute cpu = setup.compute;
-  cpu.device = Compute::Device::kCpu;
+  cpu.backend = Compute::Backend::kCpu;
   const bool gpu = wants_gpu(setup.compute);
   nlohmann::ordered_json result{{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"cpu", describe_cpu(cpu)}};
   if (gpu) result["gpu"] = list_gpus().at(0).name;

@@ -42,6 +42,7 @@ struct BenchOptions {
   std::string json;
   std::string baseline;
   double tolerance = 15;  ///< Per cent.
+  bool overwrite = false;
 };
 
 struct RenderOptions {
@@ -52,7 +53,7 @@ struct RenderOptions {
   bool overwrite = false;
 };
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options);
+Status show(const engine::Setup& setup, const engine::AppOptions& options, bool overwrite);
 Status render_to_file(const engine::Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
 Status run(const engine::Setup& setup, const RunOptions& options);
 Status sweep(const engine::Setup& setup, const StudyOptions& options);
@@ -64,8 +65,7 @@ Status bench_navigation(const engine::Setup& setup, const BenchOptions& options)
 Status paths(const std::string& map_file, const std::string& query_file, const Compute& compute);
 Status check(const engine::Setup& setup, const OutputOptions& picture);
 Status import_file(const engine::Setup& setup, const OutputOptions& output);
-/// `json` may be empty.
-Status validate(const validation::Options& options, const std::string& json);
+Status validate(const validation::Options& options, const OutputOptions& json);
 Status devices(const Compute& compute);
 
 /// Reads the arguments, and calls one of the above.

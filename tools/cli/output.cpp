@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/api/inside.h"
+#include "sim/core/text.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/import/json.h"
 #include "sim/io/files.h"
@@ -18,13 +19,11 @@ void print_warnings(const std::vector<std::string>& warnings) {
 
 void announce(const Simulation& simulation, const Compute& asked) {
   const Backend& backend = backend_of(simulation);
-  const bool fell_back = asked.device == Compute::Device::kAuto && !backend.is_cuda();
+  const bool fell_back = asked.backend == Compute::Backend::kAuto && !backend.is_cuda();
   fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
              fell_back ? ", because " + why_no_gpu() : "");
   print_warnings(world_of(simulation).warnings);
 }
-
-std::string hash_text(const Simulation& simulation) { return fmt::format("{:016x}", simulation.state_hash()); }
 
 void print_spread(const char* label, const engine::Spread& spread) {
   fmt::print("{:<6} mean {:.4f}  p50 {:.4f}  p99 {:.4f}  max {:.4f} ms\n", label, spread.mean, spread.p50, spread.p99,
@@ -43,7 +42,7 @@ nlohmann::ordered_json describe_run(const Simulation& simulation) {
           {"seed", world_of(simulation).seed},
           {"backend", backend_of(simulation).name()},
           {"device", backend_of(simulation).device()},
-          {"state_hash", hash_text(simulation)}};
+          {"state_hash", hash_text(simulation.state_hash())}};
 }
 
 void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content) {

@@ -14,7 +14,6 @@ void print_warnings(const std::vector<std::string>& warnings);
 /// Says on standard error which back end was taken, and prints the world's warnings.
 void announce(const Simulation& simulation, const Compute& asked);
 
-std::string hash_text(const Simulation& simulation);
 void print_spread(const char* label, const engine::Spread& spread);
 void print_stages(const std::vector<StageTime>& stages);
 

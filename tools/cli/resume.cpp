@@ -46,8 +46,8 @@ void require_same(const Overrides& given, const Simulation& simulation, const Ov
     refuse("--agents", stored.agents.value_or(world.people()));
   const Model& model = simulation.model();
   if (given.model.value_or(model.name.value) != model.name.value) refuse("--model", model.name.value);
-  for (const auto& [name, value] : given.parameters) {
-    const auto& had = stored.parameters.contains(name) ? stored.parameters : model.parameters;
+  for (const auto& [name, value] : given.settings) {
+    const auto& had = stored.settings.contains(name) ? stored.settings : model.parameters;
     if (!had.contains(name) || had.at(name) != value) refuse("another --set", name);
   }
 }

@@ -8,11 +8,11 @@
 
 namespace crowdsim::cli {
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options) {
+Status show(const engine::Setup& setup, const engine::AppOptions& options, bool overwrite) {
   if (!options.screenshot.empty() && !options.frames)
     throw InputError("--screenshot needs --frames, to say when to take it");
   for (const std::string& file : {options.screenshot, options.trace}) {
-    if (!file.empty()) require_writable(file);
+    if (!file.empty()) require_free(file, overwrite);
   }
   engine::Session session(setup, options.history_mb << 20);
   // Most mistakes show at once, and need no window to say so.
@@ -30,7 +30,7 @@ Status show(const engine::Setup& setup, const engine::AppOptions& options) {
   } else {
     fmt::print("{} of {} arrived after {:.2f} s on {}; state hash {}\n", with_commas(end.arrived),
                with_commas(end.spawned), end.time(), backend_of(playback.simulation()).name(),
-               hash_text(playback.simulation()));
+               hash_text(playback.simulation().state_hash()));
   }
   fmt::print("drawn by {}\n", report->drawn_by);
   print_spread("frame", report->frame_ms);

@@ -29,7 +29,7 @@ Preparation prepared(const engine::Setup& setup, const StudyOptions& options, co
   made.recipe.overrides.seed = seed;
   const std::vector<Job> sample = plan.sample(brief, seed);
   for (const auto& [name, value] : sample.front().choice) {
-    if (setup.overrides.parameters.contains(name) || (name == "agents" && setup.overrides.agents))
+    if (setup.overrides.settings.contains(name) || (name == "agents" && setup.overrides.agents))
       throw InputError("--vary", in_quotes(name) + " is also given a fixed value");
     if (setup.overrides.agents && (name.ends_with(".count") || name.ends_with(".density")) && ranks.own == 0)
       print_warnings({fmt::format("--agents fixes the total, so {} changes only the crowds' shares", in_quotes(name))});

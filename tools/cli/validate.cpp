@@ -41,12 +41,12 @@ Json to_json(const Check& check) {
 
 }  // namespace
 
-Status validate(const validation::Options& options, const std::string& json) {
-  if (!json.empty()) require_writable(json);
+Status validate(const validation::Options& options, const OutputOptions& json) {
+  if (!json.file.empty()) require_free(json.file, json.overwrite);
   const ModelInfo& model = find_model({options.overrides.model.value_or("")});
   Json parameters;
   for (const ParameterInfo& parameter : model.parameters) parameters[parameter.name] = parameter.initial;
-  for (const auto& [name, value] : options.overrides.parameters) {
+  for (const auto& [name, value] : options.overrides.settings) {
     model.check({name}, value);
     parameters[name] = value;
   }
@@ -66,7 +66,7 @@ Status validate(const validation::Options& options, const std::string& json) {
               {"parameters", parameters}, {"full", options.full},        {"checks", Json::array()},
               {"noted", Json::array()},   {"skipped", suite.skipped}};
   for (const Check& check : checks) result[check.passed ? "checks" : "noted"].push_back(to_json(check));
-  if (!json.empty()) save_json(json, result);
+  if (!json.file.empty()) save_json(json.file, result);
   return failed == 0 ? kDone : kFailedCheck;
 }
 

@@ -90,7 +90,7 @@ RunSections run_sections(const Rerun& rerun, const study::Recipe& recipe, double
   });
   const Statistics end = simulation.statistics();
   const bool stalled = rerun.stalled && !end.finished();
-  const bool same = fmt::format("{:016x}", simulation.state_hash()) == hash;
+  const bool same = hash_text(simulation.state_hash()) == hash;
   return {
       drawn(chart), map_sections(simulation, map, stalled) + flow_section(simulation, end.time()),
       same ? element("p", "The run was repeated for this page, and ended with the same state hash.")

@@ -11,10 +11,15 @@ namespace {
 
 std::string number_field(double value) { return std::isnan(value) ? "," : fmt::format(",{}", value); }
 
-std::string header_fields(const std::vector<std::string>& names) {
-  std::string fields;
-  for (const std::string& name : names) fields += fmt::format(",{}", csv_field(name));
-  return fields;
+/// The varied values stand after the first of `columns`, under names that none of those has.
+std::string header_of(const std::vector<std::string>& varied, std::vector<std::string> columns) {
+  std::vector<std::string> names = varied;
+  for (std::string& name : names) {
+    if (std::ranges::count(columns, name) > 0) name.insert(0, "variables.");
+  }
+  columns.insert(columns.begin() + 1, names.begin(), names.end());
+  for (std::string& name : columns) name = csv_field(name);
+  return fmt::format("{}\n", fmt::join(columns, ","));
 }
 
 std::string choice_fields(const std::vector<std::string>& varied, const Choice& choice) {
@@ -57,7 +62,9 @@ std::string runs_table(const std::vector<std::string>& varied, const std::vector
       }
     }
   }
-  std::string table = fmt::format("seed{},status{},state_hash,error\n", header_fields(varied), header_fields(results));
+  std::vector<std::string> columns{"seed", "status", "state_hash", "error"};
+  columns.insert(columns.begin() + 2, results.begin(), results.end());
+  std::string table = header_of(varied, columns);
   for (const Series& series : all) {
     for (const Outcome* run : series.runs) {
       table += fmt::format("{}{},{}", run->job.seed, choice_fields(varied, series.choice), run->status_name());
@@ -69,10 +76,9 @@ std::string runs_table(const std::vector<std::string>& varied, const std::vector
 }
 
 std::string digest_table(const std::vector<std::string>& varied, const std::vector<Series>& all) {
-  std::string table = fmt::format(
-      "first_seed{},runs,cleared,mean_s,mean_low_s,mean_high_s,sd_s,min_s,p5_s,p50_s,p50_low_s,p50_high_s,p95_s,"
-      "p95_low_s,p95_high_s,max_s\n",
-      header_fields(varied));
+  std::string table =
+      header_of(varied, {"first_seed", "runs", "cleared", "mean_s", "mean_low_s", "mean_high_s", "sd_s", "min_s",
+                         "p5_s", "p50_s", "p50_low_s", "p50_high_s", "p95_s", "p95_low_s", "p95_high_s", "max_s"});
   for (const Series& series : all) {
     const std::vector<double> times = series.values(kClearTime);
     const Estimate mean = mean_of(times);

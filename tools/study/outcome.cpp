@@ -33,7 +33,7 @@ Overrides Job::applied_to(Overrides overrides) const {
     if (name == "agents") {
       overrides.agents = static_cast<uint64_t>(value);
     } else {
-      overrides.parameters[name] = value;
+      overrides.settings[name] = value;
     }
   }
   return overrides;
@@ -66,11 +66,7 @@ Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
   }
   std::ranges::sort(arrivals);
 
-  Outcome outcome{job,
-                  end.finished() ? kCleared
-                  : stalled      ? kStalled
-                                 : kUntil,
-                  "", fmt::format("{:016x}", state.hash())};
+  Outcome outcome{job, end.finished() ? kCleared : stalled ? kStalled : kUntil, "", hash_text(state.hash())};
   outcome.curve = curve_of(arrivals, world.people());
   outcome.results = {
       {kClearTime, end.finished() ? end.time() : NAN},

@@ -48,7 +48,7 @@ std::string shell_word(const std::string& text) {
 
 Recipe recipe_of(const std::string& scenario, const std::optional<std::string>& text, const Overrides& overrides,
                  std::optional<double> until) {
-  Recipe recipe{scenario, {overrides.seed, overrides.agents, overrides.model, overrides.parameters}, until};
+  Recipe recipe{scenario, {overrides.seed, overrides.agents, overrides.model, overrides.settings}, until};
   if (!text || is_built_in(scenario)) return recipe;
   recipe.scenario = kScenarioCopy;
   std::map<fs::path, std::string> names;
@@ -67,7 +67,7 @@ Recipe recipe_of(const std::string& scenario, const std::optional<std::string>& 
 }
 
 Json Recipe::to_json() const {
-  Json json{{"scenario", scenario}, {"set", overrides.parameters}, {"files", Json::object()}};
+  Json json{{"scenario", scenario}, {"set", overrides.settings}, {"files", Json::object()}};
   put(json, "seed", overrides.seed);
   put(json, "agents", overrides.agents);
   put(json, "model", overrides.model);
@@ -78,7 +78,7 @@ Json Recipe::to_json() const {
 
 Recipe load_recipe(const fs::path& folder, const Json& stored) {
   Recipe recipe{stored.at("scenario"), {}, {}};
-  stored.at("set").get_to(recipe.overrides.parameters);
+  stored.at("set").get_to(recipe.overrides.settings);
   get(stored, "seed", recipe.overrides.seed);
   get(stored, "agents", recipe.overrides.agents);
   get(stored, "model", recipe.overrides.model);
@@ -103,7 +103,7 @@ std::string Recipe::arguments() const {
   if (overrides.seed) text += fmt::format(" --seed {}", *overrides.seed);
   if (overrides.agents) text += fmt::format(" --agents {}", *overrides.agents);
   if (overrides.model) text += fmt::format(" --model {}", shell_word(*overrides.model));
-  for (const auto& [name, value] : overrides.parameters)
+  for (const auto& [name, value] : overrides.settings)
     text += fmt::format(" --set {}", shell_word(fmt::format("{}={}", name, value)));
   if (until) text += fmt::format(" --until {}", *until);
   return text;

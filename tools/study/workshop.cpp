@@ -89,7 +89,7 @@ void Workshop::furnish(const Size& size, size_t jobs, Share share) {
   seats_ = std::min(room, kLargestCohort);
   if (seats_ > 1 && seats_ >= std::max(size.people / kPeoplePerMember, size.route_cells / kCellsPerMember)) {
     cohort_ = make_cohort(seats_);
-    compute = {Compute::Device::kCpu, 1, compute.max_lanes};
+    compute = {Compute::Backend::kCpu, 1, compute.simd};
   } else {
     seats_ = std::min<size_t>(seats_, 2);  // one loads while the other steps
     compute.threads = static_cast<int>(cores);
@@ -121,8 +121,9 @@ Outcome Workshop::carry_out(const Job& job) {
     BackendMaker enrol;
     if (cohort_) enrol = std::bind_front(&Cohort::enrol, cohort_.get());
     Simulation simulation = simulation_on(enrol, scenario_for(job), brief_.setup.compute);
-    const bool stalled = simulation.run(brief_.until, [&](const Statistics& /*now*/) { return closing_ ? 0 : stride; });
-    return outcome_of(job, simulation, stalled);
+    const Ending ending =
+        simulation.run(brief_.until, [&](const Statistics& /*now*/) { return closing_ ? 0 : stride; });
+    return outcome_of(job, simulation, ending == Ending::kStalled);
   } catch (const InputError& error) {
     return {job, Outcome::Status::kRefused, error.what()};
   } catch (const std::bad_alloc&) {

@@ -69,7 +69,7 @@ Case standing_people() {
   for (const int row : {0, 1, 3, 7}) {
     Scenario scenario = plan_of(rectangle(0, -4, 12, 4), {rectangle(11, -0.5, 12, 0.5)});
     scenario.crowds.resize(2);
-    scenario.crowds[0].people = {{.position = {1, 0}, .speed = 1.34F}};
+    scenario.crowds[0].people = {{.position = {1, 0}, .speed = 1.34}};
     for (int i = 0; i < row; ++i)
       scenario.crowds[1].people.push_back({.position = {6, 0.45 * (i - (row - 1) / 2.0)}, .speed = 0});
     test.trials.push_back({scenario, observe});

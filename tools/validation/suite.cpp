@@ -35,32 +35,31 @@ int seeds_of(const Case& one, const Options& options) {
   return options.seeds.value_or(options.full ? one.full_seeds : one.quick_seeds);
 }
 
-void perform(Job& job, const Options& options, Compute::Device device) {
+void perform(Job& job, const Options& options, Compute::Backend backend) {
   Scenario scenario = job.trial->scenario;
   scenario.seed = job.seed;
   if (options.overrides.model) scenario.model.name.value = *options.overrides.model;
-  scenario.model.parameters = options.overrides.parameters;
-  Simulation simulation(scenario, {device, 1, options.compute.max_lanes});
+  scenario.model.parameters = options.overrides.settings;
+  Simulation simulation(scenario, {backend, 1, options.compute.simd});
   job.result = job.trial->observe(simulation);
 }
 
 void perform_all(std::vector<Job>& jobs, const Options& options, const std::function<void(double)>& progress) {
-  using Device = Compute::Device;
-  const Device asked = options.compute.device;
+  using enum Compute::Backend;
+  const Compute::Backend asked = options.compute.backend;
   std::vector<Job*> on_cpu;
   std::vector<Job*> on_gpu;
   for (Job& job : jobs) {
-    const bool gpu =
-        asked == Device::kAuto ? size_of(job) >= kWorthAGpu && why_no_gpu().empty() : asked == Device::kCuda;
+    const bool gpu = asked == kAuto ? size_of(job) >= kWorthAGpu && why_no_gpu().empty() : asked == kCuda;
     (gpu ? on_gpu : on_cpu).push_back(&job);
   }
   std::ranges::stable_sort(on_cpu, std::greater{}, [](const Job* job) { return size_of(*job); });
 
   std::mutex reporting;
   double done = 0;
-  const auto work = [&](const std::vector<Job*>& queue, std::atomic<size_t>& next, Device device) {
+  const auto work = [&](const std::vector<Job*>& queue, std::atomic<size_t>& next, Compute::Backend backend) {
     for (size_t i = next++; i < queue.size(); i = next++) {
-      perform(*queue[i], options, device);
+      perform(*queue[i], options, backend);
       const std::scoped_lock lock(reporting);
       progress(++done / static_cast<double>(jobs.size()));
     }
@@ -69,9 +68,8 @@ void perform_all(std::vector<Job>& jobs, const Options& options, const std::func
   std::atomic<size_t> next_on_gpu = 0;
   std::vector<std::future<void>> workers(options.compute.threads > 0 ? options.compute.threads
                                                                      : tbb::info::default_concurrency());
-  for (auto& worker : workers)
-    worker = std::async(std::launch::async, [&] { work(on_cpu, next_on_cpu, Device::kCpu); });
-  work(on_gpu, next_on_gpu, Device::kCuda);
+  for (auto& worker : workers) worker = std::async(std::launch::async, [&] { work(on_cpu, next_on_cpu, kCpu); });
+  work(on_gpu, next_on_gpu, kCuda);
   for (auto& worker : workers) worker.get();
 }
 

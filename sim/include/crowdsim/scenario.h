@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "crowdsim/error.h"
+
 namespace crowdsim {
 
 /// A name or a WKT shape, with the place it came from ("file:line:column") for error messages.
@@ -87,12 +89,12 @@ struct Exit {
 /// One row of a crowd that is given person by person.
 struct ListedPerson {
   Position position;
-  double enters = 0;
-  float speed = -1;                       ///< Negative: drawn as for the rest of the crowd.
-  float premovement = -1;                 ///< The same.
-  int32_t goal = -1;                      ///< Index into Crowd::listed_goals; negative: the crowd's goal.
-  uint32_t line = 0;                      ///< In Crowd::people_file.
+  double enters = 0;              ///< The column `t`.
+  std::optional<double> speed{};  ///< Default, also of the next two: as for the rest of the crowd.
+  std::optional<double> premovement{};
+  std::optional<uint32_t> goal{};         ///< Index into Crowd::listed_goals.
   std::optional<Position> destination{};  ///< Replaces the goal: follows a path there, and leaves.
+  uint32_t line = 0;                      ///< In Crowd::people_file, for messages.
 };
 
 /// People who enter between two times, which may be the same.
@@ -102,7 +104,10 @@ struct Inflow {
   double count = 0;
 };
 
+/// A [[crowd]] or a [[source]].
 struct Crowd {
+  enum class Choose { kQuickest, kRandom };
+  enum class Arrivals { kRandom, kEven };
   Text name;  ///< The value may be empty; the place is that of the crowd.
 
   Text area;  ///< Empty for a crowd that is listed in `people`.
@@ -110,11 +115,11 @@ struct Crowd {
   std::optional<double> density;  ///< Replaces `count`.
 
   std::vector<ListedPerson> people;
-  std::vector<Text> listed_goals;
-  std::string people_file;
+  std::vector<Text> listed_goals;  ///< Names of exits.
+  std::string people_file;         ///< For messages.
 
   std::vector<Text> goals;            ///< Names of exits; empty means all of them.
-  bool choose_at_random = false;      ///< Each person draws one of `goals`, instead of taking the quickest.
+  Choose choose = Choose::kQuickest;  ///< How each person picks among `goals`.
   std::optional<Position> direction;  ///< Replaces `goals`: walk this way and never arrive.
 
   std::map<std::string, double> profiles;  ///< Shares by name; empty means the model's usual person.
@@ -131,7 +136,7 @@ struct Crowd {
   /// Makes it a source: its people enter `area` over time. Their sum replaces `count`.
   std::vector<Inflow> inflows;
   std::optional<uint64_t> total;  ///< Scales the inflows to so many people.
-  bool enters_evenly = false;     ///< Otherwise at random, as in a Poisson process.
+  Arrivals arrivals = Arrivals::kRandom;
 };
 
 struct FlowLimit {
@@ -171,13 +176,13 @@ struct Place {
   double spacing = 0.7;             ///< Between spots.
 };
 
-/// One queue, served at one or more points. With `out`, it is a gate.
+/// One queue, served at one or more points. With `to`, it is a [[gate]].
 struct Counter {
   Text name;
   std::vector<Position> at;
   std::vector<Position> queue;  ///< Its line, from the head on. Empty for a gate: straight back.
   Distribution service;
-  std::optional<Position> out{};  ///< The served walk here before they go on.
+  std::optional<Position> to{};  ///< The served walk here before they go on.
   double spacing = 0.6;
   Text floor{};
 };
@@ -212,9 +217,10 @@ struct Transition {
   std::optional<Distribution> delay{};  ///< From firing to the change of state.
 };
 
-/// A state of the machine that each person runs.
+/// A [[state]] of the machine that each person runs.
 struct Behaviour {
-  enum class Action { kWait, kGo, kQueue, kWander, kFlee, kFollow, kFleeFrom, kFlock, kHead, kCrowdGoal };
+  /// The keys of those names. kCrowdGoal is what a crowd that names no state does.
+  enum class Action { kWait, kGo, kQueue, kWander, kFlee, kFollow, kFleeFrom, kFlock, kDirection, kCrowdGoal };
   enum class Choose { kQuickest, kRandom, kLeastBusy };
   Text name;
   Action action = Action::kWait;
@@ -224,7 +230,7 @@ struct Behaviour {
   std::vector<Transition> next{};  ///< The first that holds fires.
   bool endless = false;            ///< It may have no way out.
   std::optional<double> speed_factor{};
-  Position direction{};           ///< For kHead.
+  Position direction{};           ///< For kDirection.
   std::optional<double> range{};  ///< Within which others are followed, fled from or flocked with.
   double field_of_view = 270;     ///< This and the rest are for kFlock.
   double separation = 1;
@@ -340,8 +346,8 @@ struct Overrides {
   std::optional<uint64_t> seed;
   std::optional<uint64_t> agents;
   std::optional<std::string> model;
-  std::map<std::string, double> parameters{};  ///< Of the model, variables, or paths such as crowd.1.count.
-  PlanOptions plan{};                          ///< For a plan that is opened by itself.
+  std::map<std::string, double> settings{};  ///< As --set: parameters, variables, or paths such as crowd.1.count.
+  PlanOptions plan{};                        ///< For a plan that is opened by itself.
 };
 
 /// Reads a TOML scenario or a plan, or makes the built-in scene of that name. Throws InputError.

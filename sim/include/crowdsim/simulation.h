@@ -18,10 +18,11 @@ inline constexpr int kStepsPerSecond = 60;
 
 /// Where the steps are computed. No choice here changes a result.
 struct Compute {
-  enum class Device { kAuto, kCpu, kCuda };
-  Device device = Device::kAuto;
-  int threads = 0;     ///< 0: every core.
-  int max_lanes = 16;  ///< The widest SIMD vector to use; 1 is the scalar reference.
+  enum class Backend { kAuto, kCpu, kCuda };
+  enum class Simd { kAuto, kAvx2, kOff };
+  Backend backend = Backend::kAuto;
+  int threads = 0;          ///< 0: every core.
+  Simd simd = Simd::kAuto;  ///< The widest vectors to use; kOff is the scalar reference.
 };
 
 struct Person {
@@ -32,7 +33,7 @@ struct Person {
   double radius = 0;
   double desired_speed = 0;
   uint32_t floor = 0;  ///< In the order of the scenario's; on a stair, that at its nearer end.
-  uint32_t state = 0;  ///< Index into Simulation::state_names().
+  uint32_t state = 0;  ///< Index into Simulation::state_names(); 0 if there are none.
 };
 
 /// Of a counter or a gate.
@@ -63,6 +64,9 @@ struct Statistics {
   [[nodiscard]] bool finished() const { return remaining == 0 && to_enter == 0; }
 };
 
+/// Why Simulation::run() returned.
+enum class Ending { kFinished, kUntil, kStalled, kStopped };
+
 /// Someone who joins a running simulation.
 struct Newcomer {
   Position position;
@@ -77,8 +81,8 @@ struct Steering {
 };
 
 /// The crowd in the memory where it is stepped. Row i holds the x and y of person i + 1, and is NaN for someone who is
-/// not in the plan. The memory lasts as long as any copy of its pointer. After people are added or the device changes,
-/// ask again: the simulation may have moved on to other memory.
+/// not in the plan. The memory lasts as long as any copy of its pointer. After people are added or the back end
+/// changes, ask again: the simulation may have moved on to other memory.
 struct Arrays {
   size_t rows = 0;
   int gpu = -1;  ///< The CUDA device that holds them; -1 for the host.
@@ -98,7 +102,7 @@ struct Trip {
 struct Paths {
   /// Between the centres of the first and the last route cell; infinite if there is no path.
   std::vector<double> lengths;
-  std::vector<size_t> starts;  ///< Path i is `points` from starts[i] up to starts[i + 1].
+  std::vector<size_t> offsets;  ///< Path i is `points` from offsets[i] up to offsets[i + 1].
   std::vector<Position> points;
 };
 
@@ -141,9 +145,9 @@ class Simulation {
 
   /// On a GPU this returns before the steps are done; every call that reads the state waits for them.
   void step(int count = 1);
-  /// Steps until all have arrived, until the time `until`, or until the crowd stalls, and returns whether it stalled.
+  /// Steps until all have arrived, until the time `until`, or until the crowd stalls.
   /// `watch` is called at the start and the end, and in between after at most as many steps as it returns; 0 stops.
-  bool run(std::optional<double> until = {}, const std::function<int(const Statistics&)>& watch = {});
+  Ending run(std::optional<double> until = {}, const std::function<int(const Statistics&)>& watch = {});
   /// Orders the GPU's work with a cudaStream_t: it begins after what that stream holds, and what is put there later
   /// waits for it. Until this is called, arrays() are ordered with the default stream. The CPU ignores it.
   void set_stream(void* stream);
@@ -167,7 +171,7 @@ class Simulation {
 
   [[nodiscard]] const Model& model() const;
   void set_parameter(const std::string& name, double value);
-  /// Moves the state to another device.
+  /// Moves the state to another back end.
   void set_compute(const Compute& compute);
   /// Back to step 0 with the scenario's crowds. Parameters keep their values, and steering ends.
   void reset();

@@ -1,7 +1,7 @@
 """Crowds of millions on the GPU or the CPU, with the same bits on both. Units are metres and seconds."""
 
-from crowdsim._core import STEPS_PER_SECOND, InputError, MachineError
-from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Statistics
+from crowdsim._core import STEPS_PER_SECOND, InputError, MachineError, __version__
+from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Service, Statistics
 from crowdsim._simulation import Simulation
 
 __all__ = [
@@ -13,6 +13,8 @@ __all__ = [
     "Paths",
     "People",
     "Recording",
+    "Service",
     "Simulation",
     "Statistics",
+    "__version__",
 ]

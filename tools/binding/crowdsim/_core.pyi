@@ -7,10 +7,18 @@ from numpy.typing import NDArray
 _Floats: TypeAlias = NDArray[np.float64]
 _Ids: TypeAlias = NDArray[np.uint32]
 
+__version__: str
 STEPS_PER_SECOND: int
 
 class InputError(ValueError): ...
 class MachineError(RuntimeError): ...
+
+class Service:
+    served: int
+    queuing: int
+    longest_queue: int
+    mean_wait: float
+    mean_service: float
 
 class Statistics:
     step: int
@@ -18,10 +26,13 @@ class Statistics:
     arrived: int
     remaining: int
     to_enter: int
+    deferred: int
     no_route: int
     exits: list[int]
     states: list[int]
+    counters: list[Service]
     mean_speed: float
+    mean_forward_speed: float
 
 class Arrays:
     rows: int
@@ -32,6 +43,7 @@ class Arrays:
 
 class Simulation:
     exit_names: list[str]
+    counter_names: list[str]
     def __init__(
         self,
         scenario: str,
@@ -40,7 +52,7 @@ class Simulation:
         agents: int | None,
         model: str | None,
         settings: Mapping[str, float],
-        device: int,
+        backend: int,
         threads: int,
         /,
     ) -> None: ...
@@ -71,7 +83,7 @@ class Simulation:
     ) -> tuple[_Floats, list[int], _Floats]: ...
     def can_see(
         self,
-        eyes: _Floats,
+        viewpoints: _Floats,
         targets: _Floats,
         facing: _Floats,
         range: float,

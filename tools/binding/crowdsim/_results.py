@@ -13,17 +13,31 @@ if TYPE_CHECKING:
     import pedpy
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    """Of a counter or a gate."""
+
+    served: int
+    queuing: int
+    longest_queue: int
+    mean_wait: float
+    mean_service: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Statistics:
     step: int
     spawned: int
     arrived: int
     remaining: int
     to_enter: int
+    deferred: int
     no_route: int
     mean_speed: float
+    mean_forward_speed: float
     exits: dict[str, int]
     states: dict[str, int]
+    counters: dict[str, Service]
 
     @property
     def time(self) -> float:
@@ -34,7 +48,7 @@ class Statistics:
         return self.remaining == 0 and self.to_enter == 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class People:
     """A copy of those in the plan, a row for each, ordered by id."""
 
@@ -80,7 +94,7 @@ class GpuArray:
         return exported.__dlpack__(max_version=max_version) if hasattr(exported, "__dlpack__") else exported
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Arrays:
     """The simulation's own memory: NumPy arrays on the CPU, and `GpuArray`s on a GPU.
 
@@ -94,7 +108,7 @@ class Arrays:
     desired_velocities: Any
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Paths:
     """For each trip its length, infinite if there is no path, and its corners."""
 
@@ -102,7 +116,7 @@ class Paths:
     points: list[NDArray[np.float64]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Recording:
     """How a run ended, and a row for each person in each frame. Frame k is at k / fps seconds."""
 

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import math
 import os
@@ -14,9 +15,13 @@ from numpy.typing import ArrayLike, NDArray
 from crowdsim import _core
 from crowdsim._core import STEPS_PER_SECOND, InputError
 from crowdsim._inputs import Shape, both_ends, ids_of, numbers, pairs, toml_of, whole, wkt_of
-from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Statistics
+from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Service, Statistics
 
 _BACKENDS = ("auto", "cpu", "cuda")
+
+
+def _fields(kind: type, source: object) -> dict[str, Any]:
+    return {field.name: getattr(source, field.name) for field in dataclasses.fields(kind)}
 
 
 class _Pace:
@@ -113,7 +118,10 @@ class Simulation:
             return min(pace.steps, every - since)
 
         stalled = self._core.run(until, watch)
-        return Recording(self.statistics(), stalled, fps, *map(np.concatenate, columns))
+        frames, ids, positions, floors = map(np.concatenate, columns)
+        return Recording(
+            end=self.statistics(), stalled=stalled, fps=fps, frames=frames, ids=ids, positions=positions, floors=floors
+        )
 
     def set_stream(self, stream: int) -> None:
         """Orders the GPU's work with another stream than the default, such as `torch.cuda.Stream().cuda_stream`."""
@@ -127,11 +135,17 @@ class Simulation:
 
     def statistics(self) -> Statistics:
         now = self._core.statistics()
-        exits = dict(zip(self._core.exit_names, now.exits, strict=True))
-        states = dict(zip(self._core.state_names(), now.states, strict=True))
-        return Statistics(
-            now.step, now.spawned, now.arrived, now.remaining, now.to_enter, now.no_route, now.mean_speed, exits, states
-        )
+        services = (Service(**_fields(Service, service)) for service in now.counters)
+        by_name = {
+            "exits": dict(zip(self._core.exit_names, now.exits, strict=True)),
+            "states": dict(zip(self._core.state_names(), now.states, strict=True)),
+            "counters": dict(zip(self._core.counter_names, services, strict=False)),
+        }
+        return Statistics(**_fields(Statistics, now) | by_name)
+
+    def state_names(self) -> list[str]:
+        """What the numbers in `People.states` stand for. Empty if the scenario has no behaviour."""
+        return self._core.state_names()
 
     def state_hash(self) -> str:
         """As in summary.json."""
@@ -142,16 +156,16 @@ class Simulation:
 
     def arrays(self) -> Arrays:
         shared = self._core.arrays()
-        exports = (shared.positions, shared.velocities, shared.desired_velocities)
+        exports = _fields(Arrays, shared)
         if shared.gpu < 0:
-            return Arrays(*(export() for export in exports))
+            return Arrays(**{name: export() for name, export in exports.items()})
         itself = weakref.ref(self)
 
         def wait() -> None:
             if (simulation := itself()) is not None:
                 simulation.statistics()
 
-        return Arrays(*(GpuArray(export, shared.rows, shared.gpu, wait) for export in exports))
+        return Arrays(**{name: GpuArray(export, shared.rows, shared.gpu, wait) for name, export in exports.items()})
 
     def add_people(
         self, positions: ArrayLike, *, crowd: str = "", speed: ArrayLike | None = None, floor: int = 0
@@ -197,14 +211,14 @@ class Simulation:
         self._core.set_event(name, bool(on))
 
     def find_paths(self, starts: ArrayLike, ends: ArrayLike, *, radius: float = 0.18, floor: int = 0) -> Paths:
-        lengths, firsts, points = self._core.find_paths(
+        lengths, offsets, points = self._core.find_paths(
             *both_ends(starts, ends, ("starts", "ends")), radius, whole(floor, "floor")
         )
-        return Paths(lengths, [points[first:end] for first, end in itertools.pairwise(firsts)])
+        return Paths(lengths=lengths, points=[points[first:end] for first, end in itertools.pairwise(offsets)])
 
     def can_see(
         self,
-        eyes: ArrayLike,
+        viewpoints: ArrayLike,
         targets: ArrayLike,
         *,
         range: float = math.inf,
@@ -214,7 +228,7 @@ class Simulation:
         floor: int = 0,
     ) -> NDArray[np.bool_]:
         """`field_of_view` is in degrees round `facing`. With `bodies`, people block the view too."""
-        starts, ends = both_ends(eyes, targets, ("eyes", "targets"))
+        starts, ends = both_ends(viewpoints, targets, ("viewpoints", "targets"))
         return self._core.can_see(
             starts,
             ends,
