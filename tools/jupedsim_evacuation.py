@@ -19,7 +19,6 @@ from pathlib import Path
 
 import jupedsim as jps
 import shapely
-
 from jupedsim_doors import MODELS
 
 CROWDSIM = Path(__file__).parent.parent / "build/crowdsim"

@@ -19,8 +19,10 @@ if(CROWDSIM_SANITIZE)
   set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # With these checks GCC keeps every temporary in memory, and the laws run 14 times slower. tools/fuzz has them all.
-    list(APPEND sanitize -O2 -fno-sanitize-address-use-after-scope
+    list(APPEND sanitize -fno-sanitize-address-use-after-scope
       -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
+    # The tests spend their time in the simulation. The rest compiles in half the time with -Og.
+    list(APPEND sanitize "$<IF:$<STREQUAL:$<TARGET_PROPERTY:SOURCE_DIR>,${PROJECT_SOURCE_DIR}/sim>,-O2,-Og>")
     list(APPEND sanitize -Wno-maybe-uninitialized -Wno-array-bounds) # false alarms in instrumented code
   else()
     list(APPEND sanitize -O1)
