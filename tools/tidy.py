@@ -24,9 +24,8 @@ def compiler_flags(file: Path) -> list[str]:
     if file not in COMMANDS:
         return [*own, f"-isystem{BUILD}/render/glad/include"]
     if file.suffix != ".cu":
-        kept = [
-            word for word in shlex.split(COMMANDS[file])[1:-4] if not word.startswith(("-fsanitize", "-fno-sanitize"))
-        ]
+        of_gcc = ("-fsanitize", "-fno-sanitize", "-fsched")
+        kept = [word for word in shlex.split(COMMANDS[file])[1:-4] if not word.startswith(of_gcc)]
         # Warnings are the build's to give: Clang would warn inside libstdc++ 12, and between the files of a unit.
         return ["--", *kept, "-w"]
     toolkit = Path(shutil.which(COMMANDS[file].split()[0]) or "").resolve().parent.parent

@@ -1,8 +1,8 @@
 // The reference: one person at a time, with the instructions that every processor has.
-#include "sim/cpu/walk_batch.h"
+#include "sim/cpu/walk_lanes.h"
 
 namespace crowdsim {
 
-void walk_scalar(const WalkBatch& batch) { walk_with<float>(batch); }
+void walk_scalar(const WalkBatch& batch) { walk_with<OneCandidate<float>>(batch); }
 
 }  // namespace crowdsim

@@ -95,7 +95,7 @@ std::unique_ptr<Processor> make_cuda_processor() { return std::make_unique<cuda:
 
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
                                            const Readings& readings) {
-  const size_t capacity = state.bodies.size() + world.entrants.size() - state.counters.entered + state.spare;
+  const size_t capacity = state.capacity(world.entrants.size());
   if (const uint64_t fit = people_that_fit_gpu(); capacity > fit)
     throw MachineError(no_room_for(capacity, fit, "GPU's free memory") + ", or use the CPU back end");
   return std::make_unique<cuda::CudaBackend>(world, law, state, readings);

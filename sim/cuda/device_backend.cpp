@@ -14,8 +14,8 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuProcessor> processor, const Worl
       ids_(state.arrivals.size()),
       spare_(state.spare),
       exits_(state.exit_counts.size()) {
-  const size_t more = world.entrants.size() - state.counters.entered + state.spare;
-  const size_t capacity = state.bodies.size() + more;
+  const size_t capacity = state.capacity(world.entrants.size());
+  const size_t more = capacity - state.bodies.size();
 
   crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
   crowd_.capacity = static_cast<uint32_t>(capacity);

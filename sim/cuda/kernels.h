@@ -13,6 +13,7 @@
 namespace crowdsim::cuda {
 
 inline constexpr int kBlock = 256;
+inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 /// Enough blocks to fill any card, for kernels that loop.
 inline constexpr unsigned kFullCard = 1024;
 /// The walk searches this many rows on either side.

@@ -1,12 +1,12 @@
 // The GPU's work on one tile of a field. A block holds the tile in shared memory, and each of its four warps sweeps it
 // along one axis, a thread to a line.
 #pragma once
+#include "sim/cuda/kernels.h"
 #include "sim/nav/tile.h"
 
 namespace crowdsim::cuda {
 
 inline constexpr int kTileBlock = 4 * kTileSide;
-inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 

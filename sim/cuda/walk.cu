@@ -21,7 +21,6 @@ constexpr int kListCapacity = 40;
 constexpr uint32_t kBodySize = sizeof(Body);
 /// Candidates that are tested side by side.
 constexpr uint32_t kStride = 2;
-constexpr unsigned kWarp = 0xFFFFFFFF;
 
 template <class L>
 constexpr bool kLight = std::is_same_v<L, Classic>;
@@ -48,7 +47,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
   int32_t size = 0;
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
-    runs[row] = {__shfl_sync(kWarp, bound, 2 * row), __shfl_sync(kWarp, bound, 2 * row + 1)};
+    runs[row] = {__shfl_sync(kWholeWarp, bound, 2 * row), __shfl_sync(kWholeWarp, bound, 2 * row + 1)};
     shifts[row] = size - runs[row].begin;
     size += runs[row].end - runs[row].begin;
   }
@@ -163,7 +162,7 @@ __global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 7 : 6)
     __pipeline_wait_prior(0);
     __syncthreads();
   }
-  const unsigned lanes = __ballot_sync(kWarp, slot == static_cast<int32_t>(index));
+  const unsigned lanes = __ballot_sync(kWholeWarp, slot == static_cast<int32_t>(index));
   if (slot != static_cast<int32_t>(index)) return;
 
   walk_one<kStairs>(device, crowd, view, law, slot, body, mind, walker, [&](const auto& meet) {

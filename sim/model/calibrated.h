@@ -205,6 +205,13 @@ class Calibrated {
                mul_add(ex, vy, -ey * vx) * F(kHeadingUnit * kHeadingUnit * kVelocityUnit / kSumUnit));
   }
 
+  template <class F>
+  CROWDSIM_SHARED static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
+    return {wrapping_add(a.forward, b.forward), wrapping_add(a.leftward, b.leftward), wrapping_add(a.weight, b.weight),
+            wrapping_add(a.aside, b.aside),     wrapping_add(a.imitated, b.imitated), greater(a.braking, b.braking),
+            greater(a.standoff, b.standoff)};
+  }
+
   [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
     const Vec e = frame(walker);
     const float weight = to_float(sums.weight) * kSumUnit;

@@ -81,6 +81,12 @@ class Classic {
     accumulate(sums.y, scale, to.y);
   }
 
+  /// The sums over two sets of neighbours together.
+  template <class F>
+  CROWDSIM_SHARED static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
+    return {wrapping_add(a.x, b.x), wrapping_add(a.y, b.y)};
+  }
+
   [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
     const Vec drive = (walker.heading * walker.speed - walker.velocity) * rate_;
     const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * kForceUnit;

@@ -30,6 +30,8 @@ struct State {
   BehaviourState behaviour{};
   size_t spare = 0;  ///< So many of the last ids are not given out yet, and a back end keeps a slot for each.
 
+  /// The slots that a back end needs, in a world with so many entrants.
+  [[nodiscard]] size_t capacity(size_t entrants) const { return bodies.size() + entrants - counters.entered + spare; }
   /// Lengthens or shortens all that is held per id.
   void set_spare(size_t ids);
   /// Frees the slots of those who have arrived.

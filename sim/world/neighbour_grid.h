@@ -59,17 +59,24 @@ struct SortedCrowd {
     return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
   }
 
+  /// Calls visit(bodies, count) for each part of the run that lies in one piece.
+  template <class Visit>
+  CROWDSIM_SHARED void for_each_span(Run people, Visit&& visit) const {
+    while (people.begin < people.end) {
+      const int32_t unbroken = lesser(people.end - people.begin, count - index(people.begin));
+      visit(bodies + index(people.begin), unbroken);
+      people.begin += unbroken;
+    }
+  }
+
   template <class Visit>
   CROWDSIM_SHARED void for_each_in(Run people, Visit&& visit) const {
-    while (people.begin < people.end) {
-      const Body* body = bodies + index(people.begin);
-      const int32_t unbroken = lesser(people.end - people.begin, count - index(people.begin));
+    for_each_span(people, [&](const Body* body, int32_t size) __attribute__((always_inline)) {
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif
-      for (const Body* stop = body + unbroken; body != stop; ++body) visit(*body);
-      people.begin += unbroken;
-    }
+      for (const Body* stop = body + size; body != stop; ++body) visit(*body);
+    });
   }
 
   /// Calls visit(body) exactly once for each whose centre is within `range` metres of `p`, whatever the grid's reach.
@@ -87,16 +94,21 @@ struct SortedCrowd {
     }
   }
 
-  /// Calls visit(body) exactly once for each possible neighbour of those in cells `first` to `last`.
+  /// Calls visit(run) for runs that hold, exactly once, each possible neighbour of those in cells `first` to `last`.
   template <class Visit>
-  CROWDSIM_SHARED void for_each_near(int32_t first, int32_t last, Visit&& visit) const {
+  CROWDSIM_SHARED void for_each_run_near(int32_t first, int32_t last, Visit&& visit) const {
     int32_t visited = run_beside(first, last, -grid.reach_y).begin;
     const int32_t full_circle = visited + count;
     for (int32_t row = -grid.reach_y; row <= grid.reach_y; ++row) {
       const Run near = run_beside(first, last, row);
-      for_each_in({greater(near.begin, visited), lesser(near.end, full_circle)}, visit);
+      visit(Run{greater(near.begin, visited), lesser(near.end, full_circle)});
       visited = near.end;
     }
+  }
+
+  template <class Visit>
+  CROWDSIM_SHARED void for_each_near(int32_t first, int32_t last, Visit&& visit) const {
+    for_each_run_near(first, last, [&](Run near) __attribute__((always_inline)) { for_each_in(near, visit); });
   }
 };
 

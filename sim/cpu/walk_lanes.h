@@ -1,0 +1,199 @@
+// The CPU's traversal. A few consecutive sorted people, a squad, share their candidates. Each SIMD lane holds a pair of
+// a member and a candidate, laid out by `Pairs` so that no gather is needed.
+#pragma once
+#include <new>
+#include <utility>
+
+#include "sim/cpu/walk_batch.h"
+#include "sim/step/walk.h"
+
+namespace crowdsim {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
+
+/// People who go through each stage together. Short loops over several let the processor overlap their work.
+inline constexpr int kPlatoon = 16;
+
+/// A struct of 32-bit fields for each person of a platoon, stored field by field.
+template <class One>
+struct alignas(64) Transposed {
+  static constexpr size_t kFields = sizeof(One) / 4;
+  uint32_t words[kFields][kPlatoon];
+
+  CROWDSIM_SHARED void put(int person, const One& one) {
+    for (size_t i = 0; i < kFields; ++i) memcpy(&words[i][person], reinterpret_cast<const char*>(&one) + 4 * i, 4);
+  }
+  [[nodiscard]] CROWDSIM_SHARED One get(int person) const {
+    One one{};
+    for (size_t i = 0; i < kFields; ++i) memcpy(reinterpret_cast<char*>(&one) + 4 * i, &words[i][person], 4);
+    return one;
+  }
+};
+
+/// The plainest `Pairs`: a member in each lane, all against the same candidate. walk_simd.cpp has another.
+template <class F>
+struct OneCandidate {
+  using Number = F;
+  using I = IntOf<F>;
+  static constexpr int kPeople = sizeof(F) / 4;
+  static constexpr int kCandidates = 1;
+
+  /// A field of the members, once for each candidate.
+  CROWDSIM_SHARED static I repeated(const uint32_t* words) {
+    I field{};
+    memcpy(static_cast<void*>(&field), words, sizeof field);
+    return field;
+  }
+  /// The next candidates, each in all of its lanes.
+  CROWDSIM_SHARED static BodyOf<I> spread(const Body* bodies) {
+    return {I(bodies->x), I(bodies->y), I(bodies->motion), I(bodies->shape)};
+  }
+  /// Copies those of the next candidates, at most `count`, whom anyone feels. Returns how many; it may write more.
+  CROWDSIM_SHARED static int keep(const Body* bodies, int /*count*/, decltype(F{} < F{}) felt, Body* list) {
+    *list = *bodies;
+    return any(felt) ? 1 : 0;
+  }
+};
+
+/// Sums up a squad's pairs. It lists the candidates that any member feels, with no branch to mispredict, and then meets
+/// those.
+template <class Pairs, class L>
+class Squad {
+ public:
+  using F = typename Pairs::Number;
+  using I = IntOf<F>;
+  using Selves = Transposed<typename L::template Self<float>>;
+  using Totals = Transposed<typename L::template Sums<float>>;
+
+  CROWDSIM_SHARED Squad(const L& law, const Selves& selves, int first) : law_(law), selves_(selves), first_(first) {}
+
+  /// `for_each(offer)` calls offer(bodies, count) for the candidates of members who stand at these places.
+  template <class ForEach>
+  CROWDSIM_SHARED void meet(const Transposed<Point>& places, const ForEach& for_each) {
+    constexpr int kListed = 128;
+    constexpr int kStride = Pairs::kCandidates;
+    const I x = Pairs::repeated(places.words[0] + first_);
+    const I y = Pairs::repeated(places.words[1] + first_);
+    const F range(range_square(law_));
+    alignas(64) Body listed[kListed + 2 * (kStride - 1)];
+    F squares[kStride == 1 ? kListed : 1];  // which shorten the chain of dependent instructions in the law's loop
+    int count = 0;
+    const auto meet_listed = [&]() __attribute__((always_inline)) {
+      memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));  // out of everyone's range
+      const auto self = selves(std::make_index_sequence<Selves::kFields>());
+      for (int i = 0; i < count; i += kStride) {
+        const BodyOf<I> other = Pairs::spread(listed + i);
+        Offset<F> to = offset_to(other, x, y, range);
+        if constexpr (kStride == 1) to = {to.x, to.y, squares[i], within_range(squares[i], range)};
+        law_.meet(self, to, other, sums_);
+      }
+      count = 0;
+    };
+    for_each([&](const Body* bodies, int32_t size) __attribute__((always_inline)) {
+      for (int32_t i = 0; i < size; i += kStride) {
+        const F square = offset_to(Pairs::spread(bodies + i), x, y, range).square;
+        if constexpr (kStride == 1) squares[count] = square;
+        count += Pairs::keep(bodies + i, size - i, square < range, listed + count);
+        if (count >= kListed) meet_listed();
+      }
+    });
+    meet_listed();
+  }
+
+  CROWDSIM_SHARED void report(Totals& totals) {
+    struct Fields {
+      I all[Totals::kFields];
+    };
+    if constexpr (Pairs::kCandidates > 1) {
+      for (int blocks = Pairs::kCandidates / 2; blocks > 0; blocks /= 2) {
+        auto others = __builtin_bit_cast(Fields, sums_);
+        for (I& field : others.all) field = Pairs::swapped(field, blocks);
+        sums_ = L::merged(sums_, __builtin_bit_cast(typename L::template Sums<F>, others));
+      }
+    }
+    const auto fields = __builtin_bit_cast(Fields, sums_);
+    for (size_t i = 0; i < Totals::kFields; ++i) memcpy(totals.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
+  }
+
+ private:
+  template <size_t... kField>
+  [[nodiscard]] CROWDSIM_SHARED auto selves(std::index_sequence<kField...> /*all*/) const {
+    return typename L::template Self<F>{from_bits(Pairs::repeated(selves_.words[kField] + first_))...};
+  }
+
+  typename L::template Sums<F> sums_{};
+  const L& law_;
+  const Selves& selves_;
+  int first_;
+};
+
+/// Meets the neighbours that a member has across a seam or a join.
+template <class Members>
+CROWDSIM_SHARED void meet_images(Members& squad, const WalkBatch& batch, int person, Point p, JoinList joins,
+                                 float range) {
+  for_each_image(batch.view.seam, joins, p, range, [&](const Image& image) __attribute__((always_inline)) {
+    Transposed<Point> places{};  // the others stand out of everyone's range
+    places.put(person, image.at);
+    const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
+    squad.meet(places, [&](const auto& offer) __attribute__((always_inline)) {
+      batch.crowd.for_each_near(cell, cell, [&](const Body& other) __attribute__((always_inline)) {
+        if (image.shows(p, other)) offer(&other, 1);
+      });
+    });
+  });
+}
+
+template <class Pairs, class L>
+CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
+  using Members = Squad<Pairs, L>;
+  const L law = shared_law;  // a copy that no store can alias
+  const SortedCrowd crowd = batch.crowd;
+  const bool folded = batch.view.seam.period != 0 || batch.view.joins.listed != nullptr;
+  Walker walkers[kPlatoon];
+  JoinList joins[kPlatoon];
+  Vec velocities[kPlatoon];
+  Transposed<Point> places{};
+  typename Members::Selves selves{};
+  typename Members::Totals totals;
+
+  for (int32_t start = batch.begin; start < batch.end; start += kPlatoon) {
+    const int people = lesser(kPlatoon, batch.end - start);  // spare lanes repeat old work, which nobody reads
+    const Body* bodies = crowd.bodies + start;
+    const Mind* minds = batch.minds + start;
+    for (int i = 0; i < people; ++i) {
+      new (walkers + i) Walker(sense(batch.view, bodies[i], minds[i], batch.step));
+      joins[i] = batch.view.joins.near(position_of(bodies[i]));
+      take_slope(joins[i], walkers[i]);
+    }
+    for (int i = 0; i < people; ++i) {
+      places.put(i, position_of(bodies[i]));
+      selves.put(i, law.prepare(walkers[i], batch.view.walls, position_of(bodies[i])));
+    }
+    for (int first = 0; first < people; first += Pairs::kPeople) {
+      const int last = lesser(first + Pairs::kPeople, people) - 1;
+      Members squad(law, selves, first);
+      squad.meet(places, [&](const auto& offer) __attribute__((always_inline)) {
+        crowd.for_each_run_near(crowd.grid.cell(bodies[first]), crowd.grid.cell(bodies[last]),
+                                [&](Run near) __attribute__((always_inline)) { crowd.for_each_span(near, offer); });
+      });
+      for (int i = first; folded && i <= last; ++i)
+        meet_images(squad, batch, i, position_of(bodies[i]), joins[i], law.range());
+      squad.report(totals);
+    }
+    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(walkers[i], totals.get(i));
+    for (int i = 0; i < people; ++i)
+      batch.moved[start + i] =
+          advance(batch.view, bodies[i], minds[i], walkers[i], joins[i], velocities[i], batch.step);
+  }
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+/// Picks the batch's law.
+template <class Pairs, size_t kIndex = 0>
+CROWDSIM_SHARED void walk_with(const WalkBatch& batch) {
+  if (const auto* law = std::get_if<kIndex>(&batch.law)) return walk_lanes<Pairs>(batch, *law);
+  if constexpr (kIndex + 1 < std::variant_size_v<Law>) walk_with<Pairs, kIndex + 1>(batch);
+}
+
+}  // namespace crowdsim
