@@ -49,9 +49,9 @@ struct OneCandidate {
     return {I(bodies->x), I(bodies->y), I(bodies->motion), I(bodies->shape)};
   }
   /// Copies those of the next candidates, at most `count`, whom anyone feels. Returns how many; it may write more.
-  CROWDSIM_SHARED static int keep(const Body* bodies, int /*count*/, decltype(F{} < F{}) felt, Body* list) {
+  CROWDSIM_SHARED static size_t keep(const Body* bodies, size_t /*count*/, F squares, F range, Body* list) {
     *list = *bodies;
-    return any(felt) ? 1 : 0;
+    return any(squares < range) ? 1 : 0;
   }
 };
 
@@ -70,18 +70,18 @@ class Squad {
   /// `for_each(offer)` calls offer(bodies, count) for the candidates of members who stand at these places.
   template <class ForEach>
   CROWDSIM_SHARED void meet(const Transposed<Point>& places, const ForEach& for_each) {
-    constexpr int kListed = 128;
-    constexpr int kStride = Pairs::kCandidates;
+    constexpr size_t kListed = 128;
+    constexpr size_t kStride = Pairs::kCandidates;
     const I x = Pairs::repeated(places.words[0] + first_);
     const I y = Pairs::repeated(places.words[1] + first_);
     const F range(range_square(law_));
     alignas(64) Body listed[kListed + 2 * (kStride - 1)];
     F squares[kStride == 1 ? kListed : 1];  // which shorten the chain of dependent instructions in the law's loop
-    int count = 0;
+    size_t count = 0;
     const auto meet_listed = [&]() __attribute__((always_inline)) {
       memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));  // out of everyone's range
       const auto self = selves(std::make_index_sequence<Selves::kFields>());
-      for (int i = 0; i < count; i += kStride) {
+      for (size_t i = 0; i < count; i += kStride) {
         const BodyOf<I> other = Pairs::spread(listed + i);
         Offset<F> to = offset_to(other, x, y, range);
         if constexpr (kStride == 1) to = {to.x, to.y, squares[i], within_range(squares[i], range)};
@@ -89,11 +89,11 @@ class Squad {
       }
       count = 0;
     };
-    for_each([&](const Body* bodies, int32_t size) __attribute__((always_inline)) {
-      for (int32_t i = 0; i < size; i += kStride) {
+    for_each([&](const Body* bodies, size_t size) __attribute__((always_inline)) {
+      for (size_t i = 0; i < size; i += kStride) {
         const F square = offset_to(Pairs::spread(bodies + i), x, y, range).square;
         if constexpr (kStride == 1) squares[count] = square;
-        count += Pairs::keep(bodies + i, size - i, square < range, listed + count);
+        count += Pairs::keep(bodies + i, size - i, square, range, listed + count);
         if (count >= kListed) meet_listed();
       }
     });

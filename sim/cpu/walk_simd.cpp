@@ -25,16 +25,13 @@ struct Pairs {
             Ints(hn::Broadcast<3>(all))};
   }
 
-  CROWDSIM_SHARED static int keep(const Body* bodies, int count, Mask felt, Body* list) {
-    const auto there = hn::FirstN(FloatTag(), size_t{kPeople} * crowdsim::lesser(count, kCandidates));
-    uint64_t bits = 0;
-    hn::StoreMaskBits(FloatTag(), hn::And(felt.raw, there), reinterpret_cast<uint8_t*>(&bits));
-    bits |= bits >> 2;
-    const uint64_t blocks = (bits | bits >> 1) & 0x1111;
-    bits = blocks * 0xF;
-    const auto kept = hn::LoadMaskBits(IntTag(), reinterpret_cast<const uint8_t*>(&bits));
+  CROWDSIM_SHARED static size_t keep(const Body* bodies, size_t count, Floats squares, Floats range, Body* list) {
+    auto least = hn::Min(squares.raw, hn::Shuffle2301(squares.raw));
+    least = hn::Min(least, hn::Shuffle1032(least));
+    const auto there = hn::FirstN(IntTag(), kPeople * crowdsim::lesser<size_t>(count, kCandidates));
+    const auto kept = hn::And(hn::RebindMask(IntTag(), least < range.raw), there);
     hn::StoreU(hn::Compress(hn::LoadU(IntTag(), &bodies->x), kept), IntTag(), &list->x);
-    return __builtin_popcountll(blocks);
+    return hn::CountTrue(IntTag(), kept) / kPeople;
   }
 
   /// Each block changes places with the one so many away: 1 or 2.
