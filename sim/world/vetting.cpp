@@ -108,7 +108,7 @@ void vet_behaviour(const Scenario& scenario) {
   for (const Counter& counter : scenario.counters) {
     const Vet check("counter", counter.name);
     if (counter.at.empty() || (counter.queue.empty() && !counter.to))
-      check.refuse("it needs 'at', and 'queue' or 'out'");
+      check.refuse("it needs 'at', and 'queue' or 'to'");
     check("spacing", counter.spacing, 0.4, 5).drawn("service", counter.service, 0, kLatestTime).at("to", counter.to);
   }
   for (const Event& event : scenario.events)

@@ -16,6 +16,7 @@ import pytest
         (["run", "hall", "--out", "out", "--until", "nan"], "--until"),
         (["run", "plaza", "--out", "out"], "--until"),
         (["--bench", "--json", "absent/out.json"], "absent"),
+        (["--overwrite", "run", "hall", "--out", "out"], "after 'run'"),
         (["--screenshot", "out.png"], "--frames"),
     ],
 )

@@ -77,7 +77,7 @@ void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& opti
   add_model(app, setup.overrides, "a parameter of the model");
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "The first seed (1)");
   add_number(app, "--seeds", options.seeds, 1, 10'000, "Runs of each set-up");
-  app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 seeds");
+  app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 or 20 seeds");
   app.add_option("--only", options.only, "Only this case, such as 'RiMEA 6' or 'Door'; may be repeated")
       ->type_name("NAME");
   const char* data = std::getenv("CROWDSIM_TEST_DATA");
@@ -249,7 +249,10 @@ void add_render(CLI::App& app, RenderOptions& options) {
 void refuse_window_options(const CLI::App& app, const CLI::Option* own_scenario) {
   for (const CLI::Option* option : app.parse_order()) {
     if (option != own_scenario && (option->get_group() == "Options" || option->get_group() == kPlanGroup)) continue;
-    throw InputError(fmt::format("'{}' does not take {}", app.get_subcommands().front()->get_name(),
+    const CLI::App& command = *app.get_subcommands().front();
+    if (option != own_scenario && command.get_option_no_throw(option->get_name()) != nullptr)
+      throw InputError(fmt::format("put {} after '{}'", option->get_name(), command.get_name()));
+    throw InputError(fmt::format("'{}' does not take {}", command.get_name(),
                                  option == own_scenario ? in_quotes(option->results().front()) : option->get_name()));
   }
 }

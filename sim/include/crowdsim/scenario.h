@@ -1,4 +1,4 @@
-// A scenario as plain data, in metres and seconds. docs/scenarios.md explains each field.
+// A scenario as plain data, in metres and seconds. docs/scenarios.md and its pages explain the fields.
 #pragma once
 #include <array>
 #include <cmath>
@@ -75,7 +75,7 @@ struct Wall {
 /// A picture under the crowd. Only drawing reads it.
 struct GroundImage {
   Text image;                                        ///< A PNG or JPEG file.
-  std::optional<std::array<Position, 2>> corners{};  ///< Bottom left and top right. Default: those of the plan.
+  std::optional<std::array<Position, 2>> corners{};  ///< `from` and `to`. Default: those of the plan.
   Text floor{};
   double opacity = 0.8;
 };
@@ -114,9 +114,9 @@ struct Crowd {
   uint64_t count = 0;
   std::optional<double> density;  ///< Replaces `count`.
 
-  std::vector<ListedPerson> people;
-  std::vector<Text> listed_goals;  ///< Names of exits.
-  std::string people_file;         ///< For messages.
+  std::vector<ListedPerson> people;  ///< Also those of `at`.
+  std::vector<Text> listed_goals;    ///< Names of exits.
+  std::string people_file;           ///< For messages.
 
   std::vector<Text> goals;            ///< Names of exits; empty means all of them.
   Choose choose = Choose::kQuickest;  ///< How each person picks among `goals`.
@@ -133,7 +133,7 @@ struct Crowd {
 
   std::vector<uint64_t> omit;  ///< Members who are left out, counted from 1.
 
-  /// Makes it a source: its people enter `area` over time. Their sum replaces `count`.
+  /// A source's `rate` or `batches`: its people enter `area` over time. Their sum replaces `count`.
   std::vector<Inflow> inflows;
   std::optional<uint64_t> total;  ///< Scales the inflows to so many people.
   Arrivals arrivals = Arrivals::kRandom;
@@ -176,7 +176,7 @@ struct Place {
   double spacing = 0.7;             ///< Between spots.
 };
 
-/// One queue, served at one or more points. With `to`, it is a [[gate]].
+/// One queue, served at one or more points. With `to`, it is a [[gate]] whose `from` is `at`.
 struct Counter {
   Text name;
   std::vector<Position> at;
@@ -208,7 +208,7 @@ struct Transition {
   std::optional<double> chance{};       ///< Within a second.
   Text event{};
   Text in{};    ///< A place.
-  Text sees{};  ///< A place or a hazard.
+  Text sees{};  ///< A place, exit, counter or hazard.
   std::optional<double> denser_than{};
   std::optional<double> sparser_than{};
   std::vector<Text> neighbours{};  ///< States, in which `at_least` people in sight must be.
@@ -323,7 +323,7 @@ struct Scenario {
   std::vector<Journey> journeys;
   std::vector<Hazard> hazards;
   std::optional<Alarm> alarm;      ///< With hazards and no state that flees, the default one applies.
-  std::optional<uint64_t> agents;  ///< Scales the crowds that fill an area so that the total is this.
+  std::optional<uint64_t> agents;  ///< Scales the sources and the crowds that fill an area to this total.
   std::vector<Line> lines;
   std::vector<Area> areas;
   std::optional<DensityMap> map;
