@@ -7,7 +7,9 @@
 namespace crowdsim::test {
 TEST_SUITE_BEGIN("engine");
 
-TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing where people just stand") {
+// Like every test that loads OpenGL, it is in the suite where the driver's own leaks are not counted.
+TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing where people just stand" *
+          doctest::test_suite("render")) {
   const Scenario scenario =
       from_toml(room_with_exit(40, 12) + area_table("crowd", "all", rectangle(12, 1, 19, 11), "count = 150") +
                 area_table("crowd", "idle", rectangle(0, 0, 5, 5), "count = 60\npremovement = 999") +

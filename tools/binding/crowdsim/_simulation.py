@@ -136,7 +136,7 @@ class Simulation:
     def statistics(self) -> Statistics:
         now = self._core.statistics()
         services = (Service(**_fields(Service, service)) for service in now.counters)
-        by_name = {
+        by_name: dict[str, Any] = {
             "exits": dict(zip(self._core.exit_names, now.exits, strict=True)),
             "states": dict(zip(self._core.state_names(), now.states, strict=True)),
             "counters": dict(zip(self._core.counter_names, services, strict=False)),
