@@ -60,8 +60,9 @@ struct OneCandidate {
 template <class Pairs, class L>
 class Squad {
  public:
-  using F = typename Pairs::Number;
+  using F = Pairs::Number;
   using I = IntOf<F>;
+  using Sums = L::template Sums<F>;
   using Selves = Transposed<typename L::template Self<float>>;
   using Totals = Transposed<typename L::template Sums<float>>;
 
@@ -76,14 +77,15 @@ class Squad {
     const I y = Pairs::repeated(places.words[1] + first_);
     const F range(range_square(law_));
     alignas(64) Body listed[kListed + 2 * (kStride - 1)];
-    F squares[kStride == 1 ? kListed : 1];  // which shorten the chain of dependent instructions in the law's loop
+    // These shorten the chain of dependent instructions in the law's loop.
+    F squares[kStride == 1 ? kListed : 1];  // NOLINT(misc-const-correctness)
     size_t count = 0;
     const auto meet_listed = [&]() __attribute__((always_inline)) {
       memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));  // out of everyone's range
       const auto self = selves(std::make_index_sequence<Selves::kFields>());
       for (size_t i = 0; i < count; i += kStride) {
         const BodyOf<I> other = Pairs::spread(listed + i);
-        Offset<F> to = offset_to(other, x, y, range);
+        Offset<F> to = offset_to(other, x, y, range);  // NOLINT(misc-const-correctness)
         if constexpr (kStride == 1) to = {to.x, to.y, squares[i], within_range(squares[i], range)};
         law_.meet(self, to, other, sums_);
       }
@@ -108,7 +110,7 @@ class Squad {
       for (int blocks = Pairs::kCandidates / 2; blocks > 0; blocks /= 2) {
         auto others = __builtin_bit_cast(Fields, sums_);
         for (I& field : others.all) field = Pairs::swapped(field, blocks);
-        sums_ = L::merged(sums_, __builtin_bit_cast(typename L::template Sums<F>, others));
+        sums_ = L::merged(sums_, __builtin_bit_cast(Sums, others));
       }
     }
     const auto fields = __builtin_bit_cast(Fields, sums_);
@@ -121,7 +123,7 @@ class Squad {
     return typename L::template Self<F>{from_bits(Pairs::repeated(selves_.words[kField] + first_))...};
   }
 
-  typename L::template Sums<F> sums_{};
+  Sums sums_{};
   const L& law_;
   const Selves& selves_;
   int first_;
