@@ -75,6 +75,14 @@ CROWDSIM_SHARED void accumulate(IntOf<F>& sum, F a, F b) {
   sum = wrapping_add(sum, rounded_product(a, b));
 }
 
+/// The same in steps of kFineStep, for |a * b| up to 1.
+inline constexpr float kFineStep = 0x1p-22F;
+template <class F>
+CROWDSIM_SHARED void accumulate_finely(IntOf<F>& sum, F a, F b) {
+  constexpr float kFineRounder = kRounder * kFineStep;
+  sum = wrapping_add(sum, to_bits(mul_add(a, b, F(kFineRounder))) - to_bits(F(kFineRounder)));
+}
+
 /// Clamped to [0, 1].
 template <class F>
 CROWDSIM_SHARED F saturated(F x) {
@@ -98,13 +106,22 @@ CROWDSIM_SHARED F inverse_root(F x) {
   return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
 
+/// The same to 2.1e-5 in six instructions, and finite at 0. The guess is scaled so that the quadratic which corrects
+/// it needs no leading factor.
+template <class F>
+CROWDSIM_SHARED F quick_inverse_root(F x) {
+  const F y = from_bits(IntOf<F>(0x5F111000) - (to_bits(x) >> 1));
+  const F shifted = mul_add(x * y, y, F(-1.12665314F));
+  return y * mul_add(shifted, shifted, F(1.01317225F));
+}
+
 inline constexpr float kLog2E = 1.44269504F;
 
-/// 2^x for |x| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
+/// 2^(a b) for |a b| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
 template <class F>
-CROWDSIM_SHARED F power_of_two(F x) {
-  const F rounded = x + F(kRounder);
-  const F f = x - (rounded - F(kRounder));
+CROWDSIM_SHARED F power_of_two(F a, F b) {
+  const F rounded = mul_add(a, b, F(kRounder));
+  const F f = mul_add(a, b, F(kRounder) - rounded);
   const F cubic = mul_add(mul_add(mul_add(F(0.05517166F), f, F(0.24261113F)), f, F(0.69326097F)), f, F(0.99992806F));
   return from_bits(wrapping_add(to_bits(cubic), to_bits(rounded) << 23));
 }

@@ -138,7 +138,7 @@ CROWDSIM_SHARED void meet_images(Members& squad, const WalkBatch& batch, int per
     places.put(person, image.at);
     const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
     squad.meet(places, [&](const auto& offer) __attribute__((always_inline)) {
-      batch.crowd.for_each_near(cell, cell, [&](const Body& other) __attribute__((always_inline)) {
+      batch.crowd.for_each_near(cell, [&](const Body& other) __attribute__((always_inline)) {
         if (image.shows(p, other)) offer(&other, 1);
       });
     });

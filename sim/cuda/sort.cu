@@ -11,8 +11,9 @@ __global__ void count_kernel(DeviceCrowd crowd) {
   if (slot < crowd.counters->slots) store(crowd, slot, crowd.bodies[slot], crowd.minds[slot]);
 }
 
+/// Goes backwards: it starts on what the walk left in the cache, and leaves there what the walk starts on.
 __global__ void scatter_kernel(DeviceCrowd crowd, uint32_t entrants) {
-  const uint32_t slot = thread_index();
+  const uint32_t slot = (gridDim.x - 1 - blockIdx.x) * kBlock + threadIdx.x;
   if (slot < crowd.counters->slots) scatter_one(crowd, slot);
   if (slot == 0) count_step(crowd, entrants);
 }

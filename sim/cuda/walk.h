@@ -4,7 +4,7 @@
 
 namespace crowdsim::cuda {
 
-/// Where a person stands in the grid.
+/// Where a person stands in the grid. Approximate arithmetic is fine here, since it errs towards more candidates.
 struct Spot {
   int32_t cell;
   float x;  ///< From 0 to 1 within the cell.
@@ -15,15 +15,21 @@ struct Spot {
         x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
         y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
 
-  /// The candidates `row` rows away. Approximate arithmetic is fine here, since it errs towards more.
+  /// The columns that the circle touches `row` rows away, counted from this one.
+  [[nodiscard]] __device__ Run columns(int row) const {
+    constexpr float kPerRow = static_cast<float>(kColumnsInRange) / kRowsInRange;
+    if (row == 0) return {-kColumnsInRange, kColumnsInRange + 1};
+    const float gap = mul_add(y, -kPerRow, static_cast<float>(row > 0 ? row : row + 1) * kPerRow);
+    float reach = mul_add(-gap, gap, 1.001F * kColumnsInRange * kColumnsInRange);
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(reach));
+    reach = lesser(reach, kColumnsInRange - 0x1p-16F);  // so many columns are two lattice units wider than the range
+    return {__float2int_rd(x - reach), __float2int_rd(x + reach) + 1};
+  }
+
   [[nodiscard]] __device__ Run candidates(const SortedCrowd& crowd, int row) const {
-    const auto rows = static_cast<float>(row);
-    const float gap = row == 0 ? 0 : (row > 0 ? rows - y : y - rows - 1) * (1.F / kRowsInRange);
-    const float square = mul_add(-gap, gap, 1.001F);
-    const int32_t most = crowd.grid.reach_x;
-    const float reach = square * rsqrtf(square) * static_cast<float>(most);
     const int32_t middle = cell + row * crowd.grid.width;
-    return crowd.run(middle + max(__float2int_rd(x - reach), -most), middle + min(__float2int_rd(x + reach), most));
+    const Run near = columns(row);
+    return {crowd.start(middle + near.begin), crowd.start(middle + near.end)};
   }
 };
 

@@ -237,7 +237,7 @@ class Calibrated {
   }
 
  private:
-  static constexpr float kSumUnit = kForceUnit;
+  static constexpr float kSumUnit = 1.F / 4096;
   /// Someone who has begun to go round people who stand keeps to that side, as if this many seconds further on.
   static constexpr float kCommitment = 1.5F;
   /// How much the other's heading counts in deciding who leads.

@@ -56,9 +56,9 @@ class Classic {
       : values_(values),
         decay_(kLog2E / values.falloff * kMetresPerLattice),
         wall_decay_(kLog2E / values.wall_falloff),
-        even_(values.strength * (1 - values.anisotropy) / kForceUnit),
-        uneven_(values.strength * values.anisotropy / kForceUnit),
-        spring_(values.stiffness / kForceUnit * kMetresPerLattice),
+        even_(values.strength * (1 - values.anisotropy) / kLargestForce),
+        uneven_(values.strength * values.anisotropy / kLargestForce),
+        spring_(values.stiffness / kLargestForce * kMetresPerLattice),
         rate_(1 / values.relaxation) {}
 
   [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
@@ -71,14 +71,14 @@ class Classic {
   template <class F>
   CROWDSIM_SHARED void meet(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
                             Sums<F>& sums) const {
-    const F inverse = inverse_root(to.square);
+    const F inverse = quick_inverse_root(to.square);
     const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kLatticePerMetre), self.radius);
     const F overlap = mul_add(-to.square, inverse, touch);
     const F weight = mul_add(mul_add(self.facing_x, to.x, self.facing_y * to.y), inverse, F(even_));
-    const F force = mul_add(power_of_two(overlap * F(decay_)), weight, F(spring_) * greater(overlap, F(0.F)));
-    const F scale = select(to.in_range, lesser(force, F(kLargestForce)) * -inverse, F(0.F));
-    accumulate(sums.x, scale, to.x);
-    accumulate(sums.y, scale, to.y);
+    const F force = saturated(mul_add(power_of_two(overlap, F(decay_)), weight, saturated(F(spring_) * overlap)));
+    const F scale = select(to.in_range, force * inverse, F(0.F));
+    accumulate_finely(sums.x, scale, to.x);
+    accumulate_finely(sums.y, scale, to.y);
   }
 
   /// The sums over two sets of neighbours together.
@@ -89,21 +89,24 @@ class Classic {
 
   [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
     const Vec drive = (walker.heading * walker.speed - walker.velocity) * rate_;
-    const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * kForceUnit;
+    const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * (-kLargestForce * kFineStep);
     const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
     return capped(walker.velocity + (drive + crowd + walls) * kTimeStep, greater(values_.max_speed, walker.speed));
   }
 
  private:
+  /// The most that one neighbour pushes with, in m/s^2. Forces are shares of it, since a GPU clamps to [0, 1] for free.
+  static constexpr float kLargestForce = 1024;
+
   [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
     if (!wall.in_reach()) return {};
     const float overlap = walker.radius - wall.distance;
-    const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap * wall_decay_));
+    const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap, wall_decay_));
     return without_braking(repulsion, walker.heading) + wall.normal * (values_.stiffness * greater(overlap, 0.F));
   }
 
   Values values_;
-  // The same in lattice units and kForceUnit, to keep conversions out of the pair loop.
+  // The same in lattice units and kLargestForce, to keep conversions out of the pair loop.
   float decay_;
   float wall_decay_;
   float even_;

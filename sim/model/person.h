@@ -71,6 +71,14 @@ template <class I>
 CROWDSIM_SHARED auto radius_steps(const BodyOf<I>& body) {
   return to_float(body.shape & I(0xFF));
 }
+#ifdef __CUDA_ARCH__
+// One instruction, where the compiler would take two.
+CROWDSIM_SHARED float radius_steps(const Body& body) {
+  float steps = 0;
+  asm("cvt.rn.f32.u8 %0, %1;" : "=f"(steps) : "r"(body.shape));
+  return steps;
+}
+#endif
 
 CROWDSIM_SHARED int32_t rank_of(uint32_t number) { return static_cast<int32_t>(number << 12) & kRankBits; }
 

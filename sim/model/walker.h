@@ -27,11 +27,6 @@ struct Offset {
   decltype(F{} < F{}) in_range;
 };
 
-/// Forces are summed as integers of this many m/s^2.
-inline constexpr float kForceUnit = 1.F / 4096;
-/// The largest force of one pair that the sum can hold, in kForceUnit: about 1,000 m/s^2.
-inline constexpr float kLargestForce = 4'000'000;
-
 /// A push from a wall less the part that opposes `heading`. With it, a lone walker would stall before a narrow door.
 CROWDSIM_SHARED Vec without_braking(Vec push, Vec heading) { return push - heading * lesser(dot(push, heading), 0.F); }
 

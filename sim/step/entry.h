@@ -44,7 +44,7 @@ struct EntryView {
     const Body body = entrants[index].body;
     bool taken = false;
     const int32_t cell = crowd.grid.cell(body);
-    crowd.for_each_near(cell, cell, [&](const Body& other) { taken = taken || overlap(body, other); });
+    crowd.for_each_near(cell, [&](const Body& other) { taken = taken || overlap(body, other); });
     if (taken) return;
     const uint32_t next = atomic_exchange(head(body, 0, 0), index);
     chain_links[index] = next == kNone ? index : next;

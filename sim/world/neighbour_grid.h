@@ -7,14 +7,16 @@
 
 namespace crowdsim {
 
+/// A neighbour is at most this many columns away.
+inline constexpr int kColumnsInRange = 4;
+
 struct NeighbourGrid {
   uint32_t per_x = 0;  ///< 2^32 / cell width in lattice units.
   uint32_t per_y = 0;
   int32_t width = 0;      ///< Cells from one row to the next.
   int32_t wrap_bits = 0;  ///< Cell numbers keep this many bits.
   int32_t cells = 0;
-  int32_t reach_x = 0;  ///< A neighbour is at most this many columns away.
-  int32_t reach_y = 0;
+  int32_t reach_y = 0;  ///< A neighbour is at most this many rows away.
 
   [[nodiscard]] CROWDSIM_SHARED int32_t column(int32_t x) const {
     return static_cast<int32_t>(high_product(static_cast<uint32_t>(x), per_x));
@@ -53,7 +55,7 @@ struct SortedCrowd {
   [[nodiscard]] CROWDSIM_SHARED Run run(int32_t first, int32_t last) const { return {start(first), start(last + 1)}; }
   /// Those `row` rows away who may be neighbours of anyone in cells `first` to `last`.
   [[nodiscard]] CROWDSIM_SHARED Run run_beside(int32_t first, int32_t last, int32_t row) const {
-    return run(first + row * grid.width - grid.reach_x, last + row * grid.width + grid.reach_x);
+    return run(first + row * grid.width - kColumnsInRange, last + row * grid.width + kColumnsInRange);
   }
   [[nodiscard]] CROWDSIM_SHARED int32_t index(int32_t unwrapped) const {
     return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
@@ -107,8 +109,8 @@ struct SortedCrowd {
   }
 
   template <class Visit>
-  CROWDSIM_SHARED void for_each_near(int32_t first, int32_t last, Visit&& visit) const {
-    for_each_run_near(first, last, [&](Run near) __attribute__((always_inline)) { for_each_in(near, visit); });
+  CROWDSIM_SHARED void for_each_near(int32_t cell, Visit&& visit) const {
+    for_each_run_near(cell, cell, [&](Run near) __attribute__((always_inline)) { for_each_in(near, visit); });
   }
 };
 

@@ -45,7 +45,7 @@ class Occupants {
     if (bodies_.empty()) return least;
     const int32_t cell = grid_.cell({p.x, p.y, 0, 0});
     const SortedCrowd crowd{grid_, starts_.data(), bodies_.data(), static_cast<int32_t>(bodies_.size())};
-    crowd.for_each_near(cell, cell,
+    crowd.for_each_near(cell,
                         [&](const Body& b) { least = std::min(least, length(position_of(b) - p) - radius_of(b)); });
     return least;
   }

@@ -24,14 +24,14 @@ constexpr std::array kBuiltIn{
     Golden{"tower", "calibrated", "a9ea780f21313f12", 500, 3000},
     Golden{"festival", "calibrated", "0c9df796075bdcbb", 600, 5400},
     Golden{"flock", "calibrated", "e4f86ca84fadff20", 600},
-    Golden{"city", "classic", "a4c06cfb22702754"},
-    Golden{"hall", "classic", "96f7fd82b4623648"},
+    Golden{"city", "classic", "3e01d347d3306f7d"},
+    Golden{"hall", "classic", "4b948978172882af"},
 };
 constexpr std::array kRealPlans{
     Golden{"university.toml", "calibrated", "d99d4f62d078b7c1"},
     Golden{"district.toml", "calibrated", "a1349eab238a5140"},
-    Golden{"university.toml", "classic", "3d0113809f8d07a4"},
-    Golden{"district.toml", "classic", "c0a541b61f9c20ba"},
+    Golden{"university.toml", "classic", "1b1c9f5b483c10a9"},
+    Golden{"district.toml", "classic", "6c7f686273973714"},
 };
 
 void check_golden(const auto& all, const std::filesystem::path& folder, const std::vector<Compute>& computes) {

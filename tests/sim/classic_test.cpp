@@ -1,3 +1,5 @@
+#include "sim/model/classic.h"
+
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -48,6 +50,22 @@ TEST_CASE("a classic step agrees with the law in double precision") {
     CHECK(velocity_error < 2.0 / 4096);
     CHECK(position_error < 2.0 / 65536);
     simulation.step(90);
+  }
+}
+
+TEST_CASE("a classic push is nothing at distance zero, and at most 1,024 m/s^2") {
+  const Classic law({.strength = 50, .falloff = 0.05F, .stiffness = 2000});
+  const auto push_from = [&](float metres) {
+    const float x = metres * kLatticePerMetre;
+    Classic::Sums<float> sums{};
+    law.meet<float>({0.5F * kLatticePerMetre, 0, 0}, {x, 0, x * x, true}, {0, 0, 0, 250}, sums);
+    CHECK(sums.y == 0);
+    return sums.x / 4096.0;
+  };
+  CHECK(push_from(0) == 0);  // the GPU relies on it
+  for (const float metres : {1e-4F, 0.1F, 0.5F}) {
+    CHECK(std::abs(push_from(metres) - 1024) < 0.1);
+    CHECK(std::abs(push_from(-metres) + 1024) < 0.1);
   }
 }
 

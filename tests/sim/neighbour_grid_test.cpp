@@ -44,8 +44,9 @@ int disagreements(const NeighbourGrid& grid, std::vector<Body> bodies, size_t gr
       if (length(position_of(other) - position_of(bodies[i])) < kRange) near.insert(other.motion);
     };
     const size_t first = i / group * group;
-    crowd.for_each_near(grid.cell(bodies[first]), grid.cell(bodies[std::min(first + group, bodies.size()) - 1]),
-                        [&](const Body& other) { keep_near(found, other); });
+    crowd.for_each_run_near(
+        grid.cell(bodies[first]), grid.cell(bodies[std::min(first + group, bodies.size()) - 1]),
+        [&](Run run) { crowd.for_each_in(run, [&](const Body& other) { keep_near(found, other); }); });
     for (const Body& other : bodies) keep_near(expected, other);
     wrong += found == expected ? 0 : 1;
   }
