@@ -50,6 +50,14 @@ uint32_t setting_off(const World& world, const State& state, uint32_t id) {
   return id < roused.size() && roused[id] != 0 ? roused[id] * kStepsPerTick : world.start_steps[id];
 }
 
+/// A crowd without a name goes by its number, marked if another has that as its name.
+std::string crowd_field(const World& world, size_t index) {
+  if (const std::string& name = world.groups[index].name; !name.empty()) return csv_field(name);
+  std::string number = std::to_string(index + 1);
+  while (std::ranges::count(world.groups, number, &Group::name) > 0) number.insert(0, "#");
+  return number;
+}
+
 /// A last column, in a plan with several floors.
 std::string floor_field(const Plan& plan, const std::string& text) {
   return plan.floors() > 1 ? fmt::format(",{}", csv_field(text)) : "";
@@ -69,7 +77,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
   uint32_t id = 0;
   for (size_t index = 0; index < world.groups.size(); ++index) {
     const Group& group = world.groups[index];
-    const std::string crowd = group.name.empty() ? std::to_string(index + 1) : csv_field(group.name);
+    const std::string crowd = crowd_field(world, index);
     const std::string floor = floor_field(world.plan, world.plan.levels()[group.level].name);
     for (const uint64_t end = id + group.count; id < end; ++id) {
       if (entries[id] == kNone || std::ranges::binary_search(group.omitted, id)) continue;

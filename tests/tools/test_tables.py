@@ -89,6 +89,13 @@ def test_names_stay_text(crowdsim):
     assert crowdsim.json("out/summary.json")["lines"][name]["crossed"] == 100
 
 
+def test_a_crowd_without_a_name_is_told_from_one_named_by_its_number(crowdsim):
+    area = 'area = "POLYGON ((11 1, 18 1, 18 9, 11 9, 11 1))"'
+    more = f'[[crowd]]\nname = "1"\n{area}\ncount = 5\n[[crowd]]\n{area}\ncount = 7\n'
+    crowdsim("run", crowdsim.room(more), "--out", "out", "--until", 1)
+    assert table(crowdsim, "travel_times").crowd.value_counts().to_dict() == {"#1": 100, "1": 5, "3": 7}
+
+
 def test_overwriting_leaves_no_stale_table(crowdsim):
     crowdsim("run", crowdsim.room("[map]"), "--out", "out", "--until", 1)
     assert table(crowdsim, "travel_times").arrived_s.isna().all()
