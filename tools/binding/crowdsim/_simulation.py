@@ -111,9 +111,8 @@ class Simulation:
             frame, since = divmod(now.step, every)
             if since == 0:
                 people = self.people()
-                for column, part in zip(
-                    columns, (np.full(len(people), frame), people.ids, people.positions, people.floors), strict=True
-                ):
+                parts: list[NDArray[Any]] = [np.full(len(people), frame), people.ids, people.positions, people.floors]
+                for column, part in zip(columns, parts, strict=True):
                     column.append(part)
             return min(pace.steps, every - since)
 
