@@ -11,7 +11,7 @@ constexpr int32_t kSmallestSide = 64 << kLatticeBits;
 
 }  // namespace
 
-std::vector<uint32_t> Patches::group(const std::vector<Point>& corners, GLint first) {
+std::vector<uint32_t> Patches::group(const std::vector<Point>& corners, size_t first) {
   int32_t farthest = 0;
   for (const Point p : corners) farthest = std::max({farthest, p.x, p.y});
   const int32_t side = moved_ ? INT32_MAX : std::max(farthest / kMostAcross + 1, kSmallestSide);
@@ -31,28 +31,31 @@ std::vector<uint32_t> Patches::group(const std::vector<Point>& corners, GLint fi
         box = {glm::min(box.low, place), glm::max(box.high, place)};
       }
     }
-    patches_.push_back({box, first + static_cast<GLint>(3 * order.size()), static_cast<GLsizei>(3 * triangles.size())});
+    patches_.push_back({box, first + 3 * order.size(), static_cast<GLsizei>(3 * triangles.size())});
     order.insert(order.end(), triangles.begin(), triangles.end());
   }
   return order;
 }
 
-void Patches::draw(const Camera& camera, double reach) const {
+void Patches::draw(const Camera& camera, double reach, double farthest) const {
   const Frustum view = camera.frustum();
   const glm::dvec3 eye = camera.eye();
   std::vector<std::pair<double, const Patch*>> seen;
   for (const Patch& patch : patches_) {
     const Box box{patch.box.low - reach, patch.box.high + reach};
-    if (moved_ || view.may_hold(box)) seen.emplace_back(glm::distance(eye, (box.low + box.high) / 2.0), &patch);
+    const bool near = glm::distance(eye, glm::clamp(eye, box.low, box.high)) < farthest;
+    if (moved_ || (near && view.may_hold(box)))
+      seen.emplace_back(glm::distance(eye, (box.low + box.high) / 2.0), &patch);
   }
   std::ranges::sort(seen);
-  std::vector<GLint> firsts;
+  std::vector<const void*> firsts;
   std::vector<GLsizei> counts;
   for (const auto& [distance, patch] : seen) {
-    firsts.push_back(patch->first);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset into the buffer as a pointer
+    firsts.push_back(reinterpret_cast<const void*>(patch->first * sizeof(uint32_t)));
     counts.push_back(patch->count);
   }
-  glMultiDrawArrays(GL_TRIANGLES, firsts.data(), counts.data(), static_cast<GLsizei>(seen.size()));
+  glMultiDrawElements(GL_TRIANGLES, counts.data(), GL_UNSIGNED_INT, firsts.data(), static_cast<GLsizei>(seen.size()));
 }
 
 }  // namespace crowdsim::render

@@ -40,19 +40,21 @@ std::vector<Segment> markings_of(const World& world) {
 }  // namespace
 
 void PlanPass::load(const World& world) {
-  std::vector<Point> corners;
+  Mesh<glm::ivec2> corners;
   areas_.clear();
   const auto add = [&](const Region& region, glm::vec4 colour) {
-    std::vector<Point> fans;
+    std::vector<glm::ivec2> fans;
     for (const auto& ring : region.rings) {
-      for (size_t i = 2; i < ring.size(); ++i) fans.insert(fans.end(), {ring[0], ring[i - 1], ring[i]});
+      for (size_t i = 2; i < ring.size(); ++i) {
+        for (const Point p : {ring[0], ring[i - 1], ring[i]}) fans.emplace_back(p.x, p.y);
+      }
     }
     areas_.push_back({colour, {corners, fans, world.plan.levels().size() > 1}, {}});
     // Its box is cheaper than many triangles, but would not follow a stair.
     if (fans.size() <= 600) return;
-    areas_.back().box = static_cast<GLint>(corners.size());
     const auto [low, high] = std::pair{shifted(region.low, {-256, -256}), shifted(region.high, {256, 256})};
-    corners.insert(corners.end(), {low, {high.x, low.y}, {low.x, high.y}, high});
+    areas_.back().box = static_cast<GLint>(corners.add_loose({low.x, low.y}));
+    for (const Point p : {{high.x, low.y}, {low.x, high.y}, high}) corners.add_loose({p.x, p.y});
   };
   for (const Level& level : world.plan.levels()) add(level.region, {});
   floors_ = world.plan.floors();
@@ -62,7 +64,7 @@ void PlanPass::load(const World& world) {
   for (size_t i = 0; i < world.exits(); ++i) add(world.targets.regions[i], {glm::vec3(exit_colour(i)), 0.6F});
   first_door_ = areas_.size();
   for (const Region& door : world.doors.regions) add(door, kOpenDoorColour);
-  upload(corner_array_, corners_, corners, false);
+  corners.upload(corner_array_, corners_, corner_indices_);
 
   std::vector<Segment> lines = markings_of(world);
   marking_count_ = static_cast<GLsizei>(lines.size());

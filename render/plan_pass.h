@@ -28,6 +28,7 @@ class PlanPass {
   Program line_{"line"};
   VertexArray corner_array_;
   Buffer corners_;
+  Buffer corner_indices_;
   VertexArray line_array_;
   Buffer lines_;
   VertexArray end_array_;  ///< The same lines, as pairs of points.

@@ -21,8 +21,10 @@ constexpr float kLowWall = 1.15F;
 constexpr float kStorey = 3;
 constexpr float kBay = 2.6F;
 constexpr float kTallest = 7 * kStorey + 0.4F;
+/// Pixels a metre at which shadows have faded away: the longest is then four pixels long.
+constexpr double kShadowless = 0.25;
 
-using Mesh = std::vector<glm::ivec4>;
+using Triangles = std::vector<glm::ivec4>;
 
 /// The last word holds the angle of the normal, the kind of face, and the centimetres along the wall.
 glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float along = 0) {
@@ -30,7 +32,7 @@ glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float alon
   return {p.x, p.y, height * 1000, angle | face << 8 | static_cast<int>(std::min(along, 2e4F) * 100) << 10};
 }
 
-void add_side(Mesh& mesh, Segment edge, float height, Face face) {
+void add_side(Triangles& mesh, Segment edge, float height, Face face) {
   const Vec way = edge.b - edge.a;
   const float bays = std::round(length(way) / kBay);
   const auto at = [&](bool end, bool top) {
@@ -41,7 +43,7 @@ void add_side(Mesh& mesh, Segment edge, float height, Face face) {
 }
 
 /// With a coping, which shows it from above.
-void add_wall(Mesh& mesh, Segment edge) {
+void add_wall(Triangles& mesh, Segment edge) {
   add_side(mesh, edge, kLowWall, kSide);
   const Vec half = left_of(unit(edge.b - edge.a)) * 0.05F;
   for (const Point p :
@@ -51,7 +53,7 @@ void add_wall(Mesh& mesh, Segment edge) {
 
 std::vector<Segment> edges_of(const std::vector<Point>& ring) { return Region{{ring}, {}, {}}.edges(); }
 
-void add_block(Mesh& mesh, const std::vector<Point>& ring, float height) {
+void add_block(Triangles& mesh, const std::vector<Point>& ring, float height) {
   bool convex = true;
   for (size_t i = 0; i < ring.size(); ++i)
     convex = convex && turn_to(ring[i], ring[(i + 1) % ring.size()], ring[(i + 2) % ring.size()]) >= 0;
@@ -126,9 +128,9 @@ void WallPass::load(const World& world) { unbuilt_ = &world; }
 
 void WallPass::build(const World& world) {
   constexpr Vec kToSun{-0.8F, -0.6F};  // as in shaders/view.glsl
-  Mesh shadows;
-  Mesh blocks;
-  Mesh walls;
+  Triangles shadows;
+  Triangles blocks;
+  Triangles walls;
   std::set<std::array<int32_t, 4>> built;
   const auto key_of = [](const Segment& edge) { return std::array{edge.a.x, edge.a.y, edge.b.x, edge.b.y}; };
   for (const std::vector<Point>* ring : solid_holes(world.plan)) {
@@ -145,29 +147,31 @@ void WallPass::build(const World& world) {
     if (!built.contains(key_of(edge))) add_wall(walls, edge);
   }
   const bool moved = world.plan.levels().size() > 1;
-  Mesh mesh;
+  Mesh<glm::ivec4> mesh;
   shadows_ = {mesh, shadows, moved};
   blocks_ = {mesh, blocks, moved};
   walls_ = {mesh, walls, moved};
   doors_.clear();
   for (const Region& door : world.doors.regions) {
-    Mesh leaf;
+    Triangles leaf;
     for (const std::vector<Point>& ring : door.rings) add_block(leaf, ring, kLowWall);
     doors_.emplace_back(mesh, leaf, moved);
   }
-  upload(array_, buffer_, mesh, false);
+  mesh.upload(array_, vertices_, indices_);
 }
 
 void WallPass::draw(const Camera& camera, float raised, const DoorStates& shut) {
   if (unbuilt_ != nullptr) build(*std::exchange(unbuilt_, nullptr));
   raised = std::max(raised, 0.03F);
   const double reach = raised * kTallest;  // no shadow is longer
+  const double shadows_end = camera.focal() / kShadowless;
   program_.use();
+  program_.set("shadows_end", static_cast<float>(shadows_end));
   program_.set("raised", raised);
   program_.set("colour", theme(true).wall);
   glBindVertexArray(array_.id());
   glDepthMask(GL_FALSE);
-  shadows_.draw(camera, reach);
+  shadows_.draw(camera, reach, shadows_end);
   glDepthMask(GL_TRUE);
   glDisable(GL_BLEND);
   glEnable(GL_CULL_FACE);

@@ -18,7 +18,8 @@ class WallPass {
 
   Program program_;
   VertexArray array_;
-  Buffer buffer_;
+  Buffer vertices_;
+  Buffer indices_;
   const World* unbuilt_ = nullptr;  ///< The plan view never needs them.
   Patches shadows_;
   Patches blocks_;  ///< Closed, so that their backs need not be drawn.

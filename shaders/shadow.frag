@@ -7,7 +7,7 @@ out vec4 result;
 float limb(vec2 from, vec2 to, float radius) {
   float along = clamp(dot(offset - from, to - from) / max(dot(to - from, to - from), 1e-6), 0.0, 1.0);
   float blur = 0.09 + 0.12 * max(offset.x, 0.0);
-  return 1.0 - smoothstep(radius - blur, radius + blur, distance(offset, mix(from, to, along)));
+  return falling(radius - blur, radius + blur, distance(offset, mix(from, to, along)));
 }
 
 void main() {

@@ -15,6 +15,9 @@ const vec4 kNowhere = vec4(2.0, 2.0, 2.0, 1.0);
 const vec3 kSun = vec3(-0.48, -0.36, 0.8);
 const float kPi = 3.14159265;
 
+// From 1 to 0. GLSL leaves smoothstep undefined for edges in the other order.
+float falling(float from, float to, float x) { return 1.0 - smoothstep(from, to, x); }
+
 bool in_3d() { return eye.w > 0.0; }
 vec4 project(vec3 p) { return to_clip * vec4(p, 1.0); }
 vec2 pixel_of(vec4 clip) { return (clip.xy / clip.w + 1.0) * 0.5 * viewport; }

@@ -1,4 +1,5 @@
 uniform vec4 colour;
+uniform float shadows_end;  // metres from the eye
 flat in int kind;
 flat in vec3 normal;
 in vec3 p;
@@ -13,5 +14,7 @@ void main() {
   vec3 stuff = mix(colour.rgb, vec3(0.2, 0.27, 0.36), 0.8 * window);
   stuff *= kind == kRoof ? (on_wall.y > 3.0 ? 0.5 : 0.8) : 0.78 + 0.22 * smoothstep(0.0, 1.5, on_wall.y);
   result = vec4(hazed(lit(stuff, faceforward(normal, p - eye.xyz, normal)), p), 1.0);
-  if (kind == kShade) result = vec4(hazed(vec3(0.0, 0.0, 0.03), p), 0.36 * smoothstep(1.0, 0.7, on_wall.y));
+  if (kind != kShade) return;
+  float strength = falling(0.7, 1.0, on_wall.y) * falling(0.5 * shadows_end, shadows_end, distance(p, eye.xyz));
+  result = vec4(hazed(vec3(0.0, 0.0, 0.03), p), 0.36 * strength);
 }

@@ -164,6 +164,20 @@ TEST_CASE("in 3D a figure stands up and walks, can be picked, and is hidden by a
   CHECK(*strides.rbegin() - *strides.begin() >= 4);
 }
 
+TEST_CASE("a building casts a shadow for as long as that is several pixels wide") {
+  Scenario square = plan_with_exit(
+      "POLYGON ((0 0, 200 0, 200 200, 0 200, 0 0), (50 50, 100 50, 100 150, 50 150, 50 50))", rectangle(0, 0, 2, 2));
+  add_people(square, {{10, 10}});
+  Stage stage(square);
+  stage.camera.in_3d = true;
+  stage.camera.set_angles({0, 85});
+  for (const double width : {100, 400}) {
+    stage.look_at({110, 100}, width);
+    stage.draw();
+    CHECK(stage.at({102, 100}).g < 0.75F * stage.at({130, 100}).g);
+  }
+}
+
 TEST_CASE("a narrow view of a city shows what the middle of a wide one does") {
   // The wide view leaves out other patches of walls and floor.
   Stage stage(load_scenario("city", {.seed = {}, .agents = 40'000, .model = {}}));
