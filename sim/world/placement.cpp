@@ -70,6 +70,7 @@ std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& requ
   const double x0 = area.low.x + random.uniform() * pitch;
   const double y0 = area.low.y + random.uniform() * pitch * kRowPitch;
   std::vector<Site> sites;
+  sites.reserve(static_cast<size_t>(1.05 * area.area / (spacing * spacing * kRowPitch)));
   area.scan(y0, pitch * kRowPitch, [&](int64_t row, double from, double to) {
     const auto y = static_cast<int32_t>(std::lround(y0 + static_cast<double>(row) * pitch * kRowPitch));
     const double start = x0 + static_cast<double>(row & 1) * pitch / 2;

@@ -44,18 +44,34 @@ void Region::scan(double first, double pitch, const std::function<void(int64_t, 
 RegionIndex::RegionIndex(const Region& region)
     : bottom_(region.low.y), bands_(static_cast<size_t>((region.high.y - bottom_) >> kBandBits) + 1) {
   for (const Segment& edge : region.edges()) {
-    if (edge.a.y == edge.b.y) continue;
     const auto [from, to] = std::minmax(edge.a.y, edge.b.y);
-    for (int32_t band = (from - bottom_) >> kBandBits; band <= (to - bottom_) >> kBandBits; ++band) {
-      bands_[static_cast<size_t>(band)].push_back(edge);
-    }
+    for (int32_t band = (from - bottom_) >> kBandBits; band <= (to - bottom_) >> kBandBits; ++band)
+      bands_[static_cast<size_t>(band)].edges.push_back(edge);
+  }
+  for (size_t i = 0; i < bands_.size(); ++i) gather(bands_[i], bottom_ + static_cast<int32_t>(i << kBandBits));
+}
+
+/// `y` is any height in the band.
+void RegionIndex::gather(Band& band, int32_t y) {
+  const auto left_end = [](const Segment& edge) { return std::min(edge.a.x, edge.b.x); };
+  std::ranges::sort(band.edges, {}, left_end);
+  bool inside = false;
+  for (uint32_t i = 0; i < band.edges.size(); ++i) {
+    const Segment& edge = band.edges[i];
+    if (i == 0 || left_end(edge) > band.clusters.back().right) band.clusters.push_back({edge.a.x, i, 0, false});
+    inside = inside != ((edge.a.y > y) != (edge.b.y > y));
+    Cluster& last = band.clusters.back();
+    last = {std::max({last.right, edge.a.x, edge.b.x}), last.first, last.count + 1, inside};
   }
 }
 
 bool RegionIndex::contains(Point p) const {
   if (p.y < bottom_) return false;
-  const auto band = static_cast<size_t>((p.y - bottom_) >> kBandBits);
-  return band < bands_.size() && encloses(bands_[band].data(), static_cast<uint32_t>(bands_[band].size()), p);
+  const auto row = static_cast<size_t>((p.y - bottom_) >> kBandBits);
+  if (row >= bands_.size()) return false;
+  const Band& band = bands_[row];
+  const auto next = std::ranges::lower_bound(band.clusters, p.x, {}, &Cluster::right);
+  return next != band.clusters.end() && encloses(&band.edges[next->first], next->count, p) != next->inside_beyond;
 }
 
 }  // namespace crowdsim

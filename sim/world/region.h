@@ -30,15 +30,28 @@ struct Region {
   }
 };
 
-/// Answers many "is it inside?" questions about one region, testing only the edges at the point's height.
+/// Answers many "is it inside?" questions about one region, testing only edges near the point.
 class RegionIndex {
  public:
   explicit RegionIndex(const Region& region);
   [[nodiscard]] bool contains(Point p) const;
 
  private:
+  /// Edges of one band with no gap between them along x. A gap is inside or outside over the band's whole height.
+  struct Cluster {
+    int32_t right;
+    uint32_t first;
+    uint32_t count;
+    bool inside_beyond;
+  };
+  struct Band {
+    std::vector<Segment> edges;
+    std::vector<Cluster> clusters;  ///< From left to right.
+  };
+  static void gather(Band& band, int32_t y);
+
   int32_t bottom_;
-  std::vector<std::vector<Segment>> bands_;
+  std::vector<Band> bands_;
 };
 
 }  // namespace crowdsim
