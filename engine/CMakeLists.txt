@@ -6,18 +6,18 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
-add_library(crowdsim_engine STATIC
-  actions.cpp app.cpp capacity.cpp history.cpp input.cpp insight.cpp jams.cpp loading.cpp playback.cpp profiler.cpp
-  replay.cpp session.cpp sharing.cpp studio.cpp style.cpp timestep.cpp view.cpp window.cpp
-  edit/brush.cpp edit/document.cpp edit/editor.cpp edit/toml_text.cpp
-  panels/bars.cpp panels/behaviour_panel.cpp panels/crowd_panel.cpp panels/dialogs.cpp panels/door_panel.cpp
-  panels/edit_marks.cpp panels/file_dialog.cpp panels/frame_panel.cpp panels/gallery.cpp panels/item_panel.cpp
-  panels/marks.cpp panels/model_panel.cpp panels/overlay.cpp panels/person_panel.cpp panels/plot_panel.cpp
-  panels/view_panel.cpp panels/widgets.cpp)
-target_link_libraries(crowdsim_engine
+# The runtime loads, edits, steps, replays and draws a scenario. It needs no window.
+add_library(crowdsim_runtime STATIC)
+crowdsim_add_folders(crowdsim_runtime edit runtime)
+target_link_libraries(crowdsim_runtime
   PUBLIC crowdsim_render tomlplusplus::tomlplusplus
-  PRIVATE PkgConfig::imgui PkgConfig::stb fmt::fmt glfw nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-crowdsim_unite_folders(crowdsim_engine)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+add_library(crowdsim_window STATIC)
+crowdsim_add_folders(crowdsim_window window window/panels)
+target_link_libraries(crowdsim_window
+  PUBLIC crowdsim_runtime
+  PRIVATE PkgConfig::imgui PkgConfig::stb fmt::fmt glfw ${CMAKE_DL_LIBS})
 
 # Without Open Sans, the panels have Dear ImGui's pixel font.
 find_file(CROWDSIM_FONT OpenSans-Regular.ttf
@@ -27,5 +27,5 @@ if(CROWDSIM_FONT)
   set(font ${CROWDSIM_FONT})
 endif()
 set(gallery ${PROJECT_SOURCE_DIR}/assets/gallery.jpg)
-set_source_files_properties(style.cpp PROPERTIES
+set_source_files_properties(window/style.cpp PROPERTIES
   COMPILE_DEFINITIONS "CROWDSIM_FONT=\"${font}\";CROWDSIM_GALLERY=\"${gallery}\"" OBJECT_DEPENDS ${gallery})

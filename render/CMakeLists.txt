@@ -15,18 +15,15 @@ add_custom_command(OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/include/glad/gl.h
 add_library(crowdsim_glad STATIC ${glad_dir}/src/gl.c)
 target_include_directories(crowdsim_glad SYSTEM PUBLIC ${glad_dir}/include)
 
-add_library(crowdsim_render STATIC
-  camera.cpp canvas.cpp figure.cpp floor_layout.cpp gl.cpp grid.cpp ground_pass.cpp hazard_pass.cpp
-  layer_pass.cpp layer_values.cpp offscreen.cpp palette.cpp patches.cpp people_buffer.cpp people_pass.cpp
-  plan_pass.cpp pyramid.cpp renderer.cpp screenshot.cpp sketch.cpp survey.cpp video.cpp wall_pass.cpp)
+add_library(crowdsim_render STATIC)
+crowdsim_add_folders(crowdsim_render .)
 target_link_libraries(crowdsim_render
-  PUBLIC crowdsim_sim crowdsim_glad glm::glm
+  PUBLIC crowdsim_formats crowdsim_glad glm::glm
   PRIVATE fmt::fmt OpenGL::EGL PkgConfig::stb Threads::Threads)
-crowdsim_unite_folders(crowdsim_render)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 
 if(CROWDSIM_HAS_CUDA)
-  target_sources(crowdsim_render PRIVATE interop.cpp)
+  target_sources(crowdsim_render PRIVATE cuda/interop.cpp)
   target_link_libraries(crowdsim_render PRIVATE CUDA::cudart_static)
 else()
   target_sources(crowdsim_render PRIVATE no_interop.cpp)

@@ -2,7 +2,7 @@
 #include "render/camera.h"
 #include "render/gl.h"
 #include "render/style.h"
-#include "sim/world/plan.h"
+#include "sim/plan/plan.h"
 
 namespace crowdsim::render {
 

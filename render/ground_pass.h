@@ -2,7 +2,7 @@
 #include <map>
 
 #include "render/floor_layout.h"
-#include "render/pyramid.h"
+#include "render/mip_pyramid.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {

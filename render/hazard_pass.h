@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "render/gl.h"
-#include "sim/step/hazards.h"
+#include "sim/backend/hazards.h"
 
 namespace crowdsim::render {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "render/gl.h"
-#include "sim/step/backend.h"
+#include "sim/backend/backend.h"
 
 struct cudaGraphicsResource;
 

@@ -1,7 +1,7 @@
 #include "render/layer_values.h"
 
-#include "sim/api/inside.h"
-#include "sim/step/scenery.h"
+#include "sim/api/internal.h"
+#include "sim/backend/host_systems.h"
 
 namespace crowdsim::render {
 namespace {

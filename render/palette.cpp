@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 
 namespace crowdsim::render {
 namespace {

@@ -1,8 +1,8 @@
 #include "render/renderer.h"
 
 #include "render/palette.h"
-#include "sim/api/inside.h"
-#include "sim/step/scenery.h"
+#include "sim/api/internal.h"
+#include "sim/backend/host_systems.h"
 
 namespace crowdsim::render {
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "render/patches.h"
+#include "render/mesh_chunks.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {

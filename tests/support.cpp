@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "sim/cuda/cuda_backend.h"
-#include "sim/io/scenario_file.h"
+#include "sim/input/scenario_file.h"
 
 namespace crowdsim::test {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
 #include "sim/world/world.h"
 

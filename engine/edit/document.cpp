@@ -11,10 +11,11 @@
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
-#include "sim/io/settings.h"
+#include "sim/input/named_files.h"
+#include "sim/input/settings.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/population.h"
-#include "sim/world/wkt_text.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -122,37 +123,20 @@ std::vector<Item> Document::items() const {
   return all;
 }
 
-void Document::for_each_path(const std::function<void(const TableRef&, const std::string&)>& visit) const {
-  for (const auto& [kind, key] :
-       {std::pair{"world", "file"}, {"floor", "file"}, {"crowd", "people"}, {"ground", "image"}}) {
-    for (size_t i = 0; i < toml.count(kind); ++i) {
-      if (!text_at({kind, i}, key).empty()) visit({kind, i}, key);
-    }
-  }
-}
-
 std::vector<fs::path> Document::other_files() const {
-  std::vector<fs::path> files;
-  for_each_path(
-      [&](const TableRef& ref, const std::string& key) { files.push_back(file_.parent_path() / text_at(ref, key)); });
+  std::vector<fs::path> files = named_files(toml);
+  for (fs::path& file : files) file = file_.parent_path() / file;
   return files;
 }
 
 Document Document::moved_to(const fs::path& file) const {
   std::error_code ignored;
   if (fs::equivalent(file.parent_path() / ".", file_.parent_path() / ".", ignored)) return {toml.text(), file};
-  return with_paths(file, [&](const fs::path& path) {
+  Document moved(toml.text(), file);
+  rename_files(moved.toml, [&](const fs::path& path) {
     return path.is_relative() ? path_from(file.parent_path(), file_.parent_path() / path) : path.string();
   });
-}
-
-Document Document::with_paths(const fs::path& file, const std::function<std::string(const fs::path&)>& change) const {
-  Document changed(toml.text(), file);
-  for_each_path([&](const TableRef& ref, const std::string& key) {
-    if (const std::string path = change(text_at(ref, key)); path != text_at(ref, key))
-      changed.toml.set(ref, key, toml_string(path));
-  });
-  return changed;
+  return moved;
 }
 
 TableRef Document::crowd_at(size_t index) const {

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "engine/edit/toml_text.h"
+#include "sim/input/toml_text.h"
 
 namespace crowdsim {
 struct World;
@@ -35,9 +35,6 @@ class Document {
   [[nodiscard]] std::vector<std::filesystem::path> other_files() const;
   /// The same scenario, for a file elsewhere.
   [[nodiscard]] Document moved_to(const std::filesystem::path& file) const;
-  /// The same, with each path as `change` gives it.
-  [[nodiscard]] Document with_paths(const std::filesystem::path& file,
-                                    const std::function<std::string(const std::filesystem::path&)>& change) const;
   /// For each of its crowds and sources, that of `earlier` which differs at most in its number of people, or kNone.
   [[nodiscard]] std::vector<uint32_t> origins_in(const Document& earlier) const;
 
@@ -61,7 +58,6 @@ class Document {
   [[nodiscard]] TableRef crowd_at(size_t index) const;
   void write_setting(const std::string& name, double value);
   void set_count(size_t crowd, uint64_t count);
-  void for_each_path(const std::function<void(const TableRef&, const std::string&)>& visit) const;
 
   std::filesystem::path file_;
 };

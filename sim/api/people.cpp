@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "sim/api/parts.h"
+#include "sim/api/impl.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/world/population.h"

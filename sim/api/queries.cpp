@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "sim/api/parts.h"
+#include "sim/api/impl.h"
 
 namespace crowdsim {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "sim/api/parts.h"
+#include "sim/api/impl.h"
 #include "sim/core/text.h"
-#include "sim/measure/results.h"
-#include "sim/measure/stall.h"
+#include "sim/api/results.h"
+#include "sim/api/stall.h"
 
 namespace crowdsim {
 namespace {

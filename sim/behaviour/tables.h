@@ -1,9 +1,9 @@
 // A scenario's state machine as the step reads it.
 #pragma once
 #include "crowdsim/scenario.h"
-#include "sim/behaviour/conduct.h"
+#include "sim/behaviour/record.h"
 #include "sim/core/random.h"
-#include "sim/nav/haze.h"
+#include "sim/nav/hazard_field.h"
 
 namespace crowdsim {
 

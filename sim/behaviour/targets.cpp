@@ -7,8 +7,8 @@
 
 #include "sim/core/text.h"
 #include "sim/nav/sight.h"
-#include "sim/world/parties.h"
-#include "sim/world/wkt_text.h"
+#include "sim/behaviour/grouping.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {

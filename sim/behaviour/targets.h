@@ -1,7 +1,7 @@
 // The spots on which people stand in places and at counters.
 #pragma once
 #include "sim/behaviour/tables.h"
-#include "sim/world/plan.h"
+#include "sim/plan/plan.h"
 
 namespace crowdsim {
 

@@ -7,16 +7,16 @@
 #include <numeric>
 #include <utility>
 
-#include "sim/behaviour/company.h"
-#include "sim/behaviour/desk.h"
+#include "sim/step/groups.h"
+#include "sim/step/queues.h"
 #include "sim/core/stopwatch.h"
-#include "sim/cpu/cpu_processor.h"
+#include "sim/cpu/cpu_device.h"
 #include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
-#include "sim/step/dismissal.h"
-#include "sim/step/entry.h"
+#include "sim/step/removal.h"
+#include "sim/step/spawn.h"
 #include "sim/step/meter.h"
-#include "sim/step/scenery.h"
+#include "sim/backend/host_systems.h"
 
 namespace crowdsim {
 namespace {

@@ -1,5 +1,5 @@
 #pragma once
-#include "sim/step/backend.h"
+#include "sim/backend/backend.h"
 
 namespace crowdsim {
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <numeric>
 
-#include "sim/cpu/cpu_processor.h"
+#include "sim/cpu/cpu_device.h"
 #include "sim/cpu/loaded_tile.h"
 
 namespace crowdsim {

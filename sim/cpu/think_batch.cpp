@@ -1,7 +1,7 @@
 // Compiled once per instruction set, like walk_simd.cpp: without a fused multiply-add in hardware, each is a call.
 #include "sim/cpu/think_batch.h"
 
-#include "sim/behaviour/think.h"
+#include "sim/step/think.h"
 
 namespace crowdsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 #include "sim/model/models.h"
 #include "sim/step/sense.h"
-#include "sim/world/neighbour_grid.h"
+#include "sim/model/neighbour_grid.h"
 
 namespace crowdsim {
 

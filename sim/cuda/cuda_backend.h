@@ -1,6 +1,6 @@
 // The GPU as the rest of the program sees it. A build without CUDA has these functions too, and finds no GPU.
 #pragma once
-#include "sim/step/backend.h"
+#include "sim/backend/backend.h"
 
 namespace crowdsim {
 

@@ -1,8 +1,8 @@
 #pragma once
-#include "sim/cuda/gpu_processor.h"
+#include "sim/cuda/gpu_device.h"
 #include "sim/cuda/kernels.h"
-#include "sim/step/backend.h"
-#include "sim/step/scenery.h"
+#include "sim/backend/backend.h"
+#include "sim/backend/host_systems.h"
 
 namespace crowdsim::cuda {
 

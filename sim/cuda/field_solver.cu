@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sim/cuda/cohort.h"
+#include "sim/cuda/ensemble.h"
 #include "sim/cuda/stages.h"
 #include "sim/cuda/tile.h"
 

@@ -2,12 +2,12 @@
 #pragma once
 #include "sim/behaviour/tables.h"
 #include "sim/cuda/runtime.h"
-#include "sim/measure/gauges.h"
+#include "sim/measure/measure.h"
 #include "sim/model/models.h"
 #include "sim/model/sprite.h"
-#include "sim/step/dismissal.h"
-#include "sim/step/entry.h"
-#include "sim/step/reflection.h"
+#include "sim/step/removal.h"
+#include "sim/step/spawn.h"
+#include "sim/step/export.h"
 #include "sim/step/walk.h"
 
 namespace crowdsim::cuda {

@@ -2,7 +2,7 @@
 // that the query reaches.
 #include <algorithm>
 
-#include "sim/cuda/gpu_processor.h"
+#include "sim/cuda/gpu_device.h"
 #include "sim/cuda/tile.h"
 
 namespace crowdsim::cuda {

@@ -1,6 +1,6 @@
 // The state machines' tick. It runs after a step, when a slot of the sorted crowd holds the same person before it.
-#include "sim/behaviour/desk.h"
-#include "sim/behaviour/think.h"
+#include "sim/step/queues.h"
+#include "sim/step/think.h"
 #include "sim/cuda/stages.h"
 
 namespace crowdsim::cuda {

@@ -3,7 +3,7 @@
 // through the stretch of each row that its circle touches. A block whose tile would overflow reads global memory.
 #include <cuda_pipeline.h>
 
-#include "sim/cuda/stretches.h"
+#include "sim/cuda/neighbour_loops.h"
 #include "sim/cuda/walk.h"
 
 namespace crowdsim::cuda {

@@ -2,7 +2,7 @@
 #pragma once
 #include <nlohmann/json_fwd.hpp>
 
-#include "sim/import/draft.h"
+#include "sim/import/imported_scenario.h"
 
 namespace crowdsim {
 

@@ -4,7 +4,7 @@
 
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
-#include "sim/import/dxf_survey.h"
+#include "sim/import/dxf_prescan.h"
 #include "sim/import/gdal.h"
 #include "sim/io/encoding.h"
 

@@ -1,6 +1,6 @@
 // GDAL 3.6 gives up on a whole drawing for one spline that has only fit points, and does not close a periodic one.
 #pragma once
-#include "sim/world/shape.h"
+#include "sim/geometry/shape.h"
 
 namespace crowdsim {
 

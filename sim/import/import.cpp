@@ -9,8 +9,8 @@
 #include "sim/import/vadere.h"
 #include "sim/io/encoding.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
-#include "sim/world/wkt_text.h"
+#include "sim/import/grid_map.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {

@@ -1,5 +1,5 @@
 #pragma once
-#include "sim/import/draft.h"
+#include "sim/import/imported_scenario.h"
 
 namespace crowdsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <deque>
 
-#include "sim/import/draft.h"
+#include "sim/import/imported_scenario.h"
 #include "sim/import/json.h"
 
 namespace crowdsim {

@@ -19,7 +19,7 @@
 #include <array>
 
 #include "sim/model/parameter.h"
-#include "sim/model/screen.h"
+#include "sim/model/wall_occluder.h"
 
 namespace crowdsim {
 

@@ -10,7 +10,7 @@
 #include <array>
 
 #include "sim/model/parameter.h"
-#include "sim/model/walker.h"
+#include "sim/model/agent_input.h"
 
 namespace crowdsim {
 

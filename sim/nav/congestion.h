@@ -8,7 +8,7 @@
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
 #include "sim/nav/cell.h"
-#include "sim/world/tiles.h"
+#include "sim/geometry/tiles.h"
 
 namespace crowdsim {
 

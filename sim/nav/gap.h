@@ -1,7 +1,7 @@
 // Steering through doors and passages by the exact walls. A field places a corner only to within a cell, and the flow
 // through a narrow door answers to centimetres: on the field alone it changes by a quarter as the plan is turned.
 #pragma once
-#include "sim/world/walls.h"
+#include "sim/geometry/walls.h"
 
 namespace crowdsim {
 

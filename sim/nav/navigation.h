@@ -1,9 +1,9 @@
 #pragma once
 #include <optional>
 
-#include "sim/nav/processor.h"
+#include "sim/nav/device.h"
 #include "sim/nav/routes.h"
-#include "sim/nav/terrain.h"
+#include "sim/nav/cost_map.h"
 
 namespace crowdsim {
 

@@ -1,6 +1,6 @@
 #pragma once
-#include "sim/nav/processor.h"
-#include "sim/nav/terrain.h"
+#include "sim/nav/device.h"
+#include "sim/nav/cost_map.h"
 
 namespace crowdsim {
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "sim/world/walls.h"
+#include "sim/geometry/walls.h"
 
 namespace crowdsim {
 

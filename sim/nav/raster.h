@@ -1,8 +1,8 @@
 // The plan as cells: which are walkable, and what its zones make of them.
 #pragma once
 #include "sim/nav/route_grid.h"
-#include "sim/nav/twins.h"
-#include "sim/world/plan.h"
+#include "sim/nav/ghost_cells.h"
+#include "sim/plan/plan.h"
 
 namespace crowdsim {
 

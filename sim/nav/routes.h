@@ -1,8 +1,8 @@
 // What the step reads of the travel-time fields: which way to walk, and whether this is the exit.
 #pragma once
 #include "sim/nav/cell.h"
-#include "sim/world/segment.h"
-#include "sim/world/tiles.h"
+#include "sim/geometry/segment.h"
+#include "sim/geometry/tiles.h"
 
 namespace crowdsim {
 

@@ -1,8 +1,8 @@
 // Line of sight, for both back ends.
 #pragma once
-#include "sim/nav/haze.h"
-#include "sim/world/neighbour_grid.h"
-#include "sim/world/walls.h"
+#include "sim/nav/hazard_field.h"
+#include "sim/model/neighbour_grid.h"
+#include "sim/geometry/walls.h"
 
 namespace crowdsim {
 

@@ -1,7 +1,7 @@
 // One tile of a field with a rim of its neighbours' times: the unit of work of both back ends' solvers.
 #pragma once
 #include "sim/nav/relax.h"
-#include "sim/world/tiles.h"
+#include "sim/geometry/tiles.h"
 
 namespace crowdsim {
 

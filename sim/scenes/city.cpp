@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "sim/core/random.h"
-#include "sim/io/scenario_file.h"
+#include "sim/input/scenario_file.h"
 #include "sim/model/profiles.h"
 #include "sim/scenes/scenes.h"
 

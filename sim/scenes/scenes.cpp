@@ -9,7 +9,7 @@
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
-#include "sim/io/scenario_file.h"
+#include "sim/input/scenario_file.h"
 #include "sim/io/trajectory_reader.h"
 #include "sim/model/models.h"
 

@@ -1,7 +1,7 @@
 // The built-in scenes, which the app, the tests and the bench share.
 #pragma once
 #include "crowdsim/scenario.h"
-#include "sim/world/wkt_text.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 

@@ -2,8 +2,8 @@
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
-#include "sim/world/sheets.h"
-#include "sim/world/walls.h"
+#include "sim/plan/floor_atlas.h"
+#include "sim/geometry/walls.h"
 
 namespace crowdsim {
 

@@ -1,13 +1,13 @@
 // What one person makes of their surroundings at the start of a step: the walls, and which way to go.
 #pragma once
 #include "sim/core/random.h"
-#include "sim/model/walker.h"
-#include "sim/nav/errand.h"
+#include "sim/model/agent_input.h"
+#include "sim/nav/path_follower.h"
 #include "sim/nav/gap.h"
 #include "sim/nav/routes.h"
-#include "sim/world/joins.h"
-#include "sim/world/seam.h"
-#include "sim/world/sheets.h"
+#include "sim/plan/floor_links.h"
+#include "sim/plan/periodic_boundary.h"
+#include "sim/plan/floor_atlas.h"
 
 namespace crowdsim {
 

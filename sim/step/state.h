@@ -1,8 +1,8 @@
 #pragma once
 #include <vector>
 
-#include "sim/behaviour/conduct.h"
-#include "sim/nav/errand.h"
+#include "sim/behaviour/record.h"
+#include "sim/nav/path_follower.h"
 #include "sim/nav/route_state.h"
 
 namespace crowdsim {

@@ -2,7 +2,7 @@
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/step/sense.h"
-#include "sim/world/neighbour_grid.h"
+#include "sim/model/neighbour_grid.h"
 
 namespace crowdsim {
 

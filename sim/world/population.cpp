@@ -11,8 +11,8 @@
 #include "crowdsim/simulation.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/world/parties.h"
-#include "sim/world/placement.h"
+#include "sim/behaviour/grouping.h"
+#include "sim/plan/placement.h"
 
 namespace crowdsim {
 namespace {

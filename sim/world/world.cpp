@@ -8,10 +8,10 @@
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
-#include "sim/world/placement.h"
+#include "sim/plan/placement.h"
 #include "sim/world/population.h"
-#include "sim/world/vetting.h"
-#include "sim/world/wkt_text.h"
+#include "sim/world/range_checks.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
-#include "sim/behaviour/script.h"
-#include "sim/measure/instruments.h"
-#include "sim/nav/census.h"
+#include "sim/behaviour/state_machine.h"
+#include "sim/measure/setup.h"
+#include "sim/nav/density_grid.h"
 #include "sim/step/state.h"
 #include "sim/step/walk.h"
-#include "sim/world/traits.h"
+#include "sim/behaviour/attributes.h"
 
 namespace crowdsim {
 

@@ -1,7 +1,7 @@
-#include "engine/playback.h"
+#include "engine/runtime/playback.h"
 
-#include "engine/capacity.h"
-#include "engine/profiler.h"
+#include "engine/runtime/capacity.h"
+#include "engine/runtime/profiler.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "engine/edit/editor.h"
-#include "sim/api/inside.h"
+#include "engine/runtime/editor.h"
+#include "sim/api/internal.h"
 #include "sim/io/files.h"
 #include "tests/support.h"
 
@@ -216,7 +216,7 @@ TEST_CASE("a key that spoils a shape is refused") {
   Desk desk(room() + "\n[[wall]]\nfrom = [5, 2]\nto = [5, 3]\n[[crowd]]\nat = [28, 5]\n");
   const std::string before = desk.text();
   for (const auto& [ref, key] :
-       {std::pair<engine::TableRef, std::string>{{"wall"}, "from"}, {{"wall"}, "to"}, {{"crowd", 1}, "at"}}) {
+       {std::pair<TableRef, std::string>{{"wall"}, "from"}, {{"wall"}, "to"}, {{"crowd", 1}, "at"}}) {
     desk.session.edit([ref = ref, key = key](engine::Document& document) { document.toml.set(ref, key, "5"); });
     desk.session.settle();
     check_mentions(desk.session.notice.text, {key, "[x, y]"});

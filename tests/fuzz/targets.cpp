@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "engine/edit/toml_text.h"
+#include "sim/input/toml_text.h"
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
-#include "sim/import/dxf_survey.h"
+#include "sim/import/dxf_prescan.h"
 #include "sim/import/picture.h"
 #include "sim/import/vadere.h"
 #include "sim/io/archive.h"
-#include "sim/io/checkpoint.h"
+#include "sim/output/checkpoint.h"
 #include "sim/io/encoding.h"
-#include "sim/io/grid_map.h"
-#include "sim/io/scenario_file.h"
+#include "sim/import/grid_map.h"
+#include "sim/input/scenario_file.h"
 #include "tools/study/range.h"
 
 namespace crowdsim::test {
@@ -38,7 +38,7 @@ void settings(const std::string& bytes) {
 }
 
 void edit(const std::string& bytes) {
-  engine::TomlText toml(as_utf8(bytes), "s.toml");
+  TomlText toml(as_utf8(bytes), "s.toml");
   for (const char* kind : {"", "world", "exit", "crowd"}) {
     for (const auto& [key, value] : toml.entries({kind})) toml.set({kind}, key, value);
     if (toml.find({kind}) == nullptr) continue;

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "sim/api/inside.h"
-#include "sim/io/checkpoint.h"
+#include "sim/api/internal.h"
+#include "sim/output/checkpoint.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

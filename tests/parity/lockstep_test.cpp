@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <tbb/global_control.h>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/random.h"
-#include "sim/step/backend.h"
+#include "sim/backend/backend.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

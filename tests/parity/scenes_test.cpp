@@ -1,5 +1,5 @@
 // The built-in scenes that have behaviour, from start to end.
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

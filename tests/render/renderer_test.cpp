@@ -7,7 +7,7 @@
 #include "render/offscreen.h"
 #include "render/palette.h"
 #include "render/screenshot.h"
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
 

@@ -1,5 +1,5 @@
-#include "sim/measure/results.h"
-#include "sim/measure/stall.h"
+#include "sim/api/results.h"
+#include "sim/api/stall.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

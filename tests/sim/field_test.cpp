@@ -1,8 +1,8 @@
 #include <numbers>
 
-#include "sim/api/inside.h"
-#include "sim/step/devices.h"
-#include "sim/step/scenery.h"
+#include "sim/api/internal.h"
+#include "sim/api/devices.h"
+#include "sim/backend/host_systems.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

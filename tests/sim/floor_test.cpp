@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

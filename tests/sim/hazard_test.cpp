@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "sim/api/inside.h"
-#include "sim/measure/results.h"
-#include "sim/step/backend.h"
-#include "sim/step/scenery.h"
+#include "sim/api/internal.h"
+#include "sim/api/results.h"
+#include "sim/backend/backend.h"
+#include "sim/backend/host_systems.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

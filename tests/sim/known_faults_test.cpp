@@ -1,5 +1,5 @@
 // Kinds of fault that users of other crowd simulators have reported, under every model.
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

@@ -1,5 +1,5 @@
-#include "sim/measure/results.h"
-#include "sim/step/backend.h"
+#include "sim/api/results.h"
+#include "sim/backend/backend.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

@@ -1,4 +1,4 @@
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

@@ -1,4 +1,4 @@
-#include "sim/world/neighbour_grid.h"
+#include "sim/model/neighbour_grid.h"
 
 #include <algorithm>
 #include <numeric>

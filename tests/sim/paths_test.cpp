@@ -6,9 +6,9 @@
 
 #include "sim/core/random.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
+#include "sim/import/grid_map.h"
 #include "sim/nav/pathfinder.h"
-#include "sim/step/devices.h"
+#include "sim/api/devices.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

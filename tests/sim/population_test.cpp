@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "sim/api/inside.h"
-#include "sim/measure/stall.h"
+#include "sim/api/internal.h"
+#include "sim/api/stall.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

@@ -1,9 +1,9 @@
 // Random plans and crowds, under every model.
 #include <algorithm>
 
-#include "sim/api/inside.h"
-#include "sim/measure/gauges.h"
-#include "sim/step/backend.h"
+#include "sim/api/internal.h"
+#include "sim/measure/measure.h"
+#include "sim/backend/backend.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

@@ -1,7 +1,7 @@
 // Sources, counters and gates.
 #include <fmt/format.h>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 

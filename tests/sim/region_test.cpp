@@ -1,4 +1,4 @@
-#include "sim/world/region.h"
+#include "sim/geometry/region.h"
 
 #include "sim/core/random.h"
 #include "tests/support.h"

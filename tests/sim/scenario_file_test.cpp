@@ -1,4 +1,4 @@
-#include "sim/io/scenario_file.h"
+#include "sim/input/scenario_file.h"
 
 #include "tests/support.h"
 

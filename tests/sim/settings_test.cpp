@@ -1,4 +1,4 @@
-#include "sim/io/formula.h"
+#include "sim/input/formula.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

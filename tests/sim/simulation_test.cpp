@@ -1,4 +1,4 @@
-#include "sim/measure/stall.h"
+#include "sim/api/stall.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(crowdsim_python NB_SUPPRESS_WARNINGS core.cpp)
-target_link_libraries(crowdsim_python PRIVATE crowdsim_sim)
+target_link_libraries(crowdsim_python PRIVATE crowdsim_formats)
 target_link_options(crowdsim_python PRIVATE LINKER:--exclude-libs,ALL)
 # The build folder holds a package that can be imported from there.
 set(package ${PROJECT_BINARY_DIR}/python/crowdsim)

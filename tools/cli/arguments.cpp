@@ -6,8 +6,8 @@
 #include <charconv>
 
 #include "sim/core/text.h"
-#include "sim/import/draft.h"
-#include "sim/io/scenario_file.h"
+#include "sim/import/imported_scenario.h"
+#include "sim/input/scenario_file.h"
 #include "sim/model/models.h"
 #include "sim/scenes/scenes.h"
 #include "tools/cli/commands.h"
@@ -72,7 +72,7 @@ void add_model(CLI::App& app, Overrides& overrides, const std::string& settable)
       ->allow_extra_args(false);
 }
 
-void add_validate(CLI::App& app, engine::Setup& setup, validation::Options& options) {
+void add_validate(CLI::App& app, Setup& setup, validation::Options& options) {
   add_compute(app, setup.compute);
   add_model(app, setup.overrides, "a parameter of the model");
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "The first seed (1)");
@@ -113,7 +113,7 @@ void add_output(CLI::App& app, const std::string& flag, OutputOptions& output, c
   app.add_flag("--overwrite", output.overwrite, "Replace FILE");
 }
 
-CLI::Option* add_setup(CLI::App& app, engine::Setup& setup) {
+CLI::Option* add_setup(CLI::App& app, Setup& setup) {
   add_compute(app, setup.compute);
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "Replaces the scenario's seed");
   add_number<uint64_t>(app, "--agents", setup.overrides.agents, 1, INT64_MAX, "Scales the crowds to this many people");
@@ -141,7 +141,7 @@ void add_run(CLI::App& app, RunOptions& options) {
   app.add_flag("--overwrite", options.overwrite, "Replace the results of an earlier run in DIR");
 }
 
-CLI::App& add_study(CLI::App& app, const char* name, const char* help, engine::Setup& setup, StudyOptions& options) {
+CLI::App& add_study(CLI::App& app, const char* name, const char* help, Setup& setup, StudyOptions& options) {
   CLI::App& command = *app.add_subcommand(name, help);
   add_setup(command, setup)->required();
   command.add_option("--out", options.out, "The folder for the results; a study that was stopped there goes on")
@@ -260,7 +260,7 @@ void refuse_window_options(const CLI::App& app, const CLI::Option* own_scenario)
 }  // namespace
 
 Status dispatch(int argc, char** argv) {
-  engine::Setup setup;
+  Setup setup;
   engine::AppOptions drawing;
   BenchOptions bench_options;
   RunOptions run_options;

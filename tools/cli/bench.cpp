@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "render/screenshot.h"
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
@@ -54,7 +54,7 @@ Status compare(const Json& baseline, double frame_ms, double tolerance) {
 
 }  // namespace
 
-Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing) {
+Status bench(const Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing) {
   if (!drawing.screenshot.empty() && !options.render) throw InputError("--screenshot needs --render");
   for (const std::string& file : {options.json, drawing.screenshot}) {
     if (!file.empty()) require_free(file, options.overwrite);

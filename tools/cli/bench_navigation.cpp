@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
+#include "sim/import/grid_map.h"
 #include "sim/scenes/scenes.h"
-#include "sim/step/devices.h"
+#include "sim/api/devices.h"
 #include "sim/world/world.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -132,7 +132,7 @@ void add_map(const std::string& file, std::vector<Work>& works) {
 
 }  // namespace
 
-Status bench_navigation(const engine::Setup& setup, const BenchOptions& options) {
+Status bench_navigation(const Setup& setup, const BenchOptions& options) {
   if (!options.json.empty()) require_free(options.json, options.overwrite);
   const uint64_t people = setup.overrides.agents.value_or(1'000'000);
   std::vector<Work> works;

@@ -4,13 +4,13 @@
 #include <set>
 #include <utility>
 
-#include "render/survey.h"
-#include "sim/api/inside.h"
+#include "render/plan_preview.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/files.h"
 #include "sim/io/image_rows.h"
-#include "sim/world/reach.h"
+#include "sim/plan/reach.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 
@@ -114,7 +114,7 @@ void draw(const Scenario& scenario, const std::string& file) {
 
 }  // namespace
 
-Status check(const engine::Setup& setup, const OutputOptions& picture) {
+Status check(const Setup& setup, const OutputOptions& picture) {
   if (!picture.file.empty()) {
     if (extension_of(picture.file) != ".png")
       throw InputError("--picture", in_quotes(picture.file) + " must end in .png");

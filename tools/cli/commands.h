@@ -1,7 +1,7 @@
 // One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
 #pragma once
-#include "engine/app.h"
-#include "sim/io/trajectory.h"
+#include "engine/window/app.h"
+#include "sim/output/trajectory.h"
 #include "tools/validation/suite.h"
 
 namespace crowdsim::cli {
@@ -53,18 +53,18 @@ struct RenderOptions {
   bool overwrite = false;
 };
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options, bool overwrite);
-Status render_to_file(const engine::Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
-Status run(const engine::Setup& setup, const RunOptions& options);
-Status sweep(const engine::Setup& setup, const StudyOptions& options);
-Status optimise(const engine::Setup& setup, const StudyOptions& options);
+Status show(const Setup& setup, const engine::AppOptions& options, bool overwrite);
+Status render_to_file(const Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
+Status run(const Setup& setup, const RunOptions& options);
+Status sweep(const Setup& setup, const StudyOptions& options);
+Status optimise(const Setup& setup, const StudyOptions& options);
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output);
-Status bench(const engine::Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
+Status bench(const Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
 /// The scenario is a grid map, or empty.
-Status bench_navigation(const engine::Setup& setup, const BenchOptions& options);
+Status bench_navigation(const Setup& setup, const BenchOptions& options);
 Status paths(const std::string& map_file, const std::string& query_file, const Compute& compute);
-Status check(const engine::Setup& setup, const OutputOptions& picture);
-Status import_file(const engine::Setup& setup, const OutputOptions& output);
+Status check(const Setup& setup, const OutputOptions& picture);
+Status import_file(const Setup& setup, const OutputOptions& output);
 Status validate(const validation::Options& options, const OutputOptions& json);
 Status devices(const Compute& compute);
 

@@ -8,7 +8,7 @@
 
 namespace crowdsim::cli {
 
-Status import_file(const engine::Setup& setup, const OutputOptions& output) {
+Status import_file(const Setup& setup, const OutputOptions& output) {
   const std::optional<PlanFormat> format = plan_format_of(setup.scenario);
   if (!format) {
     static_cast<void>(read_file(setup.scenario, kLargestPlanFile, "", std::identity()));  // which says if it is missing

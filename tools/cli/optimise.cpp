@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/text.h"
-#include "sim/io/settings.h"
+#include "sim/input/settings.h"
 #include "sim/model/models.h"
 #include "tools/cli/study.h"
 #include "tools/study/search.h"
@@ -16,7 +16,7 @@ constexpr size_t kConfirmation = 2;
 
 /// The scenario's own values, as far as it has them.
 study::Choice own_values(const study::Brief& brief, const std::vector<study::Range>& ranges) {
-  const engine::Setup& setup = brief.setup;
+  const Setup& setup = brief.setup;
   const toml::table root = parse_toml(brief.source.text.value_or(""), setup.scenario);
   study::Choice own;
   for (const auto& [name, values] : ranges) {
@@ -128,7 +128,7 @@ class Optimiser {
 
 }  // namespace
 
-Status optimise(const engine::Setup& setup, const StudyOptions& options) {
+Status optimise(const Setup& setup, const StudyOptions& options) {
   constexpr int kUsualParts = 32;
   const std::vector<study::Range> ranges = study::ranges_from(options.vary, kUsualParts);
   study::Choice start;

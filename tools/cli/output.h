@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/profiler.h"
+#include "engine/runtime/profiler.h"
 
 namespace crowdsim::cli {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "sim/io/files.h"
-#include "sim/io/grid_map.h"
+#include "sim/import/grid_map.h"
 #include "sim/nav/pathfinder.h"
-#include "sim/step/devices.h"
+#include "sim/api/devices.h"
 #include "tools/cli/commands.h"
 
 namespace crowdsim::cli {

@@ -1,7 +1,7 @@
 #pragma once
-#include "engine/view.h"
+#include "engine/runtime/view.h"
 #include "render/offscreen.h"
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 
 namespace crowdsim::cli {
 

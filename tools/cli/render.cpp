@@ -23,7 +23,7 @@ void go_to(engine::Playback& playback, double seconds) {
 
 }  // namespace
 
-Status render_to_file(const engine::Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing) {
+Status render_to_file(const Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing) {
   const std::string kind = extension_of(options.out);
   if (kind != ".png" && kind != ".mp4" && kind != ".gif")
     throw InputError("--out", in_quotes(options.out) + " must end in .png, .mp4 or .gif");

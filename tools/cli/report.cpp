@@ -7,7 +7,7 @@
 #include "tools/cli/progress.h"
 #include "tools/cli/results_folder.h"
 #include "tools/report/study_page.h"
-#include "tools/study/digest.h"
+#include "tools/study/summary.h"
 
 namespace crowdsim::cli {
 

@@ -10,8 +10,8 @@
 
 #include "sim/core/text.h"
 #include "sim/io/files.h"
-#include "sim/io/tables.h"
-#include "tools/study/digest.h"
+#include "sim/output/tables.h"
+#include "tools/study/summary.h"
 
 namespace crowdsim::cli {
 namespace {

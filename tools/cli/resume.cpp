@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/io/archive.h"
-#include "sim/io/toml_file.h"
+#include "sim/input/toml_file.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/world.h"
 
@@ -22,7 +22,7 @@ std::string origin_of(const std::string& scenario) {
                      checksum_of(start_of(scenario, std::min<uint64_t>(size_of(scenario), kLargestPlanFile))));
 }
 
-Start fresh_start(const engine::Setup& setup) {
+Start fresh_start(const Setup& setup) {
   const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
   Start start{Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute), {}};
   Checkpoint& made = start.checkpoint;
@@ -52,7 +52,7 @@ void require_same(const Overrides& given, const Simulation& simulation, const Ov
   }
 }
 
-Start resumed_start(const engine::Setup& setup, const std::string& file) {
+Start resumed_start(const Setup& setup, const std::string& file) {
   Checkpoint stored = load_checkpoint(file);
   const auto refuse = [&] {
     throw InputError(
@@ -86,7 +86,7 @@ uint64_t frame_after(uint64_t step, double frames_per_second) {
 
 }  // namespace
 
-Start start_of_run(const engine::Setup& setup, const RunOptions& options, bool in_place) {
+Start start_of_run(const Setup& setup, const RunOptions& options, bool in_place) {
   Start start = options.resume.empty() ? fresh_start(setup) : resumed_start(setup, options.resume);
   Checkpoint& c = start.checkpoint;
   const uint64_t step = c.snapshot ? c.snapshot->state.counters.step : 0;

@@ -1,6 +1,6 @@
 // Where a run begins: at the start of a scenario, or at a checkpoint.
 #pragma once
-#include "sim/io/checkpoint.h"
+#include "sim/output/checkpoint.h"
 #include "tools/cli/commands.h"
 
 namespace crowdsim::cli {
@@ -11,6 +11,6 @@ struct Start {
 };
 
 /// `in_place`: the run goes on in the folder that it stopped in. Throws InputError if the checkpoint is another run's.
-Start start_of_run(const engine::Setup& setup, const RunOptions& options, bool in_place);
+Start start_of_run(const Setup& setup, const RunOptions& options, bool in_place);
 
 }  // namespace crowdsim::cli

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/io/tables.h"
+#include "sim/output/tables.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/world.h"
 #include "tools/cli/output.h"
@@ -14,7 +14,7 @@
 #include "tools/cli/results_folder.h"
 #include "tools/cli/resume.h"
 #include "tools/cli/summary.h"
-#include "tools/study/recipe.h"
+#include "tools/study/manifest.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -132,7 +132,7 @@ void prepare(const ResultsFolder& folder, const Start& start, const RunOptions& 
 
 }  // namespace
 
-Status run(const engine::Setup& setup, const RunOptions& options) {
+Status run(const Setup& setup, const RunOptions& options) {
   const bool in_place = !options.resume.empty() && ResultsFolder::holds(options.out, options.resume);
   if (!options.resume.empty() && !fs::exists(options.resume) &&
       fs::exists(fs::path(options.resume).replace_filename(kSummaryFile)))

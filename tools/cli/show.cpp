@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
@@ -8,7 +8,7 @@
 
 namespace crowdsim::cli {
 
-Status show(const engine::Setup& setup, const engine::AppOptions& options, bool overwrite) {
+Status show(const Setup& setup, const engine::AppOptions& options, bool overwrite) {
   if (!options.screenshot.empty() && !options.frames)
     throw InputError("--screenshot needs --frames, to say when to take it");
   for (const std::string& file : {options.screenshot, options.trace}) {

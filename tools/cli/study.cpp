@@ -19,7 +19,7 @@ struct Preparation {
   study::Opening opening;
 };
 
-Preparation prepared(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+Preparation prepared(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
                      const study::Ranks& ranks) {
   const study::Brief brief{setup, scenario_source(setup.scenario, setup.overrides), options.until};
   Preparation made{study::recipe_of(setup.scenario, brief.source.text, setup.overrides, options.until), {}, {}};
@@ -72,7 +72,7 @@ bool goes_on(const StudyOptions& options, const Json& head) {
 
 }  // namespace
 
-Status Study::conduct(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+Status Study::conduct(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
                       const std::function<Status(Study&)>& lead) {
   study::Ranks ranks;
   if (ranks.own > 0) {

@@ -6,8 +6,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/results_folder.h"
-#include "tools/study/crew.h"
-#include "tools/study/digest.h"
+#include "tools/study/scheduler.h"
+#include "tools/study/summary.h"
 
 namespace crowdsim::cli {
 
@@ -21,7 +21,7 @@ struct StudyPlan {
 class Study {
  public:
   /// On the first rank it calls `lead`. The others do its jobs.
-  static Status conduct(const engine::Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+  static Status conduct(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
                         const std::function<Status(Study&)>& lead);
 
   [[nodiscard]] uint64_t first_seed() const { return first_seed_; }

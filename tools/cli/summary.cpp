@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/measure/results.h"
-#include "sim/measure/stall.h"
+#include "sim/api/results.h"
+#include "sim/api/stall.h"
 #include "sim/world/world.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"

@@ -19,7 +19,7 @@ void print_series(const study::Series& series) {
 
 }  // namespace
 
-Status sweep(const engine::Setup& setup, const StudyOptions& options) {
+Status sweep(const Setup& setup, const StudyOptions& options) {
   constexpr int kUsualParts = 4;
   const std::vector<study::Choice> choices =
       study::combinations(study::ranges_from(options.vary, kUsualParts), study::kMostRuns / options.runs);

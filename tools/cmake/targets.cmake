@@ -18,7 +18,7 @@ endif()
 if(CROWDSIM_SANITIZE)
   set(sanitize -fsanitize=${CROWDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    # With these checks GCC keeps every temporary in memory, and the laws run 14 times slower. tools/fuzz has them all.
+    # With these checks GCC keeps every temporary in memory, and the laws run 14 times slower. tools/dev/fuzz has them all.
     list(APPEND sanitize -fno-sanitize-address-use-after-scope
       -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
     # The tests spend their time in the simulation. The rest compiles in half the time with -Og.
@@ -35,18 +35,16 @@ if(CROWDSIM_SANITIZE)
   target_link_options(crowdsim_options INTERFACE -fsanitize=${CROWDSIM_SANITIZE})
 endif()
 
-# In a unity build, each folder is one unit, which takes a third of the time. The back ends stay apart, since in a
-# larger unit the compiler would inline less of the step.
-function(crowdsim_unite_folders target)
+# Adds the .cpp files of each folder to the target. In a unity build a folder is one unit, which takes a third of the time.
+function(crowdsim_add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    if(NOT folder STREQUAL "cpu")
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-    endif()
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    # A file named no_*.cpp stands in for a part that the build lacks, and is added by name.
+    list(FILTER sources EXCLUDE REGEX "/no_[^/]*$")
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 

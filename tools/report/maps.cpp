@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/measure/results.h"
-#include "sim/measure/stall.h"
+#include "sim/api/results.h"
+#include "sim/api/stall.h"
 #include "sim/world/world.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"

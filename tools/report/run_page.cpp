@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 #include "sim/world/world.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "crowdsim/simulation.h"
-#include "tools/study/recipe.h"
+#include "tools/study/manifest.h"
 
 namespace crowdsim::report {
 

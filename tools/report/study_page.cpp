@@ -9,7 +9,7 @@
 #include "sim/core/text.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
-#include "tools/study/digest.h"
+#include "tools/study/summary.h"
 
 namespace crowdsim::report {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::study {

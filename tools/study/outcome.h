@@ -1,7 +1,7 @@
 #pragma once
 #include "crowdsim/simulation.h"
 #include "tools/study/range.h"
-#include "tools/study/recipe.h"
+#include "tools/study/manifest.h"
 
 namespace crowdsim::study {
 

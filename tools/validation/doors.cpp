@@ -4,7 +4,7 @@
 #include <array>
 #include <numbers>
 
-#include "tools/validation/kit.h"
+#include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
 namespace {

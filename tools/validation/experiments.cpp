@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "sim/api/inside.h"
+#include "sim/api/internal.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
 #include "sim/world/world.h"
-#include "tools/validation/kit.h"
+#include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/api/inside.h"
-#include "sim/step/backend.h"
+#include "sim/api/internal.h"
+#include "sim/backend/backend.h"
 #include "sim/world/world.h"
-#include "tools/validation/kit.h"
+#include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
 namespace {

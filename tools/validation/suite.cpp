@@ -11,7 +11,7 @@
 
 #include "sim/core/text.h"
 #include "sim/cuda/cuda_backend.h"
-#include "tools/validation/kit.h"
+#include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "sim/measure/results.h"
+#include "sim/api/results.h"
 
 namespace crowdsim::validation {
 

@@ -7,23 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "crowdsim/compute.h"
 #include "crowdsim/error.h"
 #include "crowdsim/scenario.h"
 
 namespace crowdsim {
 
 struct Parts;
-
-inline constexpr int kStepsPerSecond = 60;
-
-/// Where the steps are computed. No choice here changes a result.
-struct Compute {
-  enum class Backend { kAuto, kCpu, kCuda };
-  enum class Simd { kAuto, kAvx2, kOff };
-  Backend backend = Backend::kAuto;
-  int threads = 0;          ///< 0: every core.
-  Simd simd = Simd::kAuto;  ///< The widest vectors to use; kOff is the scalar reference.
-};
 
 struct Person {
   uint32_t id = 0;    ///< From 1, in the order of the scenario's crowds.

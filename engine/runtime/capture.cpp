@@ -1,0 +1,58 @@
+#include "engine/runtime/capture.h"
+
+#include <fmt/format.h>
+
+#include "render/screenshot.h"
+
+namespace crowdsim::engine {
+namespace {
+
+constexpr double kVideoRate = 25;
+/// In seconds. ffmpeg holds all of it in memory, to choose the colours.
+constexpr double kLongestGif = 15;
+
+}  // namespace
+
+std::filesystem::path free_file(const std::string& extension) {
+  for (int number = 1;; ++number) {
+    std::filesystem::path file = fmt::format("crowdsim-{}.{}", number, extension);
+    if (!std::filesystem::exists(file)) return file;
+  }
+}
+
+void Sharing::start_video(const std::string& extension, glm::ivec2 size) {
+  if (finishing_.valid()) return session_.tell("The last video is still being written.");
+  frames_owed_ = 1;
+  seconds_left_ = extension == "gif" ? kLongestGif : HUGE_VAL;
+  session_.guard([&] { video_ = std::make_unique<render::Video>(free_file(extension), size, kVideoRate); });
+}
+
+void Sharing::stop_video() {
+  if (!video_) return;
+  finishing_ = std::async(std::launch::async, [video = std::move(video_)] {
+    video->finish();
+    return video->file();
+  });
+}
+
+void Sharing::capture(glm::ivec2 size, double seconds) {
+  session_.guard([&] {
+    if (finishing_.valid() && finishing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+      session_.tell("Saved " + finishing_.get().string());
+    if (std::exchange(wants_screenshot_, false)) {
+      const std::filesystem::path file = free_file("png");
+      render::save_screenshot(file, size);
+      session_.tell("Saved " + file.string());
+    }
+    seconds_left_ -= seconds;
+    if (video_ && (video_->size() != size || seconds_left_ < 0)) stop_video();
+    if (!video_) return;
+    const auto copies = static_cast<int>(frames_owed_);
+    frames_owed_ += std::min(seconds, 0.2) * kVideoRate - copies;
+    std::unique_ptr<render::Video> video = std::move(video_);  // and dropped if it fails
+    if (copies > 0) video->add_frame(copies);
+    video_ = std::move(video);
+  });
+}
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,75 @@
+#pragma once
+#include <glm/glm.hpp>
+
+#include "engine/runtime/session.h"
+
+namespace crowdsim::engine {
+
+enum class Tool { kLook, kMove, kWall, kDoor, kExit, kCrowd, kSource, kLine, kArea, kBrush, kEraser };
+
+/// The mouse, in the plan's coordinates.
+struct Pointer {
+  glm::dvec2 at{0};
+  double reach = 0.1;  ///< Within which things are caught: about ten pixels.
+  bool snaps = true;
+  uint32_t floor = 0;
+};
+
+/// Turns the mouse's gestures into edits.
+class Editor {
+ public:
+  /// What the mouse holds, or would.
+  struct Grip {
+    TableRef ref;
+    std::vector<glm::dvec2> corners;  ///< Those that move; none for all.
+  };
+
+  explicit Editor(Session& session) : session_(session) {}
+
+  void choose(Tool tool);
+  void press(const Pointer& pointer);
+  void move(const Pointer& pointer);
+  void release(const Pointer& pointer);
+  /// Gives up the gesture under way. Returns whether there was one.
+  bool cancel() { return std::exchange(anchor_, {}).has_value(); }
+  void remove_selected();
+
+  [[nodiscard]] Tool tool() const { return tool_; }
+  [[nodiscard]] bool draws_segments() const {
+    return tool_ == Tool::kWall || tool_ == Tool::kDoor || tool_ == Tool::kLine;
+  }
+  [[nodiscard]] bool paints() const { return tool_ == Tool::kBrush || tool_ == Tool::kEraser; }
+  /// Where the gesture began, and where it is. Both are snapped.
+  [[nodiscard]] const std::optional<glm::dvec2>& anchor() const { return anchor_; }
+  [[nodiscard]] glm::dvec2 cursor() const { return cursor_; }
+  [[nodiscard]] const std::optional<Grip>& grip() const { return grip_; }
+  [[nodiscard]] const std::vector<glm::dvec2>& stroke() const { return stroke_; }
+  [[nodiscard]] double brush_radius() const { return std::max(brush_size * last_.reach, 0.4); }
+  /// Where a point of an item is while it is dragged.
+  [[nodiscard]] glm::dvec2 dragged(const TableRef& ref, glm::dvec2 p) const;
+  [[nodiscard]] bool is_on(const Item& item, uint32_t floor) const;
+
+  std::optional<TableRef> selected;
+  float brush_size = 3;
+
+ private:
+  [[nodiscard]] std::optional<Grip> grip_at(const Pointer& pointer) const;
+  [[nodiscard]] glm::dvec2 snapped(const Pointer& pointer) const;
+  [[nodiscard]] std::string floor_name() const;
+  void add_segment(glm::dvec2 from, glm::dvec2 to);
+  void add_area(glm::dvec2 from, glm::dvec2 to);
+
+  Session& session_;
+  Tool tool_ = Tool::kLook;
+  Pointer last_;
+  glm::dvec2 cursor_{0};
+  glm::dvec2 pressed_{0};
+  std::optional<glm::dvec2> anchor_;
+  std::optional<Grip> grip_;
+  std::vector<glm::dvec2> stroke_;
+};
+
+inline glm::dvec2 as_vector(Position p) { return {p.x, p.y}; }
+inline Position as_position(glm::dvec2 p) { return {p.x, p.y}; }
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,103 @@
+#include "engine/runtime/history.h"
+
+#include <algorithm>
+
+#include "sim/api/internal.h"
+#include "sim/world/world.h"
+
+namespace crowdsim::engine {
+namespace {
+
+/// Copying so many bytes holds up a frame by about a millisecond, which is allowed once a simulated second.
+constexpr size_t kBytesPerSecond = 4 << 20;
+constexpr size_t kMostMarks = 512;
+
+template <class... T>
+size_t bytes_in(const std::vector<T>&... lists) {
+  return ((lists.size() * sizeof(T)) + ...);
+}
+
+size_t bytes_of(const State& state, const Readings& readings) {
+  const BehaviourState& behaviour = state.behaviour;
+  return sizeof(Snapshot) + bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.entry_steps,
+                                     state.gates, state.routes.shown.throngs, state.routes.pending.throngs,
+                                     state.errands.by_id, state.errands.waypoints, behaviour.conducts, behaviour.desks,
+                                     behaviour.customers, behaviour.roused, readings.crossings, readings.areas,
+                                     readings.map_now, readings.map);
+}
+
+}  // namespace
+
+void History::begin(const Simulation& simulation) {
+  marks_.clear();
+  commands_.clear();
+  applied_ = 0;
+  now_ = last_ = simulation.statistics().step;
+  expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).entrants);
+  interval_ = (expected_bytes_ / kBytesPerSecond + 1) * kStepsPerSecond;
+  if (now_ > 0) return mark(simulation);
+  marks_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
+}
+
+void History::mark(const Simulation& simulation) {
+  if (expected_bytes_ > cap_) return;
+  Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).readings(), simulation.model()};
+  snapshot.state.bodies.shrink_to_fit();
+  snapshot.state.minds.shrink_to_fit();
+  expected_bytes_ = bytes_of(snapshot.state, snapshot.readings);
+  marks_.push_back({now_, applied_, expected_bytes_, std::move(snapshot)});
+  while (bytes() > cap_ || marks_.size() > kMostMarks) {
+    if (marks_.size() == 1) return marks_.clear();
+    size_t index = 0;
+    std::erase_if(marks_, [&](const Mark& /*mark*/) { return index++ % 2 == 1; });
+    interval_ *= 2;
+  }
+}
+
+void History::apply(Simulation& simulation, const Command& command) {
+  command(simulation);
+  commands_.resize(applied_++);
+  commands_.emplace_back(now_, command);
+  std::erase_if(marks_, [&](const Mark& mark) { return mark.step > now_ || mark.commands >= applied_; });
+  last_ = now_;
+}
+
+void History::replay_due(Simulation& simulation) {
+  while (applied_ < commands_.size() && commands_[applied_].first <= now_) commands_[applied_++].second(simulation);
+}
+
+void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime>* stages) {
+  for (const uint64_t end = now_ + count; now_ < end;) {
+    const uint64_t stop = applied_ < commands_.size() ? std::min(end, commands_[applied_].first) : end;
+    const bool timed = stages != nullptr && stop == end;
+    simulation.step(static_cast<int>(stop - now_) - (timed ? 1 : 0));
+    if (timed) *stages = profiled_step(simulation);
+    now_ = stop;
+    replay_due(simulation);
+  }
+  now_ = backend_of(simulation).tally().counters.step;  // which stops when everyone has arrived
+  last_ = std::max(last_, now_);
+  if (!marks_.empty() && now_ >= marks_.back().step + interval_) mark(simulation);
+}
+
+void History::approach(Simulation& simulation, uint64_t step) {
+  if (marks_.empty()) return;
+  const Mark& mark = *std::prev(std::ranges::upper_bound(marks_, std::max(step, first()), {}, &Mark::step));
+  if (step >= now_ && mark.step <= now_) return;
+  if (mark.bytes == 0) {
+    restore(simulation, {world_of(simulation).start, {}, mark.snapshot.model});
+  } else {
+    restore(simulation, mark.snapshot);
+  }
+  now_ = mark.step;
+  applied_ = mark.commands;
+  replay_due(simulation);
+}
+
+size_t History::bytes() const {
+  size_t sum = 0;
+  for (const Mark& mark : marks_) sum += mark.bytes;
+  return sum;
+}
+
+}  // namespace crowdsim::engine

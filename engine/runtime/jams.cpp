@@ -1,0 +1,60 @@
+#include "engine/runtime/jams.h"
+
+#include <algorithm>
+
+namespace crowdsim::engine {
+namespace {
+
+constexpr float kJamAfter = 2;
+constexpr float kStallAfter = 10;
+constexpr uint32_t kStillBelow = 3;  // cm/s
+constexpr size_t kMostJams = 8;
+
+/// Takes the cells that hang together with `first` out of `marked`.
+std::vector<size_t> patch_at(size_t first, size_t columns, std::vector<bool>& marked) {
+  std::vector<size_t> patch{first};
+  marked[first] = false;
+  for (size_t next = 0; next < patch.size(); ++next) {
+    for (size_t i = 0; i < 9; ++i) {
+      const size_t cell = patch[next] - columns - 1 + i / 3 * columns + i % 3;
+      if (cell >= marked.size() || !marked[cell]) continue;
+      marked[cell] = false;
+      patch.push_back(cell);
+    }
+  }
+  return patch;
+}
+
+}  // namespace
+
+void JamWatch::sample(const render::Grid& grid, const std::vector<render::Gatherer::Held>& held, float seconds) {
+  const float least = std::max(5.F, 0.3F * grid.cell_size() * grid.cell_size());
+  jammed_for_.resize(held.size());
+  still_for_.resize(held.size());
+  std::vector<bool> marked(held.size());
+  for (size_t i = 0; i < held.size(); ++i) {
+    jammed_for_[i] = static_cast<float>(held[i].people) >= least ? jammed_for_[i] + seconds : 0;
+    still_for_[i] = held[i].speeds < kStillBelow * held[i].people ? still_for_[i] + seconds : 0;
+    marked[i] = jammed_for_[i] >= kJamAfter || still_for_[i] >= kStallAfter;
+  }
+  marks_.clear();
+  for (size_t first = 0; first < held.size(); ++first) {
+    if (!marked[first]) continue;
+    const std::vector<size_t> patch = patch_at(first, grid.size.x, marked);
+    glm::dvec2 sum{0};
+    uint32_t people = 0;
+    uint32_t still = 0;
+    for (const size_t cell : patch) {
+      sum += render::in_metres(grid.centre(cell)) * static_cast<double>(held[cell].people);
+      people += held[cell].people;
+      still += still_for_[cell] >= kStallAfter ? held[cell].people : 0;
+    }
+    marks_.push_back({render::on_lattice(sum / static_cast<double>(people)),
+                      grid.cell_size() * (0.5F + 0.6F * std::sqrt(static_cast<float>(patch.size()))), people,
+                      10 * still > 9 * people});
+  }
+  std::ranges::stable_sort(marks_, std::greater{}, &Mark::people);
+  marks_.resize(std::min(marks_.size(), kMostJams));
+}
+
+}  // namespace crowdsim::engine

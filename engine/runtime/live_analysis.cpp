@@ -1,0 +1,120 @@
+#include "engine/runtime/live_analysis.h"
+
+#include "sim/api/internal.h"
+#include "sim/api/results.h"
+#include "sim/backend/host_systems.h"
+
+namespace crowdsim::engine {
+namespace {
+
+constexpr size_t kMostPlotted = 400;
+
+Insight::Series flow_over_time(const std::vector<Passage>& passages, double now) {
+  const double bin = std::max(4.0, std::ceil(now / 100));
+  Insight::Series series;
+  for (size_t i = 0; static_cast<double>(i + 1) * bin <= now; ++i)
+    series.emplace_back((static_cast<double>(i) + 0.5) * bin, 0);
+  for (const Passage& passage : passages) {
+    if (const auto i = static_cast<size_t>(seconds_at(passage.step) / bin); i < series.size())
+      series[i].y += static_cast<float>(1 / bin);
+  }
+  return series;
+}
+
+}  // namespace
+
+std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) {
+  constexpr size_t kMostPoints = 20'000;
+  const World& world = world_of(simulation);
+  const Scenery& scenery = backend_of(simulation).scenery();
+  if (scenery.has_errands()) {
+    const Errands errands = scenery.errands();
+    if (const Errand& errand = errands.by_id.at(person.id()); errand.kind != Errand::kNoErrand) {
+      std::vector<Point> path{person.at};
+      path.insert(path.end(), errands.waypoints.begin() + errand.next, errands.waypoints.begin() + errand.end);
+      return path;
+    }
+  }
+  const std::vector<Arrow> arrows = scenery.router().arrows_of(person.goal(), is_wary(scenery.view(), person.id()));
+  if (arrows.empty()) return {};
+  const RouteView routes{world.navigation.raster()->grid().tiles().view()};
+  const JoinView joins = world.plan.joins().view(InPlace{});
+  std::vector<Point> route{person.at};
+  while (route.size() < kMostPoints) {
+    const Point p = route.back();
+    const Bearing way = bearing(routes, arrows.data(), p);
+    if (way.cut_off || kind_of(routes.arrow(arrows.data(), p)) == kInExit) break;
+    const Point next =
+        slide(world.plan.walls().view(), p, way.direction * std::min(routes.cell_size(), 0.5F), Heed::kNoDoors);
+    route.push_back(handed_over(joins.near(p), p, next));
+  }
+  return route;
+}
+
+std::string goal_name(const World& world, uint32_t goal) {
+  const GoalKey& key = world.goals.keys()[goal];
+  if (key.exits.empty()) return key.direction == GoalKey{}.direction ? "no place" : "straight on";
+  const std::string& first = world.goals.target_names()[key.exits.front()];
+  return key.exits.size() == 1 ? first : first + ", or " + std::to_string(key.exits.size() - 1) + " more";
+}
+
+void Insight::Pace::run(double now, double interval, bool live, const std::function<void(double)>& work) {
+  if (now - last < interval || (live && since.ms() < 20 * cost_ms)) return;
+  since.lap();
+  work(std::min(now - std::exchange(last, now), 5.0));
+  cost_ms = since.lap();
+}
+
+void Insight::choose(const std::optional<Sprite>& person) {
+  person_ = person;
+  follows = follows && person;
+  route_.clear();
+  route_pace_ = {};
+}
+
+void Insight::leave_plan() {
+  choose({});
+  jams_ = {};
+}
+
+void Insight::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
+  const Statistics& now = playback.status().now;
+  const double time = now.time();
+  const bool new_world = std::exchange(world_number_, playback.world_number()) != playback.world_number();
+  if (new_world || time < time_) {
+    jams_ = {};
+    flows_.clear();
+    jam_pace_ = {.last = time, .since = {}};
+    route_pace_ = flow_pace_ = {};
+    std::erase_if(remaining_,
+                  [&](glm::vec2 point) { return point.x >= (new_world ? playback.status().earliest : time); });
+  }
+  time_ = time;
+  if (remaining_.empty() || time - remaining_.back().x >= std::max(0.25, time / kMostPlotted) ||
+      (now.finished() && remaining_.back().y > 0))
+    remaining_.emplace_back(time, now.remaining);
+
+  if (person_) person_ = people.find(person_->id());
+  if (!person_ || playback.is_replay()) {
+    route_.clear();
+  } else {
+    route_pace_.run(time, 0.2, live, [&](double /*elapsed*/) { route_ = route_of(playback.simulation(), *person_); });
+  }
+  if (!marks_jams || now.remaining == 0 || time < 1) {
+    jams_ = {};
+    jam_pace_.last = time;
+  } else {
+    jam_pace_.run(time, 0.5, live, [&](double elapsed) {
+      const render::Grid grid = render::Grid::over(playback.world().plan, kLatticeBits + 1, 512);
+      jams_.sample(grid, gatherer_.held(people, grid), static_cast<float>(elapsed));
+    });
+  }
+  if (!with_flows || playback.world().instruments.lines.empty()) return;
+  flow_pace_.run(time, 1, live, [&](double /*elapsed*/) {
+    flows_.clear();
+    for (const std::vector<Passage>& passages : passages_of(playback.simulation()))
+      flows_.push_back(flow_over_time(passages, time));
+  });
+}
+
+}  // namespace crowdsim::engine

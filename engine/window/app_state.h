@@ -1,0 +1,54 @@
+#pragma once
+#include "engine/runtime/capacity.h"
+#include "engine/runtime/editor.h"
+#include "engine/runtime/live_analysis.h"
+#include "engine/runtime/profiler.h"
+#include "engine/runtime/capture.h"
+#include "engine/runtime/view.h"
+
+namespace crowdsim::engine {
+
+/// All that the window's input and panels work on.
+struct Studio {
+  enum class Dialog { kNone, kOpen, kSaveAs, kUnsaved, kGallery, kHelp };
+
+  Studio(Session& open_session, const render::Quality& quality) : session(open_session), renderer(quality) {}
+
+  [[nodiscard]] Playback& playback() const { return session.playback(); }
+  [[nodiscard]] const World& world() const { return playback().world(); }
+  /// Where the camera's places count from, in the plan's coordinates.
+  [[nodiscard]] glm::dvec2 origin() const { return as_vector(world().plan.to_user({})); }
+  const render::FloorLayout& layout() { return renderer.layout(view.camera, view.style); }
+
+  /// Editing shows one floor.
+  void choose(Tool tool);
+  /// As soon as the people can be read.
+  void go_to_street();
+  /// A picture becomes the ground image; anything else replaces the scenario.
+  void open(const std::string& file_or_name);
+  /// Asks for a name if need be. `next` follows if it is saved.
+  void save(bool ask_for_name, std::function<void()> next = {});
+  void save_to(const std::filesystem::path& file);
+  /// Does `next` once there is no unsaved work, or the user gives that up.
+  void leave(std::function<void()> next);
+
+  Session& session;
+  render::Renderer renderer;
+  View view;
+  Editor editor{session};
+  Insight insight;
+  Sharing sharing{session};
+  Profiler profiler{600};
+  std::optional<CapacitySearch> search;
+
+  Dialog dialog = Dialog::kNone;
+  std::function<void()> after_dialog;
+  std::filesystem::path folder = std::filesystem::current_path();  ///< That the file dialog shows.
+  std::string file_name;
+  std::optional<render::Texture> gallery;
+  bool panels_shown = true;
+  bool plots_shown = false;
+  bool quits = false;
+};
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,27 @@
+#pragma once
+#include "engine/window/app_state.h"
+#include "engine/window/window.h"
+
+namespace crowdsim::engine {
+
+/// Acts on the mouse and the keys that the panels do not take.
+class Controls {
+ public:
+  explicit Controls(Studio& studio) : studio_(studio) {}
+  void handle(const std::vector<Input>& inputs);
+
+ private:
+  void on_key(const std::string& key);
+  void on_motion(const Input& input);
+  void on_release(const Input& input);
+  /// Nothing above the horizon.
+  std::optional<Pointer> pointer_at(const Input& input);
+  [[nodiscard]] bool edits() const { return studio_.editor.tool() != Tool::kLook; }
+
+  Studio& studio_;
+  std::optional<Input> held_;  ///< The press of the button that is down.
+  bool dragged_ = false;
+  glm::dvec2 pixel_{0};
+};
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,68 @@
+// What is drawn on the scene to explain it: floors' names, jams, the chosen person's route, and the scale.
+#include <fmt/format.h>
+
+#include "engine/window/panels/panels.h"
+#include "render/palette.h"
+#include "sim/core/text.h"
+
+namespace crowdsim::engine {
+namespace {
+
+void scale_bar(const render::Camera& camera, float above) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const auto per_metre = static_cast<float>(camera.pixels_per_metre()) / io.DisplayFramebufferScale.x;
+  const float metres = render::round_up(em(4) / per_metre);
+  const ImVec2 right{io.DisplaySize.x - em(1), io.DisplaySize.y - above};
+  const ImVec2 left{right.x - metres * per_metre, right.y};
+  ImDrawList& list = *ImGui::GetBackgroundDrawList();
+  list.AddRectFilled({left.x - 6, left.y - em(1.3F)}, {right.x + 6, right.y + 6}, kBehindLabel, 3);
+  list.AddLine(left, right, IM_COL32_WHITE, 2);
+  list.AddText({left.x, left.y - em(1.2F)}, IM_COL32_WHITE, fmt::format("{:g} m", metres).c_str());
+}
+
+void floor_names(const Plan& plan, const render::FloorLayout& layout, const Pen& pen) {
+  for (uint32_t floor = 0; floor < plan.floors(); ++floor) {
+    const Region& region = plan.levels()[floor].region;
+    if (const auto place = layout.place({region.low.x, region.high.y}))
+      pen.label(*place, plan.levels()[floor].name, IM_COL32_WHITE);
+  }
+}
+
+void person_marks(Studio& studio, const Sprite& person, const Pen& pen) {
+  const std::vector<Point>& route = studio.insight.route();
+  const size_t stride = route.size() / 1500 + 1;
+  for (size_t i = stride; i < route.size(); i += stride) {
+    const auto from = studio.layout().place(route[i - stride]);
+    const auto to = studio.layout().place(route[i]);
+    if (from && to && glm::distance(glm::dvec2(*from), glm::dvec2(*to)) < 3.0 * static_cast<double>(stride))
+      pen.line(*from, *to, IM_COL32(255, 255, 255, 200));
+  }
+  if (const auto place = studio.layout().place(person.at))
+    pen.ring(*place, std::max(0.4, 6 / studio.view.camera.pixels_per_metre()), IM_COL32_WHITE);
+}
+
+}  // namespace
+
+void scene_marks(Studio& studio) {
+  const View& view = studio.view;
+  const Pen pen(view.camera);
+  const render::FloorLayout& layout = studio.layout();
+  if (studio.world().plan.floors() > 1 && !view.style.floor) floor_names(studio.world().plan, layout, pen);
+  for (const JamWatch::Mark& jam : studio.insight.jams()) {
+    const auto place = layout.place(jam.at);
+    if (!place) continue;
+    const ImU32 colour = jam.stalled ? IM_COL32(255, 130, 200, 255) : kWarning;
+    const double radius = std::max<double>(jam.radius, 8 / view.camera.pixels_per_metre());
+    pen.ring(*place, radius, colour);
+    pen.label(*place + (view.camera.in_3d ? glm::dvec3(0, 0, 2.5) : glm::dvec3(0, radius, 0)),
+              (jam.stalled ? "stall: " : "jam: ") + with_commas(jam.people), colour);
+  }
+  if (const std::optional<Sprite> person = studio.insight.person()) person_marks(studio, *person, pen);
+  if (view.style.layer == render::Layer::kSight) {
+    if (const auto place = layout.place(view.style.viewpoint.value_or(layout.point_at(view.camera.target()))))
+      pen.dot(*place, IM_COL32_WHITE);
+  }
+  if (!view.camera.in_3d) scale_bar(view.camera, em(studio.panels_shown ? 3.2F : 1));
+}
+
+}  // namespace crowdsim::engine

@@ -1,0 +1,122 @@
+// The camera, colours and layers, with their legends.
+#include <fmt/format.h>
+
+#include "engine/window/panels/panels.h"
+#include "render/palette.h"
+#include "sim/api/results.h"
+
+namespace crowdsim::engine {
+namespace {
+
+using render::ColourBy;
+using render::Layer;
+
+/// Returns its top left corner.
+ImVec2 legend(const std::function<glm::vec4(float)>& colour_at, const std::string& low, const std::string& high) {
+  constexpr int kBands = 100;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const auto x_of = [&](int band) { return std::round(corner.x + width * static_cast<float>(band) / kBands); };
+  for (int i = 0; i < kBands; ++i)
+    list.AddRectFilled({x_of(i), corner.y}, {x_of(i + 1), corner.y + em(1)},
+                       packed(colour_at((static_cast<float>(i) + 0.5F) / kBands)));
+  const ImU32 grey = ImGui::GetColorU32(ImGuiCol_TextDisabled);
+  list.AddText({corner.x, corner.y + em(1)}, grey, low.c_str());
+  list.AddText({corner.x + width - ImGui::CalcTextSize(high.c_str()).x, corner.y + em(1)}, grey, high.c_str());
+  ImGui::Dummy({width, em(2)});
+  return corner;
+}
+
+/// Stretched where the levels of service are narrow.
+void density_legend() {
+  const float width = ImGui::GetContentRegionAvail().x;
+  const auto density_at = [](float share) { return share * share * render::kTopOfDensityScale; };
+  const ImVec2 corner =
+      legend([](float share) { return render::layer_colour(Layer::kDensity, share * share); }, "0", "5 per m²");
+  tooltip("People per m², with Fruin's levels of service for walkways");
+  char level = 0;
+  for (int i = 1; i < 400; ++i) {
+    const float share = static_cast<float>(i) / 400;
+    if (std::exchange(level, level_of_service(density_at(share))) == level_of_service(density_at(share))) continue;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddText({corner.x + width * share + 2, corner.y}, level == 'F' ? IM_COL32_BLACK : IM_COL32_WHITE,
+                 std::string(1, level).c_str());
+    if (level == 'B' || level == 'E' || level == 'F')
+      list.AddText({corner.x + width * share - em(0.5F), corner.y + em(1)}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
+                   fmt::format("{:.1f}", density_at(share)).c_str());
+  }
+}
+
+void layer_legend(Studio& studio) {
+  render::Style& style = studio.view.style;
+  const auto colour_at = [&](float share) { return render::layer_colour(style.layer, share); };
+  if (style.layer == Layer::kDensity) density_legend();
+  if (style.layer == Layer::kTrails) legend(colour_at, fmt::format("{:g} s ago", 3 * render::kTrailSeconds), "now");
+  if (style.layer == Layer::kSight) swatch(colour_at(1), "in sight of the point", "");
+  if (style.layer != Layer::kTravelTime) return;
+  const std::vector<Field>& fields = studio.world().navigation.fields();
+  if (fields.empty()) return ImGui::TextDisabled("Nobody here follows a route.");
+  const Field* shown =
+      style.goal < studio.world().goals.keys().size() ? studio.world().navigation.field_of(style.goal) : nullptr;
+  int index = shown == nullptr ? 0 : static_cast<int>(shown - fields.data());
+  choice("to", index, static_cast<int>(fields.size()),
+         [&](int i) { return goal_name(studio.world(), fields[i].goal); });
+  style.goal = fields[index].goal;
+  legend(colour_at, "0", fmt::format("{:g} s", studio.renderer.top_of_layer()));
+  tooltip("At 1.34 m/s, with the doors and hazards as they are, and no jams");
+}
+
+void camera_controls(Studio& studio) {
+  View& view = studio.view;
+  if (ImGui::RadioButton("Plan", !view.camera.in_3d)) view.camera.in_3d = false;
+  ImGui::SameLine();
+  if (ImGui::RadioButton("3D", view.camera.in_3d)) view.camera.in_3d = true;
+  ImGui::SameLine();
+  if (ImGui::Button("Street")) studio.go_to_street();
+  ImGui::SameLine();
+  if (ImGui::Button("Fit")) view.fit(studio.renderer);
+  const Plan& plan = studio.world().plan;
+  int floor = static_cast<int>(view.style.floor.value_or(kNone) + 1);
+  if (plan.floors() > 1 && choice("floor", floor, static_cast<int>(plan.floors()) + 1,
+                                  [&](int i) { return i == 0 ? "all" : plan.levels()[i - 1].name; }))
+    view.style.floor = floor == 0 ? std::nullopt : std::optional<uint32_t>(floor - 1);
+  if (!view.camera.in_3d) return;
+  ImGui::SliderFloat("walls", &view.style.wall_height, 0, 3, "%.1f x", ImGuiSliderFlags_AlwaysClamp);
+  tooltip("A factor on their height, which is only drawn");
+  auto spread = static_cast<float>(studio.layout().spread());
+  if (plan.floors() == 1 || view.style.floor) return;
+  if (ImGui::SliderFloat("spread", &spread, 1, 20, "%.1f x", ImGuiSliderFlags_AlwaysClamp)) view.style.spread = spread;
+  tooltip("A factor on the distance between floors");
+}
+
+}  // namespace
+
+void view_panel(Studio& studio) {
+  render::Style& style = studio.view.style;
+  const World& world = studio.world();
+  camera_controls(studio);
+  auto colour = static_cast<int>(style.colour);
+  choice("colour", colour, 4,
+         [&](int i) { return std::array{"speed", "goal", world.script.active() ? "state" : "", "clothes"}.at(i); });
+  style.colour = static_cast<ColourBy>(colour);
+  if (style.colour == ColourBy::kSpeed)
+    legend([](float share) { return render::speed_colour(share * render::kTopOfSpeedScale); }, "0",
+           fmt::format("{} m/s", render::kTopOfSpeedScale));
+  auto layer = static_cast<int>(style.layer);
+  choice("layer", layer, 5,
+         [](int i) { return std::array{"none", "density", "trails", "travel time", "sight"}.at(i); });
+  style.layer = static_cast<Layer>(layer);
+  layer_legend(studio);
+  ImGui::Checkbox("People", &style.people);
+  ImGui::SameLine();
+  ImGui::Checkbox("Jams", &studio.insight.marks_jams);
+  tooltip("Marks where people who want to walk make less than 0.4 m/s. In a stall they have not moved for 10 s.");
+  if (world.hazards.empty()) return;
+  ImGui::SameLine();
+  ImGui::Checkbox("Hazards", &style.hazards);
+  for (size_t i = 0; style.hazards && i < world.hazards.size(); ++i)
+    swatch(render::hazard_colour(i), world.hazards[i].hazard.name.value, "");
+}
+
+}  // namespace crowdsim::engine

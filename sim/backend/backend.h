@@ -1,0 +1,93 @@
+#pragma once
+#include <memory>
+#include <string>
+
+#include "crowdsim/simulation.h"
+#include "sim/core/stopwatch.h"
+#include "sim/measure/measure.h"
+#include "sim/model/models.h"
+#include "sim/model/sprite.h"
+#include "sim/nav/device.h"
+#include "sim/step/export.h"
+#include "sim/step/state.h"
+
+namespace crowdsim {
+
+class Scenery;
+struct World;
+
+struct Tally {
+  Counters counters;
+  Totals totals;
+  std::vector<uint32_t> exit_counts;
+  std::vector<AreaSum> areas;
+  std::vector<uint32_t> states;  ///< How many are in each.
+};
+
+/// All that a run needs to go on from one step.
+struct Snapshot {
+  State state;
+  Readings readings;
+  Model model;
+};
+
+struct Sightings {
+  std::vector<uint8_t> seen;
+  double ms = 0;  ///< Without allocation and copies.
+};
+
+/// Holds a State and steps it. The world must outlive it.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual bool is_cuda() const = 0;
+  [[nodiscard]] const char* name() const { return is_cuda() ? "cuda" : "cpu"; }
+  /// The card, or the processor with the SIMD path and the threads in use.
+  [[nodiscard]] virtual std::string device() const = 0;
+  /// All that the step reads or writes, the world included.
+  [[nodiscard]] virtual size_t bytes() const = 0;
+  /// The most slots that can be in use.
+  [[nodiscard]] virtual size_t capacity() const = 0;
+  /// The spare ones included.
+  [[nodiscard]] virtual size_t ids() const = 0;
+  [[nodiscard]] virtual size_t spare() const = 0;
+
+  virtual void step(int count) = 0;
+  virtual double timed_step() = 0;
+  virtual std::vector<StageTime> profiled_step() = 0;
+  /// The new law must have the same range.
+  virtual void set_law(const Law& law) = 0;
+  /// Sets StepView::wishes, which must lie in this back end's kind of memory.
+  virtual void heed(const Vec* wishes) = 0;
+  /// They must have the first of the spare ids.
+  virtual void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) = 0;
+  /// Ascending, and at least one.
+  virtual void remove(const std::vector<uint32_t>& ids) = 0;
+  virtual void reflect(const Reflection& reflection) = 0;
+
+  [[nodiscard]] virtual Scenery& scenery() = 0;
+  /// `facings` has one for each ray, or none.
+  virtual Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                               const std::vector<Vec>& facings) = 0;
+
+  [[nodiscard]] virtual Tally tally() = 0;
+  /// With only the counters, the bodies and the minds.
+  [[nodiscard]] virtual State save_people() = 0;
+  [[nodiscard]] virtual State save() = 0;
+  [[nodiscard]] virtual Readings readings() = 0;
+
+  /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
+  /// if this is a CUDA back end.
+  virtual size_t write_sprites(Sprite* target, bool on_device) = 0;
+  /// The cudaStream_t on which the work is ordered, if there is one.
+  [[nodiscard]] virtual void* stream() const { return nullptr; }
+  /// These order it with another stream, without making the host wait.
+  virtual void run_after(void* /*stream*/) {}
+  virtual void run_before(void* /*stream*/) {}
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,145 @@
+#include "sim/behaviour/attributes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "crowdsim/error.h"
+#include "sim/core/random.h"
+#include "sim/core/text.h"
+#include "sim/behaviour/distribution.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr size_t kMostGoals = 16384;
+
+int32_t in_radius_units(double radius) { return static_cast<int32_t>(std::lround(radius / kRadiusUnit)); }
+
+std::vector<std::pair<double, Profile>> mix_of(const Crowd& crowd, const ModelInfo& model) {
+  std::vector<std::pair<double, Profile>> mix;
+  double sum = 0;
+  for (const auto& [name, share] : crowd.profiles) {
+    const Profile& profile = find_named(profiles(), {name, crowd.name.place}, "profile");
+    if (share > 0) mix.emplace_back(sum += share, profile);
+  }
+  if (crowd.profiles.empty()) mix.emplace_back(1, model.person);
+  if (mix.empty()) throw InputError(crowd.name.place, "at least one profile needs a share above 0");
+  for (auto& [share, profile] : mix) {
+    profile.speed = crowd.speed.value_or(profile.speed);
+    profile.radius = crowd.radius.value_or(profile.radius);
+  }
+  return mix;
+}
+
+}  // namespace
+
+GoalTable::GoalTable(const Scenario& scenario) {
+  for (const Exit& exit : scenario.exits) exit_names_.push_back(exit.name.value);
+  target_names_ = exit_names_;
+  for (const Place& place : scenario.places) target_names_.push_back(place.name.value);
+  for (const Counter& counter : scenario.counters) target_names_.push_back(counter.name.value);
+  if (target_names_.size() > kMostGoals)
+    throw InputError(scenario.name,
+                     fmt::format("a scenario may have at most {} exits, places and counters", kMostGoals));
+}
+
+uint32_t GoalTable::target_named(const Text& name) const { return index_in(target_names_, name, "place"); }
+
+std::vector<uint32_t> GoalTable::exits_named(const std::vector<Text>& names) const {
+  std::vector<uint32_t> exits(names.empty() ? exit_names_.size() : 0);
+  std::iota(exits.begin(), exits.end(), 0);
+  for (const Text& name : names) {
+    if (std::count(target_names_.begin() + std::ssize(exit_names_), target_names_.end(), name.value) > 0)
+      throw InputError(name.place, in_quotes(name.value) + " is no exit; send the crowd there with a [[journey]]");
+    exits.push_back(index_in(exit_names_, name, "exit"));
+  }
+  std::ranges::sort(exits);
+  exits.erase(std::ranges::unique(exits).begin(), exits.end());
+  return exits;
+}
+
+uint16_t GoalTable::index_of(const GoalKey& key) {
+  const auto index = static_cast<size_t>(std::ranges::find(keys_, key) - keys_.begin());
+  if (index == kMostGoals) throw InputError(fmt::format("a scenario may have at most {} different goals", kMostGoals));
+  if (index == keys_.size()) keys_.push_back(key);
+  return static_cast<uint16_t>(index);
+}
+
+Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals)
+    : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
+  int32_t smallest = INT32_MAX;
+  int32_t largest = 0;
+  for (const auto& [share, profile] : mix_) {
+    smallest = std::min(smallest, in_radius_units(profile.radius.min));
+    largest = std::max(largest, in_radius_units(profile.radius.max));
+  }
+  for (int32_t radius = kRadiusClass; radius < largest; radius += kRadiusClass) {
+    if (radius >= smallest) route_radii_.push_back(radius);
+  }
+  route_radii_.push_back(largest);
+
+  const auto goals_for = [&](const std::vector<uint32_t>& exits) {
+    std::vector<uint16_t> by_radius;
+    by_radius.reserve(route_radii_.size());
+    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius, {}, state}));
+    return by_radius;
+  };
+  if (!crowd.state.value.empty() && !crowd.listed_goals.empty())
+    throw InputError(crowd.listed_goals.front().place, "people who have a state or a journey cannot have a 'goal' too");
+  for (const Text& name : crowd.listed_goals) listed_choices_.push_back(goals_for(goals.exits_named({name})));
+
+  const bool all_have_own = !crowd.people.empty() && std::ranges::all_of(crowd.people, [](const ListedPerson& person) {
+    return person.destination.has_value();
+  });
+  if (crowd.direction || all_have_own || !crowd.state.value.empty()) {
+    const auto [x, y] = crowd.direction.value_or(Position{});
+    const double norm = crowd.direction ? std::hypot(x, y) : 1;
+    const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}, state});
+    choices_.emplace_back(route_radii_.size(), goal);
+    return;
+  }
+  const std::vector<uint32_t> exits = goals.exits_named(crowd.goals);
+  if (exits.empty())
+    throw InputError(crowd.name.place, "this crowd has nowhere to go: add an [[exit]], or a 'direction'");
+  if (crowd.choose == Crowd::Choose::kQuickest) {
+    choices_.push_back(goals_for(exits));
+    return;
+  }
+  for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}));
+}
+
+const Profile& Traits::profile_of(uint32_t id) const {
+  const double lot = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
+  return std::ranges::find_if(mix_, [&](const auto& one) { return lot <= one.first; })->second;
+}
+
+std::pair<Body, Mind> Traits::draw(uint32_t id, Party party, Point where, const ListedPerson& listed) const {
+  const int32_t radius = in_radius_units(sample(profile_of(id).radius, {seed_, Purpose::kRadius, id}));
+  double speed = listed.speed.value_or(HUGE_VAL);
+  for (uint32_t member = party.first; !listed.speed && member < party.first + party.size; ++member)
+    speed = std::min(speed, sample(profile_of(member).speed, {seed_, Purpose::kSpeed, member}));
+  const std::vector<uint16_t>& choice =
+      listed.goal ? listed_choices_.at(*listed.goal)
+                  : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
+  const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
+  return {{where.x, where.y, 0, radius},
+          {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
+}
+
+double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
+  return listed.premovement ? *listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
+}
+
+std::optional<uint16_t> Traits::out_of_reach(const Navigation& navigation, Point p) const {
+  const auto found = std::ranges::find_if(later_goals_, [&](uint16_t goal) { return !navigation.reaches(goal, p); });
+  return found == later_goals_.end() ? std::nullopt : std::optional(*found);
+}
+
+bool Traits::can_leave(const Navigation& navigation, Point p) const {
+  return !out_of_reach(navigation, p) &&
+         std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,268 @@
+#include "sim/behaviour/state_machine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "sim/core/text.h"
+#include "sim/behaviour/distribution.h"
+
+namespace crowdsim {
+namespace {
+
+using Choose = Behaviour::Choose;
+
+constexpr size_t kMostEvents = 64;
+constexpr double kFleeingPace = 1.5;
+
+bool watches_others(const Behaviour& state) {
+  return state.action == Action::kFollow || state.action == Action::kFleeFrom;
+}
+
+bool takes_any_exit(const Behaviour& state) {
+  return state.targets.empty() && (state.action == Action::kGo || state.action == Action::kFlee);
+}
+
+Choose choice_of(const Behaviour& state) {
+  const bool weighted = std::ranges::any_of(state.targets, [](const Option& option) { return option.weight != 1; });
+  if (state.action != Action::kQueue) return state.choose.value_or(weighted ? Choose::kRandom : Choose::kQuickest);
+  if (state.choose == Choose::kQuickest)
+    throw InputError(state.name.place, "counters are chosen by 'random' or 'least_busy', not 'quickest'");
+  return state.choose.value_or(weighted || state.targets.size() == 1 ? Choose::kRandom : Choose::kLeastBusy);
+}
+
+/// Throws InputError unless the state can use that kind of target.
+uint32_t target_for(const Scenario& scenario, const Behaviour& state, const Text& name, const GoalTable& goals) {
+  const uint32_t index = goals.target_named(name);
+  const bool is_counter = index >= scenario.exits.size() + scenario.places.size();
+  if (is_counter != (state.action == Action::kQueue)) {
+    throw InputError(name.place, in_quotes(name.value) + (is_counter ? " is a counter or gate; use 'queue'"
+                                                                     : " is no counter or gate; use 'go'"));
+  }
+  if (state.action == Action::kWander && index < scenario.exits.size())
+    throw InputError(name.place, in_quotes(name.value) + " is an exit; people wander in a [[place]]");
+  return index;
+}
+
+float near_range(double range, const std::string& place) {
+  if (range > 0 && range <= kFarthestNeighbour) return static_cast<float>(range);
+  throw InputError(place,
+                   fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
+}
+
+Role role_for(const Behaviour& state) {
+  const double norm = std::max(std::hypot(state.direction.x, state.direction.y), 1e-300);
+  const bool chooses = takes_any_exit(state) || (!watches_others(state) && !state.targets.empty());
+  return {.action = state.action,
+          .least_busy = chooses && choice_of(state) == Choose::kLeastBusy,
+          .picks = {},
+          .rules = {},
+          .pace = static_cast<float>(state.speed_factor.value_or(
+              state.action == Action::kFlee || state.action == Action::kFleeFrom ? kFleeingPace : 1)),
+          .direction = {static_cast<float>(state.direction.x / norm), static_cast<float>(state.direction.y / norm)},
+          .range = near_range(state.range.value_or(state.action == Action::kFlock ? 4 : kFarthestNeighbour),
+                              state.name.place),
+          .least_cosine = static_cast<float>(std::cos(state.field_of_view * std::numbers::pi / 360) - 1e-6),
+          .separation = static_cast<float>(state.separation),
+          .alignment = static_cast<float>(state.alignment),
+          .cohesion = static_cast<float>(state.cohesion)};
+}
+
+}  // namespace
+
+void Script::compile(const Scenario& scenario, const std::vector<Traits*>& crowds, GoalTable& goals) {
+  add_events(scenario);
+  if (!active()) return;
+  initial_.resize(states_.all().size());
+  for (const Traits* traits : crowds) {
+    initial_[traits->state()] = true;
+    radii_.insert(radii_.end(), traits->route_radii().begin(), traits->route_radii().end());
+  }
+  std::ranges::sort(radii_);
+  radii_.erase(std::ranges::unique(radii_).begin(), radii_.end());
+
+  for (uint32_t index = 0; index < states_.all().size(); ++index) {
+    const Behaviour& state = states_.all()[index];
+    Role role = role_for(state);
+    role.steered = goals.index_of({.exits = {}, .state = index});
+    role.picks = watches_others(state) ? add_states(state.targets, state.name.place)
+                                       : add_targets(scenario, index, crowds, goals);
+    role.rules = {static_cast<uint32_t>(rules_.size()), static_cast<uint32_t>(state.next.size())};
+    for (size_t i = 0; i < state.next.size(); ++i) {
+      rules_.push_back(rule_for(scenario, state.next[i], goals));
+      rules_.back().urgent = i < states_.urgent(index);
+    }
+    roles_.push_back(role);
+  }
+}
+
+void Script::link(const Scenario& scenario, Targets& targets) {
+  const size_t first_counter = targets.all.size() - scenario.counters.size();
+  for (size_t i = 0; i < scenario.counters.size(); ++i)
+    targets.all[first_counter + i].service = add_duration(scenario.counters[i].service);
+  for (const Role& role : roles_) {
+    for (uint32_t i = role.picks.first; role.least_busy && i < role.picks.end(); ++i) {
+      Target& target = targets.all[picks_[i].index];
+      target.counted = true;
+      picks_[i].weight *= to_float(std::max(static_cast<int32_t>(target.servers.count), 1));
+    }
+  }
+}
+
+void Script::add_events(const Scenario& scenario) {
+  for (const Event& event : scenario.events) {
+    if (event_names_.size() == kMostEvents)
+      throw InputError(event.name.place, fmt::format("a scenario may have at most {} events", kMostEvents));
+    const auto index = static_cast<uint32_t>(event_names_.size());
+    event_names_.push_back(event.name.value);
+    std::vector<double> times = event.at;
+    std::ranges::sort(times);
+    for (size_t i = 0; i < times.size(); ++i) {
+      // People look at their rules from their second tick on.
+      const uint32_t start = std::max(step_at(times[i]), kStepsPerTick + 1);
+      switches_.push_back({start - 1, index, true});
+      if (std::isinf(event.lasts) || (i + 1 < times.size() && times[i + 1] <= times[i] + event.lasts)) continue;
+      switches_.push_back({start - 1 + std::max(step_at(event.lasts), kStepsPerTick), index, false});
+    }
+  }
+  std::ranges::stable_sort(switches_, {}, &Switch::step);
+}
+
+uint32_t Script::add_duration(const Distribution& seconds) {
+  for (uint32_t i = 0; i < kQuantiles; ++i) {
+    const double ticks = quantile(seconds, (i + 0.5) / kQuantiles) * kTicksPerSecond;
+    durations_.push_back(static_cast<float>(std::round(ticks * 256) / 256));
+  }
+  return static_cast<uint32_t>(durations_.size() / kQuantiles - 1);
+}
+
+Slice Script::add_picks(std::vector<Pick> picks, const std::string& place) {
+  std::erase_if(picks, [](const Pick& pick) { return !(pick.weight > 0); });
+  if (picks.empty())
+    throw InputError(place, "there is nothing to choose from: at least one name needs a weight above 0");
+  float sum = 0;
+  for (const Pick& pick : picks) sum += pick.weight;
+  for (const Pick& pick : picks) picks_.push_back({pick.index, pick.weight / sum, pick.goals});
+  return {static_cast<uint32_t>(picks_.size() - picks.size()), static_cast<uint32_t>(picks.size())};
+}
+
+Slice Script::add_states(const std::vector<Option>& options, const std::string& place) {
+  std::vector<Pick> picks;
+  picks.reserve(options.size());
+  for (const Option& option : options)
+    picks.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
+  return add_picks(std::move(picks), place);
+}
+
+Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::vector<Traits*>& crowds,
+                          GoalTable& goals) {
+  const Behaviour& behaviour = states_.all()[state];
+  const bool to_any_exit = takes_any_exit(behaviour);
+  if (behaviour.targets.empty() && !to_any_exit && behaviour.action != Action::kQueue) return {};
+  std::vector<Pick> picks;
+  picks.reserve(behaviour.targets.size());
+  for (const Option& option : behaviour.targets)
+    picks.push_back({target_for(scenario, behaviour, option.name, goals), static_cast<float>(option.weight)});
+  for (uint32_t exit = 0; to_any_exit && exit < scenario.exits.size(); ++exit) picks.push_back({exit});
+  if (picks.empty())
+    throw InputError(behaviour.name.place,
+                     "state " + in_quotes(behaviour.name.value) + " has nowhere to go: add an [[exit]]");
+
+  std::vector<Traits*> comers;
+  std::ranges::copy_if(crowds, std::back_inserter(comers),
+                       [&](const Traits* traits) -> bool { return states_.reached_from(traits->state())[state]; });
+  const auto add_goals = [&](std::vector<uint32_t> targets) {
+    std::ranges::sort(targets);
+    const auto first = static_cast<uint32_t>(goals_.size());
+    goals_.resize(first + radii_.size());
+    for (Traits* traits : comers) {
+      uint16_t widest = 0;
+      for (const int32_t radius : traits->route_radii())
+        widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] =
+            goals.index_of({targets, radius, {}, state});
+      traits->require(widest);
+    }
+    return first;
+  };
+  std::erase_if(picks, [](const Pick& pick) { return pick.weight == 0; });
+  if (picks.size() > 1 && choice_of(behaviour) == Choose::kQuickest) {
+    std::vector<uint32_t> all(picks.size());
+    std::ranges::transform(picks, all.begin(), &Pick::index);
+    picks = {{kNoTarget, 1, add_goals(all)}};
+  } else {
+    for (Pick& pick : picks) pick.goals = add_goals({pick.index});
+  }
+  return add_picks(std::move(picks), behaviour.name.place);
+}
+
+Rule Script::rule_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals) {
+  Rule rule{.to = add_states(transition.to, transition.place),
+            .arrival = transition.arrival,
+            .neighbours = {},
+            .at_least = transition.at_least};
+  if (transition.after) rule.after = add_duration(*transition.after);
+  if (transition.delay) rule.delay = add_duration(*transition.delay);
+  if (transition.chance)
+    rule.chance = static_cast<uint32_t>((1 - std::pow(1 - *transition.chance, 1.0 / kTicksPerSecond)) * (kNone - 1));
+  if (!transition.event.value.empty()) rule.event = index_in(event_names_, transition.event, "event");
+  if (!transition.in.value.empty()) rule.in = goals.target_named(transition.in);
+  if (!transition.sees.value.empty()) {
+    std::vector<std::string> visible = goals.target_names();
+    for (const Hazard& hazard : scenario.hazards) visible.push_back(hazard.name.value);
+    const uint32_t index = index_in(visible, transition.sees, "place or hazard");
+    const auto targets = static_cast<uint32_t>(goals.target_names().size());
+    (index < targets ? rule.sees_target : rule.sees_hazard) = index < targets ? index : index - targets;
+  }
+  rule.least_density = static_cast<float>(transition.denser_than.value_or(0));
+  rule.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
+  std::vector<Option> watched;
+  watched.reserve(transition.neighbours.size());
+  for (const Text& name : transition.neighbours) watched.push_back({name});
+  if (!watched.empty()) rule.neighbours = add_states(watched, transition.place);
+
+  if (!watched.empty() || transition.denser_than || transition.sparser_than) {
+    rule.within = near_range(transition.within.value_or(watched.empty() ? 1 : 2), transition.place);
+  } else {
+    rule.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
+  }
+  return rule;
+}
+
+Conduct Script::conduct_for(const Traits& traits, const Body& body, const Mind& mind) const {
+  return {.spot = {},
+          .state = static_cast<uint16_t>(traits.state()),
+          .speed = mind.speed,
+          .goal = mind.goal,
+          .size = static_cast<uint8_t>(
+              std::ranges::find(radii_, *std::ranges::lower_bound(traits.route_radii(), body.shape & 0xFF)) -
+              radii_.begin())};
+}
+
+bool Script::awaits(const Conduct& conduct, uint32_t tick) const {
+  if (conduct.due != 0 || conduct.phase == Phase::kAtCounter) return true;
+  const Slice rules = roles_[conduct.state].rules;
+  return std::any_of(rules_.begin() + rules.first, rules_.begin() + rules.end(), [&](const Rule& rule) {
+    if (rule.after != kNone &&
+        static_cast<float>(tick - conduct.since) <= durations_[(rule.after + 1) * kQuantiles - 1] + 1)
+      return true;
+    return rule.chance != kNone && rule.chance > 0 && (!rule.arrival || conduct.phase == Phase::kThere) &&
+           rule.event == kNone && rule.in == kNone && rule.sees_target == kNone && rule.sees_hazard == kNone &&
+           rule.neighbours.count == 0 && rule.least_density == 0 && rule.most_density == INFINITY;
+  });
+}
+
+ScriptView Script::view(const Targets& targets, Storage& place) const {
+  return {.roles = place(roles_),
+          .rules = place(rules_),
+          .picks = place(picks_),
+          .goals = place(goals_),
+          .targets = place(targets.all),
+          .spots = place(targets.spots),
+          .durations = place(durations_),
+          .target_count = static_cast<uint32_t>(targets.all.size()),
+          .state_count = static_cast<uint32_t>(roles_.size()),
+          .haze = {}};
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,50 @@
+#pragma once
+#include <tbb/task_arena.h>
+
+#include "crowdsim/simulation.h"
+#include "sim/cpu/sweeps.h"
+#include "sim/nav/device.h"
+
+namespace crowdsim {
+
+struct ThinkBatch;
+struct WalkBatch;
+
+/// The code for one instruction set.
+struct SimdPath {
+  const char* name;
+  void (*walk)(const WalkBatch&);
+  void (*think)(const ThinkBatch&);
+  const Sweeps* sweeps;
+};
+
+/// The host's memory, with the threads and the SIMD path that a Compute selects.
+class CpuProcessor final : public Processor {
+ public:
+  explicit CpuProcessor(const Compute& compute);
+
+  [[nodiscard]] const SimdPath& path() const { return path_; }
+  [[nodiscard]] int threads() const { return threads_; }
+  /// Parallel loops within `work` use those threads.
+  template <class Work>
+  void run(const Work& work) {
+    arena_.execute(work);
+  }
+
+  std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
+  void count_people(const CongestionView& congestion, const CrowdView& crowd) override;
+  void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) override;
+  Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) override;
+
+ private:
+  [[nodiscard]] bool on_host() const override { return true; }
+  void* reserve(size_t bytes, int fill) override;
+  void move(void* to, const void* from, size_t bytes) const override;
+
+  SimdPath path_;
+  int threads_;
+  tbb::task_arena arena_;
+  std::vector<std::vector<std::byte>> blocks_;
+};
+
+}  // namespace crowdsim

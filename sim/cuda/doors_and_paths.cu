@@ -1,0 +1,70 @@
+// The stages for errands and for doors that limit flow, the spread of hazards, and tests of sight.
+#include "sim/cuda/gpu_device.h"
+#include "sim/cuda/stages.h"
+#include "sim/step/meter.h"
+
+namespace crowdsim::cuda {
+namespace {
+
+__global__ void steer_kernel(DeviceCrowd crowd, WallView walls, ErrandView errands) {
+  const uint32_t slot = thread_index();
+  if (slot < crowd.counters->slots) errands.steer(walls, crowd.bodies[slot], crowd.minds[slot]);
+}
+
+/// Runs between the walk and the entry, when a slot of the sorted crowd holds the same person before the step.
+__global__ void charge_kernel(DeviceCrowd crowd, WallView walls, Sheets sheets) {
+  const uint32_t slot = thread_index();
+  if (slot < crowd.counters->slots) charge_doors(walls, sheets, crowd.sorted_bodies[slot], crowd.bodies[slot]);
+}
+
+__global__ void refill_kernel(Gate* gates, uint32_t count) {
+  if (thread_index() < count) refill(gates[thread_index()]);
+}
+
+__global__ void stamp_kernel(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+  if (thread_index() < count) array[indices[thread_index()]] = value;
+}
+
+/// As the step's sort, but it leaves the counts for that.
+__global__ void arrange_kernel(DeviceCrowd crowd) {
+  const uint32_t slot = thread_index();
+  if (slot >= crowd.counters->slots) return;
+  const Body body = crowd.bodies[slot];
+  if (!is_gone(body)) crowd.sorted_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.ranks[slot]] = body;
+}
+
+__global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch) {
+  const size_t i = size_t{blockIdx.x} * kBlock + threadIdx.x;
+  if (i < batch.count) batch.test(i, walls, sorted(crowd));
+}
+
+}  // namespace
+
+void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream) {
+  steer_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.errands);
+  check(cudaGetLastError(), "steer_kernel");
+}
+
+void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaStream_t stream) {
+  charge_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.sheets);
+  check(cudaGetLastError(), "charge_kernel");
+  refill_kernel<<<doors / kBlock + 1, kBlock, 0, stream>>>(view.walls.gates, doors);
+  check(cudaGetLastError(), "refill_kernel");
+}
+
+void GpuProcessor::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+  stamp_kernel<<<count / kBlock + 1, kBlock, 0, stream()>>>(array, indices, count, value);
+  check(cudaGetLastError(), "stamp_kernel");
+}
+
+void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream) {
+  if (batch.vision.bodies) {
+    scan_cells(crowd, stream);
+    arrange_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
+    check(cudaGetLastError(), "arrange_kernel");
+  }
+  sight_kernel<<<batch.count / kBlock + 1, kBlock, 0, stream>>>(crowd, walls, batch);
+  check(cudaGetLastError(), "sight_kernel");
+}
+
+}  // namespace crowdsim::cuda

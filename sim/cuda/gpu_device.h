@@ -1,0 +1,48 @@
+#pragma once
+#include "sim/cuda/runtime.h"
+#include "sim/nav/device.h"
+
+namespace crowdsim::cuda {
+
+/// The current GPU's memory, and the stream on which all its work is ordered.
+class GpuProcessor : public Processor {
+ public:
+  [[nodiscard]] virtual cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] int gpu() const override { return gpu_; }
+
+  std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
+  void count_people(const CongestionView& congestion, const CrowdView& crowd) override;
+  void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) override;
+  Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) override;
+
+ private:
+  [[nodiscard]] bool on_host() const override { return false; }
+  void* reserve(size_t bytes, int fill) override {
+    void* block = nullptr;
+    CROWDSIM_CUDA(cudaMalloc(&block, bytes));
+    blocks_.emplace_back(block);
+    CROWDSIM_CUDA(cudaMemsetAsync(block, fill, bytes, stream()));
+    return block;
+  }
+  void move(void* to, const void* from, size_t bytes) const override {
+    CROWDSIM_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+    CROWDSIM_CUDA(cudaStreamSynchronize(stream()));
+  }
+
+  int gpu_ = current_gpu();
+  Stream stream_ = make_stream();
+  std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
+};
+
+/// How many blocks of a kernel the card can run at once.
+template <class Kernel>
+unsigned resident_blocks(Kernel kernel, int threads) {
+  int per_multiprocessor = 0;
+  int multiprocessors = 0;
+  CROWDSIM_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_multiprocessor,
+                                                              reinterpret_cast<const void*>(kernel), threads, 0));
+  CROWDSIM_CUDA(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, current_gpu()));
+  return static_cast<unsigned>(per_multiprocessor * multiprocessors);
+}
+
+}  // namespace crowdsim::cuda

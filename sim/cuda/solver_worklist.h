@@ -1,0 +1,56 @@
+// The GPU's records of a job on a set of fields.
+#pragma once
+#include <algorithm>
+
+#include "sim/cuda/gpu_device.h"
+
+namespace crowdsim::cuda {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays)
+struct Progress {
+  uint32_t need;  ///< That is being met; 0 before the first.
+  uint32_t round;
+  uint32_t sizes[3];  ///< Of the lists of three rounds in turn: being read, being filled, being cleared.
+  uint32_t late[2];
+};
+// NOLINTEND(modernize-avoid-c-arrays)
+
+struct Books {
+  GridView grid;
+  const FieldView* fields = nullptr;
+  uint32_t field_count = 0;
+  uint32_t tasks = 0;
+  uint32_t* needs = nullptr;
+  uint32_t* lists = nullptr;  ///< Two, of `tasks` each.
+  Progress* progress = nullptr;
+  uint64_t* visits = nullptr;
+  TwinView twins;
+
+  [[nodiscard]] CROWDSIM_SHARED uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
+};
+
+inline Books books_for(const FieldSet& set, Storage& place) {
+  const auto fields = static_cast<uint32_t>(set.fields.size());
+  const uint32_t tasks = fields * set.grid.tiles;
+  return {set.grid,
+          place.copy(set.fields),
+          fields,
+          tasks,
+          place.allocate<uint32_t>(tasks),
+          place.allocate<uint32_t>(size_t{2} * tasks),
+          place.allocate<Progress>(1),
+          place.allocate<uint64_t>(1),
+          set.twins};
+}
+
+/// Each task's first needs. Here kToShow asks for its times to be cleared.
+inline std::vector<uint32_t> orders_for(const FieldJob& job, const FieldSet& set) {
+  const size_t tiles = set.grid.tiles;
+  std::vector<uint32_t> orders(set.fields.size() * tiles);
+  for (const uint32_t task : job.changed) orders[task] = kToForget | kToLower | kToPoint;
+  for (const uint32_t field : job.anew) std::fill_n(&orders[field * tiles], tiles, kToPoint | kToShow);
+  for (const uint32_t task : job.sources) orders[task] |= kToLower;
+  return orders;
+}
+
+}  // namespace crowdsim::cuda

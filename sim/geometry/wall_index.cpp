@@ -1,0 +1,122 @@
+#include "sim/geometry/wall_index.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace crowdsim {
+namespace {
+
+/// Walls are cut into pieces no longer than this, which keeps float distances to them good to 2e-6 m.
+constexpr double kLongestPiece = 16;
+constexpr int kCellBits = kLatticeBits;
+constexpr float kHalfDiagonal = 0.7072F;
+
+void cut(const Segment& edge, std::vector<Segment>& pieces) {
+  const auto count = static_cast<int64_t>(std::ceil(length(edge.b - edge.a) / kLongestPiece));
+  const auto at = [&](int64_t i) {
+    return Point{edge.a.x + static_cast<int32_t>((edge.b.x - edge.a.x) * i / count),
+                 edge.a.y + static_cast<int32_t>((edge.b.y - edge.a.y) * i / count)};
+  };
+  for (int64_t i = 0; i < count; ++i) pieces.push_back({at(i), at(i + 1)});
+}
+
+int64_t key(Point p) { return int64_t{p.x} << 32 | p.y; }
+
+/// Per segment: whether it begins where the wall turns away from the floor by 30 degrees or more.
+std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& segments) {
+  const RegionIndex inside(floor);
+  std::unordered_set<int64_t> corners;
+  for (const std::vector<Point>& ring : floor.rings) {
+    for (size_t i = 0; i < ring.size(); ++i) {
+      const Vec back = unit(ring[(i + ring.size() - 1) % ring.size()] - ring[i]);
+      const Vec on = unit(ring[(i + 1) % ring.size()] - ring[i]);
+      if (dot(back, on) > -0.866F && !inside.contains(ring[i] + unit(back + on) * 0.003F)) corners.insert(key(ring[i]));
+    }
+  }
+  std::vector<uint8_t> juts(segments.size());
+  for (size_t i = 0; i < segments.size(); ++i) juts[i] = corners.contains(key(segments[i].a)) ? 1 : 0;
+  return juts;
+}
+
+/// Moves one end of each stretch on along the wall, while that turns by less than 30 degrees, until it is out of range.
+void extend(const std::vector<Segment>& segments, Point Segment::* near, Point Segment::* far,
+            std::vector<Segment>& stretches) {
+  constexpr float kFarEnough = 3;
+  constexpr int kMostLinks = 512;
+
+  std::unordered_map<int64_t, const Segment*> from_point;
+  for (const Segment& segment : segments) from_point.emplace(key(segment.*near), &segment);
+  for (size_t i = 0; i < segments.size(); ++i) {
+    const Vec along = unit(segments[i].b - segments[i].a);
+    Point& end = stretches[i].*far;
+    for (int link = 0; link < kMostLinks && length(end - segments[i].*far) < kFarEnough; ++link) {
+      const auto next = from_point.find(key(end));
+      if (next == from_point.end() || dot(along, unit(next->second->b - next->second->a)) < 0.866F) break;
+      end = next->second->*far;
+    }
+  }
+}
+
+}  // namespace
+
+void WallIndex::add_door(const Region& door) {
+  const auto first = static_cast<uint32_t>(segments_.size());
+  for (const std::vector<Point>& ring : door.rings) {
+    // Every ring runs anticlockwise, so the edges of a hole are turned round.
+    const Point middle{std::midpoint(ring[0].x, ring[1].x), std::midpoint(ring[0].y, ring[1].y)};
+    bool hole = false;
+    for (const std::vector<Point>& other : door.rings) {
+      for (size_t i = 0; &other != &ring && i < other.size(); ++i)
+        hole = hole != ray_crosses({other[i], other[(i + 1) % other.size()]}, middle);
+    }
+    for (size_t i = 0; i < ring.size(); ++i) {
+      const Point next = ring[(i + 1) % ring.size()];
+      cut(hole ? Segment{next, ring[i]} : Segment{ring[i], next}, segments_);
+    }
+  }
+  owners_.resize(segments_.size() - fixed_, static_cast<uint32_t>(doors_.size()));
+  doors_.push_back({door.low, door.high, first, static_cast<uint32_t>(segments_.size()) - first});
+}
+
+WallIndex::WallIndex(const Region& floor, const std::vector<Segment>& edges, Point extent,
+                     const std::vector<Region>& doors)
+    : tiles_(extent, kCellBits) {
+  for (const Segment& edge : edges) cut(edge, segments_);
+  stretches_ = segments_;
+  extend(segments_, &Segment::a, &Segment::b, stretches_);
+  extend(segments_, &Segment::b, &Segment::a, stretches_);
+  fixed_ = static_cast<uint32_t>(segments_.size());
+  for (const Region& door : doors) add_door(door);
+  juts_ = jutting(floor, segments_);
+  std::fill(juts_.begin() + fixed_, juts_.end(), 0);
+  stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
+
+  std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
+  const auto reach = static_cast<int32_t>(kWallReach * kLatticePerMetre);
+  for (uint32_t index = 0; index < segments_.size(); ++index) {
+    const Segment& wall = segments_[index];
+    const auto [left, right] = std::minmax(wall.a.x, wall.b.x);
+    const auto [bottom, top] = std::minmax(wall.a.y, wall.b.y);
+    for (int32_t y = (bottom - reach) >> kCellBits; y <= (top + reach) >> kCellBits; ++y) {
+      for (int32_t x = (left - reach) >> kCellBits; x <= (right + reach) >> kCellBits; ++x) {
+        if (length(away_from(wall, tiles_.view().centre(x, y))) > kWallReach + kHalfDiagonal) continue;
+        entries.emplace_back(tiles_.add(x, y), index);
+      }
+    }
+  }
+
+  for (size_t door = 0; door < doors.size(); ++door) {
+    doors[door].for_each_cell(
+        kCellBits, [&](int32_t x, int32_t y) { entries.emplace_back(tiles_.add(x, y), doors_[door].first_edge); });
+  }
+
+  starts_.assign(tiles_.cells() + 1, 0);
+  for (const auto& entry : entries) ++starts_[entry.first];
+  std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
+  listed_.resize(entries.size());
+  for (const auto& [cell, segment] : entries) listed_[--starts_[cell]] = segment;
+}
+
+}  // namespace crowdsim

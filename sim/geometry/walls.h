@@ -1,0 +1,180 @@
+// Questions about the exact wall segments near a point, and the constraint that keeps everyone inside the plan.
+//
+// A door's edges are walls while it is shut, but only from outside, so whoever it closes on can walk out.
+#pragma once
+#include "sim/geometry/segment.h"
+#include "sim/geometry/tiles.h"
+
+namespace crowdsim {
+
+/// A cell lists every wall within this many metres of any of its points.
+inline constexpr float kWallReach = 1;
+/// No push brings a centre nearer to a wall than this. It exceeds half the diagonal of a default route cell, so the
+/// centre of a person's cell is on their own side of even the thinnest wall.
+inline constexpr float kWallSkin = 0.09F;
+/// Nobody starts or ever is nearer than this: a thousand times the rounding error of a distance.
+inline constexpr float kWallFloor = 0.002F;
+
+inline constexpr int kWallTileBits = 3;
+
+/// The state of a door. One that limits flow holds people back while it has no credit for a whole person.
+struct Gate {
+  static constexpr int64_t kPerson = 1 << 30;
+  /// What can be saved up: enough to make good the time that the next in line takes to start.
+  static constexpr int64_t kMostCredit = 2 * kPerson;
+
+  int64_t credit = kPerson;
+  int64_t refill = 0;  ///< Per step; 0 if the flow has no limit.
+  int32_t shut = 0;
+};
+
+/// Which doors count as walls.
+enum class Heed : uint8_t { kNoDoors, kShutDoors, kHoldingDoors };
+
+/// A range of WallView::listed.
+struct WallList {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+};
+
+struct WallView {
+  TileView<kWallTileBits> tiles;
+  const uint32_t* starts = nullptr;  ///< Per cell, and one more: where its list begins.
+  const uint32_t* listed = nullptr;  ///< Indices into `segments`, doors first. A door is listed all over its inside.
+  const Segment* segments = nullptr;
+  const Segment* stretches = nullptr;  ///< Per segment: the ends of the nearly straight wall that it is part of.
+  const uint8_t* juts = nullptr;  ///< Per segment: whether it begins at a corner of the plan that juts into the floor.
+  uint32_t fixed = 0;             ///< Segments from this one on are edges of doors, which lie to their left.
+  const uint32_t* owners = nullptr;  ///< Per such segment: its door.
+  const Outline* doors = nullptr;    ///< Over `segments`.
+  Gate* gates = nullptr;             ///< Null if there are no doors.
+
+  [[nodiscard]] CROWDSIM_SHARED WallList near(Point p) const {
+    const uint32_t cell = tiles.cell_at(p);
+    return cell == kNone ? WallList{} : WallList{starts[cell], starts[cell + 1]};
+  }
+  [[nodiscard]] CROWDSIM_SHARED Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
+  [[nodiscard]] CROWDSIM_SHARED bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
+  [[nodiscard]] CROWDSIM_SHARED uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
+
+  /// Whether this is a wall for someone at `p`.
+  [[nodiscard]] CROWDSIM_SHARED bool stands(uint32_t entry, Point p, Heed heed) const {
+    if (!is_door(entry)) return true;
+    if (heed == Heed::kNoDoors) return false;
+    const Gate& gate = gates[door(entry)];
+    if (gate.shut == 0 && (heed == Heed::kShutDoors || gate.credit >= Gate::kPerson)) return false;
+    const Segment edge = segment(entry);
+    return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
+  }
+
+  /// One that holds `p`, or kNone.
+  [[nodiscard]] CROWDSIM_SHARED uint32_t shut_door_at(WallList list, Point p) const {
+    uint32_t tried = kNone;
+    for (uint32_t entry = list.begin; entry < list.end && is_door(entry); ++entry) {
+      if (door(entry) == tried) continue;
+      tried = door(entry);
+      if (gates[tried].shut != 0 && doors[tried].holds(segments, p)) return tried;
+    }
+    return kNone;
+  }
+  [[nodiscard]] CROWDSIM_SHARED bool in_shut_door(WallList list, Point p) const {
+    return shut_door_at(list, p) != kNone;
+  }
+  /// Someone inside a shut door heeds none, since two may overlap.
+  [[nodiscard]] CROWDSIM_SHARED Heed heed_at(Point p) const {
+    return gates != nullptr && !in_shut_door(near(p), p) ? Heed::kShutDoors : Heed::kNoDoors;
+  }
+};
+
+/// From the nearest point of `wall` to `p`, in metres.
+CROWDSIM_SHARED Vec away_from(const Segment& wall, Point p) {
+  const Vec along = wall.b - wall.a;
+  const Vec offset = p - wall.a;
+  return offset - along * clamped(dot(offset, along) / dot(along, along), 0.F, 1.F);
+}
+
+struct WallContact {
+  Vec normal;  ///< Points away from the wall.
+  float distance = kWallReach;
+  uint32_t segment = kNone;
+
+  [[nodiscard]] CROWDSIM_SHARED bool in_reach() const { return segment != kNone; }
+};
+
+/// The nearest wall whose normal is more than 60 degrees from `other`; a zero `other` admits all.
+CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, Point p, Heed heed, Vec other = {}) {
+  WallContact best;
+  float least = kWallReach * kWallReach;
+  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+    const Vec away = away_from(walls.segment(entry), p);
+    const float square = dot(away, away);
+    const float along = greater(dot(away, other), 0.F);
+    if (square < least && 4 * along * along <= square && walls.stands(entry, p, heed)) {
+      least = square;
+      best.normal = away;
+      best.segment = walls.listed[entry];
+    }
+  }
+  if (best.in_reach()) {
+    best.distance = square_root(least);
+    best.normal = unit(best.normal);
+  }
+  return best;
+}
+
+/// The distance to the nearest wall, or kWallReach if that is less; 0 inside a shut door.
+CROWDSIM_SHARED float clearance(const WallView& walls, Point p) {
+  const WallList list = walls.near(p);
+  return walls.in_shut_door(list, p) ? 0 : nearest_wall(walls, list, p, Heed::kShutDoors).distance;
+}
+
+/// Laws feel the nearest wall and the nearest on another side, so a force does not depend on how finely a wall is
+/// divided into segments.
+struct NearWalls {
+  WallContact first;
+  WallContact second;
+  bool near_door = false;
+  bool in_shut_door = false;
+};
+
+CROWDSIM_SHARED NearWalls near_walls(const WallView& walls, Point p) {
+  const WallList list = walls.near(p);
+  NearWalls near;
+  if (list.begin == list.end) return near;
+  near.near_door = walls.is_door(list.begin);
+  near.in_shut_door = near.near_door && walls.in_shut_door(list, p);
+  const Heed heed = near.in_shut_door ? Heed::kNoDoors : Heed::kShutDoors;
+  near.first = nearest_wall(walls, list, p, heed);
+  if (near.first.in_reach() && list.end - list.begin > 1)
+    near.second = nearest_wall(walls, list, p, heed, near.first.normal);
+  return near;
+}
+
+/// A segment lies wholly behind the line through its nearest point, square to the direction to `p`. A move that stays
+/// kWallFloor in front of that line for every segment in reach cannot touch one.
+CROWDSIM_SHARED bool blocked(const WallView& walls, Point p, Vec move, Heed heed) {
+  const WallList list = walls.near(p);
+  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+    const Vec away = away_from(walls.segment(entry), p);
+    if (dot(away + move, unit(away)) < kWallFloor && walls.stands(entry, p, heed)) return true;
+  }
+  return false;
+}
+
+/// Where a move from `p` ends, sliding along the walls that it meets. The rounded move is refused if it is blocked, so
+/// the guarantee does not depend on how well the sliding converges.
+CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move, Heed heed) {
+  const WallList list = walls.near(p);
+  for (int round = 0; round < 2; ++round) {
+    for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+      const Vec away = away_from(walls.segment(entry), p);
+      const Vec normal = unit(away);
+      const float excess = -dot(move, normal) - greater(dot(away, normal) - kWallSkin, 0.F);
+      if (excess > 0 && walls.stands(entry, p, heed)) move = move + normal * excess;
+    }
+  }
+  const Point end = p + move;
+  return blocked(walls, p, end - p, heed) ? p : end;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,140 @@
+#include "sim/import/imported_scenario.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/limits.h"
+#include "sim/core/text.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr int kDecimals = 4;
+
+std::string for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 0x80; };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) {
+    quoted += c == '\'' ? "'\\''" : std::string(1, static_cast<unsigned char>(c) < ' ' ? '?' : c);
+  }
+  return quoted + "'";
+}
+
+/// Rounded in a way that keeps it valid.
+std::string wkt_of(const Shape& shape) { return shape.snapped(std::pow(10, -kDecimals)).wkt(kDecimals); }
+
+constexpr const char* kExampleExit = R"toml(
+# [[exit]]
+# name = "main"
+# area = "POLYGON ((x y, x y, x y, x y))"
+)toml";
+
+constexpr const char* kExampleCrowd = R"toml(
+# [[crowd]]
+# area = "POLYGON ((x y, x y, x y, x y))"
+# count = 100
+)toml";
+
+}  // namespace
+
+std::string PlanRequest::spelled(const PlanOptions& some) const {
+  std::vector<std::string> words;
+  std::vector<std::string> roles;
+  for (const auto& [role, patterns] : some.layers) {
+    std::vector<std::string> quoted(patterns.size());
+    std::ranges::transform(patterns, quoted.begin(), place.empty() ? for_shell : toml_string);
+    if (place.empty()) {
+      for (const std::string& pattern : quoted) words.push_back(fmt::format("--{} {}", role, pattern));
+    } else {
+      roles.push_back(fmt::format("{} = [{}]", role, fmt::join(quoted, ", ")));
+    }
+  }
+  if (!roles.empty()) words.push_back(fmt::format("layers = {{ {} }}", fmt::join(roles, ", ")));
+  const auto add = [&](const char* flag, const char* key, std::optional<double> value) {
+    if (value)
+      words.push_back(place.empty() ? fmt::format("{} {}", flag, *value) : fmt::format("{} = {}", key, *value));
+  };
+  add("--scale", "scale", some.scale);
+  add("--wall-thickness", "wall_thickness", some.wall_thickness);
+  add("--gap", "gap", some.gap);
+  return fmt::to_string(fmt::join(words, place.empty() ? " " : " and "));
+}
+
+Draft::Draft(Shape floor, std::vector<std::string> earlier_notes)
+    : notes(std::move(earlier_notes)), floor_(std::move(floor)), floor_notes_(notes.size()) {
+  if (floor_.empty())
+    throw InputError(fmt::format("no floor is left to walk on{}{}", notes.empty() ? "" : "; ", fmt::join(notes, "; ")));
+}
+
+std::string Draft::walkable() const { return wkt_of(floor_); }
+
+std::vector<std::string> Draft::floor_notes() const {
+  std::vector<std::string> some(notes.begin(), notes.begin() + static_cast<ptrdiff_t>(floor_notes_));
+  if (!tables_.empty()) some.emplace_back("took only the floor; 'crowdsim import' takes exits and people too");
+  return some;
+}
+
+std::string Draft::toml() const {
+  std::string text;
+  for (std::string note : notes) {
+    std::ranges::replace_if(note, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+    text += "# " + note + "\n";
+  }
+  return fmt::format("{}version = 1\n{}{}{}\n[world]\nwalkable = \"{}\"\n", text, tables_,
+                     has("exit") ? "" : kExampleExit, has("crowd") || has("source") ? "" : kExampleCrowd, walkable());
+}
+
+std::string Draft::add(const std::string& kind, const std::string& name, const std::string& keys) {
+  std::string own = name;
+  for (size_t& asked = names_[name]; ++asked > 1;) {
+    own = fmt::format("{} ({})", name, asked);
+    if (names_.emplace(own, 1).second) break;
+  }
+  kinds_.insert(kind);
+  tables_ += fmt::format("\n[[{}]]\nname = {}\n{}", kind, toml_string(own), keys);
+  return own;
+}
+
+std::string Draft::add_area(const std::string& kind, const std::string& name, const Shape& area,
+                            const std::string& keys) {
+  if (floor_.intersection(area).area() < 1e-4) {
+    notes.push_back(fmt::format("ignored {}, which lies outside the floor", in_quotes(name)));
+    return "";
+  }
+  return add(kind, name, fmt::format("area = \"{}\"\n{}", wkt_of(area), keys));
+}
+
+std::string passing(const std::string& target, const std::string& next) {
+  return fmt::format("{{ in = {0}, to = {1} }}, {{ arrival = true, to = {1} }}", toml_string(target),
+                     toml_string(next));
+}
+
+bool has_room(const Shape& part, double width) {
+  // What is wide on average is wide somewhere.
+  return 2 * part.area() > width * part.perimeter() || !part.grown(-width / 2).empty();
+}
+
+Shape without_scraps(const Shape& floor, std::vector<std::string>& notes) {
+  constexpr double kLeastArea = 1;
+  const std::vector<Shape> parts = floor.split();
+  std::vector<Shape> kept;
+  for (const Shape& part : parts) {
+    if (part.area() >= kLeastArea && has_room(part)) kept.push_back(part);
+  }
+  if (kept.size() == parts.size()) return floor;
+  const auto seen =
+      std::ranges::count_if(parts, [](const Shape& part) { return part.area() > 0.05; }) - std::ssize(kept);
+  if (seen > 0)
+    notes.push_back(fmt::format("ignored {} of under {} m2, or nowhere {} m wide", count_of(seen, "enclosed space"),
+                                kLeastArea, kLeastWidth));
+  return Shape::united(kept);
+}
+
+void require_few_vertices(size_t vertices) {
+  if (vertices > kMostVertices)
+    throw InputError(fmt::format("it has more than the limit of {} vertices", with_commas(kMostVertices)));
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,15 @@
+// The files that the text of a scenario names: plans, lists of people and the ground image.
+#pragma once
+#include <filesystem>
+#include <functional>
+
+#include "sim/input/toml_text.h"
+
+namespace crowdsim {
+
+/// Returns the paths as they are written, so relative ones start from the scenario's folder.
+std::vector<std::filesystem::path> named_files(const TomlText& scenario);
+/// Replaces each path with what `change` returns for it.
+void rename_files(TomlText& scenario, const std::function<std::string(const std::filesystem::path&)>& change);
+
+}  // namespace crowdsim

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/limits.h"
+#include "sim/core/memory.h"
+#include "sim/core/text.h"
+#include "sim/io/csv.h"
+#include "sim/input/scenario_file.h"
+#include "sim/model/person.h"
+
+namespace crowdsim {
+namespace {
+
+enum Column : uint8_t { kX, kY, kZ, kTime, kSpeed, kGoal, kPremovement, kGoalX, kGoalY, kFirstIgnored };
+
+/// People who are this many metres above each other are on different floors.
+constexpr double kStorey = 2;
+
+const std::vector<std::string>& column_names() {
+  static const std::vector<std::string> names{"x",      "y",      "z",  "t",    "speed",   "goal", "premovement",
+                                              "goal_x", "goal_y", "id", "name", "comment", "note"};
+  return names;
+}
+
+std::vector<Column> columns_of(const CsvReader& csv) {
+  std::vector<Column> columns;
+  for (const std::string& name : csv.header()) {
+    const auto found = std::ranges::find(column_names(), name.empty() ? "id" : name);
+    if (found == column_names().end()) csv.refuse("in the header: " + unknown("column", name, column_names()));
+    const auto column = static_cast<Column>(found - column_names().begin());
+    if (column < kFirstIgnored && std::ranges::count(columns, column) > 0)
+      csv.refuse("duplicate column " + in_quotes(name));
+    columns.push_back(column);
+  }
+  return columns;
+}
+
+void read_number(CsvReader& csv, size_t index, Column column, ListedPerson& person) {
+  const auto coordinate = [&] { return csv.number(index, -kLargestCoordinate, kLargestCoordinate); };
+  if (column == kX) person.position.x = coordinate();
+  if (column == kY) person.position.y = coordinate();
+  if (csv.fields()[index].empty()) return;
+  if (column == kGoalX || column == kGoalY) {
+    Position& destination = person.destination ? *person.destination : person.destination.emplace(Position{NAN, NAN});
+    (column == kGoalX ? destination.x : destination.y) = coordinate();
+  }
+  if (column == kTime) person.enters = csv.number(index, 0, kLatestTime);
+  if (column == kPremovement) person.premovement = csv.number(index, 0, kLatestTime);
+  if (column == kSpeed) person.speed = csv.number(index, 0, kHighestSpeed);
+  // A first column without a name is a data frame's index.
+  if (index > 0 && csv.header()[index].empty()) csv.refuse(fmt::format("column {} has a value but no name", index + 1));
+}
+
+void require_one_floor(CsvReader& csv, size_t index, std::optional<double>& first) {
+  const double z = csv.number(index, -kLargestCoordinate, kLargestCoordinate);
+  if (!first) first = z;
+  if (std::abs(z - *first) > kStorey)
+    csv.refuse(fmt::format("'z' is {} here and {} above; give each floor a crowd and a file of its own", z, *first));
+}
+
+}  // namespace
+
+void parse_people(std::string_view text, const std::string& file, Crowd& crowd) {
+  CsvReader csv(text, file, {"x", "y"});
+  const std::vector<Column> columns = columns_of(csv);
+  const uint64_t room = people_that_fit_host();
+  std::map<std::string, uint32_t> goals;
+  std::optional<double> height;
+  crowd.people_file = file;
+  while (csv.next_row()) {
+    if (crowd.people.size() >= room) csv.refuse(fmt::format("only {} fit the memory", count_of_people(room)));
+    ListedPerson& person = crowd.people.emplace_back();
+    person.line = csv.line();
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const std::string& field = csv.fields()[i];
+      read_number(csv, i, columns[i], person);
+      if (columns[i] == kZ && !field.empty()) require_one_floor(csv, i, height);
+      if (columns[i] == kGoal && !field.empty()) {
+        const auto [goal, is_new] = goals.emplace(field, goals.size());
+        if (is_new) crowd.listed_goals.push_back({field, csv.place()});
+        person.goal = goal->second;
+      }
+    }
+    if (!person.destination) continue;
+    if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
+    if (person.goal) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
+  }
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,111 @@
+// What the step measures, for both back ends. Every reading is an integer sum or is written once, so no order matters.
+#pragma once
+#include "sim/core/atomic.h"
+#include "sim/model/person.h"
+#include "sim/plan/periodic_boundary.h"
+#include "sim/plan/floor_atlas.h"
+
+namespace crowdsim {
+
+inline constexpr int kMapTileBits = 5;
+
+/// A person's first crossing of a line.
+struct Crossing {
+  uint32_t word = 0;  ///< 0: none yet.
+
+  [[nodiscard]] uint32_t step() const { return word >> 1; }
+  /// From left to right, for someone who looks along the line.
+  [[nodiscard]] bool rightwards() const { return (word & 1) != 0; }
+  bool operator==(const Crossing&) const = default;
+};
+
+/// Over people and steps. Speeds are in kVelocityUnit.
+struct AreaSum {
+  uint64_t people = 0;
+  uint64_t speed = 0;
+
+  CROWDSIM_SHARED AreaSum operator+(const AreaSum& other) const { return {people + other.people, speed + other.speed}; }
+  bool operator==(const AreaSum&) const = default;
+};
+
+/// Counts of people, summed over steps.
+struct MapCell {
+  uint64_t total = 0;    ///< Of the intervals that have ended.
+  uint32_t peak = 0;     ///< The largest of them.
+  uint32_t crowded = 0;  ///< How many were above the threshold.
+  bool operator==(const MapCell&) const = default;
+};
+
+/// All that has been measured so far.
+struct Readings {
+  std::vector<Crossing> crossings;  ///< By id, then line.
+  std::vector<AreaSum> areas;
+  std::vector<uint32_t> map_now;  ///< Per cell: the count of the interval under way.
+  std::vector<MapCell> map;
+  bool operator==(const Readings&) const = default;
+};
+
+struct GaugeView {
+  Seam seam;
+  Sheets sheets;
+  const Segment* lines = nullptr;
+  uint32_t line_count = 0;
+  const Outline* areas = nullptr;
+  uint32_t area_count = 0;
+  const Segment* edges = nullptr;
+  TileView<kMapTileBits> tiles;
+  const uint32_t* map_limits = nullptr;  ///< Per cell: an interval's count at the threshold.
+  uint32_t map_cells = 0;
+  uint32_t interval = 0;  ///< Steps.
+  // A back end's Readings.
+  Crossing* crossings = nullptr;
+  AreaSum* sums = nullptr;
+  uint32_t* map_now = nullptr;
+  MapCell* map = nullptr;
+
+  [[nodiscard]] CROWDSIM_SHARED bool any() const { return line_count + area_count + map_cells > 0; }
+
+  /// Lines and the map, for one person's step.
+  CROWDSIM_SHARED void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {
+    if (is_gone(after)) return;
+    const Point from = position_of(before);
+    const Point to = position_of(after);
+    // A move across a seam or a join is looked at from both sides.
+    const bool jumped = length(to - from) > kWallReach;
+    Point onward = to;
+    Point earlier = from;
+    if (jumped) {
+      onward = seam.period == 0 ? sheets.beside(to, from) : Point{to.x + seam.image(to.x), to.y};
+      // It is drawn out by a centimetre, or rounding could take it past a line that lies on the join.
+      const Vec more = unit(onward - from) * 0.01F;
+      earlier = to + (from - onward - more);
+      onward = onward + more;
+    }
+    for (uint32_t line = 0; line < line_count; ++line) {
+      int way = crossing_of(lines[line], from, onward);
+      if (way == 0 && jumped) way = crossing_of(lines[line], earlier, to);
+      if (way == 0) continue;
+      Crossing& first = crossings[size_t{id} * line_count + line];
+      if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);
+    }
+    if (map_cells == 0) return;
+    if (const uint32_t cell = tiles.cell_at(to); cell != kNone) atomic_add(map_now + cell, 1);
+  }
+
+  /// What someone adds to an area's sum.
+  [[nodiscard]] CROWDSIM_SHARED AreaSum share(uint32_t area, const Body& body) const {
+    if (is_gone(body) || !areas[area].holds(edges, position_of(body))) return {};
+    return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.motion)), 1.F))};
+  }
+
+  /// For each cell, after a step whose number is a multiple of `interval`. Repeating it changes nothing.
+  CROWDSIM_SHARED void end_interval(uint32_t cell) const {
+    const uint32_t count = map_now[cell];
+    if (count == 0) return;
+    const MapCell old = map[cell];
+    map[cell] = {old.total + count, greater(old.peak, count), old.crowded + (count > map_limits[cell] ? 1 : 0)};
+    map_now[cell] = 0;
+  }
+};
+
+}  // namespace crowdsim

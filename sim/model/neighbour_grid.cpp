@@ -1,0 +1,32 @@
+#include "sim/model/neighbour_grid.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace crowdsim {
+
+NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people) {
+  const auto per_lattice = [&](int cells_in_range) {
+    return static_cast<uint32_t>(0x1p32 * cells_in_range / (static_cast<double>(range) * kLatticePerMetre + 2));
+  };
+  NeighbourGrid grid{
+      .per_x = per_lattice(kColumnsInRange), .per_y = per_lattice(rows_in_range), .reach_y = rows_in_range};
+  const auto columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
+  const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
+  // With 16 rows in the table, the rows that one person searches never meet.
+  const uint64_t table = std::bit_ceil(std::max(2 * people, 16 * columns));
+  if (columns * rows <= table) {
+    grid.width = static_cast<int32_t>(columns);
+    grid.wrap_bits = 31;
+    grid.cells = static_cast<int32_t>(columns * rows);
+    return grid;
+  }
+  // Each turn round the table ends a golden fraction into a row, which keeps long straight streets off themselves.
+  const uint64_t whole_rows = table / columns;
+  grid.width = static_cast<int32_t>(static_cast<double>(table) / (static_cast<double>(whole_rows) - 0.382));
+  grid.wrap_bits = std::countr_zero(table);
+  grid.cells = static_cast<int32_t>(table);
+  return grid;
+}
+
+}  // namespace crowdsim

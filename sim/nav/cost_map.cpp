@@ -1,0 +1,189 @@
+#include "sim/nav/cost_map.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/nav/probe.h"
+
+namespace crowdsim {
+namespace {
+
+/// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch.
+/// The strip is two default cells wide, so that routes round a corner by its cost and not by the cells' outline.
+constexpr float kComfort = 0.25F;
+constexpr float kWallCost = 0.2F;
+/// Up to this cell size, the free space on both sides of a wall cannot share a cell.
+constexpr float kFineCell = 0.25F;
+/// The cost of where a shut door leaves no room, which makes those who are there take the short way out.
+constexpr uint32_t kDisplacedCost = 24 * kCellCost;
+
+/// Works out the cells of one tile, from those and a rim of one.
+class Survey {
+ public:
+  Survey(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
+      : raster_(raster), walls_(walls), radius_(radius), size_(raster.cell_size()) {
+    const GridView grid = raster.grid().view();
+    const TileView tiles = raster.grid().tiles().view();
+    for_all(-1, kTileSide, [&](Point p) {
+      const Point place = shifted(grid.corners[tile], p);
+      Spot& spot = at(p) = {grid.cell(tile, p), tiles.centre(place.x, place.y)};
+      if (raster.walkable(spot.cell)) spot.clearance = clearance(walls, spot.centre);
+    });
+    for_all(-1, kTileSide, [&](Point p) {
+      if (p.x < kTileSide) join(p, 0);
+      if (p.y < kTileSide) join(p, 2);
+    });
+  }
+
+  /// `open` holds the tile's cells with every door open, or is null if that is the case now.
+  void write(const Cell* open, Cell* cells) {
+    for_all(0, kTileSide - 1, [&](Point p) {
+      const uint32_t index = index_in_tile(p);
+      const Cell cell = cell_at(p);
+      const bool displaced = open != nullptr && links_of(cell) == 0 && links_of(open[index]) != 0;
+      cells[index] = displaced ? way_out(p, open[index]) : cell;
+    });
+  }
+
+ private:
+  struct Spot {
+    uint32_t cell;
+    Point centre;
+    float clearance = 0;  ///< 0 off the floor.
+    uint8_t axes = 0;     ///< Links.
+    uint8_t sight = 0;
+  };
+
+  static void for_all(int32_t first, int32_t last, const auto& visit) {
+    for (int32_t y = first; y <= last; ++y) {
+      for (int32_t x = first; x <= last; ++x) visit(Point{x, y});
+    }
+  }
+  Spot& at(Point p) { return spots_[static_cast<size_t>(p.y + 1) * (kTileSide + 2) + p.x + 1]; }
+  Spot& beside(Point p, unsigned direction) { return at(shifted(p, step_of(direction))); }
+
+  void join(Point p, unsigned axis) {
+    Spot& a = at(p);
+    Spot& b = beside(p, axis);
+    if (a.clearance == 0 || b.clearance == 0) return;
+    const bool north = axis != 0;
+    const bool roomy = a.clearance + b.clearance > 2 * radius_ + size_ + 0.001F;
+    if (!roomy && a.clearance <= size_ && !Probe(walls_, a.centre, north, size_, 1e-4F).wholly_free()) return;
+    a.sight |= 1U << axis / 2;
+    b.sight |= 4U << axis / 2;
+    if (!roomy && !fits(a.centre, north)) return;
+    a.axes |= 1U << axis;
+    b.axes |= 16U << axis;
+  }
+
+  [[nodiscard]] bool fits(Point centre, bool north) const {
+    const float body = radius_ - 1e-4F;  // a gap of exactly the body's width is open
+    if (size_ > kFineCell) return Probe(walls_, centre, north, size_, body).wholly_free();
+    // Asking whether the body fits anywhere on the common border, rather than at the centres, opens every gap
+    // that it can pass, at any angle and offset to the grid.
+    const float half = size_ / 2;
+    return Probe(walls_, centre + (north ? Vec{-half, half} : Vec{half, -half}), !north, size_, body).partly_free();
+  }
+
+  Cell cell_at(Point p) {
+    const Spot& spot = at(p);
+    if (spot.clearance == 0) return 0;
+    if (raster_.is_ghost(spot.cell)) return kGhost;
+    uint32_t links = spot.axes;
+    uint32_t banned = raster_.banned(spot.cell);
+    for (unsigned d = 0; d < 8; d += 2) {
+      // A diagonal needs the whole block of four cells.
+      if (linked(spot.axes, d) && linked(spot.axes, d + 2) && linked(beside(p, d).axes, d + 2) &&
+          linked(beside(p, d + 2).axes, d))
+        links |= 2U << d;
+      banned |= raster_.banned(beside(p, d).cell) & (1U << d | 2U << d | 1U << (d + 7) % 8);
+    }
+    const float nearness = std::clamp(1 - (spot.clearance - radius_) / kComfort, 0.F, 1.5F);
+    const float cost = kCellCost * (1 + kWallCost * nearness * nearness) * raster_.weight(spot.cell);
+    return make_cell(links & ~banned, spot.sight, static_cast<uint32_t>(cost));
+  }
+
+  /// Routes lead out of such a cell, and none leads in from where the body fits.
+  Cell way_out(Point p, Cell open) {
+    const Spot& spot = at(p);
+    uint32_t links = links_of(open);
+    if (spot.clearance > 0)
+      links &= (spot.sight & 1U) | (spot.sight & 2U) << 1 | (spot.sight & 4U) << 2 | (spot.sight & 8U) << 3;
+    return make_cell(links, 0, kDisplacedCost);
+  }
+
+  const Raster& raster_;
+  const WallView& walls_;
+  float radius_;
+  float size_;
+  std::array<Spot, size_t{kTileSide + 2} * (kTileSide + 2)> spots_;
+};
+
+Cell dearer(Cell cell, double factor) {
+  if (links_of(cell) == 0 || cost_of(cell) >= kDisplacedCost) return cell;
+  return make_cell(links_of(cell), sight_of(cell),
+                   static_cast<uint32_t>(std::min<double>(cost_of(cell) * factor, kDisplacedCost)));
+}
+
+void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint32_t>& tiles) {
+  const Tiles<kRouteTileBits>& all = raster.grid().tiles();
+  const int bits = all.view().cell_bits;
+  const int32_t margin = static_cast<int32_t>(kWallReach * kLatticePerMetre) + (2 << bits);
+  const auto tile_of = [&](int32_t coordinate) { return coordinate >> (bits + kRouteTileBits); };
+  for (int32_t y = tile_of(door.low.y - margin); y <= tile_of(door.high.y + margin); ++y) {
+    for (int32_t x = tile_of(door.low.x - margin); x <= tile_of(door.high.x + margin); ++x) {
+      if (const uint32_t cell = all.find(x * kTileSide, y * kTileSide); cell != kNone)
+        tiles.push_back(cell / kTileCells);
+    }
+  }
+}
+
+}  // namespace
+
+Terrain::Terrain(const Raster& raster, const WallView& walls, float body_radius)
+    : radius(body_radius), cells(raster.grid().cells()) {
+  tbb::parallel_for(0U, raster.grid().view().tiles, [&](uint32_t tile) {
+    Survey(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
+  });
+}
+
+LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
+                         Storage& storage, bool surcharged)
+    : raster_(raster),
+      terrain_(terrain),
+      walls_(walls),
+      doors_(doors),
+      storage_(storage),
+      gates_(doors.gates.size()),
+      cells_(gates_.empty() && !surcharged ? std::vector<Cell>{} : terrain.cells),
+      writable_(storage.borrow(cells_)),
+      placed_(cells_.empty() ? storage(terrain.cells) : writable_) {}
+
+std::vector<uint32_t> LiveTerrain::update(const DoorStates& shut, const Surcharge& surcharge) {
+  std::vector<uint32_t> tiles = surcharge.tiles;
+  for (size_t door = 0; door < shut.size(); ++door) {
+    if (shut[door] != (gates_[door].shut != 0)) add_tiles_round(doors_.regions[door], raster_, tiles);
+    gates_[door].shut = shut[door] ? 1 : 0;
+  }
+  std::ranges::sort(tiles);
+  tiles.erase(std::ranges::unique(tiles).begin(), tiles.end());
+
+  const WallView walls = walls_.view(gates_.data());
+  tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t i) {
+    const size_t first = size_t{tiles[i]} * kTileCells;
+    std::array<Cell, kTileCells> now{};
+    Survey(raster_, walls, terrain_.radius, tiles[i]).write(&terrain_.cells[first], now.data());
+    for (uint32_t cell = 0; surcharge.factor && cell < kTileCells; ++cell)
+      now[cell] = dearer(now[cell], surcharge.factor(tiles[i] * kTileCells + cell));
+    if (std::equal(now.begin(), now.end(), &cells_[first])) tiles[i] = kNone;
+    std::ranges::copy(now, &cells_[first]);
+  });
+  std::erase(tiles, kNone);
+  for (const size_t tile : tiles)
+    storage_.transfer(writable_ + tile * kTileCells, &cells_[tile * kTileCells], kTileCells);
+  return tiles;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,65 @@
+// What the step reads of hazards: where each has come, and what it does to speed and sight.
+#pragma once
+#include "sim/nav/tile.h"
+#include "sim/geometry/segment.h"
+
+namespace crowdsim {
+
+struct HazardView {
+  const uint32_t* onsets = nullptr;  ///< Per route cell: the tick at which it came, or kNone.
+  const uint32_t* cells = nullptr;   ///< Those that it has reached, in that order.
+  uint32_t reached = 0;
+  Point low;  ///< The box round them.
+  Point high;
+  float build_up = 0;  ///< The share of its full strength that it gains in a tick.
+  float slowing = 0;   ///< The share of speed lost at full strength.
+  float dimming = 0;   ///< One over the range of sight at full strength.
+
+  [[nodiscard]] CROWDSIM_SHARED bool near(Point from, Point to, float distance) const {
+    const Vec gap = most_of(low, least_of(from, to)) - least_of(high, most_of(from, to));
+    return reached > 0 && gap.x < distance && gap.y < distance;
+  }
+};
+
+struct Haze {
+  const HazardView* hazards = nullptr;
+  uint32_t count = 0;
+  TileView<kRouteTileBits> tiles;
+  GridView grid;
+  Point extent;
+  uint32_t tick = 0;
+
+  /// From 0 to 1.
+  [[nodiscard]] CROWDSIM_SHARED float strength(const HazardView& hazard, Point p) const {
+    if (p.x < 0 || p.y < 0 || p.x >= extent.x || p.y >= extent.y) return 0;
+    const uint32_t cell = tiles.cell_at(p);
+    const uint32_t onset = cell == kNone ? kNone : hazard.onsets[cell];
+    return onset == kNone ? 0 : lesser(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
+  }
+
+  /// The factor on speed.
+  [[nodiscard]] CROWDSIM_SHARED float pace(Point p) const {
+    float pace = 1;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (hazards[i].near(p, p, 1)) pace *= mul_add(-hazards[i].slowing, strength(hazards[i], p), 1.F);
+    }
+    return pace;
+  }
+
+  /// Each half metre uses up its share of the range of sight there.
+  [[nodiscard]] CROWDSIM_SHARED bool clear(Segment ray) const {
+    float depth = 0;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (!hazards[i].near(ray.a, ray.b, 1)) continue;
+      const float distance = length(ray.b - ray.a);
+      const int32_t samples = static_cast<int32_t>(2 * distance) + 1;
+      for (int32_t sample = 0; sample < samples && depth <= 1; ++sample) {
+        const Point at = point_on(ray, (to_float(sample) + 0.5F) / to_float(samples));
+        depth = mul_add(strength(hazards[i], at), hazards[i].dimming * distance / to_float(samples), depth);
+      }
+    }
+    return depth <= 1;
+  }
+};
+
+}  // namespace crowdsim

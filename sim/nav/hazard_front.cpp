@@ -1,0 +1,87 @@
+#include "sim/nav/hazard_front.h"
+
+#include <utility>
+
+#include "sim/nav/sight.h"
+
+namespace crowdsim {
+
+Front::Front(const Raster& raster, const Terrain& terrain, const std::vector<uint32_t>& seeds, double reach)
+    : raster_(raster),
+      terrain_(terrain),
+      reach_(static_cast<float>(reach)),
+      onsets_(terrain.cells.size(), kNone),
+      times_(terrain.cells.size(), INFINITY),
+      delays_(terrain.cells.size()) {
+  for (const Twin& twin : raster.twins()) reals_.emplace(twin.ghost, twin.real);
+  for (const uint32_t cell : seeds) offers_.push({0, cell, 0});
+}
+
+void Front::advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed) {
+  if (doors_changed) {
+    for (const uint32_t cell : std::exchange(held_, {})) offer_neighbours(cell, walls, distance_);
+  }
+  distance_ = static_cast<float>(distance);
+  while (!offers_.empty() && offers_.top().when <= distance_) {
+    const Offer offer = offers_.top();
+    offers_.pop();
+    if (onsets_[offer.cell] != kNone) continue;
+    onsets_[offer.cell] = tick;
+    times_[offer.cell] = offer.when;
+    delays_[offer.cell] = offer.when - offer.way;
+    cells_.push_back(offer.cell);
+    if (raster_.is_ghost(offer.cell)) {
+      const uint32_t real = reals_.at(offer.cell);
+      if (walls.gates == nullptr || clearance(walls, raster_.centre(real)) > 0)
+        offers_.push({offer.when, real, offer.way});
+      else
+        held_.push_back(offer.cell);
+    } else {
+      offer_neighbours(offer.cell, walls, 0);
+    }
+  }
+}
+
+bool Front::passes(uint32_t cell, unsigned axis, const WallView& walls) const {
+  const Point from = raster_.centre(cell);
+  const WallList list = walls.near(from);
+  if (walls.gates == nullptr ||
+      (raster_.cell_size() <= kWallReach && (list.begin == list.end || !walls.is_door(list.begin))))
+    return true;
+  const Point to = raster_.centre(raster_.grid().view().neighbour(cell, axis));
+  return clearance(walls, to) > 0 && clear_of_walls(walls, {from, to}) && clear_of_walls(walls, {to, from});
+}
+
+void Front::offer_neighbours(uint32_t cell, const WallView& walls, float not_before) {
+  const GridView grid = raster_.grid().view();
+  const float side = raster_.cell_size();
+  if (raster_.is_ghost(cell)) {
+    const uint32_t real = reals_.at(cell);
+    if (clearance(walls, raster_.centre(real)) == 0) return held_.push_back(cell);
+    return offers_.push({std::max(times_[cell], not_before), real, times_[cell] - delays_[cell]});
+  }
+  bool held = false;
+  for (unsigned axis = 0; axis < 8; axis += 2) {
+    if (!in_sight(terrain_.cells[cell], axis)) continue;
+    const uint32_t next = grid.neighbour(cell, axis);
+    if (onsets_[next] != kNone) continue;
+    if (!passes(cell, axis, walls)) {
+      held = true;
+      continue;
+    }
+    // A front that also comes from the side crosses the cell at a slant.
+    const float start = std::max(times_[cell], not_before);
+    float when = start + side;
+    for (const unsigned turn : {axis + 2, axis + 6}) {
+      if (!in_sight(terrain_.cells[next], turn)) continue;
+      const float other = times_[grid.neighbour(next, turn)];
+      const float lead = start - other;
+      if (std::abs(lead) < side) when = std::min(when, (start + other + std::sqrt(2 * side * side - lead * lead)) / 2);
+    }
+    const float way = times_[cell] - delays_[cell] + (when - start);
+    if (way <= reach_) offers_.push({when, next, way});
+  }
+  if (held) held_.push_back(cell);
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,56 @@
+#include "sim/plan/periodic_boundary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "crowdsim/error.h"
+
+namespace crowdsim {
+namespace {
+
+/// The heights at which the edges that lie on the vertical at `x` begin and end.
+std::vector<int32_t> openings(const Region& walkable, int32_t x) {
+  std::vector<int32_t> heights;
+  for (const auto [a, b] : walkable.edges()) {
+    if (a.x == x && b.x == x) heights.insert(heights.end(), {a.y, b.y});
+  }
+  std::ranges::sort(heights);
+  return heights;
+}
+
+}  // namespace
+
+Seam seam_of(const Region& walkable, const std::string& place) {
+  const Seam seam{walkable.low.x, walkable.high.x - walkable.low.x};
+  const std::vector<int32_t> left = openings(walkable, walkable.low.x);
+  if (left.empty() || left != openings(walkable, walkable.high.x)) {
+    throw InputError(place, "a periodic plan must begin and end in x with vertical edges that span the same y");
+  }
+  if (seam.period < 2 * kLongestRange * kLatticePerMetre) {
+    throw InputError(place, fmt::format("a periodic plan must be at least {} m long in x", 2 * kLongestRange));
+  }
+  return seam;
+}
+
+std::vector<Segment> edges_round(const Region& walkable, Seam seam) {
+  const double reach = kLongestRange * kLatticePerMetre;
+  const double low = walkable.low.x - reach;
+  const double high = walkable.high.x + reach;
+  std::vector<Segment> all;
+  for (const auto [a, b] : walkable.edges()) {
+    if (a.x == b.x && (a.x == walkable.low.x || a.x == walkable.high.x)) continue;
+    for (const double shift : {-seam.period, 0, seam.period}) {
+      if (std::max(a.x, b.x) + shift <= low || std::min(a.x, b.x) + shift >= high) continue;
+      const double slope = a.x == b.x ? 0 : static_cast<double>(b.y - a.y) / (b.x - a.x);
+      const auto moved = [&](Point p) {
+        const double x = std::clamp(p.x + shift, low, high);
+        return Point{static_cast<int32_t>(x), p.y + static_cast<int32_t>(std::lround((x - p.x - shift) * slope))};
+      };
+      all.push_back({moved(a), moved(b)});
+    }
+  }
+  return all;
+}
+
+}  // namespace crowdsim

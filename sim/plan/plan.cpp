@@ -1,0 +1,134 @@
+#include "sim/plan/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/core/text.h"
+
+namespace crowdsim {
+namespace {
+
+/// A goal must hold a disc of this radius, in metres, and so the centre of a route cell.
+constexpr double kGoalCore = 0.09;
+
+Region side_by_side(const std::vector<Level>& levels) {
+  Region all{{}, levels.front().region.low, {}};
+  for (const Level& level : levels) {
+    all.rings.insert(all.rings.end(), level.region.rings.begin(), level.region.rings.end());
+    all.low = least_of(all.low, level.region.low);
+    all.high = most_of(all.high, level.region.high);
+    all.area += level.region.area;
+  }
+  return all;
+}
+
+Scenario with_only(const Text& wkt) {
+  Scenario scenario;
+  scenario.walkable = wkt;
+  return scenario;
+}
+
+}  // namespace
+
+Plan::Plan(const Text& wkt) : Plan(with_only(wkt)) {}
+
+Plan::Plan(const Scenario& scenario)
+    : levels_(scenario),
+      walkable_(side_by_side(levels())),
+      joins_(levels(), extent()),
+      edges_(joins_.opened(walkable_.edges())),
+      walls_(walkable_, edges_, extent()),
+      on_sheet_(sheets().index(shifted(extent(), {-1, -1})) + 1) {
+  for (uint32_t i = 0; i < levels().size(); ++i) on_sheet_[sheets().index(levels()[i].corner)].push_back(i);
+}
+
+uint32_t Plan::level_named(const Text& name) const {
+  if (name.value.empty()) return 0;
+  if (levels().front().name.empty())
+    throw InputError(name.place, "there is no floor " + in_quotes(name.value) + "; the plan has no [[floor]] tables");
+  return static_cast<uint32_t>(&find_named(levels(), name, "floor") - levels().data());
+}
+
+uint32_t Plan::level_at(Point p) const {
+  return std::ranges::min(on_sheet_[sheets().index(p)], {}, [&](uint32_t level) {
+    const Region& box = levels()[level].region;
+    return std::max({box.low.x - p.x, box.low.y - p.y, p.x - box.high.x, p.y - box.high.y});
+  });
+}
+
+uint32_t Plan::floor_at(Point p) const {
+  if (levels().size() == 1) return 0;
+  const uint32_t index = level_at(p);
+  const Level& level = levels()[index];
+  if (!level.is_stair()) return index;
+  const auto from = [&](size_t end) { return dot(sheets().folded(p) - level.ends[end].a, level.slope.uphill); };
+  return level.floors[from(0) + from(1) > 0 ? 1 : 0];
+}
+
+Shape Plan::shape(std::optional<uint32_t> floor) const {
+  Shape all = levels()[floor.value_or(0)].shape;
+  for (size_t i = 1; i < levels().size(); ++i) {
+    const Level& level = levels()[i];
+    if (!floor || (level.is_stair() && std::ranges::count(level.floors, *floor) > 0)) all = all.with(level.shape);
+  }
+  return off_lattice(all);
+}
+
+Shape Plan::off_lattice(const Shape& shape) const {
+  // A tenth of a millimetre hides the lattice, so that a wall drawn at 8.3 is written as 8.3.
+  const Position origin = levels_.origin;
+  const auto back = [&](Position p) {
+    return Position{origin.x + p.x / kUnitsInMetre, origin.y + p.y / kUnitsInMetre};
+  };
+  return shape.moved(back, 1e-4);
+}
+
+std::optional<Point> Plan::to_lattice(Position p, uint32_t level) const {
+  const double x = std::round((p.x - levels_.origin.x) * kUnitsInMetre);
+  const double y = std::round((p.y - levels_.origin.y) * kUnitsInMetre);
+  const Point limit = least_of(extent(), sheets().size);
+  if (x >= 0 && y >= 0 && x < limit.x && y < limit.y)
+    return shifted({static_cast<int32_t>(x), static_cast<int32_t>(y)}, levels()[level].corner);
+  return std::nullopt;
+}
+
+Position Plan::to_user(Point p) const {
+  if (levels().size() > 1) p = sheets().folded(p);
+  return {levels_.origin.x + p.x / kUnitsInMetre, levels_.origin.y + p.y / kUnitsInMetre};
+}
+
+std::string Plan::describe(Point p) const {
+  const Position user = to_user(p);
+  return fmt::format("({:.2f}, {:.2f}){}", user.x, user.y,
+                     levels().size() == 1 ? "" : " on " + in_quotes(levels()[level_at(p)].name));
+}
+
+Shape Plan::walkable_part(const Text& wkt, const Level& level, const std::string& what) const {
+  const Shape written = Shape::parse(wkt);
+  Shape part = levels_.on_lattice(written).intersection(level.shape);
+  if (!region_of(part).rings.empty()) return part;
+  const auto [low, high] = written.bounds();
+  const Position from = to_user(level.region.low);
+  throw InputError(wkt.place,
+                   fmt::format("{}, from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}), lies outside the walkable "
+                               "area, which spans ({:.2f}, {:.2f}) to {}",
+                               what, low.x, low.y, high.x, high.y, from.x, from.y, describe(level.region.high)));
+}
+
+Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& what) const {
+  const Level& level = levels()[level_named(level_name)];
+  return region_of(walkable_part(wkt, level, what), level.corner);
+}
+
+Region Plan::clip_goal(const Text& wkt, const Text& level_name, const std::string& what, double radius) const {
+  const Level& level = levels()[level_named(level_name)];
+  const Shape goal = walkable_part(wkt, level, what);
+  const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kUnitsInMetre).intersection(level.shape);
+  const Shape core = goal.grown(-kGoalCore * kUnitsInMetre).intersection(nearby.grown(-radius * kUnitsInMetre));
+  if (goal.parts_touching(core).parts() == goal.parts()) return region_of(goal, level.corner);
+  return region_of(goal.grown((radius + 2 * kGoalCore) * kUnitsInMetre).intersection(level.shape).parts_touching(goal),
+                   level.corner);
+}
+
+}  // namespace crowdsim

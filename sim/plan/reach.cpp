@@ -1,0 +1,69 @@
+#include "sim/plan/reach.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace crowdsim {
+namespace {
+
+constexpr double kRadius = 0.18;
+
+struct Room {
+  Shape core;  ///< Where a centre can be.
+  uint32_t floor;
+  bool reached = false;
+};
+
+/// From, and to.
+using Way = std::pair<std::vector<Room*>, std::vector<Room*>>;
+
+void spread_along(const std::vector<Way>& ways) {
+  for (bool spread = true; std::exchange(spread, false);) {
+    for (const auto& [from, to] : ways) {
+      if (std::ranges::none_of(to, &Room::reached)) continue;
+      for (Room* room : from) spread = !std::exchange(room->reached, true) || spread;
+    }
+  }
+}
+
+}  // namespace
+
+Shape outline_of(const Plan& plan, uint32_t level) { return plan.off_lattice(plan.levels()[level].shape); }
+
+std::vector<Shape> unreachable_parts(const Scenario& scenario, const Plan& plan) {
+  std::vector<Room> rooms;
+  std::vector<Shape> floors;
+  for (uint32_t floor = 0; floor < plan.floors(); ++floor) {
+    for (const Shape& core : floors.emplace_back(outline_of(plan, floor)).grown(-kRadius).split())
+      rooms.push_back({core, floor});
+  }
+  const auto rooms_at = [&](const Shape& area, const Text& floor) {
+    std::vector<Room*> found;
+    const Shape near =
+        area.intersection(floors[std::min(plan.level_named(floor), plan.floors() - 1)]).grown(kRadius + 0.01);
+    for (Room& room : rooms) {
+      if (room.floor == plan.level_named(floor) && room.core.touches(near)) found.push_back(&room);
+    }
+    return found;
+  };
+  if (scenario.exits.empty() && !rooms.empty()) rooms.front().reached = true;
+  for (const Exit& exit : scenario.exits) {
+    for (Room* room : rooms_at(Shape::parse(exit.area), exit.floor)) room->reached = true;
+  }
+  std::vector<Way> ways;
+  for (const Stair& stair : scenario.stairs) {
+    const auto from = rooms_at(Shape::stroke({stair.from, stair.from}, 0.4), stair.floors[0]);
+    const auto to = rooms_at(Shape::stroke({stair.to, stair.to}, 0.4), stair.floors[1]);
+    ways.emplace_back(from, to);
+    if (!stair.one_way && stair.kind != Stair::Kind::kEscalator) ways.emplace_back(to, from);
+  }
+  spread_along(ways);
+  std::vector<std::vector<Shape>> cut_off(floors.size());
+  for (const Room& room : rooms) {
+    if (!room.reached) cut_off[room.floor].push_back(room.core.offset(kRadius));
+  }
+  for (size_t i = 0; i < floors.size(); ++i) floors[i] = floors[i].intersection(Shape::united(cut_off[i]));
+  return floors;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,153 @@
+// Ways to move without a field: to a spot, at random, after someone, and in a flock.
+#pragma once
+#include "sim/step/perceive.h"
+
+namespace crowdsim {
+
+/// What the walk does until the next tick.
+struct Intent {
+  Vec heading;  ///< Zero stands still.
+  float pace = 1;
+  bool routed = false;  ///< Down the field of Conduct::goal instead.
+};
+
+inline constexpr float kOnSpot = 0.2F;
+
+/// Slows down on the last metre, and keeps count of the ticks without headway.
+CROWDSIM_SHARED Intent approach(Actor& actor, Point spot) {
+  constexpr float kHeadway = 0.08F;  // m/s
+  const Vec to = spot - actor.at();
+  const float distance = length(to);
+  if (distance < kOnSpot) return {};
+  uint8_t& held = actor.conduct.held;
+  held =
+      static_cast<uint8_t>(clamped(held + (dot(velocity_of(actor.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
+  // Aiming at where the present velocity leaves off keeps people from circling the spot.
+  return {unit(to - capped(velocity_of(actor.body) * 0.3F, 0.7F * distance)), lesser(distance + 0.15F, 1.F)};
+}
+
+/// The nearest heading that has room ahead.
+CROWDSIM_SHARED Vec round_walls(const Actor& actor, Vec heading) {
+  constexpr float kFeeler = 2;
+  Vec turn{1, 0};
+  for (int32_t attempt = 0; attempt < 12; ++attempt) {
+    if (attempt % 2 == 1) turn = turn * 0.8660254F + left_of(turn) * 0.5F;
+    const float side = (attempt + static_cast<int32_t>(actor.id & 1)) % 2 == 0 ? 1.F : -1.F;
+    const Vec way = heading * turn.x + left_of(heading) * (side * turn.y);
+    if (actor.has_way_to(actor.at() + way * kFeeler)) return way;
+  }
+  return heading * -1;
+}
+
+/// The heading so far, or any for someone who has stood.
+CROWDSIM_SHARED Vec own_heading(const Actor& actor) {
+  const Vec heading = heading_of(actor.body);
+  return dot(heading, heading) > 0 ? heading : unit(unpack_pair(static_cast<int32_t>(actor.whim(1) | 1)));
+}
+
+CROWDSIM_SHARED Intent roam(const Actor& actor) {
+  const Vec heading = own_heading(actor);
+  return {round_walls(actor, unit(heading + left_of(heading) * (0.4F * (share_of(actor.whim(2)) - 0.5F))))};
+}
+
+/// To within a metre of the nearest leader, or else to where one was last seen.
+CROWDSIM_SHARED Intent follow(Actor& actor) {
+  constexpr float kDistance = 1;
+  constexpr uint8_t kPatience = 50;
+  Conduct& conduct = actor.conduct;
+  const Vec to = nearest_in(actor, actor.role().picks, actor.role().range);
+  if (dot(to, to) > 0) {
+    conduct.spot = actor.at() + to;
+    conduct.phase = Phase::kNearing;
+    conduct.held = 0;
+    return length(to) < kDistance ? Intent{} : Intent{unit(to), lesser(length(to) - kDistance + 0.3F, 1.F)};
+  }
+  if (conduct.phase == Phase::kNearing) {
+    const Point spot = actor.view.sheets.beside(conduct.spot, actor.at());
+    const Intent intent = approach(actor, spot);
+    if (length(spot - actor.at()) >= kOnSpot && conduct.held < kPatience) return {intent.heading};
+  }
+  conduct.phase = Phase::kThere;
+  return {};
+}
+
+CROWDSIM_SHARED Intent flee_from(Actor& actor) {
+  const Vec to = nearest_in(actor, actor.role().picks, actor.role().range);
+  actor.conduct.phase = dot(to, to) > 0 ? Phase::kNearing : Phase::kThere;
+  return dot(to, to) > 0 ? Intent{round_walls(actor, unit(to) * -1)} : Intent{};
+}
+
+/// The distance to the nearest body in each direction, as a depth buffer holds it. One pass fills it, where a ray to
+/// each neighbour would pass over all the others again.
+class Horizon {
+ public:
+  CROWDSIM_SHARED explicit Horizon(float range) : per_metre_(254 / range) { memset(depths_, 0xFF, sizeof depths_); }
+
+  CROWDSIM_SHARED void add(const Neighbour& other) {
+    const float distance = length(other.to);
+    const Vec side = left_of(other.to) * (radius_of(other.body) / greater(distance, radius_of(other.body)));
+    // The sectors whose middles it covers.
+    const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
+    const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
+    for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
+      depths_[(first + i) % kSectors] = lesser(depths_[(first + i) % kSectors], depth_of(distance));
+  }
+  [[nodiscard]] CROWDSIM_SHARED bool hides(Vec to) const {
+    return depths_[static_cast<uint32_t>(angle_of(to)) % kSectors] < depth_of(length(to));
+  }
+
+ private:
+  static constexpr uint32_t kSectors = 128;
+
+  /// From 0 to kSectors, anticlockwise, along a diamond instead of a circle.
+  CROWDSIM_SHARED static float angle_of(Vec way) {
+    const float x = way.x / greater(magnitude(way.x) + magnitude(way.y), 1e-9F);
+    return (way.y < 0 ? 3 + x : 1 - x) * (kSectors / 4.F);
+  }
+  [[nodiscard]] CROWDSIM_SHARED uint8_t depth_of(float distance) const {
+    return static_cast<uint8_t>(distance * per_metre_);
+  }
+
+  float per_metre_;
+  uint8_t depths_[kSectors];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+};
+
+/// Reynolds's three rules, among those in the same state who are in the field of view and not hidden by a body.
+CROWDSIM_SHARED Intent flock(const Actor& actor) {
+  constexpr float kUnit = 4096;
+  constexpr float kElbowRoom = 1.2F;  // m
+  constexpr float kTurning = 0.25F;   // per tick
+  const Role& role = actor.role();
+  const Vec heading = own_heading(actor);
+  int32_t mates = 0;
+  Point centre;  // sums, in kUnit
+  Point course;
+  Point crowding;
+  const auto add = [&](Point& sum, Vec value) {
+    sum = shifted(sum, {rounded_product(value.x, kUnit), rounded_product(value.y, kUnit)});
+  };
+  Horizon horizon(role.range);
+  actor.for_each_neighbour(role.range, [&](const Neighbour& other) { horizon.add(other); });
+  actor.for_each_neighbour(role.range, [&](const Neighbour& other) {
+    const float distance = length(other.to);
+    if (dot(other.to, heading) < role.least_cosine * distance || actor.state_of(other) != actor.conduct.state) return;
+    if (horizon.hides(other.to) || !actor.sees(other)) return;
+    ++mates;
+    add(centre, other.to * (1 / role.range));
+    add(course, heading_of(other.body));
+    add(crowding, unit(other.to) * saturated(1 - distance * (1 / kElbowRoom)));
+  });
+  if (mates == 0) return roam(actor);
+  const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };
+  const Vec urge =
+      (value(centre) * role.cohesion + (value(course) - heading * to_float(mates)) * (2 * role.alignment)) *
+          (1 / to_float(mates)) -
+      value(crowding) * role.separation;
+  const float whim = 0.1F * (share_of(actor.whim(2)) - 0.5F);
+  return {
+      round_walls(actor, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning, whim),
+                                                                   -0.6F, 0.6F))),
+      clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
+}
+
+}  // namespace crowdsim

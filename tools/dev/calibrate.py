@@ -1,0 +1,153 @@
+"""Fits the calibrated model's parameters to `crowdsim validate`.
+
+Each round runs random candidates round the best point so far, each with seeds of its own, fits a plane to every figure
+that they yield, and moves to where those planes cost least. Only the cases in FIT are seen; the other door widths and
+experiments are held out, and reported apart at the end.
+
+Run it as: tools/dev/python tools/dev/calibrate.py --rounds 6
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+Row = dict[str, Any]
+Array = NDArray[np.float64]
+
+#: The bounds of the search. Parameters that are not listed keep their values.
+SPACE = {
+    "relaxation": (0.25, 0.6),
+    "time_gap": (0.5, 0.9),
+    "following": (0.1, 0.8),
+    "lane": (0.1, 0.32),
+    "lane_edge": (3.0, 14.0),
+    "creep": (0.05, 0.2),
+    "crowding": (2.5, 10.0),
+    "sidestep": (1.0, 5.0),
+    "berth": (0.5, 1.2),
+    "anticipation": (0.2, 1.2),
+    "keep_right": (0.03, 0.2),
+    "spreading": (1.0, 5.0),
+    "imitation": (0.6, 1.25),
+    "strength": (0.5, 8.0),
+    "reach": (0.1, 0.7),
+    "damping": (0.5, 8.0),
+    "wall_strength": (1.0, 12.0),
+    "wall_reach": (0.1, 0.5),
+    "wall_crowding": (0.2, 1.5),
+}
+LOW, HIGH = np.array(list(SPACE.values())).T
+
+FIT = [
+    *(f"Door flow {width} m" for width in ("0.5", "0.8", "1.0", "2.0", "5.0")),
+    *(f"Experiment corridor_uni_uo-{run}" for run in ("100-180-180", "180-180-120", "180-180-070")),
+    *("Experiment corridor_bi_bo-360-160-160", "Experiment corner_300", "Experiment bottleneck_050_wuppertal2018_040"),
+    *("RiMEA 16", "Queue"),
+]
+
+
+def validate(program: Path, parameters: dict[str, float], *flags: str) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "result.json"
+        settings = [f"--set={name}={value}" for name, value in parameters.items()]
+        command = [str(program), "validate", f"--json={file}", *settings, *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode > 1:
+            raise SystemExit(done.stderr)
+        result: Row = json.loads(file.read_text())
+    return result
+
+
+def parameters_at(point: Array) -> dict[str, float]:
+    return {name: float(f"{value:.3g}") for name, value in zip(SPACE, LOW + (HIGH - LOW) * point, strict=True)}
+
+
+def figures_at(program: Path, point: Array, seed: int) -> list[Row]:
+    flags = [f"--seed={seed}", "--seeds=1", "--threads=1", *(f"--only={case}" for case in FIT)]
+    result = validate(program, parameters_at(point), *flags)
+    return [row for row in result["checks"] + result["noted"] if not row["name"].endswith("mean error")]
+
+
+def cost_of(row: Row, value: float) -> float:
+    """An error of 10 % costs 1, or a thirtieth of that for a figure with no criterion. Nearing a bound costs more."""
+    cost = 0.0
+    if "reference" in row:
+        cost += (1 if "passed" in row else 1 / 30) * ((value / row["reference"] - 1) / 0.1) ** 2
+    for side, sign in (("min", -1), ("max", 1)):
+        if row.get(side):
+            cost += (max(sign * (value / row[side] - 1) + 0.05, 0) / 0.025) ** 2
+    return cost
+
+
+def improve(centre: Array, spread: float, points: Array, figures: list[list[Row]]) -> tuple[Array, float]:
+    """The cheapest point near `centre` on planes fitted to the samples, of which the nearer count more."""
+    rows = figures[0]
+    values = np.array([[row["measured"] or 0.0 for row in sample] for sample in figures])
+    offsets = (points - centre) / spread
+    weights = np.exp(-np.mean(offsets**2, axis=1) / 2)[:, None]
+    terms = np.column_stack([np.ones(len(points)), offsets])
+    ridge = np.diag([0.0] + [3.0] * len(centre))
+    planes = np.linalg.solve(terms.T @ (weights * terms) + ridge, terms.T @ (weights * values))
+
+    def cost(offset: Array) -> float:
+        predicted = planes[0] + offset @ planes[1:]
+        return float(sum(map(cost_of, rows, predicted)) + 0.15 * offset @ offset)
+
+    bounds = [(max(-x / spread, -2), min((1 - x) / spread, 2)) for x in centre]
+    best = minimize(cost, np.zeros(len(centre)), bounds=bounds)
+    return centre + spread * best.x, cost(np.zeros(len(centre)))
+
+
+def search(start: dict[str, float], options: argparse.Namespace) -> dict[str, float]:
+    centre = np.clip((np.array([start[name] for name in SPACE]) - LOW) / (HIGH - LOW), 0, 1)
+    chance = np.random.default_rng(1)
+    points: list[Array] = []
+    figures: list[list[Row]] = []
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for _ in range(options.rounds):
+            batch = np.clip(centre + options.spread * chance.choice([-1, 1], (options.candidates, len(centre))), 0, 1)
+            first_seed = 1000 + len(points)  # never one that `validate` reports on
+            figures += pool.map(figures_at, repeat(options.program), batch, range(first_seed, first_seed + len(batch)))
+            points += list(batch)
+            centre, cost = improve(centre, options.spread, np.array(points), figures)
+            print(f"cost {cost:.1f}; next", json.dumps(parameters_at(centre)), flush=True)
+    return parameters_at(centre) if points else {}
+
+
+def report(program: Path, parameters: dict[str, float]) -> None:
+    checks = validate(program, parameters, "--seeds=10", "--only=Door", "--only=Experiment")["checks"]
+    for title, fitted in (("Fitted", True), ("Held out", False)):
+        errors = {
+            row["name"]: 100 * ((row["measured"] or np.nan) / row["reference"] - 1)
+            for row in checks
+            if "reference" in row and row["name"].startswith(tuple(FIT)) == fitted
+        }
+        print(f"{title}: mean error {np.mean(np.abs(list(errors.values()))):.1f} %")
+        for name, error in errors.items():
+            print(f"  {error:+4.0f} %  {name}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=Path(__file__).parents[2] / "build/crowdsim")
+    parser.add_argument("--rounds", type=int, default=6, help="0 only reports on the defaults")
+    parser.add_argument("--candidates", type=int, default=80, help="runs of each case in a round")
+    parser.add_argument("--spread", type=float, default=0.07, help="of the candidates, as a share of each range")
+    parser.add_argument("--start", type=json.loads, default={}, help="JSON of values to start from (the defaults)")
+    options = parser.parse_args()
+    start = validate(options.program, options.start, "--only=RiMEA 1")["parameters"]
+    report(options.program, search(start, options))
+
+
+if __name__ == "__main__":
+    main()
