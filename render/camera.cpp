@@ -7,15 +7,15 @@ namespace crowdsim::render {
 namespace {
 
 /// The target stays on the lattice, so that a shader's integer differences cannot overflow.
-constexpr double kFarthest = INT32_MAX / double{kLatticePerMetre};
+constexpr double kFarthest = INT32_MAX / double{kUnitsPerMetre};
 constexpr double kFocalPerHeight = 1.2;  ///< A vertical field of view of 45 degrees.
 /// The 3D view looks at this height above its target, which keeps the eye off the floor.
 constexpr glm::dvec3 kChest{0, 0, 1.2};
 
 }  // namespace
 
-Point on_lattice(glm::dvec2 place) {
-  const glm::ivec2 point(glm::round(glm::clamp(place, 0.0, kFarthest - 1) * double{kLatticePerMetre}));
+Point in_fixed(glm::dvec2 place) {
+  const glm::ivec2 point(glm::round(glm::clamp(place, 0.0, kFarthest - 1) * double{kUnitsPerMetre}));
   return {point.x, point.y};
 }
 

@@ -8,9 +8,9 @@
 
 namespace crowdsim::render {
 
-inline glm::dvec2 in_metres(Point p) { return glm::dvec2(p.x, p.y) / double{kLatticePerMetre}; }
+inline glm::dvec2 in_metres(Point p) { return glm::dvec2(p.x, p.y) / double{kUnitsPerMetre}; }
 /// The nearest point of the lattice.
-Point on_lattice(glm::dvec2 place);
+Point in_fixed(glm::dvec2 place);
 
 struct Box {
   glm::dvec3 low{0};

@@ -17,7 +17,7 @@ struct ViewBlock {
   Point sheet_size;
   glm::vec2 viewport;
   float focal;
-  float haze;
+  float hazard_field;
   glm::vec4 background;
   glm::ivec4 sheet_columns;
 };
@@ -45,7 +45,7 @@ double spread_for(const Plan& plan) {
     const Level& a = plan.levels()[i - 1];
     const Level& b = plan.levels()[i];
     const double rise = std::abs(b.elevation - a.elevation);
-    const double shared = a.shape.intersection(b.shape).area() / (kLatticePerMetre * kLatticePerMetre);
+    const double shared = a.shape.intersection(b.shape).area() / (kUnitsPerMetre * kUnitsPerMetre);
     if (rise > 0.5 && shared > 0.2 * std::min(a.region.area, b.region.area))
       spread = std::max(spread, 0.25 * std::sqrt(shared) / rise);
   }
@@ -56,12 +56,12 @@ double spread_for(const Plan& plan) {
 
 FloorLayout::FloorLayout(const Plan& plan, const Style& style, bool in_3d)
     : plan_(plan), floor_(style.floor), wanted_spread_(style.spread), in_3d_(in_3d) {
-  const Point low = plan.to_lattice(plan.low()).value_or(Point{});
-  const Point high = plan.to_lattice(plan.high()).value_or(Point{});
+  const Point low = plan.to_fixed(plan.low()).value_or(Point{});
+  const Point high = plan.to_fixed(plan.high()).value_or(Point{});
   if (in_3d) spread_ = floor_ ? 1 : wanted_spread_ ? *wanted_spread_ : spread_for(plan);
   const auto floors = static_cast<int32_t>(plan.floors());
   if (!floor_ && !in_3d) {
-    const int32_t gap = std::min(std::max(high.x - low.x, high.y - low.y) / 10, 16 << kLatticeBits);
+    const int32_t gap = std::min(std::max(high.x - low.x, high.y - low.y) / 10, 16 << kFractionBits);
     pitch_ = {high.x - low.x + gap, high.y - low.y + gap};
     const auto wanted = static_cast<int32_t>(std::lround(std::sqrt(kWindowShape * floors * pitch_.y / pitch_.x)));
     columns_ = std::clamp(wanted, 1, std::min(floors, (INT32_MAX - low.x) / pitch_.x));
@@ -72,33 +72,33 @@ FloorLayout::FloorLayout(const Plan& plan, const Style& style, bool in_3d)
     box_.low.z = std::min(box_.low.z, height_of(i));
     box_.high.z = std::max(box_.high.z, height_of(i));
   }
-  upload_sheets();
+  upload_atlas();
 }
 
-void FloorLayout::upload_sheets() const {
-  const Sheets& layout = plan_.sheets();
+void FloorLayout::upload_atlas() const {
+  const FloorAtlas& layout = plan_.atlas();
   const int32_t rows = (plan_.extent().y - 1) / layout.size.y + 1;
-  std::vector<SheetBlock> sheets(static_cast<size_t>(layout.columns) * rows);
-  std::vector<std::vector<StairBlock>> on_sheet(sheets.size());
+  std::vector<SheetBlock> atlas(static_cast<size_t>(layout.columns) * rows);
+  std::vector<std::vector<StairBlock>> on_sheet(atlas.size());
   for (uint32_t i = 0; i < plan_.levels().size(); ++i) {
     const Level& level = plan_.levels()[i];
     if (!shows(level)) continue;
     const uint32_t lower = level.is_stair() ? level.floors[0] : i;
     const int32_t index = layout.index(level.corner);
-    sheets[index] = {shifted(offset_of(lower), {-level.corner.x, -level.corner.y}),
-                     static_cast<float>(height_of(lower))};
+    atlas[index] = {shifted(offset_of(lower), {-level.corner.x, -level.corner.y}),
+                    static_cast<float>(height_of(lower))};
     if (!level.is_stair() || !in_3d_) continue;
     on_sheet[index].push_back({shifted(point_on(level.ends[0], 0.5F), level.corner), level.slope.uphill, run_of(level),
-                               length(level.ends[0].b - level.ends[0].a) / 2, sheets[index].height,
+                               length(level.ends[0].b - level.ends[0].a) / 2, atlas[index].height,
                                static_cast<float>(height_of(level.floors[1]))});
   }
   std::vector<StairBlock> stairs(1);
-  for (size_t i = 0; i < sheets.size(); ++i) {
-    sheets[i].first_stair = static_cast<int32_t>(stairs.size());
-    sheets[i].stairs = static_cast<int32_t>(on_sheet[i].size());
+  for (size_t i = 0; i < atlas.size(); ++i) {
+    atlas[i].first_stair = static_cast<int32_t>(stairs.size());
+    atlas[i].stairs = static_cast<int32_t>(on_sheet[i].size());
     stairs.insert(stairs.end(), on_sheet[i].begin(), on_sheet[i].end());
   }
-  fill(sheets_, sheets);
+  fill(atlas_, atlas);
   fill(stairs_, stairs);
 }
 
@@ -124,7 +124,7 @@ std::optional<glm::dvec3> FloorLayout::place(Point p) const {
   const uint32_t index = plan_.level_at(p);
   const Level& level = plan_.levels()[index];
   if (!shows(level)) return {};
-  const Point folded = plan_.sheets().folded(p);
+  const Point folded = plan_.atlas().folded(p);
   if (!level.is_stair()) return glm::dvec3(in_metres(shifted(folded, offset_of(index))), height_of(index));
   const double share = saturated(dot(folded - level.ends[0].a, level.slope.uphill) / run_of(level));
   return glm::dvec3(in_metres(shifted(folded, offset_of(level.floors[0]))),
@@ -151,25 +151,25 @@ Point FloorLayout::point_at(glm::dvec2 place) const {
     const glm::ivec2 cell(glm::max((place - glm::dvec2(box_.low)) / in_metres(pitch_), 0.0));
     floor = std::min<uint32_t>(cell.y * columns_ + std::min(cell.x, columns_ - 1), plan_.floors() - 1);
   }
-  const Point last = shifted(least_of(plan_.extent(), plan_.sheets().size), {-1, -1});
-  return shifted(least_of(on_lattice(place - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
+  const Point last = shifted(least_of(plan_.extent(), plan_.atlas().size), {-1, -1});
+  return shifted(least_of(in_fixed(place - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
 }
 
 void FloorLayout::bind(const Camera& camera) const {
-  const Point centre = on_lattice(camera.target());
+  const Point centre = in_fixed(camera.target());
   const glm::dvec2 origin = in_metres(centre);
   const double distance = camera.focal() / camera.pixels_per_metre();
   fill(view_, std::vector{ViewBlock{camera.to_clip(origin),
                                     {camera.eye() - glm::dvec3(origin, 0), in_3d_ ? 1 : 0},
                                     centre,
-                                    plan_.levels().size() == 1 ? Point{} : plan_.sheets().size,
+                                    plan_.levels().size() == 1 ? Point{} : plan_.atlas().size,
                                     camera.pixels(),
                                     static_cast<float>(camera.focal()),
                                     static_cast<float>(in_3d_ ? 1 / (700 + 12 * distance) : 0),
                                     theme(in_3d_).background,
-                                    glm::ivec4(plan_.sheets().columns)}});
+                                    glm::ivec4(plan_.atlas().columns)}});
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, view_.id());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, sheets_.id());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, atlas_.id());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, stairs_.id());
 }
 

@@ -31,7 +31,7 @@ class FloorLayout {
   [[nodiscard]] double height_of(uint32_t floor) const;
   [[nodiscard]] Point offset_of(uint32_t floor) const;
   [[nodiscard]] bool shows(const Level& level) const;
-  void upload_sheets() const;
+  void upload_atlas() const;
 
   const Plan& plan_;
   std::optional<uint32_t> floor_;
@@ -42,7 +42,7 @@ class FloorLayout {
   Point pitch_;  ///< From floor to floor, if they lie side by side.
   Box box_;
   Buffer view_;
-  Buffer sheets_;
+  Buffer atlas_;
   Buffer stairs_;
 };
 

@@ -59,10 +59,10 @@ std::vector<T> read_back(const Buffer& buffer, size_t count) {
 }
 
 /// Filtered and clamped. `texels` are floats, or null.
-void define(const Texture& texture, GLint storage, glm::ivec2 size, GLenum format, const void* texels);
+void define(const Texture& texture, GLint arena, glm::ivec2 size, GLenum format, const void* texels);
 void bind_texture(int unit, const Texture& texture, GLenum kind = GL_TEXTURE_2D);
 /// To the framebuffer that is bound.
-void attach_colour(const Renderbuffer& storage, glm::ivec2 size, int samples = 0);
+void attach_colour(const Renderbuffer& arena, glm::ivec2 size, int samples = 0);
 
 /// Makes `buffer` attribute 0 of `array`: vectors of integers, of `bytes` each, that advance per vertex or per
 /// instance.

@@ -12,7 +12,7 @@ Grid Grid::in_view(const Plan& plan, const Camera& camera, const FloorLayout& la
   const Grid whole = over(plan, least_bits, side);
   const double across =
       std::max(camera.pixels().x, camera.pixels().y) / camera.pixels_per_metre() * (camera.in_3d ? 8 : 1.3);
-  const int bits = std::max(least_bits, kLatticeBits + static_cast<int>(std::ceil(std::log2(across / side))));
+  const int bits = std::max(least_bits, kFractionBits + static_cast<int>(std::ceil(std::log2(across / side))));
   if (bits >= whole.cell_bits) return whole;
   // It moves in jumps of whole cells, and seldom.
   const Point middle = layout.point_at(camera.target());
@@ -27,7 +27,7 @@ Point Grid::centre(size_t cell) const {
   return {at(origin.x, cell % size.x), at(origin.y, cell / size.x)};
 }
 
-void Gatherer::gather(const PeopleBuffer& people, const Grid& grid, bool held_only) {
+void DensityPass::gather(const PeopleBuffer& people, const Grid& grid, bool held_only) {
   const size_t bytes = grid.cells() * (held_only ? sizeof(Held) : sizeof(uint32_t));
   if (bytes > bytes_) reserve(cells_, bytes_ = bytes);
   zero(cells_);
@@ -40,7 +40,7 @@ void Gatherer::gather(const PeopleBuffer& people, const Grid& grid, bool held_on
   people.run_for_each(program_);
 }
 
-std::vector<Gatherer::Held> Gatherer::held(const PeopleBuffer& people, const Grid& grid) {
+std::vector<DensityPass::Held> DensityPass::held(const PeopleBuffer& people, const Grid& grid) {
   gather(people, grid, true);
   return read_back<Held>(cells_, grid.cells());
 }

@@ -17,7 +17,7 @@ struct Grid {
 
   [[nodiscard]] size_t cells() const { return static_cast<size_t>(size.x) * size.y; }
   /// In metres.
-  [[nodiscard]] float cell_size() const { return std::ldexp(1.F, cell_bits - kLatticeBits); }
+  [[nodiscard]] float cell_size() const { return std::ldexp(1.F, cell_bits - kFractionBits); }
   [[nodiscard]] Point centre(size_t cell) const;
   [[nodiscard]] bool operator==(const Grid& other) const {
     return origin.x == other.origin.x && origin.y == other.origin.y && size == other.size &&
@@ -26,7 +26,7 @@ struct Grid {
 };
 
 /// Counts people into the cells of a grid, on the GPU.
-class Gatherer {
+class DensityPass {
  public:
   struct Held {
     uint32_t people;

@@ -29,7 +29,7 @@ void GroundPass::load(const World& world) {
     progress_ = 1;
     if (!world.ground) return;
     try {
-      pyramid_ = std::make_unique<Pyramid>(ground.image.value, kTileSide);
+      pyramid_ = std::make_unique<MipPyramid>(ground.image.value, kTileSide);
     } catch (const InputError& error) {
       throw InputError(ground.image.place, error.what());
     }
@@ -39,7 +39,7 @@ void GroundPass::load(const World& world) {
   }
   const Position low = world.plan.low();
   const auto [from, to] = ground.corners.value_or(std::array{low, world.plan.high()});
-  anchor_ = world.plan.to_lattice(low, world.plan.level_named(ground.floor)).value_or(Point{});
+  anchor_ = world.plan.to_fixed(low, world.plan.level_named(ground.floor)).value_or(Point{});
   extent_ = {{from.x - low.x, from.y - low.y, 0}, {to.x - low.x, to.y - low.y, 0}};
   opacity_ = static_cast<float>(ground.opacity);
 }
@@ -124,7 +124,7 @@ void GroundPass::draw(const Camera& camera, const FloorLayout& layout, bool comp
       continue;
     }
     const Box box = box_of(tile, whole);
-    program_.set("low", glm::vec3(box.low - glm::dvec3(in_metres(on_lattice(camera.target())), 0)));
+    program_.set("low", glm::vec3(box.low - glm::dvec3(in_metres(in_fixed(camera.target())), 0)));
     program_.set("size", glm::vec2(box.high - box.low));
     program_.set("fine", in_cache(tile, tile));
     program_.set("coarse", in_cache(tile, tile.level == top ? tile : Tile{tile.level + 1, tile.x / 2, tile.y / 2}));

@@ -46,7 +46,7 @@ class GroundPass {
   std::map<Tile, size_t> resident_;
   uint64_t frame_ = 0;
   std::pair<std::string, std::filesystem::file_time_type> source_;
-  std::unique_ptr<Pyramid> pyramid_;
+  std::unique_ptr<MipPyramid> pyramid_;
   float progress_ = 1;
   float opacity_ = 1;
   Point anchor_;  ///< On its floor.

@@ -4,7 +4,7 @@
 
 namespace crowdsim::render {
 
-void HazardPass::update(Spread& spread, const Raster& raster, const Front& front) {
+void HazardPass::update(Spread& spread, const Raster& raster, const HazardFront& front) {
   const size_t count = front.cells().size();
   if (count > spread.room || count < spread.cells) {
     spread.room = 2 * count;
@@ -26,13 +26,13 @@ void HazardPass::update(Spread& spread, const Raster& raster, const Front& front
 
 void HazardPass::update(const World& world, const Hazards& hazards) {
   spreads_.resize(world.hazards.size());
-  tick_ = hazards.haze().tick;
+  tick_ = hazards.hazard_field().tick;
   for (size_t i = 0; i < spreads_.size(); ++i) update(spreads_[i], *world.navigation.raster(), hazards.fronts()[i]);
 }
 
 void HazardPass::draw(const World& world) const {
   program_.use();
-  program_.set("half_side", static_cast<float>(world.navigation.cell_size()) * kLatticePerMetre / 2);
+  program_.set("half_side", static_cast<float>(world.navigation.cell_size()) * kUnitsPerMetre / 2);
   program_.set("tick", static_cast<int>(tick_));
   for (size_t i = spreads_.size(); i-- > 0;) {
     program_.set("colour", hazard_colour(i));

@@ -21,7 +21,7 @@ class HazardPass {
     size_t room = 0;
   };
 
-  static void update(Spread& spread, const Raster& raster, const Front& front);
+  static void update(Spread& spread, const Raster& raster, const HazardFront& front);
 
   Program program_{"hazard"};
   std::deque<Spread> spreads_;

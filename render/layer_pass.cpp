@@ -26,14 +26,14 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
                         : Grid::over(world.plan, least_bits, cells);
   };
   const int side = draws_in_software() ? 512 : 1024;
-  if (layer_ == Layer::kDensity) return refine(people, grid_of(kLatticeBits, side), elapsed);
-  if (layer_ == Layer::kTrails) return refine(people, grid_of(kLatticeBits - 3, 2 * side), elapsed);
+  if (layer_ == Layer::kDensity) return refine(people, grid_of(kFractionBits, side), elapsed);
+  if (layer_ == Layer::kTrails) return refine(people, grid_of(kFractionBits - 3, 2 * side), elapsed);
 
   const Point viewpoint =
       layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
   const Grid grid =
-      grid_of(kLatticeBits - 3, layer_ == Layer::kSight && !backend_of(simulation).is_cuda() ? 512 : 1024);
-  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).scenery().shut());
+      grid_of(kFractionBits - 3, layer_ == Layer::kSight && !backend_of(simulation).is_cuda() ? 512 : 1024);
+  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).systems().shut());
   if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
   // Asking takes at most a tenth of the time.
@@ -58,7 +58,7 @@ void LayerPass::refine(const PeopleBuffer& people, const Grid& grid, float elaps
   if (grid.size != grid_.size) {
     for (const Texture& texture : values_) define(texture, GL_R32F, grid.size, GL_RED, nullptr);
   }
-  gatherer_.gather(people, grid);
+  density_pass_.gather(people, grid);
   const bool trails = layer_ == Layer::kTrails;
   refine_.use();
   refine_.set("size", grid.size);

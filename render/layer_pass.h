@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 
+#include "crowdsim/simulation.h"
 #include "render/grid.h"
 #include "render/plan_pass.h"
 #include "sim/core/stopwatch.h"
@@ -23,7 +24,7 @@ class LayerPass {
   void refine(const PeopleBuffer& people, const Grid& grid, float elapsed);
   void ask(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint);
 
-  Gatherer gatherer_;
+  DensityPass density_pass_;
   Program refine_{"refine"};
   Program paint_{"fill", "#define LAYER"};
   std::array<Texture, 2> values_;
@@ -33,7 +34,7 @@ class LayerPass {
   Grid grid_;
   float top_ = 1;
   // What was last asked for.
-  std::tuple<uint32_t, int32_t, int32_t, DoorStates> question_;
+  std::tuple<uint32_t, int32_t, int32_t, ShutDoors> question_;
   float age_ = 0;  ///< Simulated seconds.
   Stopwatch since_asked_;
   double asking_ms_ = 0;

@@ -22,7 +22,7 @@ std::optional<std::vector<float>> travel_times(const Simulation& simulation, uin
   const World& world = world_of(simulation);
   std::vector<float> seconds(grid.cells(), -1);
   if (goal >= world.goals.keys().size() || world.navigation.field_of(goal) == nullptr) return seconds;
-  const auto times = backend_of(simulation).scenery().router().times_of(goal);
+  const auto times = backend_of(simulation).systems().field_updater().times_of(goal);
   if (!times) return {};
   const Raster& raster = *world.navigation.raster();
   const int bits = raster.grid().tiles().view().cell_bits;
@@ -48,8 +48,8 @@ std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, con
   }
   std::vector<float> seen(grid.cells());
   if (rays.empty()) return seen;
-  const Sightings sightings = backend_of(simulation).test_sight({}, rays, {});
-  for (size_t i = 0; i < cells.size(); ++i) seen[cells[i]] = sightings.seen[i];
+  const SightResults sight_results = backend_of(simulation).test_sight({}, rays, {});
+  for (size_t i = 0; i < cells.size(); ++i) seen[cells[i]] = sight_results.seen[i];
   return seen;
 }
 

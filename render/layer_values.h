@@ -1,6 +1,7 @@
 // The layers that the simulation is asked for. Each has a value per cell of a grid, which is negative where it has
 // none.
 #pragma once
+#include "crowdsim/simulation.h"
 #include "render/grid.h"
 
 namespace crowdsim::render {

@@ -7,11 +7,11 @@ namespace {
 
 /// Smaller patches would spare the GPU less than they cost the CPU.
 constexpr int32_t kMostAcross = 40;
-constexpr int32_t kSmallestSide = 64 << kLatticeBits;
+constexpr int32_t kSmallestSide = 64 << kFractionBits;
 
 }  // namespace
 
-std::vector<uint32_t> Patches::group(const std::vector<Point>& corners, size_t first) {
+std::vector<uint32_t> MeshChunks::group(const std::vector<Point>& corners, size_t first) {
   int32_t farthest = 0;
   for (const Point p : corners) farthest = std::max({farthest, p.x, p.y});
   const int32_t side = moved_ ? INT32_MAX : std::max(farthest / kMostAcross + 1, kSmallestSide);
@@ -31,17 +31,17 @@ std::vector<uint32_t> Patches::group(const std::vector<Point>& corners, size_t f
         box = {glm::min(box.low, place), glm::max(box.high, place)};
       }
     }
-    patches_.push_back({box, first + 3 * order.size(), static_cast<GLsizei>(3 * triangles.size())});
+    chunks_.push_back({box, first + 3 * order.size(), static_cast<GLsizei>(3 * triangles.size())});
     order.insert(order.end(), triangles.begin(), triangles.end());
   }
   return order;
 }
 
-void Patches::draw(const Camera& camera, double reach, double farthest) const {
+void MeshChunks::draw(const Camera& camera, double reach, double farthest) const {
   const Frustum view = camera.frustum();
   const glm::dvec3 eye = camera.eye();
-  std::vector<std::pair<double, const Patch*>> seen;
-  for (const Patch& patch : patches_) {
+  std::vector<std::pair<double, const Chunk*>> seen;
+  for (const Chunk& patch : chunks_) {
     const Box box{patch.box.low - reach, patch.box.high + reach};
     const bool near = glm::distance(eye, glm::clamp(eye, box.low, box.high)) < farthest;
     if (moved_ || (near && view.may_hold(box)))

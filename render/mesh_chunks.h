@@ -40,14 +40,14 @@ class Mesh {
 };
 
 /// A stretch of a mesh of triangles, grouped by where they lie, so that only those in view are drawn.
-class Patches {
+class MeshChunks {
  public:
-  Patches() = default;
+  MeshChunks() = default;
 
   /// Appends `triangles`, whose vertices begin with a point of the lattice, to `mesh` in an order of its own.
   /// Those that are `moved` to be drawn, as floors and stairs are, make one patch that is always in view.
   template <class Vertex>
-  Patches(Mesh<Vertex>& mesh, const std::vector<Vertex>& triangles, bool moved) : moved_(moved) {
+  MeshChunks(Mesh<Vertex>& mesh, const std::vector<Vertex>& triangles, bool moved) : moved_(moved) {
     std::vector<Point> corners(triangles.size());
     std::ranges::transform(triangles, corners.begin(), [](const Vertex& vertex) { return Point{vertex.x, vertex.y}; });
     for (const uint32_t triangle : group(corners, mesh.corners())) mesh.add(&triangles[3L * triangle]);
@@ -58,7 +58,7 @@ class Patches {
   void draw(const Camera& camera, double reach = 0, double farthest = HUGE_VAL) const;
 
  private:
-  struct Patch {
+  struct Chunk {
     Box box;
     size_t first = 0;
     GLsizei count = 0;
@@ -67,7 +67,7 @@ class Patches {
   /// Makes the patches, and returns the triangles in their order.
   std::vector<uint32_t> group(const std::vector<Point>& corners, size_t first);
 
-  std::vector<Patch> patches_;
+  std::vector<Chunk> chunks_;
   bool moved_ = false;
 };
 

@@ -25,7 +25,7 @@ std::shared_ptr<std::FILE> temporary_file() {
 
 }  // namespace
 
-Pyramid::Pyramid(const std::filesystem::path& image, int least_side) : file_(temporary_file()) {
+MipPyramid::MipPyramid(const std::filesystem::path& image, int least_side) : file_(temporary_file()) {
   const ImageSize whole = size_of_ground_image(image);
   levels_.push_back({{whole.width, whole.height}, 0});
   while (std::max(levels_.back().size.x, levels_.back().size.y) > least_side) {
@@ -46,7 +46,7 @@ Pyramid::Pyramid(const std::filesystem::path& image, int least_side) : file_(tem
   });
 }
 
-void Pyramid::add_row(size_t index, std::span<const glm::u8vec4> row) {
+void MipPyramid::add_row(size_t index, std::span<const glm::u8vec4> row) {
   Level& level = levels_[index];
   const auto offset = static_cast<off_t>((level.start + level.rows++ * row.size()) * kPixel);
   if (pwrite(fileno(file_.get()), row.data(), row.size_bytes(), offset) != std::ssize(std::as_bytes(row))) fail();
@@ -63,7 +63,7 @@ void Pyramid::add_row(size_t index, std::span<const glm::u8vec4> row) {
   add_row(index + 1, half);
 }
 
-float Pyramid::progress(bool wait) {
+float MipPyramid::progress(bool wait) {
   if (filled_.valid() && (wait || filled_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
     filled_.get();
     ready_ = true;
@@ -71,7 +71,7 @@ float Pyramid::progress(bool wait) {
   return ready_ ? 1 : 0.99F * static_cast<float>(rows_done_) / static_cast<float>(size().y);
 }
 
-std::vector<glm::u8vec4> Pyramid::read(int level, glm::ivec2 corner, int side) const {
+std::vector<glm::u8vec4> MipPyramid::read(int level, glm::ivec2 corner, int side) const {
   const glm::ivec2 last = levels_[level].size - 1;
   const int left = glm::clamp(corner.x, 0, last.x);
   std::vector<glm::u8vec4> row(glm::clamp(corner.x + side - 1, left, last.x) - left + 1);

@@ -9,13 +9,13 @@
 namespace crowdsim::render {
 
 /// An image and its halvings, in a temporary file that a thread fills. So the image may be larger than the memory.
-class Pyramid {
+class MipPyramid {
  public:
   /// The last level is at most `least_side` pixels a side. Throws InputError if the file has no image's header.
-  Pyramid(const std::filesystem::path& image, int least_side);
-  Pyramid(const Pyramid&) = delete;
-  Pyramid& operator=(const Pyramid&) = delete;
-  ~Pyramid() { given_up_ = true; }
+  MipPyramid(const std::filesystem::path& image, int least_side);
+  MipPyramid(const MipPyramid&) = delete;
+  MipPyramid& operator=(const MipPyramid&) = delete;
+  ~MipPyramid() { given_up_ = true; }
 
   /// From 0 to 1. Throws, once, what went wrong.
   float progress(bool wait);

@@ -59,8 +59,8 @@ std::vector<glm::vec4> goal_colours(const World& world) {
   for (GoalKey key : world.goals.keys()) {
     key.radius = 0;
     key.state = 0;
-    if (key.exits.size() == 1) {
-      colours.push_back(exit_colour(key.exits.front()));
+    if (key.targets.size() == 1) {
+      colours.push_back(exit_colour(key.targets.front()));
       continue;
     }
     const auto index = static_cast<size_t>(std::ranges::find(others, key) - others.begin());
@@ -75,7 +75,7 @@ std::vector<glm::vec4> state_colours(const World& world) {
                              0x3D7BD9U, 0x99DDBBU, 0xAA88EEU, 0xBBAA77U, 0x8899AAU};
   std::vector<glm::vec4> colours;
   size_t calm = 0;
-  for (const Behaviour& state : world.script.states().all()) {
+  for (const Behaviour& state : world.machine.states().all()) {
     const bool flees = state.action == Action::kFlee || state.action == Action::kFleeFrom;
     colours.push_back(from_hex(flees ? 0xFF5A36U : kCalm.at(calm++ % kCalm.size())));
   }
@@ -87,7 +87,7 @@ glm::vec4 hazard_colour(size_t hazard) {
 }
 
 ColourBy default_colours(const World& world) {
-  return world.script.states().all().size() > 1 ? ColourBy::kState : ColourBy::kSpeed;
+  return world.machine.states().all().size() > 1 ? ColourBy::kState : ColourBy::kSpeed;
 }
 
 }  // namespace crowdsim::render

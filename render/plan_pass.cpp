@@ -33,7 +33,7 @@ std::vector<Segment> markings_of(const World& world) {
     for (uint32_t i = target.servers.first; i < target.servers.end(); ++i)
       lines.push_back({spots[target.spots.first], spots[i]});
   }
-  lines.insert(lines.end(), world.instruments.lines.begin(), world.instruments.lines.end());
+  lines.insert(lines.end(), world.measure_setup.lines.begin(), world.measure_setup.lines.end());
   return lines;
 }
 
@@ -105,7 +105,7 @@ void PlanPass::cover_floors(const Camera& camera) const {
   for (size_t i = 0; i < levels_; ++i) fill_in(areas_[i], camera);
 }
 
-void PlanPass::draw_markings(const Camera& camera, const DoorStates& shut) const {
+void PlanPass::draw_markings(const Camera& camera, const ShutDoors& shut) const {
   fill_.use();
   fill_.set("decal", 1);
   glBindVertexArray(corner_array_.id());

@@ -14,12 +14,12 @@ class PlanPass {
   void draw_floors(const Camera& camera) const;
   /// Once more, with the current program, which has shaders/fill.vert.
   void cover_floors(const Camera& camera) const;
-  void draw_markings(const Camera& camera, const DoorStates& shut) const;
+  void draw_markings(const Camera& camera, const ShutDoors& shut) const;
 
  private:
   struct Area {
     glm::vec4 colour;
-    Patches triangles;
+    MeshChunks triangles;
     std::optional<GLint> box;  ///< The first of its four corners, for an area of many triangles.
   };
   static void fill_in(const Area& area, const Camera& camera);

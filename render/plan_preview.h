@@ -6,7 +6,7 @@
 namespace crowdsim::render {
 
 /// Saves a PNG file of each floor with what the scenario puts on it. `unreachable` has an area for each floor.
-void save_survey(const std::filesystem::path& file, const Scenario& scenario, const Plan& plan,
-                 const std::vector<Shape>& unreachable);
+void save_plan_preview(const std::filesystem::path& file, const Scenario& scenario, const Plan& plan,
+                       const std::vector<Shape>& unreachable);
 
 }  // namespace crowdsim::render

@@ -25,24 +25,24 @@ const FloorLayout& Renderer::layout(const Camera& camera, const Style& style) {
 }
 
 void Renderer::update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment) {
-  Scenery& scenery = backend_of(simulation).scenery();
-  if (world_ != &world_of(simulation) || scenery.shut().size() != plan_.doors()) load(world_of(simulation));
+  HostSystems& systems = backend_of(simulation).systems();
+  if (world_ != &world_of(simulation) || systems.shut().size() != plan_.doors()) load(world_of(simulation));
   const Stopwatch watch;
   if (moment.replayed != nullptr) {
     buffer_.update(*moment.replayed);
   } else {
     buffer_.update(backend_of(simulation));
   }
-  share_ms_ = watch.ms();
+  interop_ms_ = watch.ms();
 
-  shut_ = scenery.shut();
+  shut_ = systems.shut();
   seconds_ago_ = static_cast<float>(moment.seconds_ago);
   const double time = moment.time - moment.seconds_ago;
   const auto elapsed = static_cast<float>(time - std::exchange(shown_time_, time));
   elapsed_ = std::max(elapsed, 0.F);
   if (elapsed < 0) hazards_.forget();
   layer_timer_.measure([&] {
-    hazards_.update(*world_, scenery.director().hazards());
+    hazards_.update(*world_, systems.behaviour_system().hazards());
     layers_.update(simulation, buffer_, camera, layout(camera, style), style,
                    elapsed < -kTimeStep ? elapsed : elapsed_);
   });
@@ -75,7 +75,7 @@ void Renderer::draw(const Camera& camera, const Style& style) {
 }
 
 std::vector<StageTime> Renderer::stage_times() const {
-  return {{"share", share_ms_},
+  return {{"share", interop_ms_},
           {"layers", layer_timer_.ms()},
           {"draw plan", plan_timer_.ms()},
           {"cull", cull_timer_.ms()},

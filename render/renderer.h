@@ -54,11 +54,11 @@ class Renderer {
   WallPass walls_;
   PeoplePass people_{canvas_};
 
-  DoorStates shut_;
+  ShutDoors shut_;
   double shown_time_ = 0;
   float seconds_ago_ = 0;
   float elapsed_ = 0;  ///< Since the last frame.
-  double share_ms_ = 0;
+  double interop_ms_ = 0;
   GpuTimer layer_timer_;
   GpuTimer plan_timer_;
   GpuTimer cull_timer_;

@@ -16,10 +16,10 @@ int sample_from(double at, int count) { return static_cast<int>(std::clamp(std::
 
 }  // namespace
 
-Sketch::Sketch(glm::ivec2 size, glm::u8vec3 paper)
+SoftwareCanvas::SoftwareCanvas(glm::ivec2 size, glm::u8vec3 paper)
     : size_(size * kSamples), samples_(static_cast<size_t>(size_.x) * size_.y, paper) {}
 
-void Sketch::fill(const std::vector<Ring>& rings, glm::u8vec4 colour) {
+void SoftwareCanvas::fill(const std::vector<Ring>& rings, glm::u8vec4 colour) {
   std::vector<std::pair<int, int>> crossings;  // row, column
   for (const Ring& ring : rings) {
     for (size_t i = 0; i < ring.size(); ++i) {
@@ -38,11 +38,11 @@ void Sketch::fill(const std::vector<Ring>& rings, glm::u8vec4 colour) {
   }
 }
 
-void Sketch::box(glm::dvec2 low, glm::dvec2 high, glm::u8vec4 colour) {
+void SoftwareCanvas::box(glm::dvec2 low, glm::dvec2 high, glm::u8vec4 colour) {
   fill({{low, {high.x, low.y}, high, {low.x, high.y}}}, colour);
 }
 
-void Sketch::outline(const std::vector<Ring>& rings, double width, glm::u8vec4 colour) {
+void SoftwareCanvas::outline(const std::vector<Ring>& rings, double width, glm::u8vec4 colour) {
   for (const Ring& ring : rings) {
     for (size_t i = 0; i < ring.size(); ++i) {
       const glm::dvec2 a = ring[i];
@@ -55,7 +55,7 @@ void Sketch::outline(const std::vector<Ring>& rings, double width, glm::u8vec4 c
   }
 }
 
-double Sketch::write(glm::dvec2 at, std::string text, glm::u8vec4 colour) {
+double SoftwareCanvas::write(glm::dvec2 at, std::string text, glm::u8vec4 colour) {
   constexpr double kScale = 2;
   constexpr double kBaseline = 7;
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
@@ -67,7 +67,7 @@ double Sketch::write(glm::dvec2 at, std::string text, glm::u8vec4 colour) {
   return at.x + kScale * stb_easy_font_width(text.data());
 }
 
-void Sketch::save(const std::filesystem::path& file) const {
+void SoftwareCanvas::save(const std::filesystem::path& file) const {
   const glm::ivec2 size = size_ / kSamples;
   std::vector<glm::u8vec3> pixels(static_cast<size_t>(size.x) * size.y);
   for (size_t i = 0; i < pixels.size(); ++i) {

@@ -7,11 +7,11 @@
 namespace crowdsim::render {
 
 /// A picture that is drawn without OpenGL. Coordinates are pixels from the bottom left.
-class Sketch {
+class SoftwareCanvas {
  public:
   using Ring = std::vector<glm::dvec2>;
 
-  Sketch(glm::ivec2 size, glm::u8vec3 paper);
+  SoftwareCanvas(glm::ivec2 size, glm::u8vec3 paper);
 
   /// What is inside an odd number of rings.
   void fill(const std::vector<Ring>& rings, glm::u8vec4 colour);

@@ -83,14 +83,14 @@ float height_for(const std::vector<Point>& ring, bool one_floor) {
   double area = 0;
   double round = 0;
   for (const Segment& edge : edges_of(ring)) {
-    area += static_cast<double>(turn_to(ring[0], edge.a, edge.b)) / (2 * kLatticePerMetre * kLatticePerMetre);
+    area += static_cast<double>(turn_to(ring[0], edge.a, edge.b)) / (2 * kUnitsPerMetre * kUnitsPerMetre);
     round += length(edge.b - edge.a);
   }
   const auto thickness = static_cast<float>(2 * area / round);
   if (thickness < 4.5F) return thickness < 1 ? kLowWall : 2.2F;
   if (!one_floor) return 0;
-  const float whim = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
-  const float storeys = std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * whim * whim));
+  const float random_per_tick = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
+  const float storeys = std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * random_per_tick * random_per_tick));
   return std::min(kStorey * storeys + 0.4F, kTallest);
 }
 
@@ -98,8 +98,8 @@ float height_for(const std::vector<Point>& ring, bool one_floor) {
 std::vector<const std::vector<Point>*> solid_holes(const Plan& plan) {
   const RegionIndex floor(plan.walkable());
   std::set<std::pair<int32_t, int32_t>> stair_corners;
-  for (const Join& join : plan.joins().all()) {
-    for (const Point p : {join.line.a, join.line.b}) stair_corners.emplace(p.x >> 8, p.y >> 8);
+  for (const FloorLink& link : plan.floor_links().all()) {
+    for (const Point p : {link.line.a, link.line.b}) stair_corners.emplace(p.x >> 8, p.y >> 8);
   }
   std::vector<const std::vector<Point>*> holes;
   std::vector<Point> islands;
@@ -160,7 +160,7 @@ void WallPass::build(const World& world) {
   mesh.upload(array_, vertices_, indices_);
 }
 
-void WallPass::draw(const Camera& camera, float raised, const DoorStates& shut) {
+void WallPass::draw(const Camera& camera, float raised, const ShutDoors& shut) {
   if (unbuilt_ != nullptr) build(*std::exchange(unbuilt_, nullptr));
   raised = std::max(raised, 0.03F);
   const double reach = raised * kTallest;  // no shadow is longer

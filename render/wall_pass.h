@@ -11,7 +11,7 @@ class WallPass {
   WallPass();
   /// The world must outlive the next draw().
   void load(const World& world);
-  void draw(const Camera& camera, float raised, const DoorStates& shut);
+  void draw(const Camera& camera, float raised, const ShutDoors& shut);
 
  private:
   void build(const World& world);
@@ -21,10 +21,10 @@ class WallPass {
   Buffer vertices_;
   Buffer indices_;
   const World* unbuilt_ = nullptr;  ///< The plan view never needs them.
-  Patches shadows_;
-  Patches blocks_;  ///< Closed, so that their backs need not be drawn.
-  Patches walls_;
-  std::vector<Patches> doors_;
+  MeshChunks shadows_;
+  MeshChunks blocks_;  ///< Closed, so that their backs need not be drawn.
+  MeshChunks walls_;
+  std::vector<MeshChunks> doors_;
 };
 
 }  // namespace crowdsim::render

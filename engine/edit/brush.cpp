@@ -43,14 +43,14 @@ void paint_people(Document& document, const Simulation& simulation, const Stroke
   }
   const std::vector<GoalKey>& goals = world.goals.keys();
   const auto any_exit =
-      static_cast<uint32_t>(std::ranges::find(goals, world.goals.exits_named({}), &GoalKey::exits) - goals.begin());
+      static_cast<uint32_t>(std::ranges::find(goals, world.goals.exits_named({}), &GoalKey::targets) - goals.begin());
   const RegionIndex floor(world.plan.levels()[stroke.floor].region);
   std::vector<Position> spots;
   for (const auto& [x, y] : sites) {
     Random random(world.seed, Purpose::kScene, combine(x, y));
     const Position spot{kPitch * static_cast<double>(x) + random.uniform(-0.2, 0.2),
                         kPitch * static_cast<double>(y) + random.uniform(-0.2, 0.2)};
-    const std::optional<Point> p = world.plan.to_lattice(spot, stroke.floor);
+    const std::optional<Point> p = world.plan.to_fixed(spot, stroke.floor);
     if (p && floor.contains(*p) && clearance(world.plan.walls().view(), *p) > 0.25F &&
         (any_exit == goals.size() || world.navigation.reaches(any_exit, *p)))
       spots.push_back(spot);

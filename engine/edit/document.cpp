@@ -9,13 +9,13 @@
 #include <sstream>
 
 #include "sim/core/text.h"
+#include "sim/geometry/wkt_text.h"
 #include "sim/import/import.h"
-#include "sim/io/files.h"
 #include "sim/input/named_files.h"
 #include "sim/input/settings.h"
+#include "sim/io/files.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/population.h"
-#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -210,24 +210,24 @@ void Document::set_count(size_t crowd, uint64_t count) {
 
 void Document::scale(const World& world, uint64_t total) {
   uint64_t listed = 0;
-  for (const Group& group : world.groups) listed += group.area ? 0 : group.count;
-  if (std::ranges::none_of(world.groups, [](const Group& group) { return group.area.has_value(); }))
+  for (const CompiledCrowd& compiled : world.crowds) listed += compiled.area ? 0 : compiled.count;
+  if (std::ranges::none_of(world.crowds, [](const CompiledCrowd& compiled) { return compiled.area.has_value(); }))
     throw InputError("Only crowds with an area can grow or shrink. Draw one first.");
-  const std::vector<uint64_t> shares = share_among_areas(total - std::min(total, listed), world.groups);
+  const std::vector<uint64_t> shares = share_among_areas(total - std::min(total, listed), world.crowds);
   for (size_t i = 0; i < shares.size(); ++i) {
-    if (world.groups[i].area) set_count(i, shares[i]);
+    if (world.crowds[i].area) set_count(i, shares[i]);
   }
 }
 
 void Document::omit(const World& world, const std::vector<uint32_t>& ids) {
   uint64_t first = 0;
-  for (size_t i = 0; i < world.groups.size(); first += world.groups[i++].count) {
+  for (size_t i = 0; i < world.crowds.size(); first += world.crowds[i++].count) {
     std::set<uint64_t> members;
     for (const uint32_t id : ids) {
-      if (id >= first && id - first < world.groups[i].count) members.insert(id - first + 1);
+      if (id >= first && id - first < world.crowds[i].count) members.insert(id - first + 1);
     }
     if (members.empty()) continue;
-    for (const uint32_t id : world.groups[i].omitted) members.insert(id - first + 1);
+    for (const uint32_t id : world.crowds[i].omitted) members.insert(id - first + 1);
     toml.set(crowd_at(i), "omit", fmt::format("[{}]", fmt::join(members, ", ")));
   }
 }
@@ -250,8 +250,8 @@ void Document::adopt(const Overrides& overrides, const World& world) {
     toml.set({"model"}, "name", toml_string(*overrides.model));
   }
   for (const auto& [name, value] : overrides.settings) write_setting(name, value);
-  for (size_t i = 0; overrides.agents && !grows_with_crowd(world.name) && i < world.groups.size(); ++i) {
-    if (world.groups[i].area) set_count(i, world.groups[i].count);
+  for (size_t i = 0; overrides.agents && !grows_with_crowd(world.name) && i < world.crowds.size(); ++i) {
+    if (world.crowds[i].area) set_count(i, world.crowds[i].count);
   }
 }
 

@@ -20,14 +20,14 @@ std::filesystem::path free_file(const std::string& extension) {
   }
 }
 
-void Sharing::start_video(const std::string& extension, glm::ivec2 size) {
+void Capture::start_video(const std::string& extension, glm::ivec2 size) {
   if (finishing_.valid()) return session_.tell("The last video is still being written.");
   frames_owed_ = 1;
   seconds_left_ = extension == "gif" ? kLongestGif : HUGE_VAL;
   session_.guard([&] { video_ = std::make_unique<render::Video>(free_file(extension), size, kVideoRate); });
 }
 
-void Sharing::stop_video() {
+void Capture::stop_video() {
   if (!video_) return;
   finishing_ = std::async(std::launch::async, [video = std::move(video_)] {
     video->finish();
@@ -35,7 +35,7 @@ void Sharing::stop_video() {
   });
 }
 
-void Sharing::capture(glm::ivec2 size, double seconds) {
+void Capture::capture(glm::ivec2 size, double seconds) {
   session_.guard([&] {
     if (finishing_.valid() && finishing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
       session_.tell("Saved " + finishing_.get().string());

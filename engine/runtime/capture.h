@@ -8,9 +8,9 @@ namespace crowdsim::engine {
 std::filesystem::path free_file(const std::string& extension);
 
 /// The window's screenshots and videos, which show the scene without the panels.
-class Sharing {
+class Capture {
  public:
-  explicit Sharing(Session& session) : session_(session) {}
+  explicit Capture(Session& session) : session_(session) {}
 
   void take_screenshot() { wants_screenshot_ = true; }
   void start_video(const std::string& extension, glm::ivec2 size);

@@ -17,13 +17,14 @@ size_t bytes_in(const std::vector<T>&... lists) {
   return ((lists.size() * sizeof(T)) + ...);
 }
 
-size_t bytes_of(const State& state, const Readings& readings) {
+size_t bytes_of(const SimState& state, const MeasureSums& measure_sums) {
   const BehaviourState& behaviour = state.behaviour;
   return sizeof(Snapshot) + bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.entry_steps,
-                                     state.gates, state.routes.shown.throngs, state.routes.pending.throngs,
-                                     state.errands.by_id, state.errands.waypoints, behaviour.conducts, behaviour.desks,
-                                     behaviour.customers, behaviour.roused, readings.crossings, readings.areas,
-                                     readings.map_now, readings.map);
+                                     state.door_states, state.routes.shown.density_nodes,
+                                     state.routes.pending.density_nodes, state.followers.by_id,
+                                     state.followers.waypoints, behaviour.records, behaviour.queue_states,
+                                     behaviour.customers, behaviour.alarmed_at, measure_sums.crossings,
+                                     measure_sums.areas, measure_sums.map_now, measure_sums.map);
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ void History::begin(const Simulation& simulation) {
   commands_.clear();
   applied_ = 0;
   now_ = last_ = simulation.statistics().step;
-  expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).entrants);
+  expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).spawns);
   interval_ = (expected_bytes_ / kBytesPerSecond + 1) * kStepsPerSecond;
   if (now_ > 0) return mark(simulation);
   marks_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
@@ -41,10 +42,10 @@ void History::begin(const Simulation& simulation) {
 
 void History::mark(const Simulation& simulation) {
   if (expected_bytes_ > cap_) return;
-  Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).readings(), simulation.model()};
+  Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).measure_sums(), simulation.model()};
   snapshot.state.bodies.shrink_to_fit();
   snapshot.state.minds.shrink_to_fit();
-  expected_bytes_ = bytes_of(snapshot.state, snapshot.readings);
+  expected_bytes_ = bytes_of(snapshot.state, snapshot.measure_sums);
   marks_.push_back({now_, applied_, expected_bytes_, std::move(snapshot)});
   while (bytes() > cap_ || marks_.size() > kMostMarks) {
     if (marks_.size() == 1) return marks_.clear();
@@ -75,7 +76,7 @@ void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime
     now_ = stop;
     replay_due(simulation);
   }
-  now_ = backend_of(simulation).tally().counters.step;  // which stops when everyone has arrived
+  now_ = backend_of(simulation).summary().counters.step;  // which stops when everyone has arrived
   last_ = std::max(last_, now_);
   if (!marks_.empty() && now_ >= marks_.back().step + interval_) mark(simulation);
 }

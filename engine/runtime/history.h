@@ -1,8 +1,9 @@
 #pragma once
 #include <functional>
 
-#include "sim/core/stopwatch.h"
+#include "crowdsim/simulation.h"
 #include "sim/backend/backend.h"
+#include "sim/core/stopwatch.h"
 
 namespace crowdsim::engine {
 

@@ -27,7 +27,7 @@ std::vector<size_t> patch_at(size_t first, size_t columns, std::vector<bool>& ma
 
 }  // namespace
 
-void JamWatch::sample(const render::Grid& grid, const std::vector<render::Gatherer::Held>& held, float seconds) {
+void JamWatch::sample(const render::Grid& grid, const std::vector<render::DensityPass::Held>& held, float seconds) {
   const float least = std::max(5.F, 0.3F * grid.cell_size() * grid.cell_size());
   jammed_for_.resize(held.size());
   still_for_.resize(held.size());
@@ -49,7 +49,7 @@ void JamWatch::sample(const render::Grid& grid, const std::vector<render::Gather
       people += held[cell].people;
       still += still_for_[cell] >= kStallAfter ? held[cell].people : 0;
     }
-    marks_.push_back({render::on_lattice(sum / static_cast<double>(people)),
+    marks_.push_back({render::in_fixed(sum / static_cast<double>(people)),
                       grid.cell_size() * (0.5F + 0.6F * std::sqrt(static_cast<float>(patch.size()))), people,
                       10 * still > 9 * people});
   }

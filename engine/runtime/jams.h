@@ -14,7 +14,7 @@ class JamWatch {
   };
 
   /// `seconds` after the last sample.
-  void sample(const render::Grid& grid, const std::vector<render::Gatherer::Held>& held, float seconds);
+  void sample(const render::Grid& grid, const std::vector<render::DensityPass::Held>& held, float seconds);
   /// The largest few.
   [[nodiscard]] const std::vector<Mark>& marks() const { return marks_; }
 

@@ -9,9 +9,9 @@ namespace {
 
 constexpr size_t kMostPlotted = 400;
 
-Insight::Series flow_over_time(const std::vector<Passage>& passages, double now) {
+LiveAnalysis::Series flow_over_time(const std::vector<Passage>& passages, double now) {
   const double bin = std::max(4.0, std::ceil(now / 100));
-  Insight::Series series;
+  LiveAnalysis::Series series;
   for (size_t i = 0; static_cast<double>(i + 1) * bin <= now; ++i)
     series.emplace_back((static_cast<double>(i) + 0.5) * bin, 0);
   for (const Passage& passage : passages) {
@@ -26,58 +26,59 @@ Insight::Series flow_over_time(const std::vector<Passage>& passages, double now)
 std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) {
   constexpr size_t kMostPoints = 20'000;
   const World& world = world_of(simulation);
-  const Scenery& scenery = backend_of(simulation).scenery();
-  if (scenery.has_errands()) {
-    const Errands errands = scenery.errands();
-    if (const Errand& errand = errands.by_id.at(person.id()); errand.kind != Errand::kNoErrand) {
+  const HostSystems& systems = backend_of(simulation).systems();
+  if (systems.has_followers()) {
+    const Followers followers = systems.followers();
+    if (const PathFollower& follower = followers.by_id.at(person.id()); follower.kind != PathFollower::kNotFollowing) {
       std::vector<Point> path{person.at};
-      path.insert(path.end(), errands.waypoints.begin() + errand.next, errands.waypoints.begin() + errand.end);
+      path.insert(path.end(), followers.waypoints.begin() + follower.next, followers.waypoints.begin() + follower.end);
       return path;
     }
   }
-  const std::vector<Arrow> arrows = scenery.router().arrows_of(person.goal(), is_wary(scenery.view(), person.id()));
-  if (arrows.empty()) return {};
+  const std::vector<FlowDirection> directions =
+      systems.field_updater().directions_of(person.goal(), follows_dynamic_field(systems.view(), person.id()));
+  if (directions.empty()) return {};
   const RouteView routes{world.navigation.raster()->grid().tiles().view()};
-  const JoinView joins = world.plan.joins().view(InPlace{});
+  const FloorLinkView floor_links = world.plan.floor_links().view(InPlace{});
   std::vector<Point> route{person.at};
   while (route.size() < kMostPoints) {
     const Point p = route.back();
-    const Bearing way = bearing(routes, arrows.data(), p);
-    if (way.cut_off || kind_of(routes.arrow(arrows.data(), p)) == kInExit) break;
-    const Point next =
-        slide(world.plan.walls().view(), p, way.direction * std::min(routes.cell_size(), 0.5F), Heed::kNoDoors);
-    route.push_back(handed_over(joins.near(p), p, next));
+    const FlowSample way = sample_flow(routes, directions.data(), p);
+    if (way.cut_off || kind_of(routes.flow_direction(directions.data(), p)) == kInExit) break;
+    const Point next = slide(world.plan.walls().view(), p, way.direction * std::min(routes.cell_size(), 0.5F),
+                             BlockingDoors::kNoDoors);
+    route.push_back(handed_over(floor_links.near(p), p, next));
   }
   return route;
 }
 
 std::string goal_name(const World& world, uint32_t goal) {
   const GoalKey& key = world.goals.keys()[goal];
-  if (key.exits.empty()) return key.direction == GoalKey{}.direction ? "no place" : "straight on";
-  const std::string& first = world.goals.target_names()[key.exits.front()];
-  return key.exits.size() == 1 ? first : first + ", or " + std::to_string(key.exits.size() - 1) + " more";
+  if (key.targets.empty()) return key.direction == GoalKey{}.direction ? "no place" : "straight on";
+  const std::string& first = world.goals.target_names()[key.targets.front()];
+  return key.targets.size() == 1 ? first : first + ", or " + std::to_string(key.targets.size() - 1) + " more";
 }
 
-void Insight::Pace::run(double now, double interval, bool live, const std::function<void(double)>& work) {
+void LiveAnalysis::Pace::run(double now, double interval, bool live, const std::function<void(double)>& work) {
   if (now - last < interval || (live && since.ms() < 20 * cost_ms)) return;
   since.lap();
   work(std::min(now - std::exchange(last, now), 5.0));
   cost_ms = since.lap();
 }
 
-void Insight::choose(const std::optional<Sprite>& person) {
+void LiveAnalysis::choose(const std::optional<Sprite>& person) {
   person_ = person;
   follows = follows && person;
   route_.clear();
   route_pace_ = {};
 }
 
-void Insight::leave_plan() {
+void LiveAnalysis::leave_plan() {
   choose({});
   jams_ = {};
 }
 
-void Insight::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
+void LiveAnalysis::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
   const Statistics& now = playback.status().now;
   const double time = now.time();
   const bool new_world = std::exchange(world_number_, playback.world_number()) != playback.world_number();
@@ -105,11 +106,11 @@ void Insight::update(const Playback& playback, const render::PeopleBuffer& peopl
     jam_pace_.last = time;
   } else {
     jam_pace_.run(time, 0.5, live, [&](double elapsed) {
-      const render::Grid grid = render::Grid::over(playback.world().plan, kLatticeBits + 1, 512);
-      jams_.sample(grid, gatherer_.held(people, grid), static_cast<float>(elapsed));
+      const render::Grid grid = render::Grid::over(playback.world().plan, kFractionBits + 1, 512);
+      jams_.sample(grid, density_pass_.held(people, grid), static_cast<float>(elapsed));
     });
   }
-  if (!with_flows || playback.world().instruments.lines.empty()) return;
+  if (!with_flows || playback.world().measure_setup.lines.empty()) return;
   flow_pace_.run(time, 1, live, [&](double /*elapsed*/) {
     flows_.clear();
     for (const std::vector<Passage>& passages : passages_of(playback.simulation()))

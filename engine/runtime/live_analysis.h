@@ -11,7 +11,7 @@ std::vector<Point> route_of(const Simulation& simulation, const Sprite& person);
 std::string goal_name(const World& world, uint32_t goal);
 
 /// What the window finds out about the run as it goes: the chosen person, jams, and the figures that are plotted.
-class Insight {
+class LiveAnalysis {
  public:
   /// Over time.
   using Series = std::vector<glm::vec2>;
@@ -44,7 +44,7 @@ class Insight {
     void run(double now, double interval, bool live, const std::function<void(double elapsed)>& work);
   };
 
-  render::Gatherer gatherer_;
+  render::DensityPass density_pass_;
   JamWatch jams_;
   std::optional<Sprite> person_;
   std::vector<Point> route_;

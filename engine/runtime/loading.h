@@ -6,7 +6,7 @@
 namespace crowdsim::engine {
 
 struct Loaded {
-  Show show;
+  PlaybackSource show;
   std::optional<Document> document{};    ///< Nothing for what cannot be edited.
   std::optional<std::string> on_disk{};  ///< The text of its scenario file, if it has one.
 };

@@ -19,8 +19,8 @@ std::string attempt(const std::function<void()>& work) {
   }
 }
 
-Playback::Playback(Show show, const Compute& compute, size_t history_bytes)
-    : show_(std::move(show)), compute_(compute), history_(history_bytes) {
+Playback::Playback(PlaybackSource show, const Compute& compute, size_t history_bytes)
+    : source_(std::move(show)), compute_(compute), history_(history_bytes) {
   history_.begin(simulation());
   refresh();
 }
@@ -35,7 +35,7 @@ std::vector<StageTime> Playback::advance(double real_seconds, bool live) {
   if (is_replay()) {
     replay_step_ += steps;
   } else {
-    history_.step(show_.simulation, steps, &stages);
+    history_.step(source_.simulation, steps, &stages);
   }
   refresh();
   step_ms_ = is_replay() ? 0 : watch.ms() / steps;
@@ -49,17 +49,17 @@ void Playback::refresh() {
   Backend& backend = backend_of(simulation());
   status_ = {simulation().statistics(),
              simulation().model(),
-             backend.scenery().shut(),
-             backend.scenery().director().view().events,
-             backend.device(),
+             backend.systems().shut(),
+             backend.systems().behaviour_system().view().events,
+             backend.device_name(),
              backend.is_cuda(),
              backend.bytes(),
              history_.bytes(),
              seconds_at(history_.first()),
              seconds_at(history_.last()),
              status_.steps_last_frame};
-  if (!show_.replay) return;
-  Replay& replay = *show_.replay;
+  if (!source_.replay) return;
+  Replay& replay = *source_.replay;
   const uint64_t end = first_step_from(replay.duration());
   status_.now.step = replay_step_ = std::min(replay_step_, end);
   status_.latest = seconds_at(end);
@@ -69,7 +69,7 @@ void Playback::refresh() {
 }
 
 render::Moment Playback::moment() const {
-  if (show_.replay) return {status_.now.time(), 0, &show_.replay->sprites()};
+  if (source_.replay) return {status_.now.time(), 0, &source_.replay->sprites()};
   return {status_.now.time(), paused ? 0 : timestep_.seconds_behind()};
 }
 
@@ -103,14 +103,14 @@ bool Playback::apply_commands(bool live) {
 void Playback::step_once() {
   paused = true;
   commands_.emplace_back(
-      [this] { is_replay() ? static_cast<void>(++replay_step_) : history_.step(show_.simulation, 1); });
+      [this] { is_replay() ? static_cast<void>(++replay_step_) : history_.step(source_.simulation, 1); });
 }
 
 void Playback::reset() {
   commands_.emplace_back([this] {
     replay_step_ = 0;
     start([this] {
-      show_.simulation.reset();
+      source_.simulation.reset();
       history_.begin(simulation());
     });
   });
@@ -126,17 +126,18 @@ void Playback::seek(double seconds) {
 }
 
 void Playback::go_to(uint64_t step) {
-  history_.approach(show_.simulation, step);
+  history_.approach(source_.simulation, step);
   for (uint64_t before = UINT64_MAX; history_.now() < step && history_.now() != before && !interrupted_;) {
     before = history_.now();
-    history_.step(show_.simulation, std::min<uint64_t>(step - before, 30));
+    history_.step(source_.simulation, std::min<uint64_t>(step - before, 30));
     reached_ = history_.now();
   }
 }
 
 void Playback::record(History::Command command) {
-  commands_.emplace_back(
-      [this, command = std::move(command)] { start([this, command] { history_.apply(show_.simulation, command); }); });
+  commands_.emplace_back([this, command = std::move(command)] {
+    start([this, command] { history_.apply(source_.simulation, command); });
+  });
 }
 
 void Playback::set_parameter(const std::string& name, double value) {
@@ -155,30 +156,31 @@ void Playback::set_backend(Compute::Backend backend) {
   commands_.emplace_back([this, backend] {
     Compute compute = compute_;
     compute.backend = backend;
-    start([this, compute] { show_.simulation.set_compute(compute); }, [this, compute] { compute_ = compute; });
+    start([this, compute] { source_.simulation.set_compute(compute); }, [this, compute] { compute_ = compute; });
   });
 }
 
-void Playback::replace(Show next, std::vector<uint32_t> origins) {
-  commands_.emplace_back([this, shared = std::make_shared<Show>(std::move(next)), origins = std::move(origins)] {
-    const auto carry = [this, shared, origins] {
-      Simulation& successor = shared->simulation;
-      // If that fails, as for want of memory, the new world starts from the beginning.
-      attempt([&] {
-        if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
-        restore(successor, {carried_over(world(), backend_of(simulation()).save(), world_of(successor), origins),
-                            {},
-                            successor.model()});
+void Playback::replace(PlaybackSource next, std::vector<uint32_t> origins) {
+  commands_.emplace_back(
+      [this, shared = std::make_shared<PlaybackSource>(std::move(next)), origins = std::move(origins)] {
+        const auto carry = [this, shared, origins] {
+          Simulation& successor = shared->simulation;
+          // If that fails, as for want of memory, the new world starts from the beginning.
+          attempt([&] {
+            if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
+            restore(successor, {migrate_state(world(), backend_of(simulation()).save(), world_of(successor), origins),
+                                {},
+                                successor.model()});
+          });
+          history_.begin(successor);
+        };
+        start(carry, [this, shared] {
+          std::swap(source_, *shared);
+          replay_step_ = 0;
+          ++world_number_;
+          refresh();
+        });
       });
-      history_.begin(successor);
-    };
-    start(carry, [this, shared] {
-      std::swap(show_, *shared);
-      replay_step_ = 0;
-      ++world_number_;
-      refresh();
-    });
-  });
 }
 
 }  // namespace crowdsim::engine

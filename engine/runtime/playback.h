@@ -13,7 +13,7 @@
 namespace crowdsim::engine {
 
 /// What is played: a simulation or, with a replay, only its plan.
-struct Show {
+struct PlaybackSource {
   Simulation simulation;
   std::optional<Replay> replay{};
 };
@@ -25,7 +25,7 @@ std::string attempt(const std::function<void()>& work);
 /// simulation as it was. Those that take long run in a thread of their own.
 class Playback {
  public:
-  Playback(Show show, const Compute& compute, size_t history_bytes);
+  Playback(PlaybackSource show, const Compute& compute, size_t history_bytes);
   Playback(const Playback&) = delete;
   Playback& operator=(const Playback&) = delete;
   ~Playback() { interrupt(); }
@@ -44,15 +44,15 @@ class Playback {
   void set_event(const std::string& name, bool on);
   void set_door(const std::string& name, bool open);
   void set_backend(Compute::Backend backend);
-  /// With any `origins`, as for carried_over(), a run that is under way goes on in the new world.
-  void replace(Show next, std::vector<uint32_t> origins);
+  /// With any `origins`, as for migrate_state(), a run that is under way goes on in the new world.
+  void replace(PlaybackSource next, std::vector<uint32_t> origins);
 
   /// While it is, only the world of simulation() may be read.
   [[nodiscard]] bool busy() const { return task_.valid(); }
   [[nodiscard]] bool idle() const { return !busy() && commands_.empty(); }
-  [[nodiscard]] const Simulation& simulation() const { return show_.simulation; }
+  [[nodiscard]] const Simulation& simulation() const { return source_.simulation; }
   [[nodiscard]] const World& world() const { return world_of(simulation()); }
-  [[nodiscard]] bool is_replay() const { return show_.replay.has_value(); }
+  [[nodiscard]] bool is_replay() const { return source_.replay.has_value(); }
   [[nodiscard]] render::Moment moment() const;
   /// Changes whenever the world is replaced.
   [[nodiscard]] int world_number() const { return world_number_; }
@@ -64,7 +64,7 @@ class Playback {
   struct Status {
     Statistics now;
     Model model;
-    DoorStates shut;
+    ShutDoors shut;
     uint64_t events = 0;
     std::string device;
     bool on_gpu = false;
@@ -90,7 +90,7 @@ class Playback {
   void go_to(uint64_t step);
   void refresh();
 
-  Show show_;
+  PlaybackSource source_;
   Compute compute_;
   History history_;
   Status status_;

@@ -23,7 +23,7 @@ void Replay::show(const Plan& plan, double time) {
     if (std::hypot(velocity.x, velocity.y) > 2 * kHighestSpeed)
       velocity = {};  // a jump, as over a periodic plan's seam
     const auto p =
-        plan.to_lattice({at.x + velocity.x * since, at.y + velocity.y * since}, std::min(floor, plan.floors() - 1));
+        plan.to_fixed({at.x + velocity.x * since, at.y + velocity.y * since}, std::min(floor, plan.floors() - 1));
     if (p)
       sprites_.emplace_back(*p, Vec{static_cast<float>(velocity.x), static_cast<float>(velocity.y)}, kRadius,
                             static_cast<uint32_t>(id) - 1, 0, true);

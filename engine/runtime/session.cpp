@@ -8,10 +8,10 @@
 #include "sim/api/internal.h"
 #include "sim/core/memory.h"
 #include "sim/cuda/cuda_backend.h"
-#include "sim/io/files.h"
 #include "sim/input/scenario_file.h"
-#include "sim/scenes/scenes.h"
+#include "sim/io/files.h"
 #include "sim/plan/placement.h"
+#include "sim/scenes/scenes.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -68,7 +68,7 @@ void Session::finish_loading() {
     tell(fmt::format("{}{}", fmt::join(std::span(warnings).first(std::min(warnings.size(), kMostShown)), "\n"),
                      warnings.size() > kMostShown ? "\n'crowdsim check' lists more." : ""));
   }
-  requests_.emplace_front([this] { survey(); });
+  requests_.emplace_front([this] { refresh_limits(); });
 }
 
 void Session::start_loading(std::function<Loaded()> work, std::function<void(Loaded)> then) {
@@ -99,7 +99,7 @@ void Session::open(const std::string& file_or_name) {
   when_idle([this, file_or_name] { start_opening({file_or_name, {}, playback_->compute()}, true); });
 }
 
-void Session::survey() {
+void Session::refresh_limits() {
   // What was written while it loaded has not been read.
   file_times_ = file_times();
   const auto now = fs::file_time_type::clock::now();
@@ -107,10 +107,10 @@ void Session::survey() {
   most_people_ = people_that_fit_host();
   if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
   uint64_t room = 0;
-  for (const Group& group : playback_->world().groups)
-    room += !group.area       ? group.count
-            : group.is_source ? 10 * group.count + 100
-                              : packing_bound(*group.area, group.traits.largest_radius()) * 3 / 4;
+  for (const CompiledCrowd& compiled : playback_->world().crowds)
+    room += !compiled.area       ? compiled.count
+            : compiled.is_source ? 10 * compiled.count + 100
+                                 : packing_bound(*compiled.area, compiled.attributes.largest_radius()) * 3 / 4;
   if (!regrows()) most_people_ = std::min(most_people_, std::max<uint64_t>(room, playback_->world().people()));
   list_items();
 }
@@ -243,7 +243,7 @@ void Session::save(const fs::path& file) {
     on_disk_ = saved_ = text;
     setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
     load_began_ = fs::file_time_type::clock::now();
-    survey();
+    refresh_limits();
     tell("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
   });
 }

@@ -84,7 +84,7 @@ class Session {
   void reload();
   void revisit(int by);
   void push(const Document& document);
-  void survey();
+  void refresh_limits();
   void list_items();
   [[nodiscard]] bool regrows() const;
   [[nodiscard]] std::vector<std::filesystem::file_time_type> file_times() const;

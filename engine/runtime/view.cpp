@@ -33,7 +33,7 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
   fit(renderer);
   if (options.view) {
     const auto [x, y, width] = *options.view;
-    const std::optional<Point> centre = plan.to_lattice({x, y}, style.floor.value_or(0));
+    const std::optional<Point> centre = plan.to_fixed({x, y}, style.floor.value_or(0));
     if (!centre || !(width > 0)) throw InputError("the view needs a centre within the plan, and a width above 0");
     camera.look_at(renderer.layout(camera, style).place(*centre).value_or(glm::dvec3()), width);
   }

@@ -10,13 +10,13 @@ struct MenuAction {
   std::string_view menu;
   const char* label;
   const char* key;  ///< As in Input::text, with letters in upper case; may be empty.
-  void (*act)(Studio&);
-  bool (*enabled)(const Studio&) = nullptr;
+  void (*act)(AppState&);
+  bool (*enabled)(const AppState&) = nullptr;
 
-  [[nodiscard]] bool is_enabled(const Studio& studio) const { return enabled == nullptr || enabled(studio); }
+  [[nodiscard]] bool is_enabled(const AppState& app) const { return enabled == nullptr || enabled(app); }
   /// A failure becomes a notice.
-  void run(Studio& studio) const {
-    studio.session.guard([&] { act(studio); });
+  void run(AppState& app) const {
+    app.session.guard([&] { act(app); });
   }
 };
 std::span<const MenuAction> menu_actions();

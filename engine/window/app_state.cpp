@@ -5,18 +5,18 @@
 
 namespace crowdsim::engine {
 
-void Studio::choose(Tool tool) {
+void AppState::choose(Tool tool) {
   if (tool != Tool::kLook && session.document() == nullptr)
     return session.edit([](Document& /*document*/) {});  // which says why not
   editor.choose(tool);
   if (tool != Tool::kLook && world().plan.floors() > 1 && !view.style.floor) view.style.floor = 0;
 }
 
-void Studio::go_to_street() {
+void AppState::go_to_street() {
   session.when_idle([this] { view.go_to_street(playback().simulation(), renderer); });
 }
 
-void Studio::open(const std::string& file_or_name) {
+void AppState::open(const std::string& file_or_name) {
   search.reset();
   const std::string kind = extension_of(file_or_name);
   if (kind != ".png" && kind != ".jpg" && kind != ".jpeg")
@@ -27,7 +27,7 @@ void Studio::open(const std::string& file_or_name) {
   });
 }
 
-void Studio::save(bool ask_for_name, std::function<void()> next) {
+void AppState::save(bool ask_for_name, std::function<void()> next) {
   after_dialog = std::move(next);
   if (session.document() == nullptr) return session.tell("There is no scenario to save.", true);
   if (!ask_for_name && session.owns_file()) return save_to(session.name());
@@ -37,7 +37,7 @@ void Studio::save(bool ask_for_name, std::function<void()> next) {
   dialog = Dialog::kSaveAs;
 }
 
-void Studio::save_to(const std::filesystem::path& file) {
+void AppState::save_to(const std::filesystem::path& file) {
   dialog = Dialog::kNone;
   session.save(file);
   session.when_idle([this, next = std::exchange(after_dialog, {})] {
@@ -45,7 +45,7 @@ void Studio::save_to(const std::filesystem::path& file) {
   });
 }
 
-void Studio::leave(std::function<void()> next) {
+void AppState::leave(std::function<void()> next) {
   if (!session.unsaved() && !session.editing()) return next();
   session.when_idle([this, next = std::move(next)] {
     if (!session.unsaved()) return next();

@@ -1,18 +1,18 @@
 #pragma once
 #include "engine/runtime/capacity.h"
+#include "engine/runtime/capture.h"
 #include "engine/runtime/editor.h"
 #include "engine/runtime/live_analysis.h"
 #include "engine/runtime/profiler.h"
-#include "engine/runtime/capture.h"
 #include "engine/runtime/view.h"
 
 namespace crowdsim::engine {
 
 /// All that the window's input and panels work on.
-struct Studio {
+struct AppState {
   enum class Dialog { kNone, kOpen, kSaveAs, kUnsaved, kGallery, kHelp };
 
-  Studio(Session& open_session, const render::Quality& quality) : session(open_session), renderer(quality) {}
+  AppState(Session& open_session, const render::Quality& quality) : session(open_session), renderer(quality) {}
 
   [[nodiscard]] Playback& playback() const { return session.playback(); }
   [[nodiscard]] const World& world() const { return playback().world(); }
@@ -36,8 +36,8 @@ struct Studio {
   render::Renderer renderer;
   View view;
   Editor editor{session};
-  Insight insight;
-  Sharing sharing{session};
+  LiveAnalysis analysis;
+  Capture capture{session};
   Profiler profiler{600};
   std::optional<CapacitySearch> search;
 

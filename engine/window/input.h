@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 /// Acts on the mouse and the keys that the panels do not take.
 class Controls {
  public:
-  explicit Controls(Studio& studio) : studio_(studio) {}
+  explicit Controls(AppState& app) : state_(app) {}
   void handle(const std::vector<Input>& inputs);
 
  private:
@@ -16,9 +16,9 @@ class Controls {
   void on_release(const Input& input);
   /// Nothing above the horizon.
   std::optional<Pointer> pointer_at(const Input& input);
-  [[nodiscard]] bool edits() const { return studio_.editor.tool() != Tool::kLook; }
+  [[nodiscard]] bool edits() const { return state_.editor.tool() != Tool::kLook; }
 
-  Studio& studio_;
+  AppState& state_;
   std::optional<Input> held_;  ///< The press of the button that is down.
   bool dragged_ = false;
   glm::dvec2 pixel_{0};

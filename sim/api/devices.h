@@ -14,8 +14,8 @@ inline bool wants_gpu(const Compute& compute) {
   return false;
 }
 
-inline std::unique_ptr<Processor> make_processor(const Compute& compute) {
-  return wants_gpu(compute) ? make_cuda_processor() : make_cpu_processor(compute);
+inline std::unique_ptr<Device> make_device(const Compute& compute) {
+  return wants_gpu(compute) ? make_cuda_device() : make_cpu_device(compute);
 }
 
 }  // namespace crowdsim

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/core/text.h"
 #include "sim/api/devices.h"
+#include "sim/core/text.h"
 
 namespace crowdsim {
 namespace {
@@ -15,78 +15,82 @@ constexpr int kStepsBetweenPlans = 30;
 constexpr size_t kPathsPerPlan = 256;
 
 /// Gives the scenario's people their first paths. Throws InputError for one who has none with every door open.
-void plan_first_errands(World& world, Guide& guide) {
-  Errands& errands = world.start.errands;
-  DoorStates shut(world.doors.gates.size());
-  Errands open = errands;
-  guide.replan(open, shut, SIZE_MAX);
-  const auto stuck = std::ranges::find(open.by_id, Errand::kNoPath, &Errand::status);
+void plan_first_paths(World& world, PathPlanner& path_planner) {
+  Followers& followers = world.start.followers;
+  ShutDoors shut(world.doors.door_states.size());
+  Followers open = followers;
+  path_planner.replan(open, shut, SIZE_MAX);
+  const auto stuck = std::ranges::find(open.by_id, PathFollower::kNoPath, &PathFollower::status);
   if (stuck != open.by_id.end()) {
-    throw InputError(world.name,
-                     fmt::format("{} cannot reach their goal, for example person {} from {} to {}",
-                                 count_of_people(std::ranges::count(open.by_id, Errand::kNoPath, &Errand::status)),
-                                 stuck - open.by_id.begin() + 1, world.plan.describe(stuck->from),
-                                 world.plan.describe(stuck->destination)));
+    throw InputError(
+        world.name,
+        fmt::format("{} cannot reach their goal, for example person {} from {} to {}",
+                    count_of_people(std::ranges::count(open.by_id, PathFollower::kNoPath, &PathFollower::status)),
+                    stuck - open.by_id.begin() + 1, world.plan.describe(stuck->from),
+                    world.plan.describe(stuck->destination)));
   }
-  for (size_t door = 0; door < shut.size(); ++door) shut[door] = world.doors.gates[door].shut != 0;
+  for (size_t door = 0; door < shut.size(); ++door) shut[door] = world.doors.door_states[door].shut != 0;
   if (shut == open.planned_for) {
-    errands = std::move(open);
+    followers = std::move(open);
   } else {
-    guide.replan(errands, shut, SIZE_MAX);
+    path_planner.replan(followers, shut, SIZE_MAX);
   }
 }
 
 }  // namespace
 
-Parts::Parts(const Scenario& scenario, const Compute& wanted, BackendMaker maker)
+Impl::Impl(const Scenario& scenario, const Compute& wanted, BackendMaker maker)
     : model{{find_model(scenario.model.name).name, scenario.model.name.place}, scenario.model.parameters},
       compute(wanted),
-      world(scenario, *make_processor(wanted)),
+      world(scenario, *make_device(wanted)),
       make_backend(std::move(maker)) {
-  if (!world.start.errands.by_id.empty()) plan_first_errands(world, guide());
-  restart(world.start, {}, model, compute);
+  if (!world.start.followers.by_id.empty()) plan_first_paths(world, path_planner());
+  rebuild_backend(world.start, {}, model, compute);
 }
 
-void Parts::restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute) {
-  const Law law = make_law(new_model);
-  readings = world.instruments.fitted(std::move(readings), state.arrivals.size());
-  std::unique_ptr<Backend> next = make_backend ? make_backend(world, law, state, readings)
+void Impl::rebuild_backend(const SimState& state, MeasureSums measure_sums, const Model& new_model,
+                           const Compute& new_compute) {
+  const MovementModel law = make_movement_model(new_model);
+  measure_sums = world.measure_setup.fitted(std::move(measure_sums), state.arrivals.size());
+  std::unique_ptr<Backend> next = make_backend ? make_backend(world, law, state, measure_sums)
                                   : wants_gpu(new_compute)
-                                      ? make_cuda_backend(world, law, state, readings)
-                                      : make_cpu_backend(world, law, state, std::move(readings), new_compute);
-  if (mirror && (mirror->rows() < next->ids() || next->is_cuda() != backend->is_cuda())) {
+                                      ? make_cuda_backend(world, law, state, measure_sums)
+                                      : make_cpu_backend(world, law, state, std::move(measure_sums), new_compute);
+  if (exports && (exports->rows() < next->ids() || next->is_cuda() != backend->is_cuda())) {
     follow_caller();
-    const std::vector<Vec> wishes = backend->scenery().processor().fetch(mirror->wishes(), mirror->rows());
-    Mirror larger(make_processor(new_compute), std::max(next->ids(), mirror->rows()));
-    next->scenery().processor().transfer(larger.wishes(), wishes.data(), wishes.size());
-    mirror = std::move(larger);
+    const std::vector<Vec> desired_velocities =
+        backend->systems().device().fetch(exports->desired_velocities(), exports->rows());
+    ExportBuffers larger(make_device(new_compute), std::max(next->ids(), exports->rows()));
+    next->systems().device().transfer(larger.desired_velocities(), desired_velocities.data(),
+                                      desired_velocities.size());
+    exports = std::move(larger);
   }
   backend = std::move(next);
   model = new_model;
   compute = new_compute;
-  if (mirror) backend->heed(mirror->wishes());
-  publish();
+  if (exports) backend->set_desired_velocities(exports->desired_velocities());
+  update_arrays();
 }
 
-void Parts::restart(const std::function<void(State&)>& change) {
-  State state = backend->save();
+void Impl::rebuild_backend(const std::function<void(SimState&)>& change) {
+  SimState state = backend->save();
   change(state);
-  restart(state, backend->readings(), model, compute);
+  rebuild_backend(state, backend->measure_sums(), model, compute);
 }
 
-void Parts::replace_doors(Doors doors) {
+void Impl::replace_doors(Doors doors) {
   std::optional<WallIndex> walls = world.walls_with(doors);
   const auto exchange = [&] {
     std::swap(world.doors, doors);
     std::swap(world.own_walls, walls);
-    world.start.gates = world.doors.gates;
+    world.start.door_states = world.doors.door_states;
   };
-  lazy_guide.reset();
+  lazy_planner.reset();
   exchange();
   try {
-    restart([&](State& state) {
-      state.gates.resize(world.doors.gates.size(), {.shut = 1});
-      state.errands.planned_for.clear();  // so those who had no path try again
+    rebuild_backend([&](SimState& state) {
+      state.door_states.resize(world.doors.door_states.size(), {.shut = 1});
+      state.followers.planned_for.clear();  // so those who had no path try again
     });
   } catch (...) {
     exchange();
@@ -94,57 +98,58 @@ void Parts::replace_doors(Doors doors) {
   }
 }
 
-Guide& Parts::guide() {
-  return lazy_guide ? *lazy_guide : lazy_guide.emplace(world, [this] { return make_processor(compute); });
+PathPlanner& Impl::path_planner() {
+  return lazy_planner ? *lazy_planner : lazy_planner.emplace(world, [this] { return make_device(compute); });
 }
 
-void Parts::plan(Errands errands, size_t most) {
-  guide().replan(errands, backend->scenery().shut(), most);
-  if (!backend->scenery().set_errands(errands)) restart([&](State& state) { state.errands = std::move(errands); });
+void Impl::plan(Followers followers, size_t most) {
+  path_planner().replan(followers, backend->systems().shut(), most);
+  if (!backend->systems().set_followers(followers))
+    rebuild_backend([&](SimState& state) { state.followers = std::move(followers); });
 }
 
-int Parts::attend() {
-  const Scenery& scenery = backend->scenery();
-  if (!scenery.has_errands()) return INT32_MAX;
-  const auto since = static_cast<int>(scenery.step() % kStepsBetweenPlans);
-  if (since == 0 && scenery.paths_wanted()) plan(scenery.errands(), kPathsPerPlan);
+int Impl::replan_if_due() {
+  const HostSystems& systems = backend->systems();
+  if (!systems.has_followers()) return INT32_MAX;
+  const auto since = static_cast<int>(systems.step() % kStepsBetweenPlans);
+  if (since == 0 && systems.paths_wanted()) plan(systems.followers(), kPathsPerPlan);
   return kStepsBetweenPlans - since;
 }
 
-Mirror& Parts::reflected() {
-  if (mirror) return *mirror;
-  Mirror& made = mirror.emplace(make_processor(compute), backend->ids());
+ExportBuffers& Impl::export_buffers() {
+  if (exports) return *exports;
+  ExportBuffers& made = exports.emplace(make_device(compute), backend->ids());
   if (!stream) stream = nullptr;
-  backend->heed(made.wishes());
-  publish();
+  backend->set_desired_velocities(made.desired_velocities());
+  update_arrays();
   return made;
 }
 
-void Parts::follow_caller() const {
+void Impl::follow_caller() const {
   if (stream) backend->run_after(*stream);
 }
 
-void Parts::publish() const {
-  if (mirror) {
+void Impl::update_arrays() const {
+  if (exports) {
     follow_caller();
-    backend->reflect(mirror->view(world.plan));
+    backend->export_agents(exports->view(world.plan));
   }
   if (stream) backend->run_before(*stream);
 }
 
-void Parts::require_id(uint32_t id) const {
+void Impl::require_id(uint32_t id) const {
   if (id < 1 || id > ids()) throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", ids(), id));
 }
 
-uint32_t Parts::checked_floor(uint32_t floor) const {
+uint32_t Impl::checked_floor(uint32_t floor) const {
   const uint32_t floors = world.plan.floors();
   if (floor < floors) return floor;
   throw InputError(fmt::format("floors are numbered from 0 to {}, so there is no floor {}", floors - 1, floor));
 }
 
-std::optional<Point> Parts::spot(Position position, uint32_t floor) {
+std::optional<Point> Impl::spot(Position position, uint32_t floor) {
   const RegionIndex& walkable = lazy_floor ? *lazy_floor : lazy_floor.emplace(world.plan.walkable());
-  const std::optional<Point> p = world.plan.to_lattice(position, checked_floor(floor));
+  const std::optional<Point> p = world.plan.to_fixed(position, checked_floor(floor));
   return p && walkable.contains(*p) ? p : std::nullopt;
 }
 

@@ -1,39 +1,40 @@
 // What stands behind a Simulation.
 #pragma once
-#include "sim/api/internal.h"
 #include "sim/api/export_buffers.h"
-#include "sim/backend/path_planner.h"
+#include "sim/api/internal.h"
 #include "sim/backend/host_systems.h"
+#include "sim/backend/path_planner.h"
 
 namespace crowdsim {
 
-struct Parts {
+struct Impl {
   /// Without a maker, `wanted` chooses the back end.
-  Parts(const Scenario& scenario, const Compute& wanted, BackendMaker maker = {});
+  Impl(const Scenario& scenario, const Compute& wanted, BackendMaker maker = {});
 
-  static Parts& of(Simulation& simulation) { return *simulation.parts_; }
-  static const Parts& of(const Simulation& simulation) { return *simulation.parts_; }
-  static Simulation wrapped(std::unique_ptr<Parts> parts) { return Simulation(std::move(parts)); }
+  static Impl& of(Simulation& simulation) { return *simulation.impl_; }
+  static const Impl& of(const Simulation& simulation) { return *simulation.impl_; }
+  static Simulation wrapped(std::unique_ptr<Impl> impl) { return Simulation(std::move(impl)); }
 
   /// The old back end goes only once the new one exists, so a failure loses nothing.
-  void restart(const State& state, Readings readings, const Model& new_model, const Compute& new_compute);
+  void rebuild_backend(const SimState& state, MeasureSums measure_sums, const Model& new_model,
+                       const Compute& new_compute);
   /// A restart from the present state, after `change`.
-  void restart(const std::function<void(State&)>& change);
+  void rebuild_backend(const std::function<void(SimState&)>& change);
   /// A restart with other doors and obstacles.
   void replace_doors(Doors doors);
 
-  Guide& guide();
+  PathPlanner& path_planner();
   /// Finds paths for the first `most` who need one, and hands the errands to the back end.
-  void plan(Errands errands, size_t most);
+  void plan(Followers followers, size_t most);
   /// Does what is due before the next step, and returns how many steps may be taken before it is called again.
-  int attend();
+  int replan_if_due();
 
   /// Makes the mirror on first use.
-  Mirror& reflected();
+  ExportBuffers& export_buffers();
   /// What follows waits for the work on the caller's stream.
   void follow_caller() const;
   /// After people have changed: brings the mirror up to date, and makes the caller's stream wait for that.
-  void publish() const;
+  void update_arrays() const;
 
   /// Those given out so far.
   [[nodiscard]] size_t ids() const { return backend->ids() - backend->spare(); }
@@ -49,10 +50,10 @@ struct Parts {
   World world;
   size_t scenario_doors = world.doors.names.size();  ///< The rest were added.
   BackendMaker make_backend;
-  std::optional<Mirror> mirror;  ///< Before the back end, which reads it.
+  std::optional<ExportBuffers> exports;  ///< Before the back end, which reads it.
   std::optional<void*> stream;
   std::unique_ptr<Backend> backend;
-  std::optional<Guide> lazy_guide;
+  std::optional<PathPlanner> lazy_planner;
   std::optional<RegionIndex> lazy_floor;
 };
 

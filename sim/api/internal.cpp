@@ -4,29 +4,29 @@
 
 namespace crowdsim {
 
-const World& world_of(const Simulation& simulation) { return Parts::of(simulation).world; }
-Backend& backend_of(const Simulation& simulation) { return *Parts::of(simulation).backend; }
+const World& world_of(const Simulation& simulation) { return Impl::of(simulation).world; }
+Backend& backend_of(const Simulation& simulation) { return *Impl::of(simulation).backend; }
 
 void restore(Simulation& simulation, const Snapshot& snapshot) {
-  Parts& parts = Parts::of(simulation);
-  parts.restart(snapshot.state, snapshot.readings, snapshot.model, parts.compute);
+  Impl& impl = Impl::of(simulation);
+  impl.rebuild_backend(snapshot.state, snapshot.measure_sums, snapshot.model, impl.compute);
 }
 
 double timed_step(Simulation& simulation) {
-  Parts& parts = Parts::of(simulation);
+  Impl& impl = Impl::of(simulation);
   const Stopwatch watch;
-  parts.attend();
-  const double planning = parts.backend->scenery().has_errands() ? watch.ms() : 0;
-  return planning + parts.backend->timed_step();
+  impl.replan_if_due();
+  const double planning = impl.backend->systems().has_followers() ? watch.ms() : 0;
+  return planning + impl.backend->timed_step();
 }
 
 std::vector<StageTime> profiled_step(Simulation& simulation) {
-  Parts::of(simulation).attend();
+  Impl::of(simulation).replan_if_due();
   return backend_of(simulation).profiled_step();
 }
 
 Simulation simulation_on(BackendMaker make_backend, const Scenario& scenario, const Compute& compute) {
-  return Parts::wrapped(std::make_unique<Parts>(scenario, compute, std::move(make_backend)));
+  return Impl::wrapped(std::make_unique<Impl>(scenario, compute, std::move(make_backend)));
 }
 
 }  // namespace crowdsim

@@ -16,7 +16,8 @@ double timed_step(Simulation& simulation);
 /// Takes one step with a timer round each stage, which makes it a little slower.
 std::vector<StageTime> profiled_step(Simulation& simulation);
 
-using BackendMaker = std::function<std::unique_ptr<Backend>(const World&, const Law&, const State&, const Readings&)>;
+using BackendMaker =
+    std::function<std::unique_ptr<Backend>(const World&, const MovementModel&, const SimState&, const MeasureSums&)>;
 /// `compute` then applies only to the first routes and to paths.
 Simulation simulation_on(BackendMaker make_backend, const Scenario& scenario, const Compute& compute);
 

@@ -16,19 +16,19 @@ constexpr size_t kLeastSpare = 1024;
 
 Position widened(Vec v) { return {v.x, v.y}; }
 
-const Traits& traits_named(const World& world, const std::string& crowd) {
-  if (!crowd.empty()) return find_named(world.groups, {crowd}, "crowd").traits;
-  if (world.visitors) return *world.visitors;
-  if (world.groups.empty()) throw InputError(world.name, "people can join a scenario with behaviour only in a crowd");
-  return world.groups.front().traits;
+const AttributeSampler& attributes_named(const World& world, const std::string& crowd) {
+  if (!crowd.empty()) return find_named(world.crowds, {crowd}, "crowd").attributes;
+  if (world.default_crowd) return *world.default_crowd;
+  if (world.crowds.empty()) throw InputError(world.name, "people can join a scenario with behaviour only in a crowd");
+  return world.crowds.front().attributes;
 }
 
-Point spot_of(Parts& parts, const Newcomer& newcomer) {
+Point spot_of(Impl& impl, const Newcomer& newcomer) {
   const auto [x, y] = newcomer.position;
-  const std::optional<Point> p = parts.spot(newcomer.position, newcomer.floor);
-  if (!p || clearance(parts.world.plan.walls().view(), *p) < kWallFloor)
+  const std::optional<Point> p = impl.spot(newcomer.position, newcomer.floor);
+  if (!p || clearance(impl.world.plan.walls().view(), *p) < kWallFloor)
     throw InputError(fmt::format("a person at ({}, {}) is {}", x, y, p ? "on a wall" : "outside the walkable area"));
-  if (!traits_named(parts.world, newcomer.crowd).can_leave(parts.world.navigation, *p))
+  if (!attributes_named(impl.world, newcomer.crowd).can_leave(impl.world.navigation, *p))
     throw InputError(fmt::format("a person at ({}, {}) cannot reach their goal", x, y));
   return *p;
 }
@@ -42,8 +42,8 @@ ListedPerson listing_of(const Newcomer& newcomer) {
 }  // namespace
 
 std::vector<Person> Simulation::people() const {
-  const World& world = parts_->world;
-  const State state = parts_->backend->save_people();
+  const World& world = impl_->world;
+  const SimState state = impl_->backend->save_people();
   std::vector<Person> people;
   people.reserve(state.bodies.size());
   for (const uint32_t slot : state.slots_by_id()) {
@@ -57,43 +57,43 @@ std::vector<Person> Simulation::people() const {
   return people;
 }
 
-Arrays Simulation::arrays() { return parts_->reflected().arrays(parts_->ids()); }
+Arrays Simulation::arrays() { return impl_->export_buffers().arrays(impl_->ids()); }
 
 uint32_t Simulation::add_people(const std::vector<Newcomer>& newcomers) {
-  Parts& parts = *parts_;
-  const auto first = static_cast<uint32_t>(parts.ids());
-  State added;
+  Impl& impl = *impl_;
+  const auto first = static_cast<uint32_t>(impl.ids());
+  SimState added;
   for (const Newcomer& newcomer : newcomers) {
-    add_member(parts.world, added, traits_named(parts.world, newcomer.crowd),
-               first + static_cast<uint32_t>(added.bodies.size()), spot_of(parts, newcomer), listing_of(newcomer));
+    add_member(impl.world, added, attributes_named(impl.world, newcomer.crowd),
+               first + static_cast<uint32_t>(added.bodies.size()), spot_of(impl, newcomer), listing_of(newcomer));
   }
-  if (newcomers.size() > parts.backend->spare()) {
+  if (newcomers.size() > impl.backend->spare()) {
     require_room(newcomers.size(), people_that_fit_host(), "memory");
-    parts.restart(
-        [&](State& state) { state.set_spare(newcomers.size() + std::max(kLeastSpare, state.bodies.size() / 2)); });
+    impl.rebuild_backend(
+        [&](SimState& state) { state.set_spare(newcomers.size() + std::max(kLeastSpare, state.bodies.size() / 2)); });
   }
-  parts.backend->scenery().director().set_conducts(first, added.behaviour.conducts);
-  parts.backend->add(added.bodies, added.minds);
-  parts.publish();
+  impl.backend->systems().behaviour_system().set_records(first, added.behaviour.records);
+  impl.backend->add(added.bodies, added.minds);
+  impl.update_arrays();
   return first + 1;
 }
 
 void Simulation::remove_people(const std::vector<uint32_t>& ids) {
   std::vector<uint32_t> leaving;
   for (const uint32_t id : ids) {
-    parts_->require_id(id);
+    impl_->require_id(id);
     leaving.push_back(id - 1);
   }
   if (leaving.empty()) return;
   std::ranges::sort(leaving);
-  parts_->backend->remove(leaving);
-  parts_->publish();
+  impl_->backend->remove(leaving);
+  impl_->update_arrays();
 }
 
 uint64_t Simulation::set_population(uint64_t count) {
-  parts_->restart([&](State& state) {
+  impl_->rebuild_backend([&](SimState& state) {
     state.set_spare(0);
-    resize_population(parts_->world, state, count);
+    resize_population(impl_->world, state, count);
   });
   return statistics().remaining;
 }
@@ -101,43 +101,45 @@ uint64_t Simulation::set_population(uint64_t count) {
 void Simulation::steer(const std::vector<Steering>& steerings) {
   if (steerings.empty()) return;
   for (const auto& [id, velocity] : steerings) {
-    parts_->require_id(id);
+    impl_->require_id(id);
     if (velocity && !std::isfinite(std::hypot(velocity->x, velocity->y)))
       throw InputError(fmt::format("person {} cannot walk at ({}, {}) m/s", id, velocity->x, velocity->y));
   }
   const auto [low, high] = std::ranges::minmax(steerings, {}, &Steering::id);
-  Vec* stretch = parts_->reflected().wishes() + (low.id - 1);
-  parts_->follow_caller();
-  const Processor& memory = parts_->backend->scenery().processor();
-  std::vector<Vec> wishes = memory.fetch(stretch, high.id - low.id + 1);
+  Vec* stretch = impl_->export_buffers().desired_velocities() + (low.id - 1);
+  impl_->follow_caller();
+  const Device& memory = impl_->backend->systems().device();
+  std::vector<Vec> desired_velocities = memory.fetch(stretch, high.id - low.id + 1);
   for (const auto& [id, velocity] : steerings) {
-    const Position wish = velocity.value_or(Position{NAN, NAN});
-    const double fitting = kHighestSpeed / std::max(std::hypot(wish.x, wish.y), kHighestSpeed);
-    wishes[id - low.id] = {static_cast<float>(wish.x * fitting), static_cast<float>(wish.y * fitting)};
+    const Position desired = velocity.value_or(Position{NAN, NAN});
+    const double fitting = kHighestSpeed / std::max(std::hypot(desired.x, desired.y), kHighestSpeed);
+    desired_velocities[id - low.id] = {static_cast<float>(desired.x * fitting),
+                                       static_cast<float>(desired.y * fitting)};
   }
-  memory.transfer(stretch, wishes.data(), wishes.size());
+  memory.transfer(stretch, desired_velocities.data(), desired_velocities.size());
 }
 
 void Simulation::send(const std::vector<Destination>& destinations) {
-  Parts& parts = *parts_;
-  const Plan& plan = parts.world.plan;
-  const State state = parts.backend->save_people();
+  Impl& impl = *impl_;
+  const Plan& plan = impl.world.plan;
+  const SimState state = impl.backend->save_people();
   std::vector<uint32_t> slots = state.slots_by_id();
-  slots.resize(parts.backend->ids(), kNone);
-  Errands errands = parts.backend->scenery().errands();
-  errands.by_id.resize(slots.size());
+  slots.resize(impl.backend->ids(), kNone);
+  Followers followers = impl.backend->systems().followers();
+  followers.by_id.resize(slots.size());
   for (const auto& [id, position, leave] : destinations) {
-    parts.require_id(id);
+    impl.require_id(id);
     const Body* body = slots[id - 1] == kNone ? nullptr : &state.bodies[slots[id - 1]];
     if (body == nullptr && plan.floors() > 1) continue;
-    const std::optional<Point> there = parts.spot(position, body == nullptr ? 0 : plan.floor_at(position_of(*body)));
+    const std::optional<Point> there = impl.spot(position, body == nullptr ? 0 : plan.floor_at(position_of(*body)));
     if (!there)
       throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x,
                                    position.y, id));
     if (body != nullptr)
-      errands.by_id[id - 1] = errand_for(parts.world, *body, *there, leave ? Errand::kLeaveThere : Errand::kStayThere);
+      followers.by_id[id - 1] =
+          follower_for(impl.world, *body, *there, leave ? PathFollower::kLeaveThere : PathFollower::kStayThere);
   }
-  parts.plan(std::move(errands), SIZE_MAX);
+  impl.plan(std::move(followers), SIZE_MAX);
 }
 
 }  // namespace crowdsim

@@ -15,14 +15,14 @@ constexpr double kLargestMap = 1e8;  ///< Cells.
 bool within(double value, double low, double high) { return value >= low && value <= high; }
 
 /// It starts at a negative x if either end is out of bounds.
-Segment on_lattice(const Parts& parts, Position from, Position to, uint32_t floor) {
-  const Plan& plan = parts.world.plan;
+Segment in_fixed(const Impl& impl, Position from, Position to, uint32_t floor) {
+  const Plan& plan = impl.world.plan;
   const Position low = plan.low();
   const Position high = plan.high();
   const auto inside = [&](Position p) -> std::optional<Point> {
     const bool near =
         within(p.x, low.x - kWallReach, high.x + kWallReach) && within(p.y, low.y - kWallReach, high.y + kWallReach);
-    return near ? plan.to_lattice(p, parts.checked_floor(floor)) : std::nullopt;
+    return near ? plan.to_fixed(p, impl.checked_floor(floor)) : std::nullopt;
   };
   const std::optional<Point> a = inside(from);
   const std::optional<Point> b = inside(to);
@@ -44,12 +44,12 @@ Paths Simulation::find_paths(const std::vector<Trip>& trips, double radius) cons
     throw InputError(fmt::format("a radius must be from {} to {} m, not {}", kSmallestRadius, kLargestRadius, radius));
   std::vector<Segment> ends;
   ends.reserve(trips.size());
-  for (const Trip& trip : trips) ends.push_back(on_lattice(*parts_, trip.from, trip.to, trip.floor));
-  LatticePaths found = parts_->guide().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)),
-                                            parts_->backend->scenery().shut());
+  for (const Trip& trip : trips) ends.push_back(in_fixed(*impl_, trip.from, trip.to, trip.floor));
+  FixedPaths found = impl_->path_planner().find(ends, static_cast<int32_t>(std::lround(radius / kRadiusUnit)),
+                                                impl_->backend->systems().shut());
   Paths paths{std::move(found.lengths), std::move(found.starts), {}};
   paths.points.reserve(found.points.size());
-  for (const Point p : found.points) paths.points.push_back(parts_->world.plan.to_user(p));
+  for (const Point p : found.points) paths.points.push_back(impl_->world.plan.to_user(p));
   return paths;
 }
 
@@ -59,16 +59,16 @@ std::vector<uint8_t> Simulation::can_see(const std::vector<Look>& looks, const E
   std::vector<Vec> facings;
   rays.reserve(looks.size());
   for (const auto& [from, to, facing, floor] : looks) {
-    rays.push_back(on_lattice(*parts_, from, to, floor));
+    rays.push_back(in_fixed(*impl_, from, to, floor));
     if (eyes.field_of_view < 360) facings.push_back({static_cast<float>(facing.x), static_cast<float>(facing.y)});
   }
-  return parts_->backend->test_sight(vision, rays, facings).seen;
+  return impl_->backend->test_sight(vision, rays, facings).seen;
 }
 
 VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& eyes, uint32_t floor) const {
   const Vision vision = vision_of(eyes);
-  const Plan& plan = parts_->world.plan;
-  if (!parts_->spot(point, floor))
+  const Plan& plan = impl_->world.plan;
+  if (!impl_->spot(point, floor))
     throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
   const Position low = plan.low();
   const Position high = plan.high();
@@ -84,12 +84,12 @@ VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& ey
   std::vector<Segment> rays(static_cast<size_t>(columns * rows));
   for (size_t i = 0; i < rays.size(); ++i) {
     const size_t row = i / map.columns;
-    rays[i] = on_lattice(*parts_, point,
-                         {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
-                          origin.y + (static_cast<double>(row) + 0.5) * cell},
-                         floor);
+    rays[i] = in_fixed(*impl_, point,
+                       {origin.x + (static_cast<double>(i % map.columns) + 0.5) * cell,
+                        origin.y + (static_cast<double>(row) + 0.5) * cell},
+                       floor);
   }
-  map.seen = parts_->backend->test_sight(vision, rays, {}).seen;
+  map.seen = impl_->backend->test_sight(vision, rays, {}).seen;
   return map;
 }
 

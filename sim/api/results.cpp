@@ -10,8 +10,8 @@
 namespace crowdsim {
 
 std::vector<std::vector<Passage>> passages_of(const Simulation& simulation) {
-  std::vector<std::vector<Passage>> lines(world_of(simulation).instruments.lines.size());
-  const std::vector<Crossing> crossings = backend_of(simulation).readings().crossings;
+  std::vector<std::vector<Passage>> lines(world_of(simulation).measure_setup.lines.size());
+  const std::vector<Crossing> crossings = backend_of(simulation).measure_sums().crossings;
   for (size_t i = 0; i < crossings.size(); ++i) {
     if (crossings[i].word == 0) continue;
     lines[i % lines.size()].push_back(
@@ -37,21 +37,21 @@ Timeline::Timeline(const Simulation& simulation, std::vector<Sample> earlier)
 }
 
 uint64_t Timeline::next_step() const {
-  const uint64_t interval = world_of(simulation_).instruments.interval;
+  const uint64_t interval = world_of(simulation_).measure_setup.interval;
   return (samples_.back().step / interval + 1) * interval;
 }
 
 void Timeline::sample() {
-  Tally now = backend_of(simulation_).tally();
+  StepSummary now = backend_of(simulation_).summary();
   if (!samples_.empty() && samples_.back().step == now.counters.step) return;
-  samples_.push_back({now.counters.step, static_cast<uint64_t>(now.totals.people), std::move(now.exit_counts),
+  samples_.push_back({now.counters.step, static_cast<uint64_t>(now.speed_sums.people), std::move(now.exit_counts),
                       std::move(now.areas), std::move(now.states)});
 }
 
 Occupancy Timeline::occupancy(size_t area, const Sample& from, const Sample& to) const {
   const auto people = static_cast<double>(to.areas[area].people - from.areas[area].people);
   if (people == 0) return {};
-  return {people / (to.step - from.step) / world_of(simulation_).instruments.area_sizes[area],
+  return {people / (to.step - from.step) / world_of(simulation_).measure_setup.area_sizes[area],
           static_cast<double>(to.areas[area].speed - from.areas[area].speed) / people * kVelocityUnit};
 }
 
@@ -65,16 +65,16 @@ Occupancy Timeline::occupancy(size_t area, double from, double to) const {
 
 std::vector<MapResult> map_of(const Simulation& simulation) {
   const World& world = world_of(simulation);
-  const Instruments& map = world.instruments;
-  const Readings readings = backend_of(simulation).readings();
+  const MeasureSetup& map = world.measure_setup;
+  const MeasureSums measure_sums = backend_of(simulation).measure_sums();
   const auto steps = static_cast<double>(std::max<uint64_t>(simulation.statistics().step, 1));
   std::vector<MapResult> cells;
   for (uint32_t cell = 0; cell < map.tiles.cells(); ++cell) {
     const double size = map.map_sizes[cell];
     if (size == 0) continue;
     const Point at = map.tiles.coordinates(cell);
-    const MapCell& sums = readings.map[cell];
-    const uint32_t now = readings.map_now[cell];
+    const MapCell& sums = measure_sums.map[cell];
+    const uint32_t now = measure_sums.map_now[cell];
     const double mean = static_cast<double>(sums.total + now) / steps / size;
     const uint64_t crowded = sums.crowded + (now > map.map_limits[cell] ? 1 : 0);
     cells.push_back({world.plan.to_user(map.tiles.view().centre(at.x, at.y)), size, mean,

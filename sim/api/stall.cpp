@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "sim/api/internal.h"
-#include "sim/core/text.h"
 #include "sim/backend/backend.h"
+#include "sim/core/text.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
@@ -32,20 +32,21 @@ bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
 }
 
 bool StallWatch::anyone_gained(const Simulation& simulation) {
-  const State state = backend_of(simulation).save();
+  const SimState state = backend_of(simulation).save();
   memory_.least_way_left.resize(state.arrivals.size(), INFINITY);
   memory_.places.resize(state.arrivals.size());
   size_t remembered = 0;
   for (const std::vector<Point>& places : memory_.places) remembered += places.size();
   const bool forgets = remembered > std::max(kPlacesInAll, state.arrivals.size());
   // Those who wait at a door that limits flow are not stuck while it is saving up for them.
-  bool gained =
-      std::ranges::any_of(state.gates, [](const Gate& gate) { return gate.shut == 0 && gate.credit < Gate::kPerson; });
+  bool gained = std::ranges::any_of(state.door_states, [](const DoorState& door_state) {
+    return door_state.shut == 0 && door_state.credit < DoorState::kPerson;
+  });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
-    const std::vector<Conduct>& conducts = state.behaviour.conducts;
+    const std::vector<BehaviourRecord>& records = state.behaviour.records;
     gained = gained ||
-             (!conducts.empty() &&
-              world_of(simulation).script.awaits(conducts[state.minds[i].id], state.counters.step / kStepsPerTick));
+             (!records.empty() &&
+              world_of(simulation).machine.awaits(records[state.minds[i].id], state.counters.step / kStepsPerTick));
     const auto left = world_of(simulation).navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
     float& least = memory_.least_way_left[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
@@ -67,7 +68,7 @@ bool StallWatch::anyone_gained(const Simulation& simulation) {
 void require_an_end(const World& world) {
   if (std::ranges::any_of(world.goals.keys(), [](const GoalKey& key) { return key.direction != GoalKey{}.direction; }))
     throw InputError(world.name, "people who walk in a fixed direction never arrive, so this run needs --until");
-  if (const Behaviour* state = world.script.states().endless())
+  if (const Behaviour* state = world.machine.states().endless())
     throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) +
                                             ", so this run needs --until");
 }

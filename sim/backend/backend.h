@@ -2,7 +2,8 @@
 #include <memory>
 #include <string>
 
-#include "crowdsim/simulation.h"
+#include "crowdsim/compute.h"
+#include "crowdsim/scenario.h"
 #include "sim/core/stopwatch.h"
 #include "sim/measure/measure.h"
 #include "sim/model/models.h"
@@ -13,12 +14,12 @@
 
 namespace crowdsim {
 
-class Scenery;
+class HostSystems;
 struct World;
 
-struct Tally {
-  Counters counters;
-  Totals totals;
+struct StepSummary {
+  StepCounters counters;
+  SpeedSums speed_sums;
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
   std::vector<uint32_t> states;  ///< How many are in each.
@@ -26,17 +27,17 @@ struct Tally {
 
 /// All that a run needs to go on from one step.
 struct Snapshot {
-  State state;
-  Readings readings;
+  SimState state;
+  MeasureSums measure_sums;
   Model model;
 };
 
-struct Sightings {
+struct SightResults {
   std::vector<uint8_t> seen;
   double ms = 0;  ///< Without allocation and copies.
 };
 
-/// Holds a State and steps it. The world must outlive it.
+/// Holds a SimState and steps it. The world must outlive it.
 class Backend {
  public:
   Backend() = default;
@@ -47,7 +48,7 @@ class Backend {
   [[nodiscard]] virtual bool is_cuda() const = 0;
   [[nodiscard]] const char* name() const { return is_cuda() ? "cuda" : "cpu"; }
   /// The card, or the processor with the SIMD path and the threads in use.
-  [[nodiscard]] virtual std::string device() const = 0;
+  [[nodiscard]] virtual std::string device_name() const = 0;
   /// All that the step reads or writes, the world included.
   [[nodiscard]] virtual size_t bytes() const = 0;
   /// The most slots that can be in use.
@@ -60,25 +61,25 @@ class Backend {
   virtual double timed_step() = 0;
   virtual std::vector<StageTime> profiled_step() = 0;
   /// The new law must have the same range.
-  virtual void set_law(const Law& law) = 0;
+  virtual void set_law(const MovementModel& law) = 0;
   /// Sets StepView::wishes, which must lie in this back end's kind of memory.
-  virtual void heed(const Vec* wishes) = 0;
+  virtual void set_desired_velocities(const Vec* desired_velocities) = 0;
   /// They must have the first of the spare ids.
   virtual void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) = 0;
   /// Ascending, and at least one.
   virtual void remove(const std::vector<uint32_t>& ids) = 0;
-  virtual void reflect(const Reflection& reflection) = 0;
+  virtual void export_agents(const ExportView& export_view) = 0;
 
-  [[nodiscard]] virtual Scenery& scenery() = 0;
+  [[nodiscard]] virtual HostSystems& systems() = 0;
   /// `facings` has one for each ray, or none.
-  virtual Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
-                               const std::vector<Vec>& facings) = 0;
+  virtual SightResults test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                                  const std::vector<Vec>& facings) = 0;
 
-  [[nodiscard]] virtual Tally tally() = 0;
+  [[nodiscard]] virtual StepSummary summary() = 0;
   /// With only the counters, the bodies and the minds.
-  [[nodiscard]] virtual State save_people() = 0;
-  [[nodiscard]] virtual State save() = 0;
-  [[nodiscard]] virtual Readings readings() = 0;
+  [[nodiscard]] virtual SimState save_people() = 0;
+  [[nodiscard]] virtual SimState save() = 0;
+  [[nodiscard]] virtual MeasureSums measure_sums() = 0;
 
   /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
   /// if this is a CUDA back end.

@@ -1,48 +1,48 @@
 #pragma once
 #include <deque>
 
+#include "sim/backend/hazards.h"
 #include "sim/nav/device.h"
 #include "sim/nav/route_state.h"
-#include "sim/backend/hazards.h"
 
 namespace crowdsim {
 
 /// Keeps the fields up to date with doors, hazards and crowds. A job takes the conditions at one step, and its fields
 /// are shown a fixed number of steps later; a back end spreads the work over the steps between as it likes.
-class Router {
+class FlowFieldUpdater {
  public:
   /// All but the state must outlive it.
-  Router(const World& world, const Hazards& hazards, const RouteState& state, Processor& processor);
+  FlowFieldUpdater(const World& world, const Hazards& hazards, const RouteState& state, Device& device);
 
   [[nodiscard]] const RouteView& view() const { return view_; }
   /// Whether any field can change.
   [[nodiscard]] bool live() const { return solver_ != nullptr; }
   [[nodiscard]] uint64_t visits() const { return live() ? solver_->visits() : 0; }
 
-  /// Of the routes that someone of this goal is shown, with the doors, hazards and, if `wary`, the jams of the moment.
-  /// Empty for a goal that has no field.
-  [[nodiscard]] std::vector<Arrow> arrows_of(uint32_t goal, bool wary) const;
+  /// Of the routes that someone of this goal is shown, with the doors, hazards and, if `dynamic_field`, the jams of the
+  /// moment. Empty for a goal that has no field.
+  [[nodiscard]] std::vector<FlowDirection> directions_of(uint32_t goal, bool dynamic_field) const;
   /// Nothing while they are being solved.
   [[nodiscard]] std::optional<std::vector<uint32_t>> times_of(uint32_t goal) const;
 
-  void before_step(const DoorStates& shut, const CrowdView& crowd);
+  void before_step(const ShutDoors& shut, const CrowdView& crowd);
   [[nodiscard]] RouteState save() const;
 
  private:
   void add_fields(std::vector<Goal>& goals);
   void resume(const Conditions& conditions);
-  void begin(const DoorStates& shut, uint32_t tick, bool recounted);
+  void begin(const ShutDoors& shut, uint32_t tick, bool recounted);
   void show();
 
   const World& world_;
   const Hazards& hazards_;
-  Processor& processor_;
+  Device& device_;
   RouteView view_;
-  std::deque<LiveTerrain> terrains_;
+  std::deque<DynamicCostMap> cost_maps_;
   FieldSet set_;
-  std::vector<const Field*> originals_;  ///< Per field of the set.
+  std::vector<const FlowField*> originals_;  ///< Per field of the set.
   std::unique_ptr<FieldSolver> solver_;
-  Throng* shown_throngs_ = nullptr;
+  DensityNode* shown_density_ = nullptr;
   RouteState state_;  ///< Without the throngs, which the processor holds.
 };
 

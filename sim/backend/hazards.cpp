@@ -5,47 +5,47 @@
 
 namespace crowdsim {
 
-Hazards::Hazards(const World& world, const std::vector<DoorRecord>& doors, uint32_t tick, Processor& processor)
-    : world_(world), processor_(processor), gates_(world.doors.gates.size()) {
+Hazards::Hazards(const World& world, const std::vector<DoorChange>& doors, uint32_t tick, Device& device)
+    : world_(world), device_(device), door_states_(world.doors.door_states.size()) {
   if (world.hazards.empty()) return;
   const Raster& raster = *world.navigation.raster();
   const uint32_t cells = raster.grid().cells();
   for (const auto& [hazard, seeds] : world.hazards) {
-    fronts_.emplace_back(raster, world.navigation.terrains().front(), seeds, hazard.reach);
-    views_.push_back({.onsets = processor.allocate<uint32_t>(cells, 0xFF),
-                      .cells = processor.allocate<uint32_t>(cells),
+    fronts_.emplace_back(raster, world.navigation.cost_maps().front(), seeds, hazard.reach);
+    views_.push_back({.onsets = device.allocate<uint32_t>(cells, 0xFF),
+                      .cells = device.allocate<uint32_t>(cells),
                       .low = {INT32_MAX, INT32_MAX},
                       .high = {},
                       .build_up = static_cast<float>(1 / std::max(hazard.build_up * kTicksPerSecond, 1.0)),
                       .slowing = static_cast<float>(1 - hazard.speed_factor),
                       .dimming = static_cast<float>(1 / hazard.visibility)});
   }
-  haze_ = {processor.copy(views_), static_cast<uint32_t>(views_.size()), raster.grid().tiles().view(processor),
-           raster.grid().view(processor), world.plan.extent()};
-  DoorStates shut;
-  for (auto record = doors.begin(); haze_.tick < tick;) {
-    if (record != doors.end() && record->tick == haze_.tick + 1) shut = (record++)->shut;
-    shut.resize(gates_.size());  // an obstacle may have been added
+  hazard_field_ = {device.copy(views_), static_cast<uint32_t>(views_.size()), raster.grid().tiles().view(device),
+                   raster.grid().view(device), world.plan.extent()};
+  ShutDoors shut;
+  for (auto record = doors.begin(); hazard_field_.tick < tick;) {
+    if (record != doors.end() && record->tick == hazard_field_.tick + 1) shut = (record++)->shut;
+    shut.resize(door_states_.size());  // an obstacle may have been added
     spread(shut);
   }
   publish();
 }
 
-void Hazards::next_tick(const DoorStates& shut) {
+void Hazards::next_tick(const ShutDoors& shut) {
   if (!any()) return;
   spread(shut);
   publish();
 }
 
-void Hazards::spread(const DoorStates& shut) {
-  const uint32_t tick = ++haze_.tick;
+void Hazards::spread(const ShutDoors& shut) {
+  const uint32_t tick = ++hazard_field_.tick;
   bool changed = false;
   for (size_t door = 0; door < shut.size(); ++door) {
     const int32_t now = shut[door] ? 1 : 0;
-    changed = std::exchange(gates_[door].shut, now) != now || changed;
+    changed = std::exchange(door_states_[door].shut, now) != now || changed;
   }
   if (changed) doors_.push_back({tick, shut});
-  const WallView walls = world_.walls().view(gates_.empty() ? nullptr : gates_.data());
+  const WallView walls = world_.walls().view(door_states_.empty() ? nullptr : door_states_.data());
   for (size_t i = 0; i < fronts_.size(); ++i) {
     const Hazard& hazard = world_.hazards[i].hazard;
     const double seconds = static_cast<double>(tick) / kTicksPerSecond - hazard.starts;
@@ -63,11 +63,11 @@ void Hazards::publish() {
     grown = true;
     auto* listed = const_cast<uint32_t*>(view.cells) + view.reached;
     auto* onsets = const_cast<uint32_t*>(view.onsets);
-    processor_.transfer(listed, cells.data() + view.reached, count - view.reached);
-    if (fronts_[i].onsets()[cells[view.reached]] == haze_.tick) {
-      processor_.stamp(onsets, listed, count - view.reached, haze_.tick);
+    device_.transfer(listed, cells.data() + view.reached, count - view.reached);
+    if (fronts_[i].onsets()[cells[view.reached]] == hazard_field_.tick) {
+      device_.stamp(onsets, listed, count - view.reached, hazard_field_.tick);
     } else {
-      processor_.transfer(onsets, fronts_[i].onsets().data(), fronts_[i].onsets().size());
+      device_.transfer(onsets, fronts_[i].onsets().data(), fronts_[i].onsets().size());
     }
     for (; view.reached < count; ++view.reached) {
       const Point centre = world_.navigation.raster()->centre(cells[view.reached]);
@@ -75,25 +75,25 @@ void Hazards::publish() {
       view.high = most_of(view.high, centre);
     }
   }
-  if (grown) processor_.transfer(const_cast<HazardView*>(haze_.hazards), views_.data(), views_.size());
+  if (grown) device_.transfer(const_cast<HazardView*>(hazard_field_.hazards), views_.data(), views_.size());
 }
 
-Surcharge Hazards::surcharge(uint32_t from, uint32_t to) const {
+HazardCost Hazards::hazard_cost(uint32_t from, uint32_t to) const {
   if (!any()) return {};
-  Surcharge surcharge{{}, [this, to](uint32_t cell) {
-                        double factor = 1;
-                        for (size_t i = 0; i < fronts_.size(); ++i)
-                          factor *= fronts_[i].onsets()[cell] <= to ? world_.hazards[i].hazard.cost : 1;
-                        return factor;
-                      }};
-  for (const Front& front : fronts_) {
+  HazardCost hazard_cost{{}, [this, to](uint32_t cell) {
+                           double factor = 1;
+                           for (size_t i = 0; i < fronts_.size(); ++i)
+                             factor *= fronts_[i].onsets()[cell] <= to ? world_.hazards[i].hazard.cost : 1;
+                           return factor;
+                         }};
+  for (const HazardFront& front : fronts_) {
     const auto after = [&](uint32_t tick) {
       return std::ranges::upper_bound(front.cells(), tick, {}, [&](uint32_t cell) { return front.onsets()[cell]; });
     };
-    std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(surcharge.tiles),
+    std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(hazard_cost.tiles),
                    [](uint32_t cell) { return cell / kTileCells; });
   }
-  return surcharge;
+  return hazard_cost;
 }
 
 }  // namespace crowdsim

@@ -11,29 +11,29 @@ class Hazards {
  public:
   /// Goes through the ticks up to `tick` again, with the doors as `doors` has them. The world and the processor must
   /// outlive it.
-  Hazards(const World& world, const std::vector<DoorRecord>& doors, uint32_t tick, Processor& processor);
+  Hazards(const World& world, const std::vector<DoorChange>& doors, uint32_t tick, Device& device);
 
   [[nodiscard]] bool any() const { return !fronts_.empty(); }
-  [[nodiscard]] const Haze& haze() const { return haze_; }
-  [[nodiscard]] const std::deque<Front>& fronts() const { return fronts_; }
-  [[nodiscard]] const std::vector<DoorRecord>& doors() const { return doors_; }
+  [[nodiscard]] const HazardField& hazard_field() const { return hazard_field_; }
+  [[nodiscard]] const std::deque<HazardFront>& fronts() const { return fronts_; }
+  [[nodiscard]] const std::vector<DoorChange>& doors() const { return doors_; }
 
-  void next_tick(const DoorStates& shut);
+  void next_tick(const ShutDoors& shut);
 
   /// What they add to the cost of the floor at tick `to`, with the tiles in which that differs from tick `from`.
-  [[nodiscard]] Surcharge surcharge(uint32_t from, uint32_t to) const;
+  [[nodiscard]] HazardCost hazard_cost(uint32_t from, uint32_t to) const;
 
  private:
-  void spread(const DoorStates& shut);
+  void spread(const ShutDoors& shut);
   void publish();
 
   const World& world_;
-  Processor& processor_;
-  std::deque<Front> fronts_;
-  std::vector<DoorRecord> doors_;
-  std::vector<Gate> gates_;
+  Device& device_;
+  std::deque<HazardFront> fronts_;
+  std::vector<DoorChange> doors_;
+  std::vector<DoorState> door_states_;
   std::vector<HazardView> views_;
-  Haze haze_;
+  HazardField hazard_field_;
 };
 
 }  // namespace crowdsim

@@ -4,85 +4,85 @@
 
 namespace crowdsim {
 
-Scenery::Scenery(const World& world, const State& state, Processor& processor)
+HostSystems::HostSystems(const World& world, const SimState& state, Device& device)
     : world_(world),
-      processor_(processor),
-      director_(world, state, processor),
-      router_(world, director_.hazards(), state.routes, processor),
+      device_(device),
+      behaviour_system_(world, state, device),
+      field_updater_(world, behaviour_system_.hazards(), state.routes, device),
       step_(state.counters.step),
-      planned_for_(state.errands.planned_for),
-      errand_count_(state.errands.by_id.empty() ? 0 : state.arrivals.size()),
-      waypoint_count_(state.errands.waypoints.size()),
-      waypoint_room_(errand_count_ == 0 ? 0 : 2 * waypoint_count_ + 4096),
-      waypoints_(processor.copy(state.errands.waypoints, waypoint_room_ - waypoint_count_)) {
-  for (const Gate& gate : state.gates) {
-    shut_.push_back(gate.shut != 0);
-    if (gate.refill != 0) metered_doors_ = static_cast<uint32_t>(shut_.size());
+      planned_for_(state.followers.planned_for),
+      follower_count_(state.followers.by_id.empty() ? 0 : state.arrivals.size()),
+      waypoint_count_(state.followers.waypoints.size()),
+      waypoint_room_(follower_count_ == 0 ? 0 : 2 * waypoint_count_ + 4096),
+      waypoints_(device.copy(state.followers.waypoints, waypoint_room_ - waypoint_count_)) {
+  for (const DoorState& door_state : state.door_states) {
+    shut_.push_back(door_state.shut != 0);
+    if (door_state.refill != 0) metered_doors_ = static_cast<uint32_t>(shut_.size());
   }
   if (std::ranges::any_of(world.doors.events, [](const Doors::Event& event) { return event.refill.has_value(); }))
     metered_doors_ = static_cast<uint32_t>(shut_.size());
-  const auto astray = std::ranges::count_if(state.errands.by_id, &Errand::needs_path);
-  view_ = {world.walls().view(processor.copy(state.gates), processor),
-           router_.view(),
-           {processor.copy(state.errands.by_id, errand_count_ - state.errands.by_id.size()), waypoints_,
-            processor.copy(std::vector{static_cast<uint32_t>(astray)})},
+  const auto replan_count = std::ranges::count_if(state.followers.by_id, &PathFollower::needs_path);
+  view_ = {world.walls().view(device.copy(state.door_states), device),
+           field_updater_.view(),
+           {device.copy(state.followers.by_id, follower_count_ - state.followers.by_id.size()), waypoints_,
+            device.copy(std::vector{static_cast<uint32_t>(replan_count)})},
            static_cast<uint32_t>(Random(world.seed, Purpose::kStep, 0).bits()),
-           world.seam,
-           processor(world.start_steps),
+           world.boundary,
+           device(world.start_steps),
            nullptr,
            nullptr,
            static_cast<uint32_t>(world.exits()),
-           world.plan.joins().view(processor),
-           world.plan.sheets(),
-           world.script.active()};
+           world.plan.floor_links().view(device),
+           world.plan.atlas(),
+           world.machine.active()};
 }
 
-void Scenery::before_step(const CrowdView& crowd) {
+void HostSystems::before_step(const CrowdView& crowd) {
   for (const Doors::Event& event : std::ranges::equal_range(world_.doors.events, step_, {}, &Doors::Event::step)) {
     if (event.shut) set_door(event.door, *event.shut);
     if (event.refill) set_refill(event.door, *event.refill);
   }
-  director_.before_step(step_++, shut_);
-  router_.before_step(shut_, crowd);
+  behaviour_system_.before_step(step_++, shut_);
+  field_updater_.before_step(shut_, crowd);
 }
 
-void Scenery::set_door(uint32_t door, bool shut) {
+void HostSystems::set_door(uint32_t door, bool shut) {
   const int32_t word = shut ? 1 : 0;
-  processor_.transfer(&view_.walls.gates[door].shut, &word, 1);
+  device_.transfer(&view_.walls.door_states[door].shut, &word, 1);
   shut_[door] = shut;
 }
 
-bool Scenery::set_refill(uint32_t door, int64_t refill) {
+bool HostSystems::set_refill(uint32_t door, int64_t refill) {
   if (door >= metered_doors_) return false;
-  processor_.transfer(&view_.walls.gates[door].refill, &refill, 1);
+  device_.transfer(&view_.walls.door_states[door].refill, &refill, 1);
   return true;
 }
 
-bool Scenery::paths_wanted() const {
-  return errand_count_ > 0 && (planned_for_ != shut_ || processor_.fetch(view_.errands.astray, 1).front() > 0);
+bool HostSystems::paths_wanted() const {
+  return follower_count_ > 0 && (planned_for_ != shut_ || device_.fetch(view_.followers.replan_count, 1).front() > 0);
 }
 
-Errands Scenery::errands() const {
-  return {processor_.fetch(view_.errands.errands, errand_count_), processor_.fetch(waypoints_, waypoint_count_),
+Followers HostSystems::followers() const {
+  return {device_.fetch(view_.followers.followers, follower_count_), device_.fetch(waypoints_, waypoint_count_),
           planned_for_};
 }
 
-bool Scenery::set_errands(const Errands& errands) {
-  if (errands.by_id.size() != errand_count_ || errands.waypoints.size() > waypoint_room_) return false;
-  const auto astray = static_cast<uint32_t>(std::ranges::count_if(errands.by_id, &Errand::needs_path));
-  waypoint_count_ = errands.waypoints.size();
-  planned_for_ = errands.planned_for;
-  processor_.transfer(view_.errands.errands, errands.by_id.data(), errand_count_);
-  processor_.transfer(waypoints_, errands.waypoints.data(), waypoint_count_);
-  processor_.transfer(view_.errands.astray, &astray, 1);
+bool HostSystems::set_followers(const Followers& followers) {
+  if (followers.by_id.size() != follower_count_ || followers.waypoints.size() > waypoint_room_) return false;
+  const auto replan_count = static_cast<uint32_t>(std::ranges::count_if(followers.by_id, &PathFollower::needs_path));
+  waypoint_count_ = followers.waypoints.size();
+  planned_for_ = followers.planned_for;
+  device_.transfer(view_.followers.followers, followers.by_id.data(), follower_count_);
+  device_.transfer(waypoints_, followers.waypoints.data(), waypoint_count_);
+  device_.transfer(view_.followers.replan_count, &replan_count, 1);
   return true;
 }
 
-void Scenery::save(State& state) const {
-  state.gates = processor_.fetch(view_.walls.gates, shut_.size());
-  state.routes = router_.save();
-  state.errands = errands();
-  state.behaviour = director_.save();
+void HostSystems::save(SimState& state) const {
+  state.door_states = device_.fetch(view_.walls.door_states, shut_.size());
+  state.routes = field_updater_.save();
+  state.followers = followers();
+  state.behaviour = behaviour_system_.save();
 }
 
 }  // namespace crowdsim

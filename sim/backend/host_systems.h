@@ -6,53 +6,55 @@ namespace crowdsim {
 
 /// All that changes in a run apart from the people and the readings: doors, routes, errands and behaviour. It does the
 /// host's part of a step for either back end.
-class Scenery {
+class HostSystems {
  public:
   /// The world and the processor must outlive it.
-  Scenery(const World& world, const State& state, Processor& processor);
+  HostSystems(const World& world, const SimState& state, Device& device);
 
   /// The arrival pointers are left for the back end to fill.
   [[nodiscard]] const StepView& view() const { return view_; }
-  [[nodiscard]] Processor& processor() const { return processor_; }
-  [[nodiscard]] const Router& router() const { return router_; }
-  [[nodiscard]] Director& director() { return director_; }
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const FlowFieldUpdater& field_updater() const { return field_updater_; }
+  [[nodiscard]] BehaviourSystem& behaviour_system() { return behaviour_system_; }
   /// Whether before_step() can change doors, routes or hazards. It must be called in any case.
-  [[nodiscard]] bool live() const { return router_.live() || !shut_.empty() || director_.hazards().any(); }
+  [[nodiscard]] bool live() const {
+    return field_updater_.live() || !shut_.empty() || behaviour_system_.hazards().any();
+  }
   /// How many doors the meter stage has to refill; 0 if none limits flow.
   [[nodiscard]] uint32_t metered_doors() const { return metered_doors_; }
 
   void before_step(const CrowdView& crowd);
 
-  [[nodiscard]] const DoorStates& shut() const { return shut_; }
+  [[nodiscard]] const ShutDoors& shut() const { return shut_; }
   void set_door(uint32_t door, bool shut);
 
   /// Returns false, and changes nothing, if the meter stage does not cover the door.
   bool set_refill(uint32_t door, int64_t refill);
 
-  /// The number of steps taken, without asking the device. Unlike Counters::step, it runs on in an empty plan.
+  /// The number of steps taken, without asking the device. Unlike StepCounters::step, it runs on in an empty plan.
   [[nodiscard]] uint32_t step() const { return step_; }
 
-  [[nodiscard]] bool has_errands() const { return errand_count_ > 0; }
+  [[nodiscard]] bool has_followers() const { return follower_count_ > 0; }
   /// Whether anyone has gone astray, or a door has changed since paths were last sought.
   [[nodiscard]] bool paths_wanted() const;
-  [[nodiscard]] Errands errands() const;
+  [[nodiscard]] Followers followers() const;
   /// Returns false, and changes nothing, if they need more room than there is.
-  bool set_errands(const Errands& errands);
+  bool set_followers(const Followers& followers);
 
   /// Fills in its part.
-  void save(State& state) const;
+  void save(SimState& state) const;
 
  private:
   const World& world_;
-  Processor& processor_;
-  Director director_;
-  Router router_;
+  Device& device_;
+  BehaviourSystem behaviour_system_;
+  FlowFieldUpdater field_updater_;
   StepView view_;
   uint32_t step_;
-  DoorStates planned_for_;
-  DoorStates shut_;
+  ShutDoors planned_for_;
+  ShutDoors shut_;
   uint32_t metered_doors_ = 0;
-  size_t errand_count_;
+  size_t follower_count_;
   size_t waypoint_count_;
   size_t waypoint_room_;
   Point* waypoints_;

@@ -20,7 +20,7 @@ void append(std::span<const Point> path, std::vector<Point>& waypoints) {
 
 }  // namespace
 
-const Raster& Guide::raster() {
+const Raster& PathPlanner::raster() {
   if (const Raster* shared = world_.navigation.raster()) return *shared;
   if (own_raster_) return *own_raster_;
   const double cell = world_.route_cell.value_or(route_cell_for(world_.plan, 1));
@@ -28,49 +28,49 @@ const Raster& Guide::raster() {
   return own_raster_.emplace(world_.plan, cell);
 }
 
-LatticePaths Guide::find(const std::vector<Segment>& trips, int32_t radius, const DoorStates& shut) {
+FixedPaths PathPlanner::find(const std::vector<Segment>& trips, int32_t radius, const ShutDoors& shut) {
   auto found = by_radius_.find(radius);
   if (found == by_radius_.end()) {
     found = by_radius_
                 .try_emplace(radius, raster(), world_.plan, world_.walls(), world_.doors,
-                             to_float(radius) * kRadiusUnit, make_processor_())
+                             to_float(radius) * kRadiusUnit, make_device_())
                 .first;
   }
   return found->second.find(trips, shut);
 }
 
-void Guide::replan(Errands& errands, const DoorStates& shut, size_t most) {
-  const bool doors_changed = errands.planned_for != shut;
-  errands.planned_for = shut;
-  std::map<int32_t, std::vector<Errand*>> wanted;
+void PathPlanner::replan(Followers& followers, const ShutDoors& shut, size_t most) {
+  const bool doors_changed = followers.planned_for != shut;
+  followers.planned_for = shut;
+  std::map<int32_t, std::vector<PathFollower*>> wanted;
   std::vector<Point> waypoints;
-  for (Errand& errand : errands.by_id) {
-    if (errand.status == Errand::kNoPath && doors_changed) errand.status = Errand::kAstray;
-    if (errand.needs_path() && most > 0) {
-      wanted[errand.radius].push_back(&errand);
+  for (PathFollower& follower : followers.by_id) {
+    if (follower.status == PathFollower::kNoPath && doors_changed) follower.status = PathFollower::kNeedsReplan;
+    if (follower.needs_path() && most > 0) {
+      wanted[follower.radius].push_back(&follower);
       --most;
     }
     const auto first = static_cast<uint32_t>(waypoints.size());
-    if (errand.status < Errand::kAstray)
-      waypoints.insert(waypoints.end(), errands.waypoints.begin() + errand.next,
-                       errands.waypoints.begin() + errand.end);
-    errand.next = first;
-    errand.end = static_cast<uint32_t>(waypoints.size());
+    if (follower.status < PathFollower::kNeedsReplan)
+      waypoints.insert(waypoints.end(), followers.waypoints.begin() + follower.next,
+                       followers.waypoints.begin() + follower.end);
+    follower.next = first;
+    follower.end = static_cast<uint32_t>(waypoints.size());
   }
   for (const auto& [radius, group] : wanted) {
     std::vector<Segment> trips;
     trips.reserve(group.size());
-    for (const Errand* errand : group) trips.push_back({errand->from, errand->destination});
-    const LatticePaths paths = find(trips, radius, shut);
+    for (const PathFollower* follower : group) trips.push_back({follower->from, follower->destination});
+    const FixedPaths paths = find(trips, radius, shut);
     for (size_t i = 0; i < group.size(); ++i) {
-      Errand& errand = *group[i];
-      errand.next = static_cast<uint32_t>(waypoints.size());
+      PathFollower& follower = *group[i];
+      follower.next = static_cast<uint32_t>(waypoints.size());
       append({paths.points.data() + paths.starts[i], paths.points.data() + paths.starts[i + 1]}, waypoints);
-      errand.end = static_cast<uint32_t>(waypoints.size());
-      errand.status = errand.next == errand.end ? Errand::kNoPath : Errand::kWalking;
+      follower.end = static_cast<uint32_t>(waypoints.size());
+      follower.status = follower.next == follower.end ? PathFollower::kNoPath : PathFollower::kWalking;
     }
   }
-  errands.waypoints = std::move(waypoints);
+  followers.waypoints = std::move(waypoints);
 }
 
 }  // namespace crowdsim

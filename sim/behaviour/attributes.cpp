@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "crowdsim/error.h"
+#include "sim/behaviour/distribution.h"
 #include "sim/core/random.h"
 #include "sim/core/text.h"
-#include "sim/behaviour/distribution.h"
 
 namespace crowdsim {
 namespace {
@@ -67,7 +67,8 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
   return static_cast<uint16_t>(index);
 }
 
-Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals)
+AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state,
+                                   GoalTable& goals)
     : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
   int32_t smallest = INT32_MAX;
   int32_t largest = 0;
@@ -110,34 +111,34 @@ Traits::Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32
   for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}));
 }
 
-const Profile& Traits::profile_of(uint32_t id) const {
-  const double lot = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
-  return std::ranges::find_if(mix_, [&](const auto& one) { return lot <= one.first; })->second;
+const Profile& AttributeSampler::profile_of(uint32_t id) const {
+  const double random_bits = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
+  return std::ranges::find_if(mix_, [&](const auto& one) { return random_bits <= one.first; })->second;
 }
 
-std::pair<Body, Mind> Traits::draw(uint32_t id, Party party, Point where, const ListedPerson& listed) const {
+std::pair<Body, Mind> AttributeSampler::draw(uint32_t id, Group group, Point where, const ListedPerson& listed) const {
   const int32_t radius = in_radius_units(sample(profile_of(id).radius, {seed_, Purpose::kRadius, id}));
   double speed = listed.speed.value_or(HUGE_VAL);
-  for (uint32_t member = party.first; !listed.speed && member < party.first + party.size; ++member)
+  for (uint32_t member = group.first; !listed.speed && member < group.first + group.size; ++member)
     speed = std::min(speed, sample(profile_of(member).speed, {seed_, Purpose::kSpeed, member}));
   const std::vector<uint16_t>& choice =
       listed.goal ? listed_choices_.at(*listed.goal)
-                  : choices_[Random(seed_, Purpose::kGoal, party.first).below(choices_.size())];
+                  : choices_[Random(seed_, Purpose::kGoal, group.first).below(choices_.size())];
   const auto radius_class = static_cast<size_t>(std::ranges::lower_bound(route_radii_, radius) - route_radii_.begin());
   return {{where.x, where.y, 0, radius},
           {id, static_cast<uint16_t>(std::lround(speed / kVelocityUnit)), choice[radius_class]}};
 }
 
-double Traits::premovement(uint32_t id, const ListedPerson& listed) const {
+double AttributeSampler::premovement(uint32_t id, const ListedPerson& listed) const {
   return listed.premovement ? *listed.premovement : sample(premovement_, {seed_, Purpose::kPremovement, id});
 }
 
-std::optional<uint16_t> Traits::out_of_reach(const Navigation& navigation, Point p) const {
+std::optional<uint16_t> AttributeSampler::out_of_reach(const Navigation& navigation, Point p) const {
   const auto found = std::ranges::find_if(later_goals_, [&](uint16_t goal) { return !navigation.reaches(goal, p); });
   return found == later_goals_.end() ? std::nullopt : std::optional(*found);
 }
 
-bool Traits::can_leave(const Navigation& navigation, Point p) const {
+bool AttributeSampler::can_leave(const Navigation& navigation, Point p) const {
   return !out_of_reach(navigation, p) &&
          std::ranges::all_of(choices_, [&](const auto& choice) { return navigation.reaches(choice.back(), p); });
 }

@@ -31,13 +31,13 @@ class GoalTable {
 };
 
 /// Gives each member of a crowd a speed, a radius, a goal and a pre-movement time.
-class Traits {
+class AttributeSampler {
  public:
   /// Adds every goal that a member may start with to `goals`.
-  Traits(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals);
+  AttributeSampler(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals);
 
   /// `listed` overrides what it states. A group has one goal, and the speed of its slowest.
-  [[nodiscard]] std::pair<Body, Mind> draw(uint32_t id, Party party, Point where,
+  [[nodiscard]] std::pair<Body, Mind> draw(uint32_t id, Group group, Point where,
                                            const ListedPerson& listed = {}) const;
   /// In seconds.
   [[nodiscard]] double premovement(uint32_t id, const ListedPerson& listed) const;

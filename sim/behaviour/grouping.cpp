@@ -25,18 +25,18 @@ uint32_t hilbert_index(Point p) {
 
 }  // namespace
 
-std::vector<Party> parties_for(const Distribution& sizes, uint32_t first, uint64_t count, uint64_t seed) {
+std::vector<Group> groups_for(const Distribution& sizes, uint32_t first, uint64_t count, uint64_t seed) {
   Distribution widened = sizes;  // so that the least and the largest size are as likely as the others
   if (sizes.kind == Distribution::Kind::kUniform)
     widened = {sizes.kind, sizes.mean, 0, sizes.min - 0.499, sizes.max + 0.499};
-  std::vector<Party> parties;
-  while (parties.size() < count) {
-    const auto id = static_cast<uint32_t>(first + parties.size());
-    const auto wanted = static_cast<uint64_t>(std::max(1L, std::lround(sample(widened, {seed, Purpose::kParty, id}))));
-    const auto size = static_cast<uint32_t>(std::min(wanted, count - parties.size()));
-    parties.insert(parties.end(), size, {id, size});
+  std::vector<Group> groups;
+  while (groups.size() < count) {
+    const auto id = static_cast<uint32_t>(first + groups.size());
+    const auto wanted = static_cast<uint64_t>(std::max(1L, std::lround(sample(widened, {seed, Purpose::kGroup, id}))));
+    const auto size = static_cast<uint32_t>(std::min(wanted, count - groups.size()));
+    groups.insert(groups.end(), size, {id, size});
   }
-  return parties;
+  return groups;
 }
 
 void sort_along_curve(std::vector<Point>& spots) {
@@ -47,17 +47,17 @@ void sort_along_curve(std::vector<Point>& spots) {
   std::ranges::transform(keyed, spots.begin(), &std::pair<uint32_t, Point>::second);
 }
 
-std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Party>& parties, uint64_t seed) {
+std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed) {
   // Each group skips part of its share of the spare spots.
   const double spare =
-      static_cast<double>(spots.size() - parties.size()) / static_cast<double>(std::max<size_t>(parties.size(), 1));
+      static_cast<double>(spots.size() - groups.size()) / static_cast<double>(std::max<size_t>(groups.size(), 1));
   std::vector<Point> taken;
-  while (taken.size() < parties.size()) {
-    const Party party = parties[taken.size()];
+  while (taken.size() < groups.size()) {
+    const Group group = groups[taken.size()];
     const double ahead =
-        static_cast<double>(taken.size()) + Random(seed, Purpose::kSite, party.first).uniform(0, party.size);
+        static_cast<double>(taken.size()) + Random(seed, Purpose::kSite, group.first).uniform(0, group.size);
     const auto first = spots.begin() + static_cast<ptrdiff_t>(taken.size()) + static_cast<ptrdiff_t>(ahead * spare);
-    taken.insert(taken.end(), first, first + party.size);
+    taken.insert(taken.end(), first, first + group.size);
   }
   return taken;
 }

@@ -12,7 +12,7 @@ namespace {
 using Action = Behaviour::Action;
 
 constexpr size_t kMostStates = 1024;
-constexpr size_t kMostTransitions = 256;  ///< Conduct::pending is one byte.
+constexpr size_t kMostTransitions = 256;  ///< BehaviourRecord::pending is one byte.
 
 [[noreturn]] void refuse_transitions(const Behaviour& state) {
   throw InputError(state.name.place,
@@ -80,7 +80,7 @@ Transition leading_to(const Text& state, const std::string& place) { return {.to
 
 }  // namespace
 
-States::States(const Scenario& scenario) {
+StateList::StateList(const Scenario& scenario) {
   const bool groups = std::ranges::any_of(scenario.crowds, [](const Crowd& crowd) { return crowd.groups.has_value(); });
   for (const Behaviour& state : scenario.states) add(state);
   for (const Journey& journey : scenario.journeys) add({journey.name});
@@ -94,7 +94,7 @@ States::States(const Scenario& scenario) {
   check(scenario);
 }
 
-uint32_t States::add(Behaviour state) {
+uint32_t StateList::add(Behaviour state) {
   const Text& name = state.name;
   if (std::ranges::count(names_, name.value) > 0)
     throw InputError(name.place, "duplicate state or journey name " + in_quotes(name.value));
@@ -108,13 +108,13 @@ uint32_t States::add(Behaviour state) {
   return static_cast<uint32_t>(all_.size() - 1);
 }
 
-Text States::free_name(const std::string& wanted, const std::string& place) const {
+Text StateList::free_name(const std::string& wanted, const std::string& place) const {
   std::string name = wanted;
   for (int number = 2; std::ranges::count(names_, name) > 0; ++number) name = fmt::format("{} {}", wanted, number);
   return {name, place};
 }
 
-void States::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
+void StateList::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
   check_stops(scenario, journey);
   uint32_t last = first;
   std::optional<Transition> onward;  // from `last`, still without its state
@@ -147,7 +147,7 @@ void States::add_journey(const Journey& journey, uint32_t first, const Scenario&
   all_[last].next.push_back(*onward);
 }
 
-void States::add_alarm(const Scenario& scenario) {
+void StateList::add_alarm(const Scenario& scenario) {
   const bool own_flight = std::ranges::count(all_, Action::kFlee, &Behaviour::action) > 0;
   if (!scenario.alarm && (scenario.hazards.empty() || own_flight || scenario.exits.empty())) return;
   const Alarm alarm = scenario.alarm.value_or(Alarm{});
@@ -183,7 +183,7 @@ void States::add_alarm(const Scenario& scenario) {
   }
 }
 
-void States::check(const Scenario& scenario) {
+void StateList::check(const Scenario& scenario) {
   std::vector<bool> reached(all_.size(), scenario.crowds.empty());
   for (const Crowd& crowd : scenario.crowds) {
     if (all_.empty() && crowd.state.value.empty()) continue;
@@ -203,13 +203,13 @@ void States::check(const Scenario& scenario) {
   }
 }
 
-uint32_t States::index_of(const Text& name) const { return index_in(names_, name, "state or journey"); }
+uint32_t StateList::index_of(const Text& name) const { return index_in(names_, name, "state or journey"); }
 
-uint32_t States::first_of(const Crowd& crowd) const {
+uint32_t StateList::first_of(const Crowd& crowd) const {
   return crowd.state.value.empty() ? plain_ : index_of(crowd.state);
 }
 
-std::vector<bool> States::reached_from(uint32_t state) const {
+std::vector<bool> StateList::reached_from(uint32_t state) const {
   std::vector<bool> reached(all_.size());
   for (std::vector<uint32_t> open{state}; !open.empty();) {
     const uint32_t next = open.back();

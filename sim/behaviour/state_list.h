@@ -7,10 +7,10 @@
 namespace crowdsim {
 
 /// A scenario's states, with its journeys and its alarm written out as more of them.
-class States {
+class StateList {
  public:
   /// Throws InputError for an unknown state, and for one that nobody can reach or leave.
-  explicit States(const Scenario& scenario);
+  explicit StateList(const Scenario& scenario);
 
   /// Empty if the scenario has no behaviour.
   [[nodiscard]] const std::vector<Behaviour>& all() const { return all_; }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "sim/core/text.h"
 #include "sim/behaviour/distribution.h"
+#include "sim/core/text.h"
 
 namespace crowdsim {
 namespace {
@@ -51,13 +51,13 @@ float near_range(double range, const std::string& place) {
                    fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
 }
 
-Role role_for(const Behaviour& state) {
+StateDef state_def_for(const Behaviour& state) {
   const double norm = std::max(std::hypot(state.direction.x, state.direction.y), 1e-300);
   const bool chooses = takes_any_exit(state) || (!watches_others(state) && !state.targets.empty());
   return {.action = state.action,
           .least_busy = chooses && choice_of(state) == Choose::kLeastBusy,
-          .picks = {},
-          .rules = {},
+          .choices = {},
+          .transitions = {},
           .pace = static_cast<float>(state.speed_factor.value_or(
               state.action == Action::kFlee || state.action == Action::kFleeFrom ? kFleeingPace : 1)),
           .direction = {static_cast<float>(state.direction.x / norm), static_cast<float>(state.direction.y / norm)},
@@ -71,46 +71,46 @@ Role role_for(const Behaviour& state) {
 
 }  // namespace
 
-void Script::compile(const Scenario& scenario, const std::vector<Traits*>& crowds, GoalTable& goals) {
+void StateMachine::compile(const Scenario& scenario, const std::vector<AttributeSampler*>& crowds, GoalTable& goals) {
   add_events(scenario);
   if (!active()) return;
   initial_.resize(states_.all().size());
-  for (const Traits* traits : crowds) {
-    initial_[traits->state()] = true;
-    radii_.insert(radii_.end(), traits->route_radii().begin(), traits->route_radii().end());
+  for (const AttributeSampler* attributes : crowds) {
+    initial_[attributes->state()] = true;
+    radii_.insert(radii_.end(), attributes->route_radii().begin(), attributes->route_radii().end());
   }
   std::ranges::sort(radii_);
   radii_.erase(std::ranges::unique(radii_).begin(), radii_.end());
 
   for (uint32_t index = 0; index < states_.all().size(); ++index) {
     const Behaviour& state = states_.all()[index];
-    Role role = role_for(state);
-    role.steered = goals.index_of({.exits = {}, .state = index});
-    role.picks = watches_others(state) ? add_states(state.targets, state.name.place)
-                                       : add_targets(scenario, index, crowds, goals);
-    role.rules = {static_cast<uint32_t>(rules_.size()), static_cast<uint32_t>(state.next.size())};
+    StateDef def = state_def_for(state);
+    def.steered = goals.index_of({.targets = {}, .state = index});
+    def.choices = watches_others(state) ? add_states(state.targets, state.name.place)
+                                        : add_targets(scenario, index, crowds, goals);
+    def.transitions = {static_cast<uint32_t>(transitions_.size()), static_cast<uint32_t>(state.next.size())};
     for (size_t i = 0; i < state.next.size(); ++i) {
-      rules_.push_back(rule_for(scenario, state.next[i], goals));
-      rules_.back().urgent = i < states_.urgent(index);
+      transitions_.push_back(transition_def_for(scenario, state.next[i], goals));
+      transitions_.back().urgent = i < states_.urgent(index);
     }
-    roles_.push_back(role);
+    state_defs_.push_back(def);
   }
 }
 
-void Script::link(const Scenario& scenario, Targets& targets) {
+void StateMachine::link(const Scenario& scenario, Targets& targets) {
   const size_t first_counter = targets.all.size() - scenario.counters.size();
   for (size_t i = 0; i < scenario.counters.size(); ++i)
     targets.all[first_counter + i].service = add_duration(scenario.counters[i].service);
-  for (const Role& role : roles_) {
-    for (uint32_t i = role.picks.first; role.least_busy && i < role.picks.end(); ++i) {
-      Target& target = targets.all[picks_[i].index];
+  for (const StateDef& def : state_defs_) {
+    for (uint32_t i = def.choices.first; def.least_busy && i < def.choices.end(); ++i) {
+      Target& target = targets.all[choices_[i].index];
       target.counted = true;
-      picks_[i].weight *= to_float(std::max(static_cast<int32_t>(target.servers.count), 1));
+      choices_[i].weight *= to_float(std::max(static_cast<int32_t>(target.servers.count), 1));
     }
   }
 }
 
-void Script::add_events(const Scenario& scenario) {
+void StateMachine::add_events(const Scenario& scenario) {
   for (const Event& event : scenario.events) {
     if (event_names_.size() == kMostEvents)
       throw InputError(event.name.place, fmt::format("a scenario may have at most {} events", kMostEvents));
@@ -129,7 +129,7 @@ void Script::add_events(const Scenario& scenario) {
   std::ranges::stable_sort(switches_, {}, &Switch::step);
 }
 
-uint32_t Script::add_duration(const Distribution& seconds) {
+uint32_t StateMachine::add_duration(const Distribution& seconds) {
   for (uint32_t i = 0; i < kQuantiles; ++i) {
     const double ticks = quantile(seconds, (i + 0.5) / kQuantiles) * kTicksPerSecond;
     durations_.push_back(static_cast<float>(std::round(ticks * 256) / 256));
@@ -137,132 +137,140 @@ uint32_t Script::add_duration(const Distribution& seconds) {
   return static_cast<uint32_t>(durations_.size() / kQuantiles - 1);
 }
 
-Slice Script::add_picks(std::vector<Pick> picks, const std::string& place) {
-  std::erase_if(picks, [](const Pick& pick) { return !(pick.weight > 0); });
-  if (picks.empty())
+Slice StateMachine::add_choices(std::vector<WeightedChoice> choices, const std::string& place) {
+  std::erase_if(choices, [](const WeightedChoice& choice) { return !(choice.weight > 0); });
+  if (choices.empty())
     throw InputError(place, "there is nothing to choose from: at least one name needs a weight above 0");
   float sum = 0;
-  for (const Pick& pick : picks) sum += pick.weight;
-  for (const Pick& pick : picks) picks_.push_back({pick.index, pick.weight / sum, pick.goals});
-  return {static_cast<uint32_t>(picks_.size() - picks.size()), static_cast<uint32_t>(picks.size())};
+  for (const WeightedChoice& choice : choices) sum += choice.weight;
+  for (const WeightedChoice& choice : choices) choices_.push_back({choice.index, choice.weight / sum, choice.goals});
+  return {static_cast<uint32_t>(choices_.size() - choices.size()), static_cast<uint32_t>(choices.size())};
 }
 
-Slice Script::add_states(const std::vector<Option>& options, const std::string& place) {
-  std::vector<Pick> picks;
-  picks.reserve(options.size());
+Slice StateMachine::add_states(const std::vector<Option>& options, const std::string& place) {
+  std::vector<WeightedChoice> choices;
+  choices.reserve(options.size());
   for (const Option& option : options)
-    picks.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
-  return add_picks(std::move(picks), place);
+    choices.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
+  return add_choices(std::move(choices), place);
 }
 
-Slice Script::add_targets(const Scenario& scenario, uint32_t state, const std::vector<Traits*>& crowds,
-                          GoalTable& goals) {
+Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const std::vector<AttributeSampler*>& crowds,
+                                GoalTable& goals) {
   const Behaviour& behaviour = states_.all()[state];
   const bool to_any_exit = takes_any_exit(behaviour);
   if (behaviour.targets.empty() && !to_any_exit && behaviour.action != Action::kQueue) return {};
-  std::vector<Pick> picks;
-  picks.reserve(behaviour.targets.size());
+  std::vector<WeightedChoice> choices;
+  choices.reserve(behaviour.targets.size());
   for (const Option& option : behaviour.targets)
-    picks.push_back({target_for(scenario, behaviour, option.name, goals), static_cast<float>(option.weight)});
-  for (uint32_t exit = 0; to_any_exit && exit < scenario.exits.size(); ++exit) picks.push_back({exit});
-  if (picks.empty())
+    choices.push_back({target_for(scenario, behaviour, option.name, goals), static_cast<float>(option.weight)});
+  for (uint32_t exit = 0; to_any_exit && exit < scenario.exits.size(); ++exit) choices.push_back({exit});
+  if (choices.empty())
     throw InputError(behaviour.name.place,
                      "state " + in_quotes(behaviour.name.value) + " has nowhere to go: add an [[exit]]");
 
-  std::vector<Traits*> comers;
-  std::ranges::copy_if(crowds, std::back_inserter(comers),
-                       [&](const Traits* traits) -> bool { return states_.reached_from(traits->state())[state]; });
+  std::vector<AttributeSampler*> comers;
+  std::ranges::copy_if(crowds, std::back_inserter(comers), [&](const AttributeSampler* attributes) -> bool {
+    return states_.reached_from(attributes->state())[state];
+  });
   const auto add_goals = [&](std::vector<uint32_t> targets) {
     std::ranges::sort(targets);
     const auto first = static_cast<uint32_t>(goals_.size());
     goals_.resize(first + radii_.size());
-    for (Traits* traits : comers) {
+    for (AttributeSampler* attributes : comers) {
       uint16_t widest = 0;
-      for (const int32_t radius : traits->route_radii())
+      for (const int32_t radius : attributes->route_radii())
         widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] =
             goals.index_of({targets, radius, {}, state});
-      traits->require(widest);
+      attributes->require(widest);
     }
     return first;
   };
-  std::erase_if(picks, [](const Pick& pick) { return pick.weight == 0; });
-  if (picks.size() > 1 && choice_of(behaviour) == Choose::kQuickest) {
-    std::vector<uint32_t> all(picks.size());
-    std::ranges::transform(picks, all.begin(), &Pick::index);
-    picks = {{kNoTarget, 1, add_goals(all)}};
+  std::erase_if(choices, [](const WeightedChoice& choice) { return choice.weight == 0; });
+  if (choices.size() > 1 && choice_of(behaviour) == Choose::kQuickest) {
+    std::vector<uint32_t> all(choices.size());
+    std::ranges::transform(choices, all.begin(), &WeightedChoice::index);
+    choices = {{kNoTarget, 1, add_goals(all)}};
   } else {
-    for (Pick& pick : picks) pick.goals = add_goals({pick.index});
+    for (WeightedChoice& choice : choices) choice.goals = add_goals({choice.index});
   }
-  return add_picks(std::move(picks), behaviour.name.place);
+  return add_choices(std::move(choices), behaviour.name.place);
 }
 
-Rule Script::rule_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals) {
-  Rule rule{.to = add_states(transition.to, transition.place),
-            .arrival = transition.arrival,
-            .neighbours = {},
-            .at_least = transition.at_least};
-  if (transition.after) rule.after = add_duration(*transition.after);
-  if (transition.delay) rule.delay = add_duration(*transition.delay);
+TransitionDef StateMachine::transition_def_for(const Scenario& scenario, const Transition& transition,
+                                               const GoalTable& goals) {
+  TransitionDef transition_def{.to = add_states(transition.to, transition.place),
+                               .arrival = transition.arrival,
+                               .neighbours = {},
+                               .at_least = transition.at_least};
+  if (transition.after) transition_def.after = add_duration(*transition.after);
+  if (transition.delay) transition_def.delay = add_duration(*transition.delay);
   if (transition.chance)
-    rule.chance = static_cast<uint32_t>((1 - std::pow(1 - *transition.chance, 1.0 / kTicksPerSecond)) * (kNone - 1));
-  if (!transition.event.value.empty()) rule.event = index_in(event_names_, transition.event, "event");
-  if (!transition.in.value.empty()) rule.in = goals.target_named(transition.in);
+    transition_def.chance =
+        static_cast<uint32_t>((1 - std::pow(1 - *transition.chance, 1.0 / kTicksPerSecond)) * (kNone - 1));
+  if (!transition.event.value.empty()) transition_def.event = index_in(event_names_, transition.event, "event");
+  if (!transition.in.value.empty()) transition_def.in = goals.target_named(transition.in);
   if (!transition.sees.value.empty()) {
     std::vector<std::string> visible = goals.target_names();
     for (const Hazard& hazard : scenario.hazards) visible.push_back(hazard.name.value);
     const uint32_t index = index_in(visible, transition.sees, "place or hazard");
     const auto targets = static_cast<uint32_t>(goals.target_names().size());
-    (index < targets ? rule.sees_target : rule.sees_hazard) = index < targets ? index : index - targets;
+    (index < targets ? transition_def.sees_target : transition_def.sees_hazard) =
+        index < targets ? index : index - targets;
   }
-  rule.least_density = static_cast<float>(transition.denser_than.value_or(0));
-  rule.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
+  transition_def.least_density = static_cast<float>(transition.denser_than.value_or(0));
+  transition_def.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
   std::vector<Option> watched;
   watched.reserve(transition.neighbours.size());
   for (const Text& name : transition.neighbours) watched.push_back({name});
-  if (!watched.empty()) rule.neighbours = add_states(watched, transition.place);
+  if (!watched.empty()) transition_def.neighbours = add_states(watched, transition.place);
 
   if (!watched.empty() || transition.denser_than || transition.sparser_than) {
-    rule.within = near_range(transition.within.value_or(watched.empty() ? 1 : 2), transition.place);
+    transition_def.within = near_range(transition.within.value_or(watched.empty() ? 1 : 2), transition.place);
   } else {
-    rule.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
+    transition_def.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
   }
-  return rule;
+  return transition_def;
 }
 
-Conduct Script::conduct_for(const Traits& traits, const Body& body, const Mind& mind) const {
+BehaviourRecord StateMachine::record_for(const AttributeSampler& attributes, const Body& body, const Mind& mind) const {
   return {.spot = {},
-          .state = static_cast<uint16_t>(traits.state()),
+          .state = static_cast<uint16_t>(attributes.state()),
           .speed = mind.speed,
           .goal = mind.goal,
           .size = static_cast<uint8_t>(
-              std::ranges::find(radii_, *std::ranges::lower_bound(traits.route_radii(), body.shape & 0xFF)) -
+              std::ranges::find(radii_, *std::ranges::lower_bound(attributes.route_radii(), body.packed & 0xFF)) -
               radii_.begin())};
 }
 
-bool Script::awaits(const Conduct& conduct, uint32_t tick) const {
-  if (conduct.due != 0 || conduct.phase == Phase::kAtCounter) return true;
-  const Slice rules = roles_[conduct.state].rules;
-  return std::any_of(rules_.begin() + rules.first, rules_.begin() + rules.end(), [&](const Rule& rule) {
-    if (rule.after != kNone &&
-        static_cast<float>(tick - conduct.since) <= durations_[(rule.after + 1) * kQuantiles - 1] + 1)
-      return true;
-    return rule.chance != kNone && rule.chance > 0 && (!rule.arrival || conduct.phase == Phase::kThere) &&
-           rule.event == kNone && rule.in == kNone && rule.sees_target == kNone && rule.sees_hazard == kNone &&
-           rule.neighbours.count == 0 && rule.least_density == 0 && rule.most_density == INFINITY;
-  });
+bool StateMachine::awaits(const BehaviourRecord& record, uint32_t tick) const {
+  if (record.due != 0 || record.phase == Phase::kAtCounter) return true;
+  const Slice transitions = state_defs_[record.state].transitions;
+  return std::any_of(
+      transitions_.begin() + transitions.first, transitions_.begin() + transitions.end(),
+      [&](const TransitionDef& transition_def) {
+        if (transition_def.after != kNone &&
+            static_cast<float>(tick - record.since) <= durations_[(transition_def.after + 1) * kQuantiles - 1] + 1)
+          return true;
+        return transition_def.chance != kNone && transition_def.chance > 0 &&
+               (!transition_def.arrival || record.phase == Phase::kThere) && transition_def.event == kNone &&
+               transition_def.in == kNone && transition_def.sees_target == kNone &&
+               transition_def.sees_hazard == kNone && transition_def.neighbours.count == 0 &&
+               transition_def.least_density == 0 && transition_def.most_density == INFINITY;
+      });
 }
 
-ScriptView Script::view(const Targets& targets, Storage& place) const {
-  return {.roles = place(roles_),
-          .rules = place(rules_),
-          .picks = place(picks_),
+StateMachineView StateMachine::view(const Targets& targets, Arena& place) const {
+  return {.state_defs = place(state_defs_),
+          .transitions = place(transitions_),
+          .choices = place(choices_),
           .goals = place(goals_),
           .targets = place(targets.all),
           .spots = place(targets.spots),
           .durations = place(durations_),
           .target_count = static_cast<uint32_t>(targets.all.size()),
-          .state_count = static_cast<uint32_t>(roles_.size()),
-          .haze = {}};
+          .state_count = static_cast<uint32_t>(state_defs_.size()),
+          .hazard_field = {}};
 }
 
 }  // namespace crowdsim

@@ -17,18 +17,18 @@ struct Slice {
   uint32_t first = 0;
   uint32_t count = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t end() const { return first + count; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t end() const { return first + count; }
 };
 
 /// A state or a target that may be chosen or watched.
-struct Pick {
+struct WeightedChoice {
   uint32_t index = 0;  ///< kNoTarget for the quickest of several.
   float weight = 1;    ///< Those of one choice add up to 1; for the least busy, each is then times its servers.
-  uint32_t goals = 0;  ///< Where ScriptView::goals has one for each class of radius.
+  uint32_t goals = 0;  ///< Where StateMachineView::goals has one for each class of radius.
 };
 
 /// A transition. All of its conditions must hold; kNone stands for one that it does not have.
-struct Rule {
+struct TransitionDef {
   Slice to;  ///< Of the picks.
   bool arrival = false;
   bool urgent = false;  ///< Also fires during pre-movement, and while another rule's delay runs.
@@ -47,12 +47,12 @@ struct Rule {
 };
 
 /// A state.
-struct Role {
+struct StateDef {
   Action action = Action::kWait;
   bool least_busy = false;
   uint16_t steered = 0;  ///< The goal of those who follow no field.
-  Slice picks;           ///< Targets; or states, for those who follow or flee from others.
-  Slice rules;
+  Slice choices;         ///< Targets; or states, for those who follow or flee from others.
+  Slice transitions;
   float pace = 1;
   Vec direction;
   float range = 0;
@@ -66,7 +66,7 @@ struct Role {
 struct Target {
   enum Kind : uint8_t { kExit, kPlace, kSeats, kCounter };
   Kind kind = kExit;
-  bool counted = false;    ///< Whether anything reads Desk::busy.
+  bool counted = false;    ///< Whether anything reads QueueState::busy.
   Slice spots;             ///< To stand on; of a counter, its queue from the head on.
   Slice servers;           ///< Of the spots.
   uint32_t out = kNone;    ///< The spot to which the served walk.
@@ -75,7 +75,7 @@ struct Target {
 };
 
 /// What the others of a group know of a member.
-struct Post {
+struct MemberSnapshot {
   Point at;
   Vec heading;
   uint32_t tick = 0;
@@ -86,49 +86,51 @@ struct Post {
 };
 
 /// Sums and bids are spread over this many lanes for each desk, so that few threads meet at one.
-inline constexpr uint32_t kDeskLanes = 64;
+inline constexpr uint32_t kQueueShards = 64;
 inline constexpr uint64_t kNoBid = UINT64_MAX;
 /// A duration is a table of this many quantiles, in ticks.
 inline constexpr uint32_t kQuantiles = 1024;
 
-struct ScriptView {
-  const Role* roles = nullptr;
-  const Rule* rules = nullptr;
-  const Pick* picks = nullptr;
+struct StateMachineView {
+  const StateDef* state_defs = nullptr;
+  const TransitionDef* transitions = nullptr;
+  const WeightedChoice* choices = nullptr;
   const uint16_t* goals = nullptr;
   const Target* targets = nullptr;
   const Point* spots = nullptr;
   const float* durations = nullptr;
-  const Party* parties = nullptr;  ///< Per id below `party_ids`.
-  uint32_t party_ids = 0;
+  const Group* groups = nullptr;  ///< Per id below `grouped_ids`.
+  uint32_t grouped_ids = 0;
   uint32_t target_count = 0;
   uint32_t state_count = 0;
   uint32_t seed = 0;
 
-  Conduct* conducts = nullptr;
-  Desk* desks = nullptr;
+  BehaviourRecord* records = nullptr;
+  QueueState* queue_states = nullptr;
   Customer* customers = nullptr;
-  uint32_t* roused = nullptr;
+  uint32_t* alarmed_at = nullptr;
   // These hold nothing from one tick to the next.
   uint32_t* counts = nullptr;
   uint64_t* bids = nullptr;
-  Post* posts = nullptr;
+  MemberSnapshot* member_snapshots = nullptr;
   /// Per state: nobody has been in it since this tick. It only saves searches, and changes no result.
   uint32_t* last_used = nullptr;
 
-  Haze haze;
+  HazardField hazard_field;
   uint32_t tick = 0;
   uint64_t events = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t desk_count() const { return target_count + state_count; }
-  [[nodiscard]] CROWDSIM_SHARED Party party_of(uint32_t id) const { return id < party_ids ? parties[id] : Party{id}; }
-  [[nodiscard]] CROWDSIM_SHARED uint32_t lot(uint32_t who, uint32_t when, uint32_t what) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t queue_count() const { return target_count + state_count; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Group group_of(uint32_t id) const {
+    return id < grouped_ids ? groups[id] : Group{id};
+  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_bits(uint32_t who, uint32_t when, uint32_t what) const {
     return step_random(seed + what * 0x632BE5ABU, who, when);
   }
   /// Rounded up or down at random, which keeps the mean.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t ticks(uint32_t duration, uint32_t lot) const {
-    const float quantile = durations[duration * kQuantiles + high_product(lot, kQuantiles)];
-    return static_cast<uint32_t>(quantile + to_float(static_cast<int32_t>(lot & 0xFF)) * (1.F / 256));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t ticks(uint32_t duration, uint32_t random_bits) const {
+    const float quantile = durations[duration * kQuantiles + high_product(random_bits, kQuantiles)];
+    return static_cast<uint32_t>(quantile + to_float(static_cast<int32_t>(random_bits & 0xFF)) * (1.F / 256));
   }
 };
 

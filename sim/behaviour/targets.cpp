@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/core/text.h"
-#include "sim/nav/sight.h"
 #include "sim/behaviour/grouping.h"
+#include "sim/core/text.h"
 #include "sim/geometry/wkt_text.h"
+#include "sim/nav/sight.h"
 
 namespace crowdsim {
 namespace {
@@ -24,7 +24,7 @@ constexpr float kGateQueue = 12;
 std::vector<Point> spots_in(const Region& area, const WallView& walls, double spacing, float jitter) {
   std::vector<Point> spots;
   for (spacing = std::max(spacing, std::sqrt(area.area / kMostSpots)); spots.empty(); spacing /= 2) {
-    const double pitch = spacing * kLatticePerMetre;
+    const double pitch = spacing * kUnitsPerMetre;
     const double left = area.low.x + pitch / 2;
     const double bottom = area.low.y + pitch / 2;
     area.scan(bottom, pitch, [&](int64_t row, double from, double to) {
@@ -42,9 +42,9 @@ std::vector<Point> spots_in(const Region& area, const WallView& walls, double sp
 }
 
 /// Checks a counter's points against the plan.
-class Surveyor {
+class SpotFinder {
  public:
-  Surveyor(const Plan& plan, const Counter& counter)
+  SpotFinder(const Plan& plan, const Counter& counter)
       : plan_(plan), counter_(counter), level_(plan.level_named(counter.floor)), floor_(plan.levels()[level_].region) {}
 
   [[nodiscard]] bool has_room(Point p) const {
@@ -53,7 +53,7 @@ class Surveyor {
   [[nodiscard]] bool joined(Point a, Point b) const { return clear_of_walls(plan_.walls().view(), {a, b}); }
 
   [[nodiscard]] Point point(Position p) const {
-    const std::optional<Point> at = plan_.to_lattice(p, level_);
+    const std::optional<Point> at = plan_.to_fixed(p, level_);
     if (at && has_room(*at)) return *at;
     refuse(fmt::format("nobody can stand at ({}, {}): it is outside the walkable area or within {} m of a wall", p.x,
                        p.y, kStandingRoom));
@@ -74,23 +74,22 @@ class Surveyor {
   RegionIndex floor_;
 };
 
-std::vector<Point> queue_of(const Counter& counter, const Surveyor& surveyor) {
+std::vector<Point> queue_of(const Counter& counter, const SpotFinder& finder) {
   const auto spacing = static_cast<float>(counter.spacing);
   std::vector<Point> line;
   if (counter.queue.empty() && counter.to) {
-    const Point at = surveyor.point(counter.at.front());
-    const Vec back = unit(at - surveyor.point(*counter.to)) * spacing;
+    const Point at = finder.point(counter.at.front());
+    const Vec back = unit(at - finder.point(*counter.to)) * spacing;
     for (Point p = at + back;
-         length(p - at) > 0 && length(p - at) < kGateQueue && surveyor.has_room(p) && surveyor.joined(at, p);
-         p = p + back)
+         length(p - at) > 0 && length(p - at) < kGateQueue && finder.has_room(p) && finder.joined(at, p); p = p + back)
       line.push_back(p);
   }
-  if (!counter.queue.empty()) line.push_back(surveyor.point(counter.queue.front()));
+  if (!counter.queue.empty()) line.push_back(finder.point(counter.queue.front()));
   float next = spacing;  // along the present leg
   for (size_t i = 1; i < counter.queue.size(); ++i) {
-    const Point from = surveyor.point(counter.queue[i - 1]);
-    const Point to = surveyor.point(counter.queue[i]);
-    surveyor.require_way(from, to);
+    const Point from = finder.point(counter.queue[i - 1]);
+    const Point to = finder.point(counter.queue[i]);
+    finder.require_way(from, to);
     const float leg = length(to - from);
     while (next <= leg && line.size() < kLongestQueue) {
       line.push_back(point_on({from, to}, next / leg));
@@ -98,7 +97,7 @@ std::vector<Point> queue_of(const Counter& counter, const Surveyor& surveyor) {
     }
     next -= leg;
   }
-  if (line.empty()) surveyor.refuse("there is no room for a queue; give its line as 'queue'");
+  if (line.empty()) finder.refuse("there is no room for a queue; give its line as 'queue'");
   return line;
 }
 
@@ -135,17 +134,17 @@ void Targets::add_area(const Plan& plan, const Place& place, Target::Kind kind) 
 }
 
 void Targets::add_counter(const Plan& plan, const Counter& counter, double radius, double cell) {
-  const Surveyor surveyor(plan, counter);
-  if (counter.at.empty()) surveyor.refuse("'at' needs a point");
-  const std::vector<Point> line = queue_of(counter, surveyor);
+  const SpotFinder finder(plan, counter);
+  if (counter.at.empty()) finder.refuse("'at' needs a point");
+  const std::vector<Point> line = queue_of(counter, finder);
   std::vector<Point> servers;
   for (const Position at : counter.at) {
-    surveyor.require_way(line.front(), servers.emplace_back(surveyor.point(at)));
-    if (counter.to) surveyor.require_way(servers.back(), surveyor.point(*counter.to));
+    finder.require_way(line.front(), servers.emplace_back(finder.point(at)));
+    if (counter.to) finder.require_way(servers.back(), finder.point(*counter.to));
   }
   Target& target = all.emplace_back(
       Target{.kind = Target::kCounter, .spots = append(spots, line), .servers = append(spots, servers)});
-  if (counter.to) target.out = append(spots, {surveyor.point(*counter.to)}).first;
+  if (counter.to) target.out = append(spots, {finder.point(*counter.to)}).first;
   target.customers = std::exchange(customers, customers + target.spots.count + target.servers.count);
 
   const auto [x, y] = plan.to_user(line.front());

@@ -5,7 +5,7 @@
 
 namespace crowdsim {
 
-/// The exits, the places and the counters, in that order. Owns the arrays of ScriptView that describe them.
+/// The exits, the places and the counters, in that order. Owns the arrays of StateMachineView that describe them.
 struct Targets {
   Targets() = default;
   /// `radius` is that of the widest body, and `cell` the side of a route cell. Without `with_spots`, exits get a

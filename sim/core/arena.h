@@ -8,12 +8,12 @@ namespace crowdsim {
 
 /// The memory of a CPU or a GPU, freed all together. It is the `place` that puts the world's arrays within a kernel's
 /// reach.
-class Storage {
+class Arena {
  public:
-  Storage() = default;
-  Storage(const Storage&) = delete;
-  Storage& operator=(const Storage&) = delete;
-  virtual ~Storage() = default;
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  virtual ~Arena() = default;
 
   /// Every byte is set to `fill`.
   template <class T>

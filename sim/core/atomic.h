@@ -5,7 +5,7 @@
 namespace crowdsim {
 
 // NOLINTBEGIN(readability-non-const-parameter): the builtins write through these pointers
-CROWDSIM_SHARED uint32_t atomic_add(uint32_t* target, uint32_t value) {
+CROWDSIM_HOST_DEVICE uint32_t atomic_add(uint32_t* target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(target, value);
 #else
@@ -13,7 +13,7 @@ CROWDSIM_SHARED uint32_t atomic_add(uint32_t* target, uint32_t value) {
 #endif
 }
 
-CROWDSIM_SHARED uint64_t atomic_add(uint64_t* target, uint64_t value) {
+CROWDSIM_HOST_DEVICE uint64_t atomic_add(uint64_t* target, uint64_t value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(reinterpret_cast<unsigned long long*>(target), value);
 #else
@@ -21,7 +21,7 @@ CROWDSIM_SHARED uint64_t atomic_add(uint64_t* target, uint64_t value) {
 #endif
 }
 
-CROWDSIM_SHARED uint32_t atomic_exchange(uint32_t* target, uint32_t value) {
+CROWDSIM_HOST_DEVICE uint32_t atomic_exchange(uint32_t* target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicExch(target, value);
 #else
@@ -30,7 +30,7 @@ CROWDSIM_SHARED uint32_t atomic_exchange(uint32_t* target, uint32_t value) {
 }
 
 /// Returns nothing.
-CROWDSIM_SHARED void atomic_min(uint64_t* target, uint64_t value) {
+CROWDSIM_HOST_DEVICE void atomic_min(uint64_t* target, uint64_t value) {
 #ifdef __CUDA_ARCH__
   atomicMin(reinterpret_cast<unsigned long long*>(target), value);
 #else
@@ -42,7 +42,7 @@ CROWDSIM_SHARED void atomic_min(uint64_t* target, uint64_t value) {
 }
 
 /// On the GPU the value may be as old as the kernel's start.
-CROWDSIM_SHARED uint32_t atomic_load(const uint32_t* source) {
+CROWDSIM_HOST_DEVICE uint32_t atomic_load(const uint32_t* source) {
 #ifdef __CUDA_ARCH__
   return __ldca(source);
 #else
@@ -50,7 +50,7 @@ CROWDSIM_SHARED uint32_t atomic_load(const uint32_t* source) {
 #endif
 }
 
-CROWDSIM_SHARED void atomic_store(uint32_t* target, uint32_t value) {
+CROWDSIM_HOST_DEVICE void atomic_store(uint32_t* target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   __stwb(target, value);
 #else

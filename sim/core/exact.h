@@ -8,51 +8,51 @@
 
 // Forced inlining also keeps code built for one instruction set out of the others' reach at link time.
 #ifdef __CUDACC__
-#define CROWDSIM_SHARED __host__ __device__ __forceinline__
+#define CROWDSIM_HOST_DEVICE __host__ __device__ __forceinline__
 #else
-#define CROWDSIM_SHARED inline __attribute__((always_inline))
+#define CROWDSIM_HOST_DEVICE inline __attribute__((always_inline))
 #endif
 
 namespace crowdsim {
 
-CROWDSIM_SHARED int32_t to_bits(float value) {
+CROWDSIM_HOST_DEVICE int32_t to_bits(float value) {
   int32_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
   return bits;
 }
-CROWDSIM_SHARED float from_bits(int32_t bits) {
+CROWDSIM_HOST_DEVICE float from_bits(int32_t bits) {
   float value = 0;
   memcpy(&value, &bits, sizeof value);
   return value;
 }
-CROWDSIM_SHARED float to_float(int32_t value) { return static_cast<float>(value); }
-CROWDSIM_SHARED float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
-CROWDSIM_SHARED float square_root(float a) { return sqrtf(a); }
-CROWDSIM_SHARED float magnitude(float a) { return fabsf(a); }
-CROWDSIM_SHARED float select(bool condition, float yes, float no) { return condition ? yes : no; }
-CROWDSIM_SHARED bool both(bool a, bool b) { return a && b; }
-CROWDSIM_SHARED bool any(bool condition) { return condition; }
-CROWDSIM_SHARED int32_t wrapping_add(int32_t a, int32_t b) {
+CROWDSIM_HOST_DEVICE float to_float(int32_t value) { return static_cast<float>(value); }
+CROWDSIM_HOST_DEVICE float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
+CROWDSIM_HOST_DEVICE float square_root(float a) { return sqrtf(a); }
+CROWDSIM_HOST_DEVICE float absolute(float a) { return fabsf(a); }
+CROWDSIM_HOST_DEVICE float select(bool condition, float yes, float no) { return condition ? yes : no; }
+CROWDSIM_HOST_DEVICE bool both(bool a, bool b) { return a && b; }
+CROWDSIM_HOST_DEVICE bool any(bool condition) { return condition; }
+CROWDSIM_HOST_DEVICE int32_t wrapping_add(int32_t a, int32_t b) {
   return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
 }
 
 template <class T>
-CROWDSIM_SHARED T lesser(T a, T b) {
+CROWDSIM_HOST_DEVICE T minimum(T a, T b) {
   return a < b ? a : b;
 }
 template <class T>
-CROWDSIM_SHARED T greater(T a, T b) {
+CROWDSIM_HOST_DEVICE T maximum(T a, T b) {
   return a > b ? a : b;
 }
 // One instruction on the device. It differs from the comparison for NaN and in the sign of zero: laws pass no NaN
 // that they keep, and never divide by a zero or read its sign.
 #ifdef __CUDA_ARCH__
-CROWDSIM_SHARED float lesser(float a, float b) { return fminf(a, b); }
-CROWDSIM_SHARED float greater(float a, float b) { return fmaxf(a, b); }
+CROWDSIM_HOST_DEVICE float minimum(float a, float b) { return fminf(a, b); }
+CROWDSIM_HOST_DEVICE float maximum(float a, float b) { return fmaxf(a, b); }
 #endif
 template <class T>
-CROWDSIM_SHARED T clamped(T value, T low, T high) {
-  return lesser(greater(value, low), high);
+CROWDSIM_HOST_DEVICE T clamped(T value, T low, T high) {
+  return minimum(maximum(value, low), high);
 }
 
 /// The 32-bit integers that go with a number type.
@@ -65,43 +65,43 @@ inline constexpr int32_t kRounderBits = 0x4B400000;
 
 /// The integer nearest to a * b, for |a * b| < 2^22.
 template <class F>
-CROWDSIM_SHARED IntOf<F> rounded_product(F a, F b) {
+CROWDSIM_HOST_DEVICE IntOf<F> rounded_product(F a, F b) {
   return wrapping_add(to_bits(mul_add(a, b, F(kRounder))), IntOf<F>(-kRounderBits));
 }
 
 /// Adds a * b, rounded to an integer, so that the order of the terms cannot change the sum.
 template <class F>
-CROWDSIM_SHARED void accumulate(IntOf<F>& sum, F a, F b) {
+CROWDSIM_HOST_DEVICE void accumulate(IntOf<F>& sum, F a, F b) {
   sum = wrapping_add(sum, rounded_product(a, b));
 }
 
 /// The same in steps of kFineStep, for |a * b| up to 1.
 inline constexpr float kFineStep = 0x1p-22F;
 template <class F>
-CROWDSIM_SHARED void accumulate_finely(IntOf<F>& sum, F a, F b) {
+CROWDSIM_HOST_DEVICE void accumulate_finely(IntOf<F>& sum, F a, F b) {
   constexpr float kFineRounder = kRounder * kFineStep;
   sum = wrapping_add(sum, to_bits(mul_add(a, b, F(kFineRounder))) - to_bits(F(kFineRounder)));
 }
 
 /// Clamped to [0, 1].
 template <class F>
-CROWDSIM_SHARED F saturated(F x) {
+CROWDSIM_HOST_DEVICE F saturated(F x) {
   return clamped(x, F(0.F), F(1.F));
 }
 #ifdef __CUDA_ARCH__
-CROWDSIM_SHARED float saturated(float x) { return __saturatef(x); }
+CROWDSIM_HOST_DEVICE float saturated(float x) { return __saturatef(x); }
 #endif
 
 /// 1 / sqrt(x) for normal x > 0, to a relative error of 2e-3: a guess from the exponent and one Newton step.
 template <class F>
-CROWDSIM_SHARED F rough_inverse_root(F x) {
+CROWDSIM_HOST_DEVICE F rough_inverse_root(F x) {
   const F y = from_bits(IntOf<F>(0x5F375A86) - (to_bits(x) >> 1));
   return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
 
 /// The same to 5e-6, by a second step.
 template <class F>
-CROWDSIM_SHARED F inverse_root(F x) {
+CROWDSIM_HOST_DEVICE F inverse_root(F x) {
   const F y = rough_inverse_root(x);
   return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
@@ -109,7 +109,7 @@ CROWDSIM_SHARED F inverse_root(F x) {
 /// The same to 2.1e-5 in six instructions, and finite at 0. The guess is scaled so that the quadratic which corrects
 /// it needs no leading factor.
 template <class F>
-CROWDSIM_SHARED F quick_inverse_root(F x) {
+CROWDSIM_HOST_DEVICE F quick_inverse_root(F x) {
   const F y = from_bits(IntOf<F>(0x5F111000) - (to_bits(x) >> 1));
   const F shifted = mul_add(x * y, y, F(-1.12665314F));
   return y * mul_add(shifted, shifted, F(1.01317225F));
@@ -119,7 +119,7 @@ inline constexpr float kLog2E = 1.44269504F;
 
 /// 2^(a b) for |a b| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
 template <class F>
-CROWDSIM_SHARED F power_of_two(F a, F b) {
+CROWDSIM_HOST_DEVICE F power_of_two(F a, F b) {
   const F rounded = mul_add(a, b, F(kRounder));
   const F f = mul_add(a, b, F(kRounder) - rounded);
   const F cubic = mul_add(mul_add(mul_add(F(0.05517166F), f, F(0.24261113F)), f, F(0.69326097F)), f, F(0.99992806F));

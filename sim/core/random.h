@@ -4,24 +4,24 @@
 
 namespace crowdsim {
 
-CROWDSIM_SHARED uint32_t scramble32(uint32_t h) {
+CROWDSIM_HOST_DEVICE uint32_t scramble32(uint32_t h) {
   h = (h ^ (h >> 16)) * 0x85EBCA6BU;
   h = (h ^ (h >> 13)) * 0xC2B2AE35U;
   return h ^ (h >> 16);
 }
 
-CROWDSIM_SHARED uint64_t scramble64(uint64_t h) {
+CROWDSIM_HOST_DEVICE uint64_t scramble64(uint64_t h) {
   h = (h ^ (h >> 30)) * 0xBF58476D1CE4E5B9ULL;
   h = (h ^ (h >> 27)) * 0x94D049BB133111EBULL;
   return h ^ (h >> 31);
 }
 
-CROWDSIM_SHARED uint64_t combine(uint64_t hash, uint64_t value) {
+CROWDSIM_HOST_DEVICE uint64_t combine(uint64_t hash, uint64_t value) {
   return scramble64(hash + 0x9E3779B97F4A7C15ULL + scramble64(value));
 }
 
 /// The cheap form, for use inside the step.
-CROWDSIM_SHARED uint32_t step_random(uint32_t seed, uint32_t person, uint32_t step) {
+CROWDSIM_HOST_DEVICE uint32_t step_random(uint32_t seed, uint32_t person, uint32_t step) {
   return scramble32(scramble32(seed + person) + step * 0x9E3779B9U);
 }
 
@@ -38,7 +38,7 @@ enum class Purpose : uint64_t {
   kProfile,
   kPremovement,
   kBehaviour,
-  kParty,
+  kGroup,
   kEntry
 };
 

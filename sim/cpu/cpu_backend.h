@@ -3,10 +3,10 @@
 
 namespace crowdsim {
 
-std::unique_ptr<Backend> make_cpu_backend(const World& world, const Law& law, const State& state, Readings readings,
-                                          const Compute& compute);
+std::unique_ptr<Backend> make_cpu_backend(const World& world, const MovementModel& law, const SimState& state,
+                                          MeasureSums measure_sums, const Compute& compute);
 
-std::unique_ptr<Processor> make_cpu_processor(const Compute& compute);
+std::unique_ptr<Device> make_cpu_device(const Compute& compute);
 
 /// The processor, with the SIMD path and the threads that `compute` selects.
 std::string describe_cpu(const Compute& compute);

@@ -44,16 +44,16 @@ std::string processor_name() {
 
 }  // namespace
 
-CpuProcessor::CpuProcessor(const Compute& compute)
+CpuDevice::CpuDevice(const Compute& compute)
     : path_(best_path(compute.simd)), threads_(thread_count(compute)), arena_(threads_) {}
 
-void* CpuProcessor::reserve(size_t bytes, int fill) {
+void* CpuDevice::reserve(size_t bytes, int fill) {
   return blocks_.emplace_back(bytes, static_cast<std::byte>(fill)).data();
 }
 
-void CpuProcessor::move(void* to, const void* from, size_t bytes) const { memcpy(to, from, bytes); }
+void CpuDevice::move(void* to, const void* from, size_t bytes) const { memcpy(to, from, bytes); }
 
-void CpuProcessor::count_people(const CongestionView& congestion, const CrowdView& crowd) {
+void CpuDevice::count_people(const CongestionView& congestion, const CrowdView& crowd) {
   const auto for_all = [](uint32_t count, const auto& work) {
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, count, 1 << 13), [&](const auto& range) {
       for (uint32_t i = range.begin(); i < range.end(); ++i) work(i);
@@ -65,18 +65,16 @@ void CpuProcessor::count_people(const CongestionView& congestion, const CrowdVie
   });
 }
 
-void CpuProcessor::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+void CpuDevice::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
   for (uint32_t i = 0; i < count; ++i) array[indices[i]] = value;
 }
 
-std::unique_ptr<Processor> make_cpu_processor(const Compute& compute) {
-  return std::make_unique<CpuProcessor>(compute);
-}
+std::unique_ptr<Device> make_cpu_device(const Compute& compute) { return std::make_unique<CpuDevice>(compute); }
 
 std::string describe_cpu(const Compute& compute) {
-  static const std::string processor = processor_name();
+  static const std::string device = processor_name();
   const int threads = thread_count(compute);
-  return fmt::format("{}, {}, {} thread{}", processor, best_path(compute.simd).name, threads, threads == 1 ? "" : "s");
+  return fmt::format("{}, {}, {} thread{}", device, best_path(compute.simd).name, threads, threads == 1 ? "" : "s");
 }
 
 }  // namespace crowdsim

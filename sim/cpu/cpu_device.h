@@ -1,7 +1,7 @@
 #pragma once
 #include <tbb/task_arena.h>
 
-#include "crowdsim/simulation.h"
+#include "crowdsim/compute.h"
 #include "sim/cpu/sweeps.h"
 #include "sim/nav/device.h"
 
@@ -19,9 +19,9 @@ struct SimdPath {
 };
 
 /// The host's memory, with the threads and the SIMD path that a Compute selects.
-class CpuProcessor final : public Processor {
+class CpuDevice final : public Device {
  public:
-  explicit CpuProcessor(const Compute& compute);
+  explicit CpuDevice(const Compute& compute);
 
   [[nodiscard]] const SimdPath& path() const { return path_; }
   [[nodiscard]] int threads() const { return threads_; }

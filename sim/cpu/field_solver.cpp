@@ -26,7 +26,7 @@ void for_all(size_t count, const Work& work) {
 }
 
 /// Returns whether any toll changed.
-bool lay_tolls(const CongestionView& congestion, const GridView& grid, uint32_t tile) {
+bool update_congestion(const CongestionView& congestion, const GridView& grid, uint32_t tile) {
   constexpr size_t kMost = kTileSide / 2 + 1;
   const int32_t bits = congestion.block_bits;
   const Point first{grid.corners[tile].x >> bits, grid.corners[tile].y >> bits};
@@ -36,37 +36,34 @@ bool lay_tolls(const CongestionView& congestion, const GridView& grid, uint32_t 
       corners[y][x] = congestion.crowding(congestion.corners.cell(first.x + x, first.y + y));
   }
   const uint8_t* masks = congestion.masks + size_t{tile} * kTileCells;
-  std::array<Toll, kTileCells> tolls{};
+  std::array<CongestionCost, kTileCells> congestion_costs{};
   for (int32_t row = 0; row < kTileSide >> bits; ++row) {
     for (int32_t column = 0; column < kTileSide >> bits; ++column) {
       const auto corner = [&](int32_t i) { return corners[row + i / 2][column + i % 2]; };
       if (corner(0).extra + corner(1).extra + corner(2).extra + corner(3).extra == 0) continue;
       for (int32_t i = 0; i < 1 << 2 * bits; ++i) {
         const Point at{(column << bits) + (i & ((1 << bits) - 1)), (row << bits) + (i >> bits)};
-        tolls[index_in_tile(at)] = congestion.toll(at, masks[index_in_tile(at)], corner);
+        congestion_costs[index_in_tile(at)] = congestion.congestion_cost(at, masks[index_in_tile(at)], corner);
       }
     }
   }
-  Toll* laid = congestion.tolls + size_t{tile} * kTileCells;
-  if (std::equal(tolls.begin(), tolls.end(), laid)) return false;
-  std::ranges::copy(tolls, laid);
+  CongestionCost* laid = congestion.congestion_costs + size_t{tile} * kTileCells;
+  if (std::equal(congestion_costs.begin(), congestion_costs.end(), laid)) return false;
+  std::ranges::copy(congestion_costs, laid);
   return true;
 }
 
 class CpuFieldSolver final : public FieldSolver {
  public:
-  CpuFieldSolver(CpuProcessor& processor, FieldSet set)
-      : processor_(processor),
-        set_(std::move(set)),
-        needs_(set_.fields.size() * set_.grid.tiles),
-        earliest_(needs_.size()) {}
+  CpuFieldSolver(CpuDevice& device, FieldSet set)
+      : device_(device), set_(std::move(set)), needs_(set_.fields.size() * set_.grid.tiles), earliest_(needs_.size()) {}
 
   void begin(const FieldJob& job) override {
     job_ = job;
-    const bool tolled = lays_tolls(job, set_);
-    inputs_changed_ = !tolled || !job.changed.empty();
-    phase_ = Phase::kTolls;
-    queue_.resize(tolled ? set_.grid.tiles : 0);
+    const bool congested = updates_congestion(job, set_);
+    inputs_changed_ = !congested || !job.changed.empty();
+    phase_ = Phase::kCongested;
+    queue_.resize(congested ? set_.grid.tiles : 0);
     std::iota(queue_.begin(), queue_.end(), 0);
   }
 
@@ -74,24 +71,25 @@ class CpuFieldSolver final : public FieldSolver {
 
   void publish() override {
     spend(SIZE_MAX);
-    const std::vector<uint32_t> shown = in_need(kToShow);
-    processor_.run([&] {
+    const std::vector<uint32_t> shown = in_need(kPublish);
+    device_.run([&] {
       for_all(shown.size(), [&](size_t i) {
         const FieldView& field = field_of(shown[i]);
         const size_t first = first_cell(shown[i]);
-        processor_.transfer(field.arrows + first, field.drafts + first, kTileCells);
+        device_.transfer(field.directions + first, field.pending_directions + first, kTileCells);
         needs_[shown[i]] = 0;
       });
     });
     for (const FieldView& field : set_.fields) {
-      for (uint32_t twin = 0; twin < set_.twins.count; ++twin) set_.twins.copy_arrow(twin, field.arrows);
+      for (uint32_t ghost_link = 0; ghost_link < set_.ghost_links.count; ++ghost_link)
+        set_.ghost_links.copy_direction(ghost_link, field.directions);
     }
   }
 
   [[nodiscard]] uint64_t visits() const override { return visits_; }
 
  private:
-  enum class Phase : uint8_t { kTolls, kClear, kForget, kLower, kPoint, kDone };
+  enum class Phase : uint8_t { kCongested, kClear, kForget, kLower, kPoint, kDone };
 
   /// What a visit leaves for the one thread that keeps the books.
   struct Outcome {
@@ -104,7 +102,7 @@ class CpuFieldSolver final : public FieldSolver {
   [[nodiscard]] size_t first_cell(uint32_t task) const { return size_t{tile_of(task)} * kTileCells; }
   [[nodiscard]] LoadedTile load(uint32_t task) const {
     const FieldView& field = field_of(task);
-    return {set_.grid, tile_of(task), field.cells, field.tolls,
+    return {set_.grid, tile_of(task), field.cells, field.congestion_costs,
             [&](size_t tile) { return field.times + tile * kTileCells; }};
   }
   [[nodiscard]] std::vector<uint32_t> in_need(Need need) const {
@@ -116,7 +114,7 @@ class CpuFieldSolver final : public FieldSolver {
   }
 
   void spend(size_t budget) {
-    processor_.run([&] {
+    device_.run([&] {
       while (budget > 0 && phase_ != Phase::kDone) {
         if (queue_.empty()) {
           next_phase();
@@ -131,16 +129,16 @@ class CpuFieldSolver final : public FieldSolver {
   void next_phase() {
     phase_ = static_cast<Phase>(static_cast<int>(phase_) + 1);
     if (phase_ == Phase::kClear && inputs_changed_) {
-      for (const uint32_t task : job_.changed) needs_[task] = kToForget | kToLower | kToPoint;
+      for (const uint32_t task : job_.changed) needs_[task] = kInvalidate | kRelax | kGradient;
       for (const uint32_t field : job_.anew) {
         for (uint32_t tile = 0; tile < set_.grid.tiles; ++tile)
-          needs_[queue_.emplace_back(field * set_.grid.tiles + tile)] = kToPoint;
+          needs_[queue_.emplace_back(field * set_.grid.tiles + tile)] = kGradient;
       }
-      for (const uint32_t task : job_.sources) needs_[task] |= kToLower;
+      for (const uint32_t task : job_.sources) needs_[task] |= kRelax;
     }
-    if (phase_ == Phase::kForget) queue_ = in_need(kToForget);
-    if (phase_ == Phase::kLower) queue_ = in_need(kToLower);
-    if (phase_ == Phase::kPoint) queue_ = in_need(kToPoint);
+    if (phase_ == Phase::kForget) queue_ = in_need(kInvalidate);
+    if (phase_ == Phase::kLower) queue_ = in_need(kRelax);
+    if (phase_ == Phase::kPoint) queue_ = in_need(kGradient);
     for (const uint32_t task : queue_) earliest_[task] = 0;
   }
 
@@ -150,7 +148,7 @@ class CpuFieldSolver final : public FieldSolver {
     const size_t count = std::min(std::min(budget, queue_.size()) * per_visit, queue_.size());
     for_all(count, [&](size_t i) {
       const uint32_t item = queue_[queue_.size() - 1 - i];
-      if (phase_ == Phase::kTolls && lay_tolls(set_.congestion, set_.grid, item)) inputs_changed_ = true;
+      if (phase_ == Phase::kCongested && update_congestion(set_.congestion, set_.grid, item)) inputs_changed_ = true;
       if (phase_ == Phase::kClear) clear(item);
       if (phase_ == Phase::kPoint) point(item);
     });
@@ -164,17 +162,17 @@ class CpuFieldSolver final : public FieldSolver {
   }
 
   void point(uint32_t task) {
-    static constexpr std::array<Arrow, kTileCells> kNoArrows{};
+    static constexpr std::array<FlowDirection, kTileCells> kNoDirections{};
     const FieldView& field = field_of(task);
     const size_t first = first_cell(task);
-    processor_.path().sweeps->point(load(task), field.open == nullptr ? kNoArrows.data() : field.open + first,
-                                    field.drafts + first);
-    needs_[task] = kToShow;
+    device_.path().sweeps->point(load(task), field.open == nullptr ? kNoDirections.data() : field.open + first,
+                                 field.pending_directions + first);
+    needs_[task] = kPublish;
   }
 
   /// Visits the tiles of one colour at the front, and returns how many.
   size_t relax_front(size_t budget) {
-    const Need need = phase_ == Phase::kForget ? kToForget : kToLower;
+    const Need need = phase_ == Phase::kForget ? kInvalidate : kRelax;
     std::vector<uint32_t> fronts(set_.fields.size(), kFar);
     for (const uint32_t task : queue_)
       fronts[task / set_.grid.tiles] = std::min(fronts[task / set_.grid.tiles], earliest_[task]);
@@ -190,13 +188,13 @@ class CpuFieldSolver final : public FieldSolver {
     std::vector<Outcome> outcomes(batch.size());
     for_all(batch.size(), [&](size_t i) { outcomes[i] = visit(batch[i]); });
     for (size_t i = 0; i < batch.size(); ++i) record(batch[i], need, outcomes[i]);
-    for (size_t i = 0; set_.twins.count > 0 && i < batch.size(); ++i) tell_ghosts(batch[i], need);
+    for (size_t i = 0; set_.ghost_links.count > 0 && i < batch.size(); ++i) tell_ghosts(batch[i], need);
     visits_ += batch.size();
-    return batch.size() * (need == kToForget ? 2 : 1);
+    return batch.size() * (need == kInvalidate ? 2 : 1);
   }
 
   [[nodiscard]] Outcome visit(uint32_t task) const {
-    const Sweeps& sweeps = *processor_.path().sweeps;
+    const Sweeps& sweeps = *device_.path().sweeps;
     LoadedTile tile = load(task);
     Outcome outcome{phase_ == Phase::kForget ? sweeps.forget(tile) : sweeps.lower(tile)};
     if (!outcome.changed) return outcome;
@@ -210,7 +208,7 @@ class CpuFieldSolver final : public FieldSolver {
   void record(uint32_t task, Need need, const Outcome& outcome) {
     needs_[task] &= ~need;
     if (!outcome.changed) return;
-    if (need == kToForget) needs_[task] |= kToLower;
+    if (need == kInvalidate) needs_[task] |= kRelax;
     wake_round(task, need, outcome.woken);
   }
 
@@ -219,7 +217,7 @@ class CpuFieldSolver final : public FieldSolver {
       const uint32_t tile = set_.grid.beside(tile_of(task), slot);
       if (tile == kNone) continue;
       const uint32_t other = task - tile_of(task) + tile;
-      needs_[other] |= kToPoint;
+      needs_[other] |= kGradient;
       if (woken[slot] == kNone) continue;
       const bool queued = (needs_[other] & need) != 0;
       if (!queued) queue_.push_back(other);
@@ -230,20 +228,20 @@ class CpuFieldSolver final : public FieldSolver {
 
   void tell_ghosts(uint32_t task, Need need) {
     const FieldView& field = field_of(task);
-    for (uint32_t i = set_.twins.starts[tile_of(task)]; i < set_.twins.starts[tile_of(task) + 1]; ++i) {
-      const auto [real, ghost] = set_.twins.twins[i];
-      const uint32_t offer = Twin::offer(field.cells[real], field.times[real]);
+    for (uint32_t i = set_.ghost_links.starts[tile_of(task)]; i < set_.ghost_links.starts[tile_of(task) + 1]; ++i) {
+      const auto [real, ghost] = set_.ghost_links.ghost_links[i];
+      const uint32_t offer = GhostLink::offer(field.cells[real], field.times[real]);
       uint32_t& time = field.times[ghost];
-      if (need == kToForget ? offer <= time : offer >= time) continue;
+      if (need == kInvalidate ? offer <= time : offer >= time) continue;
       std::array<uint32_t, kSlots> woken{};
       woken.fill(std::min(offer, time));
-      time = need == kToForget ? kFar : offer;
-      if (need == kToForget) needs_[task] |= kToLower;
+      time = need == kInvalidate ? kFar : offer;
+      if (need == kInvalidate) needs_[task] |= kRelax;
       wake_round(task - tile_of(task) + ghost / kTileCells, need, woken);
     }
   }
 
-  CpuProcessor& processor_;
+  CpuDevice& device_;
   FieldSet set_;
   FieldJob job_;
   std::atomic<bool> inputs_changed_ = false;  ///< If not, a field that is to be solved anew is right as it is.
@@ -257,7 +255,7 @@ class CpuFieldSolver final : public FieldSolver {
 
 }  // namespace
 
-std::unique_ptr<FieldSolver> CpuProcessor::make_solver(const FieldSet& set) {
+std::unique_ptr<FieldSolver> CpuDevice::make_solver(const FieldSet& set) {
   return std::make_unique<CpuFieldSolver>(*this, set);
 }
 

@@ -20,42 +20,42 @@ struct Mask {
 struct Ints {
   hn::Vec<IntTag> raw;
   Ints() = default;
-  CROWDSIM_SHARED explicit Ints(hn::Vec<IntTag> vector) : raw(vector) {}
-  CROWDSIM_SHARED explicit Ints(int32_t value) : raw(hn::Set(IntTag(), value)) {}
+  CROWDSIM_HOST_DEVICE explicit Ints(hn::Vec<IntTag> vector) : raw(vector) {}
+  CROWDSIM_HOST_DEVICE explicit Ints(int32_t value) : raw(hn::Set(IntTag(), value)) {}
 };
 
 struct Floats {
   hn::Vec<FloatTag> raw;
   Floats() = default;
-  CROWDSIM_SHARED explicit Floats(hn::Vec<FloatTag> vector) : raw(vector) {}
-  CROWDSIM_SHARED explicit Floats(float value) : raw(hn::Set(FloatTag(), value)) {}
+  CROWDSIM_HOST_DEVICE explicit Floats(hn::Vec<FloatTag> vector) : raw(vector) {}
+  CROWDSIM_HOST_DEVICE explicit Floats(float value) : raw(hn::Set(FloatTag(), value)) {}
 };
 
-CROWDSIM_SHARED Ints operator-(Ints a, Ints b) { return Ints(a.raw - b.raw); }
-CROWDSIM_SHARED Ints operator&(Ints a, Ints b) { return Ints(hn::And(a.raw, b.raw)); }
-CROWDSIM_SHARED Ints operator<<(Ints a, int bits) { return Ints(hn::ShiftLeftSame(a.raw, bits)); }
-CROWDSIM_SHARED Ints operator>>(Ints a, int bits) { return Ints(hn::ShiftRightSame(a.raw, bits)); }
-CROWDSIM_SHARED Ints wrapping_add(Ints a, Ints b) { return Ints(a.raw + b.raw); }
+CROWDSIM_HOST_DEVICE Ints operator-(Ints a, Ints b) { return Ints(a.raw - b.raw); }
+CROWDSIM_HOST_DEVICE Ints operator&(Ints a, Ints b) { return Ints(hn::And(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Ints operator<<(Ints a, int bits) { return Ints(hn::ShiftLeftSame(a.raw, bits)); }
+CROWDSIM_HOST_DEVICE Ints operator>>(Ints a, int bits) { return Ints(hn::ShiftRightSame(a.raw, bits)); }
+CROWDSIM_HOST_DEVICE Ints wrapping_add(Ints a, Ints b) { return Ints(a.raw + b.raw); }
 
-CROWDSIM_SHARED Floats operator+(Floats a, Floats b) { return Floats(a.raw + b.raw); }
-CROWDSIM_SHARED Floats operator-(Floats a, Floats b) { return Floats(a.raw - b.raw); }
-CROWDSIM_SHARED Floats operator*(Floats a, Floats b) { return Floats(a.raw * b.raw); }
-CROWDSIM_SHARED Floats operator-(Floats a) { return Floats(hn::Neg(a.raw)); }
-CROWDSIM_SHARED Mask operator<(Floats a, Floats b) { return {a.raw < b.raw}; }
-CROWDSIM_SHARED Mask operator>(Floats a, Floats b) { return {a.raw > b.raw}; }
-CROWDSIM_SHARED Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulAdd(a.raw, b.raw, c.raw)); }
-CROWDSIM_SHARED Floats magnitude(Floats a) { return Floats(hn::Abs(a.raw)); }
-CROWDSIM_SHARED Floats lesser(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }
-CROWDSIM_SHARED Floats greater(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Floats operator+(Floats a, Floats b) { return Floats(a.raw + b.raw); }
+CROWDSIM_HOST_DEVICE Floats operator-(Floats a, Floats b) { return Floats(a.raw - b.raw); }
+CROWDSIM_HOST_DEVICE Floats operator*(Floats a, Floats b) { return Floats(a.raw * b.raw); }
+CROWDSIM_HOST_DEVICE Floats operator-(Floats a) { return Floats(hn::Neg(a.raw)); }
+CROWDSIM_HOST_DEVICE Mask operator<(Floats a, Floats b) { return {a.raw < b.raw}; }
+CROWDSIM_HOST_DEVICE Mask operator>(Floats a, Floats b) { return {a.raw > b.raw}; }
+CROWDSIM_HOST_DEVICE Floats mul_add(Floats a, Floats b, Floats c) { return Floats(hn::MulAdd(a.raw, b.raw, c.raw)); }
+CROWDSIM_HOST_DEVICE Floats absolute(Floats a) { return Floats(hn::Abs(a.raw)); }
+CROWDSIM_HOST_DEVICE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Floats maximum(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
 
-CROWDSIM_SHARED Mask both(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
-CROWDSIM_SHARED bool any(Mask mask) { return !hn::AllFalse(FloatTag(), mask.raw); }
-CROWDSIM_SHARED Floats select(Mask mask, Floats yes, Floats no) {
+CROWDSIM_HOST_DEVICE Mask both(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+CROWDSIM_HOST_DEVICE bool any(Mask mask) { return !hn::AllFalse(FloatTag(), mask.raw); }
+CROWDSIM_HOST_DEVICE Floats select(Mask mask, Floats yes, Floats no) {
   return Floats(hn::IfThenElse(mask.raw, yes.raw, no.raw));
 }
 
-CROWDSIM_SHARED Ints to_bits(Floats a) { return Ints(hn::BitCast(IntTag(), a.raw)); }
-CROWDSIM_SHARED Floats from_bits(Ints a) { return Floats(hn::BitCast(FloatTag(), a.raw)); }
-CROWDSIM_SHARED Floats to_float(Ints a) { return Floats(hn::ConvertTo(FloatTag(), a.raw)); }
+CROWDSIM_HOST_DEVICE Ints to_bits(Floats a) { return Ints(hn::BitCast(IntTag(), a.raw)); }
+CROWDSIM_HOST_DEVICE Floats from_bits(Ints a) { return Floats(hn::BitCast(FloatTag(), a.raw)); }
+CROWDSIM_HOST_DEVICE Floats to_float(Ints a) { return Floats(hn::ConvertTo(FloatTag(), a.raw)); }
 
 }  // namespace crowdsim::HWY_NAMESPACE

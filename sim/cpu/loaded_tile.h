@@ -9,13 +9,13 @@ namespace crowdsim {
 /// A tile taken out of a field, to be worked on and put back.
 class LoadedTile : public TileWork {
  public:
-  /// `times_of(tile)` gives a tile's times, or null if all are kFar. `all_tolls` may be null.
+  /// `times_of(tile)` gives a tile's times, or null if all are kFar. `all_congestion` may be null.
   template <class TimesOf>
-  LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls,
+  LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const CongestionCost* all_congestion,
              const TimesOf& times_of) {
-    static constexpr std::array<Toll, kTileCells> kNoTolls{};
+    static constexpr std::array<CongestionCost, kTileCells> kNoCongestion{};
     cells = all_cells + size_t{tile} * kTileCells;
-    tolls = all_tolls == nullptr ? kNoTolls.data() : all_tolls + size_t{tile} * kTileCells;
+    congestion_costs = all_congestion == nullptr ? kNoCongestion.data() : all_congestion + size_t{tile} * kTileCells;
     std::array<const uint32_t*, kSlots> around{};
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
       const uint32_t other = grid.beside(tile, slot);

@@ -26,8 +26,8 @@ class Searcher {
         open |= leads_on(search_.cells[cell], time_at(cell), d, time_at(search_.grid.neighbour(cell, d))) ? 1U << d : 0;
       return open;
     };
-    return trace(search_.grid, query, ways, [&](uint32_t rank, uint32_t cell) {
-      if (with_corners) corners.push_back({index, rank, cell});
+    return trace(search_.grid, query, ways, [&](uint32_t corner_index, uint32_t cell) {
+      if (with_corners) corners.push_back({index, corner_index, cell});
     });
   }
 
@@ -92,7 +92,7 @@ class Searcher {
 
 }  // namespace
 
-Answers CpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+Answers CpuDevice::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
   const Stopwatch watch;
   Answers result{std::vector<Answer>(queries.size()), {}};
   tbb::enumerable_thread_specific<Searcher> searchers([&] { return Searcher(grid, *path_.sweeps); });

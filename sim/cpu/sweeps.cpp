@@ -16,38 +16,41 @@ template <bool kTurned>
 struct Lines {
   uint32_t* times;
   const Cell* cells;
-  const Toll* tolls;
+  const CongestionCost* congestion_costs;
 
-  CROWDSIM_SHARED static auto reader(const uint32_t* own) {
+  CROWDSIM_HOST_DEVICE static auto reader(const uint32_t* own) {
     return [own](Point step) { return kTurned ? own[step.x * kStride + step.y] : own[step.y * kStride + step.x]; };
   }
 };
 
-template <class Rule>
+template <class TransitionDef>
 struct Lower {
-  static constexpr bool kTolls = Rule::kTolls;
+  static constexpr bool kCongested = TransitionDef::kCongested;
 
   template <class TimeAt>
-  CROWDSIM_SHARED static bool may_change(uint32_t own, Cell cell, unsigned axis, const TimeAt& time_at) {
+  CROWDSIM_HOST_DEVICE static bool may_change(uint32_t own, Cell cell, unsigned axis, const TimeAt& time_at) {
     const Ahead ahead = ahead_of(axis, time_at);
-    return lesser(ahead.middle, lesser(ahead.left, ahead.right)) < (cell == 0 ? 0 : own);
+    return minimum(ahead.middle, minimum(ahead.left, ahead.right)) < (cell == 0 ? 0 : own);
   }
   template <class TimeAt>
-  CROWDSIM_SHARED static uint32_t next(uint32_t own, Cell cell, Toll toll, unsigned axis, const TimeAt& time_at) {
-    return lesser(own, Rule::time(cell, toll, axis, ahead_of(axis, time_at)));
+  CROWDSIM_HOST_DEVICE static uint32_t next(uint32_t own, Cell cell, CongestionCost congestion_cost, unsigned axis,
+                                            const TimeAt& time_at) {
+    return minimum(own, TransitionDef::time(cell, congestion_cost, axis, ahead_of(axis, time_at)));
   }
 };
 
 struct Forget {
-  static constexpr bool kTolls = true;
+  static constexpr bool kCongested = true;
 
   template <class TimeAt>
-  CROWDSIM_SHARED static bool may_change(uint32_t own, Cell /*cell*/, unsigned /*axis*/, const TimeAt& /*time_at*/) {
+  CROWDSIM_HOST_DEVICE static bool may_change(uint32_t own, Cell /*cell*/, unsigned /*axis*/,
+                                              const TimeAt& /*time_at*/) {
     return own != kFar;
   }
   template <class TimeAt>
-  CROWDSIM_SHARED static uint32_t next(uint32_t own, Cell cell, Toll toll, unsigned /*axis*/, const TimeAt& time_at) {
-    return if_supported(own, cell, toll, time_at);
+  CROWDSIM_HOST_DEVICE static uint32_t next(uint32_t own, Cell cell, CongestionCost congestion_cost, unsigned /*axis*/,
+                                            const TimeAt& time_at) {
+    return if_supported(own, cell, congestion_cost, time_at);
   }
 };
 
@@ -58,7 +61,7 @@ struct Due {
 
 /// Updates each line from the one that lies towards kAxis, if that has changed. Returns whether any cell did.
 template <class Update, unsigned kAxis>
-CROWDSIM_SHARED bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
+CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
   constexpr int kTowards = kAxis < 4 ? 1 : -1;
   uint64_t& sources = due.by_axis[kAxis / 2];
   uint64_t changed = 0;
@@ -67,14 +70,14 @@ CROWDSIM_SHARED bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
     if (((sources | changed) >> (line + kTowards + 1) & 1) == 0) continue;
     uint32_t* times = lines.times + ptrdiff_t{line} * kStride;
     const Cell* cells = lines.cells + ptrdiff_t{line} * kTileSide;
-    const Toll* tolls = lines.tolls + ptrdiff_t{line} * kTileSide;
+    const CongestionCost* congestion_costs = lines.congestion_costs + ptrdiff_t{line} * kTileSide;
     uint32_t any = 0;
     for (int i = 0; i < kTileSide; ++i)
       any |= Update::may_change(times[i], cells[i], kAxis, lines.reader(times + i)) ? 1U : 0U;
     if (any == 0) continue;
     uint32_t next[kTileSide];
     for (int i = 0; i < kTileSide; ++i)
-      next[i] = Update::next(times[i], cells[i], tolls[i], kAxis, lines.reader(times + i));
+      next[i] = Update::next(times[i], cells[i], congestion_costs[i], kAxis, lines.reader(times + i));
     any = 0;
     for (int i = 0; i < kTileSide; ++i) {
       any |= times[i] ^ next[i];
@@ -95,7 +98,7 @@ CROWDSIM_SHARED bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
 
 /// Mirrors a square about its diagonal, in blocks of 4 x 4, and then the rest.
 template <int kSize, int kPitch>
-CROWDSIM_SHARED void turn(const uint32_t* from, uint32_t* to) {
+CROWDSIM_HOST_DEVICE void turn(const uint32_t* from, uint32_t* to) {
   using Four = uint32_t __attribute__((vector_size(16)));
   constexpr int kBlocks = kSize / 4 * 4;
   for (ptrdiff_t y = 0; y < kBlocks; y += 4) {
@@ -123,11 +126,11 @@ template <class Update>
 __attribute__((flatten)) bool settle(TileWork& tile) {
   alignas(64) uint32_t times[kRimmed][kStride];
   alignas(64) Cell cells[kTileCells];
-  alignas(64) Toll tolls[kTileCells];
+  alignas(64) CongestionCost congestion_costs[kTileCells];
   turn<kTileSide, kTileSide>(tile.cells, cells);
-  if (Update::kTolls) turn<kTileSide, kTileSide>(tile.tolls, tolls);
-  const Lines<false> rows{&tile.times[1][1], tile.cells, tile.tolls};
-  const Lines<true> columns{&times[1][1], cells, Update::kTolls ? tolls : tile.tolls};
+  if (Update::kCongested) turn<kTileSide, kTileSide>(tile.congestion_costs, congestion_costs);
+  const Lines<false> rows{&tile.times[1][1], tile.cells, tile.congestion_costs};
+  const Lines<true> columns{&times[1][1], cells, Update::kCongested ? congestion_costs : tile.congestion_costs};
   Due due;
   for (bool changed = false;;) {
     changed |= sweep<Update, 2>(rows, due);
@@ -143,17 +146,18 @@ __attribute__((flatten)) bool settle(TileWork& tile) {
   }
 }
 
-__attribute__((flatten)) void point(const TileWork& tile, const Arrow* open, Arrow* arrows) {
+__attribute__((flatten)) void point(const TileWork& tile, const FlowDirection* open, FlowDirection* directions) {
   uint32_t words[kTileCells];  // loops over one width of number vectorise best
   for (uint32_t i = 0; i < kTileCells; ++i) words[i] = open[i];
   for (ptrdiff_t y = 0; y < kTileSide; ++y) {
     const uint32_t* times = &tile.times[y + 1][1];
     for (ptrdiff_t x = 0; x < kTileSide; ++x) {
       const ptrdiff_t i = y * kTileSide + x;
-      words[i] = arrow_at(times[x], tile.cells[i], tile.tolls[i], words[i], Lines<false>::reader(times + x));
+      words[i] =
+          direction_at(times[x], tile.cells[i], tile.congestion_costs[i], words[i], Lines<false>::reader(times + x));
     }
   }
-  for (uint32_t i = 0; i < kTileCells; ++i) arrows[i] = static_cast<Arrow>(words[i]);
+  for (uint32_t i = 0; i < kTileCells; ++i) directions[i] = static_cast<FlowDirection>(words[i]);
 }
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -12,9 +12,9 @@ struct alignas(64) TileWork {
   static constexpr int kStride = 48;
   uint32_t times[kTileSide + 2][kStride];
   const Cell* cells;
-  const Toll* tolls;
+  const CongestionCost* congestion_costs;
 
-  CROWDSIM_SHARED uint32_t& at(Point p) { return times[p.y + 1][p.x + 1]; }
+  CROWDSIM_HOST_DEVICE uint32_t& at(Point p) { return times[p.y + 1][p.x + 1]; }
 };
 
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -24,7 +24,7 @@ struct Sweeps {
   bool (*forget)(TileWork& tile);
   bool (*lower)(TileWork& tile);
   bool (*lower_octile)(TileWork& tile);
-  void (*point)(const TileWork& tile, const Arrow* open, Arrow* arrows);
+  void (*point)(const TileWork& tile, const FlowDirection* open, FlowDirection* directions);
 };
 
 extern const Sweeps sweeps_scalar;

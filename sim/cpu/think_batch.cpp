@@ -10,9 +10,9 @@ namespace crowdsim {
 __attribute__((flatten))
 #endif
 void CROWDSIM_THINK(const ThinkBatch& batch) {
-  Conduct room;
+  BehaviourRecord room;
   for (int32_t slot = batch.begin; slot < batch.end; ++slot)
-    think(batch.script, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);
+    think(batch.machine, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);
 }
 
 }  // namespace crowdsim

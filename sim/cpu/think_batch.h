@@ -6,7 +6,7 @@ namespace crowdsim {
 
 /// Lets sorted people `begin` to `end` think, and changes the same slots of `moved` and `minds`.
 struct ThinkBatch {
-  const ScriptView& script;
+  const StateMachineView& machine;
   const StepView& view;
   const SortedCrowd& crowd;
   const Mind* before;

@@ -1,7 +1,7 @@
 #pragma once
 #include "sim/model/models.h"
-#include "sim/step/sense.h"
 #include "sim/model/neighbour_grid.h"
+#include "sim/step/sense.h"
 
 namespace crowdsim {
 
@@ -11,7 +11,7 @@ inline constexpr int kBodiesBeyond = 3;
 /// Steps sorted people `begin` to `end`, and writes their bodies to the same slots of `moved`.
 struct WalkBatch {
   const StepView& view;
-  const Law& law;
+  const MovementModel& law;
   const SortedCrowd& crowd;
   const Mind* minds;
   Body* moved;

@@ -20,10 +20,10 @@ struct alignas(64) Transposed {
   static constexpr size_t kFields = sizeof(One) / 4;
   uint32_t words[kFields][kPlatoon];
 
-  CROWDSIM_SHARED void put(int person, const One& one) {
+  CROWDSIM_HOST_DEVICE void put(int person, const One& one) {
     for (size_t i = 0; i < kFields; ++i) memcpy(&words[i][person], reinterpret_cast<const char*>(&one) + 4 * i, 4);
   }
-  [[nodiscard]] CROWDSIM_SHARED One get(int person) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE One get(int person) const {
     One one{};
     for (size_t i = 0; i < kFields; ++i) memcpy(reinterpret_cast<char*>(&one) + 4 * i, &words[i][person], 4);
     return one;
@@ -39,17 +39,17 @@ struct OneCandidate {
   static constexpr int kCandidates = 1;
 
   /// A field of the members, once for each candidate.
-  CROWDSIM_SHARED static I repeated(const uint32_t* words) {
+  CROWDSIM_HOST_DEVICE static I repeated(const uint32_t* words) {
     I field{};
     memcpy(static_cast<void*>(&field), words, sizeof field);
     return field;
   }
   /// The next candidates, each in all of its lanes.
-  CROWDSIM_SHARED static BodyOf<I> spread(const Body* bodies) {
-    return {I(bodies->x), I(bodies->y), I(bodies->motion), I(bodies->shape)};
+  CROWDSIM_HOST_DEVICE static BodyOf<I> spread(const Body* bodies) {
+    return {I(bodies->x), I(bodies->y), I(bodies->velocity), I(bodies->packed)};
   }
   /// Copies those of the next candidates, at most `count`, whom anyone feels. Returns how many; it may write more.
-  CROWDSIM_SHARED static size_t keep(const Body* bodies, size_t /*count*/, F squares, F range, Body* list) {
+  CROWDSIM_HOST_DEVICE static size_t keep(const Body* bodies, size_t /*count*/, F squares, F range, Body* list) {
     *list = *bodies;
     return any(squares < range) ? 1 : 0;
   }
@@ -64,13 +64,14 @@ class Squad {
   using I = IntOf<F>;
   using Sums = L::template Sums<F>;
   using Selves = Transposed<typename L::template Self<float>>;
-  using Totals = Transposed<typename L::template Sums<float>>;
+  using SpeedSums = Transposed<typename L::template Sums<float>>;
 
-  CROWDSIM_SHARED Squad(const L& law, const Selves& selves, int first) : law_(law), selves_(selves), first_(first) {}
+  CROWDSIM_HOST_DEVICE Squad(const L& law, const Selves& selves, int first)
+      : law_(law), selves_(selves), first_(first) {}
 
   /// `for_each(offer)` calls offer(bodies, count) for the candidates of members who stand at these places.
   template <class ForEach>
-  CROWDSIM_SHARED void meet(const Transposed<Point>& places, const ForEach& for_each) {
+  CROWDSIM_HOST_DEVICE void interact(const Transposed<Point>& places, const ForEach& for_each) {
     constexpr size_t kListed = 128;
     constexpr size_t kStride = Pairs::kCandidates;
     const I x = Pairs::repeated(places.words[0] + first_);
@@ -80,14 +81,14 @@ class Squad {
     // These shorten the chain of dependent instructions in the law's loop.
     F squares[kStride == 1 ? kListed : 1];  // NOLINT(misc-const-correctness)
     size_t count = 0;
-    const auto meet_listed = [&]() __attribute__((always_inline)) {
+    const auto interact_listed = [&]() __attribute__((always_inline)) {
       memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));  // out of everyone's range
       const auto self = selves(std::make_index_sequence<Selves::kFields>());
       for (size_t i = 0; i < count; i += kStride) {
         const BodyOf<I> other = Pairs::spread(listed + i);
         Offset<F> to = offset_to(other, x, y, range);  // NOLINT(misc-const-correctness)
         if constexpr (kStride == 1) to = {to.x, to.y, squares[i], within_range(squares[i], range)};
-        law_.meet(self, to, other, sums_);
+        law_.interact(self, to, other, sums_);
       }
       count = 0;
     };
@@ -96,15 +97,15 @@ class Squad {
         const F square = offset_to(Pairs::spread(bodies + i), x, y, range).square;
         if constexpr (kStride == 1) squares[count] = square;
         count += Pairs::keep(bodies + i, size - i, square, range, listed + count);
-        if (count >= kListed) meet_listed();
+        if (count >= kListed) interact_listed();
       }
     });
-    meet_listed();
+    interact_listed();
   }
 
-  CROWDSIM_SHARED void report(Totals& totals) {
+  CROWDSIM_HOST_DEVICE void report(SpeedSums& speed_sums) {
     struct Fields {
-      I all[Totals::kFields];
+      I all[SpeedSums::kFields];
     };
     if constexpr (Pairs::kCandidates > 1) {
       for (int blocks = Pairs::kCandidates / 2; blocks > 0; blocks /= 2) {
@@ -114,12 +115,13 @@ class Squad {
       }
     }
     const auto fields = __builtin_bit_cast(Fields, sums_);
-    for (size_t i = 0; i < Totals::kFields; ++i) memcpy(totals.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
+    for (size_t i = 0; i < SpeedSums::kFields; ++i)
+      memcpy(speed_sums.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
   }
 
  private:
   template <size_t... kField>
-  [[nodiscard]] CROWDSIM_SHARED auto selves(std::index_sequence<kField...> /*all*/) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE auto selves(std::index_sequence<kField...> /*all*/) const {
     return typename L::template Self<F>{from_bits(Pairs::repeated(selves_.words[kField] + first_))...};
   }
 
@@ -131,13 +133,13 @@ class Squad {
 
 /// Meets the neighbours that a member has across a seam or a join.
 template <class Members>
-CROWDSIM_SHARED void meet_images(Members& squad, const WalkBatch& batch, int person, Point p, JoinList joins,
-                                 float range) {
-  for_each_image(batch.view.seam, joins, p, range, [&](const Image& image) __attribute__((always_inline)) {
+CROWDSIM_HOST_DEVICE void interact_images(Members& squad, const WalkBatch& batch, int person, Point p,
+                                          FloorLinkList floor_links, float range) {
+  for_each_image(batch.view.boundary, floor_links, p, range, [&](const Image& image) __attribute__((always_inline)) {
     Transposed<Point> places{};  // the others stand out of everyone's range
     places.put(person, image.at);
     const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
-    squad.meet(places, [&](const auto& offer) __attribute__((always_inline)) {
+    squad.interact(places, [&](const auto& offer) __attribute__((always_inline)) {
       batch.crowd.for_each_near(cell, [&](const Body& other) __attribute__((always_inline)) {
         if (image.shows(p, other)) offer(&other, 1);
       });
@@ -146,46 +148,46 @@ CROWDSIM_SHARED void meet_images(Members& squad, const WalkBatch& batch, int per
 }
 
 template <class Pairs, class L>
-CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
+CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law) {
   using Members = Squad<Pairs, L>;
   const L law = shared_law;  // a copy that no store can alias
   const SortedCrowd crowd = batch.crowd;
-  const bool folded = batch.view.seam.period != 0 || batch.view.joins.listed != nullptr;
-  Walker walkers[kPlatoon];
-  JoinList joins[kPlatoon];
+  const bool folded = batch.view.boundary.period != 0 || batch.view.floor_links.listed != nullptr;
+  AgentInput agents[kPlatoon];
+  FloorLinkList floor_links[kPlatoon];
   Vec velocities[kPlatoon];
   Transposed<Point> places{};
   typename Members::Selves selves{};
-  typename Members::Totals totals;
+  typename Members::SpeedSums speed_sums;
 
   for (int32_t start = batch.begin; start < batch.end; start += kPlatoon) {
-    const int people = lesser(kPlatoon, batch.end - start);  // spare lanes repeat old work, which nobody reads
+    const int people = minimum(kPlatoon, batch.end - start);  // spare lanes repeat old work, which nobody reads
     const Body* bodies = crowd.bodies + start;
     const Mind* minds = batch.minds + start;
     for (int i = 0; i < people; ++i) {
-      new (walkers + i) Walker(sense(batch.view, bodies[i], minds[i], batch.step));
-      joins[i] = batch.view.joins.near(position_of(bodies[i]));
-      take_slope(joins[i], walkers[i]);
+      new (agents + i) AgentInput(sense(batch.view, bodies[i], minds[i], batch.step));
+      floor_links[i] = batch.view.floor_links.near(position_of(bodies[i]));
+      take_slope(floor_links[i], agents[i]);
     }
     for (int i = 0; i < people; ++i) {
       places.put(i, position_of(bodies[i]));
-      selves.put(i, law.prepare(walkers[i], batch.view.walls, position_of(bodies[i])));
+      selves.put(i, law.prepare(agents[i], batch.view.walls, position_of(bodies[i])));
     }
     for (int first = 0; first < people; first += Pairs::kPeople) {
-      const int last = lesser(first + Pairs::kPeople, people) - 1;
+      const int last = minimum(first + Pairs::kPeople, people) - 1;
       Members squad(law, selves, first);
-      squad.meet(places, [&](const auto& offer) __attribute__((always_inline)) {
+      squad.interact(places, [&](const auto& offer) __attribute__((always_inline)) {
         crowd.for_each_run_near(crowd.grid.cell(bodies[first]), crowd.grid.cell(bodies[last]),
                                 [&](Run near) __attribute__((always_inline)) { crowd.for_each_span(near, offer); });
       });
       for (int i = first; folded && i <= last; ++i)
-        meet_images(squad, batch, i, position_of(bodies[i]), joins[i], law.range());
-      squad.report(totals);
+        interact_images(squad, batch, i, position_of(bodies[i]), floor_links[i], law.range());
+      squad.report(speed_sums);
     }
-    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(walkers[i], totals.get(i));
+    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(agents[i], speed_sums.get(i));
     for (int i = 0; i < people; ++i)
       batch.moved[start + i] =
-          advance(batch.view, bodies[i], minds[i], walkers[i], joins[i], velocities[i], batch.step);
+          advance(batch.view, bodies[i], minds[i], agents[i], floor_links[i], velocities[i], batch.step);
   }
 }
 
@@ -193,9 +195,9 @@ CROWDSIM_SHARED void walk_lanes(const WalkBatch& batch, const L& shared_law) {
 
 /// Picks the batch's law.
 template <class Pairs, size_t kIndex = 0>
-CROWDSIM_SHARED void walk_with(const WalkBatch& batch) {
+CROWDSIM_HOST_DEVICE void walk_with(const WalkBatch& batch) {
   if (const auto* law = std::get_if<kIndex>(&batch.law)) return walk_lanes<Pairs>(batch, *law);
-  if constexpr (kIndex + 1 < std::variant_size_v<Law>) walk_with<Pairs, kIndex + 1>(batch);
+  if constexpr (kIndex + 1 < std::variant_size_v<MovementModel>) walk_with<Pairs, kIndex + 1>(batch);
 }
 
 }  // namespace crowdsim

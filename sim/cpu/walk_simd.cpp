@@ -15,27 +15,27 @@ struct Pairs {
   static constexpr int kPeople = 4;
   static constexpr int kCandidates = 4;
 
-  CROWDSIM_SHARED static Ints repeated(const uint32_t* words) {
+  CROWDSIM_HOST_DEVICE static Ints repeated(const uint32_t* words) {
     return Ints(hn::LoadDup128(IntTag(), reinterpret_cast<const int32_t*>(words)));
   }
 
-  CROWDSIM_SHARED static BodyOf<Ints> spread(const Body* bodies) {
+  CROWDSIM_HOST_DEVICE static BodyOf<Ints> spread(const Body* bodies) {
     const auto all = hn::LoadU(IntTag(), &bodies->x);
     return {Ints(hn::Broadcast<0>(all)), Ints(hn::Broadcast<1>(all)), Ints(hn::Broadcast<2>(all)),
             Ints(hn::Broadcast<3>(all))};
   }
 
-  CROWDSIM_SHARED static size_t keep(const Body* bodies, size_t count, Floats squares, Floats range, Body* list) {
+  CROWDSIM_HOST_DEVICE static size_t keep(const Body* bodies, size_t count, Floats squares, Floats range, Body* list) {
     auto least = hn::Min(squares.raw, hn::Shuffle2301(squares.raw));
     least = hn::Min(least, hn::Shuffle1032(least));
-    const auto there = hn::FirstN(IntTag(), kPeople * crowdsim::lesser<size_t>(count, kCandidates));
+    const auto there = hn::FirstN(IntTag(), kPeople * crowdsim::minimum<size_t>(count, kCandidates));
     const auto kept = hn::And(hn::RebindMask(IntTag(), least < range.raw), there);
     hn::StoreU(hn::Compress(hn::LoadU(IntTag(), &bodies->x), kept), IntTag(), &list->x);
     return hn::CountTrue(IntTag(), kept) / kPeople;
   }
 
   /// Each block changes places with the one so many away: 1 or 2.
-  CROWDSIM_SHARED static Ints swapped(Ints field, int blocks) {
+  CROWDSIM_HOST_DEVICE static Ints swapped(Ints field, int blocks) {
     return Ints(blocks == 1 ? hn::SwapAdjacentBlocks(field.raw) : hn::ConcatLowerUpper(IntTag(), field.raw, field.raw));
   }
 };

@@ -13,15 +13,15 @@ namespace {
 /// Takes each step as one graph, over the whole card.
 class CudaBackend final : public DeviceBackend {
  public:
-  CudaBackend(const World& world, const Law& law, const State& state, const Readings& readings)
-      : DeviceBackend(std::make_unique<GpuProcessor>(), world, law, state, readings) {
-    if (scenery_.has_errands()) stages_.push_back({"errands", [this] { steer(crowd_, view_, queue()); }});
+  CudaBackend(const World& world, const MovementModel& law, const SimState& state, const MeasureSums& measure_sums)
+      : DeviceBackend(std::make_unique<GpuDevice>(), world, law, state, measure_sums) {
+    if (systems_.has_followers()) stages_.push_back({"errands", [this] { steer(crowd_, view_, queue()); }});
     stages_.push_back({"index", [this] { scan_cells(crowd_, queue()); }});
     stages_.push_back({"sort", [this] { scatter(crowd_, entry_.count, queue()); }});
     stages_.push_back({"walk", [this] { walk(crowd_, view_, law_, queue()); }});
-    if (const uint32_t doors = scenery_.metered_doors(); doors > 0)
+    if (const uint32_t doors = systems_.metered_doors(); doors > 0)
       stages_.push_back({"meter", [this, doors] { meter(crowd_, view_, doors, queue()); }});
-    if (gauges_.any()) stages_.push_back({"measure", [this] { measure(crowd_, gauges_, queue()); }});
+    if (measure_view_.any()) stages_.push_back({"measure", [this] { measure(crowd_, measure_view_, queue()); }});
     if (entry_.count > 0) stages_.push_back({"entry", [this] { admit(crowd_, entry_, queue()); }});
     adopt_changes();
   }
@@ -37,11 +37,11 @@ class CudaBackend final : public DeviceBackend {
     CROWDSIM_CUDA(cudaStreamSynchronize(queue()));
     std::vector<StageTime> times;
     times.reserve(stages_.size() + 2);
-    if (scenery_.live()) times.push_back({"routes", ms_between(before_, start_)});
+    if (systems_.live()) times.push_back({"routes", ms_between(before_, start_)});
     const GpuEvent* previous = &start_;
     for (const Stage& stage : stages_)
       times.push_back({stage.name, ms_between(*std::exchange(previous, &stage.done), stage.done)});
-    if (scenery_.director().thinks()) times.push_back({"think", ms_between(*previous, stop_)});
+    if (systems_.behaviour_system().thinks()) times.push_back({"think", ms_between(*previous, stop_)});
     return times;
   }
 
@@ -60,7 +60,7 @@ class CudaBackend final : public DeviceBackend {
   void launch(const GraphExec& graph) {
     before_step();
     CROWDSIM_CUDA(cudaGraphLaunch(graph.get(), queue()));
-    if (scenery_.director().thinks()) think(crowd_, view_, scenery_.director().view(), queue());
+    if (systems_.behaviour_system().thinks()) think(crowd_, view_, systems_.behaviour_system().view(), queue());
   }
 
   /// Events inside a graph cost microseconds each, so only the profiled one has them.
@@ -91,14 +91,14 @@ class CudaBackend final : public DeviceBackend {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Processor> make_cuda_processor() { return std::make_unique<cuda::GpuProcessor>(); }
+std::unique_ptr<Device> make_cuda_device() { return std::make_unique<cuda::GpuDevice>(); }
 
-std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
-                                           const Readings& readings) {
-  const size_t capacity = state.capacity(world.entrants.size());
+std::unique_ptr<Backend> make_cuda_backend(const World& world, const MovementModel& law, const SimState& state,
+                                           const MeasureSums& measure_sums) {
+  const size_t capacity = state.capacity(world.spawns.size());
   if (const uint64_t fit = people_that_fit_gpu(); capacity > fit)
     throw MachineError(no_room_for(capacity, fit, "GPU's free memory") + ", or use the CPU back end");
-  return std::make_unique<cuda::CudaBackend>(world, law, state, readings);
+  return std::make_unique<cuda::CudaBackend>(world, law, state, measure_sums);
 }
 
 }  // namespace crowdsim

@@ -22,27 +22,27 @@ void choose_gpu(int index);
 uint64_t free_gpu_memory();
 uint64_t people_that_fit_gpu();
 
-std::unique_ptr<Processor> make_cuda_processor();
+std::unique_ptr<Device> make_cuda_device();
 
 /// Throws MachineError if the crowd does not fit the GPU's memory.
-std::unique_ptr<Backend> make_cuda_backend(const World& world, const Law& law, const State& state,
-                                           const Readings& readings);
+std::unique_ptr<Backend> make_cuda_backend(const World& world, const MovementModel& law, const SimState& state,
+                                           const MeasureSums& measure_sums);
 
 /// Small simulations whose steps share launches. It must outlive its members, each of which needs a thread of its own.
-class Cohort {
+class Ensemble {
  public:
-  Cohort() = default;
-  Cohort(const Cohort&) = delete;
-  Cohort& operator=(const Cohort&) = delete;
-  virtual ~Cohort() = default;
+  Ensemble() = default;
+  Ensemble(const Ensemble&) = delete;
+  Ensemble& operator=(const Ensemble&) = delete;
+  virtual ~Ensemble() = default;
 
-  virtual std::unique_ptr<Backend> enrol(const World& world, const Law& law, const State& state,
-                                         const Readings& readings) = 0;
+  virtual std::unique_ptr<Backend> add_run(const World& world, const MovementModel& law, const SimState& state,
+                                           const MeasureSums& measure_sums) = 0;
   /// The most members that one launch has advanced.
   virtual size_t largest_launch() = 0;
 };
 
 /// For up to so many threads.
-std::unique_ptr<Cohort> make_cohort(size_t members);
+std::unique_ptr<Ensemble> make_ensemble(size_t members);
 
 }  // namespace crowdsim

@@ -4,17 +4,17 @@
 
 namespace crowdsim::cuda {
 
-DeviceBackend::DeviceBackend(std::unique_ptr<GpuProcessor> processor, const World& world, const Law& law,
-                             const State& state, const Readings& readings)
-    : memory_(std::move(processor)),
-      scenery_(world, state, *memory_),
+DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law,
+                             const SimState& state, const MeasureSums& measure_sums)
+    : memory_(std::move(device)),
+      systems_(world, state, *memory_),
       law_(law),
-      view_(scenery_.view()),
-      gauges_(world.instruments.view(*memory_, world.seam, world.plan.sheets())),
+      view_(systems_.view()),
+      measure_view_(world.measure_setup.view(*memory_, world.boundary, world.plan.atlas())),
       ids_(state.arrivals.size()),
       spare_(state.spare),
       exits_(state.exit_counts.size()) {
-  const size_t capacity = state.capacity(world.entrants.size());
+  const size_t capacity = state.capacity(world.spawns.size());
   const size_t more = capacity - state.bodies.size();
 
   crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
@@ -24,37 +24,37 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuProcessor> processor, const Worl
   crowd_.minds = memory_->copy(state.minds, more);
   crowd_.sorted_bodies = memory_->allocate<Body>(capacity);
   crowd_.sorted_minds = memory_->allocate<Mind>(capacity);
-  crowd_.ranks = memory_->allocate<uint32_t>(capacity);
+  crowd_.cell_offsets = memory_->allocate<uint32_t>(capacity);
   crowd_.counts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.starts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.scan_bytes = scan_bytes_for(crowd_.grid);
   crowd_.scan_space = memory_->allocate<std::byte>(crowd_.scan_bytes);
   view_.arrivals = memory_->copy(state.arrivals);
   view_.exit_counts = memory_->copy(state.exit_counts);
-  gauges_.crossings = memory_->copy(readings.crossings);
-  gauges_.sums = memory_->copy(readings.areas);
-  gauges_.map_now = memory_->copy(readings.map_now);
-  gauges_.map = memory_->copy(readings.map);
-  const size_t entrants = world.entrants.size();
-  entry_ = {(*memory_)(world.entrants), static_cast<uint32_t>(entrants), memory_->copy(state.entry_steps),
-            memory_->allocate<uint32_t>(entrants, 0xFF), memory_->allocate<uint32_t>(entrants, 0xFF)};
+  measure_view_.crossings = memory_->copy(measure_sums.crossings);
+  measure_view_.sums = memory_->copy(measure_sums.areas);
+  measure_view_.map_now = memory_->copy(measure_sums.map_now);
+  measure_view_.map = memory_->copy(measure_sums.map);
+  const size_t spawns = world.spawns.size();
+  entry_ = {(*memory_)(world.spawns), static_cast<uint32_t>(spawns), memory_->copy(state.entry_steps),
+            memory_->allocate<uint32_t>(spawns, 0xFF), memory_->allocate<uint32_t>(spawns, 0xFF)};
   count_cells(crowd_, queue());
 }
 
-std::string DeviceBackend::device() const { return list_gpus().at(static_cast<size_t>(memory_->gpu())).name; }
+std::string DeviceBackend::device_name() const { return list_gpus().at(static_cast<size_t>(memory_->gpu())).name; }
 
-void DeviceBackend::set_law(const Law& law) {
+void DeviceBackend::set_law(const MovementModel& law) {
   law_ = law;
   adopt_changes();
 }
 
-void DeviceBackend::heed(const Vec* wishes) {
-  view_.wishes = wishes;
+void DeviceBackend::set_desired_velocities(const Vec* desired_velocities) {
+  view_.desired_velocities = desired_velocities;
   adopt_changes();
 }
 
 void DeviceBackend::add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) {
-  Counters now = counters();
+  StepCounters now = counters();
   memory_->transfer(crowd_.bodies + now.slots, bodies.data(), bodies.size());
   memory_->transfer(crowd_.minds + now.slots, minds.data(), minds.size());
   now.slots += static_cast<uint32_t>(bodies.size());
@@ -67,13 +67,13 @@ void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
   // The ranks are counted anew afterwards, so the ids can lie there meanwhile.
   for (size_t first = 0; crowd_.capacity > 0 && first < ids.size(); first += crowd_.capacity) {
     const size_t count = std::min<size_t>(ids.size() - first, crowd_.capacity);
-    memory_->transfer(crowd_.ranks, ids.data() + first, count);
-    dismiss(crowd_, view_, {crowd_.ranks, static_cast<uint32_t>(count)}, queue());
+    memory_->transfer(crowd_.cell_offsets, ids.data() + first, count);
+    remove_agents(crowd_, view_, {crowd_.cell_offsets, static_cast<uint32_t>(count)}, queue());
   }
   count_cells(crowd_, queue());
 }
 
-void DeviceBackend::reflect(const Reflection& reflection) { cuda::reflect(crowd_, reflection, queue()); }
+void DeviceBackend::export_agents(const ExportView& export_view) { cuda::export_agents(crowd_, export_view, queue()); }
 
 void DeviceBackend::order(cudaStream_t first, cudaStream_t then) {
   CROWDSIM_CUDA(cudaEventRecord(handover_.get(), first));
@@ -87,12 +87,16 @@ double DeviceBackend::timed_step() {
   return ms_between(start_, stop_);
 }
 
-Sightings DeviceBackend::test_sight(const Vision& vision, const std::vector<Segment>& rays,
-                                    const std::vector<Vec>& facings) {
-  GpuProcessor scratch;
+SightResults DeviceBackend::test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                                       const std::vector<Vec>& facings) {
+  GpuDevice scratch;
   auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
-  const SightBatch batch{
-      vision, rays.size(), scratch.copy(rays), scratch.copy(facings), seen, scenery_.director().view().haze};
+  const SightBatch batch{vision,
+                         rays.size(),
+                         scratch.copy(rays),
+                         scratch.copy(facings),
+                         seen,
+                         systems_.behaviour_system().view().hazard_field};
   CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
   cuda::test_sight(crowd_, view_.walls, batch, queue());
   CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
@@ -100,33 +104,34 @@ Sightings DeviceBackend::test_sight(const Vision& vision, const std::vector<Segm
   return {scratch.fetch(seen, rays.size()), ms};
 }
 
-Tally DeviceBackend::tally() {
-  sum_totals(crowd_, totals_, queue());
+StepSummary DeviceBackend::summary() {
+  sum_speeds(crowd_, speed_sums_, queue());
   if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, queue());
-  return {counters(), memory_->fetch(totals_, 1).front(), memory_->fetch(view_.exit_counts, exits_),
-          memory_->fetch(gauges_.sums, gauges_.area_count), memory_->fetch(state_counts_, states_)};
+  return {counters(), memory_->fetch(speed_sums_, 1).front(), memory_->fetch(view_.exit_counts, exits_),
+          memory_->fetch(measure_view_.sums, measure_view_.area_count), memory_->fetch(state_counts_, states_)};
 }
 
-Readings DeviceBackend::readings() {
-  return {memory_->fetch(gauges_.crossings, ids_ * gauges_.line_count),
-          memory_->fetch(gauges_.sums, gauges_.area_count), memory_->fetch(gauges_.map_now, gauges_.map_cells),
-          memory_->fetch(gauges_.map, gauges_.map_cells)};
+MeasureSums DeviceBackend::measure_sums() {
+  return {memory_->fetch(measure_view_.crossings, ids_ * measure_view_.line_count),
+          memory_->fetch(measure_view_.sums, measure_view_.area_count),
+          memory_->fetch(measure_view_.map_now, measure_view_.map_cells),
+          memory_->fetch(measure_view_.map, measure_view_.map_cells)};
 }
 
-State DeviceBackend::save_people() {
-  const Counters now = counters();
-  State state{now, memory_->fetch(crowd_.bodies, now.slots), memory_->fetch(crowd_.minds, now.slots), {}, {}, {}};
+SimState DeviceBackend::save_people() {
+  const StepCounters now = counters();
+  SimState state{now, memory_->fetch(crowd_.bodies, now.slots), memory_->fetch(crowd_.minds, now.slots), {}, {}, {}};
   state.drop_gone();
   return state;
 }
 
-State DeviceBackend::save() {
-  State state = save_people();
+SimState DeviceBackend::save() {
+  SimState state = save_people();
   state.arrivals = memory_->fetch(view_.arrivals, ids_);
   state.exit_counts = memory_->fetch(view_.exit_counts, exits_);
   state.entry_steps = memory_->fetch(entry_.entry_steps, entry_.count);
   state.spare = spare_;
-  scenery_.save(state);
+  systems_.save(state);
   return state;
 }
 

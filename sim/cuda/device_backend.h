@@ -1,68 +1,68 @@
 #pragma once
-#include "sim/cuda/gpu_device.h"
-#include "sim/cuda/kernels.h"
 #include "sim/backend/backend.h"
 #include "sim/backend/host_systems.h"
+#include "sim/cuda/gpu_device.h"
+#include "sim/cuda/kernels.h"
 
 namespace crowdsim::cuda {
 
 /// A state in the GPU's memory, and all that is done with it between steps. A derived class takes the steps.
 class DeviceBackend : public Backend {
  public:
-  DeviceBackend(std::unique_ptr<GpuProcessor> processor, const World& world, const Law& law, const State& state,
-                const Readings& readings);
+  DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law, const SimState& state,
+                const MeasureSums& measure_sums);
 
   [[nodiscard]] bool is_cuda() const override { return true; }
-  [[nodiscard]] std::string device() const override;
+  [[nodiscard]] std::string device_name() const override;
   [[nodiscard]] size_t bytes() const override { return memory_->bytes(); }
   [[nodiscard]] size_t capacity() const override { return crowd_.capacity; }
   [[nodiscard]] size_t ids() const override { return ids_; }
   [[nodiscard]] size_t spare() const override { return spare_; }
   [[nodiscard]] void* stream() const override { return queue(); }
-  Scenery& scenery() override { return scenery_; }
+  HostSystems& systems() override { return systems_; }
 
-  void set_law(const Law& law) override;
-  void heed(const Vec* wishes) override;
+  void set_law(const MovementModel& law) override;
+  void set_desired_velocities(const Vec* desired_velocities) override;
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override;
   void remove(const std::vector<uint32_t>& ids) override;
-  void reflect(const Reflection& reflection) override;
+  void export_agents(const ExportView& export_view) override;
   void run_after(void* stream) override { order(static_cast<cudaStream_t>(stream), queue()); }
   void run_before(void* stream) override { order(queue(), static_cast<cudaStream_t>(stream)); }
 
   double timed_step() override;
-  Sightings test_sight(const Vision& vision, const std::vector<Segment>& rays,
-                       const std::vector<Vec>& facings) override;
-  Tally tally() override;
-  Readings readings() override;
-  State save_people() override;
-  State save() override;
+  SightResults test_sight(const Vision& vision, const std::vector<Segment>& rays,
+                          const std::vector<Vec>& facings) override;
+  StepSummary summary() override;
+  MeasureSums measure_sums() override;
+  SimState save_people() override;
+  SimState save() override;
   size_t write_sprites(Sprite* target, bool on_device) override;
 
  protected:
   [[nodiscard]] cudaStream_t queue() const { return memory_->stream(); }
-  void before_step() { scenery_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots}); }
+  void before_step() { systems_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots}); }
 
-  std::unique_ptr<GpuProcessor> memory_;
-  Scenery scenery_;
-  Law law_;
+  std::unique_ptr<GpuDevice> memory_;
+  HostSystems systems_;
+  MovementModel law_;
   StepView view_;
-  GaugeView gauges_;
+  MeasureView measure_view_;
   DeviceCrowd crowd_;
-  EntryView entry_;
+  SpawnView entry_;
   GpuEvent start_ = make_event();
   GpuEvent stop_ = make_event();
 
  private:
   /// Called when the law or the view has changed.
   virtual void adopt_changes() = 0;
-  [[nodiscard]] Counters counters() const { return memory_->fetch(crowd_.counters, 1).front(); }
+  [[nodiscard]] StepCounters counters() const { return memory_->fetch(crowd_.counters, 1).front(); }
   void order(cudaStream_t first, cudaStream_t then);
 
   size_t ids_;
   size_t spare_;
   size_t exits_;
-  Totals* totals_ = memory_->allocate<Totals>(1);
-  uint32_t states_ = scenery_.director().view().state_count;
+  SpeedSums* speed_sums_ = memory_->allocate<SpeedSums>(1);
+  uint32_t states_ = systems_.behaviour_system().view().state_count;
   uint32_t* state_counts_ = memory_->allocate<uint32_t>(states_);
   GpuEvent handover_ = make_event(cudaEventDisableTiming);
 };

@@ -6,19 +6,19 @@
 namespace crowdsim::cuda {
 namespace {
 
-__global__ void steer_kernel(DeviceCrowd crowd, WallView walls, ErrandView errands) {
+__global__ void steer_kernel(DeviceCrowd crowd, WallView walls, FollowerView followers) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) errands.steer(walls, crowd.bodies[slot], crowd.minds[slot]);
+  if (slot < crowd.counters->slots) followers.steer(walls, crowd.bodies[slot], crowd.minds[slot]);
 }
 
 /// Runs between the walk and the entry, when a slot of the sorted crowd holds the same person before the step.
-__global__ void charge_kernel(DeviceCrowd crowd, WallView walls, Sheets sheets) {
+__global__ void charge_kernel(DeviceCrowd crowd, WallView walls, FloorAtlas atlas) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) charge_doors(walls, sheets, crowd.sorted_bodies[slot], crowd.bodies[slot]);
+  if (slot < crowd.counters->slots) charge_doors(walls, atlas, crowd.sorted_bodies[slot], crowd.bodies[slot]);
 }
 
-__global__ void refill_kernel(Gate* gates, uint32_t count) {
-  if (thread_index() < count) refill(gates[thread_index()]);
+__global__ void refill_kernel(DoorState* door_states, uint32_t count) {
+  if (thread_index() < count) refill(door_states[thread_index()]);
 }
 
 __global__ void stamp_kernel(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
@@ -30,7 +30,7 @@ __global__ void arrange_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
   if (slot >= crowd.counters->slots) return;
   const Body body = crowd.bodies[slot];
-  if (!is_gone(body)) crowd.sorted_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.ranks[slot]] = body;
+  if (!is_gone(body)) crowd.sorted_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
 }
 
 __global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch) {
@@ -41,18 +41,18 @@ __global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch
 }  // namespace
 
 void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream) {
-  steer_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.errands);
+  steer_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.followers);
   check(cudaGetLastError(), "steer_kernel");
 }
 
 void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaStream_t stream) {
-  charge_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.sheets);
+  charge_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view.walls, view.atlas);
   check(cudaGetLastError(), "charge_kernel");
-  refill_kernel<<<doors / kBlock + 1, kBlock, 0, stream>>>(view.walls.gates, doors);
+  refill_kernel<<<doors / kBlock + 1, kBlock, 0, stream>>>(view.walls.door_states, doors);
   check(cudaGetLastError(), "refill_kernel");
 }
 
-void GpuProcessor::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+void GpuDevice::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
   stamp_kernel<<<count / kBlock + 1, kBlock, 0, stream()>>>(array, indices, count, value);
   check(cudaGetLastError(), "stamp_kernel");
 }

@@ -12,7 +12,7 @@ namespace cuda {
 namespace {
 
 /// Memory that members borrow in large pieces, since cudaFree would wait for every launch under way.
-class Depot {
+class MemoryPool {
  public:
   using Piece = std::pair<size_t, std::byte*>;
 
@@ -37,62 +37,62 @@ class Depot {
   std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
 };
 
-struct Commons {
-  explicit Commons(size_t members) : steps(members), solves(members) {}
+struct EnsembleShared {
+  explicit EnsembleShared(size_t members) : steps(members), solves(members) {}
 
-  Depot depot;
-  Launcher<StepOrder> steps;
-  Launcher<SolveOrder> solves;
+  MemoryPool pool;
+  Launcher<StepRequest> steps;
+  Launcher<SolveRequest> solves;
 };
 
 /// All work on the device begins by asking for the stream, and the steps that have been noted are taken then.
-class MemberProcessor final : public GpuProcessor {
+class BatchedDevice final : public GpuDevice {
  public:
-  explicit MemberProcessor(Commons& commons) : commons_(commons) {}
-  ~MemberProcessor() override {
-    cudaStreamSynchronize(GpuProcessor::stream());
-    commons_.depot.give_back(pieces_);
+  explicit BatchedDevice(EnsembleShared& shared) : shared_(shared) {}
+  ~BatchedDevice() override {
+    cudaStreamSynchronize(GpuDevice::stream());
+    shared_.pool.give_back(pieces_);
   }
 
   [[nodiscard]] cudaStream_t stream() const override {
     catch_up();
     stream_used_ = true;
-    return GpuProcessor::stream();
+    return GpuDevice::stream();
   }
 
-  [[nodiscard]] StepOrder& noted() { return noted_; }
+  [[nodiscard]] StepRequest& noted() { return noted_; }
 
   void catch_up() const {
-    if (noted_.steps == 0 && noted_.census.count == 0) return;
+    if (noted_.steps == 0 && noted_.density_grid.count == 0) return;
     finish_own_work();
-    commons_.steps.carry_out(noted_);
+    shared_.steps.carry_out(noted_);
     noted_.steps = 0;
     noted_.first_tick = -1;
-    noted_.census = {};
+    noted_.density_grid = {};
   }
 
-  void solve(const SolveOrder& order) const {
+  void solve(const SolveRequest& request) const {
     catch_up();
     finish_own_work();
-    commons_.solves.carry_out(order);
+    shared_.solves.carry_out(request);
   }
 
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
   void count_people(const CongestionView& congestion, const CrowdView& /*crowd*/) override {
-    noted_.census = congestion;
+    noted_.density_grid = congestion;
     catch_up();
   }
 
  private:
   void finish_own_work() const {
-    if (std::exchange(stream_used_, false)) CROWDSIM_CUDA(cudaStreamSynchronize(GpuProcessor::stream()));
+    if (std::exchange(stream_used_, false)) CROWDSIM_CUDA(cudaStreamSynchronize(GpuDevice::stream()));
   }
 
   void* reserve(size_t bytes, int fill) override {
     constexpr size_t kAlignment = 256;
     bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
     if (pieces_.empty() || used_ + bytes > pieces_.back().first) {
-      const auto [size, piece] = pieces_.emplace_back(commons_.depot.borrow(bytes));
+      const auto [size, piece] = pieces_.emplace_back(shared_.pool.borrow(bytes));
       CROWDSIM_CUDA(cudaMemsetAsync(piece, 0, size, stream()));
       used_ = 0;
     }
@@ -101,102 +101,105 @@ class MemberProcessor final : public GpuProcessor {
     return block;
   }
 
-  Commons& commons_;
-  std::vector<Depot::Piece> pieces_;
+  EnsembleShared& shared_;
+  std::vector<MemoryPool::Piece> pieces_;
   size_t used_ = 0;  ///< Of the last piece.
-  mutable StepOrder noted_;
+  mutable StepRequest noted_;
   mutable bool stream_used_ = false;
 };
 
 /// Does a job in one piece, when its fields are due.
-class MemberSolver final : public FieldSolver {
+class BatchedSolver final : public FieldSolver {
  public:
-  MemberSolver(MemberProcessor& processor, const FieldSet& set)
-      : processor_(processor),
+  BatchedSolver(BatchedDevice& device, const FieldSet& set)
+      : device_(device),
         set_(set),
-        books_(books_for(set, processor)),
-        placed_orders_(processor.allocate<uint32_t>(books_.tasks)) {}
+        worklist_(worklist_for(set, device)),
+        uploaded_requests_(device.allocate<uint32_t>(worklist_.tasks)) {}
 
   void begin(const FieldJob& job) override {
-    tolled_ = lays_tolls(job, set_);
-    std::vector<uint32_t> orders = orders_for(job, set_);
-    if (orders != orders_) processor_.transfer(placed_orders_, orders.data(), orders.size());
-    orders_ = std::move(orders);
+    congested_ = updates_congestion(job, set_);
+    std::vector<uint32_t> requests = requests_for(job, set_);
+    if (requests != requests_) device_.transfer(uploaded_requests_, requests.data(), requests.size());
+    requests_ = std::move(requests);
   }
   void work(int /*slices*/) override {}
-  void publish() override { processor_.solve({books_, placed_orders_, tolled_ ? set_.congestion : CongestionView{}}); }
-  [[nodiscard]] uint64_t visits() const override { return processor_.fetch(books_.visits, 1).front(); }
+  void publish() override {
+    device_.solve({worklist_, uploaded_requests_, congested_ ? set_.congestion : CongestionView{}});
+  }
+  [[nodiscard]] uint64_t visits() const override { return device_.fetch(worklist_.visits, 1).front(); }
 
  private:
-  MemberProcessor& processor_;
+  BatchedDevice& device_;
   FieldSet set_;
-  Books books_;
-  uint32_t* placed_orders_;
-  std::vector<uint32_t> orders_;
-  bool tolled_ = false;
+  Worklist worklist_;
+  uint32_t* uploaded_requests_;
+  std::vector<uint32_t> requests_;
+  bool congested_ = false;
 };
 
-std::unique_ptr<FieldSolver> MemberProcessor::make_solver(const FieldSet& set) {
-  return std::make_unique<MemberSolver>(*this, set);
+std::unique_ptr<FieldSolver> BatchedDevice::make_solver(const FieldSet& set) {
+  return std::make_unique<BatchedSolver>(*this, set);
 }
 
-class MemberBackend final : public DeviceBackend {
+class BatchedBackend final : public DeviceBackend {
  public:
-  MemberBackend(Commons& commons, const World& world, const Law& law, const State& state, const Readings& readings)
-      : DeviceBackend(std::make_unique<MemberProcessor>(commons), world, law, state, readings) {
+  BatchedBackend(EnsembleShared& shared, const World& world, const MovementModel& law, const SimState& state,
+                 const MeasureSums& measure_sums)
+      : DeviceBackend(std::make_unique<BatchedDevice>(shared), world, law, state, measure_sums) {
     adopt_changes();
   }
 
   void step(int count) override {
-    StepOrder& order = member().noted();
-    const Director& director = scenery_.director();
-    for (int i = 0; i < count; ++i, ++order.steps) {
+    StepRequest& request = member().noted();
+    const BehaviourSystem& behaviour_system = systems_.behaviour_system();
+    for (int i = 0; i < count; ++i, ++request.steps) {
       before_step();
-      if (!director.thinks()) continue;
-      if (order.first_tick >= 0 && order.script.events != director.view().events) member().catch_up();
-      if (order.first_tick >= 0) continue;
-      order.first_tick = order.steps;
-      order.script = director.view();
+      if (!behaviour_system.thinks()) continue;
+      if (request.first_tick >= 0 && request.machine.events != behaviour_system.view().events) member().catch_up();
+      if (request.first_tick >= 0) continue;
+      request.first_tick = request.steps;
+      request.machine = behaviour_system.view();
     }
   }
 
   std::vector<StageTime> profiled_step() override { return {{"step", timed_step()}}; }
 
  private:
-  MemberProcessor& member() { return static_cast<MemberProcessor&>(*memory_); }
+  BatchedDevice& member() { return static_cast<BatchedDevice&>(*memory_); }
 
   void adopt_changes() override {
     member().catch_up();
-    StepOrder& order = member().noted();
-    order = {crowd_, view_, gauges_, entry_, {}, {}};
-    order.metered_doors = scenery_.metered_doors();
-    order.has_hazards = scenery_.director().hazards().any();
-    order.law = static_cast<uint32_t>(law_.index());
-    std::visit([&](const auto& law) { memcpy(order.law_bytes, &law, sizeof law); }, law_);
+    StepRequest& request = member().noted();
+    request = {crowd_, view_, measure_view_, entry_, {}, {}};
+    request.metered_doors = systems_.metered_doors();
+    request.has_hazards = systems_.behaviour_system().hazards().any();
+    request.law = static_cast<uint32_t>(law_.index());
+    std::visit([&](const auto& law) { memcpy(request.law_bytes, &law, sizeof law); }, law_);
   }
 };
 
-class GpuCohort final : public Cohort {
+class GpuEnsemble final : public Ensemble {
  public:
-  explicit GpuCohort(size_t members) : commons_(members) {}
+  explicit GpuEnsemble(size_t members) : shared_(members) {}
 
-  std::unique_ptr<Backend> enrol(const World& world, const Law& law, const State& state,
-                                 const Readings& readings) override {
-    return std::make_unique<MemberBackend>(commons_, world, law, state, readings);
+  std::unique_ptr<Backend> add_run(const World& world, const MovementModel& law, const SimState& state,
+                                   const MeasureSums& measure_sums) override {
+    return std::make_unique<BatchedBackend>(shared_, world, law, state, measure_sums);
   }
-  size_t largest_launch() override { return commons_.steps.largest(); }
+  size_t largest_launch() override { return shared_.steps.largest(); }
 
  private:
-  Commons commons_;
+  EnsembleShared shared_;
 };
 
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Cohort> make_cohort(size_t members) {
+std::unique_ptr<Ensemble> make_ensemble(size_t members) {
   // Threads far outnumber cores, so none may spin while it waits.
   CROWDSIM_CUDA(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
-  return std::make_unique<cuda::GpuCohort>(members);
+  return std::make_unique<cuda::GpuEnsemble>(members);
 }
 
 }  // namespace crowdsim

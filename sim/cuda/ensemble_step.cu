@@ -1,11 +1,11 @@
 // A block takes all the steps of one order. Its barriers stand where a single run's graph has the ends of kernels.
 #include <cub/block/block_scan.cuh>
 
-#include "sim/step/queues.h"
-#include "sim/step/think.h"
 #include "sim/cuda/ensemble.h"
 #include "sim/cuda/walk.h"
 #include "sim/step/meter.h"
+#include "sim/step/queues.h"
+#include "sim/step/think.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -18,7 +18,7 @@ __device__ __forceinline__ void for_all(uint32_t count, const Work& work) {
 }
 
 /// Returns how many are in the plan.
-__device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t entrants) {
+__device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t spawns) {
   constexpr int kEach = 4;
   using Scan = cub::BlockScan<uint32_t, kBlock>;
   __shared__ Scan::TempStorage space;
@@ -38,7 +38,7 @@ __device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t entrants) {
   }
   for_all(crowd.counters->slots, [&](uint32_t slot) { scatter_one(crowd, slot); });
   if (threadIdx.x == 0) {
-    count_step(crowd, entrants);
+    count_step(crowd, spawns);
     crowd.counters->slots = people;
   }
   __syncthreads();
@@ -46,85 +46,86 @@ __device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t entrants) {
 }
 
 template <class L>
-__device__ __noinline__ void walk_all(const StepOrder& order, uint32_t people) {
-  const L& law = *reinterpret_cast<const L*>(order.law_bytes);
-  const SortedCrowd crowd = sorted(order.crowd);
+__device__ __noinline__ void walk_all(const StepRequest& request, uint32_t people) {
+  const L& law = *reinterpret_cast<const L*>(request.law_bytes);
+  const SortedCrowd crowd = sorted(request.crowd);
   for_all(people, [&](uint32_t slot) {
     const Body body = crowd.bodies[slot];
-    const Mind mind = order.crowd.sorted_minds[slot];
-    const Walker walker = sense(order.view, body, mind, order.crowd.counters->step);
-    walk_one<true>(order.crowd, crowd, order.view, law, slot, body, mind, walker,
+    const Mind mind = request.crowd.sorted_minds[slot];
+    const AgentInput agent = sense(request.view, body, mind, request.crowd.counters->step);
+    walk_one<true>(request.crowd, crowd, request.view, law, slot, body, mind, agent,
                    [](const auto& /*meet*/) { return false; });
   });
 }
 
 template <class... Laws>
-__device__ void walk_by_law(const StepOrder& order, uint32_t people, const std::variant<Laws...>* /*all*/) {
+__device__ void walk_by_law(const StepRequest& request, uint32_t people, const std::variant<Laws...>* /*all*/) {
   uint32_t index = 0;
-  ((order.law == index++ ? walk_all<Laws>(order, people) : void()), ...);
+  ((request.law == index++ ? walk_all<Laws>(request, people) : void()), ...);
 }
 
-__device__ __noinline__ void meter_and_measure(const StepOrder& order, uint32_t people) {
-  const DeviceCrowd& crowd = order.crowd;
-  const StepView& view = order.view;
-  if (order.metered_doors > 0) {
-    for_all(people,
-            [&](uint32_t i) { charge_doors(view.walls, view.sheets, crowd.sorted_bodies[i], crowd.bodies[i]); });
-    for_all(order.metered_doors, [&](uint32_t door) { refill(view.walls.gates[door]); });
+__device__ __noinline__ void meter_and_measure(const StepRequest& request, uint32_t people) {
+  const DeviceCrowd& crowd = request.crowd;
+  const StepView& view = request.view;
+  if (request.metered_doors > 0) {
+    for_all(people, [&](uint32_t i) { charge_doors(view.walls, view.atlas, crowd.sorted_bodies[i], crowd.bodies[i]); });
+    for_all(request.metered_doors, [&](uint32_t door) { refill(view.walls.door_states[door]); });
   }
-  const GaugeView& gauges = order.gauges;
-  if (!gauges.any()) return;
-  for_all(people, [&](uint32_t slot) { measure_one(crowd, gauges, slot); });
-  if (crowd.counters->step % gauges.interval == 0)
-    for_all(gauges.map_cells, [&](uint32_t cell) { gauges.end_interval(cell); });
+  const MeasureView& measure_view = request.measure_view;
+  if (!measure_view.any()) return;
+  for_all(people, [&](uint32_t slot) { measure_one(crowd, measure_view, slot); });
+  if (crowd.counters->step % measure_view.interval == 0)
+    for_all(measure_view.map_cells, [&](uint32_t cell) { measure_view.end_interval(cell); });
 }
 
-__device__ __noinline__ void think_all(StepOrder& order, uint32_t people) {
-  const DeviceCrowd& device = order.crowd;
-  ScriptView& script = order.script;
+__device__ __noinline__ void think_all(StepRequest& request, uint32_t people) {
+  const DeviceCrowd& device = request.crowd;
+  StateMachineView& machine = request.machine;
   const SortedCrowd crowd = sorted(device);
-  if (script.party_ids > 0) for_all(people, [&](uint32_t i) { post(script, crowd.bodies[i], device.sorted_minds[i]); });
+  if (machine.grouped_ids > 0)
+    for_all(people, [&](uint32_t i) { snapshot_member(machine, crowd.bodies[i], device.sorted_minds[i]); });
   for_all(people, [&](uint32_t i) {
-    Conduct conduct;
-    think(script, order.view, crowd, device.sorted_minds, static_cast<int32_t>(i), device.bodies[i], device.minds[i],
-          conduct);
+    BehaviourRecord record;
+    think(machine, request.view, crowd, device.sorted_minds, static_cast<int32_t>(i), device.bodies[i], device.minds[i],
+          record);
   });
-  for_all(script.desk_count(), [&](uint32_t desk) { keep_books(script, desk); });
+  for_all(machine.queue_count(), [&](uint32_t queue_state) { update_queues(machine, queue_state); });
   if (threadIdx.x == 0) {
-    ++script.tick;
-    script.haze.tick += order.has_hazards ? 1 : 0;
+    ++machine.tick;
+    machine.hazard_field.tick += request.has_hazards ? 1 : 0;
   }
   __syncthreads();
 }
 
-__global__ void __launch_bounds__(kBlock, 2) cohort_kernel(const StepOrder* orders) {
-  __shared__ alignas(StepOrder) uint32_t words[sizeof(StepOrder) / 4];  // NOLINT(modernize-avoid-c-arrays)
-  for_all(sizeof words / 4, [&](uint32_t i) { words[i] = reinterpret_cast<const uint32_t*>(orders + blockIdx.x)[i]; });
-  StepOrder& order = *reinterpret_cast<StepOrder*>(words);
-  const DeviceCrowd& crowd = order.crowd;
-  const ErrandView& errands = order.view.errands;
-  for (int32_t step = 0; step < order.steps; ++step) {
-    if (errands.errands != nullptr)
+__global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* requests) {
+  __shared__ alignas(StepRequest) uint32_t words[sizeof(StepRequest) / 4];  // NOLINT(modernize-avoid-c-arrays)
+  for_all(sizeof words / 4,
+          [&](uint32_t i) { words[i] = reinterpret_cast<const uint32_t*>(requests + blockIdx.x)[i]; });
+  StepRequest& request = *reinterpret_cast<StepRequest*>(words);
+  const DeviceCrowd& crowd = request.crowd;
+  const FollowerView& followers = request.view.followers;
+  for (int32_t step = 0; step < request.steps; ++step) {
+    if (followers.followers != nullptr)
       for_all(crowd.counters->slots,
-              [&](uint32_t i) { errands.steer(order.view.walls, crowd.bodies[i], crowd.minds[i]); });
-    const uint32_t people = sort(crowd, order.entry.count);
-    walk_by_law(order, people, static_cast<const Law*>(nullptr));
-    meter_and_measure(order, people);
-    if (order.entry.count > 0) {
-      admit_all(crowd, order.entry, kBlock);
+              [&](uint32_t i) { followers.steer(request.view.walls, crowd.bodies[i], crowd.minds[i]); });
+    const uint32_t people = sort(crowd, request.entry.count);
+    walk_by_law(request, people, static_cast<const MovementModel*>(nullptr));
+    meter_and_measure(request, people);
+    if (request.entry.count > 0) {
+      admit_all(crowd, request.entry, kBlock);
       __syncthreads();
     }
-    if (order.first_tick >= 0 && step % kStepsPerTick == order.first_tick) think_all(order, people);
+    if (request.first_tick >= 0 && step % kStepsPerTick == request.first_tick) think_all(request, people);
   }
-  if (order.census.count == 0) return;
-  for_all(crowd.counters->slots, [&](uint32_t i) { order.census.add(crowd.bodies[i], crowd.minds[i]); });
-  for_all(order.census.count, [&](uint32_t corner) { order.census.smooth(corner); });
+  if (request.density_grid.count == 0) return;
+  for_all(crowd.counters->slots, [&](uint32_t i) { request.density_grid.add(crowd.bodies[i], crowd.minds[i]); });
+  for_all(request.density_grid.count, [&](uint32_t corner) { request.density_grid.smooth(corner); });
 }
 
 }  // namespace
 
-void launch(const StepOrder* orders, unsigned count, cudaStream_t stream) {
-  cohort_kernel<<<count, kBlock, 0, stream>>>(orders);
+void launch(const StepRequest* requests, unsigned count, cudaStream_t stream) {
+  ensemble_kernel<<<count, kBlock, 0, stream>>>(requests);
   check(cudaGetLastError(), "cohort_kernel");
 }
 

@@ -5,7 +5,7 @@
 namespace crowdsim::cuda {
 
 /// The current GPU's memory, and the stream on which all its work is ordered.
-class GpuProcessor : public Processor {
+class GpuDevice : public Device {
  public:
   [[nodiscard]] virtual cudaStream_t stream() const { return stream_.get(); }
   [[nodiscard]] int gpu() const override { return gpu_; }

@@ -5,9 +5,9 @@
 #include "sim/measure/measure.h"
 #include "sim/model/models.h"
 #include "sim/model/sprite.h"
+#include "sim/step/export.h"
 #include "sim/step/removal.h"
 #include "sim/step/spawn.h"
-#include "sim/step/export.h"
 #include "sim/step/walk.h"
 
 namespace crowdsim::cuda {
@@ -19,17 +19,18 @@ inline constexpr unsigned kFullCard = 1024;
 /// The walk searches this many rows on either side.
 inline constexpr int kRowsInRange = 2;
 
-/// People in device memory. Between steps, `counts` and `ranks` describe `bodies`: whoever writes a body counts it.
+/// People in device memory. Between steps, `counts` and `cell_offsets` describe `bodies`: whoever writes a body counts
+/// it.
 struct DeviceCrowd {
   NeighbourGrid grid;
   uint32_t capacity = 0;
-  Counters* counters = nullptr;
+  StepCounters* counters = nullptr;
   Body* bodies = nullptr;
   Mind* minds = nullptr;
   Body* sorted_bodies = nullptr;
   Mind* sorted_minds = nullptr;
-  uint32_t* ranks = nullptr;   ///< Per slot: its place within its cell.
-  uint32_t* counts = nullptr;  ///< Per cell, and a last one that stays zero.
+  uint32_t* cell_offsets = nullptr;  ///< Per slot: its place within its cell.
+  uint32_t* counts = nullptr;        ///< Per cell, and a last one that stays zero.
   uint32_t* starts = nullptr;
   std::byte* scan_space = nullptr;
   size_t scan_bytes = 0;
@@ -43,18 +44,18 @@ cudaError_t probe_kernels();
 size_t scan_bytes_for(const NeighbourGrid& grid);
 void count_cells(const DeviceCrowd& crowd, cudaStream_t stream);
 void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream);
-void scatter(const DeviceCrowd& crowd, uint32_t entrants, cudaStream_t stream);
-void admit(const DeviceCrowd& crowd, const EntryView& entry, cudaStream_t stream);
-void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream);
-void measure(const DeviceCrowd& crowd, const GaugeView& gauges, cudaStream_t stream);
+void scatter(const DeviceCrowd& crowd, uint32_t spawns, cudaStream_t stream);
+void admit(const DeviceCrowd& crowd, const SpawnView& entry, cudaStream_t stream);
+void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, cudaStream_t stream);
+void measure(const DeviceCrowd& crowd, const MeasureView& measure_view, cudaStream_t stream);
 void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream);
 void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaStream_t stream);
 void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream);
-void think(const DeviceCrowd& crowd, const StepView& view, const ScriptView& script, cudaStream_t stream);
+void think(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, cudaStream_t stream);
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
-void dismiss(const DeviceCrowd& crowd, const StepView& view, const Dismissal& dismissal, cudaStream_t stream);
-void reflect(const DeviceCrowd& crowd, const Reflection& reflection, cudaStream_t stream);
-void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream);
+void remove_agents(const DeviceCrowd& crowd, const StepView& view, const RemovalView& removal, cudaStream_t stream);
+void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cudaStream_t stream);
+void sum_speeds(const DeviceCrowd& crowd, SpeedSums* speed_sums, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Sprite* sprites, cudaStream_t stream);
 
 }  // namespace crowdsim::cuda

@@ -3,23 +3,25 @@
 namespace crowdsim::cuda {
 namespace {
 
-__global__ void measure_kernel(DeviceCrowd crowd, GaugeView gauges) {
+__global__ void measure_kernel(DeviceCrowd crowd, MeasureView measure_view) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) measure_one(crowd, gauges, slot);
+  if (slot < crowd.counters->slots) measure_one(crowd, measure_view, slot);
 }
 
-__global__ void interval_kernel(const Counters* counters, GaugeView gauges) {
-  if (counters->step % gauges.interval != 0) return;
-  for (uint32_t cell = thread_index(); cell < gauges.map_cells; cell += gridDim.x * kBlock) gauges.end_interval(cell);
+__global__ void interval_kernel(const StepCounters* counters, MeasureView measure_view) {
+  if (counters->step % measure_view.interval != 0) return;
+  for (uint32_t cell = thread_index(); cell < measure_view.map_cells; cell += gridDim.x * kBlock)
+    measure_view.end_interval(cell);
 }
 
 }  // namespace
 
-void measure(const DeviceCrowd& crowd, const GaugeView& gauges, cudaStream_t stream) {
-  measure_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, gauges);
+void measure(const DeviceCrowd& crowd, const MeasureView& measure_view, cudaStream_t stream) {
+  measure_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, measure_view);
   check(cudaGetLastError(), "measure_kernel");
-  if (gauges.map_cells == 0) return;
-  interval_kernel<<<lesser(gauges.map_cells / kBlock + 1, kFullCard), kBlock, 0, stream>>>(crowd.counters, gauges);
+  if (measure_view.map_cells == 0) return;
+  interval_kernel<<<minimum(measure_view.map_cells / kBlock + 1, kFullCard), kBlock, 0, stream>>>(crowd.counters,
+                                                                                                  measure_view);
   check(cudaGetLastError(), "interval_kernel");
 }
 

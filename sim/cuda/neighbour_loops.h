@@ -6,7 +6,7 @@
 namespace crowdsim::cuda {
 
 /// Threads in a block. Small blocks wait less for their slowest warp.
-inline constexpr int kTeam = 128;
+inline constexpr int kWalkBlock = 128;
 inline constexpr int kRows = 2 * kRowsInRange + 1;
 inline constexpr uint32_t kBodySize = sizeof(Body);
 /// So many bodies before and after a stretch may be read. They are never used.
@@ -30,7 +30,7 @@ struct Stretch {
 };
 
 /// Whose neighbours are sought.
-struct Seeker {
+struct NeighbourQuery {
   Point p;
   float range;       ///< Squared, in lattice units.
   uint32_t address;  ///< Of their own body in the tile.
@@ -46,20 +46,20 @@ struct Seeker {
 };
 
 /// For a heavy law: lists those in range, and then meets them.
-class Listing {
+class CompactedLoop {
  public:
   static constexpr bool kStartsOnTile = false;
 
-  __device__ __forceinline__ void start(const Stretch* stretches, const Seeker& /*seeker*/) {
+  __device__ __forceinline__ void start(const Stretch* stretches, const NeighbourQuery& /*seeker*/) {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) packed_[row] = stretches[row].begin + (stretches[row].end << 16);
   }
 
   /// All of `lanes` call it together.
-  template <class Meet>
-  __device__ __forceinline__ void meet_all(const Seeker& seeker, unsigned lanes, const Meet& meet) {
-    constexpr uint32_t kPitch = kTeam * sizeof(uint16_t);
-    __shared__ uint16_t lists[kCapacity * kTeam];  // of addresses
+  template <class Interact>
+  __device__ __forceinline__ void interact_all(const NeighbourQuery& query, unsigned lanes, const Interact& interact) {
+    constexpr uint32_t kPitch = kWalkBlock * sizeof(uint16_t);
+    __shared__ uint16_t lists[kCapacity * kWalkBlock];  // of addresses
     // Two warps share words, so that no two threads of one share a bank.
     const uint32_t first = threadIdx.x % 32 * 2 + threadIdx.x / 32 % 2 + threadIdx.x / 64 * 64;
     const uint32_t list = address_of(lists + first);
@@ -73,7 +73,7 @@ class Listing {
       for (; at < stop; at += kStride * kBodySize) {
         bool in_range[kStride];
 #pragma unroll
-        for (uint32_t i = 0; i < kStride; ++i) in_range[i] = seeker.to(at + i * kBodySize).in_range;
+        for (uint32_t i = 0; i < kStride; ++i) in_range[i] = query.to(at + i * kBodySize).in_range;
 #pragma unroll
         for (uint32_t i = 0; i < kStride; ++i) {
           if (!in_range[i] || (i > 0 && at + i * kBodySize >= stop)) continue;
@@ -93,9 +93,9 @@ class Listing {
       while (top != list) {
         top -= kPitch;
         const Body other = shared_at<Body>(shared_at<uint16_t>(top));
-        Offset<float> to = seeker.to(other);
+        Offset<float> to = query.to(other);
         to.in_range = true;
-        meet(to, other);
+        interact(to, other);
       }
       if (!full) return;
     }
@@ -112,18 +112,18 @@ class Listing {
 
 /// For a light law, which a list would not repay: trims the stretches' ends, where most who are out of range lie, and
 /// takes the rest in one loop. The law must give nothing at distance zero, since a thread may meet its own person.
-class Trimming {
+class TrimmedLoop {
  public:
   static constexpr bool kStartsOnTile = true;
 
-  __device__ __forceinline__ void start(const Stretch* stretches, const Seeker& seeker) {
-    __shared__ uint2 stacks[(kStride + kRows + 1) * kTeam];
+  __device__ __forceinline__ void start(const Stretch* stretches, const NeighbourQuery& query) {
+    __shared__ uint2 stacks[(kStride + kRows + 1) * kWalkBlock];
     top_ = address_of(stacks + threadIdx.x) - kPitch;
-    const Stretch own{seeker.address, seeker.address + kBodySize};
+    const Stretch own{query.address, query.address + kBodySize};
     for (int i = 0; i < kStride; ++i) push(own);  // ends the loop, and fills its last turn
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      const Stretch rest = trimmed(stretches[row], seeker, row == 0 || row == kRows - 1 ? kOverreach : 1);
+      const Stretch rest = trimmed(stretches[row], query, row == 0 || row == kRows - 1 ? kOverreach : 1);
       if (row == kRowsInRange) {
         push({rest.begin, own.begin});
         push({own.end, rest.end});
@@ -133,11 +133,12 @@ class Trimming {
     }
   }
 
-  template <class Meet>
-  __device__ __forceinline__ void meet_all(const Seeker& seeker, unsigned /*lanes*/, const Meet& meet) {
+  template <class Interact>
+  __device__ __forceinline__ void interact_all(const NeighbourQuery& query, unsigned /*lanes*/,
+                                               const Interact& interact) {
     Stretch rest = pop();
 #pragma unroll 1
-    while (rest.begin != seeker.address) {
+    while (rest.begin != query.address) {
       Body others[kStride];
 #pragma unroll
       for (Body& other : others) {
@@ -147,9 +148,9 @@ class Trimming {
       }
 #pragma unroll
       for (const Body& other : others) {
-        Offset<float> to = seeker.to(other);
-        to.in_range = to.square < seeker.range;
-        meet(to, other);
+        Offset<float> to = query.to(other);
+        to.in_range = to.square < query.range;
+        interact(to, other);
       }
     }
   }
@@ -157,16 +158,16 @@ class Trimming {
  private:
   /// Candidates that are met side by side.
   static constexpr int kStride = 2;
-  static constexpr uint32_t kPitch = kTeam * sizeof(uint2);
+  static constexpr uint32_t kPitch = kWalkBlock * sizeof(uint2);
 
-  __device__ __forceinline__ static Stretch trimmed(Stretch whole, const Seeker& seeker, uint32_t most) {
+  __device__ __forceinline__ static Stretch trimmed(Stretch whole, const NeighbourQuery& query, uint32_t most) {
     Stretch rest = whole;
     bool first_out = true;
     bool last_out = true;
 #pragma unroll
     for (uint32_t i = 0; i < most; ++i) {
-      first_out &= seeker.to(whole.begin + i * kBodySize).square >= seeker.range;
-      last_out &= seeker.to(whole.end - (i + 1) * kBodySize).square >= seeker.range;
+      first_out &= query.to(whole.begin + i * kBodySize).square >= query.range;
+      last_out &= query.to(whole.end - (i + 1) * kBodySize).square >= query.range;
       if (first_out) rest.begin += kBodySize;
       if (last_out) rest.end -= kBodySize;
     }

@@ -10,19 +10,19 @@ __device__ void add_to(int64_t& sum, int64_t value) {
   atomic_add(reinterpret_cast<uint64_t*>(&sum), static_cast<uint64_t>(value));
 }
 
-__global__ void totals_kernel(DeviceCrowd crowd, Totals* totals) {
-  using Reduce = cub::BlockReduce<Totals, kBlock>;
+__global__ void speed_sums_kernel(DeviceCrowd crowd, SpeedSums* speed_sums) {
+  using Reduce = cub::BlockReduce<SpeedSums, kBlock>;
   __shared__ Reduce::TempStorage space;
-  Totals own;
+  SpeedSums own;
   for (uint32_t slot = thread_index(); slot < crowd.counters->slots; slot += gridDim.x * kBlock) {
-    own = own + totals_of(crowd.bodies[slot]);
+    own = own + speed_sums_of(crowd.bodies[slot]);
   }
-  const Totals block = Reduce(space).Sum(own);
+  const SpeedSums block = Reduce(space).Sum(own);
   if (threadIdx.x != 0) return;
-  add_to(totals->people, block.people);
-  add_to(totals->no_route, block.no_route);
-  add_to(totals->speed, block.speed);
-  add_to(totals->forward_speed, block.forward_speed);
+  add_to(speed_sums->people, block.people);
+  add_to(speed_sums->no_route, block.no_route);
+  add_to(speed_sums->speed, block.speed);
+  add_to(speed_sums->forward_speed, block.forward_speed);
 }
 
 __global__ void states_kernel(DeviceCrowd crowd, const Goal* goals, uint32_t* counts, uint32_t states) {
@@ -43,30 +43,30 @@ __global__ void sprite_kernel(DeviceCrowd crowd, Sprite* sprites) {
   if (slot < crowd.counters->slots) sprites[slot] = sprite_of(crowd.bodies[slot], crowd.minds[slot]);
 }
 
-__global__ void reflect_kernel(DeviceCrowd crowd, Reflection reflection) {
+__global__ void export_kernel(DeviceCrowd crowd, ExportView export_view) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) reflection.put(crowd.bodies[slot], crowd.minds[slot]);
+  if (slot < crowd.counters->slots) export_view.put(crowd.bodies[slot], crowd.minds[slot]);
 }
 
 }  // namespace
 
-void reflect(const DeviceCrowd& crowd, const Reflection& reflection, cudaStream_t stream) {
-  CROWDSIM_CUDA(cudaMemsetAsync(reflection.positions, kNotANumber, reflection.rows * sizeof(Position), stream));
-  CROWDSIM_CUDA(cudaMemsetAsync(reflection.velocities, kNotANumber, reflection.rows * sizeof(Vec), stream));
-  reflect_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, reflection);
+void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(export_view.positions, kNotANumber, export_view.rows * sizeof(Position), stream));
+  CROWDSIM_CUDA(cudaMemsetAsync(export_view.velocities, kNotANumber, export_view.rows * sizeof(Vec), stream));
+  export_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, export_view);
   check(cudaGetLastError(), "reflect_kernel");
 }
 
-void sum_totals(const DeviceCrowd& crowd, Totals* totals, cudaStream_t stream) {
-  CROWDSIM_CUDA(cudaMemsetAsync(totals, 0, sizeof(Totals), stream));
-  totals_kernel<<<lesser(crowd.blocks(), kFullCard), kBlock, 0, stream>>>(crowd, totals);
+void sum_speeds(const DeviceCrowd& crowd, SpeedSums* speed_sums, cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(speed_sums, 0, sizeof(SpeedSums), stream));
+  speed_sums_kernel<<<minimum(crowd.blocks(), kFullCard), kBlock, 0, stream>>>(crowd, speed_sums);
   check(cudaGetLastError(), "totals_kernel");
 }
 
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream) {
   const size_t bytes = states * sizeof(uint32_t);
   CROWDSIM_CUDA(cudaMemsetAsync(counts, 0, bytes, stream));
-  states_kernel<<<lesser(crowd.blocks(), kFullCard), kBlock, bytes, stream>>>(crowd, goals, counts, states);
+  states_kernel<<<minimum(crowd.blocks(), kFullCard), kBlock, bytes, stream>>>(crowd, goals, counts, states);
   check(cudaGetLastError(), "states_kernel");
 }
 

@@ -117,9 +117,9 @@ class Searcher {
 
     uint64_t best = UINT64_MAX;  // the bound, then the place in the list
     for (uint32_t i = lane; i < open_count_; i += kTileSide)
-      best = lesser(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
+      best = minimum(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
     for (int apart = kTileSide / 2; apart > 0; apart /= 2)
-      best = lesser(best, __shfl_xor_sync(kWholeWarp, best, apart));
+      best = minimum(best, __shfl_xor_sync(kWholeWarp, best, apart));
     const bool done = best >> 32 > reached;
     if (!done) --open_count_;
     if (lane != 0) return;
@@ -137,10 +137,10 @@ class Searcher {
       const bool leads = leads_on(batch_.search.cells[cell], times_[cell], d, time_at(grid_.neighbour(cell, d)));
       return __ballot_sync(kWholeWarp, leads ? 1 : 0) & 0xFF;
     };
-    return trace(grid_, query_, ways, [&](uint32_t rank, uint32_t cell) {
+    return trace(grid_, query_, ways, [&](uint32_t corner_index, uint32_t cell) {
       if (threadIdx.x != 0 || batch_.corner_room == 0) return;
       if (const uint32_t place = atomicAdd(batch_.counters + 1, 1); place < batch_.corner_room)
-        batch_.corners[place] = {index_, rank, cell};
+        batch_.corners[place] = {index_, corner_index, cell};
     });
   }
 
@@ -169,7 +169,7 @@ __global__ void __launch_bounds__(kTileBlock) search_kernel(const __grid_constan
 
 }  // namespace
 
-Answers GpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+Answers GpuDevice::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
   if (queries.empty()) return {};
   size_t free = 0;
   size_t total = 0;
@@ -182,7 +182,7 @@ Answers GpuProcessor::search(const SearchGrid& grid, const std::vector<Query>& q
   const GpuEvent stop = make_event();
   // Room for the corners is a guess. A run that overflows it has counted them, so the second cannot.
   for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
-    GpuProcessor scratch;
+    GpuDevice scratch;
     const Batch batch{grid,
                       scratch.copy(queries),
                       count,

@@ -15,7 +15,7 @@ struct Progress {
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
-struct Books {
+struct Worklist {
   GridView grid;
   const FieldView* fields = nullptr;
   uint32_t field_count = 0;
@@ -24,32 +24,32 @@ struct Books {
   uint32_t* lists = nullptr;  ///< Two, of `tasks` each.
   Progress* progress = nullptr;
   uint64_t* visits = nullptr;
-  TwinView twins;
+  GhostView ghost_links;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t* list(uint32_t round) const { return lists + size_t{round % 2} * tasks; }
 };
 
-inline Books books_for(const FieldSet& set, Storage& place) {
+inline Worklist worklist_for(const FieldSet& set, Arena& memory) {
   const auto fields = static_cast<uint32_t>(set.fields.size());
   const uint32_t tasks = fields * set.grid.tiles;
   return {set.grid,
-          place.copy(set.fields),
+          memory.copy(set.fields),
           fields,
           tasks,
-          place.allocate<uint32_t>(tasks),
-          place.allocate<uint32_t>(size_t{2} * tasks),
-          place.allocate<Progress>(1),
-          place.allocate<uint64_t>(1),
-          set.twins};
+          memory.allocate<uint32_t>(tasks),
+          memory.allocate<uint32_t>(size_t{2} * tasks),
+          memory.allocate<Progress>(1),
+          memory.allocate<uint64_t>(1),
+          set.ghost_links};
 }
 
-/// Each task's first needs. Here kToShow asks for its times to be cleared.
+/// Each task's first needs. Here kPublish asks for its times to be cleared.
 inline std::vector<uint32_t> orders_for(const FieldJob& job, const FieldSet& set) {
   const size_t tiles = set.grid.tiles;
   std::vector<uint32_t> orders(set.fields.size() * tiles);
-  for (const uint32_t task : job.changed) orders[task] = kToForget | kToLower | kToPoint;
-  for (const uint32_t field : job.anew) std::fill_n(&orders[field * tiles], tiles, kToPoint | kToShow);
-  for (const uint32_t task : job.sources) orders[task] |= kToLower;
+  for (const uint32_t task : job.changed) orders[task] = kInvalidate | kRelax | kGradient;
+  for (const uint32_t field : job.anew) std::fill_n(&orders[field * tiles], tiles, kGradient | kPublish);
+  for (const uint32_t task : job.sources) orders[task] |= kRelax;
   return orders;
 }
 

@@ -17,46 +17,46 @@ __device__ __forceinline__ SortedCrowd sorted(const DeviceCrowd& crowd) {
 __device__ __forceinline__ void store(const DeviceCrowd& crowd, uint32_t slot, const Body& body, const Mind& mind) {
   crowd.bodies[slot] = body;
   crowd.minds[slot] = mind;
-  if (!is_gone(body)) crowd.ranks[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
+  if (!is_gone(body)) crowd.cell_offsets[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
 }
 
 __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t slot) {
   const Body body = crowd.bodies[slot];
   const Mind mind = crowd.minds[slot];
-  const uint32_t rank = crowd.ranks[slot];
+  const uint32_t cell_offset = crowd.cell_offsets[slot];
   if (is_gone(body)) return;
   const int32_t cell = crowd.grid.cell(body);
-  const uint32_t target = crowd.starts[cell] + rank;
+  const uint32_t target = crowd.starts[cell] + cell_offset;
   crowd.sorted_bodies[target] = body;
   crowd.sorted_minds[target] = mind;
-  if (rank == 0) crowd.counts[cell] = 0;  // the scan has read it
+  if (cell_offset == 0) crowd.counts[cell] = 0;  // the scan has read it
 }
 
 /// For one thread, after the scan.
-__device__ __forceinline__ void count_step(const DeviceCrowd& crowd, uint32_t entrants) {
-  if (sorted(crowd).count > 0 || crowd.counters->entered < entrants) ++crowd.counters->step;
+__device__ __forceinline__ void count_step(const DeviceCrowd& crowd, uint32_t spawns) {
+  if (sorted(crowd).count > 0 || crowd.counters->entered < spawns) ++crowd.counters->step;
 }
 
 /// Runs between the walk and the entry, when a slot of the sorted crowd holds the same person before the step.
-__device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const GaugeView& gauges, uint32_t slot) {
+__device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const MeasureView& measure_view, uint32_t slot) {
   namespace cg = cooperative_groups;
   const Body body = crowd.bodies[slot];
-  gauges.record(crowd.sorted_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
-  for (uint32_t area = 0; area < gauges.area_count; ++area) {
-    const AreaSum own = gauges.share(area, body);
+  measure_view.record(crowd.sorted_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
+  for (uint32_t area = 0; area < measure_view.area_count; ++area) {
+    const AreaSum own = measure_view.share(area, body);
     // Partitioning by area keeps threads apart that have run ahead to another one.
     if (own.people == 0) continue;
     const cg::coalesced_group inside = cg::labeled_partition(cg::coalesced_threads(), area);
     const uint32_t speed = cg::reduce(inside, static_cast<uint32_t>(own.speed), cg::plus<uint32_t>());
     if (inside.thread_rank() != 0) continue;
-    atomic_add(&gauges.sums[area].people, inside.size());
-    atomic_add(&gauges.sums[area].speed, speed);
+    atomic_add(&measure_view.sums[area].people, inside.size());
+    atomic_add(&measure_view.sums[area].speed, speed);
   }
 }
 
 /// For a whole block of so many threads.
-__device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const EntryView& entry, uint32_t threads) {
-  Counters* counters = crowd.counters;
+__device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& entry, uint32_t threads) {
+  StepCounters* counters = crowd.counters;
   const uint32_t first = counters->first_waiting + threadIdx.x;
   const uint32_t due = entry.due_by(counters->step);
   for (uint32_t i = first; i < due; i += threads) entry.apply(i, sorted(crowd));
@@ -64,7 +64,7 @@ __device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const EntryV
   if (threadIdx.x == 0) counters->first_waiting = due;
   for (uint32_t i = first; i < due; i += threads) {
     const uint32_t slot = entry.admit(i, counters);
-    if (slot != kNone) store(crowd, slot, entry.entrants[i].body, entry.entrants[i].mind);
+    if (slot != kNone) store(crowd, slot, entry.spawns[i].body, entry.spawns[i].mind);
   }
   __syncthreads();
   for (uint32_t i = first; i < due; i += threads) {

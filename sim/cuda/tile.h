@@ -10,7 +10,7 @@ inline constexpr int kTileBlock = 4 * kTileSide;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
-template <class Rule>
+template <class TransitionDef>
 struct SharedTile {
   /// Odd, so that a column meets no bank twice.
   static constexpr int kStride = kTileSide + 3;
@@ -18,7 +18,7 @@ struct SharedTile {
 
   uint32_t times[kSize];
   Cell cells[kSize];
-  Toll tolls[Rule::kTolls ? kSize : 1];
+  CongestionCost congestion_costs[TransitionDef::kCongested ? kSize : 1];
   uint32_t floor[2][4];  ///< A bit for each column, then row, that has floor in the part that a warp loaded.
 
   __device__ static int offset(Point step) { return step.y * kStride + step.x; }
@@ -28,14 +28,16 @@ struct SharedTile {
   /// Where this thread's sweep begins.
   __device__ static Point own_start() { return on_side(own_axis(), lane()); }
 
-  [[nodiscard]] __device__ Toll toll(int i) const { return Rule::kTolls ? tolls[i] : 0; }
+  [[nodiscard]] __device__ CongestionCost congestion_cost(int i) const {
+    return TransitionDef::kCongested ? congestion_costs[i] : 0;
+  }
   [[nodiscard]] __device__ auto reader(int i) const {
     return [this, i](Point step) { return times[i + offset(step)]; };
   }
 
-  /// `time_at(cell)` reads the field, and is given kNone off the grid. `all_tolls` may be null.
+  /// `time_at(cell)` reads the field, and is given kNone off the grid. `all_congestion` may be null.
   template <class TimeAt>
-  __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const Toll* all_tolls,
+  __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const CongestionCost* all_congestion,
                        const TimeAt& time_at) {
     const Point rim = shifted(own_start(), step_of(own_axis()));
     times[index(rim)] = time_at(grid.cell(tile, rim));
@@ -52,7 +54,7 @@ struct SharedTile {
       const int i = index(place_in_tile(cell));
       times[i] = time_at(cell);
       cells[i] = __ldg(all_cells + cell);
-      if (Rule::kTolls) tolls[i] = all_tolls == nullptr ? 0 : __ldg(all_tolls + cell);
+      if (TransitionDef::kCongested) congestion_costs[i] = all_congestion == nullptr ? 0 : __ldg(all_congestion + cell);
       const uint32_t row = __ballot_sync(kWholeWarp, cells[i] != 0 ? 1 : 0);
       columns |= row;
       rows |= (row != 0 ? 1U : 0U) << place_in_tile(cell).y;
@@ -94,7 +96,7 @@ struct SharedTile {
     for (bool changed = false;; changed = true) {
       bool now = false;
       for (int line = 0, i = index(own_start()); line < kTileSide; ++line, i += back) {
-        const bool lost = times[i] != kFar && if_supported(times[i], cells[i], toll(i), reader(i)) == kFar;
+        const bool lost = times[i] != kFar && if_supported(times[i], cells[i], congestion_cost(i), reader(i)) == kFar;
         if (__syncthreads_or(lost ? 1 : 0) == 0) continue;
         if (lost) atomicExch(times + i, kFar);
         now = true;
@@ -128,8 +130,8 @@ struct SharedTile {
       const uint32_t from_above = __shfl_down_sync(kWholeWarp, time, 1);
       const uint32_t below = lane() == 0 ? rim : from_below;
       const uint32_t above = lane() == kTileSide - 1 ? rim : from_above;
-      const uint32_t offer =
-          Rule::time(cells[i], toll(i), kAxis, {time, kLeftwards ? above : below, kLeftwards ? below : above});
+      const uint32_t offer = TransitionDef::time(cells[i], congestion_cost(i), kAxis,
+                                                 {time, kLeftwards ? above : below, kLeftwards ? below : above});
       const uint32_t known = atomicMin(times + i, offer);
       const int across = kAxis < 4 ? kTileSide - 1 - line : line;
       changed |= (offer < known) & matters(kAxis % 4 == 0 ? Point{across, lane()} : Point{lane(), across}, offer);

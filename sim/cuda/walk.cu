@@ -23,7 +23,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
   // Even lanes find where a row's run begins, and odd ones where it ends.
   const auto lane = static_cast<int32_t>(threadIdx.x % 32);
   const bool ends = lane % 2 != 0;
-  const int32_t cell = crowd.grid.cell(crowd.bodies[ends ? min(first + kTeam, crowd.count) - 1 : first]);
+  const int32_t cell = crowd.grid.cell(crowd.bodies[ends ? min(first + kWalkBlock, crowd.count) - 1 : first]);
   const int32_t bound = crowd.start(cell + (min(lane / 2, kRows - 1) - kRowsInRange) * crowd.grid.width +
                                     (ends ? kColumnsInRange + 1 : -kColumnsInRange));
   Run runs[kRows];
@@ -38,7 +38,7 @@ __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, B
 #pragma unroll
   for (int row = 0; row < kRows; ++row) {
 #pragma unroll 1
-    for (int32_t i = runs[row].begin + static_cast<int32_t>(threadIdx.x); i < runs[row].end; i += kTeam) {
+    for (int32_t i = runs[row].begin + static_cast<int32_t>(threadIdx.x); i < runs[row].end; i += kWalkBlock) {
       __pipeline_memcpy_async(tile + i + shifts[row], crowd.bodies + crowd.index(i), sizeof(Body));
     }
   }
@@ -54,15 +54,15 @@ __device__ __forceinline__ void await_tile() {
 /// A plan without stairs has a kernel of its own, which spends no register on them. Six blocks on a
 /// multiprocessor hide more latency than their few spills cost; a light law fits seven.
 template <bool kStairs, class L>
-__global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 7 : 6)
+__global__ void __launch_bounds__(kWalkBlock, kLight<L> && !kStairs ? 7 : 6)
     walk_kernel(DeviceCrowd device, StepView view, L law) {
-  using Traversal = std::conditional_t<kLight<L>, Trimming, Listing>;
+  using Traversal = std::conditional_t<kLight<L>, TrimmedLoop, CompactedLoop>;
   __shared__ Body padded_tile[kTileCapacity + 2 * kOverreach];
   Body* tile = padded_tile + kOverreach;
-  const uint32_t index = blockIdx.x * kTeam + threadIdx.x;
+  const uint32_t index = blockIdx.x * kWalkBlock + threadIdx.x;
   const SortedCrowd crowd = sorted(device);
   if (index == 0) device.counters->slots = crowd.count;
-  const auto first = static_cast<int32_t>(blockIdx.x * kTeam);
+  const auto first = static_cast<int32_t>(blockIdx.x * kWalkBlock);
   if (first >= crowd.count) return;
   // Spare threads of the last block follow its last person as far as the barrier.
   const int32_t slot = min(static_cast<int32_t>(index), crowd.count - 1);
@@ -81,17 +81,17 @@ __global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 7 : 6)
   Stretch stretches[kRows];
 #pragma unroll
   for (int row = 0; row < kRows; ++row) stretches[row] = {address(row, runs[row].begin), address(row, runs[row].end)};
-  const Seeker seeker{position_of(body), range_square(law), address(kRowsInRange, slot)};
+  const NeighbourQuery query{position_of(body), range_square(law), address(kRowsInRange, slot)};
   Traversal traversal;
   if (tiled && Traversal::kStartsOnTile) await_tile();
-  if (tiled) traversal.start(stretches, seeker);
-  const Walker walker = sense(view, body, mind, device.counters->step);
+  if (tiled) traversal.start(stretches, query);
+  const AgentInput agent = sense(view, body, mind, device.counters->step);
   if (tiled && !Traversal::kStartsOnTile) await_tile();
   const unsigned lanes = __ballot_sync(kWholeWarp, slot == static_cast<int32_t>(index));
   if (slot != static_cast<int32_t>(index)) return;
 
-  walk_one<kStairs>(device, crowd, view, law, slot, body, mind, walker, [&](const auto& meet) {
-    if (tiled) traversal.meet_all(seeker, lanes, meet);
+  walk_one<kStairs>(device, crowd, view, law, slot, body, mind, agent, [&](const auto& interact) {
+    if (tiled) traversal.interact_all(query, lanes, interact);
     return tiled;
   });
 }
@@ -100,11 +100,11 @@ __global__ void __launch_bounds__(kTeam, kLight<L> && !kStairs ? 7 : 6)
 
 }  // namespace
 
-void walk(const DeviceCrowd& crowd, const StepView& view, const Law& law, cudaStream_t stream) {
+void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, cudaStream_t stream) {
   std::visit(
       [&]<class L>(const L& one) {
-        const auto kernel = view.joins.listed == nullptr ? walk_kernel<false, L> : walk_kernel<true, L>;
-        kernel<<<crowd.capacity / kTeam + 1, kTeam, 0, stream>>>(crowd, view, one);
+        const auto kernel = view.floor_links.listed == nullptr ? walk_kernel<false, L> : walk_kernel<true, L>;
+        kernel<<<crowd.capacity / kWalkBlock + 1, kWalkBlock, 0, stream>>>(crowd, view, one);
       },
       law);
   check(cudaGetLastError(), "walk_kernel");

@@ -22,7 +22,7 @@ struct Spot {
     const float gap = mul_add(y, -kPerRow, static_cast<float>(row > 0 ? row : row + 1) * kPerRow);
     float reach = mul_add(-gap, gap, 1.001F * kColumnsInRange * kColumnsInRange);
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(reach));
-    reach = lesser(reach, kColumnsInRange - 0x1p-16F);  // so many columns are two lattice units wider than the range
+    reach = minimum(reach, kColumnsInRange - 0x1p-16F);  // so many columns are two lattice units wider than the range
     return {__float2int_rd(x - reach), __float2int_rd(x + reach) + 1};
   }
 
@@ -33,35 +33,35 @@ struct Spot {
   }
 };
 
-/// `meet_staged(meet)` calls meet(offset, body) for each neighbour, or returns false to have them read from global
-/// memory.
-template <bool kStairs, class L, class MeetStaged>
+/// `interact_staged(meet)` calls interact(offset, body) for each neighbour, or returns false to have them read from
+/// global memory.
+template <bool kStairs, class L, class InteractStaged>
 __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const SortedCrowd& crowd, const StepView& view,
-                                         const L& law, uint32_t slot, const Body& body, const Mind& mind, Walker walker,
-                                         const MeetStaged& meet_staged) {
+                                         const L& law, uint32_t slot, const Body& body, const Mind& mind,
+                                         AgentInput agent, const InteractStaged& interact_staged) {
   const Point p = position_of(body);
-  const JoinList joins = kStairs ? view.joins.near(p) : JoinList{};
-  take_slope(joins, walker);
-  const auto self = law.prepare(walker, view.walls, p);
+  const FloorLinkList floor_links = kStairs ? view.floor_links.near(p) : FloorLinkList{};
+  take_slope(floor_links, agent);
+  const auto self = law.prepare(agent, view.walls, p);
   const float range = range_square(law);
   typename L::template Sums<float> sums{};
   Body from = body;
-  const auto meet_at = [&](const Offset<float>& to, const Body& other) { law.meet(self, to, other, sums); };
-  const auto meet = [&](const Body other) { meet_at(offset_to(other, from.x, from.y, range), other); };
-  const auto meet_directly = [&](const auto& visit) {
+  const auto interact_at = [&](const Offset<float>& to, const Body& other) { law.interact(self, to, other, sums); };
+  const auto interact = [&](const Body other) { interact_at(offset_to(other, from.x, from.y, range), other); };
+  const auto interact_directly = [&](const auto& visit) {
     const Spot spot(crowd.grid, from);
 #pragma unroll 1
     for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
   };
-  if (!meet_staged(meet_at)) meet_directly(meet);
-  for_each_image(view.seam, joins, p, law.range(), [&](const Image& image) {
+  if (!interact_staged(interact_at)) interact_directly(interact);
+  for_each_image(view.boundary, floor_links, p, law.range(), [&](const Image& image) {
     from = {image.at.x, image.at.y, 0, 0};
-    meet_directly([&](const Body other) {
-      if (!kStairs || image.shows(p, other)) meet(other);
+    interact_directly([&](const Body other) {
+      if (!kStairs || image.shows(p, other)) interact(other);
     });
   });
-  const Vec velocity = law.next_velocity(walker, sums);
-  store(device, slot, advance(view, body, mind, walker, joins, velocity, device.counters->step), mind);
+  const Vec velocity = law.next_velocity(agent, sums);
+  store(device, slot, advance(view, body, mind, agent, floor_links, velocity, device.counters->step), mind);
 }
 
 }  // namespace crowdsim::cuda

@@ -4,7 +4,7 @@
 
 namespace crowdsim {
 namespace {
-constexpr int kBandBits = kLatticeBits + 1;
+constexpr int kBandBits = kFractionBits + 1;
 }
 
 std::vector<Segment> Region::edges() const {

@@ -10,18 +10,18 @@ struct alignas(16) Segment {
 };
 
 /// `share` of the way along it.
-CROWDSIM_SHARED Point point_on(const Segment& s, float share) {
+CROWDSIM_HOST_DEVICE Point point_on(const Segment& s, float share) {
   return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share),
           s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
 }
 
 /// Twice the signed area of a triangle: positive if `p` is to the left of the line from `a` to `b`.
-CROWDSIM_SHARED int64_t turn_to(Point a, Point b, Point p) {
+CROWDSIM_HOST_DEVICE int64_t turn_to(Point a, Point b, Point p) {
   return int64_t{b.x - a.x} * (p.y - a.y) - int64_t{b.y - a.y} * (p.x - a.x);
 }
 
 /// 1 if a move crosses the line from its left to its right, -1 the other way, otherwise 0.
-CROWDSIM_SHARED int crossing_of(const Segment& line, Point from, Point to) {
+CROWDSIM_HOST_DEVICE int crossing_of(const Segment& line, Point from, Point to) {
   const bool was_left = turn_to(line.a, line.b, from) > 0;
   if (was_left == (turn_to(line.a, line.b, to) > 0)) return 0;
   if ((turn_to(from, to, line.a) > 0) == (turn_to(from, to, line.b) > 0)) return 0;
@@ -29,9 +29,9 @@ CROWDSIM_SHARED int crossing_of(const Segment& line, Point from, Point to) {
 }
 
 /// Whether two segments have a point in common.
-CROWDSIM_SHARED bool touch(const Segment& s, const Segment& t) {
+CROWDSIM_HOST_DEVICE bool touch(const Segment& s, const Segment& t) {
   const auto apart = [](int32_t a, int32_t b, int32_t c, int32_t d) {
-    return greater(a, b) < lesser(c, d) || greater(c, d) < lesser(a, b);
+    return maximum(a, b) < minimum(c, d) || maximum(c, d) < minimum(a, b);
   };
   const auto to_one_side = [](const Segment& line, const Segment& other) {
     const int64_t a = turn_to(line.a, line.b, other.a);
@@ -43,13 +43,13 @@ CROWDSIM_SHARED bool touch(const Segment& s, const Segment& t) {
 }
 
 /// Whether a ray from `p` towards +x crosses `edge`. An odd count over closed rings means "inside".
-CROWDSIM_SHARED bool ray_crosses(const Segment& edge, Point p) {
+CROWDSIM_HOST_DEVICE bool ray_crosses(const Segment& edge, Point p) {
   if ((edge.a.y > p.y) == (edge.b.y > p.y)) return false;
   const int64_t turn = turn_to(edge.a, edge.b, p);
   return edge.b.y > edge.a.y ? turn > 0 : turn < 0;
 }
 
-CROWDSIM_SHARED bool encloses(const Segment* edges, uint32_t count, Point p) {
+CROWDSIM_HOST_DEVICE bool encloses(const Segment* edges, uint32_t count, Point p) {
   bool inside = false;
   for (uint32_t i = 0; i < count; ++i) inside = inside != ray_crosses(edges[i], p);
   return inside;
@@ -62,7 +62,7 @@ struct Outline {
   uint32_t first_edge = 0;
   uint32_t edges = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED bool holds(const Segment* all_edges, Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool holds(const Segment* all_edges, Point p) const {
     if (p.x < low.x || p.y < low.y || p.x > high.x || p.y > high.y) return false;
     return encloses(all_edges + first_edge, edges, p);
   }

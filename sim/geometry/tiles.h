@@ -16,12 +16,14 @@ struct TileView {
 
   static constexpr int32_t kSide = 1 << kBits;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t cell(int32_t x, int32_t y) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t cell(int32_t x, int32_t y) const {
     const uint32_t first = directory[(y >> kBits) * columns + (x >> kBits)];
     return first == kNone ? kNone : first + static_cast<uint32_t>(((y & (kSide - 1)) << kBits) + (x & (kSide - 1)));
   }
-  [[nodiscard]] CROWDSIM_SHARED uint32_t cell_at(Point p) const { return cell(p.x >> cell_bits, p.y >> cell_bits); }
-  [[nodiscard]] CROWDSIM_SHARED Point centre(int32_t x, int32_t y) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t cell_at(Point p) const {
+    return cell(p.x >> cell_bits, p.y >> cell_bits);
+  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point centre(int32_t x, int32_t y) const {
     return {(x << cell_bits) + (1 << (cell_bits - 1)), (y << cell_bits) + (1 << (cell_bits - 1))};
   }
 };
@@ -64,10 +66,10 @@ class Tiles {
   }
 
   [[nodiscard]] TileView<kBits> view() const { return {directory_.data(), columns_, cell_bits_}; }
-  /// `place` takes a vector and returns where a back end will find its elements.
-  template <class Place>
-  [[nodiscard]] TileView<kBits> view(Place& place) const {
-    return {place(directory_), columns_, cell_bits_};
+  /// `memory` takes a vector and returns where a back end will find its elements.
+  template <class Memory>
+  [[nodiscard]] TileView<kBits> view(Memory& memory) const {
+    return {memory(directory_), columns_, cell_bits_};
   }
 
  private:
@@ -77,7 +79,7 @@ class Tiles {
   std::vector<Point> corners_;
 };
 
-/// The `place` of code that runs on the host.
+/// The `memory` of code that runs on the host.
 struct InPlace {
   template <class T>
   const T* operator()(const std::vector<T>& elements) const {

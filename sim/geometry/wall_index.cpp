@@ -10,7 +10,7 @@ namespace {
 
 /// Walls are cut into pieces no longer than this, which keeps float distances to them good to 2e-6 m.
 constexpr double kLongestPiece = 16;
-constexpr int kCellBits = kLatticeBits;
+constexpr int kCellBits = kFractionBits;
 constexpr float kHalfDiagonal = 0.7072F;
 
 void cut(const Segment& edge, std::vector<Segment>& pieces) {
@@ -94,7 +94,7 @@ WallIndex::WallIndex(const Region& floor, const std::vector<Segment>& edges, Poi
   stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
 
   std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
-  const auto reach = static_cast<int32_t>(kWallReach * kLatticePerMetre);
+  const auto reach = static_cast<int32_t>(kWallReach * kUnitsPerMetre);
   for (uint32_t index = 0; index < segments_.size(); ++index) {
     const Segment& wall = segments_[index];
     const auto [left, right] = std::minmax(wall.a.x, wall.b.x);

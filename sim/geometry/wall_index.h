@@ -10,11 +10,11 @@ class WallIndex {
   WallIndex(const Region& floor, const std::vector<Segment>& edges, Point extent,
             const std::vector<Region>& doors = {});
 
-  /// `gates` has one for each door, and is null if there are none.
-  template <class Place = InPlace>
-  [[nodiscard]] WallView view(Gate* gates = nullptr, Place&& place = {}) const {
-    return {tiles_.view(place), place(starts_), place(listed_), place(segments_), place(stretches_),
-            place(juts_),       fixed_,         place(owners_), place(doors_),    gates};
+  /// `door_states` has one for each door, and is null if there are none.
+  template <class Memory = InPlace>
+  [[nodiscard]] WallView view(DoorState* door_states = nullptr, Memory&& memory = {}) const {
+    return {tiles_.view(memory), memory(starts_), memory(listed_), memory(segments_), memory(stretches_),
+            memory(juts_),       fixed_,          memory(owners_), memory(doors_),    door_states};
   }
 
  private:

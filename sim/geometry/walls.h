@@ -18,7 +18,7 @@ inline constexpr float kWallFloor = 0.002F;
 inline constexpr int kWallTileBits = 3;
 
 /// The state of a door. One that limits flow holds people back while it has no credit for a whole person.
-struct Gate {
+struct DoorState {
   static constexpr int64_t kPerson = 1 << 30;
   /// What can be saved up: enough to make good the time that the next in line takes to start.
   static constexpr int64_t kMostCredit = 2 * kPerson;
@@ -29,7 +29,7 @@ struct Gate {
 };
 
 /// Which doors count as walls.
-enum class Heed : uint8_t { kNoDoors, kShutDoors, kHoldingDoors };
+enum class BlockingDoors : uint8_t { kNoDoors, kShutDoors, kHoldingDoors };
 
 /// A range of WallView::listed.
 struct WallList {
@@ -47,47 +47,48 @@ struct WallView {
   uint32_t fixed = 0;             ///< Segments from this one on are edges of doors, which lie to their left.
   const uint32_t* owners = nullptr;  ///< Per such segment: its door.
   const Outline* doors = nullptr;    ///< Over `segments`.
-  Gate* gates = nullptr;             ///< Null if there are no doors.
+  DoorState* door_states = nullptr;  ///< Null if there are no doors.
 
-  [[nodiscard]] CROWDSIM_SHARED WallList near(Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);
     return cell == kNone ? WallList{} : WallList{starts[cell], starts[cell + 1]};
   }
-  [[nodiscard]] CROWDSIM_SHARED Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
-  [[nodiscard]] CROWDSIM_SHARED bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
-  [[nodiscard]] CROWDSIM_SHARED uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
 
   /// Whether this is a wall for someone at `p`.
-  [[nodiscard]] CROWDSIM_SHARED bool stands(uint32_t entry, Point p, Heed heed) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands(uint32_t entry, Point p, BlockingDoors blocking) const {
     if (!is_door(entry)) return true;
-    if (heed == Heed::kNoDoors) return false;
-    const Gate& gate = gates[door(entry)];
-    if (gate.shut == 0 && (heed == Heed::kShutDoors || gate.credit >= Gate::kPerson)) return false;
+    if (blocking == BlockingDoors::kNoDoors) return false;
+    const DoorState& door_state = door_states[door(entry)];
+    if (door_state.shut == 0 && (blocking == BlockingDoors::kShutDoors || door_state.credit >= DoorState::kPerson))
+      return false;
     const Segment edge = segment(entry);
     return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
   }
 
   /// One that holds `p`, or kNone.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t shut_door_at(WallList list, Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t shut_door_at(WallList list, Point p) const {
     uint32_t tried = kNone;
     for (uint32_t entry = list.begin; entry < list.end && is_door(entry); ++entry) {
       if (door(entry) == tried) continue;
       tried = door(entry);
-      if (gates[tried].shut != 0 && doors[tried].holds(segments, p)) return tried;
+      if (door_states[tried].shut != 0 && doors[tried].holds(segments, p)) return tried;
     }
     return kNone;
   }
-  [[nodiscard]] CROWDSIM_SHARED bool in_shut_door(WallList list, Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_shut_door(WallList list, Point p) const {
     return shut_door_at(list, p) != kNone;
   }
   /// Someone inside a shut door heeds none, since two may overlap.
-  [[nodiscard]] CROWDSIM_SHARED Heed heed_at(Point p) const {
-    return gates != nullptr && !in_shut_door(near(p), p) ? Heed::kShutDoors : Heed::kNoDoors;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE BlockingDoors blocking_at(Point p) const {
+    return door_states != nullptr && !in_shut_door(near(p), p) ? BlockingDoors::kShutDoors : BlockingDoors::kNoDoors;
   }
 };
 
 /// From the nearest point of `wall` to `p`, in metres.
-CROWDSIM_SHARED Vec away_from(const Segment& wall, Point p) {
+CROWDSIM_HOST_DEVICE Vec away_from(const Segment& wall, Point p) {
   const Vec along = wall.b - wall.a;
   const Vec offset = p - wall.a;
   return offset - along * clamped(dot(offset, along) / dot(along, along), 0.F, 1.F);
@@ -98,18 +99,19 @@ struct WallContact {
   float distance = kWallReach;
   uint32_t segment = kNone;
 
-  [[nodiscard]] CROWDSIM_SHARED bool in_reach() const { return segment != kNone; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_reach() const { return segment != kNone; }
 };
 
 /// The nearest wall whose normal is more than 60 degrees from `other`; a zero `other` admits all.
-CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, Point p, Heed heed, Vec other = {}) {
+CROWDSIM_HOST_DEVICE WallContact nearest_wall(const WallView& walls, WallList list, Point p, BlockingDoors blocking,
+                                              Vec other = {}) {
   WallContact best;
   float least = kWallReach * kWallReach;
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
     const float square = dot(away, away);
-    const float along = greater(dot(away, other), 0.F);
-    if (square < least && 4 * along * along <= square && walls.stands(entry, p, heed)) {
+    const float along = maximum(dot(away, other), 0.F);
+    if (square < least && 4 * along * along <= square && walls.stands(entry, p, blocking)) {
       least = square;
       best.normal = away;
       best.segment = walls.listed[entry];
@@ -123,9 +125,9 @@ CROWDSIM_SHARED WallContact nearest_wall(const WallView& walls, WallList list, P
 }
 
 /// The distance to the nearest wall, or kWallReach if that is less; 0 inside a shut door.
-CROWDSIM_SHARED float clearance(const WallView& walls, Point p) {
+CROWDSIM_HOST_DEVICE float clearance(const WallView& walls, Point p) {
   const WallList list = walls.near(p);
-  return walls.in_shut_door(list, p) ? 0 : nearest_wall(walls, list, p, Heed::kShutDoors).distance;
+  return walls.in_shut_door(list, p) ? 0 : nearest_wall(walls, list, p, BlockingDoors::kShutDoors).distance;
 }
 
 /// Laws feel the nearest wall and the nearest on another side, so a force does not depend on how finely a wall is
@@ -137,44 +139,44 @@ struct NearWalls {
   bool in_shut_door = false;
 };
 
-CROWDSIM_SHARED NearWalls near_walls(const WallView& walls, Point p) {
+CROWDSIM_HOST_DEVICE NearWalls near_walls(const WallView& walls, Point p) {
   const WallList list = walls.near(p);
   NearWalls near;
   if (list.begin == list.end) return near;
   near.near_door = walls.is_door(list.begin);
   near.in_shut_door = near.near_door && walls.in_shut_door(list, p);
-  const Heed heed = near.in_shut_door ? Heed::kNoDoors : Heed::kShutDoors;
-  near.first = nearest_wall(walls, list, p, heed);
+  const BlockingDoors blocking = near.in_shut_door ? BlockingDoors::kNoDoors : BlockingDoors::kShutDoors;
+  near.first = nearest_wall(walls, list, p, blocking);
   if (near.first.in_reach() && list.end - list.begin > 1)
-    near.second = nearest_wall(walls, list, p, heed, near.first.normal);
+    near.second = nearest_wall(walls, list, p, blocking, near.first.normal);
   return near;
 }
 
 /// A segment lies wholly behind the line through its nearest point, square to the direction to `p`. A move that stays
 /// kWallFloor in front of that line for every segment in reach cannot touch one.
-CROWDSIM_SHARED bool blocked(const WallView& walls, Point p, Vec move, Heed heed) {
+CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
   const WallList list = walls.near(p);
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + move, unit(away)) < kWallFloor && walls.stands(entry, p, heed)) return true;
+    if (dot(away + move, unit(away)) < kWallFloor && walls.stands(entry, p, blocking)) return true;
   }
   return false;
 }
 
 /// Where a move from `p` ends, sliding along the walls that it meets. The rounded move is refused if it is blocked, so
 /// the guarantee does not depend on how well the sliding converges.
-CROWDSIM_SHARED Point slide(const WallView& walls, Point p, Vec move, Heed heed) {
+CROWDSIM_HOST_DEVICE Point slide(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
   const WallList list = walls.near(p);
   for (int round = 0; round < 2; ++round) {
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
       const Vec away = away_from(walls.segment(entry), p);
       const Vec normal = unit(away);
-      const float excess = -dot(move, normal) - greater(dot(away, normal) - kWallSkin, 0.F);
-      if (excess > 0 && walls.stands(entry, p, heed)) move = move + normal * excess;
+      const float excess = -dot(move, normal) - maximum(dot(away, normal) - kWallSkin, 0.F);
+      if (excess > 0 && walls.stands(entry, p, blocking)) move = move + normal * excess;
     }
   }
   const Point end = p + move;
-  return blocked(walls, p, end - p, heed) ? p : end;
+  return blocked(walls, p, end - p, blocking) ? p : end;
 }
 
 }  // namespace crowdsim

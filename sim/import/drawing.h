@@ -56,6 +56,6 @@ Figure figure_along(Path path);
 Drawing read_dxf(const std::string& file_bytes);
 /// `is_local`: its coordinates are no longitudes and latitudes.
 Drawing read_geojson(const nlohmann::json& root, bool is_local);
-Draft interpret(Drawing drawing, const PlanRequest& request);
+ImportedScenario interpret(Drawing drawing, const PlanRequest& request);
 
 }  // namespace crowdsim

@@ -86,11 +86,11 @@ void add_feature(OGRFeatureH feature, bool with_widths, Drawing& drawing) {
 }  // namespace
 
 Drawing read_dxf(const std::string& file_bytes) {
-  DxfSurvey survey = survey_dxf(file_bytes);
-  const std::string& bytes = survey.mended.empty() ? file_bytes : survey.mended;
+  DxfPrescan prescan = prescan_dxf(file_bytes);
+  const std::string& bytes = prescan.mended.empty() ? file_bytes : prescan.mended;
   Drawing drawing;
-  drawing.unit = survey.unit;
-  drawing.notes = std::move(survey.notes);
+  drawing.unit = prescan.unit;
+  drawing.notes = std::move(prescan.notes);
 
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
@@ -115,7 +115,7 @@ Drawing read_dxf(const std::string& file_bytes) {
     const std::unique_ptr<void, void (*)(void*)> feature(CROWDSIM_GDAL(OGR_L_GetNextFeature)(entities),
                                                          CROWDSIM_GDAL(OGR_F_Destroy));
     if (!feature) break;
-    add_feature(feature.get(), survey.widths_hold, drawing);
+    add_feature(feature.get(), prescan.widths_hold, drawing);
   }
   if (entities == nullptr || scope.failed()) {
     std::string cause = scope.first_error();

@@ -40,7 +40,7 @@ class DxfScanner {
  public:
   explicit DxfScanner(std::string_view text) : rest_(text), copied_(text.data()) {}
 
-  DxfSurvey run() {
+  DxfPrescan run() {
     while (entity_ != "EOF") {
       if (rest_.empty()) {
         if (entity_ == "ENDSEC" && saw_entities_) break;
@@ -55,20 +55,20 @@ class DxfScanner {
       if (code == 0) end_entity(group);
       take(code, next_line());
     }
-    if (!survey_.mended.empty()) survey_.mended.append(copied_, rest_.begin());
-    survey_.widths_hold = !scales_blocks_ || !has_wide_block_;
-    if (!survey_.widths_hold) survey_.notes.emplace_back("ignored the widths of polylines, since some lie in blocks");
+    if (!prescan_.mended.empty()) prescan_.mended.append(copied_, rest_.begin());
+    prescan_.widths_hold = !scales_blocks_ || !has_wide_block_;
+    if (!prescan_.widths_hold) prescan_.notes.emplace_back("ignored the widths of polylines, since some lie in blocks");
     if (unfolded(drawing_, 0) > kMostDrawnVertices) {
       throw InputError(fmt::format("with its blocks unfolded, it has more than the limit of {} vertices",
                                    with_commas(kMostDrawnVertices)));
     }
     const auto is_empty = [&](const Insert& insert) { return blocks_[insert.block].unfolded.value_or(0) == 0; };
     if (const auto empty = std::ranges::count_if(drawing_.inserts, is_empty))
-      survey_.notes.push_back(
+      prescan_.notes.push_back(
           fmt::format("ignored {} of blocks that are empty or in other files", count_of(empty, "insert")));
     for (const auto& [kind, count] : unread_)
-      survey_.notes.push_back(fmt::format("ignored {} of type {}", count_of(count, "object"), in_quotes(kind)));
-    return survey_;
+      prescan_.notes.push_back(fmt::format("ignored {} of type {}", count_of(count, "object"), in_quotes(kind)));
+    return prescan_;
   }
 
  private:
@@ -84,8 +84,8 @@ class DxfScanner {
 
   void end_entity(const char* next) {
     if (const auto replacement =
-            spline_ && survey_.mended.size() < kLargestPlanFile ? spline_->replacement() : std::nullopt) {
-      survey_.mended.append(copied_, entity_start_) += *replacement;
+            spline_ && prescan_.mended.size() < kLargestPlanFile ? spline_->replacement() : std::nullopt) {
+      prescan_.mended.append(copied_, entity_start_) += *replacement;
       copied_ = next;
     }
     spline_.reset();
@@ -107,7 +107,7 @@ class DxfScanner {
     if (code == 0) return begin_entity(value);
     if (code == 9) variable_ = value;
     if (code == 70 && entity_ == "SECTION" && variable_ == "$INSUNITS" && number() >= 0 && number() < kUnits.size()) {
-      if (const double unit = kUnits.at(static_cast<size_t>(number())); unit > 0) survey_.unit = unit;
+      if (const double unit = kUnits.at(static_cast<size_t>(number())); unit > 0) prescan_.unit = unit;
     }
     if (code == 2 && entity_ == "SECTION" && value == "ENTITIES") {
       block_ = &drawing_;
@@ -160,11 +160,11 @@ class DxfScanner {
   std::map<std::string, Block> blocks_;
   Block* block_ = nullptr;
   std::map<std::string_view, size_t> unread_;
-  DxfSurvey survey_;
+  DxfPrescan prescan_;
 };
 
 }  // namespace
 
-DxfSurvey survey_dxf(std::string_view text) { return DxfScanner(text).run(); }
+DxfPrescan prescan_dxf(std::string_view text) { return DxfScanner(text).run(); }
 
 }  // namespace crowdsim

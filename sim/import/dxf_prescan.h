@@ -6,7 +6,7 @@
 namespace crowdsim {
 
 /// What GDAL does not tell of a DXF file.
-struct DxfSurvey {
+struct DxfPrescan {
   std::optional<double> unit;  ///< In metres.
   std::string mended;          ///< The text for GDAL to read; empty if that is the file as it is.
   bool widths_hold = true;     ///< GDAL does not scale the width of a polyline with its block.
@@ -14,6 +14,6 @@ struct DxfSurvey {
 };
 
 /// Throws InputError for a file that is cut short, or whose blocks would unfold past the limits.
-DxfSurvey survey_dxf(std::string_view text);
+DxfPrescan prescan_dxf(std::string_view text);
 
 }  // namespace crowdsim

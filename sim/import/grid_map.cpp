@@ -123,7 +123,7 @@ std::string GridMap::wkt() const {
   return rectangles.empty() ? "POLYGON EMPTY" : fmt::format("GEOMETRYCOLLECTION ({})", fmt::join(rectangles, ", "));
 }
 
-MapTerrain::MapTerrain(const GridMap& map) : grid(cover(map)), cells(grid.cells()) {
+GridCostMap::GridCostMap(const GridMap& map) : grid(cover(map)), cells(grid.cells()) {
   const GridView view = grid.view();
   for (uint32_t cell = 0; cell < cells.size(); ++cell) {
     const Point p = view.coordinates(cell);
@@ -136,13 +136,13 @@ MapTerrain::MapTerrain(const GridMap& map) : grid(cover(map)), cells(grid.cells(
   }
 }
 
-uint32_t MapTerrain::cell(Point at) const {
+uint32_t GridCostMap::cell(Point at) const {
   const uint32_t index = grid.tiles().find(at.x, at.y);
   return index == kNone || cells[index] == 0 ? kNone : index;
 }
 
 std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
-                                 const MapTerrain& terrain) {
+                                 const GridCostMap& cost_map) {
   LineReader lines(text, file);
   std::vector<Query> queries;
   std::string_view line = lines.next();
@@ -163,8 +163,8 @@ std::vector<Query> parse_queries(std::string_view text, const std::string& file,
       lines.refuse(fmt::format("this query is for a map of {} x {}, and the map is {} x {}", width, height, map.width,
                                map.height));
     const auto cell = [&](size_t word, const char* end) {
-      return terrain.cell({lines.number(words[word], fmt::format("{}'s x", end), 0, width - 1),
-                           lines.number(words[word + 1], fmt::format("{}'s y", end), 0, height - 1)});
+      return cost_map.cell({lines.number(words[word], fmt::format("{}'s x", end), 0, width - 1),
+                            lines.number(words[word + 1], fmt::format("{}'s y", end), 0, height - 1)});
     };
     queries.push_back({cell(first + 2, "start"), cell(first + 4, "goal")});
   }

@@ -27,13 +27,13 @@ struct GridMap {
 };
 
 /// A map in the form that a search reads. Land is linked to land and water to water, and no corner is cut.
-struct MapTerrain {
-  explicit MapTerrain(const GridMap& map);
+struct GridCostMap {
+  explicit GridCostMap(const GridMap& map);
 
   /// kNone for a blocked cell.
   [[nodiscard]] uint32_t cell(Point at) const;
-  Answers search(Processor& processor, const std::vector<Query>& queries, bool with_corners) const {
-    return processor.search({grid.view(processor), processor(cells)}, queries, with_corners);
+  Answers search(Device& device, const std::vector<Query>& queries, bool with_corners) const {
+    return device.search({grid.view(device), device(cells)}, queries, with_corners);
   }
 
   RouteGrid grid;
@@ -42,6 +42,6 @@ struct MapTerrain {
 
 /// The start and the goal of each row of a .scen file. Throws InputError.
 std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
-                                 const MapTerrain& terrain);
+                                 const GridCostMap& cost_map);
 
 }  // namespace crowdsim

@@ -3,14 +3,14 @@
 #include <map>
 
 #include "sim/core/text.h"
+#include "sim/geometry/wkt_text.h"
 #include "sim/import/drawing.h"
+#include "sim/import/grid_map.h"
 #include "sim/import/json.h"
 #include "sim/import/picture.h"
 #include "sim/import/vadere.h"
 #include "sim/io/encoding.h"
 #include "sim/io/files.h"
-#include "sim/import/grid_map.h"
-#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {
@@ -30,7 +30,7 @@ std::optional<PlanFormat> format_by_start(const std::filesystem::path& file) {
   return {};
 }
 
-Draft read_as(PlanFormat format, const PlanRequest& request, const std::string& text) {
+ImportedScenario read_as(PlanFormat format, const PlanRequest& request, const std::string& text) {
   if (format == PlanFormat::kDxf) return interpret(read_dxf(text), request);
   if (format == PlanFormat::kVadere) return read_vadere(parse_json(text));
   return interpret(read_geojson(parse_json(text), request.options.scale.has_value()), request);
@@ -64,8 +64,8 @@ std::string read_wkt(const PlanRequest& request, PlanFormat format) {
   return format == PlanFormat::kGridMap ? GridMap(text, request.file.string()).wkt() : text;
 }
 
-Draft import_plan(const PlanRequest& request, PlanFormat format) {
-  if (!is_converted(format)) return Draft(Shape::parse({read_wkt(request, format), request.file.string()}));
+ImportedScenario import_plan(const PlanRequest& request, PlanFormat format) {
+  if (!is_converted(format)) return ImportedScenario(Shape::parse({read_wkt(request, format), request.file.string()}));
   require_fitting_options(request, format);
   if (format == PlanFormat::kPicture) return read_picture(request);
   if (format == PlanFormat::kDxf && start_of(request.file, 18) == "AutoCAD Binary DXF")

@@ -19,6 +19,6 @@ inline bool is_converted(PlanFormat format) { return format > PlanFormat::kGridM
 std::string read_wkt(const PlanRequest& request, PlanFormat format);
 
 /// Throws InputError, or MachineError if GDAL is needed and missing.
-Draft import_plan(const PlanRequest& request, PlanFormat format);
+ImportedScenario import_plan(const PlanRequest& request, PlanFormat format);
 
 }  // namespace crowdsim

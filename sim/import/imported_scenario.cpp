@@ -62,21 +62,21 @@ std::string PlanRequest::spelled(const PlanOptions& some) const {
   return fmt::to_string(fmt::join(words, place.empty() ? " " : " and "));
 }
 
-Draft::Draft(Shape floor, std::vector<std::string> earlier_notes)
+ImportedScenario::ImportedScenario(Shape floor, std::vector<std::string> earlier_notes)
     : notes(std::move(earlier_notes)), floor_(std::move(floor)), floor_notes_(notes.size()) {
   if (floor_.empty())
     throw InputError(fmt::format("no floor is left to walk on{}{}", notes.empty() ? "" : "; ", fmt::join(notes, "; ")));
 }
 
-std::string Draft::walkable() const { return wkt_of(floor_); }
+std::string ImportedScenario::walkable() const { return wkt_of(floor_); }
 
-std::vector<std::string> Draft::floor_notes() const {
+std::vector<std::string> ImportedScenario::floor_notes() const {
   std::vector<std::string> some(notes.begin(), notes.begin() + static_cast<ptrdiff_t>(floor_notes_));
   if (!tables_.empty()) some.emplace_back("took only the floor; 'crowdsim import' takes exits and people too");
   return some;
 }
 
-std::string Draft::toml() const {
+std::string ImportedScenario::toml() const {
   std::string text;
   for (std::string note : notes) {
     std::ranges::replace_if(note, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
@@ -86,7 +86,7 @@ std::string Draft::toml() const {
                      has("exit") ? "" : kExampleExit, has("crowd") || has("source") ? "" : kExampleCrowd, walkable());
 }
 
-std::string Draft::add(const std::string& kind, const std::string& name, const std::string& keys) {
+std::string ImportedScenario::add(const std::string& kind, const std::string& name, const std::string& keys) {
   std::string own = name;
   for (size_t& asked = names_[name]; ++asked > 1;) {
     own = fmt::format("{} ({})", name, asked);
@@ -97,8 +97,8 @@ std::string Draft::add(const std::string& kind, const std::string& name, const s
   return own;
 }
 
-std::string Draft::add_area(const std::string& kind, const std::string& name, const Shape& area,
-                            const std::string& keys) {
+std::string ImportedScenario::add_area(const std::string& kind, const std::string& name, const Shape& area,
+                                       const std::string& keys) {
   if (floor_.intersection(area).area() < 1e-4) {
     notes.push_back(fmt::format("ignored {}, which lies outside the floor", in_quotes(name)));
     return "";

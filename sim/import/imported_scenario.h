@@ -24,10 +24,10 @@ struct PlanRequest {
 };
 
 /// The scenario that an imported file comes to.
-class Draft {
+class ImportedScenario {
  public:
   /// Throws InputError if the floor is empty.
-  explicit Draft(Shape floor, std::vector<std::string> earlier_notes = {});
+  explicit ImportedScenario(Shape floor, std::vector<std::string> earlier_notes = {});
 
   [[nodiscard]] const Shape& floor() const { return floor_; }
   [[nodiscard]] std::string walkable() const;

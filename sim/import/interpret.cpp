@@ -38,21 +38,22 @@ std::optional<double> setting_in(const std::string& label, const std::string& ke
   return number_from(value);
 }
 
-class Furnisher {
+class ScenarioBuilder {
  public:
-  Furnisher(Roles& roles, Draft& draft) : roles_(roles), draft_(draft) {}
+  ScenarioBuilder(Roles& roles, ImportedScenario& imported) : roles_(roles), imported_(imported) {}
 
   void run(const std::vector<Shape>& openings) {
     add_nodes("exits", "exit", Node::Kind::kExit);
     add_nodes("waypoints", "waypoint", Node::Kind::kWaypoint);
     add_nodes("crowds", "crowd", Node::Kind::kCrowd);
     for (Node& node : nodes_) {
-      if (node.kind == Node::Kind::kExit) node.name = draft_.add_area("exit", node.name, reaching_floor(node.area));
+      if (node.kind == Node::Kind::kExit) node.name = imported_.add_area("exit", node.name, reaching_floor(node.area));
     }
     std::erase_if(nodes_, [](const Node& node) { return node.name.empty(); });
-    if (!draft_.has("exit") && !openings.empty()) {
-      for (size_t i = 0; i < openings.size(); ++i) draft_.add_area("exit", fmt::format("exit {}", i + 1), openings[i]);
-      draft_.notes.push_back(
+    if (!imported_.has("exit") && !openings.empty()) {
+      for (size_t i = 0; i < openings.size(); ++i)
+        imported_.add_area("exit", fmt::format("exit {}", i + 1), openings[i]);
+      imported_.notes.push_back(
           fmt::format("guessed {} from the openings in the outer walls", count_of(openings.size(), "exit")));
     }
     link();
@@ -60,8 +61,8 @@ class Furnisher {
       if (nodes_[i].kind == Node::Kind::kCrowd) add_crowd(i);
     }
     if (uncounted_ > 0) {
-      draft_.notes.push_back(fmt::format("guessed {} people per m2 for {} with no number", kGuessedDensity,
-                                         count_of(uncounted_, "start area")));
+      imported_.notes.push_back(fmt::format("guessed {} people per m2 for {} with no number", kGuessedDensity,
+                                            count_of(uncounted_, "start area")));
     }
   }
 
@@ -80,7 +81,7 @@ class Furnisher {
 
   /// An exit may be drawn just outside the wall.
   [[nodiscard]] Shape reaching_floor(const Shape& area) const {
-    return draft_.floor().intersection(area).area() > 1e-3 ? area : area.offset(0.3);
+    return imported_.floor().intersection(area).area() > 1e-3 ? area : area.offset(0.3);
   }
 
   void link() {
@@ -102,7 +103,7 @@ class Furnisher {
       }
     }
     if (loose > 0)
-      draft_.notes.push_back(fmt::format("ignored {} with an end in no area", count_of(loose, "journey line")));
+      imported_.notes.push_back(fmt::format("ignored {} with an end in no area", count_of(loose, "journey line")));
   }
 
   /// The keys that send a crowd along its lines: through waypoints, until a line leads to an exit.
@@ -116,7 +117,7 @@ class Furnisher {
       }
       const auto next = std::ranges::find_if(links, [&](size_t link) {
         return nodes_[link].kind == Node::Kind::kWaypoint && std::ranges::count(way, link) == 0 &&
-               draft_.floor().touches(nodes_[link].area);
+               imported_.floor().touches(nodes_[link].area);
       });
       if (exits.empty() && next != links.end()) way.push_back(*next);
     }
@@ -125,7 +126,7 @@ class Furnisher {
     std::string state = state_for("leaving", fmt::format("go = {}\n", exits.empty() ? "true" : goal));
     for (; way.size() > 1; way.pop_back()) {
       const auto [place, is_new] = places_.try_emplace(way.back());
-      if (is_new) place->second = draft_.add_area("place", nodes_[way.back()].name, nodes_[way.back()].area);
+      if (is_new) place->second = imported_.add_area("place", nodes_[way.back()].name, nodes_[way.back()].area);
       state = state_for("to " + place->second, fmt::format("go = {}\nnext = [{}]\n", toml_string(place->second),
                                                            passing(place->second, state)));
     }
@@ -134,7 +135,7 @@ class Furnisher {
 
   std::string state_for(const std::string& name, const std::string& keys) {
     const auto [state, is_new] = states_.try_emplace(keys);
-    if (is_new) state->second = draft_.add("state", name, keys);
+    if (is_new) state->second = imported_.add("state", name, keys);
     return state->second;
   }
 
@@ -151,11 +152,12 @@ class Furnisher {
     std::string keys = count ? fmt::format("count = {:.0f}\n", std::clamp(*count, 0.0, 1e12))
                              : fmt::format("density = {}\n", kGuessedDensity);
     if (radius) keys += fmt::format("radius = {}\n", std::clamp(*radius, kSmallestRadius, kLargestRadius));
-    draft_.add_area("crowd", node.name, node.area, keys + (draft_.floor().touches(node.area) ? route_from(index) : ""));
+    imported_.add_area("crowd", node.name, node.area,
+                       keys + (imported_.floor().touches(node.area) ? route_from(index) : ""));
   }
 
   Roles& roles_;
-  Draft& draft_;
+  ImportedScenario& imported_;
   std::vector<Node> nodes_;
   std::map<size_t, std::string> places_;
   std::map<std::string, std::string> states_;  ///< By their keys.
@@ -164,13 +166,13 @@ class Furnisher {
 
 }  // namespace
 
-Draft interpret(Drawing drawing, const PlanRequest& request) {
+ImportedScenario interpret(Drawing drawing, const PlanRequest& request) {
   std::vector<std::string> notes;
   Roles roles = sort_into_roles(std::move(drawing), request, notes);
   const FoundFloor found = find_floor(roles, request.options, notes);
-  Draft draft(found.floor, std::move(notes));
-  Furnisher(roles, draft).run(found.openings);
-  return draft;
+  ImportedScenario imported(found.floor, std::move(notes));
+  ScenarioBuilder(roles, imported).run(found.openings);
+  return imported;
 }
 
 }  // namespace crowdsim

@@ -124,7 +124,7 @@ void Bitmap::add_row(const std::vector<bool>& floor) {
                                  with_commas(2 * kMostPictureEdges)));
 }
 
-Draft Bitmap::traced(double metres_per_pixel) const {
+ImportedScenario Bitmap::traced(double metres_per_pixel) const {
   const auto height = static_cast<double>(row_starts_.size() - 1);
   std::map<uint32_t, std::vector<Path>> parts;
   size_t specks = 0;
@@ -146,10 +146,10 @@ Draft Bitmap::traced(double metres_per_pixel) const {
   std::vector<std::string> notes{"guessed that all that is light is floor, also outside the walls"};
   if (specks > 0) notes.push_back("ignored " + count_of(specks, "speck"));
   const Shape floor = without_scraps(Shape::united(shapes), notes);
-  return Draft(floor, notes);
+  return ImportedScenario(floor, notes);
 }
 
-Draft read_picture(const PlanRequest& request) {
+ImportedScenario read_picture(const PlanRequest& request) {
   const std::string name = request.file.string();
   const auto placed = [&](const auto& work) {
     try {

@@ -9,7 +9,7 @@ class Bitmap {
   /// Throws InputError if there are too many stretches for a plan.
   void add_row(const std::vector<bool>& floor);
   /// With (0, 0) at the bottom left. Pixels that meet only at a corner are not joined.
-  [[nodiscard]] Draft traced(double metres_per_pixel) const;
+  [[nodiscard]] ImportedScenario traced(double metres_per_pixel) const;
 
  private:
   struct Run {
@@ -23,6 +23,6 @@ class Bitmap {
 };
 
 /// What is light or transparent is floor. Throws InputError.
-Draft read_picture(const PlanRequest& request);
+ImportedScenario read_picture(const PlanRequest& request);
 
 }  // namespace crowdsim

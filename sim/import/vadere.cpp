@@ -84,33 +84,33 @@ std::string group_keys(const JsonValue& shares) {
 class TopographyReader {
  public:
   explicit TopographyReader(const JsonValue& scenario)
-      : scenario_(scenario), topography_(scenario["topography"]), draft_(floor()), routes_(draft_) {}
+      : scenario_(scenario), topography_(scenario["topography"]), imported_(floor()), routes_(imported_) {}
 
-  Draft run() {
+  ImportedScenario run() {
     add_targets();
     for (const JsonValue& changer : topography_["targetChangers"].items())
       routes_.add_changer(changer, area_of(changer));
     routes_.add_exits();
     for (const JsonValue& area : topography_["absorbingAreas"].items())
-      draft_.add_area("exit", named("absorbing area", area), area_of(area));
+      imported_.add_area("exit", named("absorbing area", area), area_of(area));
     for (const JsonValue& source : topography_["sources"].items()) add_source(source);
     add_people();
     routes_.add_states();
     for (const JsonValue& stairs : topography_["stairs"].items())
-      draft_.add_area("zone", named("stairs", stairs), area_of(stairs), "speed_factor = 0.5\n");
-    if (draft_.has("zone"))
-      draft_.notes.emplace_back("guessed half of the usual speed on stairs, which lie flat in the plan");
+      imported_.add_area("zone", named("stairs", stairs), area_of(stairs), "speed_factor = 0.5\n");
+    if (imported_.has("zone"))
+      imported_.notes.emplace_back("guessed half of the usual speed on stairs, which lie flat in the plan");
     for (const JsonValue& area : topography_["measurementAreas"].items())
-      draft_.add_area("area", named("area", area), area_of(area));
+      imported_.add_area("area", named("area", area), area_of(area));
     if (repairs_ > 0)
-      draft_.notes.push_back(fmt::format("repaired {} with crossing edges", count_of(repairs_, "polygon")));
-    draft_.notes.push_back(
+      imported_.notes.push_back(fmt::format("repaired {} with crossing edges", count_of(repairs_, "polygon")));
+    imported_.notes.push_back(
         fmt::format("ignored Vadere's model, its outputs and its finishTime{}",
                     finish() < kLatestTime ? fmt::format(" of {} s, at which sources end", finish()) : ""));
     for (const char* key : {"aerosolClouds", "droplets", "teleporter"}) {
-      if (!topography_[key].raw().empty()) draft_.notes.push_back(fmt::format("ignored '{}'", key));
+      if (!topography_[key].raw().empty()) imported_.notes.push_back(fmt::format("ignored '{}'", key));
     }
-    return draft_;
+    return imported_;
   }
 
  private:
@@ -154,20 +154,20 @@ class TopographyReader {
       limited += target[is_new ? "parallelEvents" : "parallelWaiters"].number_or(0) > 0 ? 1 : 0;
     }
     if (limited > 0)
-      draft_.notes.push_back(fmt::format("ignored how many may wait at once at {}; a [[counter]] can do that",
-                                         count_of(limited, "target")));
+      imported_.notes.push_back(fmt::format("ignored how many may wait at once at {}; a [[counter]] can do that",
+                                            count_of(limited, "target")));
   }
 
   void add_source(const JsonValue& source) {
     const std::string name = named("source", source);
     const std::optional<VadereSchedule> schedule = vadere_schedule(source, finish());
     if (!schedule)
-      return draft_.notes.push_back(fmt::format("ignored {}, from which nobody comes in time", in_quotes(name)));
+      return imported_.notes.push_back(fmt::format("ignored {}, from which nobody comes in time", in_quotes(name)));
     Shape area = area_of(source);
-    const auto on_floor = [&] { return draft_.floor().intersection(area); };
+    const auto on_floor = [&] { return imported_.floor().intersection(area); };
     if (on_floor().offset(-0.22).empty() && !on_floor().empty()) {
       area = area.offset(0.4);
-      draft_.notes.push_back(fmt::format("repaired {}, which was too thin for a body", in_quotes(name)));
+      imported_.notes.push_back(fmt::format("repaired {}, which was too thin for a body", in_quotes(name)));
     }
     const bool as_crowd =
         schedule->at_start > 0 && schedule->at_start <= kDensestCrowd * on_floor().offset(-0.15).area();
@@ -175,21 +175,23 @@ class TopographyReader {
     std::string keys = as_crowd ? fmt::format("count = {}\n", schedule->at_start) : schedule->keys;
     if (!on_floor().empty()) keys += routes_.keys_for(source["targetIds"]);
     if (models.find("CentroidGroupModel") != std::string::npos) keys += group_keys(source["groupSizeDistribution"]);
-    draft_.add_area(as_crowd ? "crowd" : "source", name, area, keys + person_keys(topography_["attributesPedestrian"]));
+    imported_.add_area(as_crowd ? "crowd" : "source", name, area,
+                       keys + person_keys(topography_["attributesPedestrian"]));
   }
 
   void add_people() {
     for (const JsonValue& person : topography_["dynamicElements"].items()) {
       const std::string name = named("person", person["attributes"]);
       const Position p = position_of(person["position"]);
-      if (!draft_.floor().contains(p)) {
-        draft_.notes.push_back(fmt::format("ignored {}, who stands outside the floor", in_quotes(name)));
+      if (!imported_.floor().contains(p)) {
+        imported_.notes.push_back(fmt::format("ignored {}, who stands outside the floor", in_quotes(name)));
         continue;
       }
       const JsonValue speed = person["freeFlowSpeed"];
-      draft_.add("crowd", name,
-                 fmt::format("at = [{}, {}]\n{}{}", p.x, p.y, routes_.keys_for(person["targetIds"]),
-                             person_keys(person["attributes"], speed ? std::optional(speed.number()) : std::nullopt)));
+      imported_.add(
+          "crowd", name,
+          fmt::format("at = [{}, {}]\n{}{}", p.x, p.y, routes_.keys_for(person["targetIds"]),
+                      person_keys(person["attributes"], speed ? std::optional(speed.number()) : std::nullopt)));
     }
   }
 
@@ -197,13 +199,13 @@ class TopographyReader {
   JsonValue topography_;
   size_t repairs_ = 0;
   size_t vertices_ = 0;
-  Draft draft_;
+  ImportedScenario imported_;
   VadereRoutes routes_;
 };
 
 }  // namespace
 
-Draft read_vadere(const nlohmann::json& root) {
+ImportedScenario read_vadere(const nlohmann::json& root) {
   const JsonValue file(&root);
   return TopographyReader(file["vadere"] ? file["vadere"] : file["scenario"]).run();
 }

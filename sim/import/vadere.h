@@ -5,7 +5,7 @@
 namespace crowdsim {
 
 /// Throws InputError, without the file's name.
-Draft read_vadere(const nlohmann::json& root);
+ImportedScenario read_vadere(const nlohmann::json& root);
 
 /// When a source's people come, as the keys of a [[source]].
 struct VadereSchedule {

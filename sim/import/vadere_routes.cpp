@@ -16,10 +16,10 @@ constexpr size_t kMostStates = 1024;
 
 void VadereRoutes::add_target(int64_t id, const Shape& area, bool absorbs, const std::string& wait) {
   // In Vadere a target is reached from a little way off, so it may lie on an obstacle.
-  const auto on_floor = [&](const Shape& shape) { return draft_.floor().intersection(shape).area() > 1e-3; };
+  const auto on_floor = [&](const Shape& shape) { return imported_.floor().intersection(shape).area() > 1e-3; };
   const Shape reach = on_floor(area) ? area : area.offset(0.3);
   if (!on_floor(reach))
-    return draft_.notes.push_back(fmt::format("ignored 'target {}', which lies outside the floor", id));
+    return imported_.notes.push_back(fmt::format("ignored 'target {}', which lies outside the floor", id));
   Target& target = targets_[id];
   if (target.areas.empty()) target = {{}, absorbs, wait, ""};
   target.areas.push_back(reach);
@@ -39,7 +39,7 @@ void VadereRoutes::add_changer(const JsonValue& changer, const Shape& area) {
   const std::string name = fmt::format("changer {}", changer["id"].number_or(-1));
   const std::string type = changer["changeAlgorithmType"].text();
   if (type == "FOLLOW_PERSON" || changer["nextTargetIsPedestrian"].flag_or(false))
-    return draft_.notes.push_back(fmt::format("ignored {}, which makes people follow others", in_quotes(name)));
+    return imported_.notes.push_back(fmt::format("ignored {}, which makes people follow others", in_quotes(name)));
   const Ids ids = ids_in(changer["nextTarget"]);
   const JsonValue given = changer["probabilityToChangeTarget"] ? changer["probabilityToChangeTarget"]
                                                                : changer["probabilitiesToChangeTarget"];
@@ -48,13 +48,13 @@ void VadereRoutes::add_changer(const JsonValue& changer, const Shape& area) {
     chances.push_back(chance.number(0, 1e9));
   chances.resize(std::max(ids.size(), chances.size()), 1);
   if (ids.empty()) return;
-  Changer made{draft_.add_area("place", name, area), {}};
+  Changer made{imported_.add_area("place", name, area), {}};
   if (type == "SELECT_ELEMENT") {
     double sum = 1e-12;
     for (size_t i = 0; i < ids.size(); ++i) sum += chances[i];
     for (size_t i = 0; i < ids.size(); ++i) made.outcomes.push_back({{ids[i]}, chances[i] / sum});
   } else if (type == "SORTED_SUB_LIST") {
-    draft_.notes.push_back(fmt::format("guessed that everyone takes the whole list of {}", in_quotes(name)));
+    imported_.notes.push_back(fmt::format("guessed that everyone takes the whole list of {}", in_quotes(name)));
     made.outcomes.emplace_back(ids, 1);
   } else {
     made.outcomes.emplace_back(ids, std::min(chances[0], 1.0));
@@ -70,14 +70,14 @@ void VadereRoutes::add_exits() {
     waits += target.wait.empty() ? 0 : 1;
   }
   if (waits > 0)
-    draft_.notes.push_back(fmt::format("ignored the waiting time at {}", count_of(waits, "absorbing target")));
+    imported_.notes.push_back(fmt::format("ignored the waiting time at {}", count_of(waits, "absorbing target")));
 }
 
 std::string VadereRoutes::name_of(int64_t id) {
   Target& target = targets_.at(id);
   if (target.name.empty())
-    target.name =
-        draft_.add_area(target.absorbs ? "exit" : "place", fmt::format("target {}", id), Shape::united(target.areas));
+    target.name = imported_.add_area(target.absorbs ? "exit" : "place", fmt::format("target {}", id),
+                                     Shape::united(target.areas));
   return target.name;
 }
 
@@ -85,7 +85,7 @@ std::string VadereRoutes::keys_for(const JsonValue& target_ids) {
   const Ids ids = ids_in(target_ids);
   if (ids.empty() && changers_.empty()) {
     ++aimless_;
-    if (draft_.has("exit")) return "";
+    if (imported_.has("exit")) return "";
   }
   if (!ids.empty() && changers_.empty() && targets_.at(ids[0]).absorbs)
     return "goal = " + toml_string(name_of(ids[0])) + "\n";
@@ -142,11 +142,12 @@ std::string VadereRoutes::keys_of(const Progress& progress) {
 
 void VadereRoutes::add_states() {
   for (; !unwritten_.empty(); unwritten_.pop_front())
-    draft_.add("state", states_.at(unwritten_.front()), keys_of(unwritten_.front()));
-  if (aimless_ > 0 && draft_.has("exit"))
-    draft_.notes.push_back(fmt::format("guessed the quickest exit for {} with no target", count_of(aimless_, "crowd")));
+    imported_.add("state", states_.at(unwritten_.front()), keys_of(unwritten_.front()));
+  if (aimless_ > 0 && imported_.has("exit"))
+    imported_.notes.push_back(
+        fmt::format("guessed the quickest exit for {} with no target", count_of(aimless_, "crowd")));
   if (const auto unused = std::ranges::count_if(targets_, [](const auto& entry) { return entry.second.name.empty(); }))
-    draft_.notes.push_back(fmt::format("ignored {} that nobody heads for", count_of(unused, "target")));
+    imported_.notes.push_back(fmt::format("ignored {} that nobody heads for", count_of(unused, "target")));
 }
 
 }  // namespace crowdsim

@@ -9,7 +9,7 @@ namespace crowdsim {
 /// Turns Vadere's lists of targets into exits, places and states. Call its functions in this order.
 class VadereRoutes {
  public:
-  explicit VadereRoutes(Draft& draft) : draft_(draft) {}
+  explicit VadereRoutes(ImportedScenario& imported) : imported_(imported) {}
 
   /// Those with one id are one target. `wait` is a TOML value, or empty.
   void add_target(int64_t id, const Shape& area, bool absorbs, const std::string& wait);
@@ -40,7 +40,7 @@ class VadereRoutes {
   std::string changes_for(const Ids& ahead, size_t passed);
   std::string keys_of(const Progress& progress);
 
-  Draft& draft_;
+  ImportedScenario& imported_;
   std::map<int64_t, Target> targets_;
   std::vector<Changer> changers_;
   std::map<Progress, std::string> states_;

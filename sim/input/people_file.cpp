@@ -5,8 +5,8 @@
 #include "sim/core/limits.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/io/csv.h"
 #include "sim/input/scenario_file.h"
+#include "sim/io/csv.h"
 #include "sim/model/person.h"
 
 namespace crowdsim {

@@ -5,9 +5,9 @@
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/behaviour_file.h"
-#include "sim/io/files.h"
 #include "sim/input/settings.h"
 #include "sim/input/toml_table.h"
+#include "sim/io/files.h"
 #include "sim/model/models.h"
 
 namespace crowdsim {
@@ -63,9 +63,9 @@ Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenari
   const PlanFormat format = plan_format_of(request.file).value_or(PlanFormat::kWkt);
   if (format == PlanFormat::kGridMap) scenario.route_cell = 1;
   if (!is_converted(format)) return {read_wkt(request, format), name};
-  const Draft draft = import_plan(request, format);
-  for (const std::string& note : draft.floor_notes()) scenario.warnings.push_back(fmt::format("{}: {}", name, note));
-  return {draft.walkable(), name};
+  const ImportedScenario imported = import_plan(request, format);
+  for (const std::string& note : imported.floor_notes()) scenario.warnings.push_back(fmt::format("{}: {}", name, note));
+  return {imported.walkable(), name};
 }
 
 Stair read_stair(const TomlValue& table, Stair::Kind kind) {
@@ -200,7 +200,7 @@ std::map<std::string, double> read_profiles(const TomlValue& value) {
   return shares;
 }
 
-void read_instruments(const TomlValue& root, Scenario& scenario) {
+void read_measurement(const TomlValue& root, Scenario& scenario) {
   for (const TomlValue& line : root.tables("line")) {
     line.expect_table({"name", "from", "to", "floor"});
     scenario.lines.push_back({line.get("name").text(), line.get("from").position(), line.get("to").position()});
@@ -333,7 +333,7 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const Overr
   if (const auto table = root.find("ground")) scenario.ground = read_ground(*table, file.parent_path());
   read_behaviour(root, scenario, scheduled);
   read_routing(root, scenario);
-  read_instruments(root, scenario);
+  read_measurement(root, scenario);
   return scenario;
 }
 

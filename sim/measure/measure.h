@@ -2,8 +2,8 @@
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
-#include "sim/plan/periodic_boundary.h"
 #include "sim/plan/floor_atlas.h"
+#include "sim/plan/periodic_boundary.h"
 
 namespace crowdsim {
 
@@ -24,7 +24,9 @@ struct AreaSum {
   uint64_t people = 0;
   uint64_t speed = 0;
 
-  CROWDSIM_SHARED AreaSum operator+(const AreaSum& other) const { return {people + other.people, speed + other.speed}; }
+  CROWDSIM_HOST_DEVICE AreaSum operator+(const AreaSum& other) const {
+    return {people + other.people, speed + other.speed};
+  }
   bool operator==(const AreaSum&) const = default;
 };
 
@@ -37,17 +39,17 @@ struct MapCell {
 };
 
 /// All that has been measured so far.
-struct Readings {
+struct MeasureSums {
   std::vector<Crossing> crossings;  ///< By id, then line.
   std::vector<AreaSum> areas;
   std::vector<uint32_t> map_now;  ///< Per cell: the count of the interval under way.
   std::vector<MapCell> map;
-  bool operator==(const Readings&) const = default;
+  bool operator==(const MeasureSums&) const = default;
 };
 
-struct GaugeView {
-  Seam seam;
-  Sheets sheets;
+struct MeasureView {
+  PeriodicBoundary boundary;
+  FloorAtlas atlas;
   const Segment* lines = nullptr;
   uint32_t line_count = 0;
   const Outline* areas = nullptr;
@@ -57,16 +59,16 @@ struct GaugeView {
   const uint32_t* map_limits = nullptr;  ///< Per cell: an interval's count at the threshold.
   uint32_t map_cells = 0;
   uint32_t interval = 0;  ///< Steps.
-  // A back end's Readings.
+  // A back end's MeasureSums.
   Crossing* crossings = nullptr;
   AreaSum* sums = nullptr;
   uint32_t* map_now = nullptr;
   MapCell* map = nullptr;
 
-  [[nodiscard]] CROWDSIM_SHARED bool any() const { return line_count + area_count + map_cells > 0; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool any() const { return line_count + area_count + map_cells > 0; }
 
   /// Lines and the map, for one person's step.
-  CROWDSIM_SHARED void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {
+  CROWDSIM_HOST_DEVICE void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {
     if (is_gone(after)) return;
     const Point from = position_of(before);
     const Point to = position_of(after);
@@ -75,7 +77,7 @@ struct GaugeView {
     Point onward = to;
     Point earlier = from;
     if (jumped) {
-      onward = seam.period == 0 ? sheets.beside(to, from) : Point{to.x + seam.image(to.x), to.y};
+      onward = boundary.period == 0 ? atlas.beside(to, from) : Point{to.x + boundary.image(to.x), to.y};
       // It is drawn out by a centimetre, or rounding could take it past a line that lies on the join.
       const Vec more = unit(onward - from) * 0.01F;
       earlier = to + (from - onward - more);
@@ -93,17 +95,17 @@ struct GaugeView {
   }
 
   /// What someone adds to an area's sum.
-  [[nodiscard]] CROWDSIM_SHARED AreaSum share(uint32_t area, const Body& body) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE AreaSum share(uint32_t area, const Body& body) const {
     if (is_gone(body) || !areas[area].holds(edges, position_of(body))) return {};
-    return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.motion)), 1.F))};
+    return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.velocity)), 1.F))};
   }
 
   /// For each cell, after a step whose number is a multiple of `interval`. Repeating it changes nothing.
-  CROWDSIM_SHARED void end_interval(uint32_t cell) const {
+  CROWDSIM_HOST_DEVICE void end_interval(uint32_t cell) const {
     const uint32_t count = map_now[cell];
     if (count == 0) return;
     const MapCell old = map[cell];
-    map[cell] = {old.total + count, greater(old.peak, count), old.crowded + (count > map_limits[cell] ? 1 : 0)};
+    map[cell] = {old.total + count, maximum(old.peak, count), old.crowded + (count > map_limits[cell] ? 1 : 0)};
     map_now[cell] = 0;
   }
 };

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "crowdsim/simulation.h"
+#include "crowdsim/compute.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 
@@ -12,7 +12,7 @@ namespace crowdsim {
 namespace {
 
 /// The part of a line that is within a metre of the plan's bounding box.
-std::optional<Segment> on_lattice(const Line& line, const Plan& plan) {
+std::optional<Segment> in_fixed(const Line& line, const Plan& plan) {
   const Position low = plan.low();
   const Position high = plan.high();
   double first = 0;
@@ -26,8 +26,8 @@ std::optional<Segment> on_lattice(const Line& line, const Plan& plan) {
     last = std::min(last, std::max(enters, leaves));
   }
   const auto at = [&](double t) {
-    return plan.to_lattice({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)},
-                           plan.level_named(line.floor));
+    return plan.to_fixed({std::lerp(line.from.x, line.to.x, t), std::lerp(line.from.y, line.to.y, t)},
+                         plan.level_named(line.floor));
   };
   const auto a = at(first);
   const auto b = at(last);
@@ -40,7 +40,7 @@ Segment checked(const Line& line, const Plan& plan) {
                                                    line.from.x, line.from.y, line.to.x, line.to.y, cause));
   };
   if (std::hypot(line.to.x - line.from.x, line.to.y - line.from.y) < 0.001) throw refuse("has no length");
-  if (const std::optional<Segment> part = on_lattice(line, plan)) {
+  if (const std::optional<Segment> part = in_fixed(line, plan)) {
     const std::vector<Segment> walls = plan.walkable().edges();
     const Point middle{part->a.x + (part->b.x - part->a.x) / 2, part->a.y + (part->b.y - part->a.y) / 2};
     if (encloses(walls.data(), static_cast<uint32_t>(walls.size()), middle) ||
@@ -60,7 +60,7 @@ void require_memory(double bytes, const std::string& place, const std::string& w
 
 }  // namespace
 
-Instruments::Instruments(const Scenario& scenario, const Plan& plan, uint64_t people)
+MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t people)
     : interval(static_cast<uint32_t>(std::max(1L, std::lround(scenario.interval * kStepsPerSecond)))) {
   for (const Line& line : scenario.lines) {
     line_names.push_back(line.name.value);
@@ -82,9 +82,9 @@ Instruments::Instruments(const Scenario& scenario, const Plan& plan, uint64_t pe
   lay_map(*scenario.map, plan);
 }
 
-void Instruments::lay_map(const DensityMap& map, const Plan& plan) {
+void MeasureSetup::lay_map(const DensityMap& map, const Plan& plan) {
   constexpr int kScansPerCell = 16;
-  const int bits = kLatticeBits + std::ilogb(map.cell);
+  const int bits = kFractionBits + std::ilogb(map.cell);
   const double side = 1 << bits;
   const double pitch = side / kScansPerCell;
   tiles = {plan.extent(), bits};
@@ -93,7 +93,7 @@ void Instruments::lay_map(const DensityMap& map, const Plan& plan) {
       const uint32_t cell = tiles.add(x, static_cast<int32_t>(row / kScansPerCell));
       map_sizes.resize(tiles.cells());
       const double width = std::min(to, (x + 1) * side) - std::max(from, x * side);
-      map_sizes[cell] += static_cast<float>(width * pitch * kMetresPerLattice * kMetresPerLattice);
+      map_sizes[cell] += static_cast<float>(width * pitch * kMetresPerUnit * kMetresPerUnit);
     }
   });
   for (float& size : map_sizes) {
@@ -103,12 +103,12 @@ void Instruments::lay_map(const DensityMap& map, const Plan& plan) {
   }
 }
 
-Readings Instruments::fitted(Readings readings, size_t people) const {
-  readings.crossings.resize(people * lines.size());
-  readings.areas.resize(outlines.size());
-  readings.map_now.resize(tiles.cells());
-  readings.map.resize(tiles.cells());
-  return readings;
+MeasureSums MeasureSetup::fitted(MeasureSums measure_sums, size_t people) const {
+  measure_sums.crossings.resize(people * lines.size());
+  measure_sums.areas.resize(outlines.size());
+  measure_sums.map_now.resize(tiles.cells());
+  measure_sums.map.resize(tiles.cells());
+  return measure_sums;
 }
 
 }  // namespace crowdsim

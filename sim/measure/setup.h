@@ -4,30 +4,30 @@
 
 namespace crowdsim {
 
-/// A scenario's lines, areas and map. Owns the arrays behind a GaugeView.
-struct Instruments {
-  Instruments() = default;
+/// A scenario's lines, areas and map. Owns the arrays behind a MeasureView.
+struct MeasureSetup {
+  MeasureSetup() = default;
   /// Throws InputError.
-  Instruments(const Scenario& scenario, const Plan& plan, uint64_t people);
+  MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t people);
 
   /// The pointers to the readings are left for the back end to fill.
-  template <class Place>
-  [[nodiscard]] GaugeView view(Place& place, Seam seam, Sheets sheets) const {
-    return {seam,
-            sheets,
-            place(lines),
+  template <class Memory>
+  [[nodiscard]] MeasureView view(Memory& memory, PeriodicBoundary boundary, FloorAtlas atlas) const {
+    return {boundary,
+            atlas,
+            memory(lines),
             static_cast<uint32_t>(lines.size()),
-            place(outlines),
+            memory(outlines),
             static_cast<uint32_t>(outlines.size()),
-            place(edges),
-            tiles.view(place),
-            place(map_limits),
+            memory(edges),
+            tiles.view(memory),
+            memory(map_limits),
             tiles.cells(),
             interval};
   }
 
-  /// Gives `readings` room for ids up to `people`, and keeps what they hold.
-  [[nodiscard]] Readings fitted(Readings readings, size_t people) const;
+  /// Gives `measure_sums` room for ids up to `people`, and keeps what they hold.
+  [[nodiscard]] MeasureSums fitted(MeasureSums measure_sums, size_t people) const;
 
   uint32_t interval = 0;  ///< Steps.
   std::vector<std::string> line_names;

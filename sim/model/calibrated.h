@@ -88,10 +88,10 @@ class Calibrated {
     F lean;       ///< Added to `miss` for someone who stands, in m.
     F spread;     ///< In kSumUnit.
     F per_reach;  ///< Of repulsion.
-    F screened;   ///< Positive near a wall.
-    F rank;
-    Screen<F> first;
-    Screen<F> second;
+    F occluded;   ///< Positive near a wall.
+    F priority;
+    WallOccluder<F> first;
+    WallOccluder<F> second;
   };
   /// The integers are in kSumUnit.
   template <class F>
@@ -113,7 +113,7 @@ class Calibrated {
         per_reach_(1 / values.reach),
         per_wall_reach_(1 / values.wall_reach),
         per_berth_(1 / values.berth),
-        per_range_(kMetresPerLattice / values.range),
+        per_range_(kMetresPerUnit / values.range),
         per_area_(3 / (values.range * values.range)),
         jam_area_(1 / values.jam_density),
         following_(values.following * kVelocityUnit),
@@ -123,117 +123,119 @@ class Calibrated {
         stiffness_(values.stiffness / kSumUnit),
         sidestep_(values.sidestep / kSumUnit) {}
 
-  [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range; }
 
-  [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker, const WallView& walls, Point p) const {
-    const Vec e = frame(walker);
-    const float leftward = dot(walker.velocity, left_of(e));
-    return {walker.radius,
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& walls,
+                                                         Point p) const {
+    const Vec e = frame(agent);
+    const float leftward = dot(agent.velocity, left_of(e));
+    return {agent.radius,
             e.x,
             e.y,
-            dot(walker.velocity, e) * (1 / kVelocityUnit),
+            dot(agent.velocity, e) * (1 / kVelocityUnit),
             leftward * (1 / kVelocityUnit),
-            walker.speed,
+            agent.speed,
             -kCommitment * leftward,
-            spread(walker) * per_area_ * (1 / kSumUnit),
-            walker.stands_by_choice() ? kAtTouchOnly : per_reach_,
-            walker.walls.first.in_reach() ? 1.F : 0.F,
-            to_float(walker.rank),
-            screen_of(walls, walker.walls.first, p),
-            screen_of(walls, walker.walls.second, p)};
+            spread(agent) * per_area_ * (1 / kSumUnit),
+            agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
+            agent.walls.first.in_reach() ? 1.F : 0.F,
+            to_float(agent.priority),
+            occluder_of(walls, agent.walls.first, p),
+            occluder_of(walls, agent.walls.second, p)};
   }
 
   template <class F>
-  CROWDSIM_SHARED void meet(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
-                            Sums<F>& sums) const {
+  CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
+                                     Sums<F>& sums) const {
     const F zero(0.F);
     const F one(1.F);
 
     // The neighbour, as seen along the heading.
     const F inverse = rough_inverse_root(to.square);
     const F distance = to.square * inverse;
-    const F gap = mul_add(distance, F(kMetresPerLattice), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
+    const F gap = mul_add(distance, F(kMetresPerUnit), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
     const F along = mul_add(self.heading_x, to.x, self.heading_y * to.y);
     const F across = mul_add(self.heading_x, to.y, -self.heading_y * to.x);
     const F cosine = along * inverse;
     const F sine = across * inverse;
-    const F vx = signed_field<0, 16>(other.motion);
-    const F vy = signed_field<16, 16>(other.motion);
-    const F ex = signed_field<16, 8>(other.shape);  // in kHeadingUnit
-    const F ey = signed_field<24, 8>(other.shape);
+    const F vx = signed_field<0, 16>(other.velocity);
+    const F vy = signed_field<16, 16>(other.velocity);
+    const F ex = signed_field<16, 8>(other.packed);  // in kHeadingUnit
+    const F ey = signed_field<24, 8>(other.packed);
     const F pace = mul_add(self.heading_x, vx, self.heading_y * vy);
     const F drift = mul_add(self.heading_x, vy, mul_add(-self.heading_y, vx, -self.leftward));
     const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
-    const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerLattice));
+    const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerUnit));
 
     auto felt = to.in_range;
-    if (any(self.screened > zero)) {
-      felt = both(felt, greater(self.first.shade(to), self.second.shade(to)) < zero);
+    if (any(self.occluded > zero)) {
+      felt = both(felt, maximum(self.first.shade(to), self.second.shade(to)) < zero);
       const auto facing =
           both(both(felt, gap < F(kStandoffGap)), both(cosine > F(0.5F), agreement < F(-0.5F / kHeadingUnit)));
-      const F rank = to_float(other.shape & IntOf<F>(kRankBits));
-      sums.standoff = greater(
-          sums.standoff, select(facing, select(rank > self.rank, F(2.F), select(rank < self.rank, one, zero)), zero));
+      const F priority = to_float(other.packed & IntOf<F>(kPriorityBits));
+      sums.standoff = maximum(
+          sums.standoff,
+          select(facing, select(priority > self.priority, F(2.F), select(priority < self.priority, one, zero)), zero));
     }
 
     const F near = saturated(mul_add(-gap, self.per_reach, one));
     const F parting = mul_add(pace - self.forward, cosine, drift * sine);
     const F push =
-        mul_add(near * near, mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * lesser(gap, zero));
-    const F felt_push = select(felt, greater(push, zero), zero);
+        mul_add(near * near, mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * minimum(gap, zero));
+    const F felt_push = select(felt, maximum(push, zero), zero);
     accumulate(sums.forward, felt_push, cosine);
     accumulate(sums.leftward, felt_push, sine);
 
     // Of two who are each ahead of the other, as at a door, only one gives way, unless they are nearly level.
     const auto ahead = both(felt, along > zero);
     const auto leads = both(ahead, mul_add(mul_add(to.x, ex, to.y * ey), F(kCourtesy * kHeadingUnit), along) > zero);
-    const F clear = greater(magnitude(miss) - F(values_.lane), zero);
+    const F clear = maximum(absolute(miss) - F(values_.lane), zero);
     const F braking = mul_add(clear, F(-values_.lane_edge),
-                              mul_add(gap, F(-per_gap_), mul_add(greater(pace, zero), F(-following_), self.speed)));
-    sums.braking = greater(sums.braking, select(leads, braking, zero));
+                              mul_add(gap, F(-per_gap_), mul_add(maximum(pace, zero), F(-following_), self.speed)));
+    sums.braking = maximum(sums.braking, select(leads, braking, zero));
 
     const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
     // A bias among those who go the same way would make a whole queue drift to the right.
-    const F bias = mul_add(greater(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
+    const F bias = mul_add(maximum(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
     const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.lean);
-    const F in_way = saturated(mul_add(magnitude(miss), F(-per_berth_), one));
+    const F in_way = saturated(mul_add(absolute(miss), F(-per_berth_), one));
     const F urge = mul_add(agreement, F(-sidestep_ * kFellowship * kHeadingUnit), F(sidestep_)) * in_way;
     const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
     accumulate(sums.weight, weight, F(1 / kSumUnit));
     accumulate(sums.aside, weight, mul_add(urge, sign, -self.spread * sine));
-    accumulate(sums.imitated, weight * greater(agreement, zero),
+    accumulate(sums.imitated, weight * maximum(agreement, zero),
                mul_add(ex, vy, -ey * vx) * F(kHeadingUnit * kHeadingUnit * kVelocityUnit / kSumUnit));
   }
 
   template <class F>
-  CROWDSIM_SHARED static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
+  CROWDSIM_HOST_DEVICE static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
     return {wrapping_add(a.forward, b.forward), wrapping_add(a.leftward, b.leftward), wrapping_add(a.weight, b.weight),
-            wrapping_add(a.aside, b.aside),     wrapping_add(a.imitated, b.imitated), greater(a.braking, b.braking),
-            greater(a.standoff, b.standoff)};
+            wrapping_add(a.aside, b.aside),     wrapping_add(a.imitated, b.imitated), maximum(a.braking, b.braking),
+            maximum(a.standoff, b.standoff)};
   }
 
-  [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
-    const Vec e = frame(walker);
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec next_velocity(const AgentInput& agent, const Sums<float>& sums) const {
+    const Vec e = frame(agent);
     const float weight = to_float(sums.weight) * kSumUnit;
-    const float density = greater(weight * per_area_, 0.01F);
-    const float room = clamped(values_.crowding * (1 / density - jam_area_), 0.F, walker.speed);
-    float pace = lesser(room, greater(walker.speed - sums.braking, values_.creep));
-    if (sums.standoff > 0 && in_single_file(walker))
-      pace = sums.standoff > 1 ? -kStandoffSpeed : greater(pace, kStandoffSpeed);
+    const float density = maximum(weight * per_area_, 0.01F);
+    const float room = clamped(values_.crowding * (1 / density - jam_area_), 0.F, agent.speed);
+    float pace = minimum(room, maximum(agent.speed - sums.braking, values_.creep));
+    if (sums.standoff > 0 && in_single_file(agent))
+      pace = sums.standoff > 1 ? -kStandoffSpeed : maximum(pace, kStandoffSpeed);
 
-    const float walls_left = nearness_left(walker.walls.first, e) + nearness_left(walker.walls.second, e);
+    const float walls_left = nearness_left(agent.walls.first, e) + nearness_left(agent.walls.second, e);
     const float imitated = values_.imitation * to_float(sums.imitated) / (weight + kOwnWeight);
     const float aside =
-        (to_float(sums.aside) + imitated) * kSumUnit - spread(walker) * values_.wall_crowding * density * walls_left;
-    const float most = kWidestSidestep * walker.speed;
+        (to_float(sums.aside) + imitated) * kSumUnit - spread(agent) * values_.wall_crowding * density * walls_left;
+    const float most = kWidestSidestep * agent.speed;
     const Vec desired =
-        capped(walker.heading * pace + left_of(walker.heading) * clamped(aside, -most, most), walker.speed);
+        capped(agent.heading * pace + left_of(agent.heading) * clamped(aside, -most, most), agent.speed);
 
     const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * -kSumUnit;
-    const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
-    const float rate = walker.stands_by_choice() ? kBracing * rate_ : rate_;
-    return capped(walker.velocity + ((desired - walker.velocity) * rate + people + walls) * kTimeStep,
-                  clamped(1.2F * walker.speed, 1.F, float{kHighestSpeed}));
+    const Vec walls = push(agent, agent.walls.first) + push(agent, agent.walls.second);
+    const float rate = agent.stands_by_choice() ? kBracing * rate_ : rate_;
+    return capped(agent.velocity + ((desired - agent.velocity) * rate + people + walls) * kTimeStep,
+                  clamped(1.2F * agent.speed, 1.F, float{kHighestSpeed}));
   }
 
  private:
@@ -259,30 +261,30 @@ class Calibrated {
   /// And they come to rest this many times as fast as walkers adjust.
   static constexpr float kBracing = 3;
 
-  [[nodiscard]] CROWDSIM_SHARED static Vec frame(const Walker& walker) {
-    return walker.heading.x == 0 && walker.heading.y == 0 ? Vec{1, 0} : walker.heading;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static Vec frame(const AgentInput& agent) {
+    return agent.heading.x == 0 && agent.heading.y == 0 ? Vec{1, 0} : agent.heading;
   }
 
   /// In or just before a gap between walls that leaves no room for two to pass.
-  [[nodiscard]] CROWDSIM_SHARED static bool in_single_file(const Walker& walker) {
-    const WallContact& first = walker.walls.first;
-    const WallContact& second = walker.walls.second;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static bool in_single_file(const AgentInput& agent) {
+    const WallContact& first = agent.walls.first;
+    const WallContact& second = agent.walls.second;
     const Vec across = first.normal * first.distance - second.normal * second.distance;
-    return second.in_reach() && length(across) < 4 * walker.radius + 0.06F;
+    return second.in_reach() && length(across) < 4 * agent.radius + 0.06F;
   }
   /// From -1 m for a wall at the right hand to 1 m for one at the left.
-  [[nodiscard]] CROWDSIM_SHARED static float nearness_left(const WallContact& wall, Vec e) {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const WallContact& wall, Vec e) {
     return (wall.distance - kWallReach) * dot(wall.normal, left_of(e));
   }
-  [[nodiscard]] CROWDSIM_SHARED float spread(const Walker& walker) const {
-    return values_.spreading * (clamped(dot(walker.velocity, walker.heading), 0.F, 2.F) + kRestlessness);
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float spread(const AgentInput& agent) const {
+    return values_.spreading * (clamped(dot(agent.velocity, agent.heading), 0.F, 2.F) + kRestlessness);
   }
-  [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec push(const AgentInput& agent, const WallContact& wall) const {
     if (!wall.in_reach()) return {};
-    const float gap = wall.distance - walker.radius;
-    const float near = walker.stands_by_choice() ? 0 : saturated(1 - gap * per_wall_reach_);
-    return without_braking(wall.normal * (values_.wall_strength * near * near), walker.heading) -
-           wall.normal * (values_.stiffness * lesser(gap, 0.F));
+    const float gap = wall.distance - agent.radius;
+    const float near = agent.stands_by_choice() ? 0 : saturated(1 - gap * per_wall_reach_);
+    return without_braking(wall.normal * (values_.wall_strength * near * near), agent.heading) -
+           wall.normal * (values_.stiffness * minimum(gap, 0.F));
   }
 
   Values values_;

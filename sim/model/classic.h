@@ -9,8 +9,8 @@
 #pragma once
 #include <array>
 
-#include "sim/model/parameter.h"
 #include "sim/model/agent_input.h"
+#include "sim/model/parameter.h"
 
 namespace crowdsim {
 
@@ -54,25 +54,25 @@ class Classic {
 
   explicit Classic(const Values& values)
       : values_(values),
-        decay_(kLog2E / values.falloff * kMetresPerLattice),
+        decay_(kLog2E / values.falloff * kMetresPerUnit),
         wall_decay_(kLog2E / values.wall_falloff),
         even_(values.strength * (1 - values.anisotropy) / kLargestForce),
         uneven_(values.strength * values.anisotropy / kLargestForce),
-        spring_(values.stiffness / kLargestForce * kMetresPerLattice),
+        spring_(values.stiffness / kLargestForce * kMetresPerUnit),
         rate_(1 / values.relaxation) {}
 
-  [[nodiscard]] CROWDSIM_SHARED float range() const { return values_.range; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range; }
 
-  [[nodiscard]] CROWDSIM_SHARED Self<float> prepare(const Walker& walker, const WallView& /*walls*/,
-                                                    Point /*p*/) const {
-    return {walker.radius * kLatticePerMetre, walker.heading.x * uneven_, walker.heading.y * uneven_};
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& /*walls*/,
+                                                         Point /*p*/) const {
+    return {agent.radius * kUnitsPerMetre, agent.heading.x * uneven_, agent.heading.y * uneven_};
   }
 
   template <class F>
-  CROWDSIM_SHARED void meet(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
-                            Sums<F>& sums) const {
+  CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
+                                     Sums<F>& sums) const {
     const F inverse = quick_inverse_root(to.square);
-    const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kLatticePerMetre), self.radius);
+    const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre), self.radius);
     const F overlap = mul_add(-to.square, inverse, touch);
     const F weight = mul_add(mul_add(self.facing_x, to.x, self.facing_y * to.y), inverse, F(even_));
     const F force = saturated(mul_add(power_of_two(overlap, F(decay_)), weight, saturated(F(spring_) * overlap)));
@@ -83,26 +83,26 @@ class Classic {
 
   /// The sums over two sets of neighbours together.
   template <class F>
-  CROWDSIM_SHARED static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
+  CROWDSIM_HOST_DEVICE static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
     return {wrapping_add(a.x, b.x), wrapping_add(a.y, b.y)};
   }
 
-  [[nodiscard]] CROWDSIM_SHARED Vec next_velocity(const Walker& walker, const Sums<float>& sums) const {
-    const Vec drive = (walker.heading * walker.speed - walker.velocity) * rate_;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec next_velocity(const AgentInput& agent, const Sums<float>& sums) const {
+    const Vec drive = (agent.heading * agent.speed - agent.velocity) * rate_;
     const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * (-kLargestForce * kFineStep);
-    const Vec walls = push(walker, walker.walls.first) + push(walker, walker.walls.second);
-    return capped(walker.velocity + (drive + crowd + walls) * kTimeStep, greater(values_.max_speed, walker.speed));
+    const Vec walls = push(agent, agent.walls.first) + push(agent, agent.walls.second);
+    return capped(agent.velocity + (drive + crowd + walls) * kTimeStep, maximum(values_.max_speed, agent.speed));
   }
 
  private:
   /// The most that one neighbour pushes with, in m/s^2. Forces are shares of it, since a GPU clamps to [0, 1] for free.
   static constexpr float kLargestForce = 1024;
 
-  [[nodiscard]] CROWDSIM_SHARED Vec push(const Walker& walker, const WallContact& wall) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec push(const AgentInput& agent, const WallContact& wall) const {
     if (!wall.in_reach()) return {};
-    const float overlap = walker.radius - wall.distance;
+    const float overlap = agent.radius - wall.distance;
     const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap, wall_decay_));
-    return without_braking(repulsion, walker.heading) + wall.normal * (values_.stiffness * greater(overlap, 0.F));
+    return without_braking(repulsion, agent.heading) + wall.normal * (values_.stiffness * maximum(overlap, 0.F));
   }
 
   Values values_;

@@ -15,7 +15,7 @@ ModelInfo describe(std::string name, Profile person, typename L::Values initial 
                    for (size_t i = 0; i < numbers.size(); ++i) {
                      values.*L::kParameters.at(i).value = static_cast<float>(numbers[i]);
                    }
-                   return Law(L(values));
+                   return MovementModel(L(values));
                  }};
   for (const auto& parameter : L::kParameters) {
     info.parameters.push_back({std::string(parameter.name), initial.*parameter.value, parameter.min, parameter.max,
@@ -48,7 +48,7 @@ const ModelInfo& find_model(const Text& name) {
   return name.value.empty() ? models().front() : find_named(models(), {lower_case(name.value), name.place}, "model");
 }
 
-Law make_law(const Model& model) {
+MovementModel make_movement_model(const Model& model) {
   const ModelInfo& info = find_model(model.name);
   for (const auto& [name, value] : model.parameters) info.check({name, model.name.place}, value);
   std::vector<double> values;
@@ -59,7 +59,7 @@ Law make_law(const Model& model) {
   return info.make(values);
 }
 
-float range_of(const Law& law) {
+float range_of(const MovementModel& law) {
   return std::visit([](const auto& one) { return one.range(); }, law);
 }
 

@@ -6,11 +6,10 @@
 namespace crowdsim {
 
 NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people) {
-  const auto per_lattice = [&](int cells_in_range) {
-    return static_cast<uint32_t>(0x1p32 * cells_in_range / (static_cast<double>(range) * kLatticePerMetre + 2));
+  const auto per_unit = [&](int cells_in_range) {
+    return static_cast<uint32_t>(0x1p32 * cells_in_range / (static_cast<double>(range) * kUnitsPerMetre + 2));
   };
-  NeighbourGrid grid{
-      .per_x = per_lattice(kColumnsInRange), .per_y = per_lattice(rows_in_range), .reach_y = rows_in_range};
+  NeighbourGrid grid{.per_x = per_unit(kColumnsInRange), .per_y = per_unit(rows_in_range), .reach_y = rows_in_range};
   const auto columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
   const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
   // With 16 rows in the table, the rows that one person searches never meet.

@@ -18,19 +18,21 @@ struct NeighbourGrid {
   int32_t cells = 0;
   int32_t reach_y = 0;  ///< A neighbour is at most this many rows away.
 
-  [[nodiscard]] CROWDSIM_SHARED int32_t column(int32_t x) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t column(int32_t x) const {
     return static_cast<int32_t>(high_product(static_cast<uint32_t>(x), per_x));
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t wrapped(uint32_t number) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t wrapped(uint32_t number) const {
     return static_cast<int32_t>(number & ((1U << wrap_bits) - 1));
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t row(int32_t y) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t row(int32_t y) const {
     return static_cast<int32_t>(high_product(static_cast<uint32_t>(y), per_y));
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t cell_in(int32_t at_column, int32_t at_row) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t cell_in(int32_t at_column, int32_t at_row) const {
     return wrapped(static_cast<uint32_t>(at_row) * static_cast<uint32_t>(width) + static_cast<uint32_t>(at_column));
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t cell(const Body& body) const { return cell_in(column(body.x), row(body.y)); }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t cell(const Body& body) const {
+    return cell_in(column(body.x), row(body.y));
+  }
 };
 
 /// `rows_in_range` rows together are as high as `range`, in metres.
@@ -48,31 +50,33 @@ struct SortedCrowd {
   const Body* bodies = nullptr;
   int32_t count = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED int32_t start(int32_t cell) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t start(int32_t cell) const {
     return static_cast<int32_t>(starts[grid.wrapped(static_cast<uint32_t>(cell))]) + (cell >> grid.wrap_bits) * count;
   }
   /// Those in cells `first` to `last`, both included.
-  [[nodiscard]] CROWDSIM_SHARED Run run(int32_t first, int32_t last) const { return {start(first), start(last + 1)}; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Run run(int32_t first, int32_t last) const {
+    return {start(first), start(last + 1)};
+  }
   /// Those `row` rows away who may be neighbours of anyone in cells `first` to `last`.
-  [[nodiscard]] CROWDSIM_SHARED Run run_beside(int32_t first, int32_t last, int32_t row) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Run run_beside(int32_t first, int32_t last, int32_t row) const {
     return run(first + row * grid.width - kColumnsInRange, last + row * grid.width + kColumnsInRange);
   }
-  [[nodiscard]] CROWDSIM_SHARED int32_t index(int32_t unwrapped) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t index(int32_t unwrapped) const {
     return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
   }
 
   /// Calls visit(bodies, count) for each part of the run that lies in one piece.
   template <class Visit>
-  CROWDSIM_SHARED void for_each_span(Run people, Visit&& visit) const {
+  CROWDSIM_HOST_DEVICE void for_each_span(Run people, Visit&& visit) const {
     while (people.begin < people.end) {
-      const int32_t unbroken = lesser(people.end - people.begin, count - index(people.begin));
+      const int32_t unbroken = minimum(people.end - people.begin, count - index(people.begin));
       visit(bodies + index(people.begin), unbroken);
       people.begin += unbroken;
     }
   }
 
   template <class Visit>
-  CROWDSIM_SHARED void for_each_in(Run people, Visit&& visit) const {
+  CROWDSIM_HOST_DEVICE void for_each_in(Run people, Visit&& visit) const {
     for_each_span(people, [&](const Body* body, int32_t size) __attribute__((always_inline)) {
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
@@ -83,8 +87,8 @@ struct SortedCrowd {
 
   /// Calls visit(body) exactly once for each whose centre is within `range` metres of `p`, whatever the grid's reach.
   template <class Visit>
-  CROWDSIM_SHARED void for_each_within(Point p, float range, Visit&& visit) const {
-    const auto reach = static_cast<int32_t>(range * kLatticePerMetre) + 2;
+  CROWDSIM_HOST_DEVICE void for_each_within(Point p, float range, Visit&& visit) const {
+    const auto reach = static_cast<int32_t>(range * kUnitsPerMetre) + 2;
     const int32_t first = grid.column(p.x - reach);
     const int32_t more = grid.column(p.x + reach) - first;
     for (int32_t row = grid.row(p.y - reach); row <= grid.row(p.y + reach); ++row) {
@@ -98,18 +102,18 @@ struct SortedCrowd {
 
   /// Calls visit(run) for runs that hold, exactly once, each possible neighbour of those in cells `first` to `last`.
   template <class Visit>
-  CROWDSIM_SHARED void for_each_run_near(int32_t first, int32_t last, Visit&& visit) const {
+  CROWDSIM_HOST_DEVICE void for_each_run_near(int32_t first, int32_t last, Visit&& visit) const {
     int32_t visited = run_beside(first, last, -grid.reach_y).begin;
     const int32_t full_circle = visited + count;
     for (int32_t row = -grid.reach_y; row <= grid.reach_y; ++row) {
       const Run near = run_beside(first, last, row);
-      visit(Run{greater(near.begin, visited), lesser(near.end, full_circle)});
+      visit(Run{maximum(near.begin, visited), minimum(near.end, full_circle)});
       visited = near.end;
     }
   }
 
   template <class Visit>
-  CROWDSIM_SHARED void for_each_near(int32_t cell, Visit&& visit) const {
+  CROWDSIM_HOST_DEVICE void for_each_near(int32_t cell, Visit&& visit) const {
     for_each_run_near(cell, cell, [&](Run near) __attribute__((always_inline)) { for_each_in(near, visit); });
   }
 };

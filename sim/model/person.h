@@ -21,8 +21,8 @@ template <class I>
 struct alignas(sizeof(I) < 16 ? 16 : sizeof(I)) BodyOf {
   I x;
   I y;
-  I motion;  ///< Velocity: x in the low half, y in the high half.
-  I shape;   ///< From the lowest byte: radius, flags, and the desired direction's x and y.
+  I velocity;  ///< Velocity: x in the low half, y in the high half.
+  I packed;    ///< From the lowest byte: radius, flags, and the desired direction's x and y.
 };
 using Body = BodyOf<int32_t>;
 
@@ -39,7 +39,7 @@ inline constexpr int32_t kNoRoute = 1 << 10;
 inline constexpr int32_t kTurnedBack = 1 << 11;
 
 /// The other flag bits hold a rank, which decides the right of way. Those with one goal share it.
-inline constexpr int32_t kRankBits = 0xF000;
+inline constexpr int32_t kPriorityBits = 0xF000;
 
 /// What only the person needs.
 struct alignas(8) Mind {
@@ -56,39 +56,39 @@ struct Arrival {
 
 /// The signed field of `bits` bits that starts at bit `first`, as a float.
 template <int first, int bits, class I>
-CROWDSIM_SHARED auto signed_field(I word) {
+CROWDSIM_HOST_DEVICE auto signed_field(I word) {
   return to_float((word << (32 - first - bits)) >> (32 - bits));
 }
 
-CROWDSIM_SHARED int32_t pack_pair(int32_t low, int32_t high) { return (low & 0xFFFF) | (high << 16); }
-CROWDSIM_SHARED Vec unpack_pair(int32_t word) { return {signed_field<0, 16>(word), signed_field<16, 16>(word)}; }
+CROWDSIM_HOST_DEVICE int32_t pack_pair(int32_t low, int32_t high) { return (low & 0xFFFF) | (high << 16); }
+CROWDSIM_HOST_DEVICE Vec unpack_pair(int32_t word) { return {signed_field<0, 16>(word), signed_field<16, 16>(word)}; }
 
-CROWDSIM_SHARED int32_t pack_heading(Vec direction) {
+CROWDSIM_HOST_DEVICE int32_t pack_heading(Vec direction) {
   return ((rounded_product(direction.x, 127.F) & 0xFF) << 16) | (rounded_product(direction.y, 127.F) << 24);
 }
 
 template <class I>
-CROWDSIM_SHARED auto radius_steps(const BodyOf<I>& body) {
-  return to_float(body.shape & I(0xFF));
+CROWDSIM_HOST_DEVICE auto radius_steps(const BodyOf<I>& body) {
+  return to_float(body.packed & I(0xFF));
 }
 #ifdef __CUDA_ARCH__
 // One instruction, where the compiler would take two.
-CROWDSIM_SHARED float radius_steps(const Body& body) {
+CROWDSIM_HOST_DEVICE float radius_steps(const Body& body) {
   float steps = 0;
-  asm("cvt.rn.f32.u8 %0, %1;" : "=f"(steps) : "r"(body.shape));
+  asm("cvt.rn.f32.u8 %0, %1;" : "=f"(steps) : "r"(body.packed));
   return steps;
 }
 #endif
 
-CROWDSIM_SHARED int32_t rank_of(uint32_t number) { return static_cast<int32_t>(number << 12) & kRankBits; }
+CROWDSIM_HOST_DEVICE int32_t priority_of(uint32_t number) { return static_cast<int32_t>(number << 12) & kPriorityBits; }
 
-CROWDSIM_SHARED Point position_of(const Body& body) { return {body.x, body.y}; }
-CROWDSIM_SHARED Vec velocity_of(const Body& body) { return unpack_pair(body.motion) * kVelocityUnit; }
-CROWDSIM_SHARED float radius_of(const Body& body) { return radius_steps(body) * kRadiusUnit; }
-CROWDSIM_SHARED bool is_gone(const Body& body) { return (body.shape & kGone) != 0; }
-CROWDSIM_SHARED bool is_waiting(const Body& body) { return (body.shape & kWaiting) != 0; }
-CROWDSIM_SHARED Vec heading_of(const Body& body) {
-  return unit({signed_field<16, 8>(body.shape), signed_field<24, 8>(body.shape)});
+CROWDSIM_HOST_DEVICE Point position_of(const Body& body) { return {body.x, body.y}; }
+CROWDSIM_HOST_DEVICE Vec velocity_of(const Body& body) { return unpack_pair(body.velocity) * kVelocityUnit; }
+CROWDSIM_HOST_DEVICE float radius_of(const Body& body) { return radius_steps(body) * kRadiusUnit; }
+CROWDSIM_HOST_DEVICE bool is_gone(const Body& body) { return (body.packed & kGone) != 0; }
+CROWDSIM_HOST_DEVICE bool is_waiting(const Body& body) { return (body.packed & kWaiting) != 0; }
+CROWDSIM_HOST_DEVICE Vec heading_of(const Body& body) {
+  return unit({signed_field<16, 8>(body.packed), signed_field<24, 8>(body.packed)});
 }
 
 }  // namespace crowdsim

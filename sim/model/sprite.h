@@ -13,7 +13,7 @@ struct alignas(16) Sprite {
   uint32_t how = 0;  ///< 14 of goal, then 9 for each axis of the velocity.
 
   Sprite() = default;
-  CROWDSIM_SHARED Sprite(Point where, Vec velocity, float radius, uint32_t id, uint32_t goal, bool eager)
+  CROWDSIM_HOST_DEVICE Sprite(Point where, Vec velocity, float radius, uint32_t id, uint32_t goal, bool eager)
       : at(where),
         who(id << 6 | (eager ? 32U : 0U) | static_cast<uint32_t>(rounded_product(radius - 0.1F, 1 / kRadiusStep) + 1)),
         how(goal | packed(velocity.x) << 14 | packed(velocity.y) << 23) {}
@@ -26,14 +26,14 @@ struct alignas(16) Sprite {
   }
 
  private:
-  CROWDSIM_SHARED static uint32_t packed(float speed) {
+  CROWDSIM_HOST_DEVICE static uint32_t packed(float speed) {
     return static_cast<uint32_t>(clamped(rounded_product(speed, 1 / kSpeedUnit), -255, 255)) & 511;
   }
 };
 
-CROWDSIM_SHARED Sprite sprite_of(const Body& body, const Mind& mind) {
+CROWDSIM_HOST_DEVICE Sprite sprite_of(const Body& body, const Mind& mind) {
   if (is_gone(body)) return {};
-  const bool eager = (body.shape & (kNoRoute | ~0xFFFF)) != 0 && !is_waiting(body);
+  const bool eager = (body.packed & (kNoRoute | ~0xFFFF)) != 0 && !is_waiting(body);
   return {position_of(body), velocity_of(body), radius_of(body), mind.id, mind.goal, eager};
 }
 

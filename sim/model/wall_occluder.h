@@ -6,7 +6,7 @@ namespace crowdsim {
 
 /// The shadow of a wall, as three half-planes: between the rays to its ends, and beyond its line. Zero hides nothing.
 template <class F>
-struct Screen {
+struct WallOccluder {
   F first_x;
   F first_y;
   F last_x;
@@ -15,23 +15,23 @@ struct Screen {
   F beyond_y;
 
   /// Positive in the shadow.
-  [[nodiscard]] CROWDSIM_SHARED F shade(const Offset<F>& to) const {
-    return lesser(lesser(mul_add(first_x, to.x, first_y * to.y), mul_add(last_x, to.x, last_y * to.y)),
-                  mul_add(beyond_x, to.x, mul_add(beyond_y, to.y, F(-1.F))));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE F shade(const Offset<F>& to) const {
+    return minimum(minimum(mul_add(first_x, to.x, first_y * to.y), mul_add(last_x, to.x, last_y * to.y)),
+                   mul_add(beyond_x, to.x, mul_add(beyond_y, to.y, F(-1.F))));
   }
 };
 
-CROWDSIM_SHARED Screen<float> screen_of(const WallView& walls, const WallContact& wall, Point p) {
+CROWDSIM_HOST_DEVICE WallOccluder<float> occluder_of(const WallView& walls, const WallContact& wall, Point p) {
   if (!wall.in_reach()) return {};
   const Segment segment = walls.segments[wall.segment];
   const Vec normal = left_of(segment.b - segment.a);
   const float distance = dot(normal, segment.a - p);
-  if (magnitude(distance) < 1e-9F) return {};
+  if (absolute(distance) < 1e-9F) return {};
   const Segment stretch = walls.stretches[wall.segment];
   const float turn = distance > 0 ? -1.F : 1.F;
   const Vec first = left_of(stretch.a - p) * turn;
   const Vec last = left_of(stretch.b - p) * -turn;
-  const Vec beyond = normal * (kMetresPerLattice / distance);
+  const Vec beyond = normal * (kMetresPerUnit / distance);
   return {first.x, first.y, last.x, last.y, beyond.x, beyond.y};
 }
 

@@ -9,7 +9,7 @@ inline constexpr int kTileSide = 1 << kRouteTileBits;
 inline constexpr uint32_t kTileCells = kTileSide * kTileSide;
 
 /// Directions count anticlockwise from east, modulo 8. Even ones are along the axes.
-CROWDSIM_SHARED constexpr Point step_of(unsigned direction) {
+CROWDSIM_HOST_DEVICE constexpr Point step_of(unsigned direction) {
   return {static_cast<int32_t>(0x901AU >> 2 * (direction % 8) & 3) - 1,
           static_cast<int32_t>(0x01A9U >> 2 * (direction % 8) & 3) - 1};
 }
@@ -20,29 +20,29 @@ inline constexpr uint32_t kCellCost = 4096;
 /// The floor as a body of one radius finds it. From the lowest bit: the eight directions in which the body may leave;
 /// the four axes along which the next centre is in sight; and the cost, which is 0 off the floor.
 using Cell = uint32_t;
-CROWDSIM_SHARED Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) {
+CROWDSIM_HOST_DEVICE Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) {
   return cost << 12 | sight << 8 | links;
 }
 /// See twins.h.
 inline constexpr Cell kGhost = 1 << 12;
-CROWDSIM_SHARED uint32_t links_of(Cell cell) { return cell & 0xFF; }
-CROWDSIM_SHARED uint32_t sight_of(Cell cell) { return cell >> 8 & 0xF; }
-CROWDSIM_SHARED uint32_t cost_of(Cell cell) { return cell >> 12; }
-CROWDSIM_SHARED bool linked(Cell cell, unsigned direction) { return (cell & 1U << direction % 8) != 0; }
-CROWDSIM_SHARED bool in_sight(Cell cell, unsigned axis) { return (sight_of(cell) >> (axis % 8 / 2) & 1) != 0; }
+CROWDSIM_HOST_DEVICE uint32_t links_of(Cell cell) { return cell & 0xFF; }
+CROWDSIM_HOST_DEVICE uint32_t sight_of(Cell cell) { return cell >> 8 & 0xF; }
+CROWDSIM_HOST_DEVICE uint32_t cost_of(Cell cell) { return cell >> 12; }
+CROWDSIM_HOST_DEVICE bool linked(Cell cell, unsigned direction) { return (cell & 1U << direction % 8) != 0; }
+CROWDSIM_HOST_DEVICE bool in_sight(Cell cell, unsigned axis) { return (sight_of(cell) >> (axis % 8 / 2) & 1) != 0; }
 
 /// What a crowd adds to the cost of a move v through a cell: extra (|v| + lean . v). The low half holds extra / 8, and
-/// the two high bytes `lean` in 128ths. It is at most kMostLean long, so that every move takes time.
-using Toll = uint32_t;
-inline constexpr float kMostLean = 0.6F;
+/// the two high bytes `anisotropy` in 128ths. It is at most kMostAnisotropy long, so that every move takes time.
+using CongestionCost = uint32_t;
+inline constexpr float kMostAnisotropy = 0.6F;
 
 /// Which way to walk. From the lowest bit: whether an exit may overlap the cell, the kind, and the direction as the
 /// sign of y and the x of a point on a diamond.
-using Arrow = uint16_t;
-inline constexpr Arrow kNearExit = 1;
-inline constexpr float kArrowLength = 1023;
+using FlowDirection = uint16_t;
+inline constexpr FlowDirection kNearExit = 1;
+inline constexpr float kDirectionScale = 1023;
 
-enum ArrowKind : uint8_t {
+enum DirectionKind : uint8_t {
   kLost,     ///< No data, as when the cell's centre is in a wall.
   kOnRoute,  ///< Down the field.
   kInExit,
@@ -51,17 +51,17 @@ enum ArrowKind : uint8_t {
   kCutOff,  ///< Shut doors leave no route.
 };
 
-CROWDSIM_SHARED uint32_t kind_of(uint32_t arrow) { return arrow >> 1 & 7; }
+CROWDSIM_HOST_DEVICE uint32_t kind_of(uint32_t flow_direction) { return flow_direction >> 1 & 7; }
 
-CROWDSIM_SHARED uint32_t make_arrow(ArrowKind kind, Vec way = {1, 0}) {
-  const float share = way.x / (magnitude(way.x) + magnitude(way.y));
-  const int32_t x = static_cast<int32_t>(mul_add(share, kArrowLength, 1024.5F)) - 1024;
+CROWDSIM_HOST_DEVICE uint32_t make_direction(DirectionKind kind, Vec way = {1, 0}) {
+  const float share = way.x / (absolute(way.x) + absolute(way.y));
+  const int32_t x = static_cast<int32_t>(mul_add(share, kDirectionScale, 1024.5F)) - 1024;
   return (static_cast<uint32_t>(x) << 5 & 0xFFFF) | (way.y < 0 ? 16U : 0U) | uint32_t{kind} << 1;
 }
 
-CROWDSIM_SHARED Vec direction_of(Arrow arrow) {
-  const float x = to_float(static_cast<int16_t>(arrow) >> 5);
-  return unit({x, (arrow & 16) != 0 ? magnitude(x) - kArrowLength : kArrowLength - magnitude(x)});
+CROWDSIM_HOST_DEVICE Vec direction_of(FlowDirection flow_direction) {
+  const float x = to_float(static_cast<int16_t>(flow_direction) >> 5);
+  return unit({x, (flow_direction & 16) != 0 ? absolute(x) - kDirectionScale : kDirectionScale - absolute(x)});
 }
 
 }  // namespace crowdsim

@@ -20,9 +20,9 @@ constexpr float kFineCell = 0.25F;
 constexpr uint32_t kDisplacedCost = 24 * kCellCost;
 
 /// Works out the cells of one tile, from those and a rim of one.
-class Survey {
+class Rasteriser {
  public:
-  Survey(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
+  Rasteriser(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
       : raster_(raster), walls_(walls), radius_(radius), size_(raster.cell_size()) {
     const GridView grid = raster.grid().view();
     const TileView tiles = raster.grid().tiles().view();
@@ -32,8 +32,8 @@ class Survey {
       if (raster.walkable(spot.cell)) spot.clearance = clearance(walls, spot.centre);
     });
     for_all(-1, kTileSide, [&](Point p) {
-      if (p.x < kTileSide) join(p, 0);
-      if (p.y < kTileSide) join(p, 2);
+      if (p.x < kTileSide) link(p, 0);
+      if (p.y < kTileSide) link(p, 2);
     });
   }
 
@@ -64,7 +64,7 @@ class Survey {
   Spot& at(Point p) { return spots_[static_cast<size_t>(p.y + 1) * (kTileSide + 2) + p.x + 1]; }
   Spot& beside(Point p, unsigned direction) { return at(shifted(p, step_of(direction))); }
 
-  void join(Point p, unsigned axis) {
+  void link(Point p, unsigned axis) {
     Spot& a = at(p);
     Spot& b = beside(p, axis);
     if (a.clearance == 0 || b.clearance == 0) return;
@@ -130,7 +130,7 @@ Cell dearer(Cell cell, double factor) {
 void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint32_t>& tiles) {
   const Tiles<kRouteTileBits>& all = raster.grid().tiles();
   const int bits = all.view().cell_bits;
-  const int32_t margin = static_cast<int32_t>(kWallReach * kLatticePerMetre) + (2 << bits);
+  const int32_t margin = static_cast<int32_t>(kWallReach * kUnitsPerMetre) + (2 << bits);
   const auto tile_of = [&](int32_t coordinate) { return coordinate >> (bits + kRouteTileBits); };
   for (int32_t y = tile_of(door.low.y - margin); y <= tile_of(door.high.y + margin); ++y) {
     for (int32_t x = tile_of(door.low.x - margin); x <= tile_of(door.high.x + margin); ++x) {
@@ -142,47 +142,47 @@ void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint3
 
 }  // namespace
 
-Terrain::Terrain(const Raster& raster, const WallView& walls, float body_radius)
+CostMap::CostMap(const Raster& raster, const WallView& walls, float body_radius)
     : radius(body_radius), cells(raster.grid().cells()) {
   tbb::parallel_for(0U, raster.grid().view().tiles, [&](uint32_t tile) {
-    Survey(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
+    Rasteriser(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
   });
 }
 
-LiveTerrain::LiveTerrain(const Raster& raster, const Terrain& terrain, const WallIndex& walls, const Doors& doors,
-                         Storage& storage, bool surcharged)
+DynamicCostMap::DynamicCostMap(const Raster& raster, const CostMap& cost_map, const WallIndex& walls,
+                               const Doors& doors, Arena& arena, bool has_hazard_costs)
     : raster_(raster),
-      terrain_(terrain),
+      cost_map_(cost_map),
       walls_(walls),
       doors_(doors),
-      storage_(storage),
-      gates_(doors.gates.size()),
-      cells_(gates_.empty() && !surcharged ? std::vector<Cell>{} : terrain.cells),
-      writable_(storage.borrow(cells_)),
-      placed_(cells_.empty() ? storage(terrain.cells) : writable_) {}
+      arena_(arena),
+      door_states_(doors.door_states.size()),
+      cells_(door_states_.empty() && !has_hazard_costs ? std::vector<Cell>{} : cost_map.cells),
+      writable_(arena.borrow(cells_)),
+      placed_(cells_.empty() ? arena(cost_map.cells) : writable_) {}
 
-std::vector<uint32_t> LiveTerrain::update(const DoorStates& shut, const Surcharge& surcharge) {
-  std::vector<uint32_t> tiles = surcharge.tiles;
+std::vector<uint32_t> DynamicCostMap::update(const ShutDoors& shut, const HazardCost& hazard_cost) {
+  std::vector<uint32_t> tiles = hazard_cost.tiles;
   for (size_t door = 0; door < shut.size(); ++door) {
-    if (shut[door] != (gates_[door].shut != 0)) add_tiles_round(doors_.regions[door], raster_, tiles);
-    gates_[door].shut = shut[door] ? 1 : 0;
+    if (shut[door] != (door_states_[door].shut != 0)) add_tiles_round(doors_.regions[door], raster_, tiles);
+    door_states_[door].shut = shut[door] ? 1 : 0;
   }
   std::ranges::sort(tiles);
   tiles.erase(std::ranges::unique(tiles).begin(), tiles.end());
 
-  const WallView walls = walls_.view(gates_.data());
+  const WallView walls = walls_.view(door_states_.data());
   tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t i) {
     const size_t first = size_t{tiles[i]} * kTileCells;
     std::array<Cell, kTileCells> now{};
-    Survey(raster_, walls, terrain_.radius, tiles[i]).write(&terrain_.cells[first], now.data());
-    for (uint32_t cell = 0; surcharge.factor && cell < kTileCells; ++cell)
-      now[cell] = dearer(now[cell], surcharge.factor(tiles[i] * kTileCells + cell));
+    Rasteriser(raster_, walls, cost_map_.radius, tiles[i]).write(&cost_map_.cells[first], now.data());
+    for (uint32_t cell = 0; hazard_cost.factor && cell < kTileCells; ++cell)
+      now[cell] = dearer(now[cell], hazard_cost.factor(tiles[i] * kTileCells + cell));
     if (std::equal(now.begin(), now.end(), &cells_[first])) tiles[i] = kNone;
     std::ranges::copy(now, &cells_[first]);
   });
   std::erase(tiles, kNone);
   for (const size_t tile : tiles)
-    storage_.transfer(writable_ + tile * kTileCells, &cells_[tile * kTileCells], kTileCells);
+    arena_.transfer(writable_ + tile * kTileCells, &cells_[tile * kTileCells], kTileCells);
   return tiles;
 }
 

@@ -5,21 +5,21 @@
 namespace crowdsim {
 
 /// The grid on which people are counted. Owns the fixed arrays behind a CongestionView.
-class CensusGrid {
+class DensityGrid {
  public:
-  CensusGrid() = default;
-  CensusGrid(const Plan& plan, const Raster& raster, const Terrain& terrain);
+  DensityGrid() = default;
+  DensityGrid(const Plan& plan, const Raster& raster, const CostMap& cost_map);
 
-  /// Allocates the arrays that change. `cells` is in `place` already, and `seconds` pass between two counts.
-  [[nodiscard]] CongestionView view(Storage& place, const TileView<kRouteTileBits>& cells, float seconds) const;
+  /// Allocates the arrays that change. `cells` is in `memory` already, and `seconds` pass between two counts.
+  [[nodiscard]] CongestionView view(Arena& memory, const TileView<kRouteTileBits>& cells, float seconds) const;
 
  private:
-  struct Survey;
-  void add_block(uint32_t first, Survey& survey);
-  void look_round_walls(const WallView& walls, Survey& survey);
+  struct Rasteriser;
+  void add_block(uint32_t first, Rasteriser& rasteriser);
+  void look_round_walls(const WallView& walls, Rasteriser& rasteriser);
 
   int32_t block_bits_ = 0;
-  Tiles<kThrongTileBits> corners_;
+  Tiles<kDensityTileBits> corners_;
   std::vector<uint8_t> masks_;
   std::vector<float> per_area_;
 };

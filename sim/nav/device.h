@@ -3,26 +3,26 @@
 #include <algorithm>
 #include "sim/core/arena.h"
 #include "sim/nav/congestion.h"
-#include "sim/nav/search.h"
 #include "sim/nav/ghost_cells.h"
+#include "sim/nav/search.h"
 
 namespace crowdsim {
 
 /// One travel-time field. Arrays are per cell.
 struct FieldView {
   const Cell* cells = nullptr;
-  const Toll* tolls = nullptr;  ///< Null if crowds do not count.
-  const Arrow* open = nullptr;  ///< With every door open; null while those are being made.
-  uint32_t* times = nullptr;    ///< 0 in an exit.
-  Arrow* drafts = nullptr;
-  Arrow* arrows = nullptr;  ///< What people read. May be `drafts` if nobody does so yet.
+  const CongestionCost* congestion_costs = nullptr;  ///< Null if crowds do not count.
+  const FlowDirection* open = nullptr;               ///< With every door open; null while those are being made.
+  uint32_t* times = nullptr;                         ///< 0 in an exit.
+  FlowDirection* pending_directions = nullptr;
+  FlowDirection* directions = nullptr;  ///< What people read. May be `pending_directions` if nobody does so yet.
 };
 
 struct FieldSet {
   GridView grid;
   std::vector<FieldView> fields;
   CongestionView congestion{};
-  TwinView twins{};
+  GhostView ghost_links{};
 };
 
 /// A task is a tile of a field: field * tiles + tile.
@@ -37,12 +37,12 @@ struct FieldJob {
   }
 };
 
-inline bool lays_tolls(const FieldJob& job, const FieldSet& set) {
-  return std::ranges::any_of(job.anew, [&](uint32_t field) { return set.fields[field].tolls != nullptr; });
+inline bool updates_congestion(const FieldJob& job, const FieldSet& set) {
+  return std::ranges::any_of(job.anew, [&](uint32_t field) { return set.fields[field].congestion_costs != nullptr; });
 }
 
 /// What a task still needs, in this order. A solver keeps these bits for each.
-enum Need : uint8_t { kToForget = 1, kToLower = 2, kToPoint = 4, kToShow = 8 };
+enum Need : uint8_t { kInvalidate = 1, kRelax = 2, kGradient = 4, kPublish = 8 };
 
 class FieldSolver {
  public:
@@ -54,7 +54,7 @@ class FieldSolver {
   virtual void begin(const FieldJob& job) = 0;
   /// Does enough that `slices` calls should finish the job.
   virtual void work(int slices) = 0;
-  /// Does what is left, and only then changes `arrows`.
+  /// Does what is left, and only then changes `directions`.
   virtual void publish() = 0;
   /// How often a tile's times have been worked on.
   [[nodiscard]] virtual uint64_t visits() const = 0;
@@ -73,7 +73,7 @@ struct Answers {
   double ms = 0;                ///< Without allocation and copies.
 };
 
-class Processor : public Storage {
+class Device : public Arena {
  public:
   /// The CUDA device; -1 for the host.
   [[nodiscard]] virtual int gpu() const { return -1; }

@@ -6,7 +6,7 @@
 namespace crowdsim {
 
 /// The direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of that.
-CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
+CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
   constexpr float kBerth = 0.06F;     // m between a body and a corner
   constexpr float kTolerance = 0.2F;  // a route that passes a corner this much farther off still goes round it
   if (!near.second.in_reach()) return route;
@@ -15,7 +15,7 @@ CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Po
   if (dot(near.first.normal, near.second.normal) < -0.5F) {
     const Vec axis = left_of(unit(near.first.normal * near.first.distance - near.second.normal * near.second.distance));
     const float along = dot(axis, route);
-    if (magnitude(along) > 0.6F) return along > 0 ? axis : axis * -1;
+    if (absolute(along) > 0.6F) return along > 0 ? axis : axis * -1;
   }
 
   // Before them: along the tangent to the nearest corner.
@@ -31,8 +31,8 @@ CROWDSIM_SHARED Vec through_gap(const WallView& walls, const NearWalls& near, Po
   const float berth = radius + kBerth;
   const float distance = length(corner);
   const float side = dot(corner, left_of(route));
-  if (distance == 0 || (dot(corner, route) < 0 ? distance : magnitude(side)) > berth + kTolerance) return route;
-  const float sine = lesser(berth / distance, 1.F);
+  if (distance == 0 || (dot(corner, route) < 0 ? distance : absolute(side)) > berth + kTolerance) return route;
+  const float sine = minimum(berth / distance, 1.F);
   const Vec tangent =
       (corner * square_root(mul_add(-sine, sine, 1.F)) + left_of(corner) * (side > 0 ? -sine : sine)) * (1 / distance);
   // A corner behind the wall, or the wrong side of one, gives a tangent that runs into the wall.

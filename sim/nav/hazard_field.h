@@ -1,7 +1,7 @@
 // What the step reads of hazards: where each has come, and what it does to speed and sight.
 #pragma once
-#include "sim/nav/tile.h"
 #include "sim/geometry/segment.h"
+#include "sim/nav/tile.h"
 
 namespace crowdsim {
 
@@ -15,13 +15,13 @@ struct HazardView {
   float slowing = 0;   ///< The share of speed lost at full strength.
   float dimming = 0;   ///< One over the range of sight at full strength.
 
-  [[nodiscard]] CROWDSIM_SHARED bool near(Point from, Point to, float distance) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool near(Point from, Point to, float distance) const {
     const Vec gap = most_of(low, least_of(from, to)) - least_of(high, most_of(from, to));
     return reached > 0 && gap.x < distance && gap.y < distance;
   }
 };
 
-struct Haze {
+struct HazardField {
   const HazardView* hazards = nullptr;
   uint32_t count = 0;
   TileView<kRouteTileBits> tiles;
@@ -30,15 +30,15 @@ struct Haze {
   uint32_t tick = 0;
 
   /// From 0 to 1.
-  [[nodiscard]] CROWDSIM_SHARED float strength(const HazardView& hazard, Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float strength(const HazardView& hazard, Point p) const {
     if (p.x < 0 || p.y < 0 || p.x >= extent.x || p.y >= extent.y) return 0;
     const uint32_t cell = tiles.cell_at(p);
     const uint32_t onset = cell == kNone ? kNone : hazard.onsets[cell];
-    return onset == kNone ? 0 : lesser(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
+    return onset == kNone ? 0 : minimum(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
   }
 
   /// The factor on speed.
-  [[nodiscard]] CROWDSIM_SHARED float pace(Point p) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float pace(Point p) const {
     float pace = 1;
     for (uint32_t i = 0; i < count; ++i) {
       if (hazards[i].near(p, p, 1)) pace *= mul_add(-hazards[i].slowing, strength(hazards[i], p), 1.F);
@@ -47,7 +47,7 @@ struct Haze {
   }
 
   /// Each half metre uses up its share of the range of sight there.
-  [[nodiscard]] CROWDSIM_SHARED bool clear(Segment ray) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool clear(Segment ray) const {
     float depth = 0;
     for (uint32_t i = 0; i < count; ++i) {
       if (!hazards[i].near(ray.a, ray.b, 1)) continue;

@@ -6,18 +6,19 @@
 
 namespace crowdsim {
 
-Front::Front(const Raster& raster, const Terrain& terrain, const std::vector<uint32_t>& seeds, double reach)
+HazardFront::HazardFront(const Raster& raster, const CostMap& cost_map, const std::vector<uint32_t>& seeds,
+                         double reach)
     : raster_(raster),
-      terrain_(terrain),
+      cost_map_(cost_map),
       reach_(static_cast<float>(reach)),
-      onsets_(terrain.cells.size(), kNone),
-      times_(terrain.cells.size(), INFINITY),
-      delays_(terrain.cells.size()) {
-  for (const Twin& twin : raster.twins()) reals_.emplace(twin.ghost, twin.real);
+      onsets_(cost_map.cells.size(), kNone),
+      times_(cost_map.cells.size(), INFINITY),
+      delays_(cost_map.cells.size()) {
+  for (const GhostLink& ghost_link : raster.ghost_links()) reals_.emplace(ghost_link.ghost, ghost_link.real);
   for (const uint32_t cell : seeds) offers_.push({0, cell, 0});
 }
 
-void Front::advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed) {
+void HazardFront::advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed) {
   if (doors_changed) {
     for (const uint32_t cell : std::exchange(held_, {})) offer_neighbours(cell, walls, distance_);
   }
@@ -32,7 +33,7 @@ void Front::advance(double distance, uint32_t tick, const WallView& walls, bool 
     cells_.push_back(offer.cell);
     if (raster_.is_ghost(offer.cell)) {
       const uint32_t real = reals_.at(offer.cell);
-      if (walls.gates == nullptr || clearance(walls, raster_.centre(real)) > 0)
+      if (walls.door_states == nullptr || clearance(walls, raster_.centre(real)) > 0)
         offers_.push({offer.when, real, offer.way});
       else
         held_.push_back(offer.cell);
@@ -42,17 +43,17 @@ void Front::advance(double distance, uint32_t tick, const WallView& walls, bool 
   }
 }
 
-bool Front::passes(uint32_t cell, unsigned axis, const WallView& walls) const {
+bool HazardFront::passes(uint32_t cell, unsigned axis, const WallView& walls) const {
   const Point from = raster_.centre(cell);
   const WallList list = walls.near(from);
-  if (walls.gates == nullptr ||
+  if (walls.door_states == nullptr ||
       (raster_.cell_size() <= kWallReach && (list.begin == list.end || !walls.is_door(list.begin))))
     return true;
   const Point to = raster_.centre(raster_.grid().view().neighbour(cell, axis));
   return clearance(walls, to) > 0 && clear_of_walls(walls, {from, to}) && clear_of_walls(walls, {to, from});
 }
 
-void Front::offer_neighbours(uint32_t cell, const WallView& walls, float not_before) {
+void HazardFront::offer_neighbours(uint32_t cell, const WallView& walls, float not_before) {
   const GridView grid = raster_.grid().view();
   const float side = raster_.cell_size();
   if (raster_.is_ghost(cell)) {
@@ -62,7 +63,7 @@ void Front::offer_neighbours(uint32_t cell, const WallView& walls, float not_bef
   }
   bool held = false;
   for (unsigned axis = 0; axis < 8; axis += 2) {
-    if (!in_sight(terrain_.cells[cell], axis)) continue;
+    if (!in_sight(cost_map_.cells[cell], axis)) continue;
     const uint32_t next = grid.neighbour(cell, axis);
     if (onsets_[next] != kNone) continue;
     if (!passes(cell, axis, walls)) {
@@ -73,7 +74,7 @@ void Front::offer_neighbours(uint32_t cell, const WallView& walls, float not_bef
     const float start = std::max(times_[cell], not_before);
     float when = start + side;
     for (const unsigned turn : {axis + 2, axis + 6}) {
-      if (!in_sight(terrain_.cells[next], turn)) continue;
+      if (!in_sight(cost_map_.cells[next], turn)) continue;
       const float other = times_[grid.neighbour(next, turn)];
       const float lead = start - other;
       if (std::abs(lead) < side) when = std::min(when, (start + other + std::sqrt(2 * side * side - lead * lead)) / 2);

@@ -8,10 +8,10 @@ namespace crowdsim {
 
 /// How far one hazard has spread, by fast marching over the route cells. It only ever touches the cells at its edge,
 /// so the host does this for both back ends.
-class Front {
+class HazardFront {
  public:
   /// Any terrain will do: only its lines of sight are read. Both must outlive it.
-  Front(const Raster& raster, const Terrain& terrain, const std::vector<uint32_t>& seeds, double reach);
+  HazardFront(const Raster& raster, const CostMap& cost_map, const std::vector<uint32_t>& seeds, double reach);
 
   /// Lets it come `distance` metres from its start, and notes `tick` in the cells that this adds. What a shut door has
   /// held back goes on from there if `doors_changed`.
@@ -35,7 +35,7 @@ class Front {
   [[nodiscard]] bool passes(uint32_t cell, unsigned axis, const WallView& walls) const;
 
   const Raster& raster_;
-  const Terrain& terrain_;
+  const CostMap& cost_map_;
   float reach_;
   float distance_ = 0;
   std::vector<uint32_t> onsets_;

@@ -9,7 +9,7 @@ namespace crowdsim {
 namespace {
 
 /// Routes end where the body has room, if the exit has such cells: nobody could get into a sliver of it along a wall.
-void add_source(const Raster& raster, const WallView& walls, const Region& exit, float radius, Field& field) {
+void add_source(const Raster& raster, const WallView& walls, const Region& exit, float radius, FlowField& field) {
   std::vector<uint32_t> roomy;
   std::vector<uint32_t> tight;
   raster.for_each_cell(
@@ -30,32 +30,33 @@ void add_source(const Raster& raster, const WallView& walls, const Region& exit,
 
 /// Pressure squeezes people into places where their body does not fit. Those cells point to the nearest one with a
 /// route.
-void lead_strays_back(const Raster& raster, const Terrain& terrain, Field& field) {
+void lead_strays_back(const Raster& raster, const CostMap& cost_map, FlowField& field) {
   const GridView grid = raster.grid().view();
-  const auto strip = static_cast<uint32_t>(1.5F * terrain.radius / raster.cell_size()) + 2;
+  const auto strip = static_cast<uint32_t>(1.5F * cost_map.radius / raster.cell_size()) + 2;
   std::deque<std::pair<uint32_t, uint32_t>> queue;  // cell, steps from a route
-  for (uint32_t cell = 0; cell < terrain.cells.size(); ++cell) {
-    if (field.times[cell] != kFar && links_of(terrain.cells[cell]) != 0xFF) queue.emplace_back(cell, 0);
+  for (uint32_t cell = 0; cell < cost_map.cells.size(); ++cell) {
+    if (field.times[cell] != kFar && links_of(cost_map.cells[cell]) != 0xFF) queue.emplace_back(cell, 0);
   }
   for (; !queue.empty(); queue.pop_front()) {
     const auto [cell, steps] = queue.front();
     for (unsigned d = 0; d < 8; d += 2) {
-      if (!in_sight(terrain.cells[cell], d)) continue;
+      if (!in_sight(cost_map.cells[cell], d)) continue;
       const uint32_t stray = grid.neighbour(cell, d);
-      if (field.arrows[stray] != 0) continue;
-      const ArrowKind kind = steps < strip && links_of(terrain.cells[stray]) == 0 ? kStrip : kPocket;
-      field.arrows[stray] = static_cast<Arrow>(make_arrow(kind, {to_float(-step_of(d).x), to_float(-step_of(d).y)}));
+      if (field.directions[stray] != 0) continue;
+      const DirectionKind kind = steps < strip && links_of(cost_map.cells[stray]) == 0 ? kStrip : kPocket;
+      field.directions[stray] =
+          static_cast<FlowDirection>(make_direction(kind, {to_float(-step_of(d).x), to_float(-step_of(d).y)}));
       queue.emplace_back(stray, steps + 1);
     }
   }
 }
 
-void mark(const Raster& raster, const Region& exit, Field& field) {
+void mark(const Raster& raster, const Region& exit, FlowField& field) {
   const GridView grid = raster.grid().view();
   raster.for_each_cell(exit, [&](uint32_t cell) {
-    field.arrows[cell] |= kNearExit;
+    field.directions[cell] |= kNearExit;
     for (unsigned d = 0; d < 8; ++d) {
-      if (const uint32_t beside = grid.neighbour(cell, d); beside != kNone) field.arrows[beside] |= kNearExit;
+      if (const uint32_t beside = grid.neighbour(cell, d); beside != kNone) field.directions[beside] |= kNearExit;
     }
   });
 }
@@ -66,8 +67,8 @@ std::vector<uint32_t> number_fields(const std::vector<GoalKey>& goals) {
   std::vector<uint32_t> indices;
   indices.reserve(goals.size());
   for (const GoalKey& key : goals)
-    indices.push_back(key.exits.empty() ? kNone
-                                        : known.try_emplace({key.exits, key.radius}, known.size()).first->second);
+    indices.push_back(key.targets.empty() ? kNone
+                                          : known.try_emplace({key.targets, key.radius}, known.size()).first->second);
   return indices;
 }
 
@@ -80,88 +81,90 @@ double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vec
 }
 
 Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
-                       const std::vector<Region>& exits, const std::vector<GoalKey>& goals, Processor& processor)
+                       const std::vector<Region>& targets, const std::vector<GoalKey>& goals, Device& device)
     : field_indices_(number_fields(goals)) {
-  for (const Region& exit : exits) outlines_.push_back(exit.outline(edges_));
+  for (const Region& exit : targets) outlines_.push_back(exit.outline(edges_));
   for (const GoalKey& key : goals) {
     if (field_indices_[goals_.size()] == fields_.size()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
     goals_.push_back({.direction = {key.direction.first, key.direction.second},
-                      .first_exit = static_cast<uint32_t>(goal_exits_.size()),
-                      .exits = static_cast<uint32_t>(key.exits.size()),
+                      .first_target = static_cast<uint32_t>(goal_targets_.size()),
+                      .targets = static_cast<uint32_t>(key.targets.size()),
                       .state = key.state});
-    goal_exits_.insert(goal_exits_.end(), key.exits.begin(), key.exits.end());
+    goal_targets_.insert(goal_targets_.end(), key.targets.begin(), key.targets.end());
   }
   if (fields_.empty() && scenario.zones.empty() && scenario.hazards.empty()) return;
 
   const double cell = route_cell_for(scenario, plan, goals);
   require_memory_for_routes(plan, cell, fields_.size() + scenario.hazards.size());
   const Raster& raster = raster_.emplace(plan, cell, scenario.zones, zones);
-  for (Field& field : fields_) {
+  for (FlowField& field : fields_) {
     const float radius = to_float(goals[field.goal].radius) * kRadiusUnit;
-    field.terrain = static_cast<uint32_t>(std::ranges::find(terrains_, radius, &Terrain::radius) - terrains_.begin());
-    if (field.terrain == terrains_.size()) terrains_.emplace_back(raster, plan.walls().view(), radius);
+    field.cost_map =
+        static_cast<uint32_t>(std::ranges::find(cost_maps_, radius, &CostMap::radius) - cost_maps_.begin());
+    if (field.cost_map == cost_maps_.size()) cost_maps_.emplace_back(raster, plan.walls().view(), radius);
   }
-  if (terrains_.empty() && !scenario.hazards.empty())
-    terrains_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
-  if (!fields_.empty()) solve(plan.walls().view(), exits, goals, processor);
+  if (cost_maps_.empty() && !scenario.hazards.empty())
+    cost_maps_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
+  if (!fields_.empty()) solve(plan.walls().view(), targets, goals, device);
 }
 
-void Navigation::solve(const WallView& walls, const std::vector<Region>& exits, const std::vector<GoalKey>& goals,
-                       Processor& processor) {
+void Navigation::solve(const WallView& walls, const std::vector<Region>& targets, const std::vector<GoalKey>& goals,
+                       Device& device) {
   const Raster& raster = *this->raster();
   const uint32_t cells = raster.grid().cells();
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
-    Field& field = fields_[i];
+    FlowField& field = fields_[i];
     field.times.assign(cells, kFar);
-    field.arrows.resize(cells);
-    for (const uint32_t exit : goals[field.goal].exits)
-      add_source(raster, walls, exits[exit], terrains_[field.terrain].radius, field);
+    field.directions.resize(cells);
+    for (const uint32_t exit : goals[field.goal].targets)
+      add_source(raster, walls, targets[exit], cost_maps_[field.cost_map].radius, field);
   });
 
   std::vector<const Cell*> placed;
-  placed.reserve(terrains_.size());
-  for (const Terrain& terrain : terrains_) placed.push_back(processor(terrain.cells));
-  FieldSet set{raster.grid().view(processor), {}, {}, raster.twin_view(processor)};
+  placed.reserve(cost_maps_.size());
+  for (const CostMap& cost_map : cost_maps_) placed.push_back(device(cost_map.cells));
+  FieldSet set{raster.grid().view(device), {}, {}, raster.ghost_view(device)};
   FieldJob job;
-  for (Field& field : fields_) {
+  for (FlowField& field : fields_) {
     job.add_anew(static_cast<uint32_t>(set.fields.size()), field.sources, set.grid.tiles);
-    Arrow* arrows = processor.borrow(field.arrows);
-    set.fields.push_back({placed[field.terrain], nullptr, nullptr, processor.borrow(field.times), arrows, arrows});
+    FlowDirection* directions = device.borrow(field.directions);
+    set.fields.push_back(
+        {placed[field.cost_map], nullptr, nullptr, device.borrow(field.times), directions, directions});
   }
-  const std::unique_ptr<FieldSolver> solver = processor.make_solver(set);
+  const std::unique_ptr<FieldSolver> solver = device.make_solver(set);
   solver->begin(job);
   solver->publish();
   for (size_t i = 0; i < fields_.size(); ++i) {
-    processor.transfer(fields_[i].times.data(), set.fields[i].times, cells);
-    processor.transfer(fields_[i].arrows.data(), set.fields[i].arrows, cells);
+    device.transfer(fields_[i].times.data(), set.fields[i].times, cells);
+    device.transfer(fields_[i].directions.data(), set.fields[i].directions, cells);
   }
 
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
-    Field& field = fields_[i];
-    lead_strays_back(raster, terrains_[field.terrain], field);
-    for (const uint32_t exit : goals[field.goal].exits) mark(raster, exits[exit], field);
-    for (uint32_t twin = 0; twin < raster.twins().size(); ++twin)
-      raster.twin_view().copy_arrow(twin, field.arrows.data());
+    FlowField& field = fields_[i];
+    lead_strays_back(raster, cost_maps_[field.cost_map], field);
+    for (const uint32_t exit : goals[field.goal].targets) mark(raster, targets[exit], field);
+    for (uint32_t ghost_link = 0; ghost_link < raster.ghost_links().size(); ++ghost_link)
+      raster.ghost_view().copy_direction(ghost_link, field.directions.data());
   });
 }
 
-const Field* Navigation::field_of(uint32_t goal) const {
+const FlowField* Navigation::field_of(uint32_t goal) const {
   return field_indices_[goal] == kNone ? nullptr : &fields_[field_indices_[goal]];
 }
 
 bool Navigation::reaches(uint32_t goal, Point p) const {
-  const Field* field = field_of(goal);
+  const FlowField* field = field_of(goal);
   if (field == nullptr) return true;
   const auto tiles = raster()->grid().tiles().view();
   const auto routed = [&](Point step) {
     const uint32_t cell = tiles.cell((p.x >> tiles.cell_bits) + step.x, (p.y >> tiles.cell_bits) + step.y);
-    const uint32_t kind = cell == kNone ? uint32_t{kLost} : kind_of(field->arrows[cell]);
+    const uint32_t kind = cell == kNone ? uint32_t{kLost} : kind_of(field->directions[cell]);
     return kind != kLost && kind != kPocket;
   };
   if (routed({})) return true;
   // Someone in a cell whose centre is in or on a wall steps away from that wall, into a neighbouring cell.
   const uint32_t cell = tiles.cell_at(p);
-  if (cell != kNone && sight_of(terrains_[field->terrain].cells[cell]) != 0) return false;
+  if (cell != kNone && sight_of(cost_maps_[field->cost_map].cells[cell]) != 0) return false;
   for (unsigned d = 0; d < 8; ++d) {
     if (routed(step_of(d))) return true;
   }
@@ -169,7 +172,7 @@ bool Navigation::reaches(uint32_t goal, Point p) const {
 }
 
 std::optional<double> Navigation::way_left(uint32_t goal, Point p) const {
-  const Field* field = field_of(goal);
+  const FlowField* field = field_of(goal);
   if (field == nullptr) return -dot(goals_[goal].direction, p - Point{});
   const uint32_t cell = raster()->grid().tiles().view().cell_at(p);
   if (cell == kNone || field->times[cell] == kFar) return std::nullopt;
@@ -177,19 +180,19 @@ std::optional<double> Navigation::way_left(uint32_t goal, Point p) const {
 }
 
 Vec Navigation::heading(uint32_t goal, Point p) const {
-  const Field* field = field_of(goal);
+  const FlowField* field = field_of(goal);
   if (field == nullptr) return goals_[goal].direction;
-  return bearing({raster()->grid().tiles().view()}, field->arrows.data(), p).direction;
+  return sample_flow({raster()->grid().tiles().view()}, field->directions.data(), p).direction;
 }
 
 size_t Navigation::field_bytes() const {
   return raster_ ? raster_->grid().cells() *
-                       (fields_.size() * (sizeof(uint32_t) + sizeof(Arrow)) + terrains_.size() * sizeof(Cell))
+                       (fields_.size() * (sizeof(uint32_t) + sizeof(FlowDirection)) + cost_maps_.size() * sizeof(Cell))
                  : 0;
 }
 
-RouteView Navigation::view(Storage& place) const {
-  RouteView view{{}, nullptr, place(goal_exits_), place(outlines_), place(edges_)};
+RouteView Navigation::view(Arena& place) const {
+  RouteView view{{}, nullptr, place(goal_targets_), place(outlines_), place(edges_)};
   if (raster_) {
     view.tiles = raster_->grid().tiles().view(place);
     view.paces = place(raster_->paces());

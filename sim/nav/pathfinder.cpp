@@ -13,13 +13,13 @@ double length_of(const Answer& answer) {
 }
 
 Pathfinder::Pathfinder(const Raster& raster, const Plan& plan, const WallIndex& walls, const Doors& doors, float radius,
-                       std::unique_ptr<Processor> processor)
+                       std::unique_ptr<Device> device)
     : raster_(raster),
       walls_(walls),
-      processor_(std::move(processor)),
+      device_(std::move(device)),
       open_(raster, plan.walls().view(), radius),
-      terrain_(raster, open_, walls, doors, *processor_),
-      grid_{raster.grid().view(*processor_), terrain_.placed()} {
+      cost_map_(raster, open_, walls, doors, *device_),
+      grid_{raster.grid().view(*device_), cost_map_.placed()} {
   for (const Cell cell : open_.cells) {
     if (links_of(cell) != 0) grid_.least_cost = std::min(grid_.least_cost, cost_of(cell));
   }
@@ -33,7 +33,7 @@ uint32_t Pathfinder::cell_for(const WallView& walls, Point p) const {
   float least = INFINITY;
   const auto consider = [&](int32_t dx, int32_t dy) {
     const uint32_t cell = tiles.find((p.x >> bits) + dx, (p.y >> bits) + dy);
-    if (cell == kNone || links_of(terrain_.cells()[cell]) == 0) return;
+    if (cell == kNone || links_of(cost_map_.cells()[cell]) == 0) return;
     const Point centre = raster_.centre(cell);
     if (length(centre - p) >= least || !clear_of_walls(walls, {p, centre})) return;
     least = length(centre - p);
@@ -47,19 +47,19 @@ uint32_t Pathfinder::cell_for(const WallView& walls, Point p) const {
   return best;
 }
 
-LatticePaths Pathfinder::find(const std::vector<Segment>& trips, const DoorStates& shut) {
-  terrain_.update(shut);
-  std::vector<Gate> gates;
-  for (const bool is_shut : shut) gates.push_back({.shut = is_shut ? 1 : 0});
-  const WallView walls = walls_.view(gates.data());
+FixedPaths Pathfinder::find(const std::vector<Segment>& trips, const ShutDoors& shut) {
+  cost_map_.update(shut);
+  std::vector<DoorState> door_states;
+  for (const bool is_shut : shut) door_states.push_back({.shut = is_shut ? 1 : 0});
+  const WallView walls = walls_.view(door_states.data());
   std::vector<Query> queries(trips.size(), {kNone, kNone});
   tbb::parallel_for(size_t{0}, trips.size(), [&](size_t i) {
     const auto [from, to] = trips[i];
     if (from.x >= 0 && clearance(walls, to) > 0) queries[i] = {cell_for(walls, from), cell_for(walls, to)};
   });
 
-  const Answers found = processor_->search(grid_, queries, true);
-  LatticePaths paths{{}, {0}, {}};
+  const Answers found = device_->search(grid_, queries, true);
+  FixedPaths paths{{}, {0}, {}};
   for (const Answer& answer : found.answers) {
     paths.lengths.push_back(length_of(answer) * raster_.cell_size());
     paths.starts.push_back(paths.starts.back() + (answer.straight == kNone ? 0 : answer.corners + 4));
@@ -73,7 +73,7 @@ LatticePaths Pathfinder::find(const std::vector<Segment>& trips, const DoorState
     paths.points[paths.starts[i + 1] - 1] = trips[i].b;
   }
   for (const Corner& corner : found.corners)
-    paths.points[paths.starts[corner.query] + 2 + corner.rank] = raster_.centre(corner.cell);
+    paths.points[paths.starts[corner.query] + 2 + corner.corner_index] = raster_.centre(corner.cell);
   return paths;
 }
 

@@ -28,19 +28,19 @@ Probe::Interval within(Vec a, Vec b, float radius) {
 }  // namespace
 
 Probe::Probe(const WallView& walls, Point start, bool north, float size, float radius) : size_(size) {
-  thread_local std::vector<Interval> storage;
-  storage.clear();
-  blocked_ = &storage;
+  thread_local std::vector<Interval> arena;
+  arena.clear();
+  blocked_ = &arena;
   const auto turned = [&](Point p) { return north ? Vec{(p - start).y, (p - start).x} : p - start; };
   const int pieces = static_cast<int>(std::ceil(size / kWallReach));  // each within reach of its middle's list
   for (int piece = 0; piece < pieces; ++piece) {
     const float along = (static_cast<float>(piece) + 0.5F) * size / static_cast<float>(pieces);
     const WallList list = walls.near(start + (north ? Vec{0, along} : Vec{along, 0}));
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-      if (walls.is_door(entry) && walls.gates[walls.door(entry)].shut == 0) continue;
+      if (walls.is_door(entry) && walls.door_states[walls.door(entry)].shut == 0) continue;
       const Segment wall = walls.segment(entry);
       const Interval span = within(turned(wall.a), turned(wall.b), radius);
-      if (span.low <= size && span.high >= 0) storage.push_back(span);
+      if (span.low <= size && span.high >= 0) arena.push_back(span);
     }
   }
 }

@@ -44,7 +44,7 @@ double route_cell_for(const Plan& plan, size_t fields) {
 
 void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
   const double cells = plan.walkable().area / (cell * cell);
-  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // with a Router's copies
+  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // with a FlowFieldUpdater's copies
   if (cells <= 1e9 && bytes <= static_cast<double>(free_host_memory())) return;
   throw InputError(
       fmt::format("{} travel-time fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
@@ -72,37 +72,37 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
 }
 
 Tiles<kRouteTileBits> Raster::cover(const Plan& plan) {
-  const int cell_bits = kLatticeBits + std::ilogb(cell_size_);
+  const int cell_bits = kFractionBits + std::ilogb(cell_size_);
   Tiles<kRouteTileBits> tiles(plan.extent(), cell_bits);
   plan.walkable().for_each_cell(cell_bits, [&](int32_t x, int32_t y) {
     const uint32_t cell = tiles.add(x, y);
     if (cell >= walkable_.size()) walkable_.resize(tiles.cells());
     walkable_[cell] = true;
   });
-  for (const Join& join : plan.joins().all()) add_ghosts(plan, join, tiles);
-  if (twins_.empty()) return tiles;
-  std::ranges::stable_sort(twins_, {}, &Twin::real);
+  for (const FloorLink& link : plan.floor_links().all()) add_ghosts(plan, link, tiles);
+  if (ghost_links_.empty()) return tiles;
+  std::ranges::stable_sort(ghost_links_, {}, &GhostLink::real);
   for (uint32_t first = 0; first <= tiles.cells(); first += kTileCells)
-    twin_starts_.push_back(
-        static_cast<uint32_t>(std::ranges::lower_bound(twins_, first, {}, &Twin::real) - twins_.begin()));
+    ghost_starts_.push_back(static_cast<uint32_t>(std::ranges::lower_bound(ghost_links_, first, {}, &GhostLink::real) -
+                                                  ghost_links_.begin()));
   return tiles;
 }
 
-void Raster::add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits>& tiles) {
+void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTileBits>& tiles) {
   const float depth = 1.5F * cell_size_;  // holds every neighbour of a cell on this side
-  const Vec along = join.line.b - join.line.a;
-  const Vec onward = left_of(unit(along)) * to_float(-join.leaves);
+  const Vec along = link.line.b - link.line.a;
+  const Vec onward = left_of(unit(along)) * to_float(-link.leaves);
   const int bits = tiles.view().cell_bits;
-  const Point low = least_of(join.line.a, join.line.b) + Vec{-depth, -depth};
-  const Point high = most_of(join.line.a, join.line.b) + Vec{depth, depth};
+  const Point low = least_of(link.line.a, link.line.b) + Vec{-depth, -depth};
+  const Point high = most_of(link.line.a, link.line.b) + Vec{depth, depth};
   const auto is_real = [&](uint32_t cell) { return walkable(cell) && !is_ghost(cell); };
-  const size_t before = twins_.size();
+  const size_t before = ghost_links_.size();
   bool shared = false;
   for (int32_t y = low.y >> bits; y <= high.y >> bits; ++y) {
     for (int32_t x = low.x >> bits; x <= high.x >> bits; ++x) {
-      const Vec offset = tiles.view().centre(x, y) - join.line.a;
+      const Vec offset = tiles.view().centre(x, y) - link.line.a;
       const float share = dot(offset, along) / dot(along, along);
-      const uint32_t real = tiles.find(x + (join.shift.x >> bits), y + (join.shift.y >> bits));
+      const uint32_t real = tiles.find(x + (link.shift.x >> bits), y + (link.shift.y >> bits));
       if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) ||
           is_real(tiles.find(x, y)))
         continue;
@@ -115,12 +115,12 @@ void Raster::add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits
         continue;
       }
       walkable_[ghost] = ghosts_[ghost] = true;
-      twins_.push_back({real, ghost});
+      ghost_links_.push_back({real, ghost});
     }
   }
-  if (twins_.size() > before && !shared) return;
+  if (ghost_links_.size() > before && !shared) return;
   throw InputError(fmt::format("the stair at {} is too small for route cells of {} m; lower 'route_cell'",
-                               plan.describe(join.line.a), cell_size_));
+                               plan.describe(link.line.a), cell_size_));
 }
 
 bool Raster::add_zone(const Zone& zone, const Region& area) {

@@ -1,7 +1,7 @@
 // The plan as cells: which are walkable, and what its zones make of them.
 #pragma once
-#include "sim/nav/route_grid.h"
 #include "sim/nav/ghost_cells.h"
+#include "sim/nav/route_grid.h"
 #include "sim/plan/plan.h"
 
 namespace crowdsim {
@@ -28,11 +28,12 @@ class Raster {
 
   /// A ghost counts as walkable.
   [[nodiscard]] bool is_ghost(uint32_t cell) const { return !ghosts_.empty() && ghosts_[cell]; }
-  [[nodiscard]] const std::vector<Twin>& twins() const { return twins_; }
-  template <class Place = InPlace>
-  [[nodiscard]] TwinView twin_view(Place&& place = {}) const {
-    return twins_.empty() ? TwinView{}
-                          : TwinView{place(twins_), place(twin_starts_), static_cast<uint32_t>(twins_.size())};
+  [[nodiscard]] const std::vector<GhostLink>& ghost_links() const { return ghost_links_; }
+  template <class Memory = InPlace>
+  [[nodiscard]] GhostView ghost_view(Memory&& memory = {}) const {
+    return ghost_links_.empty()
+               ? GhostView{}
+               : GhostView{memory(ghost_links_), memory(ghost_starts_), static_cast<uint32_t>(ghost_links_.size())};
   }
 
   /// The factor on a cell's cost.
@@ -47,15 +48,15 @@ class Raster {
 
  private:
   Tiles<kRouteTileBits> cover(const Plan& plan);
-  void add_ghosts(const Plan& plan, const Join& join, Tiles<kRouteTileBits>& tiles);
+  void add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTileBits>& tiles);
   /// Returns whether it has any cell.
   bool add_zone(const Zone& zone, const Region& area);
 
   float cell_size_;
   std::vector<bool> walkable_;
   std::vector<bool> ghosts_;  ///< Empty if there are none.
-  std::vector<Twin> twins_;
-  std::vector<uint32_t> twin_starts_;
+  std::vector<GhostLink> ghost_links_;
+  std::vector<uint32_t> ghost_starts_;
   RouteGrid grid_;
   // Per cell, or empty if no zone needs them.
   std::vector<uint16_t> weights_;

@@ -18,9 +18,9 @@ class RouteGrid {
   [[nodiscard]] const Tiles<kRouteTileBits>& tiles() const { return tiles_; }
   [[nodiscard]] uint32_t cells() const { return tiles_.cells(); }
 
-  template <class Place = InPlace>
-  [[nodiscard]] GridView view(Place&& place = {}) const {
-    return {place(around_), place(tiles_.corners()), cells() / kTileCells};
+  template <class Memory = InPlace>
+  [[nodiscard]] GridView view(Memory&& memory = {}) const {
+    return {memory(around_), memory(tiles_.corners()), cells() / kTileCells};
   }
 
  private:

@@ -6,8 +6,8 @@ namespace crowdsim {
 /// What a set of fields is solved for. The fields follow from it, so they need no saving.
 struct Conditions {
   std::vector<bool> shut;
-  std::vector<Throng> throngs;  ///< Empty: nobody has been counted.
-  uint32_t tick = 0;            ///< Up to which hazards count.
+  std::vector<DensityNode> density_nodes;  ///< Empty: nobody has been counted.
+  uint32_t tick = 0;                       ///< Up to which hazards count.
 };
 
 struct RouteState {

@@ -13,11 +13,11 @@ struct SearchGrid {
   uint32_t least_cost = kCellCost;  ///< Of any cell.
 
   /// No path between two places, given in cells, costs less.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t bound(Point a, Point b) const {
-    const auto x = static_cast<uint32_t>(greater(a.x - b.x, b.x - a.x));
-    const auto y = static_cast<uint32_t>(greater(a.y - b.y, b.y - a.y));
-    return lesser(x, y) * Octile::step_cost(least_cost, 1) +
-           (greater(x, y) - lesser(x, y)) * Octile::step_cost(least_cost, 0);
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t bound(Point a, Point b) const {
+    const auto x = static_cast<uint32_t>(maximum(a.x - b.x, b.x - a.x));
+    const auto y = static_cast<uint32_t>(maximum(a.y - b.y, b.y - a.y));
+    return minimum(x, y) * Octile::step_cost(least_cost, 1) +
+           (maximum(x, y) - minimum(x, y)) * Octile::step_cost(least_cost, 0);
   }
 };
 
@@ -33,22 +33,22 @@ struct Answer {
   uint32_t corners = 0;
 };
 
-/// The place of a turn in the path of a query, which is its `rank`-th.
+/// The place of a turn in the path of a query, which is its `corner_index`-th.
 struct Corner {
   uint32_t query;
-  uint32_t rank;
+  uint32_t corner_index;
   uint32_t cell;
 };
 
 /// Whether a shortest path leaves a cell in this direction, where the time is `there`.
-CROWDSIM_SHARED bool leads_on(Cell cell, uint32_t time, unsigned direction, uint32_t there) {
+CROWDSIM_HOST_DEVICE bool leads_on(Cell cell, uint32_t time, unsigned direction, uint32_t there) {
   return linked(cell, direction) && there + Octile::step_cost(cost_of(cell), direction) == time;
 }
 
 /// Follows a shortest path, and keeps its direction as long as it can. `ways(cell)` has a bit for each direction that
 /// leads on; turn(rank, cell) hears of each corner.
 template <class Ways, class Turn>
-CROWDSIM_SHARED Answer trace(const GridView& grid, Query query, const Ways& ways, const Turn& turn) {
+CROWDSIM_HOST_DEVICE Answer trace(const GridView& grid, Query query, const Ways& ways, const Turn& turn) {
   Answer answer{0};
   unsigned direction = 0;
   for (uint32_t cell = query.start; cell != query.goal; cell = grid.neighbour(cell, direction)) {

@@ -1,37 +1,37 @@
 // Line of sight, for both back ends.
 #pragma once
-#include "sim/nav/hazard_field.h"
-#include "sim/model/neighbour_grid.h"
 #include "sim/geometry/walls.h"
+#include "sim/model/neighbour_grid.h"
+#include "sim/nav/hazard_field.h"
 
 namespace crowdsim {
 
 /// Whether the segment touches no wall or shut door. Exact. Both ends must be within the plan's extent.
-CROWDSIM_SHARED bool clear_of_walls(const WallView& walls, Segment ray) {
+CROWDSIM_HOST_DEVICE bool clear_of_walls(const WallView& walls, Segment ray) {
   // Every point of the ray is within kWallReach of one of these samples, whose list thus holds any wall that it meets.
   const auto samples = static_cast<int32_t>(length(ray.b - ray.a) * (0.51F / kWallReach)) + 1;
   const Vec pace = Vec{to_float(ray.b.x - ray.a.x), to_float(ray.b.y - ray.a.y)} * (1 / to_float(samples));
-  const Heed heed = walls.heed_at(ray.a);
+  const BlockingDoors blocking = walls.blocking_at(ray.a);
   for (int32_t sample = 0; sample < samples; ++sample) {
     const Vec along = pace * (to_float(sample) + 0.5F);
     const WallList list =
         walls.near({ray.a.x + static_cast<int32_t>(along.x), ray.a.y + static_cast<int32_t>(along.y)});
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-      if (touch(ray, walls.segment(entry)) && walls.stands(entry, ray.a, heed)) return false;
+      if (touch(ray, walls.segment(entry)) && walls.stands(entry, ray.a, blocking)) return false;
     }
   }
   return true;
 }
 
 /// The bodies that hold the ray's ends are the one who looks and the one who is looked at, and hide nothing.
-CROWDSIM_SHARED bool hides(const Body& body, Segment ray) {
+CROWDSIM_HOST_DEVICE bool hides(const Body& body, Segment ray) {
   const Point centre = position_of(body);
   const auto within = [&](Vec offset) { return dot(offset, offset) < radius_of(body) * radius_of(body); };
   return !within(centre - ray.a) && !within(centre - ray.b) && within(away_from(ray, centre));
 }
 
-CROWDSIM_SHARED bool clear_of_bodies(const SortedCrowd& crowd, Segment ray) {
-  constexpr auto kMargin = static_cast<int32_t>((kLargestRadius + 0.02) * kLatticePerMetre);
+CROWDSIM_HOST_DEVICE bool clear_of_bodies(const SortedCrowd& crowd, Segment ray) {
+  constexpr auto kMargin = static_cast<int32_t>((kLargestRadius + 0.02) * kUnitsPerMetre);
   if (ray.a.x == ray.b.x && ray.a.y == ray.b.y) return true;
   const NeighbourGrid& grid = crowd.grid;
   const Point low = ray.a.y < ray.b.y ? ray.a : ray.b;
@@ -45,9 +45,9 @@ CROWDSIM_SHARED bool clear_of_bodies(const SortedCrowd& crowd, Segment ray) {
   for (int32_t row = grid.row(low.y - kMargin); clear && row <= grid.row(high.y + kMargin); ++row) {
     const int32_t enters = x_at(row * row_height - kMargin);
     const int32_t leaves = x_at((row + 1) * row_height + kMargin);
-    const int32_t first = grid.column(lesser(enters, leaves) - kMargin);
+    const int32_t first = grid.column(minimum(enters, leaves) - kMargin);
     const int32_t cell = grid.cell_in(first, row);
-    crowd.for_each_in(crowd.run(cell, cell + grid.column(greater(enters, leaves) + kMargin) - first),
+    crowd.for_each_in(crowd.run(cell, cell + grid.column(maximum(enters, leaves) + kMargin) - first),
                       [&](const Body& body) { clear = clear && !hides(body, ray); });
   }
   return clear;
@@ -61,8 +61,8 @@ struct Vision {
 };
 
 /// A zero `facing` looks all round. `crowd` is read only if bodies count.
-CROWDSIM_SHARED bool sees(const WallView& walls, const SortedCrowd& crowd, const Vision& vision, Segment ray,
-                          Vec facing) {
+CROWDSIM_HOST_DEVICE bool sees(const WallView& walls, const SortedCrowd& crowd, const Vision& vision, Segment ray,
+                               Vec facing) {
   const Vec to = ray.b - ray.a;
   const float distance = length(to);
   if (distance > vision.range) return false;
@@ -77,13 +77,14 @@ struct SightBatch {
   const Segment* rays = nullptr;
   const Vec* facings = nullptr;  ///< Null: all look all round.
   uint8_t* seen = nullptr;
-  Haze haze{};
+  HazardField hazard_field{};
 
-  CROWDSIM_SHARED void test(size_t i, const WallView& walls, const SortedCrowd& crowd) const {
+  CROWDSIM_HOST_DEVICE void test(size_t i, const WallView& walls, const SortedCrowd& crowd) const {
     const Segment ray = rays[i];
-    seen[i] =
-        ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) && haze.clear(ray) ? 1
-                                                                                                                    : 0;
+    seen[i] = ray.a.x >= 0 && sees(walls, crowd, vision, ray, facings == nullptr ? Vec{} : facings[i]) &&
+                      hazard_field.clear(ray)
+                  ? 1
+                  : 0;
   }
 };
 

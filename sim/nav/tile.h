@@ -1,25 +1,25 @@
 // One tile of a field with a rim of its neighbours' times: the unit of work of both back ends' solvers.
 #pragma once
-#include "sim/nav/relax.h"
 #include "sim/geometry/tiles.h"
+#include "sim/nav/relax.h"
 
 namespace crowdsim {
 
 /// Which of the 3 x 3 tiles round a tile holds a place that is given in that tile's cells, from -1 to kTileSide.
-CROWDSIM_SHARED uint32_t slot_of(Point at) {
+CROWDSIM_HOST_DEVICE uint32_t slot_of(Point at) {
   return static_cast<uint32_t>(((at.y >> kRouteTileBits) + 1) * 3 + (at.x >> kRouteTileBits) + 1);
 }
 inline constexpr uint32_t kSlots = 9;
 
-CROWDSIM_SHARED uint32_t index_in_tile(Point at) {
+CROWDSIM_HOST_DEVICE uint32_t index_in_tile(Point at) {
   return static_cast<uint32_t>((at.y & (kTileSide - 1)) * kTileSide + (at.x & (kTileSide - 1)));
 }
-CROWDSIM_SHARED Point place_in_tile(uint32_t cell) {
+CROWDSIM_HOST_DEVICE Point place_in_tile(uint32_t cell) {
   return {static_cast<int32_t>(cell % kTileSide), static_cast<int32_t>(cell / kTileSide % kTileSide)};
 }
 
 /// Cell `along` of the tile's side that faces `axis`.
-CROWDSIM_SHARED Point on_side(unsigned axis, int32_t along) {
+CROWDSIM_HOST_DEVICE Point on_side(unsigned axis, int32_t along) {
   const int32_t across = axis < 4 ? kTileSide - 1 : 0;
   return axis % 4 == 0 ? Point{across, along} : Point{along, across};
 }
@@ -30,18 +30,18 @@ struct GridView {
   const Point* corners = nullptr;    ///< Per tile: the column and row of its first cell.
   uint32_t tiles = 0;
 
-  [[nodiscard]] CROWDSIM_SHARED uint32_t beside(uint32_t tile, uint32_t slot) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t beside(uint32_t tile, uint32_t slot) const {
     return around[tile * kSlots + slot];
   }
   /// kNone if that tile is not stored.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t cell(uint32_t tile, Point at) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t cell(uint32_t tile, Point at) const {
     const uint32_t other = beside(tile, slot_of(at));
     return other == kNone ? kNone : other * kTileCells + index_in_tile(at);
   }
-  [[nodiscard]] CROWDSIM_SHARED uint32_t neighbour(uint32_t from, unsigned direction) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t neighbour(uint32_t from, unsigned direction) const {
     return cell(from / kTileCells, shifted(place_in_tile(from), step_of(direction)));
   }
-  [[nodiscard]] CROWDSIM_SHARED Point coordinates(uint32_t cell) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point coordinates(uint32_t cell) const {
     return shifted(corners[cell / kTileCells], place_in_tile(cell));
   }
 };
@@ -49,7 +49,7 @@ struct GridView {
 /// Calls wake(slot) for each neighbouring tile that must be looked at after the time at `at`, on the side that faces
 /// `axis`, has changed. `time_at(place)` reads the tile and its rim.
 template <class TimeAt, class Wake>
-CROWDSIM_SHARED void pass_on(unsigned axis, Point at, uint32_t before, const TimeAt& time_at, const Wake& wake) {
+CROWDSIM_HOST_DEVICE void pass_on(unsigned axis, Point at, uint32_t before, const TimeAt& time_at, const Wake& wake) {
   const uint32_t after = time_at(at);
   if (after == before) return;
   for (unsigned turn = 7; turn <= 9; ++turn) {

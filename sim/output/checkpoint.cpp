@@ -15,60 +15,61 @@ namespace {
 constexpr std::string_view kMagic = "crowdsim checkpoint\n";
 
 // A change to one of these, or to a list below, needs a new version and a reader for the old one.
-static_assert(sizeof(Counters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 8 && sizeof(Arrival) == 8 &&
-              sizeof(Gate) == 24 && sizeof(Throng) == 16 && sizeof(Errand) == 36 && sizeof(Conduct) == 32 &&
-              sizeof(Desk) == 40 && sizeof(Customer) == 12 && sizeof(Crossing) == 4 && sizeof(AreaSum) == 16 &&
-              sizeof(MapCell) == 16);
+static_assert(sizeof(StepCounters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 8 && sizeof(Arrival) == 8 &&
+              sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 && sizeof(PathFollower) == 36 &&
+              sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 && sizeof(Customer) == 12 &&
+              sizeof(Crossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16);
 
-bool errands_fit(const Errands& errands, const World& world) {
-  return errands.by_id.size() <= world.start.arrivals.size() &&
-         std::ranges::all_of(errands.by_id, [&](const Errand& errand) {
-           return errand.kind == Errand::kNoErrand || errand.status >= Errand::kAstray ||
-                  errand.end <= errands.waypoints.size();
+bool followers_fit(const Followers& followers, const World& world) {
+  return followers.by_id.size() <= world.start.arrivals.size() &&
+         std::ranges::all_of(followers.by_id, [&](const PathFollower& follower) {
+           return follower.kind == PathFollower::kNotFollowing || follower.status >= PathFollower::kNeedsReplan ||
+                  follower.end <= followers.waypoints.size();
          });
 }
 
 bool behaviour_fits(const BehaviourState& now, const World& world) {
   const BehaviourState& start = world.start.behaviour;
-  const auto in_range = [&](const Conduct& conduct) {
-    return conduct.state < world.script.states().all().size() && conduct.goal < world.goals.keys().size() &&
-           (conduct.target == kNoTarget || conduct.target < world.targets.all.size());
+  const auto in_range = [&](const BehaviourRecord& record) {
+    return record.state < world.machine.states().all().size() && record.goal < world.goals.keys().size() &&
+           (record.target == kNoTarget || record.target < world.targets.all.size());
   };
-  return now.conducts.size() == start.conducts.size() && now.desks.size() == start.desks.size() &&
-         now.customers.size() == start.customers.size() && now.roused.size() == start.roused.size() &&
-         std::ranges::all_of(now.conducts, in_range);
+  return now.records.size() == start.records.size() && now.queue_states.size() == start.queue_states.size() &&
+         now.customers.size() == start.customers.size() && now.alarmed_at.size() == start.alarmed_at.size() &&
+         std::ranges::all_of(now.records, in_range);
 }
 
-bool state_fits(const State& state, const World& world) {
-  const State& start = world.start;
+bool state_fits(const SimState& state, const World& world) {
+  const SimState& start = world.start;
   const Point extent = world.plan.extent();
   return state.counters.slots == state.bodies.size() && state.minds.size() == state.bodies.size() &&
-         state.counters.entered <= world.entrants.size() && state.counters.first_waiting <= state.counters.entered &&
+         state.counters.entered <= world.spawns.size() && state.counters.first_waiting <= state.counters.entered &&
          state.arrivals.size() == start.arrivals.size() && state.exit_counts.size() == start.exit_counts.size() &&
-         state.entry_steps.size() == start.entry_steps.size() && state.gates.size() == start.gates.size() &&
+         state.entry_steps.size() == start.entry_steps.size() && state.door_states.size() == start.door_states.size() &&
          std::ranges::all_of(state.bodies,
                              [&](const Body& b) { return b.x >= 0 && b.y >= 0 && b.x < extent.x && b.y < extent.y; }) &&
          std::ranges::all_of(
              state.minds, [&](Mind m) { return m.id < start.arrivals.size() && m.goal < world.goals.keys().size(); }) &&
-         errands_fit(state.errands, world) && behaviour_fits(state.behaviour, world);
+         followers_fit(state.followers, world) && behaviour_fits(state.behaviour, world);
 }
 
 }  // namespace
 
 // The layout of version 1. These are not static, so that the archives find them.
 // NOLINTBEGIN(misc-use-internal-linkage,misc-const-correctness)
-void transfer(auto& archive, Conditions& c) { archive(c.shut, c.throngs, c.tick); }
-void transfer(auto& archive, DoorRecord& d) { archive(d.tick, d.shut); }
+void transfer(auto& archive, Conditions& c) { archive(c.shut, c.density_nodes, c.tick); }
+void transfer(auto& archive, DoorChange& d) { archive(d.tick, d.shut); }
 void transfer(auto& archive, Timeline::Sample& s) { archive(s.step, s.remaining, s.exit_counts, s.areas, s.states); }
 
 void transfer(auto& archive, Snapshot& snapshot) {
-  State& s = snapshot.state;
-  archive(s.counters, s.bodies, s.minds, s.arrivals, s.exit_counts, s.entry_steps, s.gates);
+  SimState& s = snapshot.state;
+  archive(s.counters, s.bodies, s.minds, s.arrivals, s.exit_counts, s.entry_steps, s.door_states);
   archive(s.routes.shown, s.routes.pending, s.routes.steps_to_show, s.routes.steps_since_count);
-  archive(s.errands.by_id, s.errands.waypoints, s.errands.planned_for);
+  archive(s.followers.by_id, s.followers.waypoints, s.followers.planned_for);
   BehaviourState& b = s.behaviour;
-  archive(b.conducts, b.desks, b.customers, b.roused, b.events, b.doors);
-  archive(snapshot.readings.crossings, snapshot.readings.areas, snapshot.readings.map_now, snapshot.readings.map);
+  archive(b.records, b.queue_states, b.customers, b.alarmed_at, b.events, b.doors);
+  archive(snapshot.measure_sums.crossings, snapshot.measure_sums.areas, snapshot.measure_sums.map_now,
+          snapshot.measure_sums.map);
 }
 
 void transfer(auto& archive, Checkpoint& c) {
@@ -124,10 +125,10 @@ Checkpoint load_checkpoint(const std::filesystem::path& file) {
 uint64_t fingerprint_of(const World& world) {
   uint32_t checksum = checksum_of(bytes_in(std::span(world.plan.edges())));
   checksum = checksum_of(bytes_in(std::span(world.start_steps)), checksum);
-  for (const Entrant& entrant : world.entrants) {
-    const Body& body = entrant.body;
-    const std::array<int64_t, 7> words{
-        body.x, body.y, body.shape, entrant.mind.id, entrant.mind.speed, entrant.mind.goal, entrant.step};
+  for (const PendingSpawn& spawn : world.spawns) {
+    const Body& body = spawn.body;
+    const std::array<int64_t, 7> words{body.x,           body.y,          body.packed, spawn.mind.id,
+                                       spawn.mind.speed, spawn.mind.goal, spawn.step};
     checksum = checksum_of(bytes_in(std::span<const int64_t>(words)), checksum);
   }
   return combine(world.start.hash(), checksum);
@@ -136,8 +137,8 @@ uint64_t fingerprint_of(const World& world) {
 bool fits(const Checkpoint& checkpoint, const World& world) {
   const auto sample_fits = [&](const Timeline::Sample& sample) {
     return sample.exit_counts.size() == world.start.exit_counts.size() &&
-           sample.areas.size() == world.instruments.outlines.size() &&
-           sample.states.size() == world.script.states().names().size();
+           sample.areas.size() == world.measure_setup.outlines.size() &&
+           sample.states.size() == world.machine.states().names().size();
   };
   return !checkpoint.snapshot || (state_fits(checkpoint.snapshot->state, world) && !checkpoint.samples.empty() &&
                                   std::ranges::all_of(checkpoint.samples, sample_fits));

@@ -1,8 +1,8 @@
 #pragma once
-#include "sim/output/trajectory.h"
 #include "sim/api/results.h"
 #include "sim/api/stall.h"
 #include "sim/backend/backend.h"
+#include "sim/output/trajectory.h"
 
 namespace crowdsim {
 

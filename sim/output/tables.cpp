@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "sim/api/internal.h"
+#include "sim/backend/backend.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
-#include "sim/backend/backend.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
@@ -44,17 +44,17 @@ std::string states(const Simulation& simulation, const Timeline& timeline) {
 }
 
 /// The step at which pre-movement ended or is due to.
-uint32_t setting_off(const World& world, const State& state, uint32_t id) {
+uint32_t setting_off(const World& world, const SimState& state, uint32_t id) {
   if (id >= world.start_steps.size()) return 0;
-  const std::vector<uint32_t>& roused = state.behaviour.roused;
-  return id < roused.size() && roused[id] != 0 ? roused[id] * kStepsPerTick : world.start_steps[id];
+  const std::vector<uint32_t>& alarmed_at = state.behaviour.alarmed_at;
+  return id < alarmed_at.size() && alarmed_at[id] != 0 ? alarmed_at[id] * kStepsPerTick : world.start_steps[id];
 }
 
 /// A crowd without a name goes by its number, marked if another has that as its name.
 std::string crowd_field(const World& world, size_t index) {
-  if (const std::string& name = world.groups[index].name; !name.empty()) return csv_field(name);
+  if (const std::string& name = world.crowds[index].name; !name.empty()) return csv_field(name);
   std::string number = std::to_string(index + 1);
-  while (std::ranges::count(world.groups, number, &Group::name) > 0) number.insert(0, "#");
+  while (std::ranges::count(world.crowds, number, &CompiledCrowd::name) > 0) number.insert(0, "#");
   return number;
 }
 
@@ -65,22 +65,22 @@ std::string floor_field(const Plan& plan, const std::string& text) {
 
 std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
   const World& world = world_of(simulation);
-  const State state = backend_of(simulation).save();
+  const SimState state = backend_of(simulation).save();
   std::vector<std::string> exits = fields(world.goals.exit_names());
   exits.emplace_back();  // the end of an errand
   std::vector<uint32_t> entries(state.arrivals.size());
-  for (size_t i = 0; i < world.entrants.size(); ++i) {
-    entries[world.entrants[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];
+  for (size_t i = 0; i < world.spawns.size(); ++i) {
+    entries[world.spawns[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];
   }
   std::string table =
       "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit" + floor_field(world.plan, "floor") + '\n';
   uint32_t id = 0;
-  for (size_t index = 0; index < world.groups.size(); ++index) {
-    const Group& group = world.groups[index];
+  for (size_t index = 0; index < world.crowds.size(); ++index) {
+    const CompiledCrowd& compiled = world.crowds[index];
     const std::string crowd = crowd_field(world, index);
-    const std::string floor = floor_field(world.plan, world.plan.levels()[group.level].name);
-    for (const uint64_t end = id + group.count; id < end; ++id) {
-      if (entries[id] == kNone || std::ranges::binary_search(group.omitted, id)) continue;
+    const std::string floor = floor_field(world.plan, world.plan.levels()[compiled.level].name);
+    for (const uint64_t end = id + compiled.count; id < end; ++id) {
+      if (entries[id] == kNone || std::ranges::binary_search(compiled.omitted, id)) continue;
       const uint32_t start = std::max(entries[id], setting_off(world, state, id));
       add(table, "{},{},{:.3f},", id + 1, crowd, seconds_at(entries[id]));
       if (const Arrival arrival = state.arrivals[id]; arrival.step > 0) {
@@ -95,7 +95,7 @@ std::string travel_times(const Simulation& simulation, const Timeline& /*timelin
 }
 
 std::string crossings(const Simulation& simulation, const Timeline& /*timeline*/) {
-  const std::vector<std::string> names = fields(world_of(simulation).instruments.line_names);
+  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.line_names);
   if (names.empty()) return "";
   std::string table = "line,id,time_s,direction\n";
   size_t line = 0;
@@ -108,7 +108,7 @@ std::string crossings(const Simulation& simulation, const Timeline& /*timeline*/
 }
 
 std::string flows(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(world_of(simulation).instruments.line_names);
+  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.line_names);
   if (names.empty()) return "";
   const std::vector<Timeline::Sample>& samples = timeline.samples();
   std::string table = "line,time_s,crossed,flow_per_s\n";
@@ -127,7 +127,7 @@ std::string flows(const Simulation& simulation, const Timeline& timeline) {
 }
 
 std::string areas(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(world_of(simulation).instruments.area_names);
+  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.area_names);
   if (names.empty()) return "";
   const std::vector<Timeline::Sample>& samples = timeline.samples();
   std::string table = "area,time_s,density_per_m2,speed_m_s\n";
@@ -142,7 +142,7 @@ std::string areas(const Simulation& simulation, const Timeline& timeline) {
 }
 
 std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
-  if (world_of(simulation).instruments.map_sizes.empty()) return "";
+  if (world_of(simulation).measure_setup.map_sizes.empty()) return "";
   const Plan& plan = world_of(simulation).plan;
   std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" +
                       floor_field(plan, "floor") + '\n';

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "sim/api/internal.h"
+#include "sim/backend/backend.h"
 #include "sim/core/stopwatch.h"
 #include "sim/io/archive.h"
 #include "sim/output/trajectory_file.h"
-#include "sim/backend/backend.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kRowsInBatch = 250'000;
 constexpr double kLongestWaitMs = 100;
 
-void make_rows(const State& people, double seconds_ago, const Plan& plan, std::vector<TrajectoryRow>& rows) {
+void make_rows(const SimState& people, double seconds_ago, const Plan& plan, std::vector<TrajectoryRow>& rows) {
   rows.clear();
   for (const uint32_t slot : people.slots_by_id()) {
     if (slot == kNone) continue;
@@ -63,7 +63,7 @@ std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path&
 class TrajectoryWriter::Worker {
  public:
   struct Frame {
-    State people;
+    SimState people;
     double seconds_ago;
   };
 

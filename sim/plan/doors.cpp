@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "crowdsim/simulation.h"
+#include "crowdsim/compute.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -35,7 +35,7 @@ Region region_of(const Door& door, const Plan& plan) {
 
 int64_t refill_for(double flow, const std::string& place) {
   if (flow == HUGE_VAL) return 0;
-  if (flow >= 0.001 && flow <= kStepsPerSecond) return std::llround(flow * Gate::kPerson / kStepsPerSecond);
+  if (flow >= 0.001 && flow <= kStepsPerSecond) return std::llround(flow * DoorState::kPerson / kStepsPerSecond);
   throw InputError(place,
                    fmt::format("'max_flow' must be from 0.001 to {} a second, or inf, not {}", kStepsPerSecond, flow));
 }
@@ -55,9 +55,9 @@ void Doors::add(const Door& door, const Plan& plan) {
       throw InputError(door.name.place, fmt::format("{} both opens and closes at {} s", label, time));
     }
   }
-  gates.push_back({.shut = door.open.value_or(changes.empty() || changes.begin()->second) ? 0 : 1});
+  door_states.push_back({.shut = door.open.value_or(changes.empty() || changes.begin()->second) ? 0 : 1});
   const auto schedule = [&](const Event& event) {
-    if (event.step == 0) return event.apply_to(gates.back());
+    if (event.step == 0) return event.apply_to(door_states.back());
     events.insert(std::ranges::upper_bound(events, event.step, {}, &Event::step), event);
   };
   for (const auto& [step, shut] : changes) schedule({step, index, shut, {}});

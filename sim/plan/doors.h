@@ -11,9 +11,9 @@ struct Doors {
     std::optional<bool> shut;
     std::optional<int64_t> refill;
 
-    void apply_to(Gate& gate) const {
-      if (shut) gate.shut = *shut ? 1 : 0;
-      if (refill) gate.refill = *refill;
+    void apply_to(DoorState& door_state) const {
+      if (shut) door_state.shut = *shut ? 1 : 0;
+      if (refill) door_state.refill = *refill;
     }
   };
 
@@ -26,8 +26,8 @@ struct Doors {
 
   std::vector<std::string> names;
   std::vector<Region> regions;
-  std::vector<Gate> gates;    ///< At the start.
-  std::vector<Event> events;  ///< In order.
+  std::vector<DoorState> door_states;  ///< At the start.
+  std::vector<Event> events;           ///< In order.
 };
 
 /// The refill of a door that lets `flow` people a second pass; infinity means no limit. Throws InputError.

@@ -5,18 +5,18 @@
 
 namespace crowdsim {
 
-struct Sheets {
+struct FloorAtlas {
   Point size{INT32_MAX, INT32_MAX};  ///< A multiple of every cell's side.
   int32_t columns = 1;
 
-  [[nodiscard]] CROWDSIM_SHARED int32_t index(Point p) const { return p.y / size.y * columns + p.x / size.x; }
-  [[nodiscard]] CROWDSIM_SHARED Point corner(int32_t index) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t index(Point p) const { return p.y / size.y * columns + p.x / size.x; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point corner(int32_t index) const {
     return {index % columns * size.x, index / columns * size.y};
   }
   /// The same spot of the plan on the first sheet.
-  [[nodiscard]] CROWDSIM_SHARED Point folded(Point p) const { return {p.x % size.x, p.y % size.y}; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point folded(Point p) const { return {p.x % size.x, p.y % size.y}; }
   /// The same on the sheet of `other`.
-  [[nodiscard]] CROWDSIM_SHARED Point beside(Point p, Point other) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point beside(Point p, Point other) const {
     return shifted(folded(p), corner(index(other)));
   }
 };

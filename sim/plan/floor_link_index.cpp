@@ -8,7 +8,7 @@
 namespace crowdsim {
 namespace {
 
-constexpr int kJoinCellBits = kLatticeBits + 2;
+constexpr int kLinkCellBits = kFractionBits + 2;
 /// An edge within this many lattice units of a join lies on it: 1 mm.
 constexpr double kTolerance = 66;
 
@@ -37,17 +37,17 @@ void open_up(const Segment& edge, const Segment& gap, std::vector<Segment>& left
 
 }  // namespace
 
-JoinIndex::JoinIndex(const std::vector<Level>& levels, Point extent) {
-  std::multimap<uint32_t, Join> by_cell;
-  const auto add = [&](const Join& join, Point low, Point high) {
-    if (all_.empty()) tiles_ = {extent, kJoinCellBits};
-    all_.push_back(join);
-    for (int32_t y = low.y >> kJoinCellBits; y <= high.y >> kJoinCellBits; ++y) {
-      for (int32_t x = low.x >> kJoinCellBits; x <= high.x >> kJoinCellBits; ++x)
-        by_cell.emplace(tiles_.add(x, y), join);
+FloorLinkIndex::FloorLinkIndex(const std::vector<Level>& levels, Point extent) {
+  std::multimap<uint32_t, FloorLink> by_cell;
+  const auto add = [&](const FloorLink& link, Point low, Point high) {
+    if (all_.empty()) tiles_ = {extent, kLinkCellBits};
+    all_.push_back(link);
+    for (int32_t y = low.y >> kLinkCellBits; y <= high.y >> kLinkCellBits; ++y) {
+      for (int32_t x = low.x >> kLinkCellBits; x <= high.x >> kLinkCellBits; ++x)
+        by_cell.emplace(tiles_.add(x, y), link);
     }
   };
-  constexpr auto kReach = static_cast<int32_t>(kLongestRange * kLatticePerMetre);
+  constexpr auto kReach = static_cast<int32_t>(kLongestRange * kUnitsPerMetre);
   for (const Level& stair : levels) {
     for (size_t end = 0; stair.is_stair() && end < 2; ++end) {
       const auto [a, b] = stair.ends[end];
@@ -61,18 +61,18 @@ JoinIndex::JoinIndex(const std::vector<Level>& levels, Point extent) {
           shifted(stair.region.low, {-1, -1}), shifted(stair.region.high, {1, 1}));
     }
   }
-  for (const auto& [cell, join] : by_cell) {
+  for (const auto& [cell, link] : by_cell) {
     starts_.resize(cell + 1, static_cast<uint32_t>(listed_.size()));
-    listed_.push_back(join);
+    listed_.push_back(link);
   }
   starts_.resize(tiles_.cells() + 1, static_cast<uint32_t>(listed_.size()));
 }
 
-std::vector<Segment> JoinIndex::opened(std::vector<Segment> edges) const {
-  for (const Join& join : all_) {
+std::vector<Segment> FloorLinkIndex::opened(std::vector<Segment> edges) const {
+  for (const FloorLink& link : all_) {
     std::vector<Segment> left;
     left.reserve(edges.size() + 1);
-    for (const Segment& edge : edges) open_up(edge, join.line, left);
+    for (const Segment& edge : edges) open_up(edge, link.line, left);
     edges = std::move(left);
   }
   return edges;

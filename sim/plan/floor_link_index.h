@@ -4,25 +4,25 @@
 
 namespace crowdsim {
 
-/// Owns the arrays behind a JoinView.
-class JoinIndex {
+/// Owns the arrays behind a FloorLinkView.
+class FloorLinkIndex {
  public:
-  JoinIndex(const std::vector<Level>& levels, Point extent);
+  FloorLinkIndex(const std::vector<Level>& levels, Point extent);
 
-  [[nodiscard]] const std::vector<Join>& all() const { return all_; }
+  [[nodiscard]] const std::vector<FloorLink>& all() const { return all_; }
   /// `edges` less the parts that lie on a join.
   [[nodiscard]] std::vector<Segment> opened(std::vector<Segment> edges) const;
 
-  template <class Place = InPlace>
-  [[nodiscard]] JoinView view(Place&& place = {}) const {
-    return all_.empty() ? JoinView{} : JoinView{tiles_.view(place), place(starts_), place(listed_)};
+  template <class Memory = InPlace>
+  [[nodiscard]] FloorLinkView view(Memory&& memory = {}) const {
+    return all_.empty() ? FloorLinkView{} : FloorLinkView{tiles_.view(memory), memory(starts_), memory(listed_)};
   }
 
  private:
-  std::vector<Join> all_;
-  Tiles<kJoinTileBits> tiles_;
+  std::vector<FloorLink> all_;
+  Tiles<kLinkTileBits> tiles_;
   std::vector<uint32_t> starts_;
-  std::vector<Join> listed_;
+  std::vector<FloorLink> listed_;
 };
 
 }  // namespace crowdsim

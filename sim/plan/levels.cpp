@@ -174,7 +174,7 @@ void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
     for (size_t end = 0; end < 2; ++end) {
       if (flights[i].floors[end] != floor) continue;
       landings.push_back(
-          {&flights[i], end, levels.on_lattice(flights[i].sill(end)), levels.all[levels.floors + i].shape});
+          {&flights[i], end, levels.in_fixed(flights[i].sill(end)), levels.all[levels.floors + i].shape});
       shape = shape.without(landings.back().footprint);
     }
   }
@@ -207,50 +207,50 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
     const Level* named = wall.floor.value.empty() ? levels.all.data() : &find_named(levels.all, wall.floor, "floor");
     if (named->is_stair()) throw InputError(wall.floor.place, "a wall stands on a floor, not on a stair");
     by_level[&levels.all[named - levels.all.data()]].push_back(
-        levels.on_lattice(Shape::polygon({{a.x - x + y, a.y - y - x},
-                                          {b.x + x + y, b.y + y - x},
-                                          {b.x + x - y, b.y + y + x},
-                                          {a.x - x - y, a.y - y + x}})));
+        levels.in_fixed(Shape::polygon({{a.x - x + y, a.y - y - x},
+                                        {b.x + x + y, b.y + y - x},
+                                        {b.x + x - y, b.y + y + x},
+                                        {a.x - x - y, a.y - y + x}})));
   }
   for (const auto& [level, shapes] : by_level) level->shape = level->shape.without(Shape::united(shapes));
 }
 
 /// The sheet of each level.
-std::vector<int32_t> deal_sheets(const Levels& levels) {
-  std::vector<int32_t> sheets;
+std::vector<int32_t> pack_atlas(const Levels& levels) {
+  std::vector<int32_t> atlas;
   int32_t count = 0;
   for (const Level& level : levels.all) {
     std::vector<int> fits(count, 0);  // 1 if only stairs that it can share with are there, -1 if another is
-    for (size_t i = levels.floors; i < sheets.size(); ++i) {
+    for (size_t i = levels.floors; i < atlas.size(); ++i) {
       const Region& a = level.region;
       const Region& b = levels.all[i].region;
       const int32_t gap = std::max({a.low.x - b.high.x, a.low.y - b.high.y, b.low.x - a.high.x, b.low.y - a.high.y});
-      int& fit = fits[sheets[i]];
-      fit = fit >= 0 && levels.all[i].floors == level.floors && gap > kStairsApart << kLatticeBits ? 1 : -1;
+      int& fit = fits[atlas[i]];
+      fit = fit >= 0 && levels.all[i].floors == level.floors && gap > kStairsApart << kFractionBits ? 1 : -1;
     }
-    sheets.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
-    count = std::max(count, sheets.back() + 1);
+    atlas.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
+    count = std::max(count, atlas.back() + 1);
   }
-  return sheets;
+  return atlas;
 }
 
 void lay_out(Levels& levels, const std::string& place) {
-  const std::vector<int32_t> sheets = deal_sheets(levels);
-  const int32_t count = std::ranges::max(sheets) + 1;
-  constexpr int32_t kStep = kMargin << kLatticeBits;
+  const std::vector<int32_t> atlas = pack_atlas(levels);
+  const int32_t count = std::ranges::max(atlas) + 1;
+  constexpr int32_t kStep = kMargin << kFractionBits;
   const Point size{(levels.extent.x / kStep + 1) * kStep, (levels.extent.y / kStep + 1) * kStep};
   const auto columns = std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(1.0 * count * size.y / size.x)), 1, count);
   const int32_t rows = (count + columns - 1) / columns;
   if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kUnitsInMetre) {
     throw InputError(place, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
                                         "square of {:.0f} m, and do not",
-                                        count, size.x >> kLatticeBits, size.y >> kLatticeBits, kLargestExtent));
+                                        count, size.x >> kFractionBits, size.y >> kFractionBits, kLargestExtent));
   }
-  levels.sheets = {size, columns};
+  levels.atlas = {size, columns};
   levels.extent = {columns * size.x, rows * size.y};
-  for (size_t i = 0; i < sheets.size(); ++i) {
+  for (size_t i = 0; i < atlas.size(); ++i) {
     Level& level = levels.all[i];
-    level.corner = levels.sheets.corner(sheets[i]);
+    level.corner = levels.atlas.corner(atlas[i]);
     level.region = region_of(level.shape, level.corner);
   }
 }
@@ -284,7 +284,7 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
   for (const Stair& stair : scenario.stairs) flights.push_back(flight_of(stair, all));
   for (const Flight& flight : flights) all.push_back(level_of(flight, all));
   origin = origin_for(all, place_of(0));
-  for (Level& level : all) level.shape = on_lattice(level.shape);
+  for (Level& level : all) level.shape = in_fixed(level.shape);
   add_walls(*this, scenario.walls);
   for (size_t i = 0; i < flights.size(); ++i) {
     const auto at = [&](size_t end, double side) {
@@ -303,11 +303,11 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
     low = least_of(low, region.low);
     high = most_of(high, region.high);
   }
-  extent = shifted(high, {kMargin << kLatticeBits, kMargin << kLatticeBits});
+  extent = shifted(high, {kMargin << kFractionBits, kMargin << kFractionBits});
   if (all.size() > 1) lay_out(*this, place_of(0));
 }
 
-Shape Levels::on_lattice(const Shape& shape) const {
+Shape Levels::in_fixed(const Shape& shape) const {
   return shape.moved(
       [&](Position p) { return Position{(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre}; }, 1);
 }

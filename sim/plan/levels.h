@@ -2,15 +2,15 @@
 #pragma once
 #include <array>
 
-#include "sim/plan/floor_links.h"
 #include "sim/geometry/region.h"
 #include "sim/geometry/shape.h"
 #include "sim/plan/floor_atlas.h"
+#include "sim/plan/floor_links.h"
 
 namespace crowdsim {
 
-/// kLatticePerMetre, for shapes.
-inline constexpr double kUnitsInMetre = kLatticePerMetre;
+/// kUnitsPerMetre, for shapes.
+inline constexpr double kUnitsInMetre = kUnitsPerMetre;
 
 /// A floor or a stair.
 struct Level {
@@ -33,12 +33,12 @@ struct Levels {
   /// Throws InputError.
   explicit Levels(const Scenario& scenario);
 
-  [[nodiscard]] Shape on_lattice(const Shape& shape) const;
+  [[nodiscard]] Shape in_fixed(const Shape& shape) const;
 
   Position origin;         ///< Of the first sheet, in the user's coordinates.
   std::vector<Level> all;  ///< The floors, then the stairs.
   uint32_t floors = 0;
-  Sheets sheets;
+  FloorAtlas atlas;
   Point low{INT32_MAX, INT32_MAX};  ///< The bounding box of them all, on the first sheet.
   Point high;
   Point extent;  ///< Of all sheets, with their margins.

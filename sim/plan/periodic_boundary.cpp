@@ -21,26 +21,26 @@ std::vector<int32_t> openings(const Region& walkable, int32_t x) {
 
 }  // namespace
 
-Seam seam_of(const Region& walkable, const std::string& place) {
-  const Seam seam{walkable.low.x, walkable.high.x - walkable.low.x};
+PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& place) {
+  const PeriodicBoundary boundary{walkable.low.x, walkable.high.x - walkable.low.x};
   const std::vector<int32_t> left = openings(walkable, walkable.low.x);
   if (left.empty() || left != openings(walkable, walkable.high.x)) {
     throw InputError(place, "a periodic plan must begin and end in x with vertical edges that span the same y");
   }
-  if (seam.period < 2 * kLongestRange * kLatticePerMetre) {
+  if (boundary.period < 2 * kLongestRange * kUnitsPerMetre) {
     throw InputError(place, fmt::format("a periodic plan must be at least {} m long in x", 2 * kLongestRange));
   }
-  return seam;
+  return boundary;
 }
 
-std::vector<Segment> edges_round(const Region& walkable, Seam seam) {
-  const double reach = kLongestRange * kLatticePerMetre;
+std::vector<Segment> edges_round(const Region& walkable, PeriodicBoundary boundary) {
+  const double reach = kLongestRange * kUnitsPerMetre;
   const double low = walkable.low.x - reach;
   const double high = walkable.high.x + reach;
   std::vector<Segment> all;
   for (const auto [a, b] : walkable.edges()) {
     if (a.x == b.x && (a.x == walkable.low.x || a.x == walkable.high.x)) continue;
-    for (const double shift : {-seam.period, 0, seam.period}) {
+    for (const double shift : {-boundary.period, 0, boundary.period}) {
       if (std::max(a.x, b.x) + shift <= low || std::min(a.x, b.x) + shift >= high) continue;
       const double slope = a.x == b.x ? 0 : static_cast<double>(b.y - a.y) / (b.x - a.x);
       const auto moved = [&](Point p) {

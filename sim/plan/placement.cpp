@@ -24,7 +24,7 @@ constexpr float kSlack = 1e-4F;
 class Occupants {
  public:
   Occupants(const std::vector<Body>& all, const Region& area, Point extent) {
-    constexpr auto kNear = static_cast<int32_t>(kRange * kLatticePerMetre);
+    constexpr auto kNear = static_cast<int32_t>(kRange * kUnitsPerMetre);
     std::vector<Body> near;
     std::ranges::copy_if(all, std::back_inserter(near), [&](const Body& b) {
       return b.x > area.low.x - kNear && b.x < area.high.x + kNear && b.y > area.low.y - kNear &&
@@ -65,7 +65,7 @@ struct Site {
 std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& request, const Occupants& occupants,
                              double spacing) {
   Random random(request.seed, Purpose::kLattice, 0);
-  const double pitch = spacing * kLatticePerMetre;
+  const double pitch = spacing * kUnitsPerMetre;
   const Region& area = request.area;
   const double x0 = area.low.x + random.uniform() * pitch;
   const double y0 = area.low.y + random.uniform() * pitch * kRowPitch;

@@ -36,11 +36,11 @@ Plan::Plan(const Text& wkt) : Plan(with_only(wkt)) {}
 Plan::Plan(const Scenario& scenario)
     : levels_(scenario),
       walkable_(side_by_side(levels())),
-      joins_(levels(), extent()),
-      edges_(joins_.opened(walkable_.edges())),
+      floor_links_(levels(), extent()),
+      edges_(floor_links_.opened(walkable_.edges())),
       walls_(walkable_, edges_, extent()),
-      on_sheet_(sheets().index(shifted(extent(), {-1, -1})) + 1) {
-  for (uint32_t i = 0; i < levels().size(); ++i) on_sheet_[sheets().index(levels()[i].corner)].push_back(i);
+      on_sheet_(atlas().index(shifted(extent(), {-1, -1})) + 1) {
+  for (uint32_t i = 0; i < levels().size(); ++i) on_sheet_[atlas().index(levels()[i].corner)].push_back(i);
 }
 
 uint32_t Plan::level_named(const Text& name) const {
@@ -51,7 +51,7 @@ uint32_t Plan::level_named(const Text& name) const {
 }
 
 uint32_t Plan::level_at(Point p) const {
-  return std::ranges::min(on_sheet_[sheets().index(p)], {}, [&](uint32_t level) {
+  return std::ranges::min(on_sheet_[atlas().index(p)], {}, [&](uint32_t level) {
     const Region& box = levels()[level].region;
     return std::max({box.low.x - p.x, box.low.y - p.y, p.x - box.high.x, p.y - box.high.y});
   });
@@ -62,7 +62,7 @@ uint32_t Plan::floor_at(Point p) const {
   const uint32_t index = level_at(p);
   const Level& level = levels()[index];
   if (!level.is_stair()) return index;
-  const auto from = [&](size_t end) { return dot(sheets().folded(p) - level.ends[end].a, level.slope.uphill); };
+  const auto from = [&](size_t end) { return dot(atlas().folded(p) - level.ends[end].a, level.slope.uphill); };
   return level.floors[from(0) + from(1) > 0 ? 1 : 0];
 }
 
@@ -72,10 +72,10 @@ Shape Plan::shape(std::optional<uint32_t> floor) const {
     const Level& level = levels()[i];
     if (!floor || (level.is_stair() && std::ranges::count(level.floors, *floor) > 0)) all = all.with(level.shape);
   }
-  return off_lattice(all);
+  return from_fixed(all);
 }
 
-Shape Plan::off_lattice(const Shape& shape) const {
+Shape Plan::from_fixed(const Shape& shape) const {
   // A tenth of a millimetre hides the lattice, so that a wall drawn at 8.3 is written as 8.3.
   const Position origin = levels_.origin;
   const auto back = [&](Position p) {
@@ -84,17 +84,17 @@ Shape Plan::off_lattice(const Shape& shape) const {
   return shape.moved(back, 1e-4);
 }
 
-std::optional<Point> Plan::to_lattice(Position p, uint32_t level) const {
+std::optional<Point> Plan::to_fixed(Position p, uint32_t level) const {
   const double x = std::round((p.x - levels_.origin.x) * kUnitsInMetre);
   const double y = std::round((p.y - levels_.origin.y) * kUnitsInMetre);
-  const Point limit = least_of(extent(), sheets().size);
+  const Point limit = least_of(extent(), atlas().size);
   if (x >= 0 && y >= 0 && x < limit.x && y < limit.y)
     return shifted({static_cast<int32_t>(x), static_cast<int32_t>(y)}, levels()[level].corner);
   return std::nullopt;
 }
 
 Position Plan::to_user(Point p) const {
-  if (levels().size() > 1) p = sheets().folded(p);
+  if (levels().size() > 1) p = atlas().folded(p);
   return {levels_.origin.x + p.x / kUnitsInMetre, levels_.origin.y + p.y / kUnitsInMetre};
 }
 
@@ -106,7 +106,7 @@ std::string Plan::describe(Point p) const {
 
 Shape Plan::walkable_part(const Text& wkt, const Level& level, const std::string& what) const {
   const Shape written = Shape::parse(wkt);
-  Shape part = levels_.on_lattice(written).intersection(level.shape);
+  Shape part = levels_.in_fixed(written).intersection(level.shape);
   if (!region_of(part).rings.empty()) return part;
   const auto [low, high] = written.bounds();
   const Position from = to_user(level.region.low);

@@ -1,8 +1,8 @@
 #pragma once
 #include <optional>
 
-#include "sim/plan/floor_link_index.h"
 #include "sim/geometry/wall_index.h"
+#include "sim/plan/floor_link_index.h"
 
 namespace crowdsim {
 
@@ -18,7 +18,7 @@ class Plan {
   /// Its edges, other than the joins.
   [[nodiscard]] const std::vector<Segment>& edges() const { return edges_; }
   [[nodiscard]] const WallIndex& walls() const { return walls_; }
-  [[nodiscard]] const JoinIndex& joins() const { return joins_; }
+  [[nodiscard]] const FloorLinkIndex& floor_links() const { return floor_links_; }
   /// Every position, and everything within 15 m of one, lies between (0, 0) and this.
   [[nodiscard]] Point extent() const { return levels_.extent; }
   /// The corners of the bounding box, in the user's coordinates.
@@ -28,7 +28,7 @@ class Plan {
   /// The floors, then the stairs.
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_.all; }
   [[nodiscard]] uint32_t floors() const { return levels_.floors; }
-  [[nodiscard]] const Sheets& sheets() const { return levels_.sheets; }
+  [[nodiscard]] const FloorAtlas& atlas() const { return levels_.atlas; }
   /// The first for an empty name. Throws InputError for an unknown one.
   [[nodiscard]] uint32_t level_named(const Text& name) const;
   /// That on whose sheet `p` lies; of several stairs, the nearest.
@@ -40,10 +40,10 @@ class Plan {
   [[nodiscard]] std::string wkt(std::optional<uint32_t> floor = {}) const { return shape(floor).wkt(4); }
 
   /// Nothing for a position that is far outside the bounding box.
-  [[nodiscard]] std::optional<Point> to_lattice(Position p, uint32_t level = 0) const;
+  [[nodiscard]] std::optional<Point> to_fixed(Position p, uint32_t level = 0) const;
   [[nodiscard]] Position to_user(Point p) const;
   /// A shape of the first sheet in the user's coordinates.
-  [[nodiscard]] Shape off_lattice(const Shape& shape) const;
+  [[nodiscard]] Shape from_fixed(const Shape& shape) const;
   /// "(x, y)" in the user's coordinates, and the level if there are several, for messages.
   [[nodiscard]] std::string describe(Point p) const;
 
@@ -57,7 +57,7 @@ class Plan {
 
   Levels levels_;
   Region walkable_;
-  JoinIndex joins_;
+  FloorLinkIndex floor_links_;
   std::vector<Segment> edges_;
   WallIndex walls_;
   std::vector<std::vector<uint32_t>> on_sheet_;  ///< The levels on each.

@@ -28,7 +28,7 @@ void spread_along(const std::vector<Way>& ways) {
 
 }  // namespace
 
-Shape outline_of(const Plan& plan, uint32_t level) { return plan.off_lattice(plan.levels()[level].shape); }
+Shape outline_of(const Plan& plan, uint32_t level) { return plan.from_fixed(plan.levels()[level].shape); }
 
 std::vector<Shape> unreachable_parts(const Scenario& scenario, const Plan& plan) {
   std::vector<Room> rooms;

@@ -8,8 +8,8 @@
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
-#include "sim/io/files.h"
 #include "sim/input/scenario_file.h"
+#include "sim/io/files.h"
 #include "sim/io/trajectory_reader.h"
 #include "sim/model/models.h"
 
@@ -62,8 +62,8 @@ ScenarioSource plan_source(const PlanRequest& request, PlanFormat format) {
     static_cast<void>(read_wkt(request, format));  // for a message that names no scenario
     return {"version = 1\n\n[world]\nfile = " + toml_string(request.file.filename()) + "\n"};
   }
-  const Draft draft = import_plan(request, format);
-  return {draft.toml(), draft.notes};
+  const ImportedScenario imported = import_plan(request, format);
+  return {imported.toml(), imported.notes};
 }
 
 }  // namespace

@@ -9,17 +9,17 @@ namespace crowdsim {
 /// Each byte of a NaN.
 inline constexpr int kNotANumber = 0xFF;
 
-struct Reflection {
+struct ExportView {
   Position* positions = nullptr;
   Vec* velocities = nullptr;
   size_t rows = 0;
   Position origin;
-  Sheets sheets;
+  FloorAtlas atlas;
 
-  CROWDSIM_SHARED void put(const Body& body, const Mind& mind) const {
+  CROWDSIM_HOST_DEVICE void put(const Body& body, const Mind& mind) const {
     if (is_gone(body)) return;
-    const Point p = sheets.folded(position_of(body));
-    positions[mind.id] = {origin.x + p.x * double{kMetresPerLattice}, origin.y + p.y * double{kMetresPerLattice}};
+    const Point p = atlas.folded(position_of(body));
+    positions[mind.id] = {origin.x + p.x * double{kMetresPerUnit}, origin.y + p.y * double{kMetresPerUnit}};
     velocities[mind.id] = velocity_of(body);
   }
 };

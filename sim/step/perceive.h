@@ -7,7 +7,9 @@
 namespace crowdsim {
 
 /// In [0, 1).
-CROWDSIM_SHARED float share_of(uint32_t lot) { return to_float(static_cast<int32_t>(lot >> 8)) * 0x1p-24F; }
+CROWDSIM_HOST_DEVICE float share_of(uint32_t random_bits) {
+  return to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F;
+}
 
 struct Neighbour {
   const Body& body;
@@ -16,34 +18,36 @@ struct Neighbour {
 };
 
 /// One person, while they think.
-struct Actor {
-  const ScriptView& script;
+struct TickContext {
+  const StateMachineView& machine;
   const StepView& view;
   const SortedCrowd& crowd;
   const Mind* minds;  ///< Of `crowd`.
   int32_t slot;
   Body body;
   uint32_t id;
-  Party party;
-  Conduct& conduct;
+  Group group;
+  BehaviourRecord& record;
 
-  [[nodiscard]] CROWDSIM_SHARED Point at() const { return position_of(body); }
-  [[nodiscard]] CROWDSIM_SHARED const Role& role() const { return script.roles[conduct.state]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point at() const { return position_of(body); }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const StateDef& def() const { return machine.state_defs[record.state]; }
   /// New in each tick.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t whim(uint32_t what) const { return script.lot(id, script.tick, what); }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_tick(uint32_t what) const {
+    return machine.random_bits(id, machine.tick, what);
+  }
   /// The same throughout a stay in a state, and for the whole of a group.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t fate(uint32_t what) const {
-    return script.lot(party.first, party.size > 1 ? conduct.visits : conduct.since << 8 | conduct.visits, ~what);
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_state(uint32_t what) const {
+    return machine.random_bits(group.first, group.size > 1 ? record.visits : record.since << 8 | record.visits, ~what);
   }
 
-  [[nodiscard]] CROWDSIM_SHARED bool has_way_to(Point p) const { return clear_of_walls(view.walls, {at(), p}); }
-  [[nodiscard]] CROWDSIM_SHARED bool on_own_sheet(Point p) const {
-    return view.sheets.index(p) == view.sheets.index(at());
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_way_to(Point p) const { return clear_of_walls(view.walls, {at(), p}); }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool on_own_sheet(Point p) const {
+    return view.atlas.index(p) == view.atlas.index(at());
   }
 
   /// Calls visit(neighbour) for everyone else within `range`, in any order.
   template <class Visit>
-  CROWDSIM_SHARED void for_each_neighbour(float range, const Visit& visit) const {
+  CROWDSIM_HOST_DEVICE void for_each_neighbour(float range, const Visit& visit) const {
     const auto look = [&](const Image& image) {
       crowd.for_each_within(image.at, range, [&](const Body& other) {
         if (&other != crowd.bodies + slot && image.shows(at(), other))
@@ -51,72 +55,74 @@ struct Actor {
       });
     };
     look(Image{at(), nullptr});
-    for_each_image(view.seam, view.joins.near(at()), at(), range, look);
+    for_each_image(view.boundary, view.floor_links.near(at()), at(), range, look);
   }
 
   /// Whether test(ray) holds for the way to them, on each side of any seam or join between.
   template <class Test>
-  [[nodiscard]] CROWDSIM_SHARED bool all_along(const Neighbour& other, const Test& test) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool all_along(const Neighbour& other, const Test& test) const {
     const int32_t sides = other.eye.x == body.x && other.eye.y == body.y ? 1 : 2;
     for (int32_t side = 0; side < sides; ++side) {
       if (!test(side == 0 ? Segment{other.eye, position_of(other.body)} : Segment{at(), at() + other.to})) return false;
     }
     return true;
   }
-  [[nodiscard]] CROWDSIM_SHARED bool sees(const Neighbour& other) const {
-    return all_along(other, [&](Segment ray) { return clear_of_walls(view.walls, ray) && script.haze.clear(ray); });
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool sees(const Neighbour& other) const {
+    return all_along(other,
+                     [&](Segment ray) { return clear_of_walls(view.walls, ray) && machine.hazard_field.clear(ray); });
   }
 
-  [[nodiscard]] CROWDSIM_SHARED const Mind& mind_of(const Neighbour& other) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const Mind& mind_of(const Neighbour& other) const {
     return minds[&other.body - crowd.bodies];
   }
-  [[nodiscard]] CROWDSIM_SHARED uint32_t state_of(const Neighbour& other) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t state_of(const Neighbour& other) const {
     return view.routes.goals[mind_of(other).goal].state;
   }
-  [[nodiscard]] CROWDSIM_SHARED bool is_among(Slice states, const Neighbour& other) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_among(Slice states, const Neighbour& other) const {
     const uint32_t state = state_of(other);
     for (uint32_t i = states.first; i < states.end(); ++i) {
-      if (script.picks[i].index == state) return true;
+      if (machine.choices[i].index == state) return true;
     }
     return false;
   }
   /// False only if nobody is in any of them.
-  [[nodiscard]] CROWDSIM_SHARED bool in_use(Slice states) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_use(Slice states) const {
     for (uint32_t i = states.first; i < states.end(); ++i) {
-      if (atomic_load(script.last_used + script.picks[i].index) >= script.tick - 1) return true;
+      if (atomic_load(machine.last_used + machine.choices[i].index) >= machine.tick - 1) return true;
     }
     return false;
   }
 };
 
 /// People per m^2 in a disc, the actor included and those behind walls not.
-CROWDSIM_SHARED float density_round(const Actor& actor, float range) {
-  const WallList list = actor.view.walls.near(actor.at());
+CROWDSIM_HOST_DEVICE float density_round(const TickContext& context, float range) {
+  const WallList list = context.view.walls.near(context.at());
   const bool open = range <= kWallReach && list.begin == list.end;
   int32_t people = 1;
-  actor.for_each_neighbour(range, [&](const Neighbour& other) {
-    if (open || actor.all_along(other, [&](Segment ray) { return clear_of_walls(actor.view.walls, ray); })) ++people;
+  context.for_each_neighbour(range, [&](const Neighbour& other) {
+    if (open || context.all_along(other, [&](Segment ray) { return clear_of_walls(context.view.walls, ray); }))
+      ++people;
   });
   return to_float(people) / (3.14159265F * range * range);
 }
 
-CROWDSIM_SHARED bool sees_enough(const Actor& actor, Slice states, uint32_t enough, float range) {
-  if (!actor.in_use(states)) return false;
+CROWDSIM_HOST_DEVICE bool sees_enough(const TickContext& context, Slice states, uint32_t enough, float range) {
+  if (!context.in_use(states)) return false;
   uint32_t seen = 0;
-  actor.for_each_neighbour(range, [&](const Neighbour& other) {
-    if (seen < enough && actor.is_among(states, other) && actor.sees(other)) ++seen;
+  context.for_each_neighbour(range, [&](const Neighbour& other) {
+    if (seen < enough && context.is_among(states, other) && context.sees(other)) ++seen;
   });
   return seen >= enough;
 }
 
 /// The way to the nearest in sight who is in one of the states; zero if there is none.
-CROWDSIM_SHARED Vec nearest_in(const Actor& actor, Slice states, float range) {
+CROWDSIM_HOST_DEVICE Vec nearest_in(const TickContext& context, Slice states, float range) {
   Vec best;
   uint64_t least = UINT64_MAX;
-  if (!actor.in_use(states)) return best;
-  actor.for_each_neighbour(range, [&](const Neighbour& other) {
-    const uint64_t key = static_cast<uint64_t>(to_bits(dot(other.to, other.to))) << 32 | actor.mind_of(other).id;
-    if (key >= least || !actor.is_among(states, other) || !actor.sees(other)) return;
+  if (!context.in_use(states)) return best;
+  context.for_each_neighbour(range, [&](const Neighbour& other) {
+    const uint64_t key = static_cast<uint64_t>(to_bits(dot(other.to, other.to))) << 32 | context.mind_of(other).id;
+    if (key >= least || !context.is_among(states, other) || !context.sees(other)) return;
     least = key;
     best = other.to;
   });
@@ -126,12 +132,13 @@ CROWDSIM_SHARED Vec nearest_in(const Actor& actor, Slice states, float range) {
 /// People take a few glances in each tick, so what fills more of their view is noticed sooner.
 inline constexpr uint32_t kGlances = 4;
 
-CROWDSIM_SHARED bool sees_target(const Actor& actor, const Target& target, float range) {
+CROWDSIM_HOST_DEVICE bool sees_target(const TickContext& context, const Target& target, float range) {
   for (uint32_t glance = 0; glance < kGlances; ++glance) {
     const Point spot =
-        actor.script.spots[target.spots.first + high_product(actor.whim(100 + glance), target.spots.count)];
-    if (length(spot - actor.at()) <= range && actor.on_own_sheet(spot) && actor.has_way_to(spot) &&
-        actor.script.haze.clear({actor.at(), spot}))
+        context.machine
+            .spots[target.spots.first + high_product(context.random_per_tick(100 + glance), target.spots.count)];
+    if (length(spot - context.at()) <= range && context.on_own_sheet(spot) && context.has_way_to(spot) &&
+        context.machine.hazard_field.clear({context.at(), spot}))
       return true;
   }
   return false;
@@ -139,22 +146,23 @@ CROWDSIM_SHARED bool sees_target(const Actor& actor, const Target& target, float
 
 /// Some glances go to cells that it has reached, which finds a small one; the others go anywhere, which finds the near
 /// edge of a large one.
-CROWDSIM_SHARED bool sees_hazard(const Actor& actor, const HazardView& hazard, float range) {
-  const Haze& haze = actor.script.haze;
-  const Point p = actor.at();
+CROWDSIM_HOST_DEVICE bool sees_hazard(const TickContext& context, const HazardView& hazard, float range) {
+  const HazardField& hazard_field = context.machine.hazard_field;
+  const Point p = context.at();
   if (!hazard.near(p, p, range)) return false;
-  if (haze.strength(hazard, p) > 0) return true;
+  if (hazard_field.strength(hazard, p) > 0) return true;
   for (uint32_t glance = 0; glance < 3 * kGlances; ++glance) {
-    const uint32_t lot = actor.whim(100 + glance);
+    const uint32_t random_bits = context.random_per_tick(100 + glance);
     Point spot;
     if (glance < kGlances) {
-      const Point cell = haze.grid.coordinates(hazard.cells[high_product(lot, hazard.reached)]);
-      spot = haze.tiles.centre(cell.x, cell.y);
+      const Point cell = hazard_field.grid.coordinates(hazard.cells[high_product(random_bits, hazard.reached)]);
+      spot = hazard_field.tiles.centre(cell.x, cell.y);
     } else {
-      spot = p + unit(unpack_pair(static_cast<int32_t>(lot))) * (lesser(range, 60.F) * share_of(scramble32(lot)));
+      spot = p + unit(unpack_pair(static_cast<int32_t>(random_bits))) *
+                     (minimum(range, 60.F) * share_of(scramble32(random_bits)));
     }
-    if (length(spot - p) <= range && haze.strength(hazard, spot) > 0 && actor.on_own_sheet(spot) &&
-        actor.has_way_to(spot))
+    if (length(spot - p) <= range && hazard_field.strength(hazard, spot) > 0 && context.on_own_sheet(spot) &&
+        context.has_way_to(spot))
       return true;
   }
   return false;

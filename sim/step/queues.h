@@ -5,106 +5,106 @@
 
 namespace crowdsim {
 
-class Clerk {
+class QueueUpdater {
  public:
-  CROWDSIM_SHARED Clerk(const ScriptView& script, uint32_t index)
-      : script_(script), index_(index), target_(script.targets[index]), desk_(script.desks[index]) {}
+  CROWDSIM_HOST_DEVICE QueueUpdater(const StateMachineView& machine, uint32_t index)
+      : machine_(machine), index_(index), target_(machine.targets[index]), queue_state_(machine.queue_states[index]) {}
 
-  CROWDSIM_SHARED void hand_out_seats() const {
-    if (desk_.busy == 0) desk_.length = 0;
-    for (uint32_t lane = 0; lane < kDeskLanes; ++lane) {
-      Conduct* conduct = if_here(static_cast<uint32_t>(take_bid(lane)), Phase::kBidding);
-      if (conduct == nullptr) continue;
-      conduct->spot = script_.spots[target_.spots.first + desk_.length++ % target_.spots.count];
-      conduct->phase = Phase::kNearing;
+  CROWDSIM_HOST_DEVICE void hand_out_seats() const {
+    if (queue_state_.busy == 0) queue_state_.length = 0;
+    for (uint32_t lane = 0; lane < kQueueShards; ++lane) {
+      BehaviourRecord* record = if_here(static_cast<uint32_t>(take_bid(lane)), Phase::kBidding);
+      if (record == nullptr) continue;
+      record->spot = machine_.spots[target_.spots.first + queue_state_.length++ % target_.spots.count];
+      record->phase = Phase::kNearing;
     }
   }
 
-  CROWDSIM_SHARED void serve() const {
-    Customer* servers = script_.customers + target_.customers;
+  CROWDSIM_HOST_DEVICE void serve() const {
+    Customer* servers = machine_.customers + target_.customers;
     Customer* line = servers + target_.servers.count;
     for (uint32_t i = 0; i < target_.servers.count; ++i) finish(servers[i]);
     uint64_t best = kNoBid;
-    for (uint32_t lane = 0; lane < kDeskLanes; ++lane) best = lesser(best, take_bid(lane));
+    for (uint32_t lane = 0; lane < kQueueShards; ++lane) best = minimum(best, take_bid(lane));
 
     // Down the queue, and then the newcomer. Those who have left drop out, and the first go to the free servers.
-    const uint32_t length = desk_.length;
+    const uint32_t length = queue_state_.length;
     uint32_t kept = 0;
     uint32_t server = 0;
     for (uint32_t i = 0; i <= length; ++i) {
-      const Customer customer = i < length ? line[i] : Customer{static_cast<uint32_t>(best), script_.tick};
-      Conduct* conduct = if_here(customer.id, i < length ? Phase::kQueued : Phase::kBidding);
-      if (conduct == nullptr) continue;
+      const Customer customer = i < length ? line[i] : Customer{static_cast<uint32_t>(best), machine_.tick};
+      BehaviourRecord* record = if_here(customer.id, i < length ? Phase::kQueued : Phase::kBidding);
+      if (record == nullptr) continue;
       while (server < target_.servers.count && servers[server].id != kNone) ++server;
       if (server < target_.servers.count) {
-        call(customer, *conduct, server);
+        call(customer, *record, server);
       } else {
-        conduct->phase = Phase::kQueued;
-        conduct->rank = static_cast<uint16_t>(kept);
+        record->phase = Phase::kQueued;
+        record->queue_position = static_cast<uint16_t>(kept);
         line[kept++] = customer;
       }
     }
-    desk_.length = kept;
-    desk_.longest = greater(desk_.longest, kept);
+    queue_state_.length = kept;
+    queue_state_.longest = maximum(queue_state_.longest, kept);
   }
 
  private:
-  [[nodiscard]] CROWDSIM_SHARED uint64_t take_bid(uint32_t lane) const {
-    uint64_t& slot = script_.bids[index_ * kDeskLanes + lane];
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint64_t take_bid(uint32_t lane) const {
+    uint64_t& slot = machine_.bids[index_ * kQueueShards + lane];
     const uint64_t bid = slot;
     slot = kNoBid;
     return bid;
   }
 
   /// Null for someone who has since left the plan, this target or that phase.
-  [[nodiscard]] CROWDSIM_SHARED Conduct* if_here(uint32_t id, Phase phase) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE BehaviourRecord* if_here(uint32_t id, Phase phase) const {
     if (id == kNone) return nullptr;
-    Conduct* conduct = script_.conducts + id;
-    const bool here = conduct->target == index_ && conduct->tick == static_cast<uint8_t>(script_.tick);
-    return here && conduct->phase == phase ? conduct : nullptr;
+    BehaviourRecord* record = machine_.records + id;
+    const bool here = record->target == index_ && record->tick == static_cast<uint8_t>(machine_.tick);
+    return here && record->phase == phase ? record : nullptr;
   }
 
   /// Service is timed from the call, so stepping up costs extra only where it takes longer than that.
-  CROWDSIM_SHARED void call(const Customer& customer, Conduct& conduct, uint32_t server) const {
-    const uint32_t now = script_.tick;
-    script_.customers[target_.customers + server] = {
-        customer.id, now, now + script_.ticks(target_.service, script_.lot(customer.id, now, 5))};
-    conduct.phase = Phase::kCalled;
-    conduct.spot = script_.spots[target_.servers.first + server];
-    conduct.rank = 0;
-    conduct.held = 0;
-    desk_.waited += now - customer.since;
-    ++desk_.called;
+  CROWDSIM_HOST_DEVICE void call(const Customer& customer, BehaviourRecord& record, uint32_t server) const {
+    const uint32_t now = machine_.tick;
+    machine_.customers[target_.customers + server] = {
+        customer.id, now, now + machine_.ticks(target_.service, machine_.random_bits(customer.id, now, 5))};
+    record.phase = Phase::kCalled;
+    record.spot = machine_.spots[target_.servers.first + server];
+    record.queue_position = 0;
+    record.held = 0;
+    queue_state_.waited += now - customer.since;
+    ++queue_state_.called;
   }
 
-  CROWDSIM_SHARED void finish(Customer& customer) const {
+  CROWDSIM_HOST_DEVICE void finish(Customer& customer) const {
     if (if_here(customer.id, Phase::kCalled) != nullptr) return;
-    if (Conduct* conduct = if_here(customer.id, Phase::kAtCounter)) {
-      if (script_.tick < customer.ends) return;
-      conduct->phase = target_.out == kNone ? Phase::kThere : Phase::kNearing;
-      if (target_.out != kNone) conduct->spot = script_.spots[target_.out];
-      desk_.worked += script_.tick - customer.since;
-      ++desk_.served;
+    if (BehaviourRecord* record = if_here(customer.id, Phase::kAtCounter)) {
+      if (machine_.tick < customer.ends) return;
+      record->phase = target_.out == kNone ? Phase::kThere : Phase::kNearing;
+      if (target_.out != kNone) record->spot = machine_.spots[target_.out];
+      queue_state_.worked += machine_.tick - customer.since;
+      ++queue_state_.served;
     }
     customer = {};
   }
 
-  const ScriptView& script_;
+  const StateMachineView& machine_;
   uint32_t index_;
   const Target& target_;
-  Desk& desk_;
+  QueueState& queue_state_;
 };
 
-CROWDSIM_SHARED void keep_books(const ScriptView& script, uint32_t desk) {
+CROWDSIM_HOST_DEVICE void update_queues(const StateMachineView& machine, uint32_t queue_state) {
   uint32_t busy = 0;
-  for (uint32_t i = desk * kDeskLanes; i < (desk + 1) * kDeskLanes; ++i) {
-    busy += script.counts[i];
-    script.counts[i] = 0;
+  for (uint32_t i = queue_state * kQueueShards; i < (queue_state + 1) * kQueueShards; ++i) {
+    busy += machine.counts[i];
+    machine.counts[i] = 0;
   }
-  script.desks[desk].busy = busy;
-  if (desk >= script.target_count) return;
-  if (script.targets[desk].kind == Target::kSeats) Clerk(script, desk).hand_out_seats();
-  if (script.targets[desk].kind == Target::kCounter) Clerk(script, desk).serve();
+  machine.queue_states[queue_state].busy = busy;
+  if (queue_state >= machine.target_count) return;
+  if (machine.targets[queue_state].kind == Target::kSeats) QueueUpdater(machine, queue_state).hand_out_seats();
+  if (machine.targets[queue_state].kind == Target::kCounter) QueueUpdater(machine, queue_state).serve();
 }
 
 }  // namespace crowdsim

@@ -5,16 +5,16 @@
 namespace crowdsim {
 
 /// Takes people out of the plan between two steps, as if at the end of an errand. A back end applies it to every slot.
-struct Dismissal {
+struct RemovalView {
   const uint32_t* ids = nullptr;  ///< Ascending.
   uint32_t count = 0;
 
-  CROWDSIM_SHARED void apply(const StepView& view, uint32_t step, Body& body, const Mind& mind) const {
+  CROWDSIM_HOST_DEVICE void apply(const StepView& view, uint32_t step, Body& body, const Mind& mind) const {
     uint32_t low = 0;
     for (uint32_t span = count; span > 1; span -= span / 2) low += ids[low + span / 2] <= mind.id ? span / 2 : 0;
     if (is_gone(body) || ids[low] != mind.id) return;
-    body.shape |= kGone;
-    view.arrivals[mind.id] = {greater(step, 1U), view.exits};
+    body.packed |= kGone;
+    view.arrivals[mind.id] = {maximum(step, 1U), view.exits};
     atomic_add(view.exit_counts + view.exits, 1);
   }
 };

@@ -2,12 +2,12 @@
 #pragma once
 #include "sim/core/random.h"
 #include "sim/model/agent_input.h"
-#include "sim/nav/path_follower.h"
 #include "sim/nav/gap.h"
+#include "sim/nav/path_follower.h"
 #include "sim/nav/routes.h"
+#include "sim/plan/floor_atlas.h"
 #include "sim/plan/floor_links.h"
 #include "sim/plan/periodic_boundary.h"
-#include "sim/plan/floor_atlas.h"
 
 namespace crowdsim {
 
@@ -15,33 +15,33 @@ namespace crowdsim {
 struct StepView {
   WallView walls;
   RouteView routes;
-  ErrandView errands;
+  FollowerView followers;
   uint32_t seed = 0;
-  Seam seam;
+  PeriodicBoundary boundary;
   const uint32_t* start_steps = nullptr;  ///< Per id; read only for those who are kWaiting.
   Arrival* arrivals = nullptr;
   uint32_t* exit_counts = nullptr;  ///< Per exit, and a last one for those who leave at the end of an errand.
   uint32_t exits = 0;
-  JoinView joins{};
-  Sheets sheets{};
-  bool scripted = false;        ///< Whether state machines give headings.
-  const Vec* wishes = nullptr;  ///< Per id: a velocity that replaces the way to the goal, unless it is NaN.
+  FloorLinkView floor_links{};
+  FloorAtlas atlas{};
+  bool has_machine = false;                 ///< Whether state machines give headings.
+  const Vec* desired_velocities = nullptr;  ///< Per id: a velocity that replaces the way to the goal, unless it is NaN.
 };
 
 /// Null for someone who follows their crowd's goal.
-CROWDSIM_SHARED const Errand* errand_of(const StepView& view, const Mind& mind) {
-  const Errand* errands = view.errands.errands;
-  return errands == nullptr || errands[mind.id].kind == Errand::kNoErrand ? nullptr : errands + mind.id;
+CROWDSIM_HOST_DEVICE const PathFollower* follower_of(const StepView& view, const Mind& mind) {
+  const PathFollower* followers = view.followers.followers;
+  return followers == nullptr || followers[mind.id].kind == PathFollower::kNotFollowing ? nullptr : followers + mind.id;
 }
 
 /// Whether they avoid jams.
-CROWDSIM_SHARED bool is_wary(const StepView& view, uint32_t id) {
-  return scramble32(view.seed ^ id) >> 16 < view.routes.wary_share;
+CROWDSIM_HOST_DEVICE bool follows_dynamic_field(const StepView& view, uint32_t id) {
+  return scramble32(view.seed ^ id) >> 16 < view.routes.dynamic_fraction;
 }
 
 /// From inside a shut door: towards its nearest edge with free floor beyond, or else into the next door. Zero if the
 /// plan's walls are all round.
-CROWDSIM_SHARED Vec way_out_of_door(const WallView& walls, Point p) {
+CROWDSIM_HOST_DEVICE Vec way_out_of_door(const WallView& walls, Point p) {
   constexpr float kBeyond = 0.4F;
   constexpr float kFarthest = 60;
   const Outline door = walls.doors[walls.shut_door_at(walls.near(p), p)];
@@ -63,35 +63,37 @@ CROWDSIM_SHARED Vec way_out_of_door(const WallView& walls, Point p) {
 /// Turns the plain route towards the one round the crowd. Small differences are left to the law of motion, which was
 /// fitted to how people queue. A large one is followed at once by those who already go that way. The others take it up
 /// one by one, and seldom a second time, so a crowd does not swing between two doors.
-CROWDSIM_SHARED void heed_crowd(Bearing& way, Arrow arrow, const Body& body, uint32_t lot) {
+CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direction, const Body& body,
+                                      uint32_t random_bits) {
   constexpr float kIgnored = 0.87F;  // cosines of the angle between the two routes
   constexpr float kFollowed = 0.5F;
   constexpr float kBack = -0.5F;
   constexpr float kFirstWait = 4;  // mean seconds
   constexpr float kLaterWait = 120;
-  if (kind_of(arrow) != kOnRoute) return;
-  const Vec round = direction_of(arrow);
+  if (kind_of(flow_direction) != kOnRoute) return;
+  const Vec round = direction_of(flow_direction);
   const float agreement = dot(way.direction, round);
   if (agreement >= kIgnored) return;
   if (agreement < kFollowed && dot(heading_of(body), round - way.direction) <= 0) {
-    const float wait = (body.shape & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
-    if (to_float(static_cast<int32_t>(lot >> 8)) * 0x1p-24F * wait >= kTimeStep) return;
+    const float wait = (body.packed & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
+    if (to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F * wait >= kTimeStep) return;
   }
   way.direction =
       unit(way.direction + (round - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));
   way.turned_back = agreement < kBack;
 }
 
-CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, const Mind& mind, const NearWalls& walls,
-                                    uint32_t step) {
+CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& body, const Mind& mind,
+                                            const NearWalls& walls, uint32_t step) {
   const RouteView& routes = view.routes;
   const Goal& goal = routes.goals[mind.goal];
-  if (goal.plain == nullptr)
-    return {view.scripted && goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
+  if (goal.static_field == nullptr)
+    return {view.has_machine && goal.direction.x == 0 && goal.direction.y == 0 ? heading_of(body) : goal.direction};
   const Point p = position_of(body);
-  Bearing way = bearing(routes, goal.plain, p);
+  FlowSample way = sample_flow(routes, goal.static_field, p);
 
-  if (is_wary(view, mind.id)) heed_crowd(way, routes.arrow(goal.wary, p), body, step_random(~view.seed, mind.id, step));
+  if (follows_dynamic_field(view, mind.id))
+    avoid_crowd(way, routes.flow_direction(goal.dynamic_field, p), body, step_random(~view.seed, mind.id, step));
   // A coarse route cell by a wall may have no data, or that of the other side.
   const WallContact& wall = walls.first;
   if (!wall.in_reach()) return way;
@@ -103,34 +105,36 @@ CROWDSIM_SHARED Bearing way_to_goal(const StepView& view, const Body& body, cons
 }
 
 /// Returns whether a caller steers this person.
-CROWDSIM_SHARED bool follow_wish(const StepView& view, const Body& body, const Mind& mind, Bearing& way, float& speed) {
+CROWDSIM_HOST_DEVICE bool follow_desired_velocity(const StepView& view, const Body& body, const Mind& mind,
+                                                  FlowSample& way, float& speed) {
   constexpr float kAbsurd = 1e30F;
-  if (view.wishes == nullptr) return false;
-  const Vec wish = view.wishes[mind.id];
-  const bool is_number = dot(wish, wish) < kAbsurd;
+  if (view.desired_velocities == nullptr) return false;
+  const Vec desired = view.desired_velocities[mind.id];
+  const bool is_number = dot(desired, desired) < kAbsurd;
   if (!is_number) return false;
-  way = {unit(wish), way.near_exit};
-  speed = lesser(length(wish) * view.routes.pace(position_of(body)), float{kHighestSpeed});
+  way = {unit(desired), way.near_exit};
+  speed = minimum(length(desired) * view.routes.pace(position_of(body)), float{kHighestSpeed});
   return true;
 }
 
-CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
+CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
   const Point p = position_of(body);
   // Filled in place: copying a fresh struct in wide loads would stall a CPU on its narrow stores.
-  Walker walker{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
-  const NearWalls& walls = walker.walls;
+  AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
+  const NearWalls& walls = agent.walls;
   float speed = to_float(mind.speed) * kVelocityUnit;
-  if (view.routes.paces != nullptr) speed = lesser(speed * view.routes.pace(p), float{kHighestSpeed});
-  const Errand* errand = errand_of(view, mind);
-  Bearing way;
-  if (errand == nullptr) {
+  if (view.routes.paces != nullptr) speed = minimum(speed * view.routes.pace(p), float{kHighestSpeed});
+  const PathFollower* follower = follower_of(view, mind);
+  FlowSample way;
+  if (follower == nullptr) {
     way = way_to_goal(view, body, mind, walls, step);
   } else {
-    way = {unit(errand->pull), errand->kind == Errand::kLeaveThere && errand->status == Errand::kThere, false,
-           errand->status == Errand::kNoPath};
-    speed *= length(errand->pull);
+    way = {unit(follower->steering),
+           follower->kind == PathFollower::kLeaveThere && follower->status == PathFollower::kThere, false,
+           follower->status == PathFollower::kNoPath};
+    speed *= length(follower->steering);
   }
-  const bool steered = follow_wish(view, body, mind, way, speed);
+  const bool steered = follow_desired_velocity(view, body, mind, way, speed);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {
@@ -139,13 +143,13 @@ CROWDSIM_SHARED Walker sense(const StepView& view, const Body& body, const Mind&
     speed = kHurry;
     stands = false;
   }
-  walker.heading = stands ? Vec{} : way.direction;
-  walker.speed = stands ? 0 : speed;
-  walker.rank = rank_of(errand == nullptr ? mind.goal : mind.id);
-  walker.near_exit = way.near_exit && (steered || !waiting);
-  walker.flags = (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
-                 (way.turned_back ? kTurnedBack : body.shape & kTurnedBack);
-  return walker;
+  agent.heading = stands ? Vec{} : way.direction;
+  agent.speed = stands ? 0 : speed;
+  agent.priority = priority_of(follower == nullptr ? mind.goal : mind.id);
+  agent.near_exit = way.near_exit && (steered || !waiting);
+  agent.flags = (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
+                (way.turned_back ? kTurnedBack : body.packed & kTurnedBack);
+  return agent;
 }
 
 }  // namespace crowdsim

@@ -4,20 +4,20 @@
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/core/random.h"
-#include "sim/step/state.h"
-#include "sim/model/neighbour_grid.h"
 #include "sim/geometry/tiles.h"
+#include "sim/model/neighbour_grid.h"
+#include "sim/step/state.h"
 
 namespace crowdsim {
 
-CROWDSIM_SHARED bool overlap(const Body& a, const Body& b) {
+CROWDSIM_HOST_DEVICE bool overlap(const Body& a, const Body& b) {
   const Vec between = position_of(a) - position_of(b);
   const float touch = radius_of(a) + radius_of(b);
   return dot(between, between) < touch * touch;
 }
 
-struct EntryView {
-  const Entrant* entrants = nullptr;  ///< By step, then id.
+struct SpawnView {
+  const PendingSpawn* spawns = nullptr;  ///< By step, then id.
   uint32_t count = 0;
   uint32_t* entry_steps = nullptr;
   // Applicants are chained by the square metre they stand in. Both arrays have `count` elements and hold kNone
@@ -26,11 +26,11 @@ struct EntryView {
   uint32_t* chain_links = nullptr;
 
   /// One past the last entrant whose time has come.
-  [[nodiscard]] CROWDSIM_SHARED uint32_t due_by(uint32_t step) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t due_by(uint32_t step) const {
     uint32_t low = 0;
     for (uint32_t high = count; low < high;) {
       const uint32_t middle = low + (high - low) / 2;
-      if (entrants[middle].step <= step) {
+      if (spawns[middle].step <= step) {
         low = middle + 1;
       } else {
         high = middle;
@@ -39,9 +39,9 @@ struct EntryView {
     return low;
   }
 
-  CROWDSIM_SHARED void apply(uint32_t index, const SortedCrowd& crowd) const {
+  CROWDSIM_HOST_DEVICE void apply(uint32_t index, const SortedCrowd& crowd) const {
     if (entry_steps[index] != 0) return;
-    const Body body = entrants[index].body;
+    const Body body = spawns[index].body;
     bool taken = false;
     const int32_t cell = crowd.grid.cell(body);
     crowd.for_each_near(cell, [&](const Body& other) { taken = taken || overlap(body, other); });
@@ -51,9 +51,9 @@ struct EntryView {
   }
 
   /// Returns the entrant's slot in the people's arrays, or kNone if they do not enter now.
-  CROWDSIM_SHARED uint32_t admit(uint32_t index, Counters* counters) const {
+  CROWDSIM_HOST_DEVICE uint32_t admit(uint32_t index, StepCounters* counters) const {
     if (chain_links[index] == kNone || yields(index)) {
-      if (entrants[index].step == counters->step) atomic_add(&counters->deferred, 1);
+      if (spawns[index].step == counters->step) atomic_add(&counters->deferred, 1);
       return kNone;
     }
     entry_steps[index] = counters->step;
@@ -61,23 +61,24 @@ struct EntryView {
     return atomic_add(&counters->slots, 1);
   }
 
-  CROWDSIM_SHARED void withdraw(uint32_t index) const {
+  CROWDSIM_HOST_DEVICE void withdraw(uint32_t index) const {
     if (chain_links[index] == kNone) return;
     chain_links[index] = kNone;
-    atomic_exchange(head(entrants[index].body, 0, 0), kNone);
+    atomic_exchange(head(spawns[index].body, 0, 0), kNone);
   }
 
  private:
-  [[nodiscard]] CROWDSIM_SHARED uint32_t* head(const Body& body, int dx, int dy) const {
-    const auto square = static_cast<uint32_t>(pack_pair((body.x >> kLatticeBits) + dx, (body.y >> kLatticeBits) + dy));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t* head(const Body& body, int dx, int dy) const {
+    const auto square =
+        static_cast<uint32_t>(pack_pair((body.x >> kFractionBits) + dx, (body.y >> kFractionBits) + dy));
     return chain_heads + high_product(scramble32(square), count);
   }
 
-  [[nodiscard]] CROWDSIM_SHARED bool yields(uint32_t index) const {
-    const Body body = entrants[index].body;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool yields(uint32_t index) const {
+    const Body body = spawns[index].body;
     for (int square = 0; square < 9; ++square) {
       for (uint32_t other = *head(body, square % 3 - 1, square / 3 - 1); other != kNone;) {
-        if (other < index && overlap(body, entrants[other].body)) return true;
+        if (other < index && overlap(body, spawns[other].body)) return true;
         other = chain_links[other] == other ? kNone : chain_links[other];
       }
     }

@@ -5,94 +5,98 @@
 namespace crowdsim {
 
 /// What the walk does until the next tick.
-struct Intent {
+struct SteeringOutput {
   Vec heading;  ///< Zero stands still.
   float pace = 1;
-  bool routed = false;  ///< Down the field of Conduct::goal instead.
+  bool routed = false;  ///< Down the field of BehaviourRecord::goal instead.
 };
 
 inline constexpr float kOnSpot = 0.2F;
 
 /// Slows down on the last metre, and keeps count of the ticks without headway.
-CROWDSIM_SHARED Intent approach(Actor& actor, Point spot) {
+CROWDSIM_HOST_DEVICE SteeringOutput approach(TickContext& context, Point spot) {
   constexpr float kHeadway = 0.08F;  // m/s
-  const Vec to = spot - actor.at();
+  const Vec to = spot - context.at();
   const float distance = length(to);
   if (distance < kOnSpot) return {};
-  uint8_t& held = actor.conduct.held;
+  uint8_t& held = context.record.held;
   held =
-      static_cast<uint8_t>(clamped(held + (dot(velocity_of(actor.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
+      static_cast<uint8_t>(clamped(held + (dot(velocity_of(context.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
   // Aiming at where the present velocity leaves off keeps people from circling the spot.
-  return {unit(to - capped(velocity_of(actor.body) * 0.3F, 0.7F * distance)), lesser(distance + 0.15F, 1.F)};
+  return {unit(to - capped(velocity_of(context.body) * 0.3F, 0.7F * distance)), minimum(distance + 0.15F, 1.F)};
 }
 
 /// The nearest heading that has room ahead.
-CROWDSIM_SHARED Vec round_walls(const Actor& actor, Vec heading) {
+CROWDSIM_HOST_DEVICE Vec round_walls(const TickContext& context, Vec heading) {
   constexpr float kFeeler = 2;
   Vec turn{1, 0};
   for (int32_t attempt = 0; attempt < 12; ++attempt) {
     if (attempt % 2 == 1) turn = turn * 0.8660254F + left_of(turn) * 0.5F;
-    const float side = (attempt + static_cast<int32_t>(actor.id & 1)) % 2 == 0 ? 1.F : -1.F;
+    const float side = (attempt + static_cast<int32_t>(context.id & 1)) % 2 == 0 ? 1.F : -1.F;
     const Vec way = heading * turn.x + left_of(heading) * (side * turn.y);
-    if (actor.has_way_to(actor.at() + way * kFeeler)) return way;
+    if (context.has_way_to(context.at() + way * kFeeler)) return way;
   }
   return heading * -1;
 }
 
 /// The heading so far, or any for someone who has stood.
-CROWDSIM_SHARED Vec own_heading(const Actor& actor) {
-  const Vec heading = heading_of(actor.body);
-  return dot(heading, heading) > 0 ? heading : unit(unpack_pair(static_cast<int32_t>(actor.whim(1) | 1)));
+CROWDSIM_HOST_DEVICE Vec own_heading(const TickContext& context) {
+  const Vec heading = heading_of(context.body);
+  return dot(heading, heading) > 0 ? heading : unit(unpack_pair(static_cast<int32_t>(context.random_per_tick(1) | 1)));
 }
 
-CROWDSIM_SHARED Intent roam(const Actor& actor) {
-  const Vec heading = own_heading(actor);
-  return {round_walls(actor, unit(heading + left_of(heading) * (0.4F * (share_of(actor.whim(2)) - 0.5F))))};
+CROWDSIM_HOST_DEVICE SteeringOutput roam(const TickContext& context) {
+  const Vec heading = own_heading(context);
+  return {
+      round_walls(context, unit(heading + left_of(heading) * (0.4F * (share_of(context.random_per_tick(2)) - 0.5F))))};
 }
 
 /// To within a metre of the nearest leader, or else to where one was last seen.
-CROWDSIM_SHARED Intent follow(Actor& actor) {
+CROWDSIM_HOST_DEVICE SteeringOutput follow(TickContext& context) {
   constexpr float kDistance = 1;
   constexpr uint8_t kPatience = 50;
-  Conduct& conduct = actor.conduct;
-  const Vec to = nearest_in(actor, actor.role().picks, actor.role().range);
+  BehaviourRecord& record = context.record;
+  const Vec to = nearest_in(context, context.def().choices, context.def().range);
   if (dot(to, to) > 0) {
-    conduct.spot = actor.at() + to;
-    conduct.phase = Phase::kNearing;
-    conduct.held = 0;
-    return length(to) < kDistance ? Intent{} : Intent{unit(to), lesser(length(to) - kDistance + 0.3F, 1.F)};
+    record.spot = context.at() + to;
+    record.phase = Phase::kNearing;
+    record.held = 0;
+    return length(to) < kDistance ? SteeringOutput{}
+                                  : SteeringOutput{unit(to), minimum(length(to) - kDistance + 0.3F, 1.F)};
   }
-  if (conduct.phase == Phase::kNearing) {
-    const Point spot = actor.view.sheets.beside(conduct.spot, actor.at());
-    const Intent intent = approach(actor, spot);
-    if (length(spot - actor.at()) >= kOnSpot && conduct.held < kPatience) return {intent.heading};
+  if (record.phase == Phase::kNearing) {
+    const Point spot = context.view.atlas.beside(record.spot, context.at());
+    const SteeringOutput output = approach(context, spot);
+    if (length(spot - context.at()) >= kOnSpot && record.held < kPatience) return {output.heading};
   }
-  conduct.phase = Phase::kThere;
+  record.phase = Phase::kThere;
   return {};
 }
 
-CROWDSIM_SHARED Intent flee_from(Actor& actor) {
-  const Vec to = nearest_in(actor, actor.role().picks, actor.role().range);
-  actor.conduct.phase = dot(to, to) > 0 ? Phase::kNearing : Phase::kThere;
-  return dot(to, to) > 0 ? Intent{round_walls(actor, unit(to) * -1)} : Intent{};
+CROWDSIM_HOST_DEVICE SteeringOutput flee_from(TickContext& context) {
+  const Vec to = nearest_in(context, context.def().choices, context.def().range);
+  context.record.phase = dot(to, to) > 0 ? Phase::kNearing : Phase::kThere;
+  return dot(to, to) > 0 ? SteeringOutput{round_walls(context, unit(to) * -1)} : SteeringOutput{};
 }
 
 /// The distance to the nearest body in each direction, as a depth buffer holds it. One pass fills it, where a ray to
 /// each neighbour would pass over all the others again.
 class Horizon {
  public:
-  CROWDSIM_SHARED explicit Horizon(float range) : per_metre_(254 / range) { memset(depths_, 0xFF, sizeof depths_); }
+  CROWDSIM_HOST_DEVICE explicit Horizon(float range) : per_metre_(254 / range) {
+    memset(depths_, 0xFF, sizeof depths_);
+  }
 
-  CROWDSIM_SHARED void add(const Neighbour& other) {
+  CROWDSIM_HOST_DEVICE void add(const Neighbour& other) {
     const float distance = length(other.to);
-    const Vec side = left_of(other.to) * (radius_of(other.body) / greater(distance, radius_of(other.body)));
+    const Vec side = left_of(other.to) * (radius_of(other.body) / maximum(distance, radius_of(other.body)));
     // The sectors whose middles it covers.
     const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
     const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
     for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
-      depths_[(first + i) % kSectors] = lesser(depths_[(first + i) % kSectors], depth_of(distance));
+      depths_[(first + i) % kSectors] = minimum(depths_[(first + i) % kSectors], depth_of(distance));
   }
-  [[nodiscard]] CROWDSIM_SHARED bool hides(Vec to) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool hides(Vec to) const {
     return depths_[static_cast<uint32_t>(angle_of(to)) % kSectors] < depth_of(length(to));
   }
 
@@ -100,11 +104,11 @@ class Horizon {
   static constexpr uint32_t kSectors = 128;
 
   /// From 0 to kSectors, anticlockwise, along a diamond instead of a circle.
-  CROWDSIM_SHARED static float angle_of(Vec way) {
-    const float x = way.x / greater(magnitude(way.x) + magnitude(way.y), 1e-9F);
+  CROWDSIM_HOST_DEVICE static float angle_of(Vec way) {
+    const float x = way.x / maximum(absolute(way.x) + absolute(way.y), 1e-9F);
     return (way.y < 0 ? 3 + x : 1 - x) * (kSectors / 4.F);
   }
-  [[nodiscard]] CROWDSIM_SHARED uint8_t depth_of(float distance) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint8_t depth_of(float distance) const {
     return static_cast<uint8_t>(distance * per_metre_);
   }
 
@@ -113,12 +117,12 @@ class Horizon {
 };
 
 /// Reynolds's three rules, among those in the same state who are in the field of view and not hidden by a body.
-CROWDSIM_SHARED Intent flock(const Actor& actor) {
+CROWDSIM_HOST_DEVICE SteeringOutput flock(const TickContext& context) {
   constexpr float kUnit = 4096;
   constexpr float kElbowRoom = 1.2F;  // m
   constexpr float kTurning = 0.25F;   // per tick
-  const Role& role = actor.role();
-  const Vec heading = own_heading(actor);
+  const StateDef& def = context.def();
+  const Vec heading = own_heading(context);
   int32_t mates = 0;
   Point centre;  // sums, in kUnit
   Point course;
@@ -126,28 +130,27 @@ CROWDSIM_SHARED Intent flock(const Actor& actor) {
   const auto add = [&](Point& sum, Vec value) {
     sum = shifted(sum, {rounded_product(value.x, kUnit), rounded_product(value.y, kUnit)});
   };
-  Horizon horizon(role.range);
-  actor.for_each_neighbour(role.range, [&](const Neighbour& other) { horizon.add(other); });
-  actor.for_each_neighbour(role.range, [&](const Neighbour& other) {
+  Horizon horizon(def.range);
+  context.for_each_neighbour(def.range, [&](const Neighbour& other) { horizon.add(other); });
+  context.for_each_neighbour(def.range, [&](const Neighbour& other) {
     const float distance = length(other.to);
-    if (dot(other.to, heading) < role.least_cosine * distance || actor.state_of(other) != actor.conduct.state) return;
-    if (horizon.hides(other.to) || !actor.sees(other)) return;
+    if (dot(other.to, heading) < def.least_cosine * distance || context.state_of(other) != context.record.state) return;
+    if (horizon.hides(other.to) || !context.sees(other)) return;
     ++mates;
-    add(centre, other.to * (1 / role.range));
+    add(centre, other.to * (1 / def.range));
     add(course, heading_of(other.body));
     add(crowding, unit(other.to) * saturated(1 - distance * (1 / kElbowRoom)));
   });
-  if (mates == 0) return roam(actor);
+  if (mates == 0) return roam(context);
   const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };
-  const Vec urge =
-      (value(centre) * role.cohesion + (value(course) - heading * to_float(mates)) * (2 * role.alignment)) *
-          (1 / to_float(mates)) -
-      value(crowding) * role.separation;
-  const float whim = 0.1F * (share_of(actor.whim(2)) - 0.5F);
-  return {
-      round_walls(actor, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning, whim),
-                                                                   -0.6F, 0.6F))),
-      clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
+  const Vec urge = (value(centre) * def.cohesion + (value(course) - heading * to_float(mates)) * (2 * def.alignment)) *
+                       (1 / to_float(mates)) -
+                   value(crowding) * def.separation;
+  const float random_per_tick = 0.1F * (share_of(context.random_per_tick(2)) - 0.5F);
+  return {round_walls(context, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning,
+                                                                                 random_per_tick),
+                                                                         -0.6F, 0.6F))),
+          clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
 }
 
 }  // namespace crowdsim

@@ -1,26 +1,26 @@
 // One person's step, apart from the search for neighbours: after sense(), meet each neighbour and advance.
 #pragma once
 #include "sim/core/atomic.h"
-#include "sim/step/sense.h"
 #include "sim/model/neighbour_grid.h"
+#include "sim/step/sense.h"
 
 namespace crowdsim {
 
 /// The square of a law's range, in lattice units.
 template <class L>
-CROWDSIM_SHARED float range_square(const L& law) {
-  const float range = law.range() * kLatticePerMetre;
+CROWDSIM_HOST_DEVICE float range_square(const L& law) {
+  const float range = law.range() * kUnitsPerMetre;
   return range * range;
 }
 
 /// Nobody meets themselves. Two people on exactly one spot part by the rounding noise of `advance`.
 template <class F>
-CROWDSIM_SHARED auto within_range(F square, F range_square) {
+CROWDSIM_HOST_DEVICE auto within_range(F square, F range_square) {
   return both(F(0.F) < square, square < range_square);
 }
 
 template <class F>
-CROWDSIM_SHARED Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, IntOf<F> y, F range_square) {
+CROWDSIM_HOST_DEVICE Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, IntOf<F> y, F range_square) {
   const F dx = to_float(other.x - x);
   const F dy = to_float(other.y - y);
   const F square = mul_add(dx, dx, dy * dy);
@@ -30,57 +30,59 @@ CROWDSIM_SHARED Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F> x, I
 /// Where to stand in order to be among the neighbours across a seam or a join.
 struct Image {
   Point at;
-  const Join* join;  ///< Null for a seam.
+  const FloorLink* link;  ///< Null for a seam.
 
   /// Whether `other`, who is near `at`, is a neighbour of the person at `p`.
-  [[nodiscard]] CROWDSIM_SHARED bool shows(Point p, const Body& other) const {
-    return join == nullptr || join->passed(p, join->brought_over(other));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool shows(Point p, const Body& other) const {
+    return link == nullptr || link->passed(p, link->brought_over(other));
   }
 };
 
 template <class Visit>
-CROWDSIM_SHARED void for_each_image(const Seam& seam, JoinList joins, Point p, float range, const Visit& visit) {
+CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, FloorLinkList floor_links, Point p,
+                                         float range, const Visit& visit) {
   // One loop, so that `visit` is inlined once. A plan has either a seam or joins.
-  const int32_t across = seam.image(p.x);
-  const auto count = static_cast<int32_t>(across != 0 ? 1 : joins.last - joins.first);
+  const int32_t across = boundary.image(p.x);
+  const auto count = static_cast<int32_t>(across != 0 ? 1 : floor_links.last - floor_links.first);
   for (int32_t i = 0; i < count; ++i) {
-    const Join* join = across != 0 ? nullptr : joins.first + i;
-    if (join == nullptr || join->within(range, p))
-      visit(Image{shifted(p, join == nullptr ? Point{across, 0} : join->shift), join});
+    const FloorLink* link = across != 0 ? nullptr : floor_links.first + i;
+    if (link == nullptr || link->within(range, p))
+      visit(Image{shifted(p, link == nullptr ? Point{across, 0} : link->shift), link});
   }
 }
 
 /// The body at the end of step number `step`, given the velocity that the law chose.
-CROWDSIM_SHARED Body advance(const StepView& view, const Body& body, const Mind& mind, const Walker& walker,
-                             JoinList joins, Vec velocity, uint32_t step) {
+CROWDSIM_HOST_DEVICE Body advance(const StepView& view, const Body& body, const Mind& mind, const AgentInput& agent,
+                                  FloorLinkList floor_links, Vec velocity, uint32_t step) {
   const Point p = position_of(body);
-  if (walker.near_exit) {
-    const bool errand = errand_of(view, mind) != nullptr;
-    const uint32_t exit = errand ? view.exits : exit_at(view.routes, mind.goal, p);
-    if (errand || exit < view.exits) {
+  if (agent.near_exit) {
+    const bool follower = follower_of(view, mind) != nullptr;
+    const uint32_t exit = follower ? view.exits : target_at(view.routes, mind.goal, p);
+    if (follower || exit < view.exits) {
       view.arrivals[mind.id] = {step, exit};
       atomic_add(view.exit_counts + exit, 1);
-      return {body.x, body.y, 0, body.shape | kGone};
+      return {body.x, body.y, 0, body.packed | kGone};
     }
   }
   // Rounding up or down at random leaves no dead band for small accelerations. The noise is a little wider than one
   // unit, so that it also moves an exact zero and breaks symmetries, such as two people head-on in line.
   const Vec dither = unpack_pair(static_cast<int32_t>(step_random(view.seed, mind.id, step))) * (1.03F / 65536);
-  const Vec move = velocity * kTimeStep + dither * kMetresPerLattice;
+  const Vec move = velocity * kTimeStep + dither * kMetresPerUnit;
   Point end = p + move;
-  const Heed heed = walker.walls.in_shut_door ? Heed::kNoDoors : Heed::kHoldingDoors;
-  if (walker.walls.near_door || walker.walls.first.distance < kWallSkin + magnitude(move.x) + magnitude(move.y)) {
-    end = slide(view.walls, p, move, heed);
+  const BlockingDoors blocking = agent.walls.in_shut_door ? BlockingDoors::kNoDoors : BlockingDoors::kHoldingDoors;
+  if (agent.walls.near_door || agent.walls.first.distance < kWallSkin + absolute(move.x) + absolute(move.y)) {
+    end = slide(view.walls, p, move, blocking);
     velocity = (end - p) * (1 / kTimeStep);
   }
-  if (joins.first != joins.last) {
-    const Point allowed = within_joins(view.walls, joins, p, end, heed);
+  if (floor_links.first != floor_links.last) {
+    const Point allowed = within_links(view.walls, floor_links, p, end, blocking);
     if (allowed.x != end.x || allowed.y != end.y) velocity = (allowed - p) * (1 / kTimeStep);
-    end = handed_over(joins, p, allowed);
+    end = handed_over(floor_links, p, allowed);
   }
-  const Vec motion = velocity * (1 / kVelocityUnit) + dither;
-  return {view.seam.wrapped(end.x), end.y, pack_pair(rounded_product(motion.x, 1.F), rounded_product(motion.y, 1.F)),
-          (body.shape & 0xFF) | walker.rank | walker.flags | pack_heading(walker.heading)};
+  const Vec quantised = velocity * (1 / kVelocityUnit) + dither;
+  return {view.boundary.wrapped(end.x), end.y,
+          pack_pair(rounded_product(quantised.x, 1.F), rounded_product(quantised.y, 1.F)),
+          (body.packed & 0xFF) | agent.priority | agent.flags | pack_heading(agent.heading)};
 }
 
 }  // namespace crowdsim

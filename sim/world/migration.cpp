@@ -26,39 +26,38 @@ uint64_t with_bit(uint64_t word, uint32_t bit, bool on) {
 
 uint64_t scheduled_events(const World& world, uint32_t step) {
   uint64_t events = 0;
-  for (const Script::Switch& change : world.script.switches()) {
+  for (const StateMachine::Switch& change : world.machine.switches()) {
     if (change.step < step) events = with_bit(events, change.event, change.on);
   }
   return events;
 }
 
-class Succession {
+class Migration {
  public:
-  Succession(const World& from, const State& state, const World& to, const std::vector<uint32_t>& origins)
+  Migration(const World& from, const SimState& state, const World& to, const std::vector<uint32_t>& origins)
       : from_(from), old_(state), to_(to), new_(to.start) {
-    const std::vector<uint32_t> firsts = first_ids_of(from.groups);
-    for (size_t i = 0; i < to.groups.size(); ++i) {
-      for (uint32_t k = 0; k < to.groups[i].count; ++k)
-        old_ids_.push_back(origins[i] != kNone && k < from.groups[origins[i]].count ? firsts[origins[i]] + k : kNone);
+    const std::vector<uint32_t> firsts = first_ids_of(from.crowds);
+    for (size_t i = 0; i < to.crowds.size(); ++i) {
+      for (uint32_t k = 0; k < to.crowds[i].count; ++k)
+        old_ids_.push_back(origins[i] != kNone && k < from.crowds[origins[i]].count ? firsts[origins[i]] + k : kNone);
     }
-    for (size_t i = 0; i < from.entrants.size(); ++i)
-      still_to_enter_[from.entrants[i].mind.id] = state.entry_steps[i] == 0;
+    for (size_t i = 0; i < from.spawns.size(); ++i) still_to_enter_[from.spawns[i].mind.id] = state.entry_steps[i] == 0;
     new_.counters.step = state.counters.step;
   }
 
-  State result() && {
+  SimState result() && {
     carry_doors_and_events();
     const std::vector<Body> bodies = std::exchange(new_.bodies, {});
     const std::vector<Mind> minds = std::exchange(new_.minds, {});
     for (size_t i = 0; i < bodies.size(); ++i) carry(bodies[i], minds[i]);
-    for (size_t i = 0; i < to_.entrants.size(); ++i) {
-      const Entrant& entrant = to_.entrants[i];
-      const uint32_t old_id = old_ids_[entrant.mind.id];
-      if (old_id == kNone ? entrant.step > old_.counters.step : still_to_enter_[old_id]) continue;
+    for (size_t i = 0; i < to_.spawns.size(); ++i) {
+      const PendingSpawn& spawn = to_.spawns[i];
+      const uint32_t old_id = old_ids_[spawn.mind.id];
+      if (old_id == kNone ? spawn.step > old_.counters.step : still_to_enter_[old_id]) continue;
       // A new source does not make up for the time before it was drawn.
-      new_.entry_steps[i] = entrant.step;
+      new_.entry_steps[i] = spawn.step;
       ++new_.counters.entered;
-      if (old_id != kNone) carry(entrant.body, entrant.mind);
+      if (old_id != kNone) carry(spawn.body, spawn.mind);
     }
     new_.counters.slots = static_cast<uint32_t>(new_.bodies.size());
     return std::move(new_);
@@ -68,27 +67,28 @@ class Succession {
   void carry_doors_and_events() {
     const uint32_t step = old_.counters.step;
     const auto scheduled = [step](const Doors& doors) {
-      std::vector<Gate> gates = doors.gates;
+      std::vector<DoorState> door_states = doors.door_states;
       for (const Doors::Event& event : doors.events) {
         if (event.step >= step) break;
-        event.apply_to(gates[event.door]);
+        event.apply_to(door_states[event.door]);
       }
-      return gates;
+      return door_states;
     };
     // A door or an event keeps a state that was switched by hand.
-    new_.gates = scheduled(to_.doors);
-    const std::vector<Gate> planned = scheduled(from_.doors);
+    new_.door_states = scheduled(to_.doors);
+    const std::vector<DoorState> planned = scheduled(from_.doors);
     const std::vector<uint32_t> doors = matched(from_.doors.names, to_.doors.names);
     for (size_t i = 0; i < doors.size(); ++i) {
-      if (doors[i] != kNone && old_.gates[i].shut != planned[i].shut) new_.gates[doors[i]].shut = old_.gates[i].shut;
+      if (doors[i] != kNone && old_.door_states[i].shut != planned[i].shut)
+        new_.door_states[doors[i]].shut = old_.door_states[i].shut;
     }
     std::vector<bool> shut;
-    shut.reserve(new_.gates.size());
-    for (const Gate& gate : new_.gates) shut.push_back(gate.shut != 0);
+    shut.reserve(new_.door_states.size());
+    for (const DoorState& door_state : new_.door_states) shut.push_back(door_state.shut != 0);
     if (!to_.hazards.empty()) new_.behaviour.doors = {{1, shut}};
 
     const uint64_t by_hand = old_.behaviour.events ^ scheduled_events(from_, step);
-    const std::vector<uint32_t> events = matched(from_.script.event_names(), to_.script.event_names());
+    const std::vector<uint32_t> events = matched(from_.machine.event_names(), to_.machine.event_names());
     uint64_t& on = new_.behaviour.events = scheduled_events(to_, step);
     for (size_t i = 0; i < events.size(); ++i) {
       if (events[i] != kNone && (by_hand >> i & 1) != 0)
@@ -109,9 +109,9 @@ class Succession {
     if (old_id != kNone && slots_[old_id] != kNone) {
       const Body& before = old_.bodies[slots_[old_id]];
       if (const std::optional<Point> p = spot_for(position_of(before), mind)) {
-        body = {p->x, p->y, before.motion, body.shape & ~(is_waiting(before) ? 0 : kWaiting)};
-        const uint32_t state = states_.empty() ? kNone : states_[old_.behaviour.conducts[old_id].state];
-        if (state != kNone) resume(new_.behaviour.conducts[mind.id], state, old_.behaviour.conducts[old_id]);
+        body = {p->x, p->y, before.velocity, body.packed & ~(is_waiting(before) ? 0 : kWaiting)};
+        const uint32_t state = states_.empty() ? kNone : states_[old_.behaviour.records[old_id].state];
+        if (state != kNone) resume(new_.behaviour.records[mind.id], state, old_.behaviour.records[old_id]);
       }
     }
     new_.bodies.push_back(body);
@@ -119,19 +119,19 @@ class Succession {
   }
 
   /// Unless the edit has cut the crowd off from that state, which then has no routes for them.
-  void resume(Conduct& conduct, uint32_t state, const Conduct& before) {
-    std::vector<bool>& reached = reached_[conduct.state];
-    if (reached.empty()) reached = to_.script.states().reached_from(conduct.state);
+  void resume(BehaviourRecord& record, uint32_t state, const BehaviourRecord& before) {
+    std::vector<bool>& reached = reached_[record.state];
+    if (reached.empty()) reached = to_.machine.states().reached_from(record.state);
     if (!reached[state]) return;
-    conduct.state = static_cast<uint16_t>(state);
-    conduct.visits = static_cast<uint8_t>(before.visits - (before.phase == Phase::kNew ? 0 : 1));
+    record.state = static_cast<uint16_t>(state);
+    record.visits = static_cast<uint8_t>(before.visits - (before.phase == Phase::kNew ? 0 : 1));
   }
 
   /// The same spot of the new plan or, if a wall is there now, the nearest free one within a metre.
   [[nodiscard]] std::optional<Point> spot_for(Point old, const Mind& mind) const {
     const uint32_t level = levels_[from_.plan.level_at(old)];
     if (level == kNone) return {};
-    const std::optional<Point> same = to_.plan.to_lattice(from_.plan.to_user(old), level);
+    const std::optional<Point> same = to_.plan.to_fixed(from_.plan.to_user(old), level);
     for (int attempt = 0; same && attempt <= 80; ++attempt) {
       const double angle = attempt * std::numbers::pi / 4;
       const double reach = 0.1 * std::ceil(attempt / 8.0);
@@ -146,14 +146,14 @@ class Succession {
   }
 
   const World& from_;
-  const State& old_;
+  const SimState& old_;
   const World& to_;
-  State new_;
+  SimState new_;
   std::vector<uint32_t> old_ids_;  ///< Per new id.
   std::vector<uint32_t> slots_ = old_.slots_by_id();
   std::vector<bool> still_to_enter_ = std::vector<bool>(old_.arrivals.size());
   std::vector<uint32_t> exits_ = matched(from_.goals.exit_names(), to_.goals.exit_names());
-  std::vector<uint32_t> states_ = matched(from_.script.states().names(), to_.script.states().names());
+  std::vector<uint32_t> states_ = matched(from_.machine.states().names(), to_.machine.states().names());
   std::vector<uint32_t> levels_ = matched(names_of(from_.plan.levels()), names_of(to_.plan.levels()));
   std::map<uint32_t, std::vector<bool>> reached_;
   RegionIndex floor_{to_.plan.walkable()};
@@ -161,8 +161,9 @@ class Succession {
 
 }  // namespace
 
-State carried_over(const World& from, const State& state, const World& to, const std::vector<uint32_t>& origins) {
-  return Succession(from, state, to, origins).result();
+SimState migrate_state(const World& from, const SimState& state, const World& to,
+                       const std::vector<uint32_t>& origins) {
+  return Migration(from, state, to, origins).result();
 }
 
 }  // namespace crowdsim

@@ -10,19 +10,19 @@ void populate(World& world, const Scenario& scenario);
 
 /// Adds or removes people until `count` are in the plan. Newcomers fill the crowds' areas first, then any free spot
 /// with a route, until the plan is full. Throws InputError if `count` does not fit the memory.
-void resize_population(const World& world, State& state, uint64_t count);
+void resize_population(const World& world, SimState& state, uint64_t count);
 
 /// Appends a body, a mind and, if the world has behaviour, a machine.
-void add_member(const World& world, State& state, const Traits& traits, uint32_t id, Point p,
+void add_member(const World& world, SimState& state, const AttributeSampler& attributes, uint32_t id, Point p,
                 const ListedPerson& listed = {});
 
 /// It has no path yet.
-Errand errand_for(const World& world, const Body& body, Point destination, Errand::Kind kind);
+PathFollower follower_for(const World& world, const Body& body, Point destination, PathFollower::Kind kind);
 
 /// Per group, and one more: the id of its first member.
-std::vector<uint32_t> first_ids_of(const std::vector<Group>& groups);
+std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds);
 
 /// Splits `total` among the groups that have an area, in proportion to their counts.
-std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<Group>& groups);
+std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds);
 
 }  // namespace crowdsim

@@ -10,36 +10,36 @@ namespace crowdsim {
 namespace {
 
 /// Checks the fields of one thing.
-class Vet {
+class RangeCheck {
  public:
-  Vet(const char* kind, const Text& name)
+  RangeCheck(const char* kind, const Text& name)
       : place_(name.place.empty() ? fmt::format("{} {}", kind, in_quotes(name.value)) : name.place) {}
 
-  const Vet& operator()(const char* field, std::optional<double> value, double low, double high) const {
+  const RangeCheck& operator()(const char* field, std::optional<double> value, double low, double high) const {
     const bool fits = !value || (*value >= low && *value <= high);
     if (!fits) refuse(fmt::format("'{}' must be from {} to {}, not {}", field, low, high, *value));
     return *this;
   }
 
-  const Vet& time(const char* field, double value) const { return (*this)(field, value, 0, kLatestTime); }
+  const RangeCheck& time(const char* field, double value) const { return (*this)(field, value, 0, kLatestTime); }
 
-  const Vet& times(const char* field, const std::vector<double>& values) const {
+  const RangeCheck& times(const char* field, const std::vector<double>& values) const {
     for (const double value : values) time(field, value);
     return *this;
   }
 
-  const Vet& at(const char* field, std::optional<Position> p) const {
+  const RangeCheck& at(const char* field, std::optional<Position> p) const {
     for (const double value : {p.value_or(Position{}).x, p.value_or(Position{}).y})
       (*this)(field, value, -kLargestCoordinate, kLargestCoordinate);
     return *this;
   }
 
-  const Vet& way(const char* field, std::optional<Position> p) const {
+  const RangeCheck& way(const char* field, std::optional<Position> p) const {
     if (p && p->x == 0 && p->y == 0) refuse(fmt::format("'{}' must not be (0, 0)", field));
     return at(field, p);
   }
 
-  const Vet& drawn(const char* field, const std::optional<Distribution>& d, double low, double high) const {
+  const RangeCheck& drawn(const char* field, const std::optional<Distribution>& d, double low, double high) const {
     if (!d) return *this;
     const bool centred = d->kind == Distribution::Kind::kUniform || (d->min <= d->mean && d->mean <= d->max);
     if (!centred || d->min > d->max || !(d->sd >= 0))
@@ -58,8 +58,8 @@ class Vet {
   std::string place_;
 };
 
-void vet_crowd(const Crowd& crowd) {
-  const Vet check("crowd", crowd.name);
+void check_crowd_ranges(const Crowd& crowd) {
+  const RangeCheck check("crowd", crowd.name);
   check("density", crowd.density, 0, 1000)
       .way("direction", crowd.direction)
       .drawn("speed", crowd.speed, 0, kHighestSpeed);
@@ -78,8 +78,8 @@ void vet_crowd(const Crowd& crowd) {
   }
 }
 
-void vet_state(const Behaviour& state) {
-  const Vet check("state", state.name);
+void check_state_ranges(const Behaviour& state) {
+  const RangeCheck check("state", state.name);
   check("speed_factor", state.speed_factor, 0.05, 5)("range", state.range, 0.1, kFarthestNeighbour)(
       "field_of_view", state.field_of_view, 1, 360)
       .weights(state.targets);
@@ -93,28 +93,28 @@ void vet_state(const Behaviour& state) {
   }
 }
 
-void vet_behaviour(const Scenario& scenario) {
-  for (const Behaviour& state : scenario.states) vet_state(state);
+void check_behaviour_ranges(const Scenario& scenario) {
+  for (const Behaviour& state : scenario.states) check_state_ranges(state);
   for (const Journey& journey : scenario.journeys) {
-    const Vet check("journey", journey.name);
+    const RangeCheck check("journey", journey.name);
     if (journey.stops.empty()) check.refuse("it needs at least one stop");
     for (const Stop& stop : journey.stops) {
-      vet_state(stop.way);
+      check_state_ranges(stop.way);
       check.drawn("wait", stop.wait, 0, kLatestTime);
     }
   }
   for (const Place& place : scenario.places)
-    Vet("place", place.name)("spacing", place.spacing, 0.4, 100).at("front", place.front);
+    RangeCheck("place", place.name)("spacing", place.spacing, 0.4, 100).at("front", place.front);
   for (const Counter& counter : scenario.counters) {
-    const Vet check("counter", counter.name);
+    const RangeCheck check("counter", counter.name);
     if (counter.at.empty() || (counter.queue.empty() && !counter.to))
       check.refuse("it needs 'at', and 'queue' or 'to'");
     check("spacing", counter.spacing, 0.4, 5).drawn("service", counter.service, 0, kLatestTime).at("to", counter.to);
   }
   for (const Event& event : scenario.events)
-    Vet("event", event.name).times("at", event.at)("lasts", event.lasts, 0.1, HUGE_VAL);
+    RangeCheck("event", event.name).times("at", event.at)("lasts", event.lasts, 0.1, HUGE_VAL);
   for (const Hazard& hazard : scenario.hazards) {
-    const Vet check("hazard", hazard.name);
+    const RangeCheck check("hazard", hazard.name);
     check.at("at", hazard.at)
         .time("starts", hazard.starts)
         .time("build_up", hazard.build_up)("speed", hazard.speed, 0, 10)("reach", hazard.reach, 0, HUGE_VAL);
@@ -122,35 +122,37 @@ void vet_behaviour(const Scenario& scenario) {
                                                                                     0.1, 1000);
   }
   if (const std::optional<Alarm>& alarm = scenario.alarm)
-    Vet("alarm", alarm->state)("sight", alarm->sight, 0.1, 1000)("passes", alarm->passes, 0, kFarthestNeighbour)
+    RangeCheck("alarm", alarm->state)("sight", alarm->sight, 0.1, 1000)("passes", alarm->passes, 0, kFarthestNeighbour)
         .drawn("delay", alarm->delay, 0, kLatestTime);
 }
 
-void vet_plan(const Scenario& scenario) {
-  for (const Floor& floor : scenario.floors) Vet("floor", floor.name)("elevation", floor.elevation, -1e4, 1e4);
+void check_plan_ranges(const Scenario& scenario) {
+  for (const Floor& floor : scenario.floors) RangeCheck("floor", floor.name)("elevation", floor.elevation, -1e4, 1e4);
   for (const Stair& stair : scenario.stairs) {
-    Vet("stair", stair.name)
+    RangeCheck("stair", stair.name)
         .at("from", stair.from)
         .at("to", stair.to)("width", stair.width, 0.5, 1000)("speed_up", stair.speed_up, 0.1, 4)(
             "speed_down", stair.speed_down, 0.1, 4);
   }
   for (const Wall& wall : scenario.walls)
-    Vet("wall", {"", wall.place}).at("from", wall.from).at("to", wall.to)("thickness", wall.thickness, 0.01, 100);
+    RangeCheck("wall", {"", wall.place})
+        .at("from", wall.from)
+        .at("to", wall.to)("thickness", wall.thickness, 0.01, 100);
   for (const Door& door : scenario.doors) {
-    const Vet check("door", door.name);
+    const RangeCheck check("door", door.name);
     check.at("from", door.from).at("to", door.to).times("opens", door.opens).times("closes", door.closes);
     for (const FlowLimit& limit : door.max_flow) check.time("from", limit.from);
   }
   for (const Zone& zone : scenario.zones)
-    Vet("zone", zone.name)("cost", zone.cost, 0.25, 20)("speed_factor", zone.speed_factor, 0.05, 4)
+    RangeCheck("zone", zone.name)("cost", zone.cost, 0.25, 20)("speed_factor", zone.speed_factor, 0.05, 4)
         .way("one_way", zone.one_way);
-  for (const Line& line : scenario.lines) Vet("line", line.name).at("from", line.from).at("to", line.to);
+  for (const Line& line : scenario.lines) RangeCheck("line", line.name).at("from", line.from).at("to", line.to);
 }
 
 }  // namespace
 
-void vet(const Scenario& scenario) {
-  const Vet check("scenario", {scenario.name});
+void check_ranges(const Scenario& scenario) {
+  const RangeCheck check("scenario", {scenario.name});
   const DensityMap map = scenario.map.value_or(DensityMap{});
   check("avoid_jams", scenario.avoid_jams, 0, 1)("interval", scenario.interval, 0.01, 3600)(
       "route_cell", scenario.route_cell, 0.0625, 4);
@@ -158,9 +160,9 @@ void vet(const Scenario& scenario) {
   for (const double cell : {scenario.route_cell.value_or(1), map.cell}) {
     if (cell != std::exp2(std::ilogb(cell))) check.refuse(fmt::format("a cell of {} m is no power of two", cell));
   }
-  vet_plan(scenario);
-  for (const Crowd& crowd : scenario.crowds) vet_crowd(crowd);
-  vet_behaviour(scenario);
+  check_plan_ranges(scenario);
+  for (const Crowd& crowd : scenario.crowds) check_crowd_ranges(crowd);
+  check_behaviour_ranges(scenario);
 }
 
 }  // namespace crowdsim

@@ -4,6 +4,6 @@
 namespace crowdsim {
 
 /// For a scenario that a program has filled in: throws InputError for a number that no file could have given.
-void vet(const Scenario& scenario);
+void check_ranges(const Scenario& scenario);
 
 }  // namespace crowdsim

@@ -8,10 +8,10 @@
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
+#include "sim/geometry/wkt_text.h"
 #include "sim/plan/placement.h"
 #include "sim/world/population.h"
 #include "sim/world/range_checks.h"
-#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {
@@ -34,7 +34,7 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
 
 /// Names come first, because their faults explain those of the plan.
 Plan plan_of(const Scenario& scenario) {
-  vet(scenario);
+  check_ranges(scenario);
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
   require_unique_names("exit", scenario.exits);
   require_unique_names("exit, place, counter or hazard", scenario.exits, scenario.places, scenario.counters,
@@ -47,61 +47,63 @@ Plan plan_of(const Scenario& scenario) {
   return Plan(scenario);
 }
 
-std::vector<Group> groups_of(const Scenario& scenario, const Plan& plan, const States& states, GoalTable& goals) {
+std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& plan, const StateList& states,
+                                          GoalTable& goals) {
   const ModelInfo& model = find_model(scenario.model.name);
-  std::vector<Group> groups;
+  std::vector<CompiledCrowd> crowds;
   for (const Crowd& crowd : scenario.crowds) {
     const std::string label =
         (crowd.inflows.empty() ? "crowd " : "source ") +
-        (crowd.name.value.empty() ? std::to_string(groups.size() + 1) : in_quotes(crowd.name.value));
-    Group group{crowd.name.value,
-                label,
-                crowd.name.place,
-                Traits(crowd, model, scenario.seed, states.first_of(crowd), goals),
-                std::nullopt,
-                crowd.people.size(),
-                plan.level_named(crowd.floor),
-                !crowd.inflows.empty()};
+        (crowd.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(crowd.name.value));
+    CompiledCrowd compiled{crowd.name.value,
+                           label,
+                           crowd.name.place,
+                           AttributeSampler(crowd, model, scenario.seed, states.first_of(crowd), goals),
+                           std::nullopt,
+                           crowd.people.size(),
+                           plan.level_named(crowd.floor),
+                           !crowd.inflows.empty()};
     if (!crowd.area.value.empty()) {
-      const Region& area = group.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
-      group.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
+      const Region& area = compiled.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
+      compiled.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
       double inflow = 0;
       for (const Inflow& part : crowd.inflows) inflow += part.count;
-      if (!crowd.inflows.empty()) group.count = crowd.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
+      if (!crowd.inflows.empty()) compiled.count = crowd.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
     }
-    groups.push_back(std::move(group));
+    crowds.push_back(std::move(compiled));
   }
-  return groups;
+  return crowds;
 }
 
-Traits usual_traits(const Scenario& scenario, GoalTable& goals) {
+AttributeSampler default_attributes(const Scenario& scenario, GoalTable& goals) {
   Crowd anyone;
   if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
   return {anyone, find_model(scenario.model.name), scenario.seed, 0, goals};
 }
 
-void scale_to(uint64_t total, std::vector<Group>& groups, const std::string& name) {
+void scale_to(uint64_t total, std::vector<CompiledCrowd>& crowds, const std::string& name) {
   uint64_t listed = 0;
-  for (const Group& group : groups) listed += group.area ? 0 : group.count;
-  const bool scalable = std::ranges::any_of(groups, [](const Group& group) { return group.area.has_value(); });
+  for (const CompiledCrowd& compiled : crowds) listed += compiled.area ? 0 : compiled.count;
+  const bool scalable =
+      std::ranges::any_of(crowds, [](const CompiledCrowd& compiled) { return compiled.area.has_value(); });
   if (total < listed || (total > listed && !scalable)) {
     throw InputError(name,
                      fmt::format("cannot scale to {}: only crowds with an area scale, and {} are listed one by one",
                                  count_of_people(total), with_commas(listed)));
   }
-  const std::vector<uint64_t> shares = share_among_areas(total - listed, groups);
-  for (size_t i = 0; i < groups.size(); ++i) {
-    if (groups[i].area) groups[i].count = shares[i];
+  const std::vector<uint64_t> shares = share_among_areas(total - listed, crowds);
+  for (size_t i = 0; i < crowds.size(); ++i) {
+    if (crowds[i].area) crowds[i].count = shares[i];
   }
 }
 
-Outbreak outbreak_of(const Hazard& hazard, const Plan& plan, const Raster& raster) {
+HazardSource hazard_source_of(const Hazard& hazard, const Plan& plan, const Raster& raster) {
   const std::string label = "hazard " + in_quotes(hazard.name.value);
   const bool is_point = hazard.area.value.empty();
   const double half = 1.5 * raster.cell_size();
   const auto [x, y] = hazard.at;
   const Text area = is_point ? Text{rectangle(x - half, y - half, x + half, y + half), hazard.name.place} : hazard.area;
-  const Point at = plan.to_lattice(hazard.at, plan.level_named(hazard.floor)).value_or(Point{});
+  const Point at = plan.to_fixed(hazard.at, plan.level_named(hazard.floor)).value_or(Point{});
   std::vector<uint32_t> seeds;
   raster.for_each_cell(plan.clip(area, hazard.floor, label), [&](uint32_t cell) {
     if (!is_point || clear_of_walls(plan.walls().view(), {at, raster.centre(cell)})) seeds.push_back(cell);
@@ -127,16 +129,16 @@ Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {plan.walkable(), seam.period == 0 ? plan.edges() : edges_round(plan.walkable(), seam), plan.extent(),
+  return {plan.walkable(), boundary.period == 0 ? plan.edges() : edges_round(plan.walkable(), boundary), plan.extent(),
           all_doors.regions};
 }
 
-World::World(const Scenario& scenario, Processor& processor)
+World::World(const Scenario& scenario, Device& device)
     : name(scenario.name),
       seed(scenario.seed),
       plan(plan_of(scenario)),
       goals(scenario),
-      script(scenario),
+      machine(scenario),
       route_cell(scenario.route_cell),
       ground(scenario.ground),
       warnings(scenario.warnings) {
@@ -145,42 +147,43 @@ World::World(const Scenario& scenario, Processor& processor)
     if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
     if (!scenario.exits.empty())
       throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
-    seam = seam_of(plan.walkable(), scenario.walkable.place);
+    boundary = periodic_boundary_of(plan.walkable(), scenario.walkable.place);
   }
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
-  groups = groups_of(scenario, plan, script.states(), goals);
-  if (groups.empty() && !script.active()) visitors = usual_traits(scenario, goals);
-  std::vector<Traits*> traits;
-  traits.reserve(groups.size());
-  for (Group& group : groups) traits.push_back(&group.traits);
-  script.compile(scenario, traits, goals);
-  if (scenario.agents) scale_to(*scenario.agents, groups, name);
+  crowds = compile_crowds(scenario, plan, machine.states(), goals);
+  if (crowds.empty() && !machine.active()) default_crowd = default_attributes(scenario, goals);
+  std::vector<AttributeSampler*> attributes;
+  attributes.reserve(crowds.size());
+  for (CompiledCrowd& compiled : crowds) attributes.push_back(&compiled.attributes);
+  machine.compile(scenario, attributes, goals);
+  if (scenario.agents) scale_to(*scenario.agents, crowds, name);
 
   uint64_t people = 0;
-  float widest = visitors ? visitors->largest_radius() : float{kSmallestRadius};
-  for (const Group& group : groups) {
+  float widest = default_crowd ? default_crowd->largest_radius() : float{kSmallestRadius};
+  for (const CompiledCrowd& compiled : crowds) {
     // A crowd that is too large for its area is refused later, with the more useful number.
-    people += group.area && !group.is_source
-                  ? std::min(group.count, packing_bound(*group.area, group.traits.largest_radius()))
-                  : group.count;
-    widest = std::max(widest, group.traits.largest_radius());
+    people += compiled.area && !compiled.is_source
+                  ? std::min(compiled.count, packing_bound(*compiled.area, compiled.attributes.largest_radius()))
+                  : compiled.count;
+    widest = std::max(widest, compiled.attributes.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");
-  instruments = Instruments(scenario, plan, people);
+  measure_setup = MeasureSetup(scenario, plan, people);
 
-  targets = Targets(scenario, plan, widest, route_cell_for(scenario, plan, goals.keys()), script.active());
-  script.link(scenario, targets);
+  targets = Targets(scenario, plan, widest, route_cell_for(scenario, plan, goals.keys()), machine.active());
+  machine.link(scenario, targets);
   for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, zone.floor, label_of(zone)));
   report_progress("Finding routes", 0.25F);
-  navigation = Navigation(scenario, plan, zones, targets.regions, goals.keys(), processor);
+  navigation = Navigation(scenario, plan, zones, targets.regions, goals.keys(), device);
   for (const Hazard& hazard : scenario.hazards) {
-    hazards.push_back(outbreak_of(hazard, plan, *navigation.raster()));
+    hazards.push_back(hazard_source_of(hazard, plan, *navigation.raster()));
     last_due = std::max(last_due, step_at(hazard.starts));
   }
-  if (!script.switches().empty()) last_due = std::max(last_due, script.switches().back().step);
+  if (!machine.switches().empty()) last_due = std::max(last_due, machine.switches().back().step);
   routing = routing_for(scenario, navigation, people);
-  if (routing.wary_share > 0) census = CensusGrid(plan, *navigation.raster(), navigation.terrains().front());
+  if (routing.dynamic_fraction > 0)
+    density_grid = DensityGrid(plan, *navigation.raster(), navigation.cost_maps().front());
   if (!scenario.route_cell && navigation.cell_size() > kFinestRouteCell) {
     warnings.push_back(
         fmt::format("routes use cells of {} m to save memory, and may miss narrow gaps; 'route_cell' sets the size",

@@ -19,14 +19,14 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
   playback.speed = 30;
   const render::Offscreen context({64, 64});
   render::PeopleBuffer people(true);
-  engine::Insight insight;
+  engine::LiveAnalysis analysis;
   const auto marks_at = [&](double seconds) {
     while (playback.status().now.time() < seconds) {
       playback.advance(1.0 / 60, false);
       people.update(backend_of(playback.simulation()));
-      insight.update(playback, people, true, false);
+      analysis.update(playback, people, true, false);
     }
-    return insight.jams();
+    return analysis.jams();
   };
   const auto jams = marks_at(12);
   REQUIRE(jams.size() == 1);
@@ -34,13 +34,13 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
   CHECK(jams[0].people > 80);
   CHECK_FALSE(jams[0].stalled);
   CHECK(marks_at(45).at(0).stalled);
-  CHECK(insight.remaining().front().y == 210);
-  CHECK(insight.remaining().back().y == playback.status().now.remaining);
+  CHECK(analysis.remaining().front().y == 210);
+  CHECK(analysis.remaining().back().y == playback.status().now.remaining);
 }
 
 TEST_CASE("a person's route leads down the stairs to an exit") {
   const Simulation tower(load_scenario("tower", {.seed = {}, .agents = 100, .model = {}}), kCpu);
-  const State state = backend_of(tower).save_people();
+  const SimState state = backend_of(tower).save_people();
   const Plan& plan = world_of(tower).plan;
   const std::vector<Point> route = engine::route_of(tower, sprite_of(state.bodies.back(), state.minds.back()));
   CHECK(plan.floor_at(route.front()) > 15);

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "sim/input/toml_text.h"
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
 #include "sim/import/dxf_prescan.h"
+#include "sim/import/grid_map.h"
 #include "sim/import/picture.h"
 #include "sim/import/vadere.h"
-#include "sim/io/archive.h"
-#include "sim/output/checkpoint.h"
-#include "sim/io/encoding.h"
-#include "sim/import/grid_map.h"
 #include "sim/input/scenario_file.h"
+#include "sim/input/toml_text.h"
+#include "sim/io/archive.h"
+#include "sim/io/encoding.h"
+#include "sim/output/checkpoint.h"
 #include "tools/study/range.h"
 
 namespace crowdsim::test {
@@ -61,12 +61,12 @@ void grid_map(const std::string& bytes) {
   const size_t end = std::min(bytes.find('&'), bytes.size());
   const GridMap map(bytes.substr(0, end), "a.map");
   static_cast<void>(map.wkt());
-  static_cast<void>(parse_queries(bytes.substr(std::min(end + 1, bytes.size())), "a.scen", map, MapTerrain(map)));
+  static_cast<void>(parse_queries(bytes.substr(std::min(end + 1, bytes.size())), "a.scen", map, GridCostMap(map)));
 }
 
 /// What an import writes must be TOML, whatever the names are.
-void require_toml(const Draft& draft) {
-  const std::string text = draft.toml();
+void require_toml(const ImportedScenario& imported) {
+  const std::string text = imported.toml();
   try {
     static_cast<void>(parse_toml(text, "made.toml"));
   } catch (const InputError& error) {
@@ -74,7 +74,7 @@ void require_toml(const Draft& draft) {
   }
 }
 
-void dxf(const std::string& bytes) { static_cast<void>(survey_dxf(bytes)); }
+void dxf(const std::string& bytes) { static_cast<void>(prescan_dxf(bytes)); }
 
 void geojson(const std::string& bytes) { require_toml(interpret(read_geojson(parse_json(bytes), true), {})); }
 

@@ -27,11 +27,11 @@ void check_relay(const std::vector<Compute>& computes) {
     leg.step(173);
     unbroken.step(173);
     CHECK(leg.state_hash() == unbroken.state_hash());
-    CHECK(backend_of(leg).readings() == backend_of(unbroken).readings());
+    CHECK(backend_of(leg).measure_sums() == backend_of(unbroken).measure_sums());
     Checkpoint made;
     made.world = fingerprint_of(world_of(leg));
     made.samples = Timeline(leg).samples();
-    made.snapshot = {backend_of(leg).save(), backend_of(leg).readings(), {}};
+    made.snapshot = {backend_of(leg).save(), backend_of(leg).measure_sums(), {}};
     save_checkpoint(file, made);
   }
   CHECK(unbroken.statistics().remaining > 0);

@@ -8,7 +8,7 @@
 namespace crowdsim::test {
 namespace {
 
-using Ending = std::pair<uint64_t, Readings>;
+using Ending = std::pair<uint64_t, MeasureSums>;
 
 Ending ending_of(Simulation simulation, int steps) {
   simulation.step(steps / 2);
@@ -16,7 +16,7 @@ Ending ending_of(Simulation simulation, int steps) {
   simulation.step(60);
   if (world_of(simulation).plan.floors() == 1) simulation.send({{person.id, person.position}});
   simulation.step(steps / 2);
-  return {simulation.state_hash(), backend_of(simulation).readings()};
+  return {simulation.state_hash(), backend_of(simulation).measure_sums()};
 }
 
 /// Adds, steers, sends and removes people, and moves an obstacle. Returns the hashes along the way.
@@ -75,19 +75,19 @@ TEST_CASE("members of a cohort end as they do alone" * doctest::test_suite("gpu"
       runs.emplace_back(scenario, steps);
     }
   }
-  const std::unique_ptr<Cohort> cohort = make_cohort(runs.size());
+  const std::unique_ptr<Ensemble> ensemble = make_ensemble(runs.size());
   std::vector<std::future<Ending>> endings;
   endings.reserve(runs.size());
   for (const auto& run : runs) {
     endings.push_back(std::async(std::launch::async, [&] {
-      return ending_of(simulation_on(std::bind_front(&Cohort::enrol, cohort.get()), run.first, kCpu), run.second);
+      return ending_of(simulation_on(std::bind_front(&Ensemble::add_run, ensemble.get()), run.first, kCpu), run.second);
     }));
   }
   for (size_t i = 0; i < runs.size(); ++i) {
     INFO(runs[i].first.name, ", ", runs[i].first.model.name.value);
     CHECK((endings[i].get() == ending_of(Simulation(runs[i].first, kCpu), runs[i].second)));
   }
-  CHECK(cohort->largest_launch() > 1);
+  CHECK(ensemble->largest_launch() > 1);
 }
 
 }  // namespace crowdsim::test

@@ -3,8 +3,8 @@
 #include <tbb/global_control.h>
 
 #include "sim/api/internal.h"
-#include "sim/core/random.h"
 #include "sim/backend/backend.h"
+#include "sim/core/random.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -18,7 +18,7 @@ std::string difference(const Simulation& a, const Simulation& b) {
     const bool same = left.exits == right.exits && left.to_enter == right.to_enter && left.no_route == right.no_route &&
                       left.states == right.states && left.mean_speed == right.mean_speed &&
                       left.mean_forward_speed == right.mean_forward_speed;
-    if (backend_of(a).readings() != backend_of(b).readings()) return "the measurements";
+    if (backend_of(a).measure_sums() != backend_of(b).measure_sums()) return "the measurements";
     return same ? "" : "the statistics";
   }
   const std::vector<Person> ours = a.people();

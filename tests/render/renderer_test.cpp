@@ -27,7 +27,7 @@ struct Stage {
   }
 
   [[nodiscard]] glm::dvec3 place(Position p, double z = 0) const {
-    return {render::in_metres(world_of(simulation).plan.to_lattice(p).value_or(Point{})), z};
+    return {render::in_metres(world_of(simulation).plan.to_fixed(p).value_or(Point{})), z};
   }
   void look_at(Position p, double width) { camera.look_at(place(p), width); }
   Pixels draw(render::Renderer& with) {
@@ -229,7 +229,7 @@ TEST_CASE("layers show density, trails, travel time and sight") {
   CHECK(stage.renderer.top_of_layer() == 10);
   CHECK(stage.shows({2.6, 3}, on_floor(render::layer_colour(Layer::kTravelTime, 6.4F / 1.34F / 10))));
   stage.style = {
-      .layer = Layer::kSight, .people = false, .viewpoint = world_of(stage.simulation).plan.to_lattice({2, 1})};
+      .layer = Layer::kSight, .people = false, .viewpoint = world_of(stage.simulation).plan.to_fixed({2, 1})};
   stage.draw();
   CHECK(stage.shows({6, 4}, on_floor(render::layer_colour(Layer::kSight, 1))));
   CHECK(stage.shows({6.2, 1}, render::theme(false).floor));

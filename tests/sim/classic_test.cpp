@@ -56,9 +56,9 @@ TEST_CASE("a classic step agrees with the law in double precision") {
 TEST_CASE("a classic push is nothing at distance zero, and at most 1,024 m/s^2") {
   const Classic law({.strength = 50, .falloff = 0.05F, .stiffness = 2000});
   const auto push_from = [&](float metres) {
-    const float x = metres * kLatticePerMetre;
+    const float x = metres * kUnitsPerMetre;
     Classic::Sums<float> sums{};
-    law.meet<float>({0.5F * kLatticePerMetre, 0, 0}, {x, 0, x * x, true}, {0, 0, 0, 250}, sums);
+    law.interact<float>({0.5F * kUnitsPerMetre, 0, 0}, {x, 0, x * x, true}, {0, 0, 0, 250}, sums);
     CHECK(sums.y == 0);
     return sums.x / 4096.0;
   };

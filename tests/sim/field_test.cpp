@@ -1,7 +1,7 @@
 #include <numbers>
 
-#include "sim/api/internal.h"
 #include "sim/api/devices.h"
+#include "sim/api/internal.h"
 #include "sim/backend/host_systems.h"
 #include "tests/support.h"
 
@@ -10,7 +10,8 @@ namespace {
 
 /// The field by the plainest method: every cell in turn, until nothing changes.
 std::vector<uint32_t> reference_times(const GridView& grid, const std::vector<Cell>& cells,
-                                      const std::vector<Toll>& tolls, std::vector<uint32_t> times) {
+                                      const std::vector<CongestionCost>& congestion_costs,
+                                      std::vector<uint32_t> times) {
   for (bool changed = true; std::exchange(changed, false);) {
     for (uint32_t cell = 0; cell < cells.size(); ++cell) {
       const auto time_at = [&](Point step) {
@@ -18,7 +19,7 @@ std::vector<uint32_t> reference_times(const GridView& grid, const std::vector<Ce
         return other == kNone ? kFar : times[other];
       };
       for (unsigned axis = 0; axis < 8; axis += 2) {
-        const uint32_t time = Eikonal::time(cells[cell], tolls[cell], axis, ahead_of(axis, time_at));
+        const uint32_t time = Eikonal::time(cells[cell], congestion_costs[cell], axis, ahead_of(axis, time_at));
         changed = changed || time < times[cell];
         times[cell] = std::min(times[cell], time);
       }
@@ -27,10 +28,10 @@ std::vector<uint32_t> reference_times(const GridView& grid, const std::vector<Ce
   return times;
 }
 
-Toll random_toll(Random& random, double most_extra) {
+CongestionCost random_congestion(Random& random, double most_extra) {
   const auto extra = static_cast<float>(random.uniform(0, most_extra));
   const Vec way = unit({static_cast<float>(random.normal()), static_cast<float>(random.normal())});
-  return Crowding{extra, way * (kMostLean * extra)}.toll();
+  return Crowding{extra, way * (kMostAnisotropy * extra)}.congestion_cost();
 }
 
 /// Random one-way links, costs and tolls on 3 x 3 tiles less one. The field is solved, then repaired again and again.
@@ -45,37 +46,37 @@ void check_against_reference(const Compute& compute) {
     return make_cell((random.bits() | random.bits()) & 0xFF, 0, 1024 + random.below(30'000));
   };
   std::vector<Cell> cells(grid.cells());
-  std::vector<Toll> tolls(cells.size());
+  std::vector<CongestionCost> congestion_costs(cells.size());
   std::ranges::generate(cells, any_cell);
-  std::ranges::generate(tolls, [&] { return random_toll(random, 8); });
+  std::ranges::generate(congestion_costs, [&] { return random_congestion(random, 8); });
   std::vector<uint32_t> sources(cells.size(), kFar);
   sources[500] = sources[size_t{7} * kTileCells] = 0;
 
-  const std::unique_ptr<Processor> processor = make_processor(compute);
-  Cell* placed = processor->copy(cells);
+  const std::unique_ptr<Device> device = make_device(compute);
+  Cell* placed = device->copy(cells);
   const FieldView field{placed,
-                        (*processor)(tolls),
+                        (*device)(congestion_costs),
                         nullptr,
-                        processor->copy(sources),
-                        processor->allocate<Arrow>(cells.size()),
-                        processor->allocate<Arrow>(cells.size())};
-  const std::unique_ptr<FieldSolver> solver = processor->make_solver({grid.view(*processor), {field}});
+                        device->copy(sources),
+                        device->allocate<FlowDirection>(cells.size()),
+                        device->allocate<FlowDirection>(cells.size())};
+  const std::unique_ptr<FieldSolver> solver = device->make_solver({grid.view(*device), {field}});
   FieldJob job{.anew = {}, .sources = {}, .changed = {0, 1, 2, 3, 4, 5, 6, 7}};
   for (uint32_t round = 0; round < 12; ++round) {
     CAPTURE(round);
-    const std::vector<Arrow> shown = processor->fetch(field.arrows, cells.size());
+    const std::vector<FlowDirection> shown = device->fetch(field.directions, cells.size());
     solver->begin(job);
     for (uint32_t slice = 0; slice < round; ++slice) solver->work(20);
-    CHECK(processor->fetch(field.arrows, cells.size()) == shown);
+    CHECK(device->fetch(field.directions, cells.size()) == shown);
     solver->publish();
-    const std::vector<uint32_t> times = processor->fetch(field.times, cells.size());
-    CHECK(times == reference_times(grid.view(), cells, tolls, sources));
+    const std::vector<uint32_t> times = device->fetch(field.times, cells.size());
+    CHECK(times == reference_times(grid.view(), cells, congestion_costs, sources));
     CHECK(std::ranges::count(times, kFar) < 800);
 
     job.changed = {round % 8};
     for (int i = 0; i < 200; ++i)
       cells[size_t{round % 8} * kTileCells + random.below(kTileCells)] = i % 4 == 0 ? 0 : any_cell();
-    processor->transfer(placed, cells.data(), cells.size());
+    device->transfer(placed, cells.data(), cells.size());
   }
 }
 
@@ -88,9 +89,9 @@ TEST_CASE("the eikonal rule is monotone, and every move takes time") {
   int faults = 0;
   for (int trial = 0; trial < 300; ++trial) {
     const Cell cell = make_cell(0xFF, 0, 1024 + random.below(trial % 2 == 0 ? 8000 : 120'000));
-    const Toll toll = trial % 3 == 0 ? 0 : random_toll(random, 127);
+    const CongestionCost congestion_cost = trial % 3 == 0 ? 0 : random_congestion(random, 127);
     const auto time = [&](uint32_t middle, uint32_t left) {
-      return Eikonal::time(cell, toll, 0, {middle, left, kFar});
+      return Eikonal::time(cell, congestion_cost, 0, {middle, left, kFar});
     };
     constexpr uint32_t kMiddle = 5'000'000;
     for (uint32_t left = kMiddle - 900'000; left < kMiddle + 400'000;
@@ -125,7 +126,7 @@ TEST_CASE("in an open room the field is within 2 % of the straight distance, in 
       const Position p = Turn{static_cast<double>(degrees)}({radius, 0});
       const Position centre{(std::floor(p.x * 8) + 0.5) / 8, (std::floor(p.y * 8) + 0.5) / 8};
       const double straight = std::hypot(std::abs(centre.x) - 0.0625, std::abs(centre.y) - 0.0625);
-      const double found = world.navigation.way_left(0, world.plan.to_lattice(centre).value_or(Point{})).value_or(0);
+      const double found = world.navigation.way_left(0, world.plan.to_fixed(centre).value_or(Point{})).value_or(0);
       // Within a few cells of a point, the front is too curved for the grid.
       CHECK(std::abs(found - straight) < (radius < 2 ? 0.025 : 0.02 * straight));
     }
@@ -145,7 +146,7 @@ TEST_CASE("a door costs only the tiles whose routes pass it") {
   simulation.set_door("closet", true);
   CHECK(run_for(simulation, 1).no_route == 0);
   CHECK(world_of(simulation).navigation.raster()->grid().view().tiles > 600);
-  CHECK(backend_of(simulation).scenery().router().visits() < 60);
+  CHECK(backend_of(simulation).systems().field_updater().visits() < 60);
 }
 
 TEST_SUITE_END();

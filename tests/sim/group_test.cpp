@@ -93,7 +93,7 @@ TEST_CASE("a flock aligns and holds together only by its rules") {
 
 TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer body") {
   // One who cannot move shows by their heading whom they heed.
-  const auto heading_with = [](std::vector<Position> mates, const std::vector<Position>& posts,
+  const auto heading_with = [](std::vector<Position> mates, const std::vector<Position>& member_snapshots,
                                const std::string& keys) {
     Scenario scenario = flocking(keys);
     mates.insert(mates.begin(), {100, 100});
@@ -101,7 +101,7 @@ TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer
       Crowd& crowd = scenario.crowds[i];
       crowd.area = {};
       crowd.speed = Distribution::constant(0.01);
-      for (const Position p : i == 0 ? mates : posts) crowd.people.push_back({p});
+      for (const Position p : i == 0 ? mates : member_snapshots) crowd.people.push_back({p});
     }
     Simulation simulation(scenario, kCpu);
     simulation.step(6);

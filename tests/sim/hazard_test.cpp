@@ -21,8 +21,8 @@ Scenario divided() {
 double onset_at(const Simulation& simulation, Position p, uint32_t level = 0) {
   const World& world = world_of(simulation);
   const uint32_t cell =
-      world.navigation.raster()->grid().tiles().view().cell_at(world.plan.to_lattice(p, level).value_or(Point{}));
-  const uint32_t tick = backend_of(simulation).scenery().director().hazards().fronts()[0].onsets()[cell];
+      world.navigation.raster()->grid().tiles().view().cell_at(world.plan.to_fixed(p, level).value_or(Point{}));
+  const uint32_t tick = backend_of(simulation).systems().behaviour_system().hazards().fronts()[0].onsets()[cell];
   return tick == kNone ? HUGE_VAL : tick / 10.0;
 }
 

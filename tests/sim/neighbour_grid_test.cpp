@@ -11,9 +11,9 @@ namespace {
 
 constexpr float kRange = 2;
 
-/// Clumps of 25, so that there are neighbours however large the plan is. `motion` holds the index.
+/// Clumps of 25, so that there are neighbours however large the plan is. `velocity` holds the index.
 std::vector<Body> clumps(Point extent, int count) {
-  constexpr int32_t kMargin = 16 << kLatticeBits;
+  constexpr int32_t kMargin = 16 << kFractionBits;
   Random random(1, Purpose::kScene, 0);
   std::vector<Body> bodies;
   Point centre;
@@ -41,7 +41,7 @@ int disagreements(const NeighbourGrid& grid, std::vector<Body> bodies, size_t gr
     std::multiset<int32_t> found;
     std::multiset<int32_t> expected;
     const auto keep_near = [&](std::multiset<int32_t>& near, const Body& other) {
-      if (length(position_of(other) - position_of(bodies[i])) < kRange) near.insert(other.motion);
+      if (length(position_of(other) - position_of(bodies[i])) < kRange) near.insert(other.velocity);
     };
     const size_t first = i / group * group;
     crowd.for_each_run_near(
@@ -60,7 +60,7 @@ TEST_CASE("the neighbour grid finds each neighbour once, as brute force does" * 
   for (const Point metres : {Point{40, 40}, Point{3000, 40}, Point{40, 3000}, Point{20000, 20000}}) {
     for (const int count : {1, 7, 1000}) {
       for (const int rows : {1, 2}) {
-        const Point extent{metres.x << kLatticeBits, metres.y << kLatticeBits};
+        const Point extent{metres.x << kFractionBits, metres.y << kFractionBits};
         const NeighbourGrid grid = make_neighbour_grid(extent, kRange, rows, count);
         wrapped.insert(grid.wrap_bits < 31);
         INFO(metres.x, " x ", metres.y, " m, ", count, " people, ", rows, " rows");

@@ -4,11 +4,11 @@
 #include <numbers>
 #include <sstream>
 
-#include "sim/core/random.h"
-#include "sim/io/files.h"
-#include "sim/import/grid_map.h"
-#include "sim/nav/pathfinder.h"
 #include "sim/api/devices.h"
+#include "sim/core/random.h"
+#include "sim/import/grid_map.h"
+#include "sim/io/files.h"
+#include "sim/nav/pathfinder.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -22,12 +22,12 @@ void check_benchmarks(const Compute& compute) {
     CAPTURE(file);
     ++maps;
     const GridMap map(read_text(file), file);
-    const MapTerrain terrain(map);
+    const GridCostMap cost_map(map);
     const std::string rows = read_text(file + ".scen");
     std::istringstream lines(rows.substr(rows.find('\n') + 1));
     int wrong = 0;
     for (const Answer& answer :
-         terrain.search(*make_processor(compute), parse_queries(rows, file, map, terrain), false).answers) {
+         cost_map.search(*make_device(compute), parse_queries(rows, file, map, cost_map), false).answers) {
       std::string line;
       std::getline(lines, line);
       const double optimal = std::stod(line.substr(line.rfind('\t')));

@@ -30,11 +30,11 @@ TEST_SUITE_BEGIN("sim");
 TEST_CASE("a meeting at the seam of a periodic corridor goes as one in its middle") {
   for_each_model([](const std::string& model) {
     Simulation middle(meeting(kLength / 2, model, 5), kCpu);
-    Simulation seam(meeting(0, model, 5), kCpu);
+    Simulation boundary(meeting(0, model, 5), kCpu);
     middle.step(100);
-    seam.step(100);
+    boundary.step(100);
     const std::vector<Person> expected = middle.people();
-    for (const Person& person : seam.people()) {
+    for (const Person& person : boundary.people()) {
       CHECK(person.position.x >= 0);
       CHECK(person.position.x < kLength);
       const Position moved{std::fmod(person.position.x + kLength / 2, kLength), person.position.y};

@@ -59,7 +59,7 @@ TEST_CASE("speed, radius and pre-movement follow each kind of distribution") {
     for (const Person& person : simulation.people()) {
       drawn[0].push_back(person.desired_speed);
       drawn[1].push_back(person.radius);
-      drawn[2].push_back(world_of(simulation).groups[0].traits.premovement(person.id - 1, {}));
+      drawn[2].push_back(world_of(simulation).crowds[0].attributes.premovement(person.id - 1, {}));
     }
     for (const std::vector<double>& values : drawn) {
       const Moments found = moments_of(values);

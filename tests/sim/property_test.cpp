@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "sim/api/internal.h"
-#include "sim/measure/measure.h"
 #include "sim/backend/backend.h"
+#include "sim/measure/measure.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -48,7 +48,7 @@ class WallWatch {
 
   int crossings() {
     int count = 0;
-    const State state = backend_of(simulation_).save();
+    const SimState state = backend_of(simulation_).save();
     for (size_t i = 0; i < state.bodies.size(); ++i) {
       const Point now = position_of(state.bodies[i]);
       const Point before = std::exchange(last_.try_emplace(state.minds[i].id, now).first->second, now);

@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kServed = "[[journey]]\nname = 'served'\nstops = [{ queue = 'desk' }]\n";
 
-std::string desk(const std::string& service, const std::string& at = "[20, 3]",
-                 const std::string& queue = "[[19.2, 3], [4, 3]]") {
+std::string queue_state(const std::string& service, const std::string& at = "[20, 3]",
+                        const std::string& queue = "[[19.2, 3], [4, 3]]") {
   return fmt::format("[routing]\navoid_jams = 0\n[[counter]]\nname = 'desk'\nat = {}\nqueue = {}\nservice = {}\n", at,
                      queue, service);
 }
@@ -21,7 +21,7 @@ std::vector<double> entries(const std::string& timing, std::optional<uint64_t> a
   scenario.agents = agents;
   const Simulation simulation(scenario, kCpu);
   std::vector<double> times;
-  for (const Entrant& entrant : world_of(simulation).entrants) times.push_back(entrant.step / 60.0);
+  for (const PendingSpawn& spawn : world_of(simulation).spawns) times.push_back(spawn.step / 60.0);
   return times;
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("waiting times agree with queueing theory") {
     constexpr int kCustomers = 12'000;
     const double rate = queue.load / 8;
     Scenario scenario =
-        from_toml(room_with_exit(23, 6) + desk(queue.service, queue.at) + kServed +
+        from_toml(room_with_exit(23, 6) + queue_state(queue.service, queue.at) + kServed +
                   area_table("source", "in", rectangle(18, 5, 19, 6),
                              fmt::format("rate = {}\ncount = {}\njourney = 'served'", rate, kCustomers)));
     scenario.route_cell = 0.25;
@@ -101,7 +101,7 @@ TEST_CASE("waiting times agree with queueing theory") {
 
 TEST_CASE("a crowd forms a line round a corner, and is served in its order at the full rate") {
   Simulation simulation(
-      from_toml(room_with_exit(23, 20) + desk("4", "[20, 3]", "[[19.2, 3], [12, 3], [12, 18]]") + kServed +
+      from_toml(room_with_exit(23, 20) + queue_state("4", "[20, 3]", "[[19.2, 3], [12, 3], [12, 18]]") + kServed +
                 area_table("crowd", "all", rectangle(1, 5, 9, 15), "count = 30\njourney = 'served'")),
       kCpu);
   simulation.step(45 * kStepsPerSecond);
@@ -128,7 +128,7 @@ TEST_CASE("a crowd forms a line round a corner, and is served in its order at th
 
 TEST_CASE("a queue that overflows, loses people or is given up keeps moving") {
   for_each_model([](const std::string& model) {
-    Scenario scenario = from_toml(room_with_exit(23, 10) + desk("2", "[20, 3]", "[[19.2, 3], [17, 3]]") +
+    Scenario scenario = from_toml(room_with_exit(23, 10) + queue_state("2", "[20, 3]", "[[19.2, 3], [17, 3]]") +
                                   area_table("crowd", "all", rectangle(1, 1, 9, 9), "count = 60\nstate = 'queuing'") +
                                   "[[state]]\nname = 'queuing'\nqueue = 'desk'\nnext = [{ arrival = true, to = 'out' "
                                   "}, { chance = 0.005, to = 'out' }]\n[[state]]\nname = 'out'\ngo = 'east'");
@@ -168,7 +168,7 @@ TEST_CASE("a counter that nobody can use is refused by name") {
     return refusal([&] {
       const Simulation simulation(
           from_toml("[world]\nwalkable = 'POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0), (9 2, 10 2, 10 8, 9 8, 9 2))'\n" +
-                    desk("1", at, queue)),
+                    queue_state("1", at, queue)),
           kCpu);
     });
   };

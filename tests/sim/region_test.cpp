@@ -8,7 +8,7 @@ TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a region's index agrees with a test of every edge, also on edges and corners") {
   // On so coarse a grid many edges are level, upright or shared, and many points lie on them.
-  constexpr int32_t kPitch = 1 << (kLatticeBits - 1);
+  constexpr int32_t kPitch = 1 << (kFractionBits - 1);
   int inside = 0;
   int wrong = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {

@@ -16,7 +16,7 @@ bool lies_on(const Edge& edge, Position p) {
   return side(a, b, p) == 0 && (p.x - a.x) * (p.x - b.x) + (p.y - a.y) * (p.y - b.y) <= 0;
 }
 
-bool meet(const Edge& s, const Edge& t) {
+bool interact(const Edge& s, const Edge& t) {
   return (side(s.first, s.second, t.first) * side(s.first, s.second, t.second) < 0 &&
           side(t.first, t.second, s.first) * side(t.first, t.second, s.second) < 0) ||
          lies_on(s, t.first) || lies_on(s, t.second) || lies_on(t, s.first) || lies_on(t, s.second);
@@ -92,7 +92,7 @@ void check_sight(const Compute& compute, uint64_t plans) {
     for (size_t i = 0; i < plan.looks.size(); ++i) {
       const Look& look = plan.looks[i];
       const bool clear =
-          std::ranges::none_of(plan.walls, [&](const Edge& wall) { return meet(wall, {look.from, look.to}); });
+          std::ranges::none_of(plan.walls, [&](const Edge& wall) { return interact(wall, {look.from, look.to}); });
       const double margin = clear ? margin_of(look, eyes, people) : -1;
       wrong += (by_walls[i] != 0) != clear || (std::abs(margin) > 1e-4 && (by_all[i] != 0) != (margin > 0)) ? 1 : 0;
     }

@@ -97,7 +97,7 @@ Status bench(const Setup& setup, const BenchOptions& options, const engine::AppO
   }
 
   fmt::print("{}: {}, model {}, on {}\n", world_of(simulation).name, count_of_people(agents),
-             simulation.model().name.value, backend_of(simulation).device());
+             simulation.model().name.value, backend_of(simulation).device_name());
   if (picture) fmt::print("drawn by {}\n", picture->drawn_by());
   print_spread("step", step_ms);
   print_spread("frame", frame_ms);

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sim/api/devices.h"
 #include "sim/api/internal.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
-#include "sim/io/files.h"
 #include "sim/import/grid_map.h"
+#include "sim/io/files.h"
 #include "sim/scenes/scenes.h"
-#include "sim/api/devices.h"
 #include "sim/world/world.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
@@ -41,32 +41,32 @@ uint64_t hash_of(const std::vector<T>& elements) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(elements.data()), elements.size() * sizeof(T)});
 }
 
-Timing time_field(const MapTerrain& terrain, uint32_t goal, const Compute& compute) {
-  const std::unique_ptr<Processor> processor = make_processor(compute);
-  std::vector<uint32_t> times(terrain.cells.size(), kFar);
+Timing time_field(const GridCostMap& cost_map, uint32_t goal, const Compute& compute) {
+  const std::unique_ptr<Device> device = make_device(compute);
+  std::vector<uint32_t> times(cost_map.cells.size(), kFar);
   times[goal] = 0;
-  auto* arrows = processor->allocate<Arrow>(times.size());
-  const FieldSet set{terrain.grid.view(*processor),
-                     {{(*processor)(terrain.cells), nullptr, nullptr, processor->borrow(times), arrows, arrows}}};
+  auto* directions = device->allocate<FlowDirection>(times.size());
+  const FieldSet set{cost_map.grid.view(*device),
+                     {{(*device)(cost_map.cells), nullptr, nullptr, device->borrow(times), directions, directions}}};
   std::vector<uint32_t> sources(kSlots);
-  for (uint32_t slot = 0; slot < kSlots; ++slot) sources[slot] = terrain.grid.view().beside(goal / kTileCells, slot);
+  for (uint32_t slot = 0; slot < kSlots; ++slot) sources[slot] = cost_map.grid.view().beside(goal / kTileCells, slot);
   std::erase(sources, kNone);
   FieldJob job;
   job.add_anew(0, sources, set.grid.tiles);
-  const std::unique_ptr<FieldSolver> solver = processor->make_solver(set);
+  const std::unique_ptr<FieldSolver> solver = device->make_solver(set);
   return typical(compute, [&] {
     const Stopwatch watch;
     solver->begin(job);
     solver->publish();
     static_cast<void>(solver->visits());  // waits
     const double ms = watch.ms();
-    return Timing{ms, hash_of(processor->fetch(arrows, times.size()))};
+    return Timing{ms, hash_of(device->fetch(directions, times.size()))};
   });
 }
 
-Timing time_paths(const MapTerrain& terrain, const std::vector<Query>& queries, const Compute& compute) {
+Timing time_paths(const GridCostMap& cost_map, const std::vector<Query>& queries, const Compute& compute) {
   return typical(compute, [&] {
-    const Answers found = terrain.search(*make_processor(compute), queries, true);
+    const Answers found = cost_map.search(*make_device(compute), queries, true);
     return Timing{found.ms, hash_of(found.answers)};
   });
 }
@@ -78,16 +78,16 @@ Timing time_small_paths(const Compute& compute) {
   std::string text = fmt::format("height {0}\nwidth {0}\nmap\n", kSide);
   for (int i = 1; i <= kSide * kSide; ++i)
     text += std::string(random.below(5) == 0 ? "@" : ".") + (i % kSide == 0 ? "\n" : "");
-  const MapTerrain terrain(GridMap(text, "random"));
+  const GridCostMap cost_map(GridMap(text, "random"));
   const auto any_cell = [&] {
     uint32_t cell = kNone;
     while (cell == kNone)
-      cell = terrain.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
+      cell = cost_map.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
     return cell;
   };
   std::vector<Query> queries(65'536);
   std::ranges::generate(queries, [&] { return Query{any_cell(), any_cell()}; });
-  return time_paths(terrain, queries, compute);
+  return time_paths(cost_map, queries, compute);
 }
 
 /// Each person looks at places up to 30 m away.
@@ -104,7 +104,7 @@ Timing time_sight(uint64_t people, const Compute& compute) {
     rays[i] = {from, {std::clamp(to.x, floor.low.x, floor.high.x), std::clamp(to.y, floor.low.y, floor.high.y)}};
   }
   return typical(compute, [&] {
-    const Sightings found = backend_of(simulation).test_sight({}, rays, {});
+    const SightResults found = backend_of(simulation).test_sight({}, rays, {});
     return Timing{found.ms, hash_of(found.seen)};
   });
 }
@@ -119,15 +119,15 @@ Timing time_closures(uint64_t people, const BenchOptions& options, const Compute
 
 void add_map(const std::string& file, std::vector<Work>& works) {
   const GridMap map(read_text(file), file);
-  const auto terrain = std::make_shared<const MapTerrain>(map);
-  const std::vector<Query> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *terrain);
+  const auto cost_map = std::make_shared<const GridCostMap>(map);
+  const std::vector<Query> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *cost_map);
   if (queries.empty() || queries.back().goal == kNone)
     throw InputError(file + ".scen", "the field needs a last query whose goal is free");
   const std::string name = std::filesystem::path(file).stem();
   works.push_back({"a field over " + name,
-                   [=](const Compute& compute) { return time_field(*terrain, queries.back().goal, compute); }});
+                   [=](const Compute& compute) { return time_field(*cost_map, queries.back().goal, compute); }});
   works.push_back({fmt::format("{} paths on {}", with_commas(queries.size()), name),
-                   [=](const Compute& compute) { return time_paths(*terrain, queries, compute); }});
+                   [=](const Compute& compute) { return time_paths(*cost_map, queries, compute); }});
 }
 
 }  // namespace

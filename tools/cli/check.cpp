@@ -50,7 +50,7 @@ void print_behaviour(const World& world) {
                  with_commas(target.spots.count));
     }
   }
-  for (const Behaviour& state : world.script.states().all()) {
+  for (const Behaviour& state : world.machine.states().all()) {
     std::set<std::string> next;
     for (const Transition& transition : state.next) {
       for (const Option& to : transition.to) next.insert(in_quotes(to.name.value));
@@ -68,23 +68,24 @@ void print_world(const World& world) {
   }
   for (size_t i = 0; i < world.doors.names.size(); ++i) {
     fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(world.doors.names[i]),
-               world.doors.regions[i].area, world.doors.gates[i].shut != 0 ? "blocks" : "open",
+               world.doors.regions[i].area, world.doors.door_states[i].shut != 0 ? "blocks" : "open",
                std::ranges::count(world.doors.events, i, &Doors::Event::door));
   }
   print_behaviour(world);
-  for (const Group& group : world.groups) {
-    fmt::print("{}: {}", group.label, count_of_people(group.count - group.omitted.size()));
-    if (group.area && !group.is_source)
-      fmt::print(" on {:.1f} m2, {:.2f} per m2", group.area->area, static_cast<double>(group.count) / group.area->area);
+  for (const CompiledCrowd& compiled : world.crowds) {
+    fmt::print("{}: {}", compiled.label, count_of_people(compiled.count - compiled.omitted.size()));
+    if (compiled.area && !compiled.is_source)
+      fmt::print(" on {:.1f} m2, {:.2f} per m2", compiled.area->area,
+                 static_cast<double>(compiled.count) / compiled.area->area);
     fmt::print("\n");
   }
-  const Instruments& instruments = world.instruments;
-  for (size_t i = 0; i < instruments.lines.size(); ++i) {
-    fmt::print("line {}: {:.2f} m\n", in_quotes(instruments.line_names[i]),
-               length(instruments.lines[i].b - instruments.lines[i].a));
+  const MeasureSetup& measure_setup = world.measure_setup;
+  for (size_t i = 0; i < measure_setup.lines.size(); ++i) {
+    fmt::print("line {}: {:.2f} m\n", in_quotes(measure_setup.line_names[i]),
+               length(measure_setup.lines[i].b - measure_setup.lines[i].a));
   }
-  for (size_t i = 0; i < instruments.area_names.size(); ++i) {
-    fmt::print("area {}: {:.1f} m2\n", in_quotes(instruments.area_names[i]), instruments.area_sizes[i]);
+  for (size_t i = 0; i < measure_setup.area_names.size(); ++i) {
+    fmt::print("area {}: {:.1f} m2\n", in_quotes(measure_setup.area_names[i]), measure_setup.area_sizes[i]);
   }
   if (world.navigation.cell_size() > 0) {
     fmt::print("routes: cells of {} m, {:.1f} MB\n", world.navigation.cell_size(),
@@ -93,11 +94,11 @@ void print_world(const World& world) {
   if (const Routing& routing = world.routing; routing.steps_per_job > 0) {
     fmt::print(
         "routes follow a change after {:.1f} s; {:.0f} % of people avoid jams, which are counted every {:.1f} s\n",
-        to_float(routing.steps_per_job) * kTimeStep, 100 * routing.wary_share,
+        to_float(routing.steps_per_job) * kTimeStep, 100 * routing.dynamic_fraction,
         to_float(routing.steps_between_counts) * kTimeStep);
   }
   fmt::print("in all: {}", count_of_people(world.people()));
-  if (!world.entrants.empty()) fmt::print(", of whom {} enter later", with_commas(world.entrants.size()));
+  if (!world.spawns.empty()) fmt::print(", of whom {} enter later", with_commas(world.spawns.size()));
   fmt::print("\n");
 }
 
@@ -105,7 +106,7 @@ void print_world(const World& world) {
 void draw(const Scenario& scenario, const std::string& file) {
   const Plan plan(scenario);
   const std::vector<Shape> unreachable = unreachable_parts(scenario, plan);
-  render::save_survey(file, scenario, plan, unreachable);
+  render::save_plan_preview(file, scenario, plan, unreachable);
   double area = 0;
   for (const Shape& part : unreachable) area += part.area();
   fmt::print("saved {}; {}: {:.1f} m2\n", file,

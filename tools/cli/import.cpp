@@ -21,12 +21,12 @@ Status import_file(const Setup& setup, const OutputOptions& output) {
   if (std::filesystem::equivalent(out, setup.scenario, ignored))
     throw InputError(out.string(), "this is the plan itself");
   require_free(out, output.overwrite);
-  const Draft draft = import_plan({setup.scenario, setup.overrides.plan}, *format);
-  write_whole(out, draft.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : ""));
-  print_warnings(draft.notes);
-  const bool has_people = draft.has("crowd") || draft.has("source");
-  const char* advice = has_people ? "" : draft.has("exit") ? "; add crowds" : "; add exits and crowds";
-  fmt::print(stderr, "saved {} with {:.1f} m2 of floor{}{}\n", out.string(), draft.floor().area(), advice,
+  const ImportedScenario imported = import_plan({setup.scenario, setup.overrides.plan}, *format);
+  write_whole(out, imported.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : ""));
+  print_warnings(imported.notes);
+  const bool has_people = imported.has("crowd") || imported.has("source");
+  const char* advice = has_people ? "" : imported.has("exit") ? "; add crowds" : "; add exits and crowds";
+  fmt::print(stderr, "saved {} with {:.1f} m2 of floor{}{}\n", out.string(), imported.floor().area(), advice,
              has_people ? "" : " to its text, or draw them in the window");
   return kDone;
 }

@@ -15,14 +15,14 @@ namespace {
 constexpr size_t kConfirmation = 2;
 
 /// The scenario's own values, as far as it has them.
-study::Choice own_values(const study::Brief& brief, const std::vector<study::Range>& ranges) {
-  const Setup& setup = brief.setup;
-  const toml::table root = parse_toml(brief.source.text.value_or(""), setup.scenario);
+study::Choice own_values(const study::StudyConfig& config, const std::vector<study::Range>& ranges) {
+  const Setup& setup = config.setup;
+  const toml::table root = parse_toml(config.source.text.value_or(""), setup.scenario);
   study::Choice own;
   for (const auto& [name, values] : ranges) {
     if (name == "agents") continue;
     if (const std::optional<std::string> parameter = parameter_meant(root, name)) {
-      const Model model = scenario_from(brief.source, setup.scenario, setup.overrides).model;
+      const Model model = scenario_from(config.source, setup.scenario, setup.overrides).model;
       const double initial =
           find_named(find_model(model.name).parameters, {*parameter, "--vary"}, "variable or parameter").initial;
       own[name] = model.parameters.contains(*parameter) ? model.parameters.at(*parameter) : initial;
@@ -132,12 +132,12 @@ Status optimise(const Setup& setup, const StudyOptions& options) {
   constexpr int kUsualParts = 32;
   const std::vector<study::Range> ranges = study::ranges_from(options.vary, kUsualParts);
   study::Choice start;
-  const auto first_round = [&](const study::Brief& brief, uint64_t seed) {
-    start = own_values(brief, ranges);
+  const auto first_round = [&](const study::StudyConfig& config, uint64_t seed) {
+    start = own_values(config, ranges);
     return study::jobs_for(study::Search(ranges, start).next(), seed, options.runs);
   };
-  return Study::conduct(setup, options, {"optimise", first_round},
-                        [&](Study& running) { return Optimiser(running, options, {ranges, start}).run(); });
+  return Study::record(setup, options, {"optimise", first_round},
+                       [&](Study& running) { return Optimiser(running, options, {ranges, start}).run(); });
 }
 
 }  // namespace crowdsim::cli

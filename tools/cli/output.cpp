@@ -20,7 +20,7 @@ void print_warnings(const std::vector<std::string>& warnings) {
 void announce(const Simulation& simulation, const Compute& asked) {
   const Backend& backend = backend_of(simulation);
   const bool fell_back = asked.backend == Compute::Backend::kAuto && !backend.is_cuda();
-  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device(),
+  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device_name(),
              fell_back ? ", because " + why_no_gpu() : "");
   print_warnings(world_of(simulation).warnings);
 }
@@ -41,7 +41,7 @@ nlohmann::ordered_json describe_run(const Simulation& simulation) {
           {"model", simulation.model().name.value},
           {"seed", world_of(simulation).seed},
           {"backend", backend_of(simulation).name()},
-          {"device", backend_of(simulation).device()},
+          {"device", backend_of(simulation).device_name()},
           {"state_hash", hash_text(simulation.state_hash())}};
 }
 

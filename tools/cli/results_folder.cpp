@@ -20,10 +20,11 @@ namespace fs = std::filesystem;
 
 bool is_result(const std::string& name) {
   static const std::regex trajectory(R"(trajectory(-floor-\d+)?\.(sqlite(-journal|-wal|-shm)?|txt|h5))");
-  constexpr std::array kNames{kSummaryFile,        kCheckpointFile,  kReportFile,       study::kStudyFile,
-                              study::kJournalFile, study::kRunsFile, study::kDigestFile};
+  constexpr std::array kNames{
+      kSummaryFile,     kCheckpointFile,         kReportFile, study::kStudyFile, study::kJournalFile,
+      study::kRunsFile, study::kStudySummaryFile};
   return std::ranges::count(kNames, name) > 0 || std::ranges::count(kTableFiles, name) > 0 ||
-         study::is_recipe_file(name) || std::regex_match(name, trajectory);
+         study::is_manifest_file(name) || std::regex_match(name, trajectory);
 }
 
 /// What a run that was killed left of a file that it was writing.

@@ -5,8 +5,8 @@
 #include "sim/api/internal.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
-#include "sim/io/archive.h"
 #include "sim/input/toml_file.h"
+#include "sim/io/archive.h"
 #include "sim/scenes/scenes.h"
 #include "sim/world/world.h"
 

@@ -97,7 +97,7 @@ class Run {
     sync();
     checkpoint_.samples = timeline_.samples();
     checkpoint_.stall = watch_.memory();
-    checkpoint_.snapshot = {backend_of(simulation_).save(), backend_of(simulation_).readings(), {}};
+    checkpoint_.snapshot = {backend_of(simulation_).save(), backend_of(simulation_).measure_sums(), {}};
     save_checkpoint(folder_ / kCheckpointFile, checkpoint_);
     checkpoint_.snapshot.reset();
     since_checkpoint_.lap();
@@ -147,13 +147,13 @@ Status run(const Setup& setup, const RunOptions& options) {
   if (!start.checkpoint.until) require_an_end(world_of(simulation));
   announce(simulation, setup.compute);
 
-  study::Recipe recipe =
-      study::recipe_of(setup.scenario, start.checkpoint.text, start.checkpoint.overrides, start.checkpoint.until);
+  study::RunManifest manifest =
+      study::manifest_of(setup.scenario, start.checkpoint.text, start.checkpoint.overrides, start.checkpoint.until);
   const ResultsFolder folder(options.out);
   stop_gently_on_signals();
   prepare(folder, start, options, in_place);
-  recipe.save_files(options.out);
-  const study::Json repeat = std::exchange(recipe, {}).to_json();
+  manifest.save_files(options.out);
+  const study::Json repeat = std::exchange(manifest, {}).to_json();
   const fs::path checkpoint = fs::path(options.out) / kCheckpointFile;
   try {
     const bool stalled = Run(simulation, std::move(start.checkpoint), options).simulate();

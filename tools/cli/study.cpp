@@ -14,20 +14,20 @@ using study::Json;
 using study::Outcome;
 
 struct Preparation {
-  study::Recipe recipe;
+  study::RunManifest manifest;
   Json head;  ///< Of study.json.
-  study::Opening opening;
+  study::WorkerInfo worker_info;
 };
 
 Preparation prepared(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
                      const study::Ranks& ranks) {
-  const study::Brief brief{setup, scenario_source(setup.scenario, setup.overrides), options.until};
-  Preparation made{study::recipe_of(setup.scenario, brief.source.text, setup.overrides, options.until), {}, {}};
+  const study::StudyConfig config{setup, scenario_source(setup.scenario, setup.overrides), options.until};
+  Preparation made{study::manifest_of(setup.scenario, config.source.text, setup.overrides, options.until), {}, {}};
   const uint64_t seed =
-      setup.overrides.seed ? *setup.overrides.seed : scenario_from(brief.source, setup.scenario, setup.overrides).seed;
+      setup.overrides.seed ? *setup.overrides.seed : scenario_from(config.source, setup.scenario, setup.overrides).seed;
   if (seed > INT64_MAX - 4 * study::kMostRuns) throw InputError("--seed", "this leaves no room for the seeds after it");
-  made.recipe.overrides.seed = seed;
-  const std::vector<Job> sample = plan.sample(brief, seed);
+  made.manifest.overrides.seed = seed;
+  const std::vector<Job> sample = plan.sample(config, seed);
   for (const auto& [name, value] : sample.front().choice) {
     if (setup.overrides.settings.contains(name) || (name == "agents" && setup.overrides.agents))
       throw InputError("--vary", in_quotes(name) + " is also given a fixed value");
@@ -35,10 +35,11 @@ Preparation prepared(const Setup& setup, const StudyOptions& options, const Stud
       print_warnings({fmt::format("--agents fixes the total, so {} changes only the crowds' shares", in_quotes(name))});
   }
   made.head = {{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"command", plan.command},
-               {"vary", options.vary},  {"runs", options.runs},        {"repeat", made.recipe.to_json()}};
+               {"vary", options.vary},  {"runs", options.runs},        {"repeat", made.manifest.to_json()}};
   if (!options.minimise.empty()) made.head["minimise"] = options.minimise;
-  made.opening = {std::make_unique<study::Workshop>(brief, sample, study::Share{ranks.own_here, ranks.count_here}),
-                  study::text_of(made.head)};
+  made.worker_info = {
+      std::make_unique<study::WorkerPool>(config, sample, study::LocalRank{ranks.own_here, ranks.count_here}),
+      study::text_of(made.head)};
   made.head["scenario"] = setup.scenario;
   return made;
 }
@@ -72,16 +73,16 @@ bool goes_on(const StudyOptions& options, const Json& head) {
 
 }  // namespace
 
-Status Study::conduct(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
-                      const std::function<Status(Study&)>& lead) {
+Status Study::record(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+                     const std::function<Status(Study&)>& lead) {
   study::Ranks ranks;
   if (ranks.own > 0) {
-    study::serve(ranks, [&] { return prepared(setup, options, plan, ranks).opening; });
+    study::serve(ranks, [&] { return prepared(setup, options, plan, ranks).worker_info; });
     return kDone;
   }
-  study::Crew crew(ranks);
+  study::Scheduler scheduler(ranks);
   Preparation made = prepared(setup, options, plan, ranks);
-  crew.assemble(std::move(made.opening));
+  scheduler.assemble(std::move(made.worker_info));
   ResultsFolder::require_free(options.out, true);
   const ResultsFolder folder(options.out);
   folder.remove_drafts();
@@ -89,22 +90,22 @@ Status Study::conduct(const Setup& setup, const StudyOptions& options, const Stu
     folder.remove_results();
     save_json(fs::path(options.out) / study::kStudyFile, made.head);
   }
-  made.recipe.save_files(options.out);
-  for (const std::string& description : crew.descriptions()) fmt::print(stderr, "backend: {}\n", description);
-  print_warnings(crew.workshop().warnings());
+  made.manifest.save_files(options.out);
+  for (const std::string& description : scheduler.descriptions()) fmt::print(stderr, "backend: {}\n", description);
+  print_warnings(scheduler.pool().warnings());
   stop_gently_on_signals();
-  Study study(options, crew, std::move(made.head));
+  Study study(options, scheduler, std::move(made.head));
   return lead(study);
 }
 
-Study::Study(const StudyOptions& options, study::Crew& crew, Json head)
+Study::Study(const StudyOptions& options, study::Scheduler& scheduler, Json head)
     : options_(options),
       folder_(options.out),
-      crew_(crew),
+      scheduler_(scheduler),
       head_(std::move(head)),
       first_seed_(head_["repeat"]["seed"]),
       journal_(folder_ / study::kJournalFile) {
-  head_["backends"] = crew.descriptions();
+  head_["backends"] = scheduler.descriptions();
   if (!outcomes().empty())
     fmt::print(stderr, "going on after {} in {}\n", count_of(outcomes().size(), "run"), options.out);
 }
@@ -126,7 +127,7 @@ bool Study::complete(const std::vector<Job>& jobs) {
   double saving_ms = 0;
   for (size_t left = waiting.size(); left > 0;) {
     if (was_interrupted()) return false;
-    for (const Outcome& outcome : crew_.exchange(waiting)) {
+    for (const Outcome& outcome : scheduler_.exchange(waiting)) {
       journal_.add(outcome);
       --left;
     }
@@ -146,7 +147,7 @@ void Study::save() {
   const std::vector<study::Series> all = study::series_of(jobs_, outcomes());
   const std::vector<std::string> varied = names_of(study::ranges_from(options_.vary, 1));
   write_whole(folder_ / study::kRunsFile, study::runs_table(varied, all));
-  write_whole(folder_ / study::kDigestFile, study::digest_table(varied, all));
+  write_whole(folder_ / study::kStudySummaryFile, study::summary_table(varied, all));
   save_head();
 }
 
@@ -156,7 +157,7 @@ void Study::save_head() {
     if (study::begins_series(jobs_, i)) listed.push_back(jobs_[i]);
     listed.back()["runs"] = listed.back().value("runs", 0) + 1;
   }
-  head_["largest_launch"] = crew_.workshop().largest_launch();
+  head_["largest_launch"] = scheduler_.pool().largest_launch();
   save_json(folder_ / study::kStudyFile, head_);
 }
 

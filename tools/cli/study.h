@@ -15,14 +15,14 @@ namespace crowdsim::cli {
 struct StudyPlan {
   const char* command;
   /// For a first seed: as many jobs as will be wanted at once.
-  std::function<std::vector<study::Job>(const study::Brief&, uint64_t)> sample;
+  std::function<std::vector<study::Job>(const study::StudyConfig&, uint64_t)> sample;
 };
 
 class Study {
  public:
   /// On the first rank it calls `lead`. The others do its jobs.
-  static Status conduct(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
-                        const std::function<Status(Study&)>& lead);
+  static Status record(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
+                       const std::function<Status(Study&)>& lead);
 
   [[nodiscard]] uint64_t first_seed() const { return first_seed_; }
   [[nodiscard]] const study::Outcomes& outcomes() const { return journal_.outcomes(); }
@@ -33,13 +33,13 @@ class Study {
   Status finish(const study::Json& findings = study::Json::object());
 
  private:
-  Study(const StudyOptions& options, study::Crew& crew, study::Json head);
+  Study(const StudyOptions& options, study::Scheduler& scheduler, study::Json head);
   void save();
   void save_head();
 
   const StudyOptions& options_;
   std::filesystem::path folder_;
-  study::Crew& crew_;
+  study::Scheduler& scheduler_;
   study::Json head_;
   uint64_t first_seed_;
   study::Journal journal_;

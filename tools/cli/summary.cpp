@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/api/internal.h"
-#include "sim/core/text.h"
 #include "sim/api/results.h"
 #include "sim/api/stall.h"
+#include "sim/core/text.h"
 #include "sim/world/world.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
@@ -38,7 +38,7 @@ Json summarise(const Simulation& simulation, const Statistics& end, const std::v
   size_t line = 0;
   for (const std::vector<Passage>& passages : passages_of(simulation)) {
     const std::optional<Flow> flow = flow_of(passages);
-    summary["lines"][world_of(simulation).instruments.line_names[line++]] = {
+    summary["lines"][world_of(simulation).measure_setup.line_names[line++]] = {
         {"crossed", passages.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
   }
   const World& world = world_of(simulation);
@@ -62,11 +62,11 @@ Json summarise(const Simulation& simulation, const Statistics& end, const std::v
 
 }  // namespace
 
-void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled, const Json& recipe) {
+void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled, const Json& manifest) {
   const std::vector<Jam> jams = stalled ? find_jams(simulation) : std::vector<Jam>{};
   const Statistics end = simulation.statistics();
   Json summary = summarise(simulation, end, jams);
-  summary["repeat"] = recipe;
+  summary["repeat"] = manifest;
   save_json(folder / kSummaryFile, summary);
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
              with_commas(end.spawned), end.time(), was_interrupted() ? " (interrupted)" : "", folder.string());

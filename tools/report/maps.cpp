@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "sim/api/internal.h"
-#include "sim/core/text.h"
 #include "sim/api/results.h"
 #include "sim/api/stall.h"
+#include "sim/core/text.h"
 #include "sim/world/world.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
@@ -73,18 +73,18 @@ class FloorPainter {
       shapes += filled(path_of(region), colour);
       names += named({std::midpoint(region.low.x, region.high.x), std::midpoint(region.low.y, region.high.y)}, name);
     };
-    for (const Group& group : world_.groups) {
-      if (group.area) add(*group.area, kStartColour, group.name);
+    for (const CompiledCrowd& compiled : world_.crowds) {
+      if (compiled.area) add(*compiled.area, kStartColour, compiled.name);
     }
     for (size_t i = 0; i < world_.exits(); ++i)
       add(world_.targets.regions[i], kExitColour, world_.goals.exit_names()[i]);
     for (size_t i = 0; i < world_.doors.names.size(); ++i)
       add(world_.doors.regions[i], kDoorColour, world_.doors.names[i]);
-    for (size_t i = 0; i < world_.instruments.lines.size(); ++i) {
-      const auto [a, b] = world_.instruments.lines[i];
+    for (size_t i = 0; i < world_.measure_setup.lines.size(); ++i) {
+      const auto [a, b] = world_.measure_setup.lines[i];
       if (!shows(plan_.level_at(a))) continue;
       shapes += fmt::format("<path d='M{}L{}' stroke='{}' stroke-width=3 />", at(a), at(b), kLineColour);
-      names += named(a, world_.instruments.line_names[i]);
+      names += named(a, world_.measure_setup.line_names[i]);
     }
     return framed(shapes, names, "Plan");
   }
@@ -224,7 +224,7 @@ std::string map_sections(const Simulation& simulation, const DensityMap& map, bo
                            fmt::format("Mean density over the run, in cells of {:g} m.", map.cell)),
                     figure(painter.densities(cells, map.cell, &MapResult::peak_density, worst),
                            fmt::format("Peak density: the highest mean over {:g} s.",
-                                       seconds_at(world.instruments.interval)))) +
+                                       seconds_at(world.measure_setup.interval)))) +
         legend(shades);
     const bool open = floor == 0 || (!worst.empty() && painter.shows(worst.front().level));
     html += world.plan.floors() == 1 ? pictures

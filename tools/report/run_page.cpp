@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/api/internal.h"
-#include "sim/core/text.h"
 #include "sim/api/results.h"
+#include "sim/core/text.h"
 #include "sim/world/world.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
@@ -31,7 +31,7 @@ std::vector<Stream> streams_of(const Simulation& simulation) {
       streams[arrival.exit].passages.push_back({0, arrival.step, true});
   }
   for (Stream& stream : streams) std::ranges::sort(stream.passages, {}, &Passage::step);
-  auto name = world.instruments.line_names.begin();
+  auto name = world.measure_setup.line_names.begin();
   for (std::vector<Passage>& passages : passages_of(simulation))
     streams.push_back({"Line " + *name++, std::move(passages)});
   std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.passages.size(); });
@@ -73,11 +73,11 @@ std::string flow_section(const Simulation& simulation, double end) {
 
 }  // namespace
 
-RunSections run_sections(const Rerun& rerun, const study::Recipe& recipe, double time, const std::string& hash) {
+RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest, double time, const std::string& hash) {
   constexpr double kSamples = 400;
-  const bool copied = recipe.scenario == study::kScenarioCopy;
+  const bool copied = manifest.scenario == study::kScenarioCopy;
   Scenario scenario =
-      load_scenario(copied ? (rerun.folder / recipe.scenario).string() : recipe.scenario, recipe.overrides);
+      load_scenario(copied ? (rerun.folder / manifest.scenario).string() : manifest.scenario, manifest.overrides);
   const DensityMap map{map_cell_for(scenario), scenario.map.value_or(DensityMap{}).threshold};
   scenario.map = map;
   Simulation simulation(scenario, rerun.compute);
@@ -100,22 +100,22 @@ RunSections run_sections(const Rerun& rerun, const study::Recipe& recipe, double
                                    ", and ended in another state. Its maps, jams and flows are those of the repeat."))};
 }
 
-std::string repeat_section(const study::Recipe& recipe,
+std::string repeat_section(const study::RunManifest& manifest,
                            const std::vector<std::pair<std::string, std::string>>& commands,
                            const std::vector<std::vector<std::string>>& facts) {
   constexpr size_t kLargestEmbedded = 20 << 20;
   constexpr size_t kLargestShown = 1 << 16;
   std::string html = element("h2", "To repeat it") + table(facts);
   std::vector<std::string> links;
-  links.reserve(recipe.files.size());
-  for (const auto& [name, bytes] : recipe.files)
+  links.reserve(manifest.files.size());
+  for (const auto& [name, bytes] : manifest.files)
     links.push_back(bytes.size() <= kLargestEmbedded
                         ? download(name, bytes)
                         : escaped(name) + " (too large for this page; it is with the results)");
   if (!links.empty()) html += fmt::format("<p>Save these in one folder: {}.</p>", fmt::join(links, ", "));
   for (const auto& [label, command] : commands) html += element("p", label) + element("pre", command);
-  if (const auto text = recipe.files.find(study::kScenarioCopy);
-      text != recipe.files.end() && text->second.size() <= kLargestShown)
+  if (const auto text = manifest.files.find(study::kScenarioCopy);
+      text != manifest.files.end() && text->second.size() <= kLargestShown)
     html += fmt::format("<details>{}{}</details>", element("summary", "The scenario"), element("pre", text->second));
   return html;
 }
@@ -123,13 +123,13 @@ std::string repeat_section(const study::Recipe& recipe,
 std::string run_page(Rerun rerun, const study::Json& summary) {
   const auto text = [&](const char* key) { return summary.at(key).get<std::string>(); };
   const auto count = [&](const char* key) { return with_commas(summary.at(key).get<uint64_t>()); };
-  study::Recipe recipe = study::load_recipe(rerun.folder, summary.at("repeat"));
+  study::RunManifest manifest = study::load_manifest(rerun.folder, summary.at("repeat"));
   const double time = summary.at("time_s");
   const bool cleared = !summary.at("clear_time_s").is_null();
   rerun.stalled = summary.at("stalled");
-  recipe.overrides.seed = summary.at("seed").get<uint64_t>();
-  recipe.until = cleared || rerun.stalled ? std::nullopt : std::optional(time);
-  const RunSections run = run_sections(rerun, recipe, time, text("state_hash"));
+  manifest.overrides.seed = summary.at("seed").get<uint64_t>();
+  manifest.until = cleared || rerun.stalled ? std::nullopt : std::optional(time);
+  const RunSections run = run_sections(rerun, manifest, time, text("state_hash"));
   return page(std::filesystem::path(text("scenario")).filename().string(),
               key_figures({{fmt::format("{:.2f} s", time), cleared         ? "until all had arrived"
                                                            : rerun.stalled ? "until the crowd stalled"
@@ -140,9 +140,9 @@ std::string run_page(Rerun rerun, const study::Json& summary) {
                   run.check + element("h2", "Clearance") +
                   figure(run.clearance, "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
                   run.details +
-                  repeat_section(recipe,
+                  repeat_section(manifest,
                                  {{"Any back end gives the same hash.",
-                                   fmt::format("crowdsim run {} --out again", recipe.arguments())}},
+                                   fmt::format("crowdsim run {} --out again", manifest.arguments())}},
                                  {{"crowdsim", "Model", "Ran on", "State hash"},
                                   {text("version"), text("model"), text("device"), text("state_hash")}}));
 }

@@ -23,10 +23,10 @@ struct RunSections {
 };
 
 /// The run ended at `time` with `hash`.
-RunSections run_sections(const Rerun& rerun, const study::Recipe& recipe, double time, const std::string& hash);
+RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest, double time, const std::string& hash);
 
 /// The section with the commands, each after its label, and the files that they need.
-std::string repeat_section(const study::Recipe& recipe,
+std::string repeat_section(const study::RunManifest& manifest,
                            const std::vector<std::pair<std::string, std::string>>& commands,
                            const std::vector<std::vector<std::string>>& facts);
 

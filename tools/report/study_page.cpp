@@ -172,9 +172,9 @@ const Outcome* worst_run(const std::vector<Series>& all) {
   return worst;
 }
 
-std::string study_command(const Json& head, const study::Recipe& recipe) {
+std::string study_command(const Json& head, const study::RunManifest& manifest) {
   std::string command = fmt::format("crowdsim {} {} --runs {}", study::shell_word(head.at("command")),
-                                    recipe.arguments(), head.at("runs").get<size_t>());
+                                    manifest.arguments(), head.at("runs").get<size_t>());
   for (const Json& range : head.at("vary")) command += fmt::format(" --vary {}", study::shell_word(range));
   if (head.contains("minimise")) command += fmt::format(" --minimise {}", study::shell_word(head.at("minimise")));
   return command + " --out again";
@@ -183,7 +183,7 @@ std::string study_command(const Json& head, const study::Recipe& recipe) {
 }  // namespace
 
 std::string study_page(Rerun rerun, const Json& head) {
-  const study::Recipe recipe = study::load_recipe(rerun.folder, head.at("repeat"));
+  const study::RunManifest manifest = study::load_manifest(rerun.folder, head.at("repeat"));
   const study::Outcomes outcomes = study::read_journal(rerun.folder / study::kJournalFile);
   const std::vector<study::Job> jobs = jobs_in(head);
   const std::vector<Series> all = study::series_of(jobs, outcomes);
@@ -207,9 +207,9 @@ std::string study_page(Rerun rerun, const Json& head) {
   html += times_table(all) + trouble_section(all);
 
   std::vector<std::pair<std::string, std::string>> commands{
-      {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, recipe)}};
+      {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, manifest)}};
   if (const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all)) {
-    const study::Recipe one{recipe.scenario, worst->job.applied_to(recipe.overrides), recipe.until};
+    const study::RunManifest one{manifest.scenario, worst->job.applied_to(manifest.overrides), manifest.until};
     rerun.stalled = worst->status == Outcome::Status::kStalled;
     const RunSections run = run_sections(rerun, one, worst->result("time_s"), worst->hash);
     html +=
@@ -224,7 +224,7 @@ std::string study_page(Rerun rerun, const Json& head) {
   const auto backends = head.value("backends", std::vector<std::string>{});
   return page(fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
                           head.at("command").get<std::string>()),
-              html + repeat_section(recipe, commands,
+              html + repeat_section(manifest, commands,
                                     {{"crowdsim", "Last ran on"},
                                      {head.at("version").get<std::string>(),
                                       fmt::to_string(fmt::join(std::set(backends.begin(), backends.end()), "; "))}}));

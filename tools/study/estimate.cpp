@@ -65,17 +65,17 @@ Estimate mean_of(const std::vector<double>& values) {
   return {mean, mean - margin, mean + margin};
 }
 
-double quantile_of(const std::vector<double>& sorted, double share) {
+double quantile_of(const std::vector<double>& sorted, double local_rank) {
   if (sorted.empty()) return NAN;
-  const double rank = share * static_cast<double>(sorted.size() - 1);
+  const double rank = local_rank * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<size_t>(rank);
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], rank - std::floor(rank));
 }
 
-Estimate percentile_of(const std::vector<double>& sorted, double share) {
-  const size_t from_bottom = binomial_rank(sorted.size(), share);
-  const size_t from_top = binomial_rank(sorted.size(), 1 - share);
-  return {quantile_of(sorted, share), from_bottom == 0 ? NAN : sorted[from_bottom - 1],
+Estimate percentile_of(const std::vector<double>& sorted, double local_rank) {
+  const size_t from_bottom = binomial_rank(sorted.size(), local_rank);
+  const size_t from_top = binomial_rank(sorted.size(), 1 - local_rank);
+  return {quantile_of(sorted, local_rank), from_bottom == 0 ? NAN : sorted[from_bottom - 1],
           from_top == 0 ? NAN : sorted[sorted.size() - from_top]};
 }
 

@@ -15,8 +15,8 @@ double deviation_of(const std::vector<double>& values);
 /// The interval is Student's.
 Estimate mean_of(const std::vector<double>& values);
 /// Linear between the ranks of ascending values.
-double quantile_of(const std::vector<double>& sorted, double share);
+double quantile_of(const std::vector<double>& sorted, double local_rank);
 /// The interval lies between two of the values, and assumes no distribution.
-Estimate percentile_of(const std::vector<double>& sorted, double share);
+Estimate percentile_of(const std::vector<double>& sorted, double local_rank);
 
 }  // namespace crowdsim::study

@@ -30,7 +30,7 @@ void get(const Json& json, const char* key, std::optional<T>& value) {
 
 }  // namespace
 
-bool is_recipe_file(const std::string& name) {
+bool is_manifest_file(const std::string& name) {
   static const std::regex copy(R"(as-run(\.toml|-\d+(\.[a-z0-9]{1,8})?))");
   return std::regex_match(name, copy);
 }
@@ -46,28 +46,28 @@ std::string shell_word(const std::string& text) {
   return quoted + '\'';
 }
 
-Recipe recipe_of(const std::string& scenario, const std::optional<std::string>& text, const Overrides& overrides,
-                 std::optional<double> until) {
-  Recipe recipe{scenario, {overrides.seed, overrides.agents, overrides.model, overrides.settings}, until};
-  if (!text || is_built_in(scenario)) return recipe;
-  recipe.scenario = kScenarioCopy;
+RunManifest manifest_of(const std::string& scenario, const std::optional<std::string>& text, const Overrides& overrides,
+                        std::optional<double> until) {
+  RunManifest manifest{scenario, {overrides.seed, overrides.agents, overrides.model, overrides.settings}, until};
+  if (!text || is_built_in(scenario)) return manifest;
+  manifest.scenario = kScenarioCopy;
   std::map<fs::path, std::string> names;
   const auto copied = [&](const fs::path& path) {
     const fs::path file = fs::path(scenario).parent_path() / path;
     if (size_of(file) == 0) return fs::absolute(file).string();  // a pipe has been read already
     const std::string stem = fmt::format("as-run-{}", names.size() + 1);
     const auto [entry, is_new] =
-        names.emplace(file, is_recipe_file(stem + extension_of(file)) ? stem + extension_of(file) : stem);
-    if (is_new) recipe.files[entry->second] = bytes_of(file);
+        names.emplace(file, is_manifest_file(stem + extension_of(file)) ? stem + extension_of(file) : stem);
+    if (is_new) manifest.files[entry->second] = bytes_of(file);
     return entry->second;
   };
   TomlText copy(*text, scenario);
   rename_files(copy, copied);
-  recipe.files[kScenarioCopy] = copy.text();
-  return recipe;
+  manifest.files[kScenarioCopy] = copy.text();
+  return manifest;
 }
 
-Json Recipe::to_json() const {
+Json RunManifest::to_json() const {
   Json json{{"scenario", scenario}, {"set", overrides.settings}, {"files", Json::object()}};
   put(json, "seed", overrides.seed);
   put(json, "agents", overrides.agents);
@@ -77,29 +77,29 @@ Json Recipe::to_json() const {
   return json;
 }
 
-Recipe load_recipe(const fs::path& folder, const Json& stored) {
-  Recipe recipe{stored.at("scenario"), {}, {}};
-  stored.at("set").get_to(recipe.overrides.settings);
-  get(stored, "seed", recipe.overrides.seed);
-  get(stored, "agents", recipe.overrides.agents);
-  get(stored, "model", recipe.overrides.model);
-  get(stored, "until", recipe.until);
-  if (recipe.scenario != kScenarioCopy && !is_built_in(recipe.scenario))
-    throw InputError(folder.string(), unknown("built-in scene", recipe.scenario, built_in_names()));
+RunManifest load_manifest(const fs::path& folder, const Json& stored) {
+  RunManifest manifest{stored.at("scenario"), {}, {}};
+  stored.at("set").get_to(manifest.overrides.settings);
+  get(stored, "seed", manifest.overrides.seed);
+  get(stored, "agents", manifest.overrides.agents);
+  get(stored, "model", manifest.overrides.model);
+  get(stored, "until", manifest.until);
+  if (manifest.scenario != kScenarioCopy && !is_built_in(manifest.scenario))
+    throw InputError(folder.string(), unknown("built-in scene", manifest.scenario, built_in_names()));
   for (const auto& [name, checksum] : stored.at("files").items()) {
-    if (!is_recipe_file(name)) throw InputError(folder.string(), in_quotes(name) + " is no copy of an input");
-    recipe.files[name] = bytes_of(folder / name);
-    if (checksum_text(recipe.files[name]) != checksum.get<std::string>())
+    if (!is_manifest_file(name)) throw InputError(folder.string(), in_quotes(name) + " is no copy of an input");
+    manifest.files[name] = bytes_of(folder / name);
+    if (checksum_text(manifest.files[name]) != checksum.get<std::string>())
       throw InputError((folder / name).string(), "this has changed since the run");
   }
-  return recipe;
+  return manifest;
 }
 
-void Recipe::save_files(const fs::path& folder) const {
+void RunManifest::save_files(const fs::path& folder) const {
   for (const auto& [name, bytes] : files) write_whole(folder / name, bytes);
 }
 
-std::string Recipe::arguments() const {
+std::string RunManifest::arguments() const {
   std::string text = shell_word(scenario);
   if (overrides.seed) text += fmt::format(" --seed {}", *overrides.seed);
   if (overrides.agents) text += fmt::format(" --agents {}", *overrides.agents);

@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 
 inline constexpr const char* kScenarioCopy = "as-run.toml";
 
-struct Recipe {
+struct RunManifest {
   std::string scenario;  ///< A built-in scene, or kScenarioCopy.
   Overrides overrides;
   std::optional<double> until;
@@ -26,12 +26,12 @@ struct Recipe {
 };
 
 /// `text` is as from scenario_source(). Throws InputError.
-Recipe recipe_of(const std::string& scenario, const std::optional<std::string>& text, const Overrides& overrides,
-                 std::optional<double> until);
+RunManifest manifest_of(const std::string& scenario, const std::optional<std::string>& text, const Overrides& overrides,
+                        std::optional<double> until);
 /// Throws InputError if a file has changed, and Json::exception.
-Recipe load_recipe(const std::filesystem::path& folder, const Json& stored);
+RunManifest load_manifest(const std::filesystem::path& folder, const Json& stored);
 
-bool is_recipe_file(const std::string& name);
+bool is_manifest_file(const std::string& name);
 /// In single quotes, if it needs them.
 std::string shell_word(const std::string& text);
 

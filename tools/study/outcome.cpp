@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/api/internal.h"
-#include "sim/core/text.h"
 #include "sim/api/results.h"
+#include "sim/core/text.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::study {
@@ -58,7 +58,7 @@ Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
   using enum Outcome::Status;
   const World& world = world_of(simulation);
   const Statistics end = simulation.statistics();
-  const State state = backend_of(simulation).save();
+  const SimState state = backend_of(simulation).save();
   std::vector<uint32_t> arrivals;
   uint64_t sum = 0;
   for (const Arrival& arrival : state.arrivals) {
@@ -78,7 +78,7 @@ Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
       {"remaining", end.remaining}};
   for (size_t i = 0; i < end.exits.size(); ++i)
     outcome.results.emplace_back("exit:" + world.goals.exit_names()[i], end.exits[i]);
-  auto name = world.instruments.line_names.begin();
+  auto name = world.measure_setup.line_names.begin();
   for (const std::vector<Passage>& passages : passages_of(simulation))
     outcome.results.emplace_back("flow:" + *name++, flow_of(passages).value_or(Flow{NAN, 0, 0}).per_second);
   return outcome;

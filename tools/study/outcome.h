@@ -1,7 +1,7 @@
 #pragma once
 #include "crowdsim/simulation.h"
-#include "tools/study/range.h"
 #include "tools/study/manifest.h"
+#include "tools/study/range.h"
 
 namespace crowdsim::study {
 

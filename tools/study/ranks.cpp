@@ -49,13 +49,13 @@ Ranks::~Ranks() {
   if (joined_) MPI_Finalize();
 }
 
-void Ranks::send(const Letter& letter) {
-  Sending& sending = sendings_.emplace_back(Sending{letter.text});
-  MPI_Isend(sending.text.data(), static_cast<int>(sending.text.size()), MPI_CHAR, letter.rank, 0, MPI_COMM_WORLD,
+void Ranks::send(const Message& message) {
+  Sending& sending = sendings_.emplace_back(Sending{message.text});
+  MPI_Isend(sending.text.data(), static_cast<int>(sending.text.size()), MPI_CHAR, message.rank, 0, MPI_COMM_WORLD,
             &sending.request);
 }
 
-std::optional<Ranks::Letter> Ranks::receive() {
+std::optional<Ranks::Message> Ranks::receive() {
   if (!joined_) return {};
   sendings_.remove_if([](Sending& sending) {
     int done = 0;
@@ -68,9 +68,9 @@ std::optional<Ranks::Letter> Ranks::receive() {
   if (found == 0) return {};
   int size = 0;
   MPI_Get_count(&status, MPI_CHAR, &size);
-  Letter letter{status.MPI_SOURCE, std::string(static_cast<size_t>(size), ' ')};
-  MPI_Recv(letter.text.data(), size, MPI_CHAR, letter.rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  return letter;
+  Message message{status.MPI_SOURCE, std::string(static_cast<size_t>(size), ' ')};
+  MPI_Recv(message.text.data(), size, MPI_CHAR, message.rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return message;
 }
 
 #else
@@ -83,8 +83,8 @@ Ranks::Ranks() {
 }
 
 Ranks::~Ranks() = default;
-void Ranks::send(const Letter& /*letter*/) {}
-std::optional<Ranks::Letter> Ranks::receive() { return {}; }
+void Ranks::send(const Message& /*letter*/) {}
+std::optional<Ranks::Message> Ranks::receive() { return {}; }
 
 #endif
 

@@ -8,7 +8,7 @@ namespace crowdsim::study {
 /// The processes that mpirun or srun started; this one alone otherwise. Only the thread that made it may use it.
 class Ranks {
  public:
-  struct Letter {
+  struct Message {
     int rank;
     std::string text;
   };
@@ -21,8 +21,8 @@ class Ranks {
   ~Ranks();
 
   /// Neither waits.
-  void send(const Letter& letter);
-  std::optional<Letter> receive();
+  void send(const Message& message);
+  std::optional<Message> receive();
 
   int own = 0;
   int count = 1;

@@ -6,26 +6,26 @@
 namespace crowdsim::study {
 
 /// A rank's workshop, with what it read, which must be the same on all.
-struct Opening {
-  std::unique_ptr<Workshop> workshop;
+struct WorkerInfo {
+  std::unique_ptr<WorkerPool> pool;
   std::string inputs;
 };
 
 /// The whole life of every rank but the first. What `open` throws is the first rank's to report.
-void serve(Ranks& ranks, const std::function<Opening()>& open);
+void serve(Ranks& ranks, const std::function<WorkerInfo()>& open);
 
 /// For the first rank.
-class Crew {
+class Scheduler {
  public:
-  explicit Crew(Ranks& ranks);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  explicit Scheduler(Ranks& ranks);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
   /// Stops the other ranks.
-  ~Crew();
+  ~Scheduler();
 
   /// Waits until all ranks are ready. Throws InputError if one is not, or has other inputs.
-  void assemble(Opening own);
-  [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
+  void assemble(WorkerInfo own);
+  [[nodiscard]] const WorkerPool& pool() const { return *pool_; }
   /// Per rank.
   [[nodiscard]] const std::vector<std::string>& descriptions() const { return descriptions_; }
 
@@ -34,8 +34,8 @@ class Crew {
 
  private:
   Ranks& ranks_;
-  std::unique_ptr<Workshop> workshop_;
-  std::vector<size_t> free_seats_;
+  std::unique_ptr<WorkerPool> pool_;
+  std::vector<size_t> free_slots_;
   std::vector<std::string> descriptions_;
 };
 

@@ -75,7 +75,7 @@ std::string runs_table(const std::vector<std::string>& varied, const std::vector
   return table;
 }
 
-std::string digest_table(const std::vector<std::string>& varied, const std::vector<Series>& all) {
+std::string summary_table(const std::vector<std::string>& varied, const std::vector<Series>& all) {
   std::string table =
       header_of(varied, {"first_seed", "runs", "cleared", "mean_s", "mean_low_s", "mean_high_s", "sd_s", "min_s",
                          "p5_s", "p50_s", "p50_low_s", "p50_high_s", "p95_s", "p95_low_s", "p95_high_s", "max_s"});

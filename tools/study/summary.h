@@ -7,7 +7,7 @@ namespace crowdsim::study {
 
 inline constexpr const char* kStudyFile = "study.json";
 inline constexpr const char* kRunsFile = "runs.csv";
-inline constexpr const char* kDigestFile = "summary.csv";
+inline constexpr const char* kStudySummaryFile = "summary.csv";
 
 /// Runs with the same choice.
 struct Series {
@@ -26,7 +26,7 @@ std::vector<Series> series_of(const std::vector<Job>& jobs, const Outcomes& outc
 /// A row for each run. `varied` names the choices' columns.
 std::string runs_table(const std::vector<std::string>& varied, const std::vector<Series>& all);
 /// A row for each series, on the time to clear.
-std::string digest_table(const std::vector<std::string>& varied, const std::vector<Series>& all);
+std::string summary_table(const std::vector<std::string>& varied, const std::vector<Series>& all);
 
 /// "58.40 s (57.92 to 58.88)"; a bound that is not known is a question mark.
 std::string estimate_text(const Estimate& estimate, const std::string& unit = "");

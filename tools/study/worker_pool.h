@@ -5,42 +5,42 @@
 #include <mutex>
 #include <thread>
 
-#include "sim/scenes/setup.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/scenes/scenes.h"
+#include "sim/scenes/setup.h"
 #include "tools/study/outcome.h"
 
 namespace crowdsim::study {
 
 /// What all runs of a study share.
-struct Brief {
+struct StudyConfig {
   Setup setup;
   ScenarioSource source;
   std::optional<double> until;
 };
 
 /// This process among those on its machine.
-struct Share {
+struct LocalRank {
   int index = 0;
   int of = 1;
 };
 
 /// Does jobs on this machine, each in a thread: side by side on the CPU's cores, or together on a GPU.
-class Workshop {
+class WorkerPool {
  public:
   /// It is sized by trying some of `sample`, for as many jobs at once. Throws InputError if none of those can start.
-  Workshop(Brief brief, const std::vector<Job>& sample, Share share);
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
+  WorkerPool(StudyConfig config, const std::vector<Job>& sample, LocalRank local_rank);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
   /// Gives up what is under way.
-  ~Workshop();
+  ~WorkerPool();
 
-  [[nodiscard]] size_t seats() const { return seats_; }
+  [[nodiscard]] size_t slots() const { return slots_; }
   /// The device, and how it is used.
   [[nodiscard]] const std::string& description() const { return description_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   /// The most runs that one launch on the GPU has advanced; 0 if they are not batched.
-  [[nodiscard]] size_t largest_launch() const { return cohort_ ? cohort_->largest_launch() : 0; }
+  [[nodiscard]] size_t largest_launch() const { return ensemble_ ? ensemble_->largest_launch() : 0; }
 
   void give(const Job& job);
   /// Those that have ended. It waits for one, but only for milliseconds.
@@ -54,17 +54,17 @@ class Workshop {
   };
 
   Size try_out(const std::vector<Job>& sample);
-  void furnish(const Size& size, size_t jobs, Share share);
+  void choose_size(const Size& size, size_t jobs, LocalRank local_rank);
   Scenario scenario_for(const Job& job);
   Outcome carry_out(const Job& job);
   void work();
 
-  Brief brief_;
+  StudyConfig config_;
   int gpu_ = -1;
-  size_t seats_ = 1;
+  size_t slots_ = 1;
   std::string description_;
   std::vector<std::string> warnings_;
-  std::unique_ptr<Cohort> cohort_;
+  std::unique_ptr<Ensemble> ensemble_;
 
   std::mutex reading_;
   std::map<Choice, Scenario> read_;  ///< Of the last few choices.

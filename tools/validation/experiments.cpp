@@ -42,7 +42,7 @@ Position on_the_floor(Position head, const Plan& plan, const RegionIndex& floor)
     for (int turn = 0; turn < 8; ++turn) {
       const double angle = turn * std::numbers::pi / 4;
       const Position spot{head.x + 0.05 * ring * std::cos(angle), head.y + 0.05 * ring * std::sin(angle)};
-      const std::optional<Point> p = plan.to_lattice(spot);
+      const std::optional<Point> p = plan.to_fixed(spot);
       if (p && floor.contains(*p) && clearance(plan.walls().view(), *p) > kWallSkin) return spot;
     }
   }
@@ -128,7 +128,7 @@ Numbers observe(Simulation& simulation) {
   const Timeline timeline = run_until(simulation, seconds_at(world_of(simulation).last_due) + 200);
   const Flow flow = flow_of(passages_of(simulation)[0]).value_or(Flow{NAN, 0, 0});
   Numbers numbers{simulation.statistics().finished() ? 0.0 : 100.0, flow.per_second};
-  for (size_t area = 0; area < world_of(simulation).instruments.outlines.size(); ++area) {
+  for (size_t area = 0; area < world_of(simulation).measure_setup.outlines.size(); ++area) {
     const Occupancy mean = timeline.occupancy(area, flow.from, flow.to);
     numbers.insert(numbers.end(), {mean.density, mean.speed.value_or(NAN)});
   }

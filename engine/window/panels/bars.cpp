@@ -16,16 +16,16 @@ void begin_bar(const char* name, bool at_top) {
 }
 
 /// What a newcomer most likely needs next.
-std::string hint_for(const Studio& studio) {
-  if (studio.sharing.recording()) return "Recording. M stops.";
-  if (studio.renderer.ground_progress() < 1)
-    return fmt::format("Reading the ground image: {:.0f} %", 100 * studio.renderer.ground_progress());
-  const bool empty = studio.session.document() != nullptr && studio.world().groups.empty();
-  if (studio.editor.tool() == Tool::kLook && empty)
-    return studio.world().exits() == 0 ? "Choose Exit, and draw one." : "Now choose Crowd, and draw one.";
-  if (studio.editor.tool() == Tool::kLook && studio.view.style.layer == render::Layer::kSight)
+std::string hint_for(const AppState& app) {
+  if (app.capture.recording()) return "Recording. M stops.";
+  if (app.renderer.ground_progress() < 1)
+    return fmt::format("Reading the ground image: {:.0f} %", 100 * app.renderer.ground_progress());
+  const bool empty = app.session.document() != nullptr && app.world().crowds.empty();
+  if (app.editor.tool() == Tool::kLook && empty)
+    return app.world().exits() == 0 ? "Choose Exit, and draw one." : "Now choose Crowd, and draw one.";
+  if (app.editor.tool() == Tool::kLook && app.view.style.layer == render::Layer::kSight)
     return "Click where to look from.";
-  return tools()[static_cast<size_t>(studio.editor.tool())].hint;
+  return tools()[static_cast<size_t>(app.editor.tool())].hint;
 }
 
 void time_slider(Playback& playback) {
@@ -49,45 +49,45 @@ void time_slider(Playback& playback) {
 
 }  // namespace
 
-void menu_bar(Studio& studio) {
+void menu_bar(AppState& app) {
   if (!ImGui::BeginMainMenuBar()) return;
   for (const char* menu : {"File", "Edit", "View", "Run", "Share", "Help"}) {
     if (!ImGui::BeginMenu(menu)) continue;
     for (const MenuAction& action : menu_actions()) {
-      if (action.menu == menu && ImGui::MenuItem(action.label, action.key, false, action.is_enabled(studio)))
-        action.run(studio);
+      if (action.menu == menu && ImGui::MenuItem(action.label, action.key, false, action.is_enabled(app)))
+        action.run(app);
     }
     ImGui::EndMenu();
   }
   ImGui::SetCursorPosX(sidebar_width() + ImGui::GetStyle().WindowPadding.x);
-  coloured_text(kAccent, hint_for(studio));
+  coloured_text(kAccent, hint_for(app));
   ImGui::EndMainMenuBar();
 }
 
-void tool_bar(Studio& studio) {
+void tool_bar(AppState& app) {
   begin_bar("tools", true);
   for (const ToolInfo& tool : tools()) {
-    ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(tool.tool == studio.editor.tool() ? ImGuiCol_ButtonActive
-                                                                                                : ImGuiCol_Button));
-    if (ImGui::Button(tool.label)) studio.choose(tool.tool);
+    ImGui::PushStyleColor(ImGuiCol_Button,
+                          ImGui::GetColorU32(tool.tool == app.editor.tool() ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    if (ImGui::Button(tool.label)) app.choose(tool.tool);
     ImGui::PopStyleColor();
     tooltip(fmt::format("{} Key: {}", tool.hint, tool.key));
     ImGui::SameLine();
   }
-  if (studio.editor.paints()) {
+  if (app.editor.paints()) {
     ImGui::SetNextItemWidth(em(6));
-    ImGui::SliderFloat("##size", &studio.editor.brush_size, 1, 15,
-                       fmt::format("{:.1f} m", studio.editor.brush_radius()).c_str(),
+    ImGui::SliderFloat("##size", &app.editor.brush_size, 1, 15,
+                       fmt::format("{:.1f} m", app.editor.brush_radius()).c_str(),
                        ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
     tooltip("The brush's radius");
   } else if (ImGui::Button("Scenes...")) {
-    studio.dialog = Studio::Dialog::kGallery;
+    app.dialog = AppState::Dialog::kGallery;
   }
   ImGui::End();
 }
 
-void timeline_bar(Studio& studio) {
-  Playback& playback = studio.playback();
+void timeline_bar(AppState& app) {
+  Playback& playback = app.playback();
   begin_bar("timeline", false);
   if (ImGui::Button(playback.paused ? "Play###pause" : "Pause###pause", {em(3.2F), 0}))
     playback.paused = !playback.paused;
@@ -95,7 +95,7 @@ void timeline_bar(Studio& studio) {
   if (ImGui::Button("Step")) playback.step_once();
   tooltip("1/60 s");
   ImGui::SameLine();
-  if (ImGui::Button("Restart")) studio.session.restart();
+  if (ImGui::Button("Restart")) app.session.restart();
   ImGui::SameLine();
   auto speed = static_cast<float>(playback.speed);
   ImGui::SetNextItemWidth(em(6));

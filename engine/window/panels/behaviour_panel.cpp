@@ -9,9 +9,9 @@ void behaviour_panel(Playback& playback) {
   const std::vector<glm::vec4> colours = render::state_colours(world);
   const Statistics& now = playback.status().now;
   for (size_t i = 0; i < now.states.size(); ++i)
-    swatch(colours[i], world.script.states().names()[i], with_commas(now.states[i]));
+    swatch(colours[i], world.machine.states().names()[i], with_commas(now.states[i]));
 
-  const std::vector<std::string>& events = world.script.event_names();
+  const std::vector<std::string>& events = world.machine.event_names();
   for (size_t i = 0; i < events.size(); ++i) {
     ImGui::PushID(static_cast<int>(i));
     bool on = (playback.status().events >> i & 1) != 0;

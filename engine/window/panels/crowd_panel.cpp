@@ -18,13 +18,12 @@ void population_slider(Session& session) {
 
 }  // namespace
 
-void crowd_panel(Studio& studio) {
+void crowd_panel(AppState& app) {
   constexpr size_t kMostListed = 8;
-  const Statistics& now = studio.playback().status().now;
-  if (studio.playback().is_replay())
-    return ImGui::Text("Replay: %s in the plan", count_of_people(now.remaining).c_str());
-  if (studio.world().groups.empty()) return ImGui::TextDisabled("There is nobody yet.");
-  population_slider(studio.session);
+  const Statistics& now = app.playback().status().now;
+  if (app.playback().is_replay()) return ImGui::Text("Replay: %s in the plan", count_of_people(now.remaining).c_str());
+  if (app.world().crowds.empty()) return ImGui::TextDisabled("There is nobody yet.");
+  population_slider(app.session);
   ImGui::Text("%s of %s arrived", with_commas(now.arrived).c_str(), with_commas(now.spawned).c_str());
   if (now.finished() && now.arrived > 0) {
     ImGui::Text("Clear after %.1f s", now.time());
@@ -32,7 +31,7 @@ void crowd_panel(Studio& studio) {
     ImGui::Text("Mean speed %.2f m/s", now.mean_speed);
   }
   if (now.no_route > 0) ImGui::Text("%s waiting with no route", with_commas(now.no_route).c_str());
-  const std::vector<std::string>& names = studio.world().goals.exit_names();
+  const std::vector<std::string>& names = app.world().goals.exit_names();
   for (size_t i = 0; i < std::min(now.exits.size(), kMostListed); ++i)
     swatch(render::exit_colour(i), names[i], with_commas(now.exits[i]));
   if (names.size() > kMostListed) ImGui::TextDisabled("and %zu more exits", names.size() - kMostListed);

@@ -4,10 +4,10 @@
 namespace crowdsim::engine {
 namespace {
 
-using Dialog = Studio::Dialog;
+using Dialog = AppState::Dialog;
 
-void unsaved_dialog(Studio& studio) {
-  ImGui::Text("%s has changes that are not saved.", studio.session.name().c_str());
+void unsaved_dialog(AppState& app) {
+  ImGui::Text("%s has changes that are not saved.", app.session.name().c_str());
   const bool saves = ImGui::Button("Save (Enter)") || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter));
   ImGui::SameLine();
   const ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
@@ -15,10 +15,10 @@ void unsaved_dialog(Studio& studio) {
   ImGui::SameLine();
   // A slow frame can hold both keys.
   if (saves) {
-    studio.save(false, studio.after_dialog);
+    app.save(false, app.after_dialog);
   } else if (discards) {
-    studio.dialog = Dialog::kNone;
-    std::exchange(studio.after_dialog, {})();
+    app.dialog = Dialog::kNone;
+    std::exchange(app.after_dialog, {})();
   }
 }
 
@@ -44,8 +44,8 @@ void help_dialog() {
 
 }  // namespace
 
-void dialogs(Studio& studio) {
-  const Dialog dialog = studio.dialog;
+void dialogs(AppState& app) {
+  const Dialog dialog = app.dialog;
   if (dialog != Dialog::kNone && !ImGui::IsPopupOpen("###dialog")) ImGui::OpenPopup("###dialog");
   const ImVec2 display = ImGui::GetIO().DisplaySize;
   const std::string title = std::array{"", "Open", "Save as", "Unsaved work", "Built-in scenes", "Mouse and keys"}.at(
@@ -54,12 +54,12 @@ void dialogs(Studio& studio) {
   if (!ImGui::BeginPopupModal((title + "###dialog").c_str(), nullptr,
                               ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove))
     return;
-  if (dialog == Dialog::kOpen || dialog == Dialog::kSaveAs) file_dialog(studio);
-  if (dialog == Dialog::kUnsaved) unsaved_dialog(studio);
-  if (dialog == Dialog::kGallery) gallery_dialog(studio);
+  if (dialog == Dialog::kOpen || dialog == Dialog::kSaveAs) file_dialog(app);
+  if (dialog == Dialog::kUnsaved) unsaved_dialog(app);
+  if (dialog == Dialog::kGallery) gallery_dialog(app);
   if (dialog == Dialog::kHelp) help_dialog();
-  if (ImGui::Button(dialog == Dialog::kHelp ? "Close (Esc)" : "Cancel (Esc)")) studio.dialog = Dialog::kNone;
-  if (studio.dialog != dialog || dialog == Dialog::kNone) ImGui::CloseCurrentPopup();
+  if (ImGui::Button(dialog == Dialog::kHelp ? "Close (Esc)" : "Cancel (Esc)")) app.dialog = Dialog::kNone;
+  if (app.dialog != dialog || dialog == Dialog::kNone) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }
 

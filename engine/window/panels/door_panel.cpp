@@ -4,7 +4,7 @@ namespace crowdsim::engine {
 
 void door_panel(Playback& playback) {
   const std::vector<std::string>& names = playback.world().doors.names;
-  const DoorStates& shut = playback.status().shut;
+  const ShutDoors& shut = playback.status().shut;
   for (size_t door = 0; door < names.size(); ++door) {
     ImGui::PushID(static_cast<int>(door));
     bool open = !shut[door];

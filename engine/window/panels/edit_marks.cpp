@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 namespace {
 
 /// Draws in the plan's coordinates.
-struct Drafter {
+struct EditPainter {
   const Editor& editor;
   Pen pen;
   glm::dvec2 origin;
@@ -64,14 +64,14 @@ struct Drafter {
 
 }  // namespace
 
-void edit_marks(const Studio& studio) {
-  const Drafter drafter{studio.editor, Pen(studio.view.camera), studio.origin()};
-  for (const Item& item : studio.session.items()) {
-    if (!studio.editor.is_on(item, studio.view.style.floor.value_or(0))) continue;
-    drafter.outline(item);
-    drafter.name(item);
+void edit_marks(const AppState& app) {
+  const EditPainter painter{app.editor, Pen(app.view.camera), app.origin()};
+  for (const Item& item : app.session.items()) {
+    if (!app.editor.is_on(item, app.view.style.floor.value_or(0))) continue;
+    painter.outline(item);
+    painter.name(item);
   }
-  drafter.gesture();
+  painter.gesture();
 }
 
 }  // namespace crowdsim::engine

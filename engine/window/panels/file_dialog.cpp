@@ -29,20 +29,19 @@ std::set<std::pair<bool, std::string>> listing_of(const fs::path& folder, bool s
 }
 
 /// Returns whether one was chosen for good.
-bool file_list(Studio& studio, bool saving) {
+bool file_list(AppState& app, bool saving) {
   bool chosen = false;
   ImGui::BeginChild("files", {em(30), em(12)}, true);
-  for (const auto& [is_file, name] : listing_of(studio.folder, saving)) {
+  for (const auto& [is_file, name] : listing_of(app.folder, saving)) {
     ImGui::PushID(name.c_str());
-    const bool clicked =
-        ImGui::Selectable("##row", name == studio.file_name,
-                          ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_DontClosePopups);
+    const bool clicked = ImGui::Selectable(
+        "##row", name == app.file_name, ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_DontClosePopups);
     ImGui::SameLine();
     ImGui::TextUnformatted(name.c_str());
     ImGui::PopID();
     if (clicked && !is_file && !ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))
-      studio.folder = (studio.folder / name).lexically_normal();
-    if (clicked && is_file) studio.file_name = name;
+      app.folder = (app.folder / name).lexically_normal();
+    if (clicked && is_file) app.file_name = name;
     chosen = chosen || (clicked && is_file && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left));
   }
   ImGui::EndChild();
@@ -51,16 +50,16 @@ bool file_list(Studio& studio, bool saving) {
 
 }  // namespace
 
-void file_dialog(Studio& studio) {
-  const bool saving = studio.dialog == Studio::Dialog::kSaveAs;
-  ImGui::TextDisabled("%s", studio.folder.c_str());
-  bool chosen = file_list(studio, saving);
+void file_dialog(AppState& app) {
+  const bool saving = app.dialog == AppState::Dialog::kSaveAs;
+  ImGui::TextDisabled("%s", app.folder.c_str());
+  bool chosen = file_list(app, saving);
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(em(30));
-  chosen = text_field("##name", studio.file_name, "a name or a path", ImGuiInputTextFlags_AutoSelectAll) || chosen;
+  chosen = text_field("##name", app.file_name, "a name or a path", ImGuiInputTextFlags_AutoSelectAll) || chosen;
 
   std::error_code ignored;
-  fs::path file = (studio.folder / studio.file_name).lexically_normal();
+  fs::path file = (app.folder / app.file_name).lexically_normal();
   const bool is_folder = fs::is_directory(file, ignored);
   if (saving && !is_folder && extension_of(file) != ".toml") file += ".toml";
   // Only the button overwrites.
@@ -70,13 +69,13 @@ void file_dialog(Studio& studio) {
   ImGui::SameLine();
   if (!chosen) return;
   if (is_folder) {
-    studio.folder = std::move(file);
-    studio.file_name.clear();
+    app.folder = std::move(file);
+    app.file_name.clear();
   } else if (saving) {
-    studio.save_to(file);
+    app.save_to(file);
   } else {
-    studio.dialog = Studio::Dialog::kNone;
-    studio.open(file);
+    app.dialog = AppState::Dialog::kNone;
+    app.open(file);
   }
 }
 

@@ -54,30 +54,29 @@ void device_switch(Playback& playback) {
   if (!why_no_gpu().empty()) tooltip(why_no_gpu());
 }
 
-void capacity_button(Studio& studio) {
-  if (studio.search) {
-    if (ImGui::Button(("Trying " + with_commas(studio.search->trial()) + "... Stop###search").c_str()))
-      studio.search.reset();
+void capacity_button(AppState& app) {
+  if (app.search) {
+    if (ImGui::Button(("Trying " + with_commas(app.search->trial()) + "... Stop###search").c_str())) app.search.reset();
   } else if (ImGui::Button("Find the largest crowd###search")) {
-    studio.search.emplace(studio.session);
+    app.search.emplace(app.session);
   }
   tooltip("Restarts this scenario at other sizes, to find the largest that holds 60 frames a second in this view");
 }
 
 }  // namespace
 
-void frame_panel(Studio& studio) {
-  const Playback::Status& status = studio.playback().status();
-  const std::vector<StageTime> stages = studio.profiler.stages();
-  const Spread spread = studio.profiler.spread();
-  frame_graph(studio.profiler, stages);
+void frame_panel(AppState& app) {
+  const Playback::Status& status = app.playback().status();
+  const std::vector<StageTime> stages = app.profiler.stages();
+  const Spread spread = app.profiler.spread();
+  frame_graph(app.profiler, stages);
   ImGui::Text("p50 %.1f ms, p99 %.1f ms, %.0f frames/s", spread.p50, spread.p99, ImGui::GetIO().Framerate);
-  if (!studio.playback().is_replay()) capacity_button(studio);
+  if (!app.playback().is_replay()) capacity_button(app);
   for (size_t i = 0; i < stages.size(); ++i)
     swatch(stages[i].name == "swap" ? glm::vec4(0) : stage_colour(i), stages[i].name,
            fmt::format("{:.2f} ms", stages[i].ms));
-  device_switch(studio.playback());
-  ImGui::TextDisabled("%s; drawn through %s", status.device.c_str(), studio.renderer.people().route().c_str());
+  device_switch(app.playback());
+  ImGui::TextDisabled("%s; drawn through %s", status.device.c_str(), app.renderer.people().route().c_str());
   ImGui::TextDisabled("%.1f MB, and %.1f MB of history", static_cast<double>(status.bytes) / 1e6,
                       static_cast<double>(status.history_bytes) / 1e6);
 }

@@ -28,10 +28,10 @@ void load_pictures(const render::Texture& texture) {
 
 }  // namespace
 
-void gallery_dialog(Studio& studio) {
-  if (!studio.gallery) load_pictures(studio.gallery.emplace());
+void gallery_dialog(AppState& app) {
+  if (!app.gallery) load_pictures(app.gallery.emplace());
   auto* const pictures =
-      reinterpret_cast<ImTextureID>(uintptr_t{studio.gallery->id()});  // NOLINT(performance-no-int-to-ptr)
+      reinterpret_cast<ImTextureID>(uintptr_t{app.gallery->id()});  // NOLINT(performance-no-int-to-ptr)
   const float width = std::min(em(15), ImGui::GetIO().DisplaySize.x / 4.6F);
   for (size_t i = 0; i < kScenes.size(); ++i) {
     const auto [name, about] = kScenes.at(i);
@@ -40,8 +40,8 @@ void gallery_dialog(Studio& studio) {
     ImGui::BeginGroup();
     ImGui::PushID(name);
     if (ImGui::ImageButton(pictures, {width, width * 9 / 16}, {0, top}, {1, top + 1.F / kScenes.size()}, 2)) {
-      studio.dialog = Studio::Dialog::kNone;
-      studio.open(name);
+      app.dialog = AppState::Dialog::kNone;
+      app.open(name);
     }
     ImGui::PopID();
     ImGui::TextUnformatted(name);

@@ -3,12 +3,12 @@
 
 namespace crowdsim::engine {
 
-void item_panel(Studio& studio, const TableRef& ref) {
+void item_panel(AppState& app, const TableRef& ref) {
   constexpr size_t kLongestValue = 2000;
-  const Document* document = studio.session.document();
+  const Document* document = app.session.document();
   if (document == nullptr || document->toml.find(ref) == nullptr) return;
   const auto set = [&](const std::string& key, const std::string& value) {
-    studio.session.edit(
+    app.session.edit(
         [=](Document& changed) { value.empty() ? changed.toml.erase(ref, key) : changed.toml.set(ref, key, value); });
   };
   ImGui::TextUnformatted(ref.kind.c_str());
@@ -21,7 +21,7 @@ void item_panel(Studio& studio, const TableRef& ref) {
     set(entry.substr(0, std::min(sign, entry.find(' '))),
         entry.substr(std::min(entry.find_first_not_of(' ', sign + 1), entry.size())));
   }
-  if (!is_plan(ref) && ImGui::Button("Delete")) studio.editor.remove_selected();
+  if (!is_plan(ref) && ImGui::Button("Delete")) app.editor.remove_selected();
 }
 
 }  // namespace crowdsim::engine

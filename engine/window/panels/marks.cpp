@@ -28,27 +28,27 @@ void floor_names(const Plan& plan, const render::FloorLayout& layout, const Pen&
   }
 }
 
-void person_marks(Studio& studio, const Sprite& person, const Pen& pen) {
-  const std::vector<Point>& route = studio.insight.route();
+void person_marks(AppState& app, const Sprite& person, const Pen& pen) {
+  const std::vector<Point>& route = app.analysis.route();
   const size_t stride = route.size() / 1500 + 1;
   for (size_t i = stride; i < route.size(); i += stride) {
-    const auto from = studio.layout().place(route[i - stride]);
-    const auto to = studio.layout().place(route[i]);
+    const auto from = app.layout().place(route[i - stride]);
+    const auto to = app.layout().place(route[i]);
     if (from && to && glm::distance(glm::dvec2(*from), glm::dvec2(*to)) < 3.0 * static_cast<double>(stride))
       pen.line(*from, *to, IM_COL32(255, 255, 255, 200));
   }
-  if (const auto place = studio.layout().place(person.at))
-    pen.ring(*place, std::max(0.4, 6 / studio.view.camera.pixels_per_metre()), IM_COL32_WHITE);
+  if (const auto place = app.layout().place(person.at))
+    pen.ring(*place, std::max(0.4, 6 / app.view.camera.pixels_per_metre()), IM_COL32_WHITE);
 }
 
 }  // namespace
 
-void scene_marks(Studio& studio) {
-  const View& view = studio.view;
+void scene_marks(AppState& app) {
+  const View& view = app.view;
   const Pen pen(view.camera);
-  const render::FloorLayout& layout = studio.layout();
-  if (studio.world().plan.floors() > 1 && !view.style.floor) floor_names(studio.world().plan, layout, pen);
-  for (const JamWatch::Mark& jam : studio.insight.jams()) {
+  const render::FloorLayout& layout = app.layout();
+  if (app.world().plan.floors() > 1 && !view.style.floor) floor_names(app.world().plan, layout, pen);
+  for (const JamWatch::Mark& jam : app.analysis.jams()) {
     const auto place = layout.place(jam.at);
     if (!place) continue;
     const ImU32 colour = jam.stalled ? IM_COL32(255, 130, 200, 255) : kWarning;
@@ -57,12 +57,12 @@ void scene_marks(Studio& studio) {
     pen.label(*place + (view.camera.in_3d ? glm::dvec3(0, 0, 2.5) : glm::dvec3(0, radius, 0)),
               (jam.stalled ? "stall: " : "jam: ") + with_commas(jam.people), colour);
   }
-  if (const std::optional<Sprite> person = studio.insight.person()) person_marks(studio, *person, pen);
+  if (const std::optional<Sprite> person = app.analysis.person()) person_marks(app, *person, pen);
   if (view.style.layer == render::Layer::kSight) {
     if (const auto place = layout.place(view.style.viewpoint.value_or(layout.point_at(view.camera.target()))))
       pen.dot(*place, IM_COL32_WHITE);
   }
-  if (!view.camera.in_3d) scale_bar(view.camera, em(studio.panels_shown ? 3.2F : 1));
+  if (!view.camera.in_3d) scale_bar(view.camera, em(app.panels_shown ? 3.2F : 1));
 }
 
 }  // namespace crowdsim::engine

@@ -7,26 +7,26 @@ bool section(const char* title, bool open = true) {
   return ImGui::CollapsingHeader(title, open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
 }
 
-void sidebar(Studio& studio) {
+void sidebar(AppState& app) {
   const float top = ImGui::GetFrameHeight();
   ImGui::SetNextWindowPos({0, top});
   ImGui::SetNextWindowSize({sidebar_width(), ImGui::GetIO().DisplaySize.y - top});
   ImGui::Begin("sidebar", nullptr, kFixed);
   ImGui::PushTextWrapPos();
   ImGui::PushItemWidth(-em(6));
-  if (section("Crowd")) crowd_panel(studio);
-  if (const std::optional<TableRef> ref = studio.editor.selected; ref && section("Selection")) item_panel(studio, *ref);
-  if (const std::optional<Sprite> person = studio.insight.person(); person && section("Person"))
-    person_panel(studio, *person);
-  if (section("View")) view_panel(studio);
-  if (studio.world().script.active() && section("States")) behaviour_panel(studio.playback());
-  if (!studio.world().doors.names.empty() && section("Doors")) door_panel(studio.playback());
-  studio.plots_shown = section("Plots");
-  if (studio.plots_shown) plot_panel(studio);
+  if (section("Crowd")) crowd_panel(app);
+  if (const std::optional<TableRef> ref = app.editor.selected; ref && section("Selection")) item_panel(app, *ref);
+  if (const std::optional<Sprite> person = app.analysis.person(); person && section("Person"))
+    person_panel(app, *person);
+  if (section("View")) view_panel(app);
+  if (app.world().machine.active() && section("States")) behaviour_panel(app.playback());
+  if (!app.world().doors.names.empty() && section("Doors")) door_panel(app.playback());
+  app.plots_shown = section("Plots");
+  if (app.plots_shown) plot_panel(app);
   // During a load, these would change the world that is about to be replaced.
-  ImGui::BeginDisabled(studio.session.loading() != nullptr && !studio.search);
-  if (section("Frame")) frame_panel(studio);
-  if (!studio.playback().is_replay() && section("Model", false)) model_panel(studio.session);
+  ImGui::BeginDisabled(app.session.loading() != nullptr && !app.search);
+  if (section("Frame")) frame_panel(app);
+  if (!app.playback().is_replay() && section("Model", false)) model_panel(app.session);
   ImGui::EndDisabled();
   ImGui::PopItemWidth();
   ImGui::PopTextWrapPos();
@@ -65,18 +65,18 @@ void progress_panel(Loading& loading) {
   ImGui::End();
 }
 
-void overlay(Studio& studio) {
-  scene_marks(studio);
-  if (studio.editor.tool() != Tool::kLook) edit_marks(studio);
-  if (studio.panels_shown) {
-    menu_bar(studio);
-    sidebar(studio);
-    tool_bar(studio);
-    timeline_bar(studio);
+void overlay(AppState& app) {
+  scene_marks(app);
+  if (app.editor.tool() != Tool::kLook) edit_marks(app);
+  if (app.panels_shown) {
+    menu_bar(app);
+    sidebar(app);
+    tool_bar(app);
+    timeline_bar(app);
   }
-  if (Loading* loading = studio.session.loading()) progress_panel(*loading);
-  notice_card(studio.session.notice);
-  dialogs(studio);
+  if (Loading* loading = app.session.loading()) progress_panel(*loading);
+  notice_card(app.session.notice);
+  dialogs(app);
 }
 
 }  // namespace crowdsim::engine

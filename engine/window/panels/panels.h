@@ -1,36 +1,36 @@
 // The overlay and its parts. Each adds its widgets to ImGui's current frame.
 #pragma once
-#include "engine/window/panels/widgets.h"
 #include "engine/window/app_state.h"
+#include "engine/window/panels/widgets.h"
 
 namespace crowdsim::engine {
 
 /// In pixels.
 float sidebar_width();
-void overlay(Studio& studio);
+void overlay(AppState& app);
 
 // Round the scene.
-void menu_bar(Studio& studio);
-void tool_bar(Studio& studio);
-void timeline_bar(Studio& studio);
+void menu_bar(AppState& app);
+void tool_bar(AppState& app);
+void timeline_bar(AppState& app);
 void progress_panel(Loading& loading);
-void dialogs(Studio& studio);
-void file_dialog(Studio& studio);
-void gallery_dialog(Studio& studio);
+void dialogs(AppState& app);
+void file_dialog(AppState& app);
+void gallery_dialog(AppState& app);
 
 // In the sidebar.
-void crowd_panel(Studio& studio);
-void view_panel(Studio& studio);
-void item_panel(Studio& studio, const TableRef& ref);
-void person_panel(Studio& studio, const Sprite& person);
-void plot_panel(const Studio& studio);
+void crowd_panel(AppState& app);
+void view_panel(AppState& app);
+void item_panel(AppState& app, const TableRef& ref);
+void person_panel(AppState& app, const Sprite& person);
+void plot_panel(const AppState& app);
 void behaviour_panel(Playback& playback);
 void door_panel(Playback& playback);
-void frame_panel(Studio& studio);
+void frame_panel(AppState& app);
 void model_panel(Session& session);
 
 // On the scene.
-void scene_marks(Studio& studio);
-void edit_marks(const Studio& studio);
+void scene_marks(AppState& app);
+void edit_marks(const AppState& app);
 
 }  // namespace crowdsim::engine

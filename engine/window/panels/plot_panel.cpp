@@ -7,9 +7,9 @@
 namespace crowdsim::engine {
 namespace {
 
-void plot(std::span<const Insight::Series> all, float seconds, const char* unit) {
+void plot(std::span<const LiveAnalysis::Series> all, float seconds, const char* unit) {
   float top = 1;
-  for (const Insight::Series& series : all) {
+  for (const LiveAnalysis::Series& series : all) {
     for (const glm::vec2 point : series) top = std::max(top, point.y);
   }
   top = render::round_up(top);
@@ -28,11 +28,11 @@ void plot(std::span<const Insight::Series> all, float seconds, const char* unit)
 
 }  // namespace
 
-void plot_panel(const Studio& studio) {
-  const float seconds = render::round_up(std::max(static_cast<float>(studio.playback().status().now.time()), 20.F));
-  plot({&studio.insight.remaining(), 1}, seconds, "Remaining");
-  const std::vector<Insight::Series>& flows = studio.insight.flows();
-  const std::vector<std::string>& names = studio.world().instruments.line_names;
+void plot_panel(const AppState& app) {
+  const float seconds = render::round_up(std::max(static_cast<float>(app.playback().status().now.time()), 20.F));
+  plot({&app.analysis.remaining(), 1}, seconds, "Remaining");
+  const std::vector<LiveAnalysis::Series>& flows = app.analysis.flows();
+  const std::vector<std::string>& names = app.world().measure_setup.line_names;
   if (names.empty() || flows.size() != names.size()) return;
   plot(flows, seconds, "Flow per s");
   for (size_t i = 0; i < names.size(); ++i)

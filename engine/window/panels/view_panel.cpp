@@ -48,35 +48,34 @@ void density_legend() {
   }
 }
 
-void layer_legend(Studio& studio) {
-  render::Style& style = studio.view.style;
+void layer_legend(AppState& app) {
+  render::Style& style = app.view.style;
   const auto colour_at = [&](float share) { return render::layer_colour(style.layer, share); };
   if (style.layer == Layer::kDensity) density_legend();
   if (style.layer == Layer::kTrails) legend(colour_at, fmt::format("{:g} s ago", 3 * render::kTrailSeconds), "now");
   if (style.layer == Layer::kSight) swatch(colour_at(1), "in sight of the point", "");
   if (style.layer != Layer::kTravelTime) return;
-  const std::vector<Field>& fields = studio.world().navigation.fields();
+  const std::vector<FlowField>& fields = app.world().navigation.fields();
   if (fields.empty()) return ImGui::TextDisabled("Nobody here follows a route.");
-  const Field* shown =
-      style.goal < studio.world().goals.keys().size() ? studio.world().navigation.field_of(style.goal) : nullptr;
+  const FlowField* shown =
+      style.goal < app.world().goals.keys().size() ? app.world().navigation.field_of(style.goal) : nullptr;
   int index = shown == nullptr ? 0 : static_cast<int>(shown - fields.data());
-  choice("to", index, static_cast<int>(fields.size()),
-         [&](int i) { return goal_name(studio.world(), fields[i].goal); });
+  choice("to", index, static_cast<int>(fields.size()), [&](int i) { return goal_name(app.world(), fields[i].goal); });
   style.goal = fields[index].goal;
-  legend(colour_at, "0", fmt::format("{:g} s", studio.renderer.top_of_layer()));
+  legend(colour_at, "0", fmt::format("{:g} s", app.renderer.top_of_layer()));
   tooltip("At 1.34 m/s, with the doors and hazards as they are, and no jams");
 }
 
-void camera_controls(Studio& studio) {
-  View& view = studio.view;
+void camera_controls(AppState& app) {
+  View& view = app.view;
   if (ImGui::RadioButton("Plan", !view.camera.in_3d)) view.camera.in_3d = false;
   ImGui::SameLine();
   if (ImGui::RadioButton("3D", view.camera.in_3d)) view.camera.in_3d = true;
   ImGui::SameLine();
-  if (ImGui::Button("Street")) studio.go_to_street();
+  if (ImGui::Button("Street")) app.go_to_street();
   ImGui::SameLine();
-  if (ImGui::Button("Fit")) view.fit(studio.renderer);
-  const Plan& plan = studio.world().plan;
+  if (ImGui::Button("Fit")) view.fit(app.renderer);
+  const Plan& plan = app.world().plan;
   int floor = static_cast<int>(view.style.floor.value_or(kNone) + 1);
   if (plan.floors() > 1 && choice("floor", floor, static_cast<int>(plan.floors()) + 1,
                                   [&](int i) { return i == 0 ? "all" : plan.levels()[i - 1].name; }))
@@ -84,7 +83,7 @@ void camera_controls(Studio& studio) {
   if (!view.camera.in_3d) return;
   ImGui::SliderFloat("walls", &view.style.wall_height, 0, 3, "%.1f x", ImGuiSliderFlags_AlwaysClamp);
   tooltip("A factor on their height, which is only drawn");
-  auto spread = static_cast<float>(studio.layout().spread());
+  auto spread = static_cast<float>(app.layout().spread());
   if (plan.floors() == 1 || view.style.floor) return;
   if (ImGui::SliderFloat("spread", &spread, 1, 20, "%.1f x", ImGuiSliderFlags_AlwaysClamp)) view.style.spread = spread;
   tooltip("A factor on the distance between floors");
@@ -92,13 +91,13 @@ void camera_controls(Studio& studio) {
 
 }  // namespace
 
-void view_panel(Studio& studio) {
-  render::Style& style = studio.view.style;
-  const World& world = studio.world();
-  camera_controls(studio);
+void view_panel(AppState& app) {
+  render::Style& style = app.view.style;
+  const World& world = app.world();
+  camera_controls(app);
   auto colour = static_cast<int>(style.colour);
   choice("colour", colour, 4,
-         [&](int i) { return std::array{"speed", "goal", world.script.active() ? "state" : "", "clothes"}.at(i); });
+         [&](int i) { return std::array{"speed", "goal", world.machine.active() ? "state" : "", "clothes"}.at(i); });
   style.colour = static_cast<ColourBy>(colour);
   if (style.colour == ColourBy::kSpeed)
     legend([](float share) { return render::speed_colour(share * render::kTopOfSpeedScale); }, "0",
@@ -107,10 +106,10 @@ void view_panel(Studio& studio) {
   choice("layer", layer, 5,
          [](int i) { return std::array{"none", "density", "trails", "travel time", "sight"}.at(i); });
   style.layer = static_cast<Layer>(layer);
-  layer_legend(studio);
+  layer_legend(app);
   ImGui::Checkbox("People", &style.people);
   ImGui::SameLine();
-  ImGui::Checkbox("Jams", &studio.insight.marks_jams);
+  ImGui::Checkbox("Jams", &app.analysis.marks_jams);
   tooltip("Marks where people who want to walk make less than 0.4 m/s. In a stall they have not moved for 10 s.");
   if (world.hazards.empty()) return;
   ImGui::SameLine();

@@ -13,7 +13,7 @@
 
 namespace crowdsim {
 
-struct Parts;
+struct Impl;
 
 struct Person {
   uint32_t id = 0;    ///< From 1, in the order of the scenario's crowds.
@@ -201,10 +201,10 @@ class Simulation {
   [[nodiscard]] VisibilityMap visibility(Position point, double cell, const Eyes& eyes = {}, uint32_t floor = 0) const;
 
  private:
-  friend struct Parts;
-  explicit Simulation(std::unique_ptr<Parts> parts);
+  friend struct Impl;
+  explicit Simulation(std::unique_ptr<Impl> impl);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace crowdsim
