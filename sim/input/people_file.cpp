@@ -1,3 +1,5 @@
+#include "sim/input/people_file.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,8 +7,8 @@
 #include "sim/core/limits.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
-#include "sim/input/scenario_file.h"
 #include "sim/io/csv.h"
+#include "sim/io/files.h"
 #include "sim/model/person.h"
 
 namespace crowdsim {
@@ -59,6 +61,20 @@ void require_one_floor(CsvReader& csv, size_t index, std::optional<double>& firs
     csv.refuse(fmt::format("'z' is {} here and {} above; give each floor a crowd and a file of its own", z, *first));
 }
 
+/// Returns a field that reads back as exactly the person's value, or an empty one if the person has the default.
+std::string field_of(const Crowd& crowd, const ListedPerson& person, Column column) {
+  const auto number = [](std::optional<double> value) { return value ? fmt::to_string(*value) : ""; };
+  if (column == kX) return number(person.position.x);
+  if (column == kY) return number(person.position.y);
+  if (column == kTime && person.enters != 0) return number(person.enters);
+  if (column == kSpeed) return number(person.speed);
+  if (column == kPremovement) return number(person.premovement);
+  if (column == kGoal && person.goal) return csv_quoted(crowd.listed_goals[*person.goal].value);
+  if (column == kGoalX && person.destination) return number(person.destination->x);
+  if (column == kGoalY && person.destination) return number(person.destination->y);
+  return "";
+}
+
 }  // namespace
 
 void parse_people(std::string_view text, const std::string& file, Crowd& crowd) {
@@ -86,6 +102,23 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
     if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
     if (person.goal) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
   }
+}
+
+std::string used_columns_of_people_file(const std::filesystem::path& file) {
+  Crowd crowd;
+  parse_people(read_text(file), file.string(), crowd);
+  std::vector<Column> columns{kX, kY};
+  std::string text = "x,y";
+  for (const Column column : {kTime, kSpeed, kGoal, kPremovement, kGoalX, kGoalY}) {
+    const auto has_value = [&](const ListedPerson& person) { return !field_of(crowd, person, column).empty(); };
+    if (std::ranges::none_of(crowd.people, has_value)) continue;
+    columns.push_back(column);
+    text += ',' + column_names()[column];
+  }
+  for (const ListedPerson& person : crowd.people) {
+    for (const Column column : columns) text += (column == kX ? '\n' : ',') + field_of(crowd, person, column);
+  }
+  return text + '\n';
 }
 
 }  // namespace crowdsim

@@ -5,6 +5,7 @@
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/behaviour_file.h"
+#include "sim/input/people_file.h"
 #include "sim/input/settings.h"
 #include "sim/input/toml_table.h"
 #include "sim/io/files.h"

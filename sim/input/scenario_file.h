@@ -17,7 +17,4 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
 void override_model(Model& model, const std::optional<std::string>& name,
                     const std::map<std::string, double>& parameters);
 
-/// Reads the rows of a CSV file into `crowd`. Throws InputError.
-void parse_people(std::string_view text, const std::string& file, Crowd& crowd);
-
 }  // namespace crowdsim

@@ -175,13 +175,16 @@ std::string CsvReader::field() {
   return text;
 }
 
-std::string csv_field(std::string text) {
-  const size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && text.find_first_of("=+-@\t\r\n") == first) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+std::string csv_quoted(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
+}
+
+std::string csv_field(std::string text) {
+  const size_t first = text.find_first_not_of(' ');
+  if (first != std::string::npos && text.find_first_of("=+-@\t\r\n") == first) text.insert(0, 1, '\'');
+  return text.find_first_of(",;\"\t\r\n") == std::string::npos ? text : csv_quoted(text);
 }
 
 }  // namespace crowdsim

@@ -45,6 +45,9 @@ class CsvReader {
   std::string grouped_;      ///< A number such as 1.250, whose point may separate thousands.
 };
 
+/// Returns the text in double quotes, so that it reads back unchanged.
+std::string csv_quoted(std::string_view text);
+
 /// A user's text as a field. A leading apostrophe keeps a spreadsheet from running it as a formula.
 std::string csv_field(std::string text);
 

@@ -10,6 +10,7 @@
 #include "sim/import/grid_map.h"
 #include "sim/import/picture.h"
 #include "sim/import/vadere.h"
+#include "sim/input/people_file.h"
 #include "sim/input/scenario_file.h"
 #include "sim/input/toml_text.h"
 #include "sim/io/archive.h"

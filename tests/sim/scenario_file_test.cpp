@@ -1,5 +1,7 @@
 #include "sim/input/scenario_file.h"
 
+#include "sim/input/people_file.h"
+#include "sim/io/files.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -64,6 +66,33 @@ TEST_CASE("people are read from CSV, in any order of columns") {
   check_mentions(csv_refusal("x,y\n1,inf\n"), {"p.csv:2"});
   check_mentions(csv_refusal("x,y\n1,2,3\n"), {"p.csv:2", "3 fields"});
   check_mentions(csv_refusal("x,y,sped\n"), {"p.csv:1", "did you mean 'speed'"});
+}
+
+TEST_CASE("the used columns of a people file hold the same people, and nothing else") {
+  const std::filesystem::path file = draft_of(std::filesystem::temp_directory_path() / "crowdsim-people.csv");
+  write_whole(file,
+              "Staff of ward 3\n"
+              "Name;Y [m];X [m];z;t;speed;goal;premovement;goal_x;goal_y;note\n"
+              "Ada;0,1;5712345,678901234;3;;1,25;\" =Süd; \"\"B\"\"\";;;;asthma\n"
+              "# Bob is away\n"
+              "Cy;-2;1e-7;3;4,5;;;;7;8,5;\n");
+  const std::string used = used_columns_of_people_file(file);
+  CHECK(used ==
+        "x,y,t,speed,goal,goal_x,goal_y\n"
+        "5712345.678901234,0.1,,1.25,\" =Süd; \"\"B\"\"\",,\n"
+        "1e-07,-2,4.5,,,7,8.5\n");
+  Crowd before;
+  Crowd after;
+  parse_people(read_text(file), "before.csv", before);
+  parse_people(used, "after.csv", after);
+  std::filesystem::remove(file);
+  REQUIRE(after.people.size() == 2);
+  const auto values = [](const ListedPerson& p) {
+    const Position to = p.destination.value_or(Position{-1, -1});
+    return std::tuple(p.position.x, p.position.y, p.enters, p.speed, p.premovement, p.goal, to.x, to.y);
+  };
+  for (size_t i = 0; i < 2; ++i) CHECK(values(after.people[i]) == values(before.people[i]));
+  CHECK(after.listed_goals.at(0).value == before.listed_goals.at(0).value);
 }
 
 TEST_SUITE_END();
