@@ -14,7 +14,7 @@
 #include "sim/input/named_files.h"
 #include "sim/input/settings.h"
 #include "sim/io/files.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 #include "sim/world/population.h"
 
 namespace crowdsim::engine {

@@ -3,7 +3,7 @@
 #include "sim/api/internal.h"
 #include "sim/core/progress.h"
 #include "sim/import/import.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 
 namespace crowdsim::engine {
 

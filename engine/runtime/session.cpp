@@ -11,7 +11,7 @@
 #include "sim/input/scenario_file.h"
 #include "sim/io/files.h"
 #include "sim/plan/placement.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 
 namespace crowdsim::engine {
 namespace {

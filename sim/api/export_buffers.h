@@ -1,38 +1,28 @@
 #pragma once
 #include "crowdsim/simulation.h"
 #include "sim/nav/device.h"
-#include "sim/plan/plan.h"
 #include "sim/step/export.h"
+#include "sim/world/world.h"
 
 namespace crowdsim {
 
-/// The memory behind Arrays. It lasts for as long as any caller holds a part of it.
+/// This is the memory behind Arrays, with a row for each id. It lasts for as long as any caller holds a part of it.
+/// Steering needs only the desired velocities, so the arrays that each step writes are added on demand.
 class ExportBuffers {
  public:
-  ExportBuffers(std::shared_ptr<Device> memory, size_t rows)
-      : memory_(std::move(memory)),
-        rows_(std::max<size_t>(rows, 1)),
-        positions_(memory_->allocate<Position>(rows_, kNotANumber)),
-        velocities_(memory_->allocate<Vec>(rows_, kNotANumber)),
-        desired_velocities_(memory_->allocate<Vec>(rows_, kNotANumber)) {
-    static_cast<void>(memory_->fetch(desired_velocities_, 1));  // waits for the filling
-  }
+  ExportBuffers(std::shared_ptr<Device> memory, size_t rows);
 
-  [[nodiscard]] size_t rows() const { return rows_; }
+  void add_outputs(const World& world);
+  [[nodiscard]] bool has_outputs() const { return view_.positions != nullptr; }
+
+  [[nodiscard]] size_t rows() const { return view_.rows; }
   [[nodiscard]] Vec* desired_velocities() const { return desired_velocities_; }
-  [[nodiscard]] ExportView view(const Plan& plan) const {
-    return {positions_, velocities_, rows_, plan.to_user({}), plan.atlas()};
-  }
-  [[nodiscard]] Arrays arrays(size_t ids) const {
-    return {
-        ids, memory_->gpu(), {memory_, &positions_->x}, {memory_, &velocities_->x}, {memory_, &desired_velocities_->x}};
-  }
+  [[nodiscard]] const ExportView& view() const { return view_; }
+  [[nodiscard]] Arrays arrays(size_t ids) const;
 
  private:
   std::shared_ptr<Device> memory_;
-  size_t rows_;
-  Position* positions_;
-  Vec* velocities_;
+  ExportView view_;
   Vec* desired_velocities_;
 };
 

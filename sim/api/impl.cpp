@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "sim/api/devices.h"
+#include "sim/core/random.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
 namespace {
 
-/// People on errands get new paths this often, and this many at a time.
+/// Path followers get new paths this often, and this many at a time.
 constexpr int kStepsBetweenPlans = 30;
 constexpr size_t kPathsPerPlan = 256;
 
@@ -37,32 +38,35 @@ void plan_first_paths(World& world, PathPlanner& path_planner) {
   }
 }
 
+/// A member of an ensemble steps on the GPU, whatever `compute` says of the host's work.
+std::unique_ptr<Device> device_of(const Backend& backend, const Compute& compute) {
+  return backend.is_cuda() ? make_cuda_device() : make_cpu_device(compute);
+}
+
 }  // namespace
 
-Impl::Impl(const Scenario& scenario, const Compute& wanted, BackendMaker maker)
+Simulation::Impl::Impl(const Scenario& scenario, const Compute& wanted, Batcher* ensemble_batcher)
     : model{{find_model(scenario.model.name).name, scenario.model.name.place}, scenario.model.parameters},
       compute(wanted),
       world(scenario, *make_device(wanted)),
-      make_backend(std::move(maker)) {
+      batcher(ensemble_batcher) {
   if (!world.start.followers.by_id.empty()) plan_first_paths(world, path_planner());
   rebuild_backend(world.start, {}, model, compute);
 }
 
-void Impl::rebuild_backend(const SimState& state, MeasureSums measure_sums, const Model& new_model,
-                           const Compute& new_compute) {
+void Simulation::Impl::rebuild_backend(const SimState& state, MeasureSums sums, const Model& new_model,
+                                       const Compute& new_compute) {
   const MovementModel law = make_movement_model(new_model);
-  measure_sums = world.measure_setup.fitted(std::move(measure_sums), state.arrivals.size());
-  std::unique_ptr<Backend> next = make_backend ? make_backend(world, law, state, measure_sums)
-                                  : wants_gpu(new_compute)
-                                      ? make_cuda_backend(world, law, state, measure_sums)
-                                      : make_cpu_backend(world, law, state, std::move(measure_sums), new_compute);
+  sums = world.measure_setup.fitted(std::move(sums), state.arrivals.size());
+  std::unique_ptr<Backend> next = batcher != nullptr ? batcher->add_run(world, law, state, sums)
+                                  : uses_gpu(new_compute)
+                                      ? make_cuda_backend(world, law, state, sums)
+                                      : make_cpu_backend(world, law, state, std::move(sums), new_compute);
   if (exports && (exports->rows() < next->ids() || next->is_cuda() != backend->is_cuda())) {
-    follow_caller();
-    const std::vector<Vec> desired_velocities =
-        backend->systems().device().fetch(exports->desired_velocities(), exports->rows());
-    ExportBuffers larger(make_device(new_compute), std::max(next->ids(), exports->rows()));
-    next->systems().device().transfer(larger.desired_velocities(), desired_velocities.data(),
-                                      desired_velocities.size());
+    const std::vector<Vec> steering = desired_velocities();
+    ExportBuffers larger(device_of(*next, new_compute), std::max(next->ids(), exports->rows()));
+    if (exports->has_outputs()) larger.add_outputs(world);
+    next->systems().device().transfer(larger.desired_velocities(), steering.data(), steering.size());
     exports = std::move(larger);
   }
   backend = std::move(next);
@@ -72,43 +76,62 @@ void Impl::rebuild_backend(const SimState& state, MeasureSums measure_sums, cons
   update_arrays();
 }
 
-void Impl::rebuild_backend(const std::function<void(SimState&)>& change) {
+void Simulation::Impl::rebuild_backend(const std::function<void(SimState&)>& change) {
   SimState state = backend->save();
   change(state);
   rebuild_backend(state, backend->measure_sums(), model, compute);
 }
 
-void Impl::replace_doors(Doors doors) {
-  std::optional<WallIndex> walls = world.walls_with(doors);
+void Simulation::Impl::start_from(const SimState& state, const Model& new_model) {
+  rebuild_backend(state, {}, new_model, compute);
+  log = {};
+}
+
+void Simulation::Impl::exchange_doors(std::shared_ptr<const Doors> doors, const std::function<void()>& rebuild) {
+  if (doors == changed_doors) return rebuild();
+  if (!scenario_doors) {
+    scenario_key();  // It must be taken while the world is as the scenario made it.
+    scenario_doors = std::make_shared<const Doors>(world.doors);
+  }
+  Doors other = doors ? *doors : *scenario_doors;
+  std::optional<WallIndex> walls = world.walls_with(other);
   const auto exchange = [&] {
-    std::swap(world.doors, doors);
+    std::swap(world.doors, other);
     std::swap(world.own_walls, walls);
+    std::swap(changed_doors, doors);
     world.start.door_states = world.doors.door_states;
   };
   lazy_planner.reset();
+  lazy_layout.reset();
   exchange();
   try {
-    rebuild_backend([&](SimState& state) {
-      state.door_states.resize(world.doors.door_states.size(), {.shut = 1});
-      state.followers.planned_for.clear();  // so those who had no path try again
-    });
+    rebuild();
   } catch (...) {
     exchange();
     throw;
   }
 }
 
-PathPlanner& Impl::path_planner() {
+void Simulation::Impl::replace_doors(Doors doors) {
+  exchange_doors(std::make_shared<const Doors>(std::move(doors)), [&] {
+    rebuild_backend([&](SimState& state) {
+      state.door_states.resize(world.doors.door_states.size(), {.shut = 1});
+      state.followers.planned_for.clear();  // Those who had no path then try again.
+    });
+  });
+}
+
+PathPlanner& Simulation::Impl::path_planner() {
   return lazy_planner ? *lazy_planner : lazy_planner.emplace(world, [this] { return make_device(compute); });
 }
 
-void Impl::plan(Followers followers, size_t most) {
+void Simulation::Impl::plan(Followers followers, size_t most) {
   path_planner().replan(followers, backend->systems().shut(), most);
   if (!backend->systems().set_followers(followers))
     rebuild_backend([&](SimState& state) { state.followers = std::move(followers); });
 }
 
-int Impl::replan_if_due() {
+int Simulation::Impl::replan_if_due() {
   const HostSystems& systems = backend->systems();
   if (!systems.has_followers()) return INT32_MAX;
   const auto since = static_cast<int>(systems.step() % kStepsBetweenPlans);
@@ -116,41 +139,72 @@ int Impl::replan_if_due() {
   return kStepsBetweenPlans - since;
 }
 
-ExportBuffers& Impl::export_buffers() {
+ExportBuffers& Simulation::Impl::export_buffers() {
   if (exports) return *exports;
-  ExportBuffers& made = exports.emplace(make_device(compute), backend->ids());
+  ExportBuffers& made = exports.emplace(device_of(*backend, compute), backend->ids());
   if (!stream) stream = nullptr;
   backend->set_desired_velocities(made.desired_velocities());
-  update_arrays();
   return made;
 }
 
-void Impl::follow_caller() const {
+std::vector<Vec> Simulation::Impl::desired_velocities() const {
+  if (!exports) return {};
+  follow_caller();
+  return backend->systems().device().fetch(exports->desired_velocities(), exports->rows());
+}
+
+void Simulation::Impl::set_desired_velocities(std::vector<Vec> velocities) {
+  if (!exports && velocities.empty()) return;
+  const ExportBuffers& buffers = export_buffers();
+  velocities.resize(buffers.rows(), {NAN, NAN});
+  follow_caller();
+  backend->systems().device().transfer(buffers.desired_velocities(), velocities.data(), velocities.size());
+}
+
+void Simulation::Impl::follow_caller() const {
   if (stream) backend->run_after(*stream);
 }
 
-void Impl::update_arrays() const {
-  if (exports) {
+void Simulation::Impl::update_arrays() const {
+  if (exports && exports->has_outputs()) {
     follow_caller();
-    backend->export_agents(exports->view(world.plan));
+    backend->export_agents(exports->view());
   }
   if (stream) backend->run_before(*stream);
 }
 
-void Impl::require_id(uint32_t id) const {
+void Simulation::Impl::require_id(uint32_t id) const {
   if (id < 1 || id > ids()) throw InputError(fmt::format("ids run from 1 to {}, so there is no person {}", ids(), id));
 }
 
-uint32_t Impl::checked_floor(uint32_t floor) const {
+uint32_t Simulation::Impl::checked_floor(uint32_t floor) const {
   const uint32_t floors = world.plan.floors();
   if (floor < floors) return floor;
   throw InputError(fmt::format("floors are numbered from 0 to {}, so there is no floor {}", floors - 1, floor));
 }
 
-std::optional<Point> Impl::spot(Position position, uint32_t floor) {
+std::optional<Point> Simulation::Impl::walkable_point(Position position, uint32_t floor) {
   const RegionIndex& walkable = lazy_floor ? *lazy_floor : lazy_floor.emplace(world.plan.walkable());
   const std::optional<Point> p = world.plan.to_fixed(position, checked_floor(floor));
   return p && walkable.contains(*p) ? p : std::nullopt;
+}
+
+uint64_t Simulation::Impl::scenario_key() {
+  if (lazy_key) return *lazy_key;
+  uint64_t key = combine(world.start.hash(), world.seed);
+  for (const auto& [a, b] : world.plan.edges()) {
+    for (const int32_t coordinate : {a.x, a.y, b.x, b.y}) key = combine(key, static_cast<uint32_t>(coordinate));
+  }
+  for (const PendingSpawn& spawn : world.spawns) key = combine(key, spawn.step);
+  // The state has lists of these lengths, and indices below them.
+  const MeasureSetup& measures = world.measure_setup;
+  for (const size_t size : std::initializer_list<size_t>{
+           world.goals.keys().size(), world.exits(), world.targets.all.size(), world.targets.spots.size(),
+           world.machine.states().all().size(), world.hazards.size(), world.doors.names.size(), measures.lines.size(),
+           measures.outlines.size(), measures.tiles.cells(), measures.interval, world.navigation.field_bytes(),
+           static_cast<size_t>(world.routing.steps_per_job), static_cast<size_t>(world.routing.steps_between_counts)})
+    key = combine(key, size);
+  return lazy_key.emplace(key);
 }
 
 }  // namespace crowdsim

@@ -1,60 +1,78 @@
-// What stands behind a Simulation.
 #pragma once
+#include "crowdsim/simulation.h"
 #include "sim/api/export_buffers.h"
-#include "sim/api/internal.h"
+#include "sim/api/run_log.h"
 #include "sim/backend/host_systems.h"
 #include "sim/backend/path_planner.h"
 
 namespace crowdsim {
 
-struct Impl {
-  /// Without a maker, `wanted` chooses the back end.
-  Impl(const Scenario& scenario, const Compute& wanted, BackendMaker maker = {});
+/// This is what stands behind a Simulation: the compiled scenario, the back end that steps it, and the host's records.
+struct Simulation::Impl {
+  /// With a batcher, the steps run in its ensemble. Otherwise `wanted` chooses the back end.
+  Impl(const Scenario& scenario, const Compute& wanted, Batcher* ensemble_batcher);
 
-  static Impl& of(Simulation& simulation) { return *simulation.impl_; }
-  static const Impl& of(const Simulation& simulation) { return *simulation.impl_; }
-  static Simulation wrapped(std::unique_ptr<Impl> impl) { return Simulation(std::move(impl)); }
+  static Impl& of(const Simulation& simulation) { return *simulation.impl_; }
 
-  /// The old back end goes only once the new one exists, so a failure loses nothing.
-  void rebuild_backend(const SimState& state, MeasureSums measure_sums, const Model& new_model,
-                       const Compute& new_compute);
-  /// A restart from the present state, after `change`.
+  /// Builds a back end for `state`. The old one goes only once the new one exists, so a failure loses nothing.
+  void rebuild_backend(const SimState& state, MeasureSums sums, const Model& new_model, const Compute& new_compute);
+  /// Builds a back end for the present state, after `change`.
   void rebuild_backend(const std::function<void(SimState&)>& change);
-  /// A restart with other doors and obstacles.
+  /// Builds a back end for `state`, with measurements and a log that begin anew.
+  void start_from(const SimState& state, const Model& new_model);
+  /// Gives the world other doors and obstacles, or the scenario's own for null. `rebuild` must then build a back end
+  /// for them. If that throws, the old ones come back.
+  void exchange_doors(std::shared_ptr<const Doors> doors, const std::function<void()>& rebuild);
+  /// Goes on from the present state with other doors and obstacles.
   void replace_doors(Doors doors);
 
   PathPlanner& path_planner();
-  /// Finds paths for the first `most` who need one, and hands the errands to the back end.
+  /// Finds paths for the first `most` who need one, and hands the followers to the back end.
   void plan(Followers followers, size_t most);
-  /// Does what is due before the next step, and returns how many steps may be taken before it is called again.
+  /// Plans the paths that are due, and returns how many steps may be taken before it is called again.
   int replan_if_due();
+  /// Does the same for the timeline's samples.
+  int sample_if_due() { return log.timeline.before_steps(*backend, world.measure_setup.interval); }
 
-  /// Makes the mirror on first use.
+  /// Makes the buffers on first use.
   ExportBuffers& export_buffers();
-  /// What follows waits for the work on the caller's stream.
+  /// Returns each id's desired velocity, which is NaN for those who are not steered. It is empty if nobody ever was.
+  [[nodiscard]] std::vector<Vec> desired_velocities() const;
+  /// Replaces them all. Ids beyond the list are not steered.
+  void set_desired_velocities(std::vector<Vec> velocities);
+  /// Makes the work that follows wait for that on the caller's stream.
   void follow_caller() const;
-  /// After people have changed: brings the mirror up to date, and makes the caller's stream wait for that.
+  /// Brings arrays() up to date after people have changed, and makes the caller's stream wait for that.
   void update_arrays() const;
 
-  /// Those given out so far.
+  /// Returns how many ids have been given out.
   [[nodiscard]] size_t ids() const { return backend->ids() - backend->spare(); }
-  /// Throws InputError unless it is one of them, counted from 1.
+  /// Throws InputError unless the id, counted from 1, has been given out.
   void require_id(uint32_t id) const;
-  /// Throws InputError for an unknown floor.
+  /// Returns the floor, or throws InputError if there is none of that number.
   [[nodiscard]] uint32_t checked_floor(uint32_t floor) const;
-  /// Nothing outside the walkable area.
-  std::optional<Point> spot(Position position, uint32_t floor);
+  /// Returns the position in fixed-point units, or nothing if it lies outside the walkable area.
+  std::optional<Point> walkable_point(Position position, uint32_t floor);
+  /// Returns a hash of what the scenario fixes. A snapshot fits every simulation that has the same.
+  uint64_t scenario_key();
 
   Model model;
+  Model scenario_model = model;
   Compute compute;
   World world;
-  size_t scenario_doors = world.doors.names.size();  ///< The rest were added.
-  BackendMaker make_backend;
-  std::optional<ExportBuffers> exports;  ///< Before the back end, which reads it.
+  Batcher* batcher;
+  size_t scenario_door_count = world.doors.names.size();
+  std::shared_ptr<const Doors> scenario_doors;  ///< These are kept once obstacles have been added or moved.
+  std::shared_ptr<const Doors> changed_doors;  ///< They equal the world's, and are null while those are the scenario's.
+  std::optional<ExportBuffers> exports;        ///< They must outlive the back end, which reads them.
   std::optional<void*> stream;
   std::unique_ptr<Backend> backend;
+  RunLog log;
+  bool stalled = false;  ///< The last run() ended in a stall.
   std::optional<PathPlanner> lazy_planner;
   std::optional<RegionIndex> lazy_floor;
+  std::optional<Layout> lazy_layout;
+  std::optional<uint64_t> lazy_key;
 };
 
 }  // namespace crowdsim

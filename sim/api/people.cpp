@@ -1,7 +1,8 @@
-// The calls of Simulation that read, add, steer and remove people.
+// These calls of Simulation read, add, steer and remove people.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/api/impl.h"
 #include "sim/core/memory.h"
@@ -11,21 +12,34 @@
 namespace crowdsim {
 namespace {
 
-/// Making room restarts the back end, so it is made for many at once.
+/// Making room rebuilds the back end, so it is made for many at once.
 constexpr size_t kLeastSpare = 1024;
 
 Position widened(Vec v) { return {v.x, v.y}; }
 
-const AttributeSampler& attributes_named(const World& world, const std::string& crowd) {
-  if (!crowd.empty()) return find_named(world.crowds, {crowd}, "crowd").attributes;
-  if (world.default_crowd) return *world.default_crowd;
+/// Returns the index of the crowd that a newcomer joins, or kNoIndex in a scenario that has none.
+uint32_t crowd_named(const World& world, const std::string& name) {
+  if (!name.empty()) return static_cast<uint32_t>(&find_named(world.crowds, {name}, "crowd") - world.crowds.data());
+  if (world.default_crowd) return kNoIndex;
   if (world.crowds.empty()) throw InputError(world.name, "people can join a scenario with behaviour only in a crowd");
-  return world.crowds.front().attributes;
+  return 0;
 }
 
-Point spot_of(Impl& impl, const Newcomer& newcomer) {
+const AttributeSampler& attributes_named(const World& world, const std::string& name) {
+  const uint32_t crowd = crowd_named(world, name);
+  return crowd == kNoIndex && world.default_crowd ? *world.default_crowd : world.crowds[crowd].attributes;
+}
+
+/// Notes one person, who has the id after the last that was noted.
+void log_added(std::vector<AddedPeople>& log, const AddedPeople& one) {
+  const auto key = [](const AddedPeople& added) { return std::tuple{added.step, added.crowd, added.level}; };
+  if (log.empty() || key(log.back()) != key(one)) return log.push_back(one);
+  ++log.back().count;
+}
+
+Point spot_of(Simulation::Impl& impl, const Newcomer& newcomer) {
   const auto [x, y] = newcomer.position;
-  const std::optional<Point> p = impl.spot(newcomer.position, newcomer.floor);
+  const std::optional<Point> p = impl.walkable_point(newcomer.position, newcomer.floor);
   if (!p || clearance(impl.world.plan.walls().view(), *p) < kWallFloor)
     throw InputError(fmt::format("a person at ({}, {}) is {}", x, y, p ? "on a wall" : "outside the walkable area"));
   if (!attributes_named(impl.world, newcomer.crowd).can_leave(impl.world.navigation, *p))
@@ -44,20 +58,45 @@ ListedPerson listing_of(const Newcomer& newcomer) {
 std::vector<Person> Simulation::people() const {
   const World& world = impl_->world;
   const SimState state = impl_->backend->save_people();
+  const LevelLookup levels = world.plan.level_lookup();
   std::vector<Person> people;
   people.reserve(state.bodies.size());
   for (const uint32_t slot : state.slots_by_id()) {
     if (slot == kNone) continue;
     const Body& body = state.bodies[slot];
     const Mind& mind = state.minds[slot];
+    const Footing footing = levels.footing_at(position_of(body));
     people.push_back({mind.id + 1, world.plan.to_user(position_of(body)), widened(velocity_of(body)),
-                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit},
-                      world.plan.floor_at(position_of(body)), world.goals.keys()[mind.goal].state});
+                      widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit}, footing.floor,
+                      world.goals.keys()[mind.goal].state, footing.height});
   }
   return people;
 }
 
-Arrays Simulation::arrays() { return impl_->export_buffers().arrays(impl_->ids()); }
+Arrays Simulation::arrays() {
+  ExportBuffers& buffers = impl_->export_buffers();
+  if (!buffers.has_outputs()) {
+    buffers.add_outputs(impl_->world);
+    impl_->update_arrays();
+  }
+  return buffers.arrays(impl_->ids());
+}
+
+std::vector<Arrival> Simulation::take_arrivals() {
+  ArrivalCursor& cursor = impl_->log.arrivals;
+  std::vector<Arrival> arrivals = impl_->backend->arrivals_from(cursor.step);
+  std::erase_if(arrivals, [&](const Arrival& arrival) {
+    return arrival.step == cursor.step && std::ranges::binary_search(cursor.ids, arrival.id);
+  });
+  std::ranges::sort(arrivals, {}, [](const Arrival& arrival) { return std::pair{arrival.step, arrival.id}; });
+  for (Arrival& arrival : arrivals) {
+    if (arrival.exit >= impl_->world.exits()) arrival.exit = kNoIndex;
+    if (std::exchange(cursor.step, arrival.step) != arrival.step) cursor.ids.clear();
+    cursor.ids.push_back(arrival.id);
+  }
+  std::ranges::sort(cursor.ids);
+  return arrivals;
+}
 
 uint32_t Simulation::add_people(const std::vector<Newcomer>& newcomers) {
   Impl& impl = *impl_;
@@ -74,6 +113,9 @@ uint32_t Simulation::add_people(const std::vector<Newcomer>& newcomers) {
   }
   impl.backend->systems().behaviour_system().set_records(first, added.behaviour.records);
   impl.backend->add(added.bodies, added.minds);
+  const uint32_t now = impl.backend->step_count();
+  for (uint32_t i = 0; i < newcomers.size(); ++i)
+    log_added(impl.log.added, {first + i, 1, now, crowd_named(impl.world, newcomers[i].crowd), newcomers[i].floor});
   impl.update_arrays();
   return first + 1;
 }
@@ -91,10 +133,17 @@ void Simulation::remove_people(const std::vector<uint32_t>& ids) {
 }
 
 uint64_t Simulation::set_population(uint64_t count) {
+  std::vector<AddedPeople> added = impl_->log.added;
   impl_->rebuild_backend([&](SimState& state) {
     state.set_spare(0);
+    const size_t before = state.bodies.size();
     resize_population(impl_->world, state, count);
+    for (size_t slot = before; slot < state.bodies.size(); ++slot) {
+      log_added(added, {state.minds[slot].id, 1, state.counters.step, kNoIndex,
+                        impl_->world.plan.level_at(position_of(state.bodies[slot]))});
+    }
   });
+  impl_->log.added = std::move(added);
   return statistics().remaining;
 }
 
@@ -131,7 +180,8 @@ void Simulation::send(const std::vector<Destination>& destinations) {
     impl.require_id(id);
     const Body* body = slots[id - 1] == kNone ? nullptr : &state.bodies[slots[id - 1]];
     if (body == nullptr && plan.floors() > 1) continue;
-    const std::optional<Point> there = impl.spot(position, body == nullptr ? 0 : plan.floor_at(position_of(*body)));
+    const std::optional<Point> there =
+        impl.walkable_point(position, body == nullptr ? 0 : plan.floor_at(position_of(*body)));
     if (!there)
       throw InputError(fmt::format("the destination ({}, {}) of person {} is outside the walkable area", position.x,
                                    position.y, id));

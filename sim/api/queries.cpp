@@ -1,4 +1,4 @@
-// The calls of Simulation that ask for paths and sight.
+// These calls of Simulation answer queries for paths and lines of sight.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,13 +9,14 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kLargestMap = 1e8;  ///< Cells.
+/// A visibility map may have so many cells.
+constexpr double kLargestMap = 1e8;
 
-/// False for NaN.
+/// NaN is never within bounds.
 bool within(double value, double low, double high) { return value >= low && value <= high; }
 
-/// It starts at a negative x if either end is out of bounds.
-Segment in_fixed(const Impl& impl, Position from, Position to, uint32_t floor) {
+/// Returns the segment in fixed-point units. It starts at a negative x if either end is out of bounds.
+Segment in_fixed(const Simulation::Impl& impl, Position from, Position to, uint32_t floor) {
   const Plan& plan = impl.world.plan;
   const Position low = plan.low();
   const Position high = plan.high();
@@ -68,7 +69,7 @@ std::vector<uint8_t> Simulation::can_see(const std::vector<Look>& looks, const E
 VisibilityMap Simulation::visibility(Position point, double cell, const Eyes& eyes, uint32_t floor) const {
   const Vision vision = vision_of(eyes);
   const Plan& plan = impl_->world.plan;
-  if (!impl_->spot(point, floor))
+  if (!impl_->walkable_point(point, floor))
     throw InputError(fmt::format("the point ({}, {}) is outside the walkable area", point.x, point.y));
   const Position low = plan.low();
   const Position high = plan.high();

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/api/impl.h"
-#include "sim/api/results.h"
-#include "sim/api/stall.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -26,18 +25,34 @@ std::vector<Service> services_of(const Targets& targets, const std::vector<Queue
   return services;
 }
 
-Door obstacle(const Impl& impl, const std::string& name, const std::string& wkt, uint32_t floor) {
+Door obstacle(const Simulation::Impl& impl, const std::string& name, const std::string& wkt, uint32_t floor) {
   return {.name = {name},
           .area = {wkt.empty() ? "POLYGON EMPTY" : wkt},
           .floor = {impl.world.plan.levels()[impl.checked_floor(floor)].name}};
 }
 
+/// Does what step() does round a single step, which `take` takes and times.
+template <class Take>
+auto one_step(Simulation::Impl& impl, const Take& take) {
+  impl.follow_caller();
+  impl.sample_if_due();
+  const Stopwatch watch;
+  impl.replan_if_due();
+  auto times = take(impl.backend->systems().has_followers() ? watch.ms() : 0);
+  impl.log.timeline.after_steps(1);
+  impl.update_arrays();
+  return times;
+}
+
 }  // namespace
 
 Simulation::Simulation(const Scenario& scenario, const Compute& compute)
-    : impl_(std::make_unique<Impl>(scenario, compute)) {}
+    : impl_(std::make_unique<Impl>(scenario, compute, nullptr)) {}
 
-Simulation::Simulation(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Simulation::Simulation(const Scenario& scenario, Ensemble& ensemble, const Compute& host)
+    : impl_(std::make_unique<Impl>(scenario, Compute{Compute::Backend::kCpu, host.threads, host.simd},
+                                   ensemble.batcher_.get())) {}
+
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
@@ -46,18 +61,28 @@ void Simulation::step(int count) {
   if (count < 0) throw InputError(fmt::format("the number of steps must be 0 or more, not {}", count));
   impl_->follow_caller();
   while (count > 0) {
-    const int now = std::min(count, impl_->replan_if_due());
+    const int now = std::min({count, impl_->sample_if_due(), impl_->replan_if_due()});
     impl_->backend->step(now);
+    impl_->log.timeline.after_steps(now);
     count -= now;
   }
   impl_->update_arrays();
+}
+
+double Simulation::timed_step() {
+  return one_step(*impl_, [&](double planning_ms) { return planning_ms + impl_->backend->timed_step(); });
+}
+
+std::vector<StageTime> Simulation::profiled_step() {
+  return one_step(*impl_, [&](double /*planning_ms*/) { return impl_->backend->profiled_step(); });
 }
 
 Ending Simulation::run(std::optional<double> until, const std::function<int(const Statistics&)>& watch) {
   if (until && (std::isnan(*until) || *until < 0)) throw InputError(fmt::format("a run cannot end at {} s", *until));
   if (!until) require_an_end(impl_->world);
   const uint64_t last = std::min<uint64_t>(first_step_from(until.value_or(HUGE_VAL)), UINT32_MAX);
-  StallWatch stall;
+  // A caller who runs on after a stall has probably removed its cause.
+  if (std::exchange(impl_->stalled, false)) impl_->log.stall = {};
   for (;;) {
     const Statistics now = statistics();
     const int steps = watch ? watch(now) : kStepsPerSecond;
@@ -65,7 +90,8 @@ Ending Simulation::run(std::optional<double> until, const std::function<int(cons
     if (now.step >= last) return Ending::kUntil;
     if (steps <= 0) return Ending::kStopped;
     const uint64_t since = now.step % StallWatch::kInterval;
-    if (since == 0 && stall.stalled(*this, now)) return Ending::kStalled;
+    impl_->stalled = since == 0 && impl_->log.stall.stalled(impl_->world, *impl_->backend, now);
+    if (impl_->stalled) return Ending::kStalled;
     step(static_cast<int>(std::min({static_cast<uint64_t>(steps), StallWatch::kInterval - since, last - now.step})));
   }
 }
@@ -111,6 +137,10 @@ const std::vector<std::string>& Simulation::warnings() const { return impl_->wor
 
 int Simulation::gpu() const { return impl_->backend->systems().device().gpu(); }
 
+std::string Simulation::device_name() const { return impl_->backend->device_name(); }
+
+size_t Simulation::device_bytes() const { return impl_->backend->bytes(); }
+
 const Model& Simulation::model() const { return impl_->model; }
 
 void Simulation::set_parameter(const std::string& name, double value) {
@@ -129,10 +159,8 @@ void Simulation::set_compute(const Compute& compute) {
 }
 
 void Simulation::reset() {
-  impl_->rebuild_backend(impl_->world.start, {}, model(), impl_->compute);
-  if (!impl_->exports) return;
-  const std::vector<Vec> none(impl_->exports->rows(), {NAN, NAN});
-  impl_->backend->systems().device().transfer(impl_->exports->desired_velocities(), none.data(), none.size());
+  impl_->start_from(impl_->world.start, model());
+  impl_->set_desired_velocities({});
 }
 
 void Simulation::set_door(const std::string& name, bool open) {
@@ -155,7 +183,7 @@ void Simulation::add_obstacle(const std::string& name, const std::string& wkt, u
   if (name.empty()) throw InputError("an obstacle needs a name");
   Doors doors = impl_->world.doors;
   const auto known = static_cast<size_t>(std::ranges::find(doors.names, name) - doors.names.begin());
-  if (known < doors.names.size() && known >= impl_->scenario_doors && !impl_->backend->systems().shut()[known]) {
+  if (known < doors.names.size() && known >= impl_->scenario_door_count && !impl_->backend->systems().shut()[known]) {
     move_obstacle(name, wkt, floor);
     return set_door(name, false);
   }

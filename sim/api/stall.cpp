@@ -3,63 +3,58 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/api/internal.h"
-#include "sim/backend/backend.h"
 #include "sim/core/text.h"
 #include "sim/world/world.h"
 
 namespace crowdsim {
 namespace {
 
-constexpr float kLeastGain = 0.25F;  ///< m
-constexpr float kNewPlace = 3;       ///< m
-constexpr double kJamSquare = 10;    ///< m
-/// Past this, or one for each person, a new place replaces someone's oldest, so that a long run does not grow.
-constexpr size_t kPlacesInAll = 1'000'000;
+/// Someone has gained if they are so many metres nearer to their goal, or so far from where they have stood before.
+constexpr float kLeastGain = 0.25F;
+constexpr float kNewSpot = 3;
+/// Past this, or one for each person, a new place respots someone's oldest, so that a long run does not grow.
+constexpr size_t kSpotsInAll = 1'000'000;
 
 }  // namespace
 
-bool StallWatch::stalled(const Simulation& simulation, const Statistics& now) {
-  const World& world = world_of(simulation);
+bool StallWatch::stalled(const World& world, Backend& backend, const Statistics& now) {
   const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
   const bool more_due = std::max(world.last_due, last_event) + kInterval > now.step;
-  const uint64_t events = now.spawned + now.arrived;
-  const bool eventful = std::exchange(memory_.events, events) != events || more_due;
-  if (eventful) memory_.places.clear();
-  const bool moving = eventful || anyone_gained(simulation);
-  memory_.quiet_intervals = moving ? 0 : memory_.quiet_intervals + 1;
-  return memory_.quiet_intervals >= 2;
+  const uint64_t so_far = now.spawned + now.arrived;
+  const bool eventful = std::exchange(events, so_far) != so_far || more_due;
+  if (eventful) visited.clear();
+  const bool moving = eventful || anyone_gained(world, backend.save());
+  quiet_intervals = moving ? 0 : quiet_intervals + 1;
+  return quiet_intervals >= 2;
 }
 
-bool StallWatch::anyone_gained(const Simulation& simulation) {
-  const SimState state = backend_of(simulation).save();
-  memory_.least_way_left.resize(state.arrivals.size(), INFINITY);
-  memory_.places.resize(state.arrivals.size());
+bool StallWatch::anyone_gained(const World& world, const SimState& state) {
+  least_way_left.resize(state.arrivals.size(), INFINITY);
+  visited.resize(state.arrivals.size());
   size_t remembered = 0;
-  for (const std::vector<Point>& places : memory_.places) remembered += places.size();
-  const bool forgets = remembered > std::max(kPlacesInAll, state.arrivals.size());
+  for (const std::vector<Point>& spots : visited) remembered += spots.size();
+  const bool forgets = remembered > std::max(kSpotsInAll, state.arrivals.size());
   // Those who wait at a door that limits flow are not stuck while it is saving up for them.
   bool gained = std::ranges::any_of(state.door_states, [](const DoorState& door_state) {
     return door_state.shut == 0 && door_state.credit < DoorState::kPerson;
   });
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     const std::vector<BehaviourRecord>& records = state.behaviour.records;
-    gained = gained ||
-             (!records.empty() &&
-              world_of(simulation).machine.awaits(records[state.minds[i].id], state.counters.step / kStepsPerTick));
-    const auto left = world_of(simulation).navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
-    float& least = memory_.least_way_left[state.minds[i].id];
+    gained = gained || (!records.empty() &&
+                        world.machine.awaits(records[state.minds[i].id], state.counters.step / kStepsPerTick));
+    const auto left = world.navigation.way_left(state.minds[i].goal, position_of(state.bodies[i]));
+    float& least = least_way_left[state.minds[i].id];
     if (left && *left < least - kLeastGain) {
       least = static_cast<float>(*left);
       gained = true;
     }
-    // A detour or an errand leads away from the goal.
+    // A detour or a path of their own leads away from the goal.
     const Point p = position_of(state.bodies[i]);
-    std::vector<Point>& places = memory_.places[state.minds[i].id];
-    if (std::ranges::all_of(places, [&](Point place) { return length(place - p) > kNewPlace; })) {
+    std::vector<Point>& spots = visited[state.minds[i].id];
+    if (std::ranges::all_of(spots, [&](Point spot) { return length(spot - p) > kNewSpot; })) {
       gained = true;
-      if (forgets && !places.empty()) places.erase(places.begin());
-      places.push_back(p);
+      if (forgets && !spots.empty()) spots.erase(spots.begin());
+      spots.push_back(p);
     }
   }
   return gained;
@@ -71,23 +66,6 @@ void require_an_end(const World& world) {
   if (const Behaviour* state = world.machine.states().endless())
     throw InputError(state->name.place, "no exit can be reached from state " + in_quotes(state->name.value) +
                                             ", so this run needs --until");
-}
-
-std::vector<Jam> find_jams(const Simulation& simulation) {
-  std::map<std::tuple<double, double, uint32_t>, Jam> squares;
-  for (const Person& person : simulation.people()) {
-    const auto [x, y] = person.position;
-    Jam& jam = squares[{std::floor(x / kJamSquare), std::floor(y / kJamSquare), person.floor}];
-    jam = {{jam.position.x + x, jam.position.y + y}, jam.people + 1};
-  }
-  std::vector<Jam> jams;
-  for (const auto& [square, sum] : squares) {
-    const auto people = static_cast<double>(sum.people);
-    jams.push_back({{sum.position.x / people, sum.position.y / people}, sum.people, std::get<2>(square)});
-  }
-  std::ranges::stable_sort(jams, std::greater{}, &Jam::people);
-  jams.resize(std::min<size_t>(jams.size(), 5));
-  return jams;
 }
 
 }  // namespace crowdsim

@@ -1,52 +1,28 @@
 #pragma once
-#include <optional>
-
 #include "crowdsim/simulation.h"
-#include "sim/core/vec.h"
+#include "sim/backend/backend.h"
 
 namespace crowdsim {
 
-struct World;
-
-/// A place where people are stuck.
-struct Jam {
-  Position position;
-  uint64_t people = 0;
-  uint32_t floor = 0;
-};
-
-/// Tells a crowd that can no longer move from one that is slow: for a whole minute nobody has arrived or entered,
-/// no person, door, event or timer is still due, and nobody has come nearer to their goal than before, or to a new
-/// place.
-class StallWatch {
- public:
+/// The watch tells a crowd that can no longer move from one that is slow. In a stall, for a whole minute nobody has
+/// arrived or entered, no person, door, event or timer is still due, and nobody has come nearer to their goal than
+/// before, or to a new spot.
+struct StallWatch {
   static constexpr int kInterval = 30 * kStepsPerSecond;
 
-  struct Memory {
-    uint64_t events = 0;
-    int32_t quiet_intervals = 0;
-    // Per id.
-    std::vector<float> least_way_left;
-    std::vector<std::vector<Point>> places;
-  };
-
-  StallWatch() = default;
-  explicit StallWatch(Memory memory) : memory_(std::move(memory)) {}
-  [[nodiscard]] const Memory& memory() const { return memory_; }
-
   /// Call it whenever the step count is a multiple of kInterval. It reads the crowd only while nobody arrives.
-  bool stalled(const Simulation& simulation, const Statistics& now);
+  bool stalled(const World& world, Backend& backend, const Statistics& now);
+
+  uint64_t events = 0;  ///< So many had spawned or arrived at the last call.
+  int32_t quiet_intervals = 0;
+  std::vector<float> least_way_left;        ///< This and the next are indexed by id.
+  std::vector<std::vector<Point>> visited;  ///< Each has stood on these spots since the last event.
 
  private:
-  bool anyone_gained(const Simulation& simulation);
-
-  Memory memory_;
+  bool anyone_gained(const World& world, const SimState& state);
 };
 
 /// Throws InputError if some people can never arrive.
 void require_an_end(const World& world);
-
-/// The five most crowded places, largest first.
-std::vector<Jam> find_jams(const Simulation& simulation);
 
 }  // namespace crowdsim

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "crowdsim/compute.h"
+#include "crowdsim/measurement.h"
 #include "crowdsim/scenario.h"
 #include "sim/core/stopwatch.h"
 #include "sim/measure/measure.h"
@@ -23,13 +24,6 @@ struct StepSummary {
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
   std::vector<uint32_t> states;  ///< How many are in each.
-};
-
-/// All that a run needs to go on from one step.
-struct Snapshot {
-  SimState state;
-  MeasureSums measure_sums;
-  Model model;
 };
 
 struct SightResults {
@@ -80,6 +74,10 @@ class Backend {
   [[nodiscard]] virtual SimState save_people() = 0;
   [[nodiscard]] virtual SimState save() = 0;
   [[nodiscard]] virtual MeasureSums measure_sums() = 0;
+  /// Returns StepCounters::step, which stands while the plan is empty.
+  [[nodiscard]] virtual uint32_t step_count() = 0;
+  /// Returns those who arrived in this step or a later one, in any order. `step` must be at least 1.
+  [[nodiscard]] virtual std::vector<Arrival> arrivals_from(uint32_t step) = 0;
 
   /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
   /// if this is a CUDA back end.
@@ -90,5 +88,14 @@ class Backend {
   virtual void run_after(void* /*stream*/) {}
   virtual void run_before(void* /*stream*/) {}
 };
+
+/// Picks those of arrivals_from() from the records of all ids.
+inline std::vector<Arrival> select_arrivals(const std::vector<ArrivalRecord>& records, uint32_t step) {
+  std::vector<Arrival> arrivals;
+  for (uint32_t id = 0; id < records.size(); ++id) {
+    if (records[id].step >= step) arrivals.push_back({id + 1, records[id].step, records[id].exit});
+  }
+  return arrivals;
+}
 
 }  // namespace crowdsim

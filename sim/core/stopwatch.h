@@ -1,14 +1,10 @@
 #pragma once
 #include <chrono>
-#include <string>
 #include <utility>
 
-namespace crowdsim {
+#include "crowdsim/compute.h"
 
-struct StageTime {
-  std::string name;
-  double ms = 0;
-};
+namespace crowdsim {
 
 class Stopwatch {
  public:

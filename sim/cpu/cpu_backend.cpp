@@ -67,8 +67,8 @@ class CpuBackend final : public Backend {
   [[nodiscard]] size_t ids() const override { return state_.arrivals.size(); }
   [[nodiscard]] size_t spare() const override { return state_.spare; }
   [[nodiscard]] size_t bytes() const override {
-    return device_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) + state_.arrivals.size() * sizeof(Arrival) +
-           measure_sums_.map.size() * sizeof(MapCell) +
+    return device_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
+           state_.arrivals.size() * sizeof(ArrivalRecord) + measure_sums_.map.size() * sizeof(MapCell) +
            (measure_sums_.crossings.size() + measure_sums_.map_now.size() + cell_offsets_.size() + counts_.size() +
             starts_.size() + chains_.size()) *
                sizeof(uint32_t);
@@ -150,6 +150,9 @@ class CpuBackend final : public Backend {
   }
 
   MeasureSums measure_sums() override { return measure_sums_; }
+
+  uint32_t step_count() override { return state_.counters.step; }
+  std::vector<Arrival> arrivals_from(uint32_t step) override { return select_arrivals(state_.arrivals, step); }
 
   SimState save_people() override {
     SimState copy{state_.counters, state_.bodies, state_.minds, {}, {}, {}};

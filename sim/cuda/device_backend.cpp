@@ -118,6 +118,14 @@ MeasureSums DeviceBackend::measure_sums() {
           memory_->fetch(measure_view_.map, measure_view_.map_cells)};
 }
 
+std::vector<Arrival> DeviceBackend::arrivals_from(uint32_t step) {
+  if (arrival_list_ == nullptr) arrival_list_ = memory_->allocate<ArrivalList>(1);
+  list_arrivals(view_.arrivals, static_cast<uint32_t>(ids_), step, arrival_list_, queue());
+  const uint32_t count = memory_->fetch(&arrival_list_->count, 1).front();
+  if (count <= ArrivalList::kCapacity) return memory_->fetch(&arrival_list_->arrivals[0], count);
+  return select_arrivals(memory_->fetch(view_.arrivals, ids_), step);
+}
+
 SimState DeviceBackend::save_people() {
   const StepCounters now = counters();
   SimState state{now, memory_->fetch(crowd_.bodies, now.slots), memory_->fetch(crowd_.minds, now.slots), {}, {}, {}};

@@ -34,6 +34,8 @@ class DeviceBackend : public Backend {
                           const std::vector<Vec>& facings) override;
   StepSummary summary() override;
   MeasureSums measure_sums() override;
+  uint32_t step_count() override { return counters().step; }
+  std::vector<Arrival> arrivals_from(uint32_t step) override;
   SimState save_people() override;
   SimState save() override;
   size_t write_sprites(Sprite* target, bool on_device) override;
@@ -64,6 +66,7 @@ class DeviceBackend : public Backend {
   SpeedSums* speed_sums_ = memory_->allocate<SpeedSums>(1);
   uint32_t states_ = systems_.behaviour_system().view().state_count;
   uint32_t* state_counts_ = memory_->allocate<uint32_t>(states_);
+  ArrivalList* arrival_list_ = nullptr;  ///< It is allocated on first use.
   GpuEvent handover_ = make_event(cudaEventDisableTiming);
 };
 

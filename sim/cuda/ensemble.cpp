@@ -179,9 +179,9 @@ class BatchedBackend final : public DeviceBackend {
   }
 };
 
-class GpuEnsemble final : public Ensemble {
+class GpuBatcher final : public Batcher {
  public:
-  explicit GpuEnsemble(size_t members) : shared_(members) {}
+  explicit GpuBatcher(size_t members) : shared_(members) {}
 
   std::unique_ptr<Backend> add_run(const World& world, const MovementModel& law, const SimState& state,
                                    const MeasureSums& measure_sums) override {
@@ -196,10 +196,10 @@ class GpuEnsemble final : public Ensemble {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Ensemble> make_ensemble(size_t members) {
+std::unique_ptr<Batcher> make_batcher(size_t members) {
   // Threads far outnumber cores, so none may spin while it waits.
   CROWDSIM_CUDA(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
-  return std::make_unique<cuda::GpuEnsemble>(members);
+  return std::make_unique<cuda::GpuBatcher>(members);
 }
 
 }  // namespace crowdsim

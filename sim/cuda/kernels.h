@@ -1,5 +1,6 @@
 // The kernels' launchers. None allocates or waits, so a step can be captured as a graph.
 #pragma once
+#include "crowdsim/measurement.h"
 #include "sim/behaviour/tables.h"
 #include "sim/cuda/runtime.h"
 #include "sim/measure/measure.h"
@@ -38,6 +39,13 @@ struct DeviceCrowd {
   [[nodiscard]] unsigned blocks() const { return capacity / kBlock + 1; }
 };
 
+/// The recent arrivals are compacted into this list, so that a game's frame need not download every id's record.
+struct ArrivalList {
+  static constexpr uint32_t kCapacity = 8192;
+  uint32_t count;               ///< It also counts those who did not fit.
+  Arrival arrivals[kCapacity];  // NOLINT(modernize-avoid-c-arrays)
+};
+
 /// Fails if the build holds no code for the current device.
 cudaError_t probe_kernels();
 
@@ -55,6 +63,8 @@ void think(const DeviceCrowd& crowd, const StepView& view, const StateMachineVie
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
 void remove_agents(const DeviceCrowd& crowd, const StepView& view, const RemovalView& removal, cudaStream_t stream);
 void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cudaStream_t stream);
+void list_arrivals(const ArrivalRecord* records, uint32_t ids, uint32_t from_step, ArrivalList* list,
+                   cudaStream_t stream);
 void sum_speeds(const DeviceCrowd& crowd, SpeedSums* speed_sums, cudaStream_t stream);
 void write_sprites(const DeviceCrowd& crowd, Sprite* sprites, cudaStream_t stream);
 

@@ -13,7 +13,7 @@ void choose_gpu(int /*index*/) { throw MachineError(why_no_gpu()); }
 
 uint64_t free_gpu_memory() { return 0; }
 
-std::unique_ptr<Ensemble> make_ensemble(size_t /*members*/) { throw MachineError(why_no_gpu()); }
+std::unique_ptr<Batcher> make_batcher(size_t /*members*/) { throw MachineError(why_no_gpu()); }
 
 uint64_t people_that_fit_gpu() { return 0; }
 

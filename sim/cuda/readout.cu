@@ -48,6 +48,13 @@ __global__ void export_kernel(DeviceCrowd crowd, ExportView export_view) {
   if (slot < crowd.counters->slots) export_view.put(crowd.bodies[slot], crowd.minds[slot]);
 }
 
+__global__ void arrivals_kernel(const ArrivalRecord* records, uint32_t ids, uint32_t from_step, ArrivalList* list) {
+  const uint32_t id = thread_index();
+  if (id >= ids || records[id].step < from_step) return;
+  const uint32_t index = atomicAdd(&list->count, 1);
+  if (index < ArrivalList::kCapacity) list->arrivals[index] = {id + 1, records[id].step, records[id].exit};
+}
+
 }  // namespace
 
 void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cudaStream_t stream) {
@@ -55,6 +62,13 @@ void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cuda
   CROWDSIM_CUDA(cudaMemsetAsync(export_view.velocities, kNotANumber, export_view.rows * sizeof(Vec), stream));
   export_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, export_view);
   check(cudaGetLastError(), "reflect_kernel");
+}
+
+void list_arrivals(const ArrivalRecord* records, uint32_t ids, uint32_t from_step, ArrivalList* list,
+                   cudaStream_t stream) {
+  CROWDSIM_CUDA(cudaMemsetAsync(&list->count, 0, sizeof(uint32_t), stream));
+  arrivals_kernel<<<ids / kBlock + 1, kBlock, 0, stream>>>(records, ids, from_step, list);
+  check(cudaGetLastError(), "arrivals_kernel");
 }
 
 void sum_speeds(const DeviceCrowd& crowd, SpeedSums* speed_sums, cudaStream_t stream) {

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <optional>
 
 #include "sim/core/text.h"
 #include "sim/io/encoding.h"
@@ -49,7 +50,21 @@ std::string bytes_of(const fs::path& file, size_t most_bytes) {
   return bytes;
 }
 
-/// Makes a change of name in it last through a power cut, where the file system can.
+/// Follows symbolic links to the regular file that a rename may replace or create. There is none behind a pipe, a
+/// device, or a link such as /dev/stdout, which leads through /proc to a file that is already open.
+std::optional<fs::path> replaceable_target(fs::path file) {
+  constexpr int kMostLinks = 40;
+  std::error_code ignored;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(file, ignored); ++links) {
+    if (fs::weakly_canonical(file.parent_path() / ".", ignored).string().starts_with("/proc/")) return std::nullopt;
+    file = file.parent_path() / fs::read_symlink(file, ignored);
+  }
+  const fs::file_status status = fs::symlink_status(file, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) return std::nullopt;
+  return file;
+}
+
+/// Makes a change of name in the folder last through a power cut, where the file system can.
 void sync_folder(const fs::path& folder) {
   const int descriptor = open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return;
@@ -59,17 +74,17 @@ void sync_folder(const fs::path& folder) {
 
 }  // namespace
 
-std::string read_file(const fs::path& file, size_t most_bytes, const std::string& place,
+std::string read_file(const fs::path& file, size_t most_bytes, const std::string& where,
                       const std::function<std::string(std::string)>& decode) {
   try {
     return decode(bytes_of(file, most_bytes));
   } catch (const InputError& error) {
-    throw InputError(place, fmt::format("cannot read {}: {}", file.string(), error.what()));
+    throw InputError(where, fmt::format("cannot read {}: {}", file.string(), error.what()));
   }
 }
 
-std::string read_text(const fs::path& file, size_t most_bytes, const std::string& place) {
-  return read_file(file, most_bytes, place, as_utf8);
+std::string read_text(const fs::path& file, size_t most_bytes, const std::string& where) {
+  return read_file(file, most_bytes, where, as_utf8);
 }
 
 std::string start_of(const fs::path& file, size_t bytes, uint64_t skipped) {
@@ -133,38 +148,48 @@ void write_whole(const fs::path& file, std::string_view content) {
 }
 
 void write_whole(const fs::path& file, const std::function<void(OutputFile&)>& fill) {
-  std::error_code ignored;
-  // Renaming would replace a link such as /dev/stdout, or a pipe, instead of writing through it.
-  if (const fs::file_status status = fs::symlink_status(file, ignored);
-      fs::exists(status) && !fs::is_regular_file(status)) {
-    OutputFile output(file, O_CREAT | O_TRUNC, file);
+  const std::optional<fs::path> target = replaceable_target(file);
+  if (!target) {
+    OutputFile output(file, O_APPEND, file);
     return fill(output);
   }
-  const fs::path draft = draft_of(file);
+  const fs::path draft = draft_of(*target);
+  std::error_code ignored;
   try {
     OutputFile output(draft, O_CREAT | O_TRUNC, file);
+    // A file that was private stays so.
+    if (fs::exists(*target, ignored)) fs::permissions(draft, fs::status(*target).permissions(), ignored);
     fill(output);
     output.sync();
-    if (std::rename(draft.c_str(), file.c_str()) != 0) fail_to_write(file);
+    if (std::rename(draft.c_str(), target->c_str()) != 0) fail_to_write(file);
   } catch (...) {
     fs::remove(draft, ignored);
     throw;
   }
-  sync_folder(file.parent_path());
+  sync_folder(target->parent_path());
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error == std::errc::no_space_on_device || error.value() == EDQUOT)
+    throw MachineError("cannot make " + folder.string() + ": " + error.message());
+  if (error) throw InputError(folder.string(), "cannot make this folder: " + error.message());
 }
 
 void require_writable(const fs::path& file) {
   std::error_code ignored;
   if (fs::is_directory(file, ignored)) throw InputError(fmt::format("cannot write {}: it is a folder", file.string()));
-  const fs::path target = fs::exists(file, ignored) ? file : file.parent_path() / ".";
-  if (access(target.c_str(), W_OK) != 0)
+  const std::optional<fs::path> target = replaceable_target(file);
+  if ((fs::exists(file, ignored) && access(file.c_str(), W_OK) != 0) ||
+      (target && access((target->parent_path() / ".").c_str(), W_OK) != 0))
     throw InputError(fmt::format("cannot write {}: {}", file.string(), last_error()));
 }
 
-void require_free(const fs::path& file, bool overwrite) {
+void require_free(const fs::path& file, bool overwrite, std::string_view option) {
   require_writable(file);
   if (!overwrite && size_of(file) > 0)
-    throw InputError(file.string(), "this file would be lost; choose another name, or add --overwrite");
+    throw InputError(file.string(), fmt::format("this file would be lost; choose another name, or add {}", option));
 }
 
 }  // namespace crowdsim

@@ -10,13 +10,13 @@ namespace crowdsim {
 inline constexpr int kMapTileBits = 5;
 
 /// A person's first crossing of a line.
-struct Crossing {
+struct FirstCrossing {
   uint32_t word = 0;  ///< 0: none yet.
 
   [[nodiscard]] uint32_t step() const { return word >> 1; }
   /// From left to right, for someone who looks along the line.
   [[nodiscard]] bool rightwards() const { return (word & 1) != 0; }
-  bool operator==(const Crossing&) const = default;
+  bool operator==(const FirstCrossing&) const = default;
 };
 
 /// Over people and steps. Speeds are in kVelocityUnit.
@@ -40,7 +40,7 @@ struct MapCell {
 
 /// All that has been measured so far.
 struct MeasureSums {
-  std::vector<Crossing> crossings;  ///< By id, then line.
+  std::vector<FirstCrossing> crossings;  ///< By id, then line.
   std::vector<AreaSum> areas;
   std::vector<uint32_t> map_now;  ///< Per cell: the count of the interval under way.
   std::vector<MapCell> map;
@@ -60,7 +60,7 @@ struct MeasureView {
   uint32_t map_cells = 0;
   uint32_t interval = 0;  ///< Steps.
   // A back end's MeasureSums.
-  Crossing* crossings = nullptr;
+  FirstCrossing* crossings = nullptr;
   AreaSum* sums = nullptr;
   uint32_t* map_now = nullptr;
   MapCell* map = nullptr;
@@ -87,7 +87,7 @@ struct MeasureView {
       int way = crossing_of(lines[line], from, onward);
       if (way == 0 && jumped) way = crossing_of(lines[line], earlier, to);
       if (way == 0) continue;
-      Crossing& first = crossings[size_t{id} * line_count + line];
+      FirstCrossing& first = crossings[size_t{id} * line_count + line];
       if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);
     }
     if (map_cells == 0) return;

@@ -66,12 +66,12 @@ MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t 
     line_names.push_back(line.name.value);
     lines.push_back(checked(line, plan));
   }
-  require_memory(static_cast<double>(people * lines.size() * sizeof(Crossing)), scenario.name,
+  require_memory(static_cast<double>(people * lines.size() * sizeof(FirstCrossing)), scenario.name,
                  fmt::format("counting {} at {} lines", count_of_people(people), lines.size()));
   for (const Area& area : scenario.areas) {
     const Region region = plan.clip(area.area, area.floor, "area " + in_quotes(area.name.value));
     area_names.push_back(area.name.value);
-    area_sizes.push_back(region.area);
+    area_regions.push_back(region);
     outlines.push_back(region.outline(edges));
   }
   if (!scenario.map) return;

@@ -33,7 +33,7 @@ struct MeasureSetup {
   std::vector<std::string> line_names;
   std::vector<Segment> lines;
   std::vector<std::string> area_names;
-  std::vector<double> area_sizes;  ///< m^2 of floor.
+  std::vector<Region> area_regions;
   std::vector<Outline> outlines;
   std::vector<Segment> edges;
   Tiles<kMapTileBits> tiles;

@@ -48,14 +48,25 @@ const ModelInfo& find_model(const Text& name) {
   return name.value.empty() ? models().front() : find_named(models(), {lower_case(name.value), name.place}, "model");
 }
 
+std::vector<std::string> model_names() { return names_of(models()); }
+
+std::vector<ParameterInfo> parameters_of(const std::string& model) { return find_model({model}).parameters; }
+
+Model with_defaults(const Model& model) {
+  const ModelInfo& info = find_model(model.name);
+  Model whole{{info.name, model.name.place}, model.parameters};
+  for (const auto& [name, value] : model.parameters) info.check({name, model.name.place}, value);
+  for (const ParameterInfo& parameter : info.parameters)
+    whole.parameters.try_emplace(parameter.name, parameter.initial);
+  return whole;
+}
+
 MovementModel make_movement_model(const Model& model) {
   const ModelInfo& info = find_model(model.name);
-  for (const auto& [name, value] : model.parameters) info.check({name, model.name.place}, value);
+  const Model whole = with_defaults(model);
   std::vector<double> values;
-  for (const ParameterInfo& parameter : info.parameters) {
-    const auto set = model.parameters.find(parameter.name);
-    values.push_back(set == model.parameters.end() ? parameter.initial : set->second);
-  }
+  values.reserve(info.parameters.size());
+  for (const ParameterInfo& parameter : info.parameters) values.push_back(whole.parameters.at(parameter.name));
   return info.make(values);
 }
 

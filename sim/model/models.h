@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "crowdsim/models.h"
 #include "sim/model/calibrated.h"
 #include "sim/model/classic.h"
 #include "sim/model/profiles.h"
@@ -14,15 +15,6 @@
 namespace crowdsim {
 
 using MovementModel = std::variant<Calibrated, Classic>;
-
-struct ParameterInfo {
-  std::string name;
-  double initial;
-  double min;
-  double max;
-  std::string unit;
-  std::string meaning;
-};
 
 struct ModelInfo {
   std::string name;

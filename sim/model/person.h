@@ -49,7 +49,7 @@ struct alignas(8) Mind {
 };
 
 /// How a person's walk ended. Indexed by id.
-struct Arrival {
+struct ArrivalRecord {
   uint32_t step = 0;  ///< 0: has not arrived.
   uint32_t exit = 0;
 };

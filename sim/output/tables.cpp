@@ -1,168 +1,212 @@
-#include "sim/output/tables.h"
-
+// The columns of each table are defined here once, for the CSV files and for Python.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "sim/api/internal.h"
-#include "sim/backend/backend.h"
+#include "crowdsim/output.h"
+#include "sim/core/text.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
-#include "sim/world/world.h"
 
 namespace crowdsim {
 namespace {
 
-std::vector<std::string> fields(std::vector<std::string> texts, const std::string& prefix = "") {
-  for (std::string& text : texts) text = csv_field(text.insert(0, prefix));
-  return texts;
-}
+constexpr int kWhole = 0;
+constexpr int kMilliseconds = 3;
 
-template <class... Values>
-void add(std::string& table, fmt::format_string<Values...> format, Values&&... values) {
-  fmt::format_to(std::back_inserter(table), format, std::forward<Values>(values)...);
-}
+/// This makes a table whose columns share one list of records.
+template <class Row>
+class TableBuilder {
+ public:
+  explicit TableBuilder(std::vector<Row> rows)
+      : table{rows.size(), {}}, rows_(std::make_shared<const std::vector<Row>>(std::move(rows))) {}
 
-std::string remaining(const Simulation& simulation, const Timeline& timeline) {
-  std::string table = "time_s,remaining,arrived";
-  for (const std::string& exit : fields(world_of(simulation).goals.exit_names(), "exit:")) add(table, ",{}", exit);
-  for (const Timeline::Sample& sample : timeline.samples()) {
-    uint64_t arrived = 0;
-    for (const uint32_t count : sample.exit_counts) arrived += count;
-    add(table, "\n{:.3f},{},{}", seconds_at(sample.step), sample.remaining, arrived);
-    for (size_t exit = 0; exit + 1 < sample.exit_counts.size(); ++exit) add(table, ",{}", sample.exit_counts[exit]);
+  /// `get` is a member of Row, or a function of one.
+  template <class Get>
+  void number(std::string name, int decimals, Get get) {
+    const auto value = [rows = rows_, get](size_t row) { return static_cast<double>(std::invoke(get, (*rows)[row])); };
+    table.columns.push_back({std::move(name), value, decimals});
   }
-  return table + '\n';
-}
-
-std::string states(const Simulation& simulation, const Timeline& timeline) {
-  if (simulation.state_names().empty()) return "";
-  std::string table = fmt::format("time_s,{}\n", fmt::join(fields(simulation.state_names(), "state:"), ","));
-  for (const Timeline::Sample& sample : timeline.samples())
-    add(table, "{:.3f},{}\n", seconds_at(sample.step), fmt::join(sample.states, ","));
-  return table;
-}
-
-/// The step at which pre-movement ended or is due to.
-uint32_t setting_off(const World& world, const SimState& state, uint32_t id) {
-  if (id >= world.start_steps.size()) return 0;
-  const std::vector<uint32_t>& alarmed_at = state.behaviour.alarmed_at;
-  return id < alarmed_at.size() && alarmed_at[id] != 0 ? alarmed_at[id] * kStepsPerTick : world.start_steps[id];
-}
-
-/// A crowd without a name goes by its number, marked if another has that as its name.
-std::string crowd_field(const World& world, size_t index) {
-  if (const std::string& name = world.crowds[index].name; !name.empty()) return csv_field(name);
-  std::string number = std::to_string(index + 1);
-  while (std::ranges::count(world.crowds, number, &CompiledCrowd::name) > 0) number.insert(0, "#");
-  return number;
-}
-
-/// A last column, in a plan with several floors.
-std::string floor_field(const Plan& plan, const std::string& text) {
-  return plan.floors() > 1 ? fmt::format(",{}", csv_field(text)) : "";
-}
-
-std::string travel_times(const Simulation& simulation, const Timeline& /*timeline*/) {
-  const World& world = world_of(simulation);
-  const SimState state = backend_of(simulation).save();
-  std::vector<std::string> exits = fields(world.goals.exit_names());
-  exits.emplace_back();  // the end of an errand
-  std::vector<uint32_t> entries(state.arrivals.size());
-  for (size_t i = 0; i < world.spawns.size(); ++i) {
-    entries[world.spawns[i].mind.id] = state.entry_steps[i] == 0 ? kNone : state.entry_steps[i];
+  /// `get` gives an index into `labels`, or kNoIndex.
+  template <class Get>
+  void text(std::string name, std::vector<std::string> labels, Get get) {
+    number(std::move(name), kWhole, [get](const Row& row) {
+      const auto index = static_cast<uint32_t>(std::invoke(get, row));
+      return index == kNoIndex ? NAN : static_cast<double>(index);
+    });
+    table.columns.back().labels = std::move(labels);
   }
-  std::string table =
-      "id,crowd,entered_s,started_s,arrived_s,travel_time_s,exit" + floor_field(world.plan, "floor") + '\n';
-  uint32_t id = 0;
-  for (size_t index = 0; index < world.crowds.size(); ++index) {
-    const CompiledCrowd& compiled = world.crowds[index];
-    const std::string crowd = crowd_field(world, index);
-    const std::string floor = floor_field(world.plan, world.plan.levels()[compiled.level].name);
-    for (const uint64_t end = id + compiled.count; id < end; ++id) {
-      if (entries[id] == kNone || std::ranges::binary_search(compiled.omitted, id)) continue;
-      const uint32_t start = std::max(entries[id], setting_off(world, state, id));
-      add(table, "{},{},{:.3f},", id + 1, crowd, seconds_at(entries[id]));
-      if (const Arrival arrival = state.arrivals[id]; arrival.step > 0) {
-        add(table, "{:.3f},{:.3f},{:.3f},{}{}\n", seconds_at(start), seconds_at(arrival.step),
-            seconds_at(arrival.step - start), exits[arrival.exit], floor);
-      } else {
-        add(table, "{},,,{}\n", start <= state.counters.step ? fmt::format("{:.3f}", seconds_at(start)) : "", floor);
-      }
+  /// Only a plan with several floors has this column.
+  void floor(const Layout& layout) {
+    if (layout.plan.floors > 1) text("floor", names_of(layout.plan.levels), &Row::level);
+  }
+
+  Table table;
+
+ private:
+  std::shared_ptr<const std::vector<Row>> rows_;
+};
+
+/// This is a record of one line or area among several.
+template <class Record>
+struct Owned : Record {
+  uint32_t owner;
+};
+
+template <class Record>
+std::vector<Owned<Record>> flattened(const std::vector<std::vector<Record>>& lists) {
+  std::vector<Owned<Record>> rows;
+  for (uint32_t owner = 0; owner < lists.size(); ++owner) {
+    for (const Record& record : lists[owner]) rows.push_back({record, owner});
+  }
+  return rows;
+}
+
+Table remaining(const Simulation& simulation) {
+  TableBuilder built(simulation.count_series());
+  built.number("time_s", kMilliseconds, &CountSample::time);
+  built.number("remaining", kWhole, &CountSample::remaining);
+  built.number("arrived", kWhole, &CountSample::arrived);
+  const std::vector<Feature>& exits = simulation.layout().exits;
+  for (size_t i = 0; i < exits.size(); ++i)
+    built.number("exit:" + exits[i].name, kWhole, [i](const CountSample& sample) { return sample.exits[i]; });
+  return built.table;
+}
+
+Table states(const Simulation& simulation) {
+  const std::vector<std::string>& names = simulation.state_names();
+  TableBuilder built(names.empty() ? std::vector<CountSample>{} : simulation.count_series());
+  built.number("time_s", kMilliseconds, &CountSample::time);
+  for (size_t i = 0; i < names.size(); ++i)
+    built.number("state:" + names[i], kWhole, [i](const CountSample& sample) { return sample.states[i]; });
+  return built.table;
+}
+
+/// A crowd without a name goes by its number, which is marked if another has that as its name.
+std::vector<std::string> crowd_labels(const std::vector<CrowdInfo>& crowds) {
+  std::vector<std::string> labels = names_of(crowds);
+  for (size_t i = 0; i < labels.size(); ++i) {
+    if (!labels[i].empty()) continue;
+    labels[i] = std::to_string(i + 1);
+    while (std::ranges::count(crowds, labels[i], &CrowdInfo::name) > 0) labels[i].insert(0, "#");
+  }
+  return labels;
+}
+
+Table travel_times(const Simulation& simulation) {
+  const Layout& layout = simulation.layout();
+  TableBuilder built(simulation.travel_times());
+  built.number("id", kWhole, &TravelTime::id);
+  built.text("crowd", crowd_labels(layout.crowds), &TravelTime::crowd);
+  built.number("entered_s", kMilliseconds, &TravelTime::entered);
+  built.number("started_s", kMilliseconds, &TravelTime::started);
+  built.number("arrived_s", kMilliseconds, &TravelTime::arrived);
+  built.number("travel_time_s", kMilliseconds, &TravelTime::duration);
+  built.text("exit", names_of(layout.exits), &TravelTime::exit);
+  built.floor(layout);
+  return built.table;
+}
+
+Table crossings(const Simulation& simulation) {
+  TableBuilder built(flattened(simulation.crossings()));
+  built.text("line", names_of(simulation.layout().lines), &Owned<Crossing>::owner);
+  built.number("id", kWhole, &Crossing::id);
+  built.number("time_s", kMilliseconds, &Crossing::time);
+  built.number("direction", kWhole, [](const Crossing& crossing) { return crossing.rightwards ? 1 : -1; });
+  return built.table;
+}
+
+Table flows(const Simulation& simulation) {
+  TableBuilder built(flattened(simulation.flow_series()));
+  built.text("line", names_of(simulation.layout().lines), &Owned<LineSample>::owner);
+  built.number("time_s", kMilliseconds, &LineSample::time);
+  built.number("crossed", kWhole, &LineSample::crossed);
+  built.number("flow_per_s", 4, &LineSample::flow);
+  return built.table;
+}
+
+Table areas(const Simulation& simulation) {
+  TableBuilder built(flattened(simulation.area_series()));
+  built.text("area", names_of(simulation.layout().areas), &Owned<AreaSample>::owner);
+  built.number("time_s", kMilliseconds, &AreaSample::time);
+  built.number("density_per_m2", 4, &AreaSample::density);
+  built.number("speed_m_s", 4, &AreaSample::speed);
+  return built.table;
+}
+
+Table map(const Simulation& simulation) {
+  const std::vector<std::string> levels{"A", "B", "C", "D", "E", "F"};
+  TableBuilder built(simulation.density_map());
+  built.number("x", -1, [](const DensityCell& cell) { return cell.centre.x; });
+  built.number("y", -1, [](const DensityCell& cell) { return cell.centre.y; });
+  built.number("area_m2", 4, &DensityCell::area);
+  built.number("mean_density_per_m2", 5, &DensityCell::mean_density);
+  built.number("peak_density_per_m2", 4, &DensityCell::peak_density);
+  built.text("mean_level", levels, [](const DensityCell& cell) { return level_of_service(cell.mean_density) - 'A'; });
+  built.text("peak_level", levels, [](const DensityCell& cell) { return level_of_service(cell.peak_density) - 'A'; });
+  built.number("above_threshold_s", kMilliseconds, &DensityCell::seconds_crowded);
+  built.floor(simulation.layout());
+  return built.table;
+}
+
+bool is_measured(const Simulation& simulation, std::string_view table) {
+  const Layout& layout = simulation.layout();
+  if (table == "crossings" || table == "flows") return !layout.lines.empty();
+  if (table == "areas") return !layout.areas.empty();
+  if (table == "map") return layout.has_map;
+  return table != "states" || !simulation.state_names().empty();
+}
+
+void append_field(std::string& text, const Column& column, size_t row) {
+  const double value = column.value(row);
+  if (std::isnan(value)) return;
+  if (column.labels) {
+    text += (*column.labels)[static_cast<size_t>(value)];
+  } else if (column.decimals == kWhole) {
+    text += fmt::format_int(static_cast<int64_t>(value)).c_str();
+  } else if (column.decimals > 0) {
+    fmt::format_to(std::back_inserter(text), "{:.{}f}", value, column.decimals);
+  } else {
+    fmt::format_to(std::back_inserter(text), "{}", value);
+  }
+}
+
+void write_csv(OutputFile& file, Table table) {
+  std::string text;
+  for (Column& column : table.columns) {
+    text += csv_field(column.name) + ',';
+    if (column.labels)
+      std::ranges::transform(*column.labels, column.labels->begin(),
+                             [](const std::string& label) { return csv_field(label); });
+  }
+  text.back() = '\n';
+  for (size_t row = 0; row < table.rows; ++row) {
+    if (text.size() > kMebibyte) file.append(std::exchange(text, {}));
+    for (const Column& column : table.columns) {
+      append_field(text, column, row);
+      text += ',';
     }
+    text.back() = '\n';
   }
-  return table;
-}
-
-std::string crossings(const Simulation& simulation, const Timeline& /*timeline*/) {
-  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.line_names);
-  if (names.empty()) return "";
-  std::string table = "line,id,time_s,direction\n";
-  size_t line = 0;
-  for (const std::vector<Passage>& passages : passages_of(simulation)) {
-    for (const Passage& p : passages)
-      add(table, "{},{},{:.3f},{}\n", names[line], p.id, seconds_at(p.step), p.rightwards ? 1 : -1);
-    ++line;
-  }
-  return table;
-}
-
-std::string flows(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.line_names);
-  if (names.empty()) return "";
-  const std::vector<Timeline::Sample>& samples = timeline.samples();
-  std::string table = "line,time_s,crossed,flow_per_s\n";
-  size_t line = 0;
-  for (const std::vector<Passage>& passages : passages_of(simulation)) {
-    const auto by = [&](size_t i) {
-      return std::ranges::upper_bound(passages, samples[i].step, {}, &Passage::step) - passages.begin();
-    };
-    for (size_t i = 1; i < samples.size(); ++i) {
-      add(table, "{},{:.3f},{},{:.4f}\n", names[line], seconds_at(samples[i].step), by(i),
-          static_cast<double>(by(i) - by(i - 1)) / seconds_at(samples[i].step - samples[i - 1].step));
-    }
-    ++line;
-  }
-  return table;
-}
-
-std::string areas(const Simulation& simulation, const Timeline& timeline) {
-  const std::vector<std::string> names = fields(world_of(simulation).measure_setup.area_names);
-  if (names.empty()) return "";
-  const std::vector<Timeline::Sample>& samples = timeline.samples();
-  std::string table = "area,time_s,density_per_m2,speed_m_s\n";
-  for (size_t area = 0; area < names.size(); ++area) {
-    for (size_t i = 1; i < samples.size(); ++i) {
-      const Occupancy mean = timeline.occupancy(area, samples[i - 1], samples[i]);
-      add(table, "{},{:.3f},{:.4f},{}\n", names[area], seconds_at(samples[i].step), mean.density,
-          mean.speed ? fmt::format("{:.4f}", *mean.speed) : "");
-    }
-  }
-  return table;
-}
-
-std::string map(const Simulation& simulation, const Timeline& /*timeline*/) {
-  if (world_of(simulation).measure_setup.map_sizes.empty()) return "";
-  const Plan& plan = world_of(simulation).plan;
-  std::string table = "x,y,area_m2,mean_density_per_m2,peak_density_per_m2,mean_level,peak_level,above_threshold_s" +
-                      floor_field(plan, "floor") + '\n';
-  for (const MapResult& cell : map_of(simulation)) {
-    add(table, "{},{},{:.4f},{:.5f},{:.4f},{},{},{:.3f}{}\n", cell.centre.x, cell.centre.y, cell.size,
-        cell.mean_density, cell.peak_density, level_of_service(cell.mean_density), level_of_service(cell.peak_density),
-        cell.seconds_crowded, floor_field(plan, plan.levels()[cell.level].name));
-  }
-  return table;
+  file.append(text);
 }
 
 }  // namespace
 
-void write_tables(const std::filesystem::path& folder, const Simulation& simulation, const Timeline& timeline) {
+Table make_table(const Simulation& simulation, const std::string& name) {
   constexpr std::array kMakers{remaining, travel_times, crossings, flows, areas, map, states};
-  static_assert(kMakers.size() == kTableFiles.size());
-  for (size_t i = 0; i < kMakers.size(); ++i) {
-    if (const std::string table = kMakers[i](simulation, timeline); !table.empty())
-      write_whole(folder / kTableFiles[i], table);
-  }
+  static_assert(kMakers.size() == kTableNames.size());
+  return kMakers.at(index_in({kTableNames.begin(), kTableNames.end()}, {name}, "table"))(simulation);
+}
+
+void write_tables(const std::filesystem::path& folder, const Simulation& simulation, bool overwrite) {
+  make_folder(folder);
+  std::vector<std::string> names(kTableNames.begin(), kTableNames.end());
+  std::erase_if(names, [&](const std::string& name) { return !is_measured(simulation, name); });
+  for (const std::string& name : names) require_free(folder / (name + ".csv"), overwrite, "'overwrite'");
+  for (const std::string& name : names)
+    write_whole(folder / (name + ".csv"), [&](OutputFile& file) { write_csv(file, make_table(simulation, name)); });
 }
 
 }  // namespace crowdsim

@@ -1,16 +1,13 @@
-#include "sim/output/trajectory.h"
-
 #include <fmt/format.h>
 
 #include <future>
 #include <utility>
 
-#include "sim/api/internal.h"
-#include "sim/backend/backend.h"
+#include "sim/api/impl.h"
 #include "sim/core/stopwatch.h"
 #include "sim/io/archive.h"
+#include "sim/io/files.h"
 #include "sim/output/trajectory_file.h"
-#include "sim/world/world.h"
 
 namespace crowdsim {
 namespace {
@@ -33,7 +30,36 @@ void make_rows(const SimState& people, double seconds_ago, const Plan& plan, std
   }
 }
 
+/// Returns trajectory.EXT with everyone, and with several floors a trajectory-floor-N.EXT for each.
+std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
+                                                    const Plan& plan) {
+  const std::string extension = std::array{".sqlite", ".txt", ".h5"}.at(static_cast<size_t>(format));
+  std::vector files{folder / ("trajectory" + extension)};
+  for (uint32_t floor = 0; plan.floors() > 1 && floor < plan.floors(); ++floor)
+    files.push_back(folder / fmt::format("trajectory-floor-{}{}", floor, extension));
+  return files;
+}
+
+/// Frame k is at k / fps seconds, which need not be the time of a step. It is taken at the next step.
+uint64_t step_of_frame(uint64_t frame, double frames_per_second) {
+  return first_step_from(static_cast<double>(frame) / frames_per_second);
+}
+
+/// Makes way for new files. What SQLite left beside an earlier one would be applied to the new.
+void prepare_new(const std::vector<std::filesystem::path>& files, bool overwrite) {
+  for (const std::filesystem::path& file : files) require_free(file, overwrite, "'overwrite'");
+  for (const std::filesystem::path& file : files) {
+    for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(file.string() + ending);
+  }
+}
+
 }  // namespace
+
+uint64_t first_frame_from(uint64_t step, double frames_per_second) {
+  auto frame = static_cast<uint64_t>(seconds_at(std::max<uint64_t>(step, 1) - 1) * frames_per_second);
+  while (frames_per_second > 0 && step_of_frame(frame, frames_per_second) < step) ++frame;
+  return frame;
+}
 
 std::string TrajectoryTarget::geometry() const {
   const Shape shape = plan.shape(floor);
@@ -50,15 +76,6 @@ void TrajectoryTarget::refuse_as_foreign() const {
                    "it lacks frames that the checkpoint counts on, or is another run's; resume into another --out");
 }
 
-std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
-                                                    const World& world) {
-  const std::string extension = std::array{".sqlite", ".txt", ".h5"}.at(static_cast<size_t>(format));
-  std::vector files{folder / ("trajectory" + extension)};
-  for (uint32_t floor = 0; world.plan.floors() > 1 && floor < world.plan.floors(); ++floor)
-    files.push_back(folder / fmt::format("trajectory-floor-{}{}", floor, extension));
-  return files;
-}
-
 /// One batch is being written while the next is gathered.
 class TrajectoryWriter::Worker {
  public:
@@ -67,35 +84,64 @@ class TrajectoryWriter::Worker {
     double seconds_ago;
   };
 
-  Worker(const std::filesystem::path& folder, TrajectoryFormat format, const World& world, double frames_per_second,
+  Worker(const std::filesystem::path& folder, const Simulation::Impl& simulation, const TrajectoryOptions& options,
          const TrajectoryMark& mark)
-      : plan_(world.plan), frames_(mark.frames) {
-    const auto open =
-        std::array{open_sqlite_trajectory, open_text_trajectory, open_hdf5_trajectory}.at(static_cast<size_t>(format));
-    for (const std::filesystem::path& file : trajectory_files(folder, format, world)) {
+      : simulation_(simulation),
+        plan_(simulation.world.plan),
+        frames_per_second_(options.frames_per_second),
+        taken_(mark.frames),
+        frames_(mark.frames) {
+    const auto open = std::array{open_sqlite_trajectory, open_text_trajectory, open_hdf5_trajectory}.at(
+        static_cast<size_t>(options.format));
+    const std::vector<std::filesystem::path> files = trajectory_files(folder, options.format, plan_);
+    make_folder(folder);
+    if (mark.files.empty()) prepare_new(files, options.overwrite);
+    for (const std::filesystem::path& file : files) {
       const size_t i = files_.size();
-      files_.push_back(open({file, plan_, frames_per_second, i == 0 ? std::nullopt : std::optional<uint32_t>(i - 1),
+      files_.push_back(open({file, plan_, frames_per_second_, i == 0 ? std::nullopt : std::optional<uint32_t>(i - 1),
                              mark.frames, i < mark.files.size() ? std::optional(mark.files[i]) : std::nullopt}));
     }
   }
 
-  void push(Frame frame) {
-    gathered_rows_ += frame.people.bodies.size() + 1;
-    gathered_.push_back(std::move(frame));
-    if (gathered_rows_ >= kRowsInBatch || since_batch_.ms() > kLongestWaitMs) hand_over();
+  int record() {
+    const uint64_t now = simulation_.backend->step_count();
+    const double due = static_cast<double>(taken_) / frames_per_second_;
+    if (now > first_step_from(due)) {
+      throw InputError(
+          fmt::format("the frame at {:.2f} s was missed; take at most as many steps as record() returns", due));
+    }
+    if (now == first_step_from(due)) {
+      SimState people = simulation_.backend->save_people();
+      // A run that has finished has no frame of its empty plan.
+      if (people.bodies.empty() && people.counters.entered == simulation_.world.spawns.size()) return 1;
+      push({std::move(people), std::max(seconds_at(now) - due, 0.0)});
+    }
+    return static_cast<int>(std::min<uint64_t>(step_of_frame(taken_, frames_per_second_) - now, INT32_MAX));
   }
 
   TrajectoryMark sync() {
     hand_over();
-    writing_.get();
+    await_batch();
     TrajectoryMark mark{frames_};
     for (const auto& file : files_) mark.files.push_back(file->sync());
     return mark;
   }
 
  private:
-  void hand_over() {
+  void push(Frame frame) {
+    gathered_rows_ += frame.people.bodies.size() + 1;
+    gathered_.push_back(std::move(frame));
+    ++taken_;
+    if (gathered_rows_ >= kRowsInBatch || since_batch_.ms() > kLongestWaitMs) hand_over();
+  }
+
+  /// A failure stays in the future, so no later batch is written after the gap.
+  void await_batch() const {
     if (writing_.valid()) writing_.get();
+  }
+
+  void hand_over() {
+    await_batch();
     writing_ = std::async(std::launch::async, [this, batch = std::exchange(gathered_, {})] { write(batch); });
     gathered_rows_ = 0;
     since_batch_.lap();
@@ -116,25 +162,38 @@ class TrajectoryWriter::Worker {
     for (const auto& file : files_) file->commit();
   }
 
+  const Simulation::Impl& simulation_;
   const Plan& plan_;
-  uint64_t frames_;
+  double frames_per_second_;
+  uint64_t taken_;   ///< So many frames have been taken from the simulation.
+  uint64_t frames_;  ///< So many of them have been written.
   std::vector<std::unique_ptr<TrajectoryFile>> files_;
   std::vector<TrajectoryRow> rows_;
   std::vector<Frame> gathered_;
   size_t gathered_rows_ = 0;
   Stopwatch since_batch_;
-  std::future<void> writing_;  ///< Last, so that it is waited for before the rest goes.
+  std::shared_future<void> writing_;  ///< It comes last, so that it is waited for before the rest goes.
 };
 
-TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& folder, TrajectoryFormat format, const World& world,
-                                   double frames_per_second, const TrajectoryMark& mark)
-    : worker_(std::make_unique<Worker>(folder, format, world, frames_per_second, mark)) {}
-
-TrajectoryWriter::~TrajectoryWriter() = default;
-
-void TrajectoryWriter::add_frame(const Simulation& simulation, double seconds_ago) {
-  worker_->push({backend_of(simulation).save_people(), seconds_ago});
+TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& folder, const Simulation& simulation,
+                                   const TrajectoryOptions& options, const std::optional<TrajectoryMark>& mark) {
+  const double rate = options.frames_per_second;
+  if (!(rate > 0 && rate <= kStepsPerSecond))
+    throw InputError(
+        fmt::format("a trajectory needs above 0 and at most {} frames a second, not {}", kStepsPerSecond, rate));
+  const Simulation::Impl& impl = Simulation::Impl::of(simulation);
+  worker_ = std::make_unique<Worker>(folder, impl, options,
+                                     mark.value_or(TrajectoryMark{first_frame_from(impl.backend->step_count(), rate)}));
 }
+
+TrajectoryWriter::~TrajectoryWriter() {
+  try {
+    worker_->sync();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a destructor has nobody to tell.
+  }
+}
+
+int TrajectoryWriter::record() { return worker_->record(); }
 
 TrajectoryMark TrajectoryWriter::sync() { return worker_->sync(); }
 

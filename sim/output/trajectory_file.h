@@ -1,33 +1,37 @@
-// One file of a trajectory, in any format.
+// Each format of a trajectory implements this interface for one file.
 #pragma once
 #include <filesystem>
 #include <memory>
 #include <span>
 
-#include "sim/output/trajectory.h"
+#include "crowdsim/output.h"
 #include "sim/plan/plan.h"
 
 namespace crowdsim {
 
+using FileMark = TrajectoryMark::File;
+
+/// This is one person in one frame.
 struct TrajectoryRow {
   Position position;
   Vec heading;
-  uint32_t id;  ///< From 1.
+  uint32_t id;  ///< It counts from 1.
   uint32_t floor;
 };
 
+/// This says which file to write, and from which frame on.
 struct TrajectoryTarget {
   std::filesystem::path file;
   const Plan& plan;
   double frames_per_second;
-  std::optional<uint32_t> floor;  ///< Nothing for the file that holds everyone.
+  std::optional<uint32_t> floor;  ///< The file that holds everyone has none.
   uint64_t next_frame;
-  std::optional<FileMark> mark;  ///< What sync() returned before that frame. Nothing for a new file.
+  std::optional<FileMark> mark;  ///< sync() returned this before that frame. A new file has none.
 
   [[nodiscard]] bool shows_floors() const { return !floor && plan.floors() > 1; }
-  /// The plan as one polygon, since PedPy takes no other: a thin strip joins any separate parts.
+  /// Returns the plan as one polygon, since PedPy takes no other: a thin strip joins any separate parts.
   [[nodiscard]] std::string geometry() const;
-  /// Of the first so many bytes of the file.
+  /// Returns the mark of the first so many bytes of the file.
   [[nodiscard]] FileMark mark_at(uint64_t size) const;
   [[noreturn]] void refuse_as_foreign() const;
 };
@@ -47,11 +51,11 @@ class TrajectoryFile {
   virtual FileMark sync() = 0;
 };
 
-/// JuPedSim's layout, version 2.
+/// The file has JuPedSim's layout, version 2.
 std::unique_ptr<TrajectoryFile> open_sqlite_trajectory(const TrajectoryTarget& target);
-/// As PedPy reads it.
+/// The file has the columns that PedPy reads.
 std::unique_ptr<TrajectoryFile> open_text_trajectory(const TrajectoryTarget& target);
-/// JuPedSim's layout, version 1.
+/// The file has JuPedSim's layout, version 1.
 std::unique_ptr<TrajectoryFile> open_hdf5_trajectory(const TrajectoryTarget& target);
 
 }  // namespace crowdsim

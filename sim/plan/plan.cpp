@@ -23,6 +23,15 @@ Region side_by_side(const std::vector<Level>& levels) {
   return all;
 }
 
+LevelBox box_of(const std::vector<Level>& levels, uint32_t index) {
+  const Level& level = levels[index];
+  const auto end = [&](size_t i) {
+    const uint32_t floor = level.is_stair() ? level.floors.at(i) : index;
+    return LevelEnd{floor, level.ends.at(i).a, levels[floor].elevation};
+  };
+  return {index, level.region.low, level.region.high, level.slope.uphill, end(0), end(1)};
+}
+
 Scenario with_only(const Text& wkt) {
   Scenario scenario;
   scenario.walkable = wkt;
@@ -38,9 +47,15 @@ Plan::Plan(const Scenario& scenario)
       walkable_(side_by_side(levels())),
       floor_links_(levels(), extent()),
       edges_(floor_links_.opened(walkable_.edges())),
-      walls_(walkable_, edges_, extent()),
-      on_sheet_(atlas().index(shifted(extent(), {-1, -1})) + 1) {
-  for (uint32_t i = 0; i < levels().size(); ++i) on_sheet_[atlas().index(levels()[i].corner)].push_back(i);
+      walls_(walkable_, edges_, extent()) {
+  const int32_t sheets = atlas().index(shifted(extent(), {-1, -1})) + 1;
+  for (int32_t sheet = 0; sheet < sheets; ++sheet) {
+    sheet_starts_.push_back(static_cast<uint32_t>(level_boxes_.size()));
+    for (uint32_t i = 0; i < levels().size(); ++i) {
+      if (atlas().index(levels()[i].corner) == sheet) level_boxes_.push_back(box_of(levels(), i));
+    }
+  }
+  sheet_starts_.push_back(static_cast<uint32_t>(level_boxes_.size()));
 }
 
 uint32_t Plan::level_named(const Text& name) const {
@@ -48,22 +63,6 @@ uint32_t Plan::level_named(const Text& name) const {
   if (levels().front().name.empty())
     throw InputError(name.place, "there is no floor " + in_quotes(name.value) + "; the plan has no [[floor]] tables");
   return static_cast<uint32_t>(&find_named(levels(), name, "floor") - levels().data());
-}
-
-uint32_t Plan::level_at(Point p) const {
-  return std::ranges::min(on_sheet_[atlas().index(p)], {}, [&](uint32_t level) {
-    const Region& box = levels()[level].region;
-    return std::max({box.low.x - p.x, box.low.y - p.y, p.x - box.high.x, p.y - box.high.y});
-  });
-}
-
-uint32_t Plan::floor_at(Point p) const {
-  if (levels().size() == 1) return 0;
-  const uint32_t index = level_at(p);
-  const Level& level = levels()[index];
-  if (!level.is_stair()) return index;
-  const auto from = [&](size_t end) { return dot(atlas().folded(p) - level.ends[end].a, level.slope.uphill); };
-  return level.floors[from(0) + from(1) > 0 ? 1 : 0];
 }
 
 Shape Plan::shape(std::optional<uint32_t> floor) const {

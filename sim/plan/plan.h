@@ -3,6 +3,7 @@
 
 #include "sim/geometry/wall_index.h"
 #include "sim/plan/floor_link_index.h"
+#include "sim/plan/level_lookup.h"
 
 namespace crowdsim {
 
@@ -29,12 +30,16 @@ class Plan {
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_.all; }
   [[nodiscard]] uint32_t floors() const { return levels_.floors; }
   [[nodiscard]] const FloorAtlas& atlas() const { return levels_.atlas; }
+  template <class Memory = InPlace>
+  [[nodiscard]] LevelLookup level_lookup(Memory&& memory = {}) const {
+    return {atlas(), memory(level_boxes_), memory(sheet_starts_), static_cast<uint32_t>(level_boxes_.size())};
+  }
   /// The first for an empty name. Throws InputError for an unknown one.
   [[nodiscard]] uint32_t level_named(const Text& name) const;
   /// That on whose sheet `p` lies; of several stairs, the nearest.
-  [[nodiscard]] uint32_t level_at(Point p) const;
+  [[nodiscard]] uint32_t level_at(Point p) const { return level_lookup().box_at(p).level; }
   /// On a stair, the floor at its nearer end.
-  [[nodiscard]] uint32_t floor_at(Point p) const;
+  [[nodiscard]] uint32_t floor_at(Point p) const { return level_lookup().footing_at(p).floor; }
   /// In the user's coordinates: a floor with the stairs that touch it, or else all levels on top of each other.
   [[nodiscard]] Shape shape(std::optional<uint32_t> floor = {}) const;
   [[nodiscard]] std::string wkt(std::optional<uint32_t> floor = {}) const { return shape(floor).wkt(4); }
@@ -60,7 +65,8 @@ class Plan {
   FloorLinkIndex floor_links_;
   std::vector<Segment> edges_;
   WallIndex walls_;
-  std::vector<std::vector<uint32_t>> on_sheet_;  ///< The levels on each.
+  std::vector<LevelBox> level_boxes_;
+  std::vector<uint32_t> sheet_starts_;
 };
 
 }  // namespace crowdsim

@@ -3,7 +3,7 @@
 
 namespace crowdsim {
 
-/// What to simulate, and on what.
+/// This says what to simulate, and on what.
 struct Setup {
   std::string scenario;
   Overrides overrides;

@@ -19,7 +19,7 @@ struct StepView {
   uint32_t seed = 0;
   PeriodicBoundary boundary;
   const uint32_t* start_steps = nullptr;  ///< Per id; read only for those who are kWaiting.
-  Arrival* arrivals = nullptr;
+  ArrivalRecord* arrivals = nullptr;
   uint32_t* exit_counts = nullptr;  ///< Per exit, and a last one for those who leave at the end of an errand.
   uint32_t exits = 0;
   FloorLinkView floor_links{};

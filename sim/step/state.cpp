@@ -90,7 +90,7 @@ uint64_t SimState::hash() const {
     people += combine(combine(scramble64(who), joined(body.x, body.y)), joined(body.velocity, body.packed));
   }
   uint64_t hash = combine(people, joined(counters.step, counters.deferred));
-  for (const Arrival& arrival : arrivals) hash = combine(hash, joined(arrival.step, arrival.exit));
+  for (const ArrivalRecord& arrival : arrivals) hash = combine(hash, joined(arrival.step, arrival.exit));
   for (const uint32_t entered : entry_steps) hash = combine(hash, entered);
   // Doors and routes run on in an empty plan, for as many steps as a caller happens to ask for.
   return bodies.empty() ? hash : with_systems(hash, *this);

@@ -21,9 +21,9 @@ struct SimState {
   StepCounters counters;
   std::vector<Body> bodies;  ///< In any order.
   std::vector<Mind> minds;
-  std::vector<Arrival> arrivals;      ///< Per id.
-  std::vector<uint32_t> exit_counts;  ///< As in StepView.
-  std::vector<uint32_t> entry_steps;  ///< Per entrant; 0 until they enter.
+  std::vector<ArrivalRecord> arrivals;  ///< Per id.
+  std::vector<uint32_t> exit_counts;    ///< As in StepView.
+  std::vector<uint32_t> entry_steps;    ///< Per entrant; 0 until they enter.
   std::vector<DoorState> door_states{};
   RouteState routes{};
   Followers followers{};

@@ -99,7 +99,7 @@ class Migration {
   void carry(Body body, const Mind& mind) {
     const uint32_t old_id = old_ids_[mind.id];
     if (old_id != kNone && old_.arrivals[old_id].step != 0) {
-      const Arrival arrival = old_.arrivals[old_id];
+      const ArrivalRecord arrival = old_.arrivals[old_id];
       const auto exit =
           std::min(arrival.exit < exits_.size() ? exits_[arrival.exit] : kNone, static_cast<uint32_t>(to_.exits()));
       new_.arrivals[mind.id] = {arrival.step, exit};

@@ -5,11 +5,11 @@
 #include <CLI/Formatter.hpp>
 #include <charconv>
 
+#include "crowdsim/models.h"
 #include "sim/core/text.h"
 #include "sim/import/imported_scenario.h"
 #include "sim/input/scenario_file.h"
-#include "sim/model/models.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 #include "tools/cli/commands.h"
 #include "tools/study/outcome.h"
 
@@ -59,7 +59,7 @@ void add_compute(CLI::App& app, Compute& compute) {
 void add_model(CLI::App& app, Overrides& overrides, const std::string& settable) {
   const auto choose = [&](const std::string& name) { overrides.model = name; };
   app.add_option_function<std::string>("--model", choose, "Replaces the scenario's model")
-      ->type_name(fmt::to_string(fmt::join(names_of(models()), "|")));
+      ->type_name(fmt::to_string(fmt::join(model_names(), "|")));
   const auto set = [&](const std::vector<std::string>& settings) {
     for (const std::string& setting : settings) {
       const size_t sign = setting.rfind('=');
@@ -80,9 +80,8 @@ void add_validate(CLI::App& app, Setup& setup, validation::Options& options) {
   app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 or 20 seeds");
   app.add_option("--only", options.only, "Only this case, such as 'RiMEA 6' or 'Door'; may be repeated")
       ->type_name("NAME");
-  const char* data = std::getenv("CROWDSIM_TEST_DATA");
-  options.data = data != nullptr ? data : "../shared/data";
-  app.add_option("--data", options.data, "The folder that holds 'experiments' ($CROWDSIM_TEST_DATA, or ../shared/data)")
+  if (const char* data = std::getenv("CROWDSIM_TEST_DATA")) options.data = data;
+  app.add_option("--data", options.data, "The folder that holds 'experiments' ($CROWDSIM_TEST_DATA)")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR");
 }
@@ -182,14 +181,15 @@ CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
   return bench;
 }
 
-/// What the window, the benchmark and `render` share. The benchmark takes none of those that are returned.
+/// Adds the flags that the window, the benchmark and `render` share. The benchmark takes none of those that are
+/// returned.
 std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
   using engine::Shot;
   using render::ColourBy;
   using render::Layer;
   engine::ViewOptions& view = options.view;
   const auto set_size = [&](const std::array<int, 2>& size) { view.size = {size[0], size[1]}; };
-  const auto set_view = [&](const std::array<double, 3>& place) { view.view = place; };
+  const auto set_view = [&](const std::array<double, 3>& given) { view.view = given; };
   const auto set_angles = [&](const std::array<std::string, 2>& angles) {
     view.angles = {read_number("--angles", angles[0], -360.0, 360.0), read_number("--angles", angles[1], 1.0, 90.0)};
   };

@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/runtime/offscreen_view.h"
 #include "render/screenshot.h"
-#include "sim/api/internal.h"
 #include "sim/core/stopwatch.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
-#include "tools/cli/picture.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -56,23 +56,22 @@ Status compare(const Json& baseline, double frame_ms, double tolerance) {
 
 Status bench(const Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing) {
   if (!drawing.screenshot.empty() && !options.render) throw InputError("--screenshot needs --render");
-  for (const std::string& file : {options.json, drawing.screenshot}) {
-    if (!file.empty()) require_free(file, options.overwrite);
-  }
+  for (const std::string& file : {options.json, drawing.screenshot})
+    require_output({file, options.overwrite}, setup.scenario, {options.baseline});
   const Json baseline = options.baseline.empty() ? Json::object() : read_baseline(options.baseline);
   Simulation simulation = setup.load();
   announce(simulation, setup.compute);
-  const uint64_t agents = world_of(simulation).people();
+  const uint64_t agents = simulation.layout().people;
   Json result = describe_run(simulation);
   result.update({{"agents", agents}, {"render", options.render}, {"warmup", options.warmup}, {"steps", options.steps}});
   require_same_work(baseline, result, options.baseline);
-  const auto picture = options.render ? std::make_unique<Picture>(simulation, drawing.view) : nullptr;
+  const auto picture = options.render ? std::make_unique<engine::OffscreenView>(simulation, drawing.view) : nullptr;
 
   std::vector<double> step_times;
   std::vector<double> frame_times;
   for (int step = -options.warmup; step < options.steps; ++step) {
     const Stopwatch frame;
-    const double step_ms = timed_step(simulation);
+    const double step_ms = simulation.timed_step();
     if (picture) picture->draw({seconds_at(step + options.warmup)});
     if (step < 0) continue;
     frame_times.push_back(frame.ms());
@@ -84,20 +83,20 @@ Status bench(const Setup& setup, const BenchOptions& options, const engine::AppO
   if (end.finished())
     fmt::print(stderr, "warning: the plan was empty after {} steps; later ones did no work\n", end.step);
   const double bytes =
-      static_cast<double>(backend_of(simulation).bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
+      static_cast<double>(simulation.device_bytes()) / static_cast<double>(std::max<uint64_t>(agents, 1));
   const std::string hash = hash_text(simulation.state_hash());
   if (!drawing.screenshot.empty()) render::save_screenshot(drawing.screenshot, drawing.view.size);
 
   // Timers round the stages slow a step, so they get steps of their own.
   engine::Profiler profiler(kProfiledSteps);
   for (int step = 0; step < std::min(kProfiledSteps, options.steps); ++step) {
-    profiler.add_stages(profiled_step(simulation));
+    profiler.add_stages(simulation.profiled_step());
     if (picture) profiler.add_stages(picture->draw({seconds_at(options.warmup + options.steps + step)}));
     profiler.add_frame(0);
   }
 
-  fmt::print("{}: {}, model {}, on {}\n", world_of(simulation).name, count_of_people(agents),
-             simulation.model().name.value, backend_of(simulation).device_name());
+  fmt::print("{}: {}, model {}, on {}\n", simulation.layout().name, count_of_people(agents),
+             simulation.model().name.value, simulation.device_name());
   if (picture) fmt::print("drawn by {}\n", picture->drawn_by());
   print_spread("step", step_ms);
   print_spread("frame", frame_ms);

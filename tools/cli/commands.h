@@ -1,7 +1,7 @@
 // One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
 #pragma once
+#include "crowdsim/output.h"
 #include "engine/window/app.h"
-#include "sim/output/trajectory.h"
 #include "tools/validation/suite.h"
 
 namespace crowdsim::cli {
@@ -55,7 +55,7 @@ struct RenderOptions {
 
 Status show(const Setup& setup, const engine::AppOptions& options, bool overwrite);
 Status render_to_file(const Setup& setup, const RenderOptions& options, const engine::AppOptions& drawing);
-Status run(const Setup& setup, const RunOptions& options);
+Status run(const Setup& setup, RunOptions options);
 Status sweep(const Setup& setup, const StudyOptions& options);
 Status optimise(const Setup& setup, const StudyOptions& options);
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include "sim/cpu/cpu_backend.h"
-#include "sim/cuda/cuda_backend.h"
 #include "tools/cli/commands.h"
 
 namespace crowdsim::cli {

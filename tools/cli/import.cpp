@@ -4,6 +4,7 @@
 
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
 
 namespace crowdsim::cli {
@@ -17,10 +18,7 @@ Status import_file(const Setup& setup, const OutputOptions& output) {
   const std::filesystem::path out =
       output.file.empty() ? std::filesystem::path(setup.scenario).filename().replace_extension(".toml").string()
                           : output.file;
-  std::error_code ignored;
-  if (std::filesystem::equivalent(out, setup.scenario, ignored))
-    throw InputError(out.string(), "this is the plan itself");
-  require_free(out, output.overwrite);
+  require_output({out, output.overwrite}, setup.scenario);
   const ImportedScenario imported = import_plan({setup.scenario, setup.overrides.plan}, *format);
   write_whole(out, imported.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : ""));
   print_warnings(imported.notes);

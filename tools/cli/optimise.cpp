@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "crowdsim/models.h"
 #include "sim/core/text.h"
 #include "sim/input/settings.h"
-#include "sim/model/models.h"
 #include "tools/cli/study.h"
 #include "tools/study/search.h"
 
@@ -23,9 +23,9 @@ study::Choice own_values(const study::StudyConfig& config, const std::vector<stu
     if (name == "agents") continue;
     if (const std::optional<std::string> parameter = parameter_meant(root, name)) {
       const Model model = scenario_from(config.source, setup.scenario, setup.overrides).model;
-      const double initial =
-          find_named(find_model(model.name).parameters, {*parameter, "--vary"}, "variable or parameter").initial;
-      own[name] = model.parameters.contains(*parameter) ? model.parameters.at(*parameter) : initial;
+      const std::vector<ParameterInfo> known = parameters_of(model.name.value);
+      own[name] =
+          with_defaults(model).parameters.at(find_named(known, {*parameter, "--vary"}, "variable or parameter").name);
     } else if (const std::optional<double> value = value_of_setting(root, name)) {
       own[name] = *value;
     }

@@ -4,12 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/cuda/cuda_backend.h"
 #include "sim/import/json.h"
 #include "sim/io/files.h"
-#include "sim/world/world.h"
 
 namespace crowdsim::cli {
 
@@ -17,12 +14,13 @@ void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 
+const char* backend_name(const Simulation& simulation) { return simulation.gpu() < 0 ? "cpu" : "cuda"; }
+
 void announce(const Simulation& simulation, const Compute& asked) {
-  const Backend& backend = backend_of(simulation);
-  const bool fell_back = asked.backend == Compute::Backend::kAuto && !backend.is_cuda();
-  fmt::print(stderr, "backend: {} ({}){}\n", backend.name(), backend.device_name(),
+  const bool fell_back = asked.backend == Compute::Backend::kAuto && simulation.gpu() < 0;
+  fmt::print(stderr, "backend: {} ({}){}\n", backend_name(simulation), simulation.device_name(),
              fell_back ? ", because " + why_no_gpu() : "");
-  print_warnings(world_of(simulation).warnings);
+  print_warnings(simulation.warnings());
 }
 
 void print_spread(const char* label, const engine::Spread& spread) {
@@ -37,11 +35,11 @@ void print_stages(const std::vector<StageTime>& stages) {
 nlohmann::ordered_json describe_run(const Simulation& simulation) {
   return {{"format", kJsonFormat},
           {"version", CROWDSIM_VERSION},
-          {"scenario", world_of(simulation).name},
+          {"scenario", simulation.layout().name},
           {"model", simulation.model().name.value},
-          {"seed", world_of(simulation).seed},
-          {"backend", backend_of(simulation).name()},
-          {"device", backend_of(simulation).device_name()},
+          {"seed", simulation.layout().seed},
+          {"backend", backend_name(simulation)},
+          {"device", simulation.device_name()},
           {"state_hash", hash_text(simulation.state_hash())}};
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 
+#include "crowdsim/simulation.h"
 #include "engine/runtime/profiler.h"
 
 namespace crowdsim::cli {
@@ -11,6 +12,8 @@ namespace crowdsim::cli {
 inline constexpr int kJsonFormat = 1;
 
 void print_warnings(const std::vector<std::string>& warnings);
+/// Returns "cpu" or "cuda".
+const char* backend_name(const Simulation& simulation);
 /// Says on standard error which back end was taken, and prints the world's warnings.
 void announce(const Simulation& simulation, const Compute& asked);
 

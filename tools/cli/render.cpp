@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
+#include "engine/runtime/offscreen_view.h"
 #include "render/screenshot.h"
 #include "render/video.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
-#include "tools/cli/picture.h"
 #include "tools/cli/progress.h"
 
 namespace crowdsim::cli {
@@ -27,7 +28,7 @@ Status render_to_file(const Setup& setup, const RenderOptions& options, const en
   const std::string kind = extension_of(options.out);
   if (kind != ".png" && kind != ".mp4" && kind != ".gif")
     throw InputError("--out", in_quotes(options.out) + " must end in .png, .mp4 or .gif");
-  require_free(options.out, options.overwrite);
+  require_output({options.out, options.overwrite}, setup.scenario);
   engine::Playback playback(engine::load(setup).show, setup.compute, 0);
   playback.paused = true;
   if (!playback.is_replay()) announce(playback.simulation(), setup.compute);
@@ -35,7 +36,7 @@ Status render_to_file(const Setup& setup, const RenderOptions& options, const en
   const int lead_in =
       drawing.view.layer == render::Layer::kTrails ? std::min(kLeadIn, static_cast<int>(10 * drawing.start)) : 0;
   go_to(playback, drawing.start - 0.1 * lead_in);
-  Picture picture(playback.simulation(), drawing.view);
+  engine::OffscreenView picture(playback.simulation(), drawing.view);
   for (int left = lead_in; left > 0; go_to(playback, drawing.start - 0.1 * --left)) picture.draw(playback.moment());
   if (kind == ".png") {
     picture.draw(playback.moment());

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/io/files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
@@ -18,7 +19,9 @@ Status report_on(const std::string& results, const Compute& compute, const Outpu
   if (size_of(source) == 0)
     throw InputError(results, "this is no folder with the results of 'run', 'sweep' or 'optimise'");
   const std::filesystem::path file = output.file.empty() ? folder / kReportFile : std::filesystem::path(output.file);
-  require_free(file, output.overwrite || output.file.empty());
+  Inputs inputs = ResultsFolder::results_in(folder);
+  std::erase(inputs, folder / kReportFile);
+  require_output({file, output.overwrite || output.file.empty()}, "", inputs);
   const study::Json head = load_json(source);
   try {
     Progress progress;

@@ -1,16 +1,17 @@
-// Where a run begins: at the start of a scenario, or at a checkpoint.
+// A run begins at the start of a scenario, or at a checkpoint.
 #pragma once
-#include "sim/output/checkpoint.h"
+#include "crowdsim/output.h"
 #include "tools/cli/commands.h"
 
 namespace crowdsim::cli {
 
 struct Start {
   Simulation simulation;
-  Checkpoint checkpoint;  ///< With the options of this run.
+  RunRecord record;  ///< It has the options of this run.
 };
 
-/// `in_place`: the run goes on in the folder that it stopped in. Throws InputError if the checkpoint is another run's.
+/// With `in_place`, the run goes on in the folder that it stopped in. Throws InputError if the checkpoint is another
+/// run's.
 Start start_of_run(const Setup& setup, const RunOptions& options, bool in_place);
 
 }  // namespace crowdsim::cli

@@ -4,168 +4,142 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/output/tables.h"
-#include "sim/scenes/scenes.h"
-#include "sim/world/world.h"
+#include "sim/scenes/load_scenario.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/results_folder.h"
 #include "tools/cli/resume.h"
 #include "tools/cli/summary.h"
-#include "tools/study/manifest.h"
+#include "tools/study/outcome.h"
 
 namespace crowdsim::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Steps between two looks at the crowd. It divides StallWatch::kInterval.
+/// The command looks for Ctrl-C and a due checkpoint once in so many steps.
 constexpr uint64_t kStride = 30;
 
-class Run {
+/// This watches Simulation::run(), and writes the trajectory, the checkpoints and the progress bar.
+class Recorder {
  public:
-  Run(Simulation& simulation, Checkpoint start, const RunOptions& options)
+  Recorder(const Simulation& simulation, RunRecord record, const fs::path& folder, double checkpoint_every)
       : simulation_(simulation),
-        checkpoint_(std::move(start)),
-        folder_(options.out),
-        ms_between_checkpoints_(1000 * options.checkpoint_every),
-        last_step_(checkpoint_.until ? first_step_from(*checkpoint_.until) : UINT32_MAX),
-        frames_(checkpoint_.trajectory.frames),
-        timeline_(simulation, std::move(checkpoint_.samples)),
-        watch_(std::move(checkpoint_.stall)) {
-    checkpoint_.snapshot.reset();
-    if (checkpoint_.frames_per_second > 0)
-      writer_.emplace(folder_, checkpoint_.format, world_of(simulation), checkpoint_.frames_per_second,
-                      checkpoint_.trajectory);
+        record_(std::move(record)),
+        checkpoint_(folder / kCheckpointFile),
+        ms_between_checkpoints_(1000 * checkpoint_every) {
+    record_.started = true;
+    // A run that was killed before its first checkpoint with frames may have left files.
+    record_.trajectory.overwrite = true;
+    if (record_.trajectory.frames_per_second > 0) writer_.emplace(folder, simulation, record_.trajectory, record_.mark);
   }
 
-  /// Writes all but the summary. Returns whether the crowd stalled.
-  bool simulate() {
-    fs::remove(folder_ / kSummaryFile);  // of where it stopped before
-    Progress progress;
-    bool stalled = false;
-    Statistics now = simulation_.statistics();
-    for (;; now = simulation_.statistics()) {
-      record(now);
-      show(progress, now);
-      if (now.finished() || now.step >= last_step_ || was_interrupted()) break;
-      if (since_checkpoint_.ms() >= ms_between_checkpoints_) save();
-      stalled = now.step % StallWatch::kInterval == 0 && watch_.stalled(simulation_, now);
-      if (stalled) break;
-      const uint64_t next =
-          std::min({(now.step / kStride + 1) * kStride, next_frame_step(), timeline_.next_step(), last_step_});
-      simulation_.step(static_cast<int>(next - now.step));
-    }
-    // Before the last sample, which an unbroken run would not take.
-    now.finished() ? sync() : save();
-    writer_.reset();
-    timeline_.sample();
-    write_tables(folder_, simulation_, timeline_);
-    return stalled;
+  int watch(const Statistics& now) {
+    const int to_frame = writer_ ? writer_->record() : INT32_MAX;
+    show_progress(now);
+    if (was_interrupted()) return 0;
+    if (!now.finished() && since_checkpoint_.ms() >= ms_between_checkpoints_) save_checkpoint();
+    return std::min(to_frame, static_cast<int>(kStride - now.step % kStride));
   }
+
+  /// Brings the files up to date at the end of the run.
+  void finish(Ending ending) { ending == Ending::kFinished ? sync() : save_checkpoint(); }
 
  private:
-  /// Frame k is at k / fps seconds, which need not be the time of a step.
-  [[nodiscard]] double next_frame_time() const { return static_cast<double>(frames_) / checkpoint_.frames_per_second; }
-  [[nodiscard]] uint64_t next_frame_step() const { return writer_ ? first_step_from(next_frame_time()) : UINT64_MAX; }
-
-  void record(const Statistics& now) {
-    if (writer_ && now.step == next_frame_step() && !now.finished()) {
-      writer_->add_frame(simulation_, std::max(now.time() - next_frame_time(), 0.0));
-      ++frames_;
-    }
-    if (now.step == timeline_.next_step()) timeline_.sample();
-  }
-
-  void show(Progress& progress, const Statistics& now) const {
+  void show_progress(const Statistics& now) {
     const double gone =
         now.finished() ? 1 : static_cast<double>(now.arrived) / static_cast<double>(now.spawned + now.to_enter);
-    progress.update(
-        now.step >= last_step_ ? 1 : std::max(gone, static_cast<double>(now.step) / static_cast<double>(last_step_)),
-        fmt::format("{:.1f} s, {} arrived, {} remaining", now.time(), with_commas(now.arrived),
-                    with_commas(now.remaining)));
+    const double until = record_.until.value_or(HUGE_VAL);
+    progress_.update(now.time() >= until ? 1 : std::max(gone, now.time() / until),
+                     fmt::format("{:.1f} s, {} arrived, {} remaining", now.time(), with_commas(now.arrived),
+                                 with_commas(now.remaining)));
   }
 
   void sync() {
-    if (writer_) checkpoint_.trajectory = writer_->sync();
+    if (writer_) record_.mark = writer_->sync();
   }
 
   /// The trajectory comes first, so that it is never behind the checkpoint.
-  void save() {
+  void save_checkpoint() {
     sync();
-    checkpoint_.samples = timeline_.samples();
-    checkpoint_.stall = watch_.memory();
-    checkpoint_.snapshot = {backend_of(simulation_).save(), backend_of(simulation_).measure_sums(), {}};
-    save_checkpoint(folder_ / kCheckpointFile, checkpoint_);
-    checkpoint_.snapshot.reset();
+    Checkpoint::save(checkpoint_, simulation_, record_);
     since_checkpoint_.lap();
   }
 
-  Simulation& simulation_;
-  Checkpoint checkpoint_;
-  fs::path folder_;
+  const Simulation& simulation_;
+  RunRecord record_;
+  fs::path checkpoint_;
   double ms_between_checkpoints_;
-  uint64_t last_step_;
-  uint64_t frames_;
-  Timeline timeline_;
-  StallWatch watch_;
   std::optional<TrajectoryWriter> writer_;
+  Progress progress_;
   Stopwatch since_checkpoint_;
 };
 
-void prepare(const ResultsFolder& folder, const Start& start, const RunOptions& options, bool in_place) {
-  const Checkpoint& checkpoint = start.checkpoint;
-  folder.remove_drafts();
-  if (in_place && !checkpoint.trajectory.files.empty()) return;
-  if (in_place) {
-    for (const fs::path& file : trajectory_files(options.out, checkpoint.format, world_of(start.simulation))) {
-      for (const char* ending : {"-wal", "-shm", "-journal", ""}) fs::remove(file.string() + ending);
-    }
-    return;
-  }
-  ResultsFolder::require_free(options.out, options.overwrite);  // again, now that no other run can write here
-  folder.remove_results();
-  save_checkpoint(fs::path(options.out) / kCheckpointFile, checkpoint);
+Ending simulate(Start& start, const fs::path& folder, double checkpoint_every) {
+  const std::optional<double> until = start.record.until;
+  Recorder recorder(start.simulation, std::move(start.record), folder, checkpoint_every);
+  const Ending ending = start.simulation.run(until, [&](const Statistics& now) { return recorder.watch(now); });
+  recorder.finish(ending);
+  return ending;
+}
+
+/// Returns the checkpoint that --resume means. DIR/checkpoint is that of the last run in DIR, also while that is
+/// staged.
+fs::path checkpoint_meant(const fs::path& given) {
+  if (given.empty()) return given;
+  const fs::path staged = ResultsFolder::staging_of(given.parent_path()) / kCheckpointFile;
+  if (given.filename() == kCheckpointFile && fs::exists(staged)) return staged;
+  if (!fs::exists(given) && fs::exists(fs::path(given).replace_filename(kSummaryFile)))
+    throw InputError(given.string(), "there is no such checkpoint; a run removes its own once everyone has arrived");
+  return given;
 }
 
 }  // namespace
 
-Status run(const Setup& setup, const RunOptions& options) {
-  const bool in_place = !options.resume.empty() && ResultsFolder::holds(options.out, options.resume);
-  if (!options.resume.empty() && !fs::exists(options.resume) &&
-      fs::exists(fs::path(options.resume).replace_filename(kSummaryFile)))
-    throw InputError(options.resume, "there is no such checkpoint; a run removes its own once everyone has arrived");
+Status run(const Setup& setup, RunOptions options) {
+  options.resume = checkpoint_meant(options.resume);
+  const bool resumes = !options.resume.empty();
+  const bool staged = resumes && ResultsFolder::holds(ResultsFolder::staging_of(options.out), options.resume);
+  const bool in_place = staged || (resumes && ResultsFolder::holds(options.out, options.resume));
   ResultsFolder::require_free(options.out, options.overwrite || in_place);
   Start start = start_of_run(setup, options, in_place);
   Simulation& simulation = start.simulation;
-  if (world_of(simulation).people() == 0 && is_plan_file(setup.scenario))
+  if (simulation.layout().people == 0 && is_plan_file(setup.scenario))
     throw InputError(setup.scenario,
                      "this is a plan with nobody in it; 'crowdsim import' makes a scenario of it, to which you add "
                      "exits and crowds");
-  if (!start.checkpoint.until) require_an_end(world_of(simulation));
+  if (!start.record.until) study::require_an_end(simulation);
   announce(simulation, setup.compute);
 
   study::RunManifest manifest =
-      study::manifest_of(setup.scenario, start.checkpoint.text, start.checkpoint.overrides, start.checkpoint.until);
-  const ResultsFolder folder(options.out);
+      study::manifest_of(setup.scenario, start.record.text, start.record.overrides, start.record.until);
+  Inputs inputs = input_files(setup.scenario, start.record.text);
+  if (resumes && !in_place) inputs.emplace_back(options.resume);
+  ResultsFolder::require_no_inputs(options.out, inputs, manifest);
+  ResultsFolder folder(options.out);
   stop_gently_on_signals();
-  prepare(folder, start, options, in_place);
-  manifest.save_files(options.out);
+  if (in_place) {
+    folder.go_on(staged);
+  } else {
+    ResultsFolder::require_free(options.out, options.overwrite);  // No other run can write here any more.
+    folder.begin();
+    Checkpoint::save(folder.live() / kCheckpointFile, simulation, start.record);
+  }
+  manifest.save_files(folder.live());
   const study::Json repeat = std::exchange(manifest, {}).to_json();
-  const fs::path checkpoint = fs::path(options.out) / kCheckpointFile;
+  const std::string advice = fmt::format("add --resume {}", (fs::path(options.out) / kCheckpointFile).string());
   try {
-    const bool stalled = Run(simulation, std::move(start.checkpoint), options).simulate();
-    report_end(simulation, options.out, stalled, repeat);
-    if (simulation.statistics().finished()) {
-      fs::remove(checkpoint);
-    } else if (!stalled) {
-      fmt::print(stderr, "to go on, add --resume {}\n", checkpoint.string());
-    }
-    return stalled ? kFailedCheck : kDone;
+    const Ending ending = simulate(start, folder.live(), options.checkpoint_every);
+    write_tables(folder.staging(), simulation, true);
+    save_summary(folder.staging() / kSummaryFile, simulation, ending, repeat);
+    folder.commit(ending != Ending::kStopped);
+    if (ending == Ending::kFinished) fs::remove(folder.live() / kCheckpointFile);
+    print_summary(simulation, ending, folder.live());
+    if (ending == Ending::kUntil || ending == Ending::kStopped) fmt::print(stderr, "to go on, {}\n", advice);
+    return ending == Ending::kStalled ? kFailedCheck : kDone;
   } catch (const MachineError& error) {
-    throw MachineError(fmt::format("{}; once that is put right, add --resume {}", error.what(), checkpoint.string()));
+    throw MachineError(fmt::format("{}; once that is put right, {}", error.what(), advice));
   }
 }
 

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include "sim/api/internal.h"
 #include "sim/core/text.h"
-#include "sim/io/files.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
 
 namespace crowdsim::cli {
@@ -11,9 +10,7 @@ namespace crowdsim::cli {
 Status show(const Setup& setup, const engine::AppOptions& options, bool overwrite) {
   if (!options.screenshot.empty() && !options.frames)
     throw InputError("--screenshot needs --frames, to say when to take it");
-  for (const std::string& file : {options.screenshot, options.trace}) {
-    if (!file.empty()) require_free(file, overwrite);
-  }
+  for (const std::string& file : {options.screenshot, options.trace}) require_output({file, overwrite}, setup.scenario);
   engine::Session session(setup, options.history_mb << 20);
   // Most mistakes show at once, and need no window to say so.
   options.frames ? session.settle() : session.poll(700);
@@ -29,7 +26,7 @@ Status show(const Setup& setup, const engine::AppOptions& options, bool overwrit
     fmt::print("{} in the plan after {:.2f} s\n", count_of_people(end.remaining), end.time());
   } else {
     fmt::print("{} of {} arrived after {:.2f} s on {}; state hash {}\n", with_commas(end.arrived),
-               with_commas(end.spawned), end.time(), backend_of(playback.simulation()).name(),
+               with_commas(end.spawned), end.time(), backend_name(playback.simulation()),
                hash_text(playback.simulation().state_hash()));
   }
   fmt::print("drawn by {}\n", report->drawn_by);

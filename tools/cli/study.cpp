@@ -23,6 +23,8 @@ Preparation prepared(const Setup& setup, const StudyOptions& options, const Stud
                      const study::Ranks& ranks) {
   const study::StudyConfig config{setup, scenario_source(setup.scenario, setup.overrides), options.until};
   Preparation made{study::manifest_of(setup.scenario, config.source.text, setup.overrides, options.until), {}, {}};
+  if (ranks.own == 0)
+    ResultsFolder::require_no_inputs(options.out, input_files(setup.scenario, config.source.text), made.manifest);
   const uint64_t seed =
       setup.overrides.seed ? *setup.overrides.seed : scenario_from(config.source, setup.scenario, setup.overrides).seed;
   if (seed > INT64_MAX - 4 * study::kMostRuns) throw InputError("--seed", "this leaves no room for the seeds after it");
@@ -44,9 +46,9 @@ Preparation prepared(const Setup& setup, const StudyOptions& options, const Stud
   return made;
 }
 
-/// Whether the folder holds this study, or a start of it. Throws InputError if it holds anything else.
-bool goes_on(const StudyOptions& options, const Json& head) {
-  const fs::path file = fs::path(options.out) / study::kStudyFile;
+/// Returns whether the folder holds this study, or a start of it. Throws InputError if it holds anything else.
+bool goes_on(const StudyOptions& options, const fs::path& folder, const Json& head) {
+  const fs::path file = folder / study::kStudyFile;
   if (options.overwrite || size_of(file) == 0) {
     ResultsFolder::require_free(options.out, options.overwrite);
     return false;
@@ -59,7 +61,6 @@ bool goes_on(const StudyOptions& options, const Json& head) {
   const Json now = Json::parse(study::text_of(head));
   for (const auto& [key, what] : {std::pair{"command", "another command"},
                                   {"vary", "another --vary"},
-
                                   {"repeat", "another scenario or other flags"}}) {
     if (stored.value(key, Json()) != now.value(key, Json())) refuse(what);
   }
@@ -84,27 +85,27 @@ Status Study::record(const Setup& setup, const StudyOptions& options, const Stud
   Preparation made = prepared(setup, options, plan, ranks);
   scheduler.assemble(std::move(made.worker_info));
   ResultsFolder::require_free(options.out, true);
-  const ResultsFolder folder(options.out);
-  folder.remove_drafts();
-  if (!goes_on(options, made.head)) {
-    folder.remove_results();
-    save_json(fs::path(options.out) / study::kStudyFile, made.head);
+  ResultsFolder folder(options.out);
+  folder.go_on(size_of(ResultsFolder::staging_of(options.out) / study::kStudyFile) > 0);
+  if (!goes_on(options, folder.live(), made.head)) {
+    folder.begin();
+    save_json(folder.live() / study::kStudyFile, made.head);
   }
-  made.manifest.save_files(options.out);
+  made.manifest.save_files(folder.live());
   for (const std::string& description : scheduler.descriptions()) fmt::print(stderr, "backend: {}\n", description);
   print_warnings(scheduler.pool().warnings());
   stop_gently_on_signals();
-  Study study(options, scheduler, std::move(made.head));
+  Study study(options, folder, scheduler, std::move(made.head));
   return lead(study);
 }
 
-Study::Study(const StudyOptions& options, study::Scheduler& scheduler, Json head)
+Study::Study(const StudyOptions& options, ResultsFolder& folder, study::Scheduler& scheduler, Json head)
     : options_(options),
-      folder_(options.out),
+      folder_(folder),
       scheduler_(scheduler),
       head_(std::move(head)),
       first_seed_(head_["repeat"]["seed"]),
-      journal_(folder_ / study::kJournalFile) {
+      journal_(folder_.live() / study::kJournalFile) {
   head_["backends"] = scheduler.descriptions();
   if (!outcomes().empty())
     fmt::print(stderr, "going on after {} in {}\n", count_of(outcomes().size(), "run"), options.out);
@@ -119,7 +120,7 @@ bool Study::complete(const std::vector<Job>& jobs) {
     if (found == outcomes().end() || found->second.status == Outcome::Status::kFailed) waiting.push_back(job);
   }
   if (!waiting.empty()) {
-    fs::remove(folder_ / kReportFile);
+    fs::remove(folder_.live() / kReportFile);
     save_head();
   }
   Progress progress;
@@ -146,8 +147,8 @@ void Study::save() {
   journal_.sync();
   const std::vector<study::Series> all = study::series_of(jobs_, outcomes());
   const std::vector<std::string> varied = names_of(study::ranges_from(options_.vary, 1));
-  write_whole(folder_ / study::kRunsFile, study::runs_table(varied, all));
-  write_whole(folder_ / study::kStudySummaryFile, study::summary_table(varied, all));
+  write_whole(folder_.live() / study::kRunsFile, study::runs_table(varied, all));
+  write_whole(folder_.live() / study::kStudySummaryFile, study::summary_table(varied, all));
   save_head();
 }
 
@@ -158,7 +159,7 @@ void Study::save_head() {
     listed.back()["runs"] = listed.back().value("runs", 0) + 1;
   }
   head_["largest_launch"] = scheduler_.pool().largest_launch();
-  save_json(folder_ / study::kStudyFile, head_);
+  save_json(folder_.live() / study::kStudyFile, head_);
 }
 
 Status Study::finish(const Json& findings) {
@@ -177,9 +178,11 @@ Status Study::finish(const Json& findings) {
                                 first.job.seed, first.job.choice.empty() ? "" : " with ",
                                 study::label_of(first.job.choice), first.error.empty() ? "" : ": ", first.error)});
   }
-  fmt::print("{} of {} done; results are in {}\n", with_commas(done), count_of(jobs_.size(), "run"), options_.out);
-  if (done < jobs_.size() || by_status.contains(Outcome::Status::kFailed))
-    fmt::print(stderr, "to go on, repeat the command{}\n", options_.overwrite ? " without --overwrite" : "");
+  const bool whole = done == jobs_.size() && !by_status.contains(Outcome::Status::kFailed);
+  folder_.commit(whole);
+  fmt::print("{} of {} done; results are in {}\n", with_commas(done), count_of(jobs_.size(), "run"),
+             folder_.live().string());
+  if (!whole) fmt::print(stderr, "to go on, repeat the command{}\n", options_.overwrite ? " without --overwrite" : "");
   const Outcome::Status worst = by_status.empty() ? Outcome::Status::kCleared : by_status.rbegin()->first;
   return worst == Outcome::Status::kFailed ? kMachineFailed : worst >= Outcome::Status::kStalled ? kFailedCheck : kDone;
 }

@@ -33,12 +33,12 @@ class Study {
   Status finish(const study::Json& findings = study::Json::object());
 
  private:
-  Study(const StudyOptions& options, study::Scheduler& scheduler, study::Json head);
+  Study(const StudyOptions& options, ResultsFolder& folder, study::Scheduler& scheduler, study::Json head);
   void save();
   void save_head();
 
   const StudyOptions& options_;
-  std::filesystem::path folder_;
+  ResultsFolder& folder_;
   study::Scheduler& scheduler_;
   study::Json head_;
   uint64_t first_seed_;

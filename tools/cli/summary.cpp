@@ -4,21 +4,25 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/api/internal.h"
-#include "sim/api/results.h"
-#include "sim/api/stall.h"
 #include "sim/core/text.h"
-#include "sim/world/world.h"
 #include "tools/cli/output.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/results_folder.h"
 
 namespace crowdsim::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json summarise(const Simulation& simulation, const Statistics& end, const std::vector<Jam>& jams) {
+std::vector<Jam> jams_at(const Simulation& simulation, Ending ending) {
+  return ending == Ending::kStalled ? simulation.jams() : std::vector<Jam>{};
+}
+
+}  // namespace
+
+void save_summary(const std::filesystem::path& file, const Simulation& simulation, Ending ending, const Json& repeat) {
+  const Layout& layout = simulation.layout();
+  const PlanInfo& plan = layout.plan;
+  const Statistics end = simulation.statistics();
+  const std::vector<Jam> jams = jams_at(simulation, ending);
   Json summary = describe_run(simulation);
   summary.update({{"spawned", end.spawned},
                   {"arrived", end.arrived},
@@ -29,52 +33,44 @@ Json summarise(const Simulation& simulation, const Statistics& end, const std::v
                   {"time_s", end.time()},
                   {"clear_time_s", end.finished() ? Json(end.time()) : Json()},
                   {"stalled", !jams.empty()},
-                  {"interrupted", was_interrupted() && !end.finished()},
+                  {"interrupted", ending == Ending::kStopped},
                   {"exits", Json::object()},
                   {"lines", Json::object()},
                   {"jams", Json::array()}});
-  for (size_t i = 0; i < end.exits.size(); ++i)
-    summary["exits"][world_of(simulation).goals.exit_names()[i]] = end.exits[i];
-  size_t line = 0;
-  for (const std::vector<Passage>& passages : passages_of(simulation)) {
-    const std::optional<Flow> flow = flow_of(passages);
-    summary["lines"][world_of(simulation).measure_setup.line_names[line++]] = {
-        {"crossed", passages.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
+  for (size_t i = 0; i < end.exits.size(); ++i) summary["exits"][layout.exits[i].name] = end.exits[i];
+  auto line = layout.lines.begin();
+  for (const std::vector<Crossing>& crossings : simulation.crossings()) {
+    const std::optional<Flow> flow = steady_flow(crossings);
+    summary["lines"][line++->name] = {{"crossed", crossings.size()},
+                                      {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
   }
-  const World& world = world_of(simulation);
   for (const Jam& jam : jams) {
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
-    if (world.plan.floors() > 1) summary["jams"].back()["floor"] = world.plan.levels()[jam.floor].name;
+    if (plan.floors > 1) summary["jams"].back()["floor"] = plan.levels[jam.floor].name;
   }
-  for (uint32_t i = 0; world.plan.floors() > 1 && i < world.plan.floors(); ++i)
-    summary["floors"].push_back(world.plan.levels()[i].name);
+  for (uint32_t i = 0; plan.floors > 1 && i < plan.floors; ++i) summary["floors"].push_back(plan.levels[i].name);
   for (size_t i = 0; i < end.states.size(); ++i) summary["states"][simulation.state_names()[i]] = end.states[i];
-  auto name = world.goals.target_names().end() - std::ssize(end.counters);
+  auto counter = layout.counters.begin();
   for (const Service& service : end.counters) {
-    summary["counters"][*name++] = {{"served", service.served},
-                                    {"queuing", service.queuing},
-                                    {"longest_queue", service.longest_queue},
-                                    {"mean_wait_s", service.mean_wait},
-                                    {"mean_service_s", service.mean_service}};
+    summary["counters"][counter++->name] = {{"served", service.served},
+                                            {"queuing", service.queuing},
+                                            {"longest_queue", service.longest_queue},
+                                            {"mean_wait_s", service.mean_wait},
+                                            {"mean_service_s", service.mean_service}};
   }
-  return summary;
+  summary["repeat"] = repeat;
+  save_json(file, summary);
 }
 
-}  // namespace
-
-void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled, const Json& manifest) {
-  const std::vector<Jam> jams = stalled ? find_jams(simulation) : std::vector<Jam>{};
+void print_summary(const Simulation& simulation, Ending ending, const std::filesystem::path& folder) {
   const Statistics end = simulation.statistics();
-  Json summary = summarise(simulation, end, jams);
-  summary["repeat"] = manifest;
-  save_json(folder / kSummaryFile, summary);
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
-             with_commas(end.spawned), end.time(), was_interrupted() ? " (interrupted)" : "", folder.string());
+             with_commas(end.spawned), end.time(), ending == Ending::kStopped ? " (interrupted)" : "", folder.string());
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
-  const Plan& plan = world_of(simulation).plan;
-  for (const Jam& jam : jams) {
+  const PlanInfo& plan = simulation.layout().plan;
+  for (const Jam& jam : jams_at(simulation, ending)) {
     fmt::print("stalled: {} near ({:.1f}, {:.1f}){}\n", count_of_people(jam.people), jam.position.x, jam.position.y,
-               plan.floors() > 1 ? " on " + in_quotes(plan.levels()[jam.floor].name) : "");
+               plan.floors > 1 ? " on " + in_quotes(plan.levels[jam.floor].name) : "");
   }
 }
 

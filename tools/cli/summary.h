@@ -6,8 +6,10 @@
 
 namespace crowdsim::cli {
 
-/// Saves the summary of a run that has stopped, and prints the gist of it.
-void report_end(const Simulation& simulation, const std::filesystem::path& folder, bool stalled,
-                const nlohmann::ordered_json& manifest);
+/// Writes summary.json for a run that has ended. `repeat` is its manifest.
+void save_summary(const std::filesystem::path& file, const Simulation& simulation, Ending ending,
+                  const nlohmann::ordered_json& repeat);
+/// Says how the run ended, and that its results are in `folder`.
+void print_summary(const Simulation& simulation, Ending ending, const std::filesystem::path& folder);
 
 }  // namespace crowdsim::cli

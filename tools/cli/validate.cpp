@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/io/files.h"
-#include "sim/model/models.h"
+#include "crowdsim/models.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 
@@ -42,18 +42,19 @@ Json to_json(const Check& check) {
 }  // namespace
 
 Status validate(const validation::Options& options, const OutputOptions& json) {
-  if (!json.file.empty()) require_free(json.file, json.overwrite);
-  const ModelInfo& model = find_model({options.overrides.model.value_or("")});
+  Inputs data;
+  std::error_code none;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(options.data / "experiments", none))
+    data.push_back(entry.path());
+  require_output(json, "", data);
+  const Model model = with_defaults({{options.overrides.model.value_or("")}, options.overrides.settings});
   Json parameters;
-  for (const ParameterInfo& parameter : model.parameters) parameters[parameter.name] = parameter.initial;
-  for (const auto& [name, value] : options.overrides.settings) {
-    model.check({name}, value);
-    parameters[name] = value;
-  }
+  for (const ParameterInfo& parameter : parameters_of(model.name.value))
+    parameters[parameter.name] = model.parameters.at(parameter.name);
   const validation::Suite suite = validation::make_suite(options);
   const validation::Checks checks = [&] {
     Progress progress;
-    return run_suite(suite, options, [&](double done) { progress.update(done, "model " + model.name); });
+    return run_suite(suite, options, [&](double done) { progress.update(done, "model " + model.name.value); });
   }();
 
   print(checks);
@@ -62,7 +63,7 @@ Status validate(const validation::Options& options, const OutputOptions& json) {
   const auto failed = std::ranges::count(checks, std::optional(false), &Check::passed);
   fmt::print("{} checks passed, {} failed\n", passed, failed);
 
-  Json result{{"format", kJsonFormat},    {"version", CROWDSIM_VERSION}, {"model", model.name},
+  Json result{{"format", kJsonFormat},    {"version", CROWDSIM_VERSION}, {"model", model.name.value},
               {"parameters", parameters}, {"full", options.full},        {"checks", Json::array()},
               {"noted", Json::array()},   {"skipped", suite.skipped}};
   for (const Check& check : checks) result[check.passed ? "checks" : "noted"].push_back(to_json(check));

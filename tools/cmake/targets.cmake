@@ -5,8 +5,8 @@ target_compile_definitions(crowdsim_options INTERFACE
   CROWDSIM_HAS_CUDA=$<BOOL:${CROWDSIM_HAS_CUDA}> CROWDSIM_VERSION="${PROJECT_VERSION}")
 # No compiler may fuse a multiply and an add on its own: that is what keeps the back ends' bits equal.
 target_compile_options(crowdsim_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition;-fvisibility-inlines-hidden;-Wall;-Wextra;-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition;-fvisibility=hidden;-fvisibility-inlines-hidden;-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-lineinfo;-Xcompiler=-ffp-contract=off,-fvisibility=hidden,-Wall,-Wextra>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 warns falsely inside std::string's operator+.
   target_compile_options(crowdsim_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")

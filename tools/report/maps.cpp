@@ -5,11 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/api/internal.h"
-#include "sim/api/results.h"
-#include "sim/api/stall.h"
 #include "sim/core/text.h"
-#include "sim/world/world.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
 
@@ -26,14 +22,14 @@ constexpr const char* kLineColour = "#cc79a7";
 constexpr const char* kStairColour = "#d9d2e9";
 
 /// The cells that were crowded longest, or else densest, and no two in the same jam.
-std::vector<MapResult> worst_of(std::vector<MapResult> cells, double side) {
+std::vector<DensityCell> worst_of(std::vector<DensityCell> cells, double side) {
   constexpr size_t kMost = 5;
   const double apart = std::max(5.0, 3 * side);
   std::ranges::stable_sort(cells, std::greater{},
-                           [](const MapResult& cell) { return std::pair{cell.seconds_crowded, cell.mean_density}; });
-  std::vector<MapResult> worst;
-  for (const MapResult& cell : cells) {
-    const auto near = [&](const MapResult& other) {
+                           [](const DensityCell& cell) { return std::pair{cell.seconds_crowded, cell.mean_density}; });
+  std::vector<DensityCell> worst;
+  for (const DensityCell& cell : cells) {
+    const auto near = [&](const DensityCell& other) {
       return other.level == cell.level &&
              std::hypot(other.centre.x - cell.centre.x, other.centre.y - cell.centre.y) < apart;
     };
@@ -45,54 +41,59 @@ std::vector<MapResult> worst_of(std::vector<MapResult> cells, double side) {
   return worst;
 }
 
-/// Draws one floor with its stairs, in metres from the plan's top left corner.
+/// Returns the middle of its bounding box.
+Position middle_of(const Feature& feature) {
+  Position low{HUGE_VAL, HUGE_VAL};
+  Position high{-HUGE_VAL, -HUGE_VAL};
+  for (const std::vector<Position>& ring : feature.rings) {
+    for (const auto [x, y] : ring) {
+      low = {std::min(low.x, x), std::min(low.y, y)};
+      high = {std::max(high.x, x), std::max(high.y, y)};
+    }
+  }
+  return {std::midpoint(low.x, high.x), std::midpoint(low.y, high.y)};
+}
+
+/// This draws one floor with its stairs, in metres from the plan's top left corner.
 class FloorPainter {
  public:
-  FloorPainter(const World& world, uint32_t floor)
-      : world_(world),
-        plan_(world.plan),
+  FloorPainter(const Layout& layout, uint32_t floor)
+      : layout_(layout),
+        plan_(layout.plan),
         floor_(floor),
-        width_(plan_.high().x - plan_.low().x),
-        height_(plan_.high().y - plan_.low().y),
+        width_(plan_.high.x - plan_.low.x),
+        height_(plan_.high.y - plan_.low.y),
         unit_(std::max(width_, 1.6 * height_) / 70) {
-    for (uint32_t level = 0; level < plan_.levels().size(); ++level) {
-      if (shows(level)) (level == floor ? outline_ : stairs_) += path_of(plan_.levels()[level].region);
+    for (const LevelInfo& level : plan_.levels) {
+      if (shows(level.level)) (level.level == floor ? outline_ : stairs_) += path_of(level);
     }
   }
 
-  [[nodiscard]] bool shows(uint32_t level) const {
-    const Level& other = plan_.levels()[level];
-    return level == floor_ || (other.is_stair() && other.floors[0] == floor_);
-  }
+  [[nodiscard]] bool shows(uint32_t level) const { return plan_.levels[level].floors[0] == floor_; }
 
   [[nodiscard]] std::string plan() const {
     std::string shapes = filled(stairs_, kStairColour);
     std::string names;
-    const auto add = [&](const Region& region, const char* colour, const std::string& name) {
-      if (region.rings.empty() || !shows(plan_.level_at(region.rings[0][0]))) return;
-      shapes += filled(path_of(region), colour);
-      names += named({std::midpoint(region.low.x, region.high.x), std::midpoint(region.low.y, region.high.y)}, name);
+    const auto add = [&](const Feature& feature, const char* colour) {
+      if (feature.rings.empty() || !shows(feature.level)) return;
+      shapes += filled(path_of(feature), colour);
+      names += named(middle_of(feature), feature.name);
     };
-    for (const CompiledCrowd& compiled : world_.crowds) {
-      if (compiled.area) add(*compiled.area, kStartColour, compiled.name);
-    }
-    for (size_t i = 0; i < world_.exits(); ++i)
-      add(world_.targets.regions[i], kExitColour, world_.goals.exit_names()[i]);
-    for (size_t i = 0; i < world_.doors.names.size(); ++i)
-      add(world_.doors.regions[i], kDoorColour, world_.doors.names[i]);
-    for (size_t i = 0; i < world_.measure_setup.lines.size(); ++i) {
-      const auto [a, b] = world_.measure_setup.lines[i];
-      if (!shows(plan_.level_at(a))) continue;
-      shapes += fmt::format("<path d='M{}L{}' stroke='{}' stroke-width=3 />", at(a), at(b), kLineColour);
-      names += named(a, world_.measure_setup.line_names[i]);
+    for (const CrowdInfo& crowd : layout_.crowds) add(crowd, kStartColour);
+    for (const Feature& exit : layout_.exits) add(exit, kExitColour);
+    for (const DoorInfo& door : layout_.doors) add(door, kDoorColour);
+    for (const auto& [name, level, from, to] : layout_.lines) {
+      if (!shows(level)) continue;
+      shapes += fmt::format("<path d='M{}L{}' stroke='{}' stroke-width=3 />", at(from), at(to), kLineColour);
+      names += named(from, name);
     }
     return framed(shapes, names, "Plan");
   }
 
-  [[nodiscard]] std::string densities(const std::vector<MapResult>& cells, double side, double MapResult::* density,
-                                      const std::vector<MapResult>& worst) const {
+  [[nodiscard]] std::string densities(const std::vector<DensityCell>& cells, double side, double DensityCell::* density,
+                                      const std::vector<DensityCell>& worst) const {
     std::array<std::string, kShades.size()> paths;
-    for (const MapResult& cell : cells) {
+    for (const DensityCell& cell : cells) {
       if (!shows(cell.level) || cell.*density == 0) continue;
       paths.at(static_cast<size_t>(level_of_service(cell.*density) - 'A')) +=
           fmt::format("M{0}h{1}v{1}h-{1}z", at(Position{cell.centre.x - side / 2, cell.centre.y + side / 2}), side);
@@ -116,15 +117,14 @@ class FloorPainter {
 
  private:
   [[nodiscard]] std::string at(Position p) const {
-    return fmt::format("{:.6g} {:.6g}", std::round((p.x - plan_.low().x) * 100) / 100,
-                       std::round((plan_.high().y - p.y) * 100) / 100);
+    return fmt::format("{:.6g} {:.6g}", std::round((p.x - plan_.low.x) * 100) / 100,
+                       std::round((plan_.high.y - p.y) * 100) / 100);
   }
-  [[nodiscard]] std::string at(Point p) const { return at(plan_.to_user(p)); }
 
-  [[nodiscard]] std::string path_of(const Region& region) const {
+  [[nodiscard]] std::string path_of(const Feature& feature) const {
     std::string data;
-    for (const std::vector<Point>& ring : region.rings) {
-      for (const Point& p : ring) data += (&p == ring.data() ? 'M' : 'L') + at(p);
+    for (const std::vector<Position>& ring : feature.rings) {
+      for (const Position& p : ring) data += (&p == ring.data() ? 'M' : 'L') + at(p);
       data += 'z';
     }
     return data;
@@ -134,7 +134,7 @@ class FloorPainter {
     return fmt::format("<path d='{}' fill='{}' fill-rule=evenodd />", path, colour);
   }
 
-  [[nodiscard]] std::string named(Point p, const std::string& name) const {
+  [[nodiscard]] std::string named(Position p, const std::string& name) const {
     return fmt::format(
         "<text transform='translate({}) scale({:.4g})' dy=0.35 font-size=1.1 stroke='#fff' stroke-width=0.25 "
         "paint-order=stroke>{}</text>",
@@ -155,8 +155,8 @@ class FloorPainter {
         under, outline_ + stairs_, over, height_ + margin / 2, bar, unit_);
   }
 
-  const World& world_;
-  const Plan& plan_;
+  const Layout& layout_;
+  const PlanInfo& plan_;
   uint32_t floor_;
   double width_;
   double height_;
@@ -165,14 +165,13 @@ class FloorPainter {
   std::string stairs_;
 };
 
-std::string place_text(const Plan& plan, Position p, uint32_t level) {
-  return fmt::format("({:.1f}, {:.1f}){}", p.x, p.y,
-                     plan.levels().size() > 1 ? " on " + plan.levels()[level].name : "");
+std::string position_text(const PlanInfo& plan, Position p, uint32_t level) {
+  return fmt::format("({:.1f}, {:.1f}){}", p.x, p.y, plan.levels.size() > 1 ? " on " + plan.levels[level].name : "");
 }
 
-std::string jam_section(const Simulation& simulation, const std::vector<MapResult>& worst, const DensityMap& map,
+std::string jam_section(const Simulation& simulation, const std::vector<DensityCell>& worst, const DensityMap& map,
                         bool stalled) {
-  const Plan& plan = world_of(simulation).plan;
+  const PlanInfo& plan = simulation.layout().plan;
   const char* finding = worst.empty() ? "No place was above {:g} people per m², or at level F."
                         : worst.front().seconds_crowded > 0
                             ? "These places, as numbered on the maps, were above {:g} people per m² for longest."
@@ -180,15 +179,15 @@ std::string jam_section(const Simulation& simulation, const std::vector<MapResul
                               "that reached level F.";
   std::string html = element("h2", "The worst jams") + element("p", fmt::format(fmt::runtime(finding), map.threshold));
   std::vector<std::vector<std::string>> rows{{"Place", "Above that (s)", "Peak (per m²)", "Mean (per m²)"}};
-  for (const MapResult& cell : worst) {
-    rows.push_back({fmt::format("{}. {}", rows.size(), place_text(plan, cell.centre, cell.level)),
+  for (const DensityCell& cell : worst) {
+    rows.push_back({fmt::format("{}. {}", rows.size(), position_text(plan, cell.centre, cell.level)),
                     fmt::format("{:.0f}", cell.seconds_crowded), fmt::format("{:.1f}", cell.peak_density),
                     fmt::format("{:.2f}", cell.mean_density)});
   }
   if (!worst.empty()) html += table(rows);
-  for (const Jam& jam : stalled ? find_jams(simulation) : std::vector<Jam>{})
+  for (const Jam& jam : stalled ? simulation.jams() : std::vector<Jam>{})
     html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
-                                     place_text(plan, jam.position, jam.floor)));
+                                     position_text(plan, jam.position, jam.floor)));
   return html;
 }
 
@@ -196,22 +195,23 @@ std::string jam_section(const Simulation& simulation, const std::vector<MapResul
 
 double map_cell_for(const Scenario& scenario) {
   constexpr double kMostCells = 60'000;
-  const double area = Plan(scenario).walkable().area;
+  double area = 0;
+  for (const LevelInfo& level : describe_plan(scenario).levels) area += level.area;
   double cell = scenario.map.value_or(DensityMap{}).cell;
   while (cell < 128 && area / (cell * cell) > kMostCells) cell *= 2;
   return cell;
 }
 
 std::string map_sections(const Simulation& simulation, const DensityMap& map, bool stalled) {
-  const World& world = world_of(simulation);
-  const std::vector<MapResult> cells = map_of(simulation);
-  const std::vector<MapResult> worst = worst_of(cells, map.cell);
+  const Layout& layout = simulation.layout();
+  const std::vector<DensityCell> cells = simulation.density_map();
+  const std::vector<DensityCell> worst = worst_of(cells, map.cell);
   std::vector<std::pair<std::string, std::string>> shades;
   shades.reserve(kShades.size());
   for (size_t i = 0; i < kShades.size(); ++i) shades.emplace_back(kShades.at(i), kShadeLabels.at(i));
   std::string html = element("h2", "Plan and density");
-  for (uint32_t floor = 0; floor < world.plan.floors(); ++floor) {
-    const FloorPainter painter(world, floor);
+  for (uint32_t floor = 0; floor < layout.plan.floors; ++floor) {
+    const FloorPainter painter(layout, floor);
     const std::string pictures =
         painter.plan() +
         legend({{kStartColour, "Where people start"},
@@ -220,16 +220,15 @@ std::string map_sections(const Simulation& simulation, const DensityMap& map, bo
                 {kLineColour, "Counting line"},
                 {kStairColour, "Stair up"}}) +
         fmt::format("<div class=pair>{}{}</div>",
-                    figure(painter.densities(cells, map.cell, &MapResult::mean_density, worst),
+                    figure(painter.densities(cells, map.cell, &DensityCell::mean_density, worst),
                            fmt::format("Mean density over the run, in cells of {:g} m.", map.cell)),
-                    figure(painter.densities(cells, map.cell, &MapResult::peak_density, worst),
-                           fmt::format("Peak density: the highest mean over {:g} s.",
-                                       seconds_at(world.measure_setup.interval)))) +
+                    figure(painter.densities(cells, map.cell, &DensityCell::peak_density, worst),
+                           fmt::format("Peak density: the highest mean over {:g} s.", layout.interval))) +
         legend(shades);
     const bool open = floor == 0 || (!worst.empty() && painter.shows(worst.front().level));
-    html += world.plan.floors() == 1 ? pictures
-                                     : fmt::format("<details{}>{}{}</details>", open ? " open" : "",
-                                                   element("summary", world.plan.levels()[floor].name), pictures);
+    html += layout.plan.floors == 1 ? pictures
+                                    : fmt::format("<details{}>{}{}</details>", open ? " open" : "",
+                                                  element("summary", layout.plan.levels[floor].name), pictures);
   }
   return html + element("p", "The colours are Fruin's levels of service for walkways.") +
          jam_section(simulation, worst, map, stalled);

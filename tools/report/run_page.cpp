@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "sim/api/internal.h"
-#include "sim/api/results.h"
 #include "sim/core/text.h"
-#include "sim/world/world.h"
+#include "sim/scenes/used_inputs.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
 #include "tools/report/maps.h"
@@ -19,49 +17,49 @@ namespace {
 /// Those who went through an exit or across a line, by step.
 struct Stream {
   std::string name;
-  std::vector<Passage> passages;
+  std::vector<Crossing> crossings;
 };
 
-std::vector<Stream> streams_of(const Simulation& simulation) {
-  const World& world = world_of(simulation);
+std::vector<Stream> streams_of(Simulation& simulation) {
+  const Layout& layout = simulation.layout();
   std::vector<Stream> streams;
-  for (const std::string& name : world.goals.exit_names()) streams.push_back({"Exit " + name, {}});
-  for (const Arrival& arrival : backend_of(simulation).save().arrivals) {
-    if (arrival.step > 0 && arrival.exit < world.exits())
-      streams[arrival.exit].passages.push_back({0, arrival.step, true});
+  streams.reserve(layout.exits.size() + layout.lines.size());
+  for (const Feature& exit : layout.exits) streams.push_back({"Exit " + exit.name, {}});
+  for (const auto [id, step, exit] : simulation.take_arrivals()) {
+    if (exit != kNoIndex) streams[exit].crossings.push_back({id, step});
   }
-  for (Stream& stream : streams) std::ranges::sort(stream.passages, {}, &Passage::step);
-  auto name = world.measure_setup.line_names.begin();
-  for (std::vector<Passage>& passages : passages_of(simulation))
-    streams.push_back({"Line " + *name++, std::move(passages)});
-  std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.passages.size(); });
+  auto line = layout.lines.begin();
+  for (std::vector<Crossing>& crossings : simulation.crossings())
+    streams.push_back({"Line " + line++->name, std::move(crossings)});
+  std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.crossings.size(); });
   return streams;
 }
 
 Trace flow_trace(const Stream& stream, double span, double end) {
   Trace trace{stream.name, {}};
   const auto by = [&](double time) {
-    return static_cast<double>(std::ranges::upper_bound(stream.passages, first_step_from(time), {}, &Passage::step) -
-                               stream.passages.begin());
+    return static_cast<double>(std::ranges::upper_bound(stream.crossings, first_step_from(time), {}, &Crossing::step) -
+                               stream.crossings.begin());
   };
   for (int i = 0; i * span < end; ++i)
     trace.points.push_back({(i + 0.5) * span, (by((i + 1) * span) - by(i * span)) / span});
   return trace;
 }
 
-std::string flow_section(const Simulation& simulation, double end) {
+std::string flow_section(Simulation& simulation, double end) {
   const std::vector<Stream> streams = streams_of(simulation);
   if (streams.empty()) return "";
   const double span = round_above(std::max(end / 30, 2.0));
   Chart chart{"Time (s)", "People a second"};
   std::vector<std::vector<std::string>> rows{{"", "People", "Steady flow (per s)", "First (s)", "Last (s)"}};
   for (const Stream& stream : streams) {
-    const std::vector<Passage>& passages = stream.passages;
-    rows.push_back({stream.name, with_commas(passages.size()), "", "", ""});
-    if (passages.empty()) continue;
-    if (const std::optional<Flow> flow = flow_of(passages)) rows.back()[2] = fmt::format("{:.2f}", flow->per_second);
-    rows.back()[3] = fmt::format("{:.1f}", seconds_at(passages.front().step));
-    rows.back()[4] = fmt::format("{:.1f}", seconds_at(passages.back().step));
+    const std::vector<Crossing>& crossings = stream.crossings;
+    rows.push_back({stream.name, with_commas(crossings.size()), "", "", ""});
+    if (crossings.empty()) continue;
+    if (const std::optional<Flow> flow = steady_flow(crossings))
+      rows.back()[2] = fmt::format("{:.2f}", flow->per_second);
+    rows.back()[3] = fmt::format("{:.1f}", seconds_at(crossings.front().step));
+    rows.back()[4] = fmt::format("{:.1f}", seconds_at(crossings.back().step));
     if (chart.traces.size() < kMostTraces) chart.traces.push_back(flow_trace(stream, span, end));
   }
   return element("h2", "Flows") +
@@ -100,23 +98,26 @@ RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest,
                                    ", and ended in another state. Its maps, jams and flows are those of the repeat."))};
 }
 
-std::string repeat_section(const study::RunManifest& manifest,
+std::string repeat_section(const std::filesystem::path& folder, const study::RunManifest& manifest,
                            const std::vector<std::pair<std::string, std::string>>& commands,
                            const std::vector<std::vector<std::string>>& facts) {
   constexpr size_t kLargestEmbedded = 20 << 20;
   constexpr size_t kLargestShown = 1 << 16;
+  // A report is sent to others, so it never holds the inputs as they were written.
+  std::map<std::string, std::optional<std::string>> files;
+  if (manifest.scenario == study::kScenarioCopy) files = used_inputs(folder / manifest.scenario, manifest.overrides);
   std::string html = element("h2", "To repeat it") + table(facts);
   std::vector<std::string> links;
-  links.reserve(manifest.files.size());
-  for (const auto& [name, bytes] : manifest.files)
-    links.push_back(bytes.size() <= kLargestEmbedded
-                        ? download(name, bytes)
-                        : escaped(name) + " (too large for this page; it is with the results)");
+  links.reserve(files.size());
+  for (const auto& [name, bytes] : files) {
+    links.push_back(bytes && bytes->size() <= kLargestEmbedded
+                        ? download(name, *bytes)
+                        : escaped(name) + " (not in this page; it is with the results)");
+  }
   if (!links.empty()) html += fmt::format("<p>Save these in one folder: {}.</p>", fmt::join(links, ", "));
   for (const auto& [label, command] : commands) html += element("p", label) + element("pre", command);
-  if (const auto text = manifest.files.find(study::kScenarioCopy);
-      text != manifest.files.end() && text->second.size() <= kLargestShown)
-    html += fmt::format("<details>{}{}</details>", element("summary", "The scenario"), element("pre", text->second));
+  if (const std::optional<std::string>& text = files[study::kScenarioCopy]; text && text->size() <= kLargestShown)
+    html += fmt::format("<details>{}{}</details>", element("summary", "The scenario"), element("pre", *text));
   return html;
 }
 
@@ -140,7 +141,7 @@ std::string run_page(Rerun rerun, const study::Json& summary) {
                   run.check + element("h2", "Clearance") +
                   figure(run.clearance, "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
                   run.details +
-                  repeat_section(manifest,
+                  repeat_section(rerun.folder, manifest,
                                  {{"Any back end gives the same hash.",
                                    fmt::format("crowdsim run {} --out again", manifest.arguments())}},
                                  {{"crowdsim", "Model", "Ran on", "State hash"},

@@ -26,7 +26,7 @@ struct RunSections {
 RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest, double time, const std::string& hash);
 
 /// The section with the commands, each after its label, and the files that they need.
-std::string repeat_section(const study::RunManifest& manifest,
+std::string repeat_section(const std::filesystem::path& folder, const study::RunManifest& manifest,
                            const std::vector<std::pair<std::string, std::string>>& commands,
                            const std::vector<std::vector<std::string>>& facts);
 

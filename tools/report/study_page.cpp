@@ -208,7 +208,8 @@ std::string study_page(Rerun rerun, const Json& head) {
 
   std::vector<std::pair<std::string, std::string>> commands{
       {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, manifest)}};
-  if (const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all)) {
+  const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all);
+  if (worst != nullptr) {
     const study::RunManifest one{manifest.scenario, worst->job.applied_to(manifest.overrides), manifest.until};
     rerun.stalled = worst->status == Outcome::Status::kStalled;
     const RunSections run = run_sections(rerun, one, worst->result("time_s"), worst->hash);
@@ -221,10 +222,13 @@ std::string study_page(Rerun rerun, const Json& head) {
     commands.emplace_back(fmt::format("The run shown above, which ends with the state hash {}.", worst->hash),
                           fmt::format("crowdsim run {} --out one", one.arguments()));
   }
+  // The overrides of any one run name all the settings that the study varies.
+  const Outcome& sample = *(worst != nullptr ? worst : all.front().runs.front());
+  const study::RunManifest loadable{manifest.scenario, sample.job.applied_to(manifest.overrides), manifest.until};
   const auto backends = head.value("backends", std::vector<std::string>{});
   return page(fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
                           head.at("command").get<std::string>()),
-              html + repeat_section(manifest, commands,
+              html + repeat_section(rerun.folder, loadable, commands,
                                     {{"crowdsim", "Last ran on"},
                                      {head.at("version").get<std::string>(),
                                       fmt::to_string(fmt::join(std::set(backends.begin(), backends.end()), "; "))}}));

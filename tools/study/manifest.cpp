@@ -8,7 +8,7 @@
 
 #include "sim/input/named_files.h"
 #include "sim/io/archive.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 
 namespace crowdsim::study {
 namespace {

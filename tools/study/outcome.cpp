@@ -6,10 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "sim/api/internal.h"
-#include "sim/api/results.h"
 #include "sim/core/text.h"
-#include "sim/world/world.h"
 
 namespace crowdsim::study {
 namespace {
@@ -54,20 +51,16 @@ double Outcome::result(const std::string& name) const {
 
 const char* Outcome::status_name() const { return kStatusNames.at(static_cast<size_t>(status)); }
 
-Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
+Outcome outcome_of(const Job& job, Simulation& simulation, bool stalled) {
   using enum Outcome::Status;
-  const World& world = world_of(simulation);
+  const Layout& layout = simulation.layout();
   const Statistics end = simulation.statistics();
-  const SimState state = backend_of(simulation).save();
   std::vector<uint32_t> arrivals;
   uint64_t sum = 0;
-  for (const Arrival& arrival : state.arrivals) {
-    if (arrival.step > 0) sum += arrivals.emplace_back(arrival.step);
-  }
-  std::ranges::sort(arrivals);
+  for (const Arrival& arrival : simulation.take_arrivals()) sum += arrivals.emplace_back(arrival.step);
 
-  Outcome outcome{job, end.finished() ? kCleared : stalled ? kStalled : kUntil, "", hash_text(state.hash())};
-  outcome.curve = curve_of(arrivals, world.people());
+  Outcome outcome{job, end.finished() ? kCleared : stalled ? kStalled : kUntil, "", hash_text(simulation.state_hash())};
+  outcome.curve = curve_of(arrivals, layout.people);
   outcome.results = {
       {kClearTime, end.finished() ? end.time() : NAN},
       {"mean_arrival_s",
@@ -77,10 +70,10 @@ Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled) {
       {"arrived", end.arrived},
       {"remaining", end.remaining}};
   for (size_t i = 0; i < end.exits.size(); ++i)
-    outcome.results.emplace_back("exit:" + world.goals.exit_names()[i], end.exits[i]);
-  auto name = world.measure_setup.line_names.begin();
-  for (const std::vector<Passage>& passages : passages_of(simulation))
-    outcome.results.emplace_back("flow:" + *name++, flow_of(passages).value_or(Flow{NAN, 0, 0}).per_second);
+    outcome.results.emplace_back("exit:" + layout.exits[i].name, end.exits[i]);
+  auto line = layout.lines.begin();
+  for (const std::vector<Crossing>& crossings : simulation.crossings())
+    outcome.results.emplace_back("flow:" + line++->name, steady_flow(crossings).value_or(Flow{NAN, 0, 0}).per_second);
   return outcome;
 }
 

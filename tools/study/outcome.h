@@ -37,8 +37,13 @@ struct Outcome {
   [[nodiscard]] const char* status_name() const;
 };
 
-/// Of a run that has ended.
-Outcome outcome_of(const Job& job, const Simulation& simulation, bool stalled);
+/// Throws InputError if some people can never arrive, so that a run would need --until.
+inline void require_an_end(Simulation& simulation) {
+  simulation.run({}, [](const Statistics& /*now*/) { return 0; });
+}
+
+/// Returns the outcome of a run that has ended.
+Outcome outcome_of(const Job& job, Simulation& simulation, bool stalled);
 
 // NOLINTBEGIN(misc-use-internal-linkage): nlohmann/json looks for these
 void to_json(Json& json, const Job& job);

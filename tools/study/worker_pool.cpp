@@ -7,11 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/api/devices.h"
-#include "sim/api/internal.h"
-#include "sim/api/stall.h"
 #include "sim/core/memory.h"
-#include "sim/world/world.h"
 
 namespace crowdsim::study {
 namespace {
@@ -24,6 +20,8 @@ constexpr size_t kPeoplePerBatchedRun = 256;
 constexpr size_t kCellsPerBatchedRun = 32'768;
 /// A run's share of memory is this and four times its back end's.
 constexpr size_t kLeastBytes = 8 << 20;
+/// A scenario may measure in intervals of at most so many seconds.
+constexpr double kLongestInterval = 3600;
 
 int cores_for(const Compute& compute, LocalRank local_rank) {
   if (compute.threads > 0) return compute.threads;
@@ -35,7 +33,7 @@ int cores_for(const Compute& compute, LocalRank local_rank) {
 
 WorkerPool::WorkerPool(StudyConfig config, const std::vector<Job>& sample, LocalRank local_rank)
     : config_(std::move(config)) {
-  if (wants_gpu(config_.setup.compute)) {
+  if (uses_gpu(config_.setup.compute)) {
     gpu_ = local_rank.index % static_cast<int>(list_gpus().size());
     choose_gpu(gpu_);
   }
@@ -59,15 +57,13 @@ WorkerPool::Size WorkerPool::try_out(const std::vector<Job>& sample) {
     const Job& job = i == 1 ? sample.back() : sample[i * (sample.size() - 1) / kTries];
     if (largest && (i > 1 || job.choice == sample.front().choice)) break;
     try {
-      const Simulation simulation(scenario_for(job), config_.setup.compute);
-      const World& world = world_of(simulation);
-      if (world.people() == 0) throw InputError(world.name, "there is nobody in it");
-      if (!config_.until) require_an_end(world);
-      const Raster* raster = world.navigation.raster();
-      const Size size{world.people(), raster == nullptr ? 0 : raster->grid().cells() * world.navigation.fields().size(),
-                      backend_of(simulation).bytes()};
+      Simulation simulation(scenario_for(job), config_.setup.compute);
+      const Layout& layout = simulation.layout();
+      if (layout.people == 0) throw InputError(layout.name, "there is nobody in it");
+      if (!config_.until) require_an_end(simulation);
+      const Size size{layout.people, layout.routes.cells, simulation.device_bytes()};
       if (!largest || size.bytes > largest->bytes) largest = size;
-      warnings_ = world.warnings;
+      warnings_ = simulation.warnings();
     } catch (const InputError& error) {
       if (!refusal) refusal = error;
     }
@@ -89,7 +85,7 @@ void WorkerPool::choose_size(const Size& size, size_t jobs, LocalRank local_rank
   }
   slots_ = std::min(room, kLargestEnsemble);
   if (slots_ > 1 && slots_ >= std::max(size.people / kPeoplePerBatchedRun, size.route_cells / kCellsPerBatchedRun)) {
-    ensemble_ = make_ensemble(slots_);
+    ensemble_ = std::make_unique<Ensemble>(slots_);
     compute = {Compute::Backend::kCpu, 1, compute.simd};
   } else {
     slots_ = std::min<size_t>(slots_, 2);  // one loads while the other steps
@@ -119,9 +115,11 @@ Outcome WorkerPool::carry_out(const Job& job) {
   const int stride = gpu_ < 0 ? 60 : 600;
   try {
     if (gpu_ >= 0) choose_gpu(gpu_);
-    BackendMaker add_run;
-    if (ensemble_) add_run = std::bind_front(&Ensemble::add_run, ensemble_.get());
-    Simulation simulation = simulation_on(add_run, scenario_for(job), config_.setup.compute);
+    Scenario scenario = scenario_for(job);
+    // No column of a study comes from the series, and each sample would end a batch on the GPU.
+    scenario.interval = kLongestInterval;
+    const Compute& compute = config_.setup.compute;
+    Simulation simulation = ensemble_ ? Simulation(scenario, *ensemble_, compute) : Simulation(scenario, compute);
     const Ending ending =
         simulation.run(config_.until, [&](const Statistics& /*now*/) { return closing_ ? 0 : stride; });
     return outcome_of(job, simulation, ending == Ending::kStalled);

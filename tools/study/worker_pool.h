@@ -5,8 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "sim/cuda/cuda_backend.h"
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 #include "sim/scenes/setup.h"
 #include "tools/study/outcome.h"
 

@@ -1,6 +1,6 @@
 // What the cases share: building a set-up, running it, and stating a criterion.
 #pragma once
-#include "sim/scenes/scenes.h"
+#include "sim/geometry/wkt_text.h"
 #include "tools/validation/suite.h"
 
 namespace crowdsim::validation {

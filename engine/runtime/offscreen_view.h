@@ -3,12 +3,12 @@
 #include "render/offscreen.h"
 #include "sim/api/internal.h"
 
-namespace crowdsim::cli {
+namespace crowdsim::engine {
 
-/// Draws a simulation off screen.
-class Picture {
+/// This draws a simulation without a window, through EGL.
+class OffscreenView {
  public:
-  Picture(const Simulation& simulation, const engine::ViewOptions& options)
+  OffscreenView(const Simulation& simulation, const ViewOptions& options)
       : simulation_(simulation),
         context_(options.size),
         renderer_({options.samples.value_or(4), options.allow_interop, true}) {
@@ -17,7 +17,7 @@ class Picture {
     view_.set_up(options, simulation, renderer_);
   }
 
-  /// Returns when it is drawn.
+  /// Returns the time of each stage, once the frame is drawn.
   std::vector<StageTime> draw(const render::Moment& moment) {
     renderer_.update(simulation_, view_.camera, view_.style, moment);
     renderer_.draw(view_.camera, view_.style);
@@ -31,7 +31,7 @@ class Picture {
   const Simulation& simulation_;
   render::Offscreen context_;
   render::Renderer renderer_;
-  engine::View view_;
+  View view_;
 };
 
-}  // namespace crowdsim::cli
+}  // namespace crowdsim::engine

@@ -1,4 +1,4 @@
-#include "sim/scenes/scenes.h"
+#include "sim/scenes/load_scenario.h"
 
 #include <algorithm>
 #include <array>
@@ -8,10 +8,12 @@
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
+#include "sim/input/named_files.h"
 #include "sim/input/scenario_file.h"
 #include "sim/io/files.h"
 #include "sim/io/trajectory_reader.h"
 #include "sim/model/models.h"
+#include "sim/scenes/scenes.h"
 
 namespace crowdsim {
 namespace {
@@ -98,6 +100,17 @@ ScenarioSource scenario_source(const std::string& file_or_name, const Overrides&
   require_room(people, people_that_fit_host(), "memory");
   if (generator->write == nullptr) return {};
   return {generator->write(people, overrides.seed.value_or(Scenario{}.seed))};
+}
+
+std::vector<fs::path> input_files(const std::string& file_or_name, const std::optional<std::string>& text) {
+  if (is_built_in(file_or_name)) return {};
+  std::vector<fs::path> files{file_or_name};
+  // A pipe can be read only once, and that is left to the loading.
+  if ((!text && size_of(file_or_name) == 0) || is_plan_file(file_or_name) || is_trajectory_file(file_or_name))
+    return files;
+  for (const fs::path& file : named_files(TomlText(text ? *text : written_text(file_or_name), file_or_name)))
+    files.push_back(fs::path(file_or_name).parent_path() / file);
+  return files;
 }
 
 Scenario load_scenario(const std::string& file_or_name, const Overrides& overrides) {

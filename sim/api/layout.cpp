@@ -1,0 +1,104 @@
+// This describes the compiled scenario in the plan's coordinates.
+#include <algorithm>
+
+#include "sim/api/impl.h"
+
+namespace crowdsim {
+namespace {
+
+Feature feature_of(const Plan& plan, const std::string& name, const Region& region) {
+  Feature feature{name, region.rings.empty() ? 0 : plan.level_at(region.rings.front().front()), {}, region.area};
+  for (const std::vector<Point>& ring : region.rings) {
+    std::vector<Position>& points = feature.rings.emplace_back(ring.size());
+    std::ranges::transform(ring, points.begin(), [&](Point p) { return plan.to_user(p); });
+  }
+  return feature;
+}
+
+PlanInfo info_of(const Plan& plan) {
+  PlanInfo info{plan.low(), plan.high(), plan.floors(), {}};
+  for (const Level& level : plan.levels()) {
+    const auto index = static_cast<uint32_t>(info.levels.size());
+    LevelInfo& one = info.levels.emplace_back(
+        LevelInfo{feature_of(plan, level.name, level.region), level.elevation, level.shape.parts(), {index, index}});
+    one.level = index;
+    if (!level.is_stair()) continue;
+    one.elevation = plan.levels()[level.floors[0]].elevation;
+    one.floors = level.floors;
+    one.speed_up = level.slope.up;
+    one.speed_down = level.slope.down;
+  }
+  return info;
+}
+
+void add_targets(const World& world, Layout& layout) {
+  const Targets& targets = world.targets;
+  const std::vector<std::string>& names = world.goals.target_names();
+  for (size_t i = 0; i < world.exits(); ++i)
+    layout.exits.push_back(feature_of(world.plan, names[i], targets.regions[i]));
+  for (size_t i = world.exits(); i < targets.all.size(); ++i) {
+    const Target& target = targets.all[i];
+    if (target.kind == Target::kCounter) {
+      layout.counters.push_back({names[i], target.servers.count, target.spots.count});
+    } else {
+      layout.places.push_back({feature_of(world.plan, names[i], targets.regions[i]), target.spots.count});
+    }
+  }
+}
+
+void add_measurement(const World& world, Layout& layout) {
+  const Plan& plan = world.plan;
+  const MeasureSetup& setup = world.measure_setup;
+  layout.interval = seconds_at(setup.interval);
+  layout.has_map = !setup.map_sizes.empty();
+  for (size_t i = 0; i < setup.lines.size(); ++i) {
+    const auto [from, to] = setup.lines[i];
+    layout.lines.push_back({setup.line_names[i], plan.level_at(from), plan.to_user(from), plan.to_user(to)});
+  }
+  for (size_t i = 0; i < setup.area_names.size(); ++i)
+    layout.areas.push_back(feature_of(plan, setup.area_names[i], setup.area_regions[i]));
+}
+
+RouteInfo routes_of(const World& world) {
+  const Navigation& navigation = world.navigation;
+  const Raster* raster = navigation.raster();
+  return {navigation.cell_size(),         raster == nullptr ? 0 : raster->grid().cells() * navigation.fields().size(),
+          navigation.field_bytes(),       seconds_at(world.routing.steps_per_job),
+          world.routing.dynamic_fraction, seconds_at(world.routing.steps_between_counts)};
+}
+
+Layout layout_of(const World& world) {
+  Layout layout;
+  layout.name = world.name;
+  layout.seed = world.seed;
+  layout.people = world.people();
+  layout.entering_later = world.spawns.size();
+  layout.last_start = seconds_at(world.last_due);
+  layout.plan = info_of(world.plan);
+  add_targets(world, layout);
+  const Doors& doors = world.doors;
+  for (size_t i = 0; i < doors.names.size(); ++i) {
+    layout.doors.push_back({feature_of(world.plan, doors.names[i], doors.regions[i]), doors.door_states[i].shut != 0,
+                            static_cast<size_t>(std::ranges::count(doors.events, i, &Doors::Event::door))});
+  }
+  for (const CompiledCrowd& crowd : world.crowds) {
+    layout.crowds.push_back({feature_of(world.plan, crowd.name, crowd.area.value_or(Region{})), crowd.label,
+                             crowd.count, crowd.omitted.size(), crowd.is_source});
+    layout.crowds.back().level = crowd.level;
+  }
+  add_measurement(world, layout);
+  layout.states = world.machine.states().all();
+  for (const HazardSource& source : world.hazards) layout.hazards.push_back(source.hazard);
+  layout.routes = routes_of(world);
+  return layout;
+}
+
+}  // namespace
+
+PlanInfo describe_plan(const Scenario& scenario) { return info_of(Plan(scenario)); }
+
+const Layout& Simulation::layout() const {
+  return impl_->lazy_layout ? *impl_->lazy_layout : impl_->lazy_layout.emplace(layout_of(impl_->world));
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,198 @@
+// These calls of Simulation turn the step's integer sums into measurements with units.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "sim/api/impl.h"
+
+namespace crowdsim {
+namespace {
+
+using Sample = Timeline::Sample;
+
+/// Jams are sought in squares of so many metres.
+constexpr double kJamSquare = 10;
+
+AreaSample mean_between(const MeasureSetup& setup, size_t area, const Sample& from, const Sample& to) {
+  const auto people = static_cast<double>(to.areas[area].people - from.areas[area].people);
+  if (people == 0) return {seconds_at(to.step)};
+  return {seconds_at(to.step), people / (to.step - from.step) / setup.area_regions[area].area,
+          static_cast<double>(to.areas[area].speed - from.areas[area].speed) / people * kVelocityUnit};
+}
+
+/// Returns the step at which someone's pre-movement ended or is due to end.
+uint32_t setting_off(const World& world, const SimState& state, uint32_t id) {
+  if (id >= world.start_steps.size()) return 0;
+  const std::vector<uint32_t>& alarmed_at = state.behaviour.alarmed_at;
+  return id < alarmed_at.size() && alarmed_at[id] != 0 ? alarmed_at[id] * kStepsPerTick : world.start_steps[id];
+}
+
+}  // namespace
+
+std::optional<Flow> steady_flow(const std::vector<Crossing>& crossings) {
+  if (crossings.empty()) return std::nullopt;
+  const size_t first = (crossings.size() + 9) / 10 - 1;
+  const size_t last = (9 * crossings.size() + 9) / 10 - 1;
+  const double from = crossings[first].time();
+  const double to = crossings[last].time();
+  if (from == to) return std::nullopt;
+  return Flow{static_cast<double>(last - first) / (to - from), from, to};
+}
+
+char level_of_service(double density) {
+  constexpr double kSquareFoot = 0.09290304;
+  constexpr std::array kLeastSquareFeet{35, 25, 15, 10, 5};
+  return static_cast<char>(
+      'A' + std::ranges::count_if(kLeastSquareFeet, [&](int feet) { return density * feet * kSquareFoot > 1; }));
+}
+
+std::vector<TravelTime> Simulation::travel_times() const {
+  const World& world = impl_->world;
+  const SimState state = impl_->backend->save();
+  const std::vector<uint32_t> slots = state.slots_by_id();
+  std::vector<uint32_t> entry_steps(state.arrivals.size());
+  for (size_t i = 0; i < world.spawns.size(); ++i) entry_steps[world.spawns[i].mind.id] = state.entry_steps[i];
+
+  std::vector<TravelTime> times;
+  times.reserve(state.bodies.size() + std::accumulate(state.exit_counts.begin(), state.exit_counts.end(), size_t{0}));
+  const auto add = [&](const AddedPeople& people) {
+    for (uint32_t id = people.first_id; id < people.first_id + people.count; ++id) {
+      const ArrivalRecord arrival = state.arrivals[id];
+      if (arrival.step == 0 && (id >= slots.size() || slots[id] == kNone)) continue;
+      const uint32_t entered = std::max(people.step, entry_steps[id]);
+      const uint32_t started = std::max(entered, setting_off(world, state, id));
+      TravelTime& time =
+          times.emplace_back(TravelTime{id + 1, people.crowd, people.level, kNoIndex, seconds_at(entered)});
+      // Someone can be removed, or pushed into an exit, before their pre-movement is over.
+      if (arrival.step > 0) {
+        time.started = seconds_at(std::min(started, arrival.step));
+        time.arrived = seconds_at(arrival.step);
+        if (arrival.exit < world.exits()) time.exit = arrival.exit;
+      } else if (started <= state.counters.step) {
+        time.started = seconds_at(started);
+      }
+    }
+  };
+  uint32_t first_id = 0;
+  for (uint32_t crowd = 0; crowd < world.crowds.size(); ++crowd) {
+    const auto count = static_cast<uint32_t>(world.crowds[crowd].count);
+    add({first_id, count, 0, crowd, world.crowds[crowd].level});
+    first_id += count;
+  }
+  std::ranges::for_each(impl_->log.added, add);
+  return times;
+}
+
+std::vector<std::vector<Crossing>> Simulation::crossings() const {
+  std::vector<std::vector<Crossing>> lines(impl_->world.measure_setup.lines.size());
+  if (lines.empty()) return lines;
+  const std::vector<FirstCrossing> first = impl_->backend->measure_sums().crossings;
+  for (size_t i = 0; i < first.size(); ++i) {
+    if (first[i].word == 0) continue;
+    lines[i % lines.size()].push_back(
+        {static_cast<uint32_t>(i / lines.size() + 1), first[i].step(), first[i].rightwards()});
+  }
+  for (std::vector<Crossing>& line : lines) std::ranges::stable_sort(line, {}, &Crossing::step);
+  return lines;
+}
+
+std::vector<std::vector<LineSample>> Simulation::flow_series() const {
+  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
+  std::vector<std::vector<LineSample>> lines;
+  for (const std::vector<Crossing>& crossed : crossings()) {
+    const auto by = [&](size_t i) {
+      return static_cast<uint64_t>(std::ranges::upper_bound(crossed, samples[i].step, {}, &Crossing::step) -
+                                   crossed.begin());
+    };
+    std::vector<LineSample>& series = lines.emplace_back();
+    for (size_t i = 1; i < samples.size(); ++i) {
+      series.push_back({seconds_at(samples[i].step), by(i),
+                        static_cast<double>(by(i) - by(i - 1)) / seconds_at(samples[i].step - samples[i - 1].step)});
+    }
+  }
+  return lines;
+}
+
+std::vector<std::vector<AreaSample>> Simulation::area_series() const {
+  const MeasureSetup& setup = impl_->world.measure_setup;
+  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
+  std::vector<std::vector<AreaSample>> areas(setup.area_regions.size());
+  for (size_t area = 0; area < areas.size(); ++area) {
+    for (size_t i = 1; i < samples.size(); ++i)
+      areas[area].push_back(mean_between(setup, area, samples[i - 1], samples[i]));
+  }
+  return areas;
+}
+
+AreaSample Simulation::area_mean(size_t area, double from, double to) const {
+  const MeasureSetup& setup = impl_->world.measure_setup;
+  if (area >= setup.area_regions.size())
+    throw InputError(
+        fmt::format("there is no area {}; the scenario has {}, numbered from 0", area, setup.area_regions.size()));
+  if (!(from <= to)) throw InputError(fmt::format("a span of time cannot run from {} to {} s", from, to));
+  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
+  const auto nearest = [&](double time) -> const Sample& {
+    const double within = std::clamp(time, 0.0, seconds_at(samples.back().step));
+    return *std::ranges::min_element(samples, {},
+                                     [&](const Sample& s) { return std::abs(seconds_at(s.step) - within); });
+  };
+  return mean_between(setup, area, nearest(from), nearest(to));
+}
+
+std::vector<CountSample> Simulation::count_series() const {
+  std::vector<CountSample> series;
+  for (const Sample& sample : impl_->log.timeline.up_to_now(*impl_->backend)) {
+    // The last count is of those who left at no exit.
+    const std::vector<uint32_t>& exits = sample.exit_counts;
+    series.push_back({seconds_at(sample.step),
+                      sample.remaining,
+                      std::accumulate(exits.begin(), exits.end(), uint64_t{0}),
+                      {exits.begin(), exits.end() - 1},
+                      {sample.states.begin(), sample.states.end()}});
+  }
+  return series;
+}
+
+std::vector<DensityCell> Simulation::density_map() const {
+  const Plan& plan = impl_->world.plan;
+  const MeasureSetup& map = impl_->world.measure_setup;
+  const MeasureSums measured = impl_->backend->measure_sums();
+  const auto steps = static_cast<double>(std::max(impl_->backend->step_count(), 1U));
+  std::vector<DensityCell> cells;
+  for (uint32_t cell = 0; cell < map.tiles.cells(); ++cell) {
+    const double size = map.map_sizes[cell];
+    if (size == 0) continue;
+    const Point at = map.tiles.coordinates(cell);
+    const Point centre = map.tiles.view().centre(at.x, at.y);
+    const MapCell& sums = measured.map[cell];
+    const uint32_t now = measured.map_now[cell];
+    const double mean = static_cast<double>(sums.total + now) / steps / size;
+    const uint64_t crowded = sums.crowded + (now > map.map_limits[cell] ? 1 : 0);
+    cells.push_back({plan.to_user(centre), size, mean, std::max(mean, std::max(sums.peak, now) / size / map.interval),
+                     std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond), plan.level_at(centre)});
+  }
+  std::ranges::sort(cells, {},
+                    [](const DensityCell& cell) { return std::tuple(cell.level, cell.centre.y, cell.centre.x); });
+  return cells;
+}
+
+std::vector<Jam> Simulation::jams() const {
+  std::map<std::tuple<double, double, uint32_t>, Jam> squares;
+  for (const Person& person : people()) {
+    const auto [x, y] = person.position;
+    Jam& jam = squares[{std::floor(x / kJamSquare), std::floor(y / kJamSquare), person.floor}];
+    jam = {{jam.position.x + x, jam.position.y + y}, jam.people + 1};
+  }
+  std::vector<Jam> found;
+  for (const auto& [square, sum] : squares) {
+    const auto count = static_cast<double>(sum.people);
+    found.push_back({{sum.position.x / count, sum.position.y / count}, sum.people, std::get<2>(square)});
+  }
+  std::ranges::stable_sort(found, std::greater{}, &Jam::people);
+  found.resize(std::min<size_t>(found.size(), 5));
+  return found;
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,103 @@
+/// @file
+/// These are the records in which a Simulation reports what it measured. docs/measurement.md defines each quantity.
+/// Times are in seconds, densities in people per m², and speeds in m/s.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "crowdsim/compute.h"
+#include "crowdsim/scenario.h"
+
+namespace crowdsim {
+
+/// This index stands for no exit, or for no crowd.
+inline constexpr uint32_t kNoIndex = UINT32_MAX;
+
+/// One person left the plan.
+struct ArrivalRecord {
+  uint32_t id = 0;
+  uint32_t step = 0;         ///< They left at the end of this step.
+  uint32_t exit = kNoIndex;  ///< It is kNoIndex for those who left at a destination or were removed.
+
+  [[nodiscard]] double time() const { return seconds_at(step); }
+};
+
+/// These are the times of one person's way. What has not happened yet is NaN.
+struct TravelTime {
+  uint32_t id = 0;
+  uint32_t crowd = kNoIndex;  ///< It is kNoIndex for those whom set_population() added, or who joined no crowd.
+  uint32_t level = 0;         ///< They started on this floor or stair of the Layout.
+  uint32_t exit = kNoIndex;
+  double entered = 0;
+  double started = NAN;  ///< Their pre-movement ended at this time.
+  double arrived = NAN;
+
+  /// Returns the time from setting off to arriving.
+  [[nodiscard]] double duration() const { return arrived - started; }
+};
+
+/// One person crossed a counting line for the first time.
+struct FirstCrossing {
+  uint32_t id = 0;
+  uint32_t step = 0;
+  bool rightwards = true;  ///< They went from left to right, for someone who looks along the line.
+
+  [[nodiscard]] double time() const { return seconds_at(step); }
+};
+
+/// So many people a second passed between two times.
+struct Flow {
+  double per_second = 0;
+  double from = 0;
+  double to = 0;
+};
+
+/// Returns the flow from the crossing of rank ceil(0.1 N) to that of rank ceil(0.9 N), which leaves out the start and
+/// the stragglers. The crossings must be in order of time. There is no flow unless those two are at different times.
+CROWDSIM_API std::optional<Flow> steady_flow(const std::vector<FirstCrossing>& crossings);
+
+/// This is one line's count at the end of an interval, with its mean flow during that interval.
+struct LineSample {
+  double time = 0;
+  uint64_t crossed = 0;
+  double flow = 0;
+};
+
+/// These are one area's means over the span that ends at `time`.
+struct AreaSample {
+  double time = 0;
+  double density = 0;
+  double speed = NAN;  ///< It is the mean of everyone inside, and NaN if nobody was.
+};
+
+/// These are the counts of Statistics at one time.
+struct CountSample {
+  double time = 0;
+  uint64_t remaining = 0;
+  uint64_t arrived = 0;
+  std::vector<uint64_t> exits;
+  std::vector<uint64_t> states;
+};
+
+/// This is one cell of the density map, or heat map, over the whole run.
+struct DensityCell {
+  Position centre;
+  double area = 0;  ///< The count is divided by so many m².
+  double mean_density = 0;
+  double peak_density = 0;     ///< It is the highest mean of one interval.
+  double seconds_crowded = 0;  ///< The density was above the map's threshold for so long.
+  uint32_t level = 0;          ///< The cell lies on this floor or stair of the Layout.
+};
+
+/// Returns Fruin's level of service for walkways at this density, from 'A' to 'F'.
+CROWDSIM_API char level_of_service(double density);
+
+/// So many people stand in one square of 10 m, and this is their mean position.
+struct Jam {
+  Position position;
+  uint64_t people = 0;
+  uint32_t floor = 0;
+};
+
+}  // namespace crowdsim

@@ -1,0 +1,90 @@
+#include "sim/scenes/used_inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/input/people_file.h"
+#include "sim/input/toml_text.h"
+#include "sim/io/files.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr std::array kReadingKeys{"scale", "wall_thickness", "gap", "layers"};
+
+/// Returns the end of the TOML string that begins at `at`.
+size_t end_of_string(const std::string& toml, size_t at) {
+  const char quote = toml[at];
+  const std::string mark(toml.compare(at, 3, std::string(3, quote)) == 0 ? 3 : 1, quote);
+  for (at += mark.size(); at < toml.size() && toml.compare(at, mark.size(), mark) != 0; ++at)
+    at += quote == '"' && toml[at] == '\\' ? 1 : 0;
+  // A string in three quotes may end in further ones.
+  return std::min(mark.size() == 1 ? at + 1 : toml.find_first_not_of(quote, at), toml.size());
+}
+
+/// Writing the parsed table again would drop comments too, but also the order and layout that make it readable.
+std::string without_comments(const std::string& toml) {
+  std::string kept;
+  for (size_t at = 0; at < toml.size();) {
+    const size_t next = std::min(toml.find_first_of("#\"'", at), toml.size());
+    if (next < toml.size() && toml[next] != '#') {
+      const size_t end = end_of_string(toml, next);
+      kept.append(toml, at, end - at);
+      at = end;
+    } else {
+      kept.append(toml, at, next - at);
+      kept.erase(kept.find_last_not_of(" \t") + 1);
+      at = std::min(toml.find_first_of("\r\n", next), toml.size());
+    }
+  }
+  return kept;
+}
+
+bool reading_may_vary(const toml::table& plan, const std::map<std::string, double>& settings) {
+  return std::ranges::any_of(kReadingKeys, [&](const char* key) {
+    const auto sets_it = [&](const auto& setting) { return setting.first.ends_with(fmt::format(".{}", key)); };
+    return (plan[key].is_string() && !settings.empty()) || std::ranges::any_of(settings, sets_it);
+  });
+}
+
+}  // namespace
+
+std::map<std::string, std::optional<std::string>> used_inputs(const std::filesystem::path& scenario_file,
+                                                              const Overrides& overrides) {
+  const Scenario scenario = load_scenario(scenario_file, overrides);
+  TomlText toml(without_comments(read_text(scenario_file, kLargestScenarioFile)), scenario_file);
+  const auto path_at = [&](const TableRef& ref, const char* key) {
+    return (*toml.find(ref))[key].value_or(std::string());
+  };
+  std::map<std::string, std::optional<std::string>> files;
+
+  if (toml.count("ground") > 0) toml.remove({"ground"});
+  for (size_t i = 0; i < toml.count("crowd"); ++i) {
+    if (const std::string file = path_at({"crowd", i}, "people"); !file.empty())
+      files[file] = used_columns_of_people_file(scenario_file.parent_path() / file);
+  }
+  for (const std::string kind : {"world", "floor"}) {
+    for (size_t i = 0; i < toml.count(kind); ++i) {
+      const TableRef ref{kind, i};
+      const std::string file = path_at(ref, "file");
+      if (file.empty()) continue;
+      if (reading_may_vary(*toml.find(ref), overrides.settings)) {
+        files.try_emplace(file);
+        continue;
+      }
+      const std::string name = kind == "world" ? "plan.wkt" : fmt::format("floor-{}.wkt", i + 1);
+      files[name] = (kind == "world" ? scenario.walkable : scenario.floors.at(i).walkable).value;
+      toml.set(ref, "file", toml_string(name));
+      for (const char* key : kReadingKeys) toml.erase(ref, key);
+    }
+  }
+  // A grid map implies the size of the route cells.
+  if (scenario.route_cell && (toml.count("world") == 0 || !toml.find({"world"})->contains("route_cell")))
+    toml.set({"world"}, "route_cell", fmt::format("{}", *scenario.route_cell));
+  files[scenario_file.filename()] = toml.text();
+  return files;
+}
+
+}  // namespace crowdsim

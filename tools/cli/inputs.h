@@ -1,0 +1,19 @@
+// No command replaces a file that it reads, whatever --overwrite says.
+#pragma once
+#include <filesystem>
+#include <vector>
+
+#include "tools/cli/commands.h"
+
+namespace crowdsim::cli {
+
+using Inputs = std::vector<std::filesystem::path>;
+
+/// Returns whether the file is one of the inputs, under any name or link.
+bool is_input(const std::filesystem::path& file, const Inputs& inputs);
+
+/// Throws InputError unless the command may write this file: it must be writable, be neither the scenario, a file that
+/// this names nor one of `others`, and hold nothing unless --overwrite was given. An empty name asks for no file.
+void require_output(const OutputOptions& output, const std::string& scenario, Inputs others = {});
+
+}  // namespace crowdsim::cli
