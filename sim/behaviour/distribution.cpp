@@ -8,10 +8,10 @@ namespace {
 
 using Kind = Distribution::Kind;
 
-/// Of the logarithm of a log-normal value.
+/// Returns the variance of the logarithm of a log-normal value.
 double log_variance(const Distribution& d) { return std::log1p(d.sd * d.sd / (d.mean * d.mean)); }
 
-/// The share below `value`, without the bounds.
+/// This cumulative distribution function returns the fraction of draws below `value`, ignoring the bounds.
 double share_below(const Distribution& d, double value) {
   if (d.kind == Kind::kExponential) return -std::expm1(-value / d.mean);
   const double deviations = d.kind == Kind::kNormal

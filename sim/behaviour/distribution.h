@@ -4,9 +4,10 @@
 
 namespace crowdsim {
 
+/// Draws a value from a distribution that is truncated to its bounds.
 double sample(const Distribution& d, Random random);
 
-/// The value below which `share` of all lie.
+/// This inverse of the cumulative distribution function returns the value below which `fraction` of all draws lie.
 double quantile(const Distribution& d, double share);
 
 }  // namespace crowdsim

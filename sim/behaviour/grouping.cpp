@@ -7,7 +7,7 @@
 namespace crowdsim {
 namespace {
 
-/// The place on Hilbert's curve through cells of 0.5 m.
+/// Returns a point's index along a Hilbert curve through cells of 0.5 m.
 uint32_t hilbert_index(Point p) {
   uint32_t x = static_cast<uint32_t>(p.x) >> 15;
   uint32_t y = static_cast<uint32_t>(p.y) >> 15;
@@ -26,7 +26,7 @@ uint32_t hilbert_index(Point p) {
 }  // namespace
 
 std::vector<Group> groups_for(const Distribution& sizes, uint32_t first, uint64_t count, uint64_t seed) {
-  Distribution widened = sizes;  // so that the least and the largest size are as likely as the others
+  Distribution widened = sizes;  // Widening makes the least and the largest size as likely as the others.
   if (sizes.kind == Distribution::Kind::kUniform)
     widened = {sizes.kind, sizes.mean, 0, sizes.min - 0.499, sizes.max + 0.499};
   std::vector<Group> groups;
@@ -48,7 +48,7 @@ void sort_along_curve(std::vector<Point>& spots) {
 }
 
 std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed) {
-  // Each group skips part of its share of the spare spots.
+  // Each group skips a random part of its portion of the spare spots.
   const double spare =
       static_cast<double>(spots.size() - groups.size()) / static_cast<double>(std::max<size_t>(groups.size(), 1));
   std::vector<Point> taken;

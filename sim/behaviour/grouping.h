@@ -1,4 +1,5 @@
-// Groups and sources: who comes with whom, where, and when.
+// These functions form groups of people who keep together, place their members side by side, and time the spawns of a
+// source.
 #pragma once
 #include <vector>
 
@@ -7,16 +8,18 @@
 
 namespace crowdsim {
 
-/// Splits ids from `first` on into groups whose sizes follow `sizes`, and returns the group of each.
+/// Splits `count` ids from `first` on into groups whose sizes follow `sizes`, and returns the group of each id.
 std::vector<Group> groups_for(const Distribution& sizes, uint32_t first, uint64_t count, uint64_t seed);
 
-/// Orders spots so that those next to each other in the list are near each other in the plan.
+/// Sorts spots along a Hilbert curve, so that those next to each other in the list are near each other in the plan.
 void sort_along_curve(std::vector<Point>& spots);
 
-/// Takes a spot for each of `groups` from `spots`, which are in that order: a run of them for each group.
+/// Takes one of `spots` for each person, so that each group gets a run of them. `groups` has an element for each
+/// person, and `spots` must be sorted by sort_along_curve().
 std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed);
 
-/// When each of `count` people enters, in ascending order. The inflows share them in proportion to their counts.
+/// Returns the times at which `count` people spawn, in ascending order. They are divided among the inflows in
+/// proportion to the inflows' counts.
 std::vector<double> entry_times(const Crowd& crowd, uint64_t count, uint64_t seed);
 
 }  // namespace crowdsim

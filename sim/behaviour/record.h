@@ -1,4 +1,5 @@
-// What changes as the state machines run. People think in ticks of a tenth of a second, all after the same step.
+// This is the data that changes as the state machines run. They advance in ticks of a tenth of a second, all after the
+// same step.
 #pragma once
 #include <vector>
 
@@ -11,37 +12,38 @@ inline constexpr uint32_t kStepsPerTick = 6;
 inline constexpr int kTicksPerSecond = 10;
 inline constexpr uint16_t kNoTarget = 0xFFFF;
 
-/// How far someone has come with what their state does.
+/// A phase says how far someone has come with the action of their state.
 enum class Phase : uint8_t {
-  kNew,      ///< Has not thought yet.
-  kAsking,   ///< Which target is the least busy; is told in the next tick.
-  kWalking,  ///< Down a field.
-  kBidding,  ///< For a spot in a place or a queue.
+  kNew,      ///< They have not had a tick yet.
+  kAsking,   ///< They ask which target is the least busy, and are told in the next tick.
+  kWalking,  ///< They follow a flow field.
+  kBidding,  ///< They bid for a spot in a place or a queue.
   kQueued,
   kCalled,
   kAtCounter,
-  kNearing,  ///< Straight to `spot`.
+  kNearing,  ///< They walk straight to `spot`.
   kThere,
 };
 
-/// One person's machine, in one sector of memory. Indexed by id.
+/// A record holds the variables of one person's state machine, in one 32-byte sector of GPU memory. Arrays of them are
+/// indexed by id.
 struct alignas(16) BehaviourRecord {
   Point spot;
-  uint32_t since = 0;  ///< The tick at which the state began.
-  uint32_t due = 0;    ///< The tick at which rule `pending` takes effect; 0 if none has fired.
+  uint32_t since = 0;  ///< The state began at this tick.
+  uint32_t due = 0;    ///< Transition number `pending` takes effect at this tick. It is 0 if none has fired.
   uint16_t state = 0;
-  uint16_t speed = 0;  ///< Their own, in kVelocityUnit.
-  uint16_t goal = 0;   ///< Of the field that they follow.
+  uint16_t speed = 0;  ///< This is their own desired speed, in kVelocityUnit.
+  uint16_t goal = 0;   ///< They follow the flow field of this goal.
   uint16_t target = kNoTarget;
-  uint16_t queue_position = 0;  ///< In a queue.
-  uint8_t visits = 0;           ///< Counts the states entered.
+  uint16_t queue_position = 0;  ///< It counts from 0 at the head of the queue.
+  uint8_t visits = 0;           ///< This counts the states that they have entered.
   uint8_t pending = 0;
   Phase phase = Phase::kNew;
-  uint8_t held = 0;  ///< Ticks without headway.
-  uint8_t size = 0;  ///< The class of their radius.
-  uint8_t tick = 0;  ///< The low bits of the last one in which they were bidding, queuing or being served.
+  uint8_t held = 0;  ///< This counts the ticks in which they made no progress.
+  uint8_t size = 0;  ///< This is the class of their radius.
+  uint8_t tick = 0;  ///< These are the low bits of the last tick in which they were bidding, queuing or being served.
 
-  /// In all that thinking can change.
+  /// Compares the fields that a person's own tick can change.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool same_as(const BehaviourRecord& other) const {
     return spot.x == other.spot.x && spot.y == other.spot.y && since == other.since && due == other.due &&
            state == other.state && goal == other.goal && target == other.target && visits == other.visits &&
@@ -50,43 +52,48 @@ struct alignas(16) BehaviourRecord {
 };
 static_assert(sizeof(BehaviourRecord) == 32);
 
-/// The books of a target.
+/// This holds the queue length, occupancy and service totals of one exit, place or counter.
 struct QueueState {
-  uint64_t waited = 0;  ///< Ticks in the queue, of all who were called.
-  uint64_t worked = 0;  ///< Ticks of service, of all who were served.
-  uint32_t busy = 0;    ///< How many were there or on their way in the last tick.
-  uint32_t length = 0;  ///< Of a queue; or the number of spots of a place that have been handed out.
+  uint64_t waited = 0;  ///< This sums the ticks spent in the queue by all who were called.
+  uint64_t worked = 0;  ///< This sums the ticks of service of all who were served.
+  uint32_t busy = 0;    ///< This many were there or on their way in the last tick.
+  /// For a counter, this is the length of its queue. For a place, it is the number of spots that have been handed out.
+  uint32_t length = 0;
   uint32_t longest = 0;
   uint32_t called = 0;
   uint32_t served = 0;
-  uint32_t unused = 0;  ///< Instead of padding, which the hash would read.
+  uint32_t unused = 0;  ///< This takes the room of padding, which the hash would read.
 };
 
-/// Someone in a queue or at a counter.
+/// A customer is someone in a queue or at a counter.
 struct Customer {
   uint32_t id = kNone;
   uint32_t since = 0;
-  uint32_t ends = 0;  ///< Of service.
+  uint32_t ends = 0;  ///< Their service ends at this tick.
 };
 
-/// The members of a group have consecutive ids.
+/// A group is people who keep together. Its members have consecutive ids.
 struct Group {
   uint32_t first = 0;
   uint32_t size = 1;
 };
 
-/// Which doors were shut from a tick on. Hazards follow from a list of these, so they need no saving.
+/// This records which doors were shut from a tick on. The spread of hazards follows from a list of these, so a snapshot
+/// need not hold it.
 struct DoorChange {
   uint32_t tick = 0;
   std::vector<bool> shut;
 };
 
+/// This is the part of a simulation's state that belongs to behaviour.
 struct BehaviourState {
-  std::vector<BehaviourRecord> records;  ///< Empty if the scenario has no behaviour.
-  std::vector<QueueState> queue_states;  ///< Per target; then per state, where `busy` counts those who are asking.
+  std::vector<BehaviourRecord> records;  ///< It is empty if the scenario has no behaviour.
+  /// There is one for each target. One for each state follows, whose `busy` counts those who are in Phase::kAsking.
+  std::vector<QueueState> queue_states;
   std::vector<Customer> customers;
-  std::vector<uint32_t> alarmed_at;  ///< Per id that has pre-movement: the tick at which an alarm cut it short, or 0.
-  uint64_t events = 0;               ///< A bit for each that is on.
+  /// For each id with a pre-movement time, this holds the tick at which an alarm cut it short, or 0.
+  std::vector<uint32_t> alarmed_at;
+  uint64_t events = 0;  ///< A bit is set for each event that is on.
   std::vector<DoorChange> doors;
 };
 

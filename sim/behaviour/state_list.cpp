@@ -26,7 +26,7 @@ bool is_exit(const Scenario& scenario, const Option& option) {
 
 bool heads_somewhere(const Behaviour& state) { return state.action == Action::kGo || state.action == Action::kFlee; }
 
-/// Whether all who stay in the state leave the plan.
+/// Returns whether all who stay in the state leave the plan.
 bool leads_out(const Scenario& scenario, const Behaviour& state) {
   return state.action == Action::kCrowdGoal ||
          (heads_somewhere(state) &&
@@ -117,7 +117,7 @@ Text StateList::free_name(const std::string& wanted, const std::string& place) c
 void StateList::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
   check_stops(scenario, journey);
   uint32_t last = first;
-  std::optional<Transition> onward;  // from `last`, still without its state
+  std::optional<Transition> onward;  // This leads on from `last`, and does not have its next state yet.
   const auto append = [&](Behaviour state, const std::string& label, const std::string& place) {
     if (!onward) {
       state.name = journey.name;

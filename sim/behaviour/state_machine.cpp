@@ -32,7 +32,7 @@ Choose choice_of(const Behaviour& state) {
   return state.choose.value_or(weighted || state.targets.size() == 1 ? Choose::kRandom : Choose::kLeastBusy);
 }
 
-/// Throws InputError unless the state can use that kind of target.
+/// Returns the index of the named target. Throws InputError unless the state can use that kind of target.
 uint32_t target_for(const Scenario& scenario, const Behaviour& state, const Text& name, const GoalTable& goals) {
   const uint32_t index = goals.target_named(name);
   const bool is_counter = index >= scenario.exits.size() + scenario.places.size();
@@ -119,7 +119,7 @@ void StateMachine::add_events(const Scenario& scenario) {
     std::vector<double> times = event.at;
     std::ranges::sort(times);
     for (size_t i = 0; i < times.size(); ++i) {
-      // People look at their rules from their second tick on.
+      // People test their transitions from their second tick on.
       const uint32_t start = std::max(step_at(times[i]), kStepsPerTick + 1);
       switches_.push_back({start - 1, index, true});
       if (std::isinf(event.lasts) || (i + 1 < times.size() && times[i + 1] <= times[i] + event.lasts)) continue;

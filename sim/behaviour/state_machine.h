@@ -6,39 +6,42 @@
 
 namespace crowdsim {
 
-/// A scenario's behaviour, checked and put in tables. Owns the arrays behind a StateMachineView, other than the
-/// targets'.
+/// This checks a scenario's behaviour and compiles it into the tables of a finite state machine, which every person
+/// runs. It owns the arrays behind a StateMachineView, other than those of Targets.
 class StateMachine {
  public:
+  /// A switch turns an event on or off at one step.
   struct Switch {
     uint32_t step;
     uint32_t event;
     bool on;
   };
 
-  /// Throws InputError.
+  /// Lists the states. Throws InputError for an unknown state, and for one that nobody can reach or leave.
   explicit StateMachine(const Scenario& scenario) : states_(scenario) {}
-  /// `crowds` has the traits of each of the scenario's. Adds the goals that they may get to `goals`, and to theirs.
+  /// Builds the tables. `crowds` has the sampler of each of the scenario's crowds. The goals that their members may get
+  /// are added to `goals`, and noted in those samplers.
   void compile(const Scenario& scenario, const std::vector<AttributeSampler*>& crowds, GoalTable& goals);
-  /// Adds what `targets` need of the tables, and takes what the states need of them.
+  /// Gives the counters their service times, and marks the targets whose occupancy is read. It also weights each choice
+  /// of the least busy target by the number of servers.
   void link(const Scenario& scenario, Targets& targets);
 
-  /// Whether anyone thinks.
+  /// Returns whether the scenario has any behaviour to run.
   [[nodiscard]] bool active() const { return !states_.all().empty(); }
   [[nodiscard]] const StateList& states() const { return states_; }
   [[nodiscard]] const std::vector<std::string>& event_names() const { return event_names_; }
-  /// By step.
+  /// Returns the scheduled switches, ordered by step.
   [[nodiscard]] const std::vector<Switch>& switches() const { return switches_; }
-  /// Per state: whether someone can be in it without having thought yet.
+  /// Returns for each state whether someone can be in it before their first tick.
   [[nodiscard]] const std::vector<bool>& initial() const { return initial_; }
 
-  /// For someone who has just been drawn from `attributes`.
+  /// Makes the first record of someone who has just been drawn from `attributes`.
   [[nodiscard]] BehaviourRecord record_for(const AttributeSampler& attributes, const Body& body,
                                            const Mind& mind) const;
-  /// Whether time alone will bring a change.
+  /// Returns whether the passing of time alone will bring this person a change.
   [[nodiscard]] bool awaits(const BehaviourRecord& record, uint32_t tick) const;
 
-  /// With the tables that never change.
+  /// Makes a view that holds the constant tables. The caller sets the arrays that change.
   [[nodiscard]] StateMachineView view(const Targets& targets, Arena& place) const;
 
  private:
@@ -51,7 +54,7 @@ class StateMachine {
   TransitionDef transition_def_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals);
 
   StateList states_;
-  std::vector<int32_t> radii_;  ///< By class.
+  std::vector<int32_t> radii_;  ///< This holds the radius of each class.
   std::vector<StateDef> state_defs_;
   std::vector<TransitionDef> transitions_;
   std::vector<WeightedChoice> choices_;

@@ -1,4 +1,4 @@
-// A scenario's state machine as the step reads it.
+// These flat tables are a scenario's state machine in the form that kernels read.
 #pragma once
 #include "crowdsim/scenario.h"
 #include "sim/behaviour/record.h"
@@ -9,10 +9,11 @@ namespace crowdsim {
 
 using Action = Behaviour::Action;
 
-/// In metres. With a seam's reach, it stays within the plan's margin.
+/// People notice each other within at most this many metres. Even from a periodic image, that stays within the plan's
+/// margin.
 inline constexpr double kFarthestNeighbour = 10;
 
-/// Part of an array.
+/// A slice is a range of an array.
 struct Slice {
   uint32_t first = 0;
   uint32_t count = 0;
@@ -20,38 +21,41 @@ struct Slice {
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t end() const { return first + count; }
 };
 
-/// A state or a target that may be chosen or watched.
+/// This is a state or a target that may be chosen or watched, with its weight.
 struct WeightedChoice {
-  uint32_t index = 0;  ///< kNoTarget for the quickest of several.
-  float weight = 1;    ///< Those of one choice add up to 1; for the least busy, each is then times its servers.
-  uint32_t goals = 0;  ///< Where StateMachineView::goals has one for each class of radius.
+  uint32_t index = 0;  ///< It is kNoTarget for the quickest of several targets.
+  /// The weights of one choice add up to 1. In a choice of the least busy, each is then multiplied by its target's
+  /// number of servers.
+  float weight = 1;
+  uint32_t goals = 0;  ///< From this index on, StateMachineView::goals has a goal for each class of radius.
 };
 
-/// A transition. All of its conditions must hold; kNone stands for one that it does not have.
+/// This is a compiled Transition. All its conditions must hold, and kNone stands for a condition that it does not have.
+/// `after` and `delay` are indices of durations.
 struct TransitionDef {
-  Slice to;  ///< Of the picks.
+  Slice to;  ///< The next state is one of these `choices`.
   bool arrival = false;
-  bool urgent = false;  ///< Also fires during pre-movement, and while another rule's delay runs.
+  bool urgent = false;  ///< An urgent transition also fires during pre-movement, and while another's delay runs.
   uint32_t after = kNone;
-  uint32_t chance = kNone;  ///< Per tick, of 2^32.
+  uint32_t chance = kNone;  ///< This is the probability per tick, times 2^32.
   uint32_t event = kNone;
-  uint32_t in = kNone;  ///< A target.
+  uint32_t in = kNone;  ///< The person must be inside this target.
   uint32_t sees_target = kNone;
   uint32_t sees_hazard = kNone;
   float least_density = 0;
   float most_density = INFINITY;
-  Slice neighbours;  ///< Of the picks.
+  Slice neighbours;  ///< These `choices` are the states to watch for.
   uint32_t at_least = 1;
   float within = 0;
   uint32_t delay = kNone;
 };
 
-/// A state.
+/// This is a compiled state: its action, the action's parameters and its transitions.
 struct StateDef {
   Action action = Action::kWait;
   bool least_busy = false;
-  uint16_t steered = 0;  ///< The goal of those who follow no field.
-  Slice choices;         ///< Targets; or states, for those who follow or flee from others.
+  uint16_t steered = 0;  ///< People in this state have this goal while they follow no flow field.
+  Slice choices;         ///< These are targets, or states for those who follow or flee from others.
   Slice transitions;
   float pace = 1;
   Vec direction;
@@ -62,19 +66,19 @@ struct StateDef {
   float cohesion = 0;
 };
 
-/// An exit, a place or a counter.
+/// A target is an exit, a place or a counter.
 struct Target {
   enum Kind : uint8_t { kExit, kPlace, kSeats, kCounter };
   Kind kind = kExit;
-  bool counted = false;    ///< Whether anything reads QueueState::busy.
-  Slice spots;             ///< To stand on; of a counter, its queue from the head on.
-  Slice servers;           ///< Of the spots.
-  uint32_t out = kNone;    ///< The spot to which the served walk.
-  uint32_t customers = 0;  ///< Where they begin: one for each server, then the queue.
+  bool counted = false;    ///< This says whether anything reads its QueueState::busy.
+  Slice spots;             ///< People stand on these. A counter's are its queue, from the head on.
+  Slice servers;           ///< People are served on these spots.
+  uint32_t out = kNone;    ///< Those who have been served walk to this spot.
+  uint32_t customers = 0;  ///< Its customers begin at this index. There is one for each server, and then the queue.
   uint32_t service = 0;
 };
 
-/// What the others of a group know of a member.
+/// Each member of a group publishes this for the others to read during a tick.
 struct MemberSnapshot {
   Point at;
   Vec heading;
@@ -85,12 +89,13 @@ struct MemberSnapshot {
   uint8_t visits = 0;
 };
 
-/// Sums and bids are spread over this many lanes for each desk, so that few threads meet at one.
+/// The sums and bids of each QueueState are spread over this many shards, so that few threads contend for one.
 inline constexpr uint32_t kQueueShards = 64;
 inline constexpr uint64_t kNoBid = UINT64_MAX;
-/// A duration is a table of this many quantiles, in ticks.
+/// A distribution of durations is stored as a table of this many quantiles, in ticks.
 inline constexpr uint32_t kQuantiles = 1024;
 
+/// This holds everything that a tick of the state machines reads and writes, as pointers into a back end's memory.
 struct StateMachineView {
   const StateDef* state_defs = nullptr;
   const TransitionDef* transitions = nullptr;
@@ -99,7 +104,7 @@ struct StateMachineView {
   const Target* targets = nullptr;
   const Point* spots = nullptr;
   const float* durations = nullptr;
-  const Group* groups = nullptr;  ///< Per id below `grouped_ids`.
+  const Group* groups = nullptr;  ///< There is one for each id below `grouped_ids`.
   uint32_t grouped_ids = 0;
   uint32_t target_count = 0;
   uint32_t state_count = 0;
@@ -113,7 +118,8 @@ struct StateMachineView {
   uint32_t* counts = nullptr;
   uint64_t* bids = nullptr;
   MemberSnapshot* member_snapshots = nullptr;
-  /// Per state: nobody has been in it since this tick. It only saves searches, and changes no result.
+  /// For each state, this holds a tick since which nobody has been in it. It only saves searches, and changes no
+  /// result.
   uint32_t* last_used = nullptr;
 
   HazardField hazard_field;
@@ -127,7 +133,7 @@ struct StateMachineView {
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_bits(uint32_t who, uint32_t when, uint32_t what) const {
     return step_random(seed + what * 0x632BE5ABU, who, when);
   }
-  /// Rounded up or down at random, which keeps the mean.
+  /// Draws a number of ticks from a duration's table. It is rounded up or down at random, which keeps the mean.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t ticks(uint32_t duration, uint32_t random_bits) const {
     const float quantile = durations[duration * kQuantiles + high_product(random_bits, kQuantiles)];
     return static_cast<uint32_t>(quantile + to_float(static_cast<int32_t>(random_bits & 0xFF)) * (1.F / 256));

@@ -15,12 +15,12 @@ namespace {
 
 constexpr double kMostSpots = 2e6;
 constexpr size_t kLongestQueue = 2000;
-/// From a spot to a wall, in metres.
+/// A spot keeps this many metres from a wall.
 constexpr float kStandingRoom = 0.2F;
-/// Of the queue that a gate gets if it is given none.
+/// A gate that is given no queue gets one of up to this many metres.
 constexpr float kGateQueue = 12;
 
-/// In rows, each a little off the grid.
+/// Lays spots over an area on a jittered square grid, row by row.
 std::vector<Point> spots_in(const Region& area, const WallView& walls, double spacing, float jitter) {
   std::vector<Point> spots;
   for (spacing = std::max(spacing, std::sqrt(area.area / kMostSpots)); spots.empty(); spacing /= 2) {
@@ -41,7 +41,7 @@ std::vector<Point> spots_in(const Region& area, const WallView& walls, double sp
   return spots;
 }
 
-/// Checks a counter's points against the plan.
+/// This checks a counter's points against the plan, and converts them to fixed-point units.
 class SpotFinder {
  public:
   SpotFinder(const Plan& plan, const Counter& counter)
@@ -85,7 +85,7 @@ std::vector<Point> queue_of(const Counter& counter, const SpotFinder& finder) {
       line.push_back(p);
   }
   if (!counter.queue.empty()) line.push_back(finder.point(counter.queue.front()));
-  float next = spacing;  // along the present leg
+  float next = spacing;  // The next spot lies this far along the present leg.
   for (size_t i = 1; i < counter.queue.size(); ++i) {
     const Point from = finder.point(counter.queue[i - 1]);
     const Point to = finder.point(counter.queue[i]);

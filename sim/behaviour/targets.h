@@ -1,18 +1,20 @@
-// The spots on which people stand in places and at counters.
+// This lays out the spots on which people stand in places and at counters.
 #pragma once
 #include "sim/behaviour/tables.h"
 #include "sim/plan/plan.h"
 
 namespace crowdsim {
 
-/// The exits, the places and the counters, in that order. Owns the arrays of StateMachineView that describe them.
+/// This holds the exits, the places and the counters, in that order. It owns the arrays of StateMachineView that
+/// describe them.
 struct Targets {
   Targets() = default;
-  /// `radius` is that of the widest body, and `cell` the side of a route cell. Without `with_spots`, exits get a
-  /// region but no entry in `all`. Throws InputError.
+  /// `radius` is that of the widest body, and `cell` is the side of a route cell. Without `with_spots`, exits get a
+  /// region but no entry in `all`. Throws InputError if a target is outside the walkable area, or a counter's points
+  /// are blocked.
   Targets(const Scenario& scenario, const Plan& plan, double radius, double cell, bool with_spots);
 
-  std::vector<Region> regions;  ///< Where fields lead: of a counter, round the head of its queue.
+  std::vector<Region> regions;  ///< Flow fields lead to these. A counter's region lies round the head of its queue.
   std::vector<Target> all;
   std::vector<Point> spots;
   uint32_t customers = 0;

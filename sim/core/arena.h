@@ -6,8 +6,8 @@
 
 namespace crowdsim {
 
-/// The memory of a CPU or a GPU, freed all together. It is the `place` that puts the world's arrays within a kernel's
-/// reach.
+/// An arena allocator for the memory of a CPU or a GPU: all its blocks are freed together. The `view(memory)` functions
+/// take one to put the world's arrays where a kernel can read them.
 class Arena {
  public:
   Arena() = default;
@@ -15,7 +15,7 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   virtual ~Arena() = default;
 
-  /// Every byte is set to `fill`.
+  /// Allocates `count` elements and sets every byte of them to `fill`. Returns null if `count` is 0.
   template <class T>
   T* allocate(size_t count, int fill = 0) {
     static_assert(alignof(T) <= alignof(std::max_align_t));
@@ -24,7 +24,7 @@ class Arena {
     return static_cast<T*>(reserve(count * sizeof(T), fill));
   }
 
-  /// With room for `spare` more.
+  /// Copies `elements` into a new block that has room for `spare` more.
   template <class T>
   T* copy(const std::vector<T>& elements, size_t spare = 0) {
     T* block = allocate<T>(elements.size() + spare);
@@ -32,19 +32,21 @@ class Arena {
     return block;
   }
 
-  /// A copy only if need be, so `elements` must stay where they are. Null if there are none.
+  /// Makes `elements` readable on the device, and returns null if there are none. An arena on the host makes no copy,
+  /// so the elements must stay where they are.
   template <class T>
   const T* operator()(const std::vector<T>& elements) {
     if (!on_host() || elements.empty()) return copy(elements);
     bytes_ += elements.size() * sizeof(T);
     return elements.data();
   }
-  /// The same for elements that may be written. transfer() brings either side up to date.
+  /// Works like operator(), but for elements that may be written. Call transfer() to bring either side up to date.
   template <class T>
   T* borrow(std::vector<T>& elements) {
     return const_cast<T*>((*this)(elements));
   }
 
+  /// Copies a block back to the host.
   template <class T>
   [[nodiscard]] std::vector<T> fetch(const T* block, size_t count) const {
     std::vector<T> elements(count);
@@ -52,7 +54,8 @@ class Arena {
     return elements;
   }
 
-  /// In any direction, after all work that has been started; waits.
+  /// Copies in any direction between host and device. It runs after all work that has been started, and waits until the
+  /// copy is done.
   template <class T>
   void transfer(T* to, const T* from, size_t count) const {
     if (count > 0 && to != from) move(to, from, count * sizeof(T));

@@ -1,4 +1,4 @@
-// Relaxed atomics for code that runs on both back ends. Each returns the earlier value.
+// These relaxed atomics serve code that runs on both back ends. Addition and exchange return the earlier value.
 #pragma once
 #include "sim/core/exact.h"
 
@@ -29,7 +29,7 @@ CROWDSIM_HOST_DEVICE uint32_t atomic_exchange(uint32_t* target, uint32_t value) 
 #endif
 }
 
-/// Returns nothing.
+/// Lowers `*target` to `value` if that is smaller.
 CROWDSIM_HOST_DEVICE void atomic_min(uint64_t* target, uint64_t value) {
 #ifdef __CUDA_ARCH__
   atomicMin(reinterpret_cast<unsigned long long*>(target), value);
@@ -41,7 +41,7 @@ CROWDSIM_HOST_DEVICE void atomic_min(uint64_t* target, uint64_t value) {
 #endif
 }
 
-/// On the GPU the value may be as old as the kernel's start.
+/// Reads a value that other threads may write. On the GPU the result may be as old as the kernel's start.
 CROWDSIM_HOST_DEVICE uint32_t atomic_load(const uint32_t* source) {
 #ifdef __CUDA_ARCH__
   return __ldca(source);

@@ -4,7 +4,8 @@
 
 namespace crowdsim {
 
-/// Files compiled into the program, by file name. The build generates these functions.
+/// This maps the name of each file that is compiled into the program to its contents. The build generates the functions
+/// below.
 using EmbeddedFiles = std::map<std::string_view, std::string_view>;
 const EmbeddedFiles& embedded_assets();
 const EmbeddedFiles& embedded_shaders();

@@ -1,12 +1,14 @@
-// Arithmetic that gives the same bits on every back end: only operations that IEEE 754 fixes, and functions built
-// from them. The templates take `float` or a SIMD vector (sim/cpu/lanes.h), which overloads the scalar functions here.
+// This deterministic arithmetic gives the same bits on every back end. It uses only operations whose results IEEE 754
+// fixes, and functions built from them. The templates take `float` or a SIMD vector (sim/cpu/lanes.h), which overloads
+// the scalar functions here.
 #pragma once
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
-// Forced inlining also keeps code built for one instruction set out of the others' reach at link time.
+// Inlining is forced, which also stops the linker from giving code that was built for one instruction set to callers
+// that were built for another.
 #ifdef __CUDACC__
 #define CROWDSIM_HOST_DEVICE __host__ __device__ __forceinline__
 #else
@@ -44,8 +46,9 @@ template <class T>
 CROWDSIM_HOST_DEVICE T maximum(T a, T b) {
   return a > b ? a : b;
 }
-// One instruction on the device. It differs from the comparison for NaN and in the sign of zero: laws pass no NaN
-// that they keep, and never divide by a zero or read its sign.
+// Each of these is one instruction on the GPU. They differ from the comparisons above only for NaN and in the sign of
+// zero. That is harmless, because the movement models keep no result that came from a NaN, and never divide by a zero
+// or read its sign.
 #ifdef __CUDA_ARCH__
 CROWDSIM_HOST_DEVICE float minimum(float a, float b) { return fminf(a, b); }
 CROWDSIM_HOST_DEVICE float maximum(float a, float b) { return fmaxf(a, b); }
@@ -55,15 +58,15 @@ CROWDSIM_HOST_DEVICE T clamped(T value, T low, T high) {
   return minimum(maximum(value, low), high);
 }
 
-/// The 32-bit integers that go with a number type.
+/// This is the 32-bit integer type with as many SIMD lanes as `F`.
 template <class F>
 using IntOf = decltype(to_bits(F{}));
 
-/// Adding this to a number below 2^22 in magnitude leaves the nearest integer in the low bits.
+/// Adding this to a float whose magnitude is below 2^22 leaves the nearest integer in the low bits of the sum.
 inline constexpr float kRounder = 12582912.F;
 inline constexpr int32_t kRounderBits = 0x4B400000;
 
-/// The integer nearest to a * b, for |a * b| < 2^22.
+/// Returns the integer nearest to a * b. It requires |a * b| < 2^22.
 template <class F>
 CROWDSIM_HOST_DEVICE IntOf<F> rounded_product(F a, F b) {
   return wrapping_add(to_bits(mul_add(a, b, F(kRounder))), IntOf<F>(-kRounderBits));
@@ -75,7 +78,7 @@ CROWDSIM_HOST_DEVICE void accumulate(IntOf<F>& sum, F a, F b) {
   sum = wrapping_add(sum, rounded_product(a, b));
 }
 
-/// The same in steps of kFineStep, for |a * b| up to 1.
+/// accumulate_finely() works like accumulate(), but rounds to multiples of this step. It requires |a * b| <= 1.
 inline constexpr float kFineStep = 0x1p-22F;
 template <class F>
 CROWDSIM_HOST_DEVICE void accumulate_finely(IntOf<F>& sum, F a, F b) {
@@ -83,7 +86,7 @@ CROWDSIM_HOST_DEVICE void accumulate_finely(IntOf<F>& sum, F a, F b) {
   sum = wrapping_add(sum, to_bits(mul_add(a, b, F(kFineRounder))) - to_bits(F(kFineRounder)));
 }
 
-/// Clamped to [0, 1].
+/// Clamps `x` to [0, 1].
 template <class F>
 CROWDSIM_HOST_DEVICE F saturated(F x) {
   return clamped(x, F(0.F), F(1.F));
@@ -92,22 +95,23 @@ CROWDSIM_HOST_DEVICE F saturated(F x) {
 CROWDSIM_HOST_DEVICE float saturated(float x) { return __saturatef(x); }
 #endif
 
-/// 1 / sqrt(x) for normal x > 0, to a relative error of 2e-3: a guess from the exponent and one Newton step.
+/// Returns 1 / sqrt(x) for a normal x > 0, to a relative error of 2e-3. This is the fast inverse square root: it makes
+/// a guess from the exponent and takes one Newton step.
 template <class F>
 CROWDSIM_HOST_DEVICE F rough_inverse_root(F x) {
   const F y = from_bits(IntOf<F>(0x5F375A86) - (to_bits(x) >> 1));
   return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
 
-/// The same to 5e-6, by a second step.
+/// Returns 1 / sqrt(x) to a relative error of 5e-6, by taking a second Newton step.
 template <class F>
 CROWDSIM_HOST_DEVICE F inverse_root(F x) {
   const F y = rough_inverse_root(x);
   return y * mul_add(x * F(-0.5F) * y, y, F(1.5F));
 }
 
-/// The same to 2.1e-5 in six instructions, and finite at 0. The guess is scaled so that the quadratic which corrects
-/// it needs no leading factor.
+/// Returns 1 / sqrt(x) to a relative error of 2.1e-5 in six instructions, and is finite at 0. The guess is scaled so
+/// that the quadratic which corrects it needs no leading factor.
 template <class F>
 CROWDSIM_HOST_DEVICE F quick_inverse_root(F x) {
   const F y = from_bits(IntOf<F>(0x5F111000) - (to_bits(x) >> 1));
@@ -117,7 +121,8 @@ CROWDSIM_HOST_DEVICE F quick_inverse_root(F x) {
 
 inline constexpr float kLog2E = 1.44269504F;
 
-/// 2^(a b) for |a b| <= 125, to a relative error of 8e-5: a cubic for the fraction, and the whole part in the exponent.
+/// Returns 2^(a b) for |a b| <= 125, to a relative error of 8e-5. A cubic approximates the fractional part, and the
+/// whole part is added to the exponent.
 template <class F>
 CROWDSIM_HOST_DEVICE F power_of_two(F a, F b) {
   const F rounded = mul_add(a, b, F(kRounder));

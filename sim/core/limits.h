@@ -1,4 +1,4 @@
-// What crowdsim refuses to read. docs/files.md states these.
+// crowdsim refuses input that exceeds these limits. docs/files.md states them.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -10,23 +10,24 @@ inline constexpr size_t kLargestScenarioFile = 64 * kMebibyte;
 inline constexpr size_t kLargestPlanFile = 256 * kMebibyte;
 inline constexpr size_t kLargestListFile = 1024 * kMebibyte;
 
-/// Of brackets, dotted keys and blocks. The libraries recurse that deep.
+/// This limits the nesting of brackets, dotted keys and blocks, because the parsing libraries recurse once for each
+/// level.
 inline constexpr int kDeepestNesting = 32;
-/// In one shape or drawing.
+/// One shape or drawing may have this many vertices.
 inline constexpr size_t kMostVertices = 2'000'000;
-/// On all layers of a drawing, whether they are used or not.
+/// All layers of a drawing together may have this many vertices, whether the layers are used or not.
 inline constexpr size_t kMostDrawnVertices = 10'000'000;
 inline constexpr size_t kMostJsonValues = 8'000'000;
 inline constexpr double kLargestCoordinate = 1e9;
-/// Of a plan, in metres.
+/// A plan may be this many metres wide and high.
 inline constexpr double kLargestExtent = 30'000;
-/// The latest time that a scenario may name, in seconds: steps are counted in 32 bits.
+/// A scenario may name no later time than this, in seconds, because steps are counted in 32 bits.
 inline constexpr double kLatestTime = 1e7;
-/// Batches and events, with their repeats.
+/// This limits the number of batches and events, counting their repeats.
 inline constexpr size_t kMostScheduled = 2'000'000;
 
 inline constexpr uint64_t kMostPlanPixels = 500'000'000;
-/// Stretches of floor in a picture's rows.
+/// This limits the number of runs of floor pixels in the rows of a picture.
 inline constexpr size_t kMostPictureEdges = 5'000'000;
 inline constexpr uint64_t kMostGroundPixels = 5'000'000'000;
 

@@ -15,12 +15,13 @@
 namespace crowdsim {
 namespace {
 
-/// The CPU back end's arrays, the scenario's own list, and the copy of the state that a hash or an output takes.
+/// This covers the CPU back end's arrays, the scenario's own list of people, and the copy of the state that a hash or
+/// an output takes.
 constexpr uint64_t kHostBytesPerPerson = 200;
-/// The neighbour search counts up to three times round the crowd in 32-bit integers.
+/// The neighbour search uses 32-bit indices that span up to three times the number of people.
 constexpr uint64_t kMostPeople = 500'000'000;
 
-/// The number after the word `label` in a file, or its first number.
+/// Reads the number after the word `label` in a file, or its first number if there is no label.
 std::optional<uint64_t> number_in(const char* path, const std::string& label = "") {
   std::ifstream file(path);
   for (std::string word; word != label && file >> word;) {
@@ -52,7 +53,7 @@ void require_room(uint64_t people, uint64_t fit, const char* memory) {
 }
 
 std::string no_room_for(uint64_t people, uint64_t fit, const char* memory) {
-  // Two digits, rounded down, so that the number still fits when free memory has moved a little.
+  // The number is rounded down to two digits, so that it still fits when the free memory has changed a little.
   uint64_t digit = 1;
   while (fit / digit >= 100) digit *= 10;
   return fmt::format("{} do not fit the {}; {} would", count_of_people(people), memory,

@@ -4,13 +4,14 @@
 
 namespace crowdsim {
 
-/// Bytes that this process can still take: the least that the system, its control group and its limits allow.
+/// Returns the bytes that this process can still take: the least that the system, its control group and its resource
+/// limits allow.
 uint64_t free_host_memory();
 
-/// The largest crowd that fits the free host memory.
+/// Returns the largest number of people that fits the free host memory.
 uint64_t people_that_fit_host();
 
-/// Says how many would fit.
+/// Returns the message that `people` do not fit the named memory, with the number that would.
 std::string no_room_for(uint64_t people, uint64_t fit, const char* memory);
 
 /// Throws InputError, with the number that would fit, if `people` is more than `fit`.

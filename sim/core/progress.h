@@ -1,10 +1,10 @@
-// Lets whoever loads a scenario in a thread of its own see how far that has come.
+// This callback lets a thread that loads a scenario report how far it has come.
 #pragma once
 #include <functional>
 
 namespace crowdsim {
 
-/// Of this thread. It may throw, which gives up the load.
+/// Each thread has its own callback. The callback may throw, which cancels the load.
 inline thread_local std::function<void(const char* stage, float share)> on_progress;
 
 inline void report_progress(const char* stage, float share) {

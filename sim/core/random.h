@@ -1,4 +1,5 @@
-// Random numbers are hashes of (seed, purpose, person, step or draw), so no order of evaluation can change them.
+// Random numbers are counter-based: each is a hash of the seed, a purpose, a person and a step or draw. No order of
+// evaluation can therefore change them.
 #pragma once
 #include "sim/core/exact.h"
 
@@ -20,12 +21,13 @@ CROWDSIM_HOST_DEVICE uint64_t combine(uint64_t hash, uint64_t value) {
   return scramble64(hash + 0x9E3779B97F4A7C15ULL + scramble64(value));
 }
 
-/// The cheap form, for use inside the step.
+/// Returns a cheap 32-bit hash, for use inside the step.
 CROWDSIM_HOST_DEVICE uint32_t step_random(uint32_t seed, uint32_t person, uint32_t step) {
   return scramble32(scramble32(seed + person) + step * 0x9E3779B9U);
 }
 
-/// Stored results depend on these numbers: append only.
+/// A purpose gives each use of random numbers a stream of its own. Stored results depend on these values, so only
+/// append to them.
 enum class Purpose : uint64_t {
   kStep,
   kLattice,
@@ -42,17 +44,18 @@ enum class Purpose : uint64_t {
   kEntry
 };
 
+/// A stream of random numbers for one purpose and one subject, such as a person's id.
 class Random {
  public:
   Random(uint64_t seed, Purpose purpose, uint64_t subject)
       : key_(combine(combine(seed, static_cast<uint64_t>(purpose)), subject)) {}
 
   uint64_t bits() { return combine(key_, draws_++); }
-  /// In [0, 1).
+  /// Returns a number in [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
   uint64_t below(uint64_t count) { return bits() % count; }
-  /// Standard normal, by the polar method.
+  /// Draws from the standard normal distribution by Marsaglia's polar method.
   double normal() {
     for (;;) {
       const double u = uniform(-1, 1);

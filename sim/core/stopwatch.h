@@ -5,15 +5,17 @@
 
 namespace crowdsim {
 
+/// This records how long one stage of a step or a frame took.
 struct StageTime {
   std::string name;
   double ms = 0;
 };
 
+/// A stopwatch measures wall-clock time from its construction or from the last lap.
 class Stopwatch {
  public:
   [[nodiscard]] double ms() const { return between(start_, Clock::now()); }
-  /// The time in ms since the last lap.
+  /// Returns the milliseconds since the last lap, and starts a new one.
   double lap() {
     const Clock::time_point now = Clock::now();
     return between(std::exchange(start_, now), now);

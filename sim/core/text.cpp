@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kLongestQuote = 60;
 
-/// Levenshtein distance, ignoring letter case.
+/// Returns the Levenshtein distance, ignoring letter case.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const auto lower = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
   std::vector<size_t> row(b.size() + 1);

@@ -25,7 +25,7 @@ Context& context() {
   return one;
 }
 
-/// Those whose bounding boxes touch are in one cluster.
+/// Sorts geometries into clusters with an R-tree. Two whose bounding boxes touch are in the same cluster.
 std::vector<std::vector<const GEOSGeometry*>> clusters_of(const std::vector<const GEOSGeometry*>& all) {
   GEOSSTRtree* tree = GEOSSTRtree_create_r(geos(), 10);
   std::vector<const GEOSGeometry*> left = all;
@@ -93,7 +93,8 @@ Geometry unite(const std::vector<Geometry>& members) {
   if (members.size() == 1) return members.front();
   std::vector<const GEOSGeometry*> polygons;
   for (const Geometry& member : members) flatten(member.get(), polygons);
-  // GEOS overlays even those that are far apart, again at each level of its tree.
+  // Each cluster is united by itself, because GEOS would overlay even polygons that are far apart, and again at each
+  // level of its tree.
   std::vector<Geometry> merged;
   std::vector<const GEOSGeometry*> apart;
   for (const std::vector<const GEOSGeometry*>& cluster : clusters_of(polygons)) {

@@ -1,4 +1,4 @@
-// Owners and helpers for GEOS, which only Shape uses.
+// These smart pointers and helpers wrap the C API of GEOS. Only Shape uses them.
 #pragma once
 #define GEOS_USE_ONLY_R_API
 #include <geos_c.h>
@@ -14,12 +14,13 @@ namespace crowdsim::geometry {
 
 using Geometry = std::shared_ptr<GEOSGeometry>;
 
-/// This thread's context. Geometries may move between threads.
+/// Returns this thread's GEOS context. Geometries may move between threads.
 GEOSContextHandle_t geos();
 const std::string& last_error();
 
-/// Throws InputError for null.
+/// Takes ownership of a result of GEOS. If that is null, it throws InputError with the last error.
 Geometry own(GEOSGeometry* geometry);
+/// Copies a string that GEOS allocated, and frees it.
 std::string take_string(char* text);
 
 /// Appends the non-empty members that are not themselves collections.
@@ -27,13 +28,13 @@ void flatten(const GEOSGeometry* geometry, std::vector<const GEOSGeometry*>& mem
 bool is_polygon(const GEOSGeometry* geometry);
 bool is_valid(const GEOSGeometry* geometry);
 std::vector<const GEOSGeometry*> polygons_of(const Geometry& geometry);
-/// The shell first.
+/// Returns the rings of a polygon, with the outer one first.
 std::vector<const GEOSGeometry*> rings_of(const GEOSGeometry* polygon);
 double area_of(const GEOSGeometry* geometry);
 
-/// Of copies.
+/// Makes a collection of the given GEOS type from copies of `members`.
 Geometry collect(int type, const std::vector<const GEOSGeometry*>& members);
-/// Takes it over, and drops the points and lines that an overlay may leave.
+/// Takes ownership of `geometry` and returns its polygons, without the points and lines that an overlay may leave.
 Geometry areas_of(GEOSGeometry* geometry);
 Geometry unite(const std::vector<Geometry>& members);
 Geometry transformed(const Geometry& geometry, std::function<Position(Position)> move);

@@ -22,7 +22,7 @@ Outline Region::outline(std::vector<Segment>& all_edges) const {
 }
 
 void Region::scan(double first, double pitch, const std::function<void(int64_t, double, double)>& visit) const {
-  // One rule for every vertex, so that the two edges that share it agree on its side of each line.
+  // Every vertex is rounded by the same rule, so that the two edges that share it agree on its side of each line.
   const auto row_above = [&](int32_t y) { return static_cast<int64_t>(std::ceil((y - first) / pitch)); };
   const int64_t lowest = row_above(low.y);
   std::vector<std::vector<double>> crossings(static_cast<size_t>(row_above(high.y) - lowest));
@@ -51,7 +51,7 @@ RegionIndex::RegionIndex(const Region& region)
   for (size_t i = 0; i < bands_.size(); ++i) gather(bands_[i], bottom_ + static_cast<int32_t>(i << kBandBits));
 }
 
-/// `y` is any height in the band.
+/// Groups the edges of a band into clusters. `y` is any height within the band.
 void RegionIndex::gather(Band& band, int32_t y) {
   const auto left_end = [](const Segment& edge) { return std::min(edge.a.x, edge.b.x); };
   std::ranges::sort(band.edges, {}, left_end);

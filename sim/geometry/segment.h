@@ -1,4 +1,4 @@
-// Exact questions about segments and rings on the lattice.
+// These geometric predicates on segments and rings are exact, because they work on fixed-point integers.
 #pragma once
 #include "sim/core/vec.h"
 
@@ -9,18 +9,19 @@ struct alignas(16) Segment {
   Point b;
 };
 
-/// `share` of the way along it.
+/// Returns the point that lies `fraction` of the way from `s.a` to `s.b`.
 CROWDSIM_HOST_DEVICE Point point_on(const Segment& s, float share) {
   return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share),
           s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
 }
 
-/// Twice the signed area of a triangle: positive if `p` is to the left of the line from `a` to `b`.
+/// This orientation test returns twice the signed area of a triangle. The result is positive if `p` is to the left of
+/// the line from `a` to `b`.
 CROWDSIM_HOST_DEVICE int64_t turn_to(Point a, Point b, Point p) {
   return int64_t{b.x - a.x} * (p.y - a.y) - int64_t{b.y - a.y} * (p.x - a.x);
 }
 
-/// 1 if a move crosses the line from its left to its right, -1 the other way, otherwise 0.
+/// Returns 1 if a move crosses `line` from its left to its right, -1 if it crosses the other way, and otherwise 0.
 CROWDSIM_HOST_DEVICE int crossing_of(const Segment& line, Point from, Point to) {
   const bool was_left = turn_to(line.a, line.b, from) > 0;
   if (was_left == (turn_to(line.a, line.b, to) > 0)) return 0;
@@ -28,7 +29,7 @@ CROWDSIM_HOST_DEVICE int crossing_of(const Segment& line, Point from, Point to) 
   return was_left ? 1 : -1;
 }
 
-/// Whether two segments have a point in common.
+/// Returns whether two segments have a point in common.
 CROWDSIM_HOST_DEVICE bool touch(const Segment& s, const Segment& t) {
   const auto apart = [](int32_t a, int32_t b, int32_t c, int32_t d) {
     return maximum(a, b) < minimum(c, d) || maximum(c, d) < minimum(a, b);
@@ -42,7 +43,8 @@ CROWDSIM_HOST_DEVICE bool touch(const Segment& s, const Segment& t) {
          !to_one_side(t, s);
 }
 
-/// Whether a ray from `p` towards +x crosses `edge`. An odd count over closed rings means "inside".
+/// Returns whether a ray from `p` towards +x crosses `edge`. A point is inside closed rings if the number of crossings
+/// is odd.
 CROWDSIM_HOST_DEVICE bool ray_crosses(const Segment& edge, Point p) {
   if ((edge.a.y > p.y) == (edge.b.y > p.y)) return false;
   const int64_t turn = turn_to(edge.a, edge.b, p);
@@ -55,7 +57,7 @@ CROWDSIM_HOST_DEVICE bool encloses(const Segment* edges, uint32_t count, Point p
   return inside;
 }
 
-/// A region as the step reads it.
+/// An outline is a region in the form that kernels read: a bounding box and a range of a shared array of edges.
 struct Outline {
   Point low;
   Point high;

@@ -76,7 +76,8 @@ Shape Shape::moved(const std::function<Position(Position)>& move, double grid) c
 
 Shape Shape::snapped(double grid) const {
   const Geometry fixed = own(GEOSGeom_setPrecision_r(geos(), geometry_.get(), grid, 0));
-  return Shape(areas_of(GEOSGeom_setPrecision_r(geos(), fixed.get(), 0, 0)));  // or later overlays would snap too
+  // The precision is reset, or later overlays would snap too.
+  return Shape(areas_of(GEOSGeom_setPrecision_r(geos(), fixed.get(), 0, 0)));
 }
 
 Shape Shape::intersection(const Shape& other) const {
@@ -106,11 +107,11 @@ Shape Shape::parts_touching(const Shape& other) const {
 }
 
 Shape Shape::offset(double distance) const {
-  std::vector<Geometry> moved;  // one by one, which is far quicker where they come to overlap
+  std::vector<Geometry> moved;  // Parts are offset one by one, which is far quicker where they come to overlap.
   for (const GEOSGeometry* part : polygons_of(geometry_)) {
     // Two vertices that differ only by rounding would cut a corner off.
     const Geometry clean = own(GEOSSimplify_r(geos(), own(GEOSRemoveRepeatedPoints_r(geos(), part, 1e-7)).get(), 1e-7));
-    GEOSGeometry* sharp = mitred(clean.get(), distance);  // which GEOS 3.11 fails at for some corners
+    GEOSGeometry* sharp = mitred(clean.get(), distance);  // GEOS 3.11 fails at this for some corners.
     moved.push_back(areas_of(sharp != nullptr ? sharp : GEOSBuffer_r(geos(), clean.get(), distance, 4)));
   }
   return Shape(unite(moved));

@@ -12,42 +12,44 @@ namespace crowdsim {
 
 using Path = std::vector<Position>;
 
-/// A valid area of any number of polygons: the project's only use of GEOS.
+/// A shape is a valid area of any number of polygons, with Boolean operations and buffering. It is the project's only
+/// user of GEOS.
 class Shape {
  public:
-  /// An empty one.
+  /// Makes an empty shape.
   Shape();
-  /// Reads polygons, multipolygons and nested collections of them, and unites them. Throws InputError.
+  /// Reads polygons, multipolygons and nested collections of them from WKT, and unites them. Throws InputError if the
+  /// text describes no valid area.
   static Shape parse(const Text& wkt);
 
   static Shape polygon(const Path& corners);
-  /// An outline and its holes, however they cross. Adds one to `repairs` if they do.
+  /// Makes a valid shape from an outline and its holes, even if they cross. If they do, it adds one to `repairs`.
   static Shape mended(const std::vector<Path>& rings, size_t& repairs);
-  /// Its ends stand out by half of the width.
+  /// Widens a polyline into a strip whose ends stand out by half of the width.
   static Shape stroke(const Path& line, double width);
   static Shape united(const std::vector<Shape>& shapes);
 
-  /// Each vertex moved by `move` (a shift and a scale), then snapped to multiples of `grid`.
+  /// Moves each vertex by `move`, which may shift and scale, and then snaps it to multiples of `grid`.
   [[nodiscard]] Shape moved(const std::function<Position(Position)>& move, double grid) const;
-  /// Valid, with every vertex on a multiple of `grid`.
+  /// Returns a valid shape that has every vertex on a multiple of `grid`.
   [[nodiscard]] Shape snapped(double grid) const;
   [[nodiscard]] Shape intersection(const Shape& other) const;
   [[nodiscard]] Shape difference(const Shape& other) const;
-  /// These two snap their result to whole numbers.
+  /// These two are a union and a difference that snap their result to whole numbers.
   [[nodiscard]] Shape with(const Shape& other) const;
   [[nodiscard]] Shape without(const Shape& other) const;
-  /// A negative distance shrinks it.
+  /// Buffers the shape by `distance`, with round corners. A negative distance shrinks it.
   [[nodiscard]] Shape grown(double distance) const;
-  /// The same, but corners stay sharp.
+  /// Works like grown(), but corners stay sharp.
   [[nodiscard]] Shape offset(double distance) const;
-  /// Without its holes.
+  /// Returns the shape with its holes filled.
   [[nodiscard]] Shape filled() const;
   [[nodiscard]] Shape hull() const;
-  /// One polygon: a strip of that width runs through its parts from left to right.
+  /// Connects the parts into one polygon, by a strip of the given width that runs through them from left to right.
   [[nodiscard]] Shape threaded(double width) const;
-  /// Its polygons, the largest first.
+  /// Returns each polygon as a shape of its own, with the largest first.
   [[nodiscard]] std::vector<Shape> split() const;
-  /// Only those of its polygons that touch `other`.
+  /// Returns only those polygons that touch `other`.
   [[nodiscard]] Shape parts_touching(const Shape& other) const;
 
   [[nodiscard]] bool touches(const Shape& other) const;
@@ -56,11 +58,11 @@ class Shape {
   [[nodiscard]] double area() const;
   [[nodiscard]] double perimeter() const;
   [[nodiscard]] size_t parts() const;
-  /// The low and high corners of the bounding box.
+  /// Returns the low and the high corner of the bounding box.
   [[nodiscard]] std::pair<Position, Position> bounds() const;
-  /// Without the closing vertex.
+  /// Returns all outlines and holes, each without its closing vertex.
   [[nodiscard]] std::vector<std::vector<Position>> rings() const;
-  /// Three corners for each.
+  /// Triangulates the shape, and returns three corners for each triangle.
   [[nodiscard]] std::vector<Position> triangles() const;
   [[nodiscard]] std::string wkt(int decimals) const;
 
@@ -69,7 +71,8 @@ class Shape {
   std::shared_ptr<GEOSGeom_t> geometry_;
 };
 
-/// With fewer vertices, and nowhere farther than `tolerance` from where it was.
+/// Simplifies a ring by the Douglas-Peucker algorithm. The result is nowhere farther than `tolerance` from the
+/// original.
 Path simplified(const Path& ring, double tolerance);
 
 }  // namespace crowdsim

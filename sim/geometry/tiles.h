@@ -1,4 +1,5 @@
-// A square grid that stores only the tiles in use, so that memory follows the walkable area and not its bounding box.
+// This sparse square grid stores only the tiles that are in use, so that its memory follows the walkable area and not
+// the bounding box.
 #pragma once
 #include <vector>
 
@@ -7,12 +8,13 @@
 
 namespace crowdsim {
 
-/// Maps a position to the index of its cell. Tiles have 2^kBits cells a side.
+/// This view of a Tiles grid maps a position to the index of its cell. A tile has 2^kBits cells along each side.
 template <int kBits>
 struct TileView {
-  const uint32_t* directory = nullptr;  ///< Per tile of the bounding box: the index of its first cell, or kNone.
+  /// For each tile of the bounding box, this holds the index of its first cell, or kNone if it is not stored.
+  const uint32_t* directory = nullptr;
   int32_t columns = 0;
-  int32_t cell_bits = 0;  ///< A cell's side is 2^cell_bits lattice units.
+  int32_t cell_bits = 0;  ///< A cell's side is 2^cell_bits fixed-point units.
 
   static constexpr int32_t kSide = 1 << kBits;
 
@@ -28,13 +30,15 @@ struct TileView {
   }
 };
 
+/// This class builds the grid and owns the directory behind a TileView. Callers keep the cells' data in arrays of their
+/// own.
 template <int kBits>
 class Tiles {
  public:
   static constexpr uint32_t kCellsPerTile = 1U << (2 * kBits);
 
   Tiles() = default;
-  /// Covers the lattice from 0 to `extent`.
+  /// Makes an empty grid that covers the positions from (0, 0) to `extent`.
   Tiles(Point extent, int cell_bits)
       : cell_bits_(cell_bits),
         columns_((extent.x >> (cell_bits + kBits)) + 1),
@@ -50,15 +54,15 @@ class Tiles {
     return view().cell(x, y);
   }
 
-  /// The index of cell (x, y), which may be out of bounds; kNone if it is not stored.
+  /// Returns the index of cell (x, y), or kNone if that cell is out of bounds or not stored.
   [[nodiscard]] uint32_t find(int32_t x, int32_t y) const {
     const bool inside = x >= 0 && y >= 0 && x >> kBits < columns_ && y >> kBits < std::ssize(directory_) / columns_;
     return inside ? view().cell(x, y) : kNone;
   }
-  /// Per tile: the column and row of its first cell.
+  /// Returns the column and row of the first cell of each tile.
   [[nodiscard]] const std::vector<Point>& corners() const { return corners_; }
   [[nodiscard]] uint32_t cells() const { return static_cast<uint32_t>(corners_.size()) * kCellsPerTile; }
-  /// The column and row of a cell.
+  /// Returns the column and row of a cell.
   [[nodiscard]] Point coordinates(uint32_t cell) const {
     const Point corner = corners_[cell / kCellsPerTile];
     const auto within = static_cast<int32_t>(cell % kCellsPerTile);
@@ -66,7 +70,7 @@ class Tiles {
   }
 
   [[nodiscard]] TileView<kBits> view() const { return {directory_.data(), columns_, cell_bits_}; }
-  /// `memory` takes a vector and returns where a back end will find its elements.
+  /// Makes a view for a back end. `memory` takes a vector and returns where that back end will find its elements.
   template <class Memory>
   [[nodiscard]] TileView<kBits> view(Memory& memory) const {
     return {memory(directory_), columns_, cell_bits_};
@@ -79,7 +83,7 @@ class Tiles {
   std::vector<Point> corners_;
 };
 
-/// The `memory` of code that runs on the host.
+/// Code that runs on the host passes this as `memory`, and reads the vectors where they are.
 struct InPlace {
   template <class T>
   const T* operator()(const std::vector<T>& elements) const {

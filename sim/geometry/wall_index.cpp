@@ -8,7 +8,7 @@
 namespace crowdsim {
 namespace {
 
-/// Walls are cut into pieces no longer than this, which keeps float distances to them good to 2e-6 m.
+/// Walls are cut into pieces of at most this many metres, which keeps float distances to them accurate to 2e-6 m.
 constexpr double kLongestPiece = 16;
 constexpr int kCellBits = kFractionBits;
 constexpr float kHalfDiagonal = 0.7072F;
@@ -24,7 +24,7 @@ void cut(const Segment& edge, std::vector<Segment>& pieces) {
 
 int64_t key(Point p) { return int64_t{p.x} << 32 | p.y; }
 
-/// Per segment: whether it begins where the wall turns away from the floor by 30 degrees or more.
+/// Flags each segment that begins at a convex corner, where the wall turns away from the floor by 30 degrees or more.
 std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& segments) {
   const RegionIndex inside(floor);
   std::unordered_set<int64_t> corners;
@@ -40,7 +40,8 @@ std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& se
   return juts;
 }
 
-/// Moves one end of each stretch on along the wall, while that turns by less than 30 degrees, until it is out of range.
+/// Moves the `far` end of each stretch on along the wall until it is out of range, or until the wall turns by 30
+/// degrees or more.
 void extend(const std::vector<Segment>& segments, Point Segment::* near, Point Segment::* far,
             std::vector<Segment>& stretches) {
   constexpr float kFarEnough = 3;
@@ -93,7 +94,7 @@ WallIndex::WallIndex(const Region& floor, const std::vector<Segment>& edges, Poi
   std::fill(juts_.begin() + fixed_, juts_.end(), 0);
   stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
 
-  std::vector<std::pair<uint32_t, uint32_t>> entries;  // cell, segment
+  std::vector<std::pair<uint32_t, uint32_t>> entries;  // Each entry is a cell and a segment.
   const auto reach = static_cast<int32_t>(kWallReach * kUnitsPerMetre);
   for (uint32_t index = 0; index < segments_.size(); ++index) {
     const Segment& wall = segments_[index];

@@ -3,14 +3,16 @@
 
 namespace crowdsim {
 
-/// Owns the arrays behind a WallView.
+/// This spatial index lists the nearby wall segments for each cell of a uniform grid. It owns the arrays behind a
+/// WallView.
 class WallIndex {
  public:
-  /// `edges` are those of `floor`, or what stands in for them.
+  /// `edges` become the walls. They are the edges of `floor`, or a variant of them that is open at floor links or at a
+  /// periodic boundary.
   WallIndex(const Region& floor, const std::vector<Segment>& edges, Point extent,
             const std::vector<Region>& doors = {});
 
-  /// `door_states` has one for each door, and is null if there are none.
+  /// `door_states` has one element for each door, and is null if there are no doors.
   template <class Memory = InPlace>
   [[nodiscard]] WallView view(DoorState* door_states = nullptr, Memory&& memory = {}) const {
     return {tiles_.view(memory), memory(starts_), memory(listed_), memory(segments_), memory(stretches_),

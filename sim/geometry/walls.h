@@ -1,6 +1,7 @@
-// Questions about the exact wall segments near a point, and the constraint that keeps everyone inside the plan.
+// These are the queries on the exact wall segments near a point, and the collision response that keeps everyone inside
+// the plan.
 //
-// A door's edges are walls while it is shut, but only from outside, so whoever it closes on can walk out.
+// A door's edges are walls while it is shut, but only from outside, so anyone on whom it closes can walk out.
 #pragma once
 #include "sim/geometry/segment.h"
 #include "sim/geometry/tiles.h"
@@ -9,45 +10,52 @@ namespace crowdsim {
 
 /// A cell lists every wall within this many metres of any of its points.
 inline constexpr float kWallReach = 1;
-/// No push brings a centre nearer to a wall than this. It exceeds half the diagonal of a default route cell, so the
-/// centre of a person's cell is on their own side of even the thinnest wall.
+/// No push brings a person's centre nearer to a wall than this many metres. It exceeds half the diagonal of a default
+/// route cell, so the centre of a person's cell is on their own side of even the thinnest wall.
 inline constexpr float kWallSkin = 0.09F;
-/// Nobody starts or ever is nearer than this: a thousand times the rounding error of a distance.
+/// No person's centre starts or ever comes nearer to a wall than this many metres. It is a thousand times the rounding
+/// error of a distance.
 inline constexpr float kWallFloor = 0.002F;
 
 inline constexpr int kWallTileBits = 3;
 
-/// The state of a door. One that limits flow holds people back while it has no credit for a whole person.
+/// This is the state of one door. A door that limits flow is a token bucket: it holds people back while it has no
+/// credit for a whole person.
 struct DoorState {
   static constexpr int64_t kPerson = 1 << 30;
-  /// What can be saved up: enough to make good the time that the next in line takes to start.
+  /// A door can save up this much credit, which makes good the time that the next in line takes to start.
   static constexpr int64_t kMostCredit = 2 * kPerson;
 
   int64_t credit = kPerson;
-  int64_t refill = 0;  ///< Per step; 0 if the flow has no limit.
+  int64_t refill = 0;  ///< The credit grows by this much in each step. It is 0 if the flow has no limit.
   int32_t shut = 0;
 };
 
-/// Which doors count as walls.
+/// This selects the doors that count as walls: none, the shut ones, or also those that hold people back for lack of
+/// credit.
 enum class BlockingDoors : uint8_t { kNoDoors, kShutDoors, kHoldingDoors };
 
-/// A range of WallView::listed.
+/// The walls near one cell are this range of WallView::listed.
 struct WallList {
   uint32_t begin = 0;
   uint32_t end = 0;
 };
 
+/// This is a WallIndex in the form that kernels read. An `entry` is an index into `listed`.
 struct WallView {
   TileView<kWallTileBits> tiles;
-  const uint32_t* starts = nullptr;  ///< Per cell, and one more: where its list begins.
-  const uint32_t* listed = nullptr;  ///< Indices into `segments`, doors first. A door is listed all over its inside.
+  const uint32_t* starts = nullptr;  ///< Cell i owns the entries from starts[i] up to starts[i + 1].
+  /// These are indices into `segments`, with each cell's doors first. A door is also listed in every cell inside it.
+  const uint32_t* listed = nullptr;
   const Segment* segments = nullptr;
-  const Segment* stretches = nullptr;  ///< Per segment: the ends of the nearly straight wall that it is part of.
-  const uint8_t* juts = nullptr;  ///< Per segment: whether it begins at a corner of the plan that juts into the floor.
-  uint32_t fixed = 0;             ///< Segments from this one on are edges of doors, which lie to their left.
-  const uint32_t* owners = nullptr;  ///< Per such segment: its door.
-  const Outline* doors = nullptr;    ///< Over `segments`.
-  DoorState* door_states = nullptr;  ///< Null if there are no doors.
+  /// For each segment, this holds the ends of the nearly straight wall of which it is part.
+  const Segment* stretches = nullptr;
+  /// For each segment, this says whether it begins at a corner of the plan that juts into the floor.
+  const uint8_t* juts = nullptr;
+  uint32_t fixed = 0;  ///< Segments from this one on are edges of doors. Each door lies to the left of its edges.
+  const uint32_t* owners = nullptr;  ///< This holds the door of each of those segments.
+  const Outline* doors = nullptr;    ///< Their edges are ranges of `segments`.
+  DoorState* door_states = nullptr;  ///< It is null if there are no doors.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);
@@ -57,7 +65,7 @@ struct WallView {
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
 
-  /// Whether this is a wall for someone at `p`.
+  /// Returns whether this entry acts as a wall for someone at `p`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands(uint32_t entry, Point p, BlockingDoors blocking) const {
     if (!is_door(entry)) return true;
     if (blocking == BlockingDoors::kNoDoors) return false;
@@ -68,7 +76,7 @@ struct WallView {
     return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
   }
 
-  /// One that holds `p`, or kNone.
+  /// Returns a shut door that contains `p`, or kNone.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t shut_door_at(WallList list, Point p) const {
     uint32_t tried = kNone;
     for (uint32_t entry = list.begin; entry < list.end && is_door(entry); ++entry) {
@@ -81,28 +89,30 @@ struct WallView {
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_shut_door(WallList list, Point p) const {
     return shut_door_at(list, p) != kNone;
   }
-  /// Someone inside a shut door heeds none, since two may overlap.
+  /// Returns which doors block someone at `p`. None blocks a person who is inside a shut door, since two doors may
+  /// overlap.
   [[nodiscard]] CROWDSIM_HOST_DEVICE BlockingDoors blocking_at(Point p) const {
     return door_states != nullptr && !in_shut_door(near(p), p) ? BlockingDoors::kShutDoors : BlockingDoors::kNoDoors;
   }
 };
 
-/// From the nearest point of `wall` to `p`, in metres.
+/// Returns the vector from the nearest point of `wall` to `p`, in metres.
 CROWDSIM_HOST_DEVICE Vec away_from(const Segment& wall, Point p) {
   const Vec along = wall.b - wall.a;
   const Vec offset = p - wall.a;
   return offset - along * clamped(dot(offset, along) / dot(along, along), 0.F, 1.F);
 }
 
+/// A contact describes one wall as seen from a point nearby. The distance is in metres.
 struct WallContact {
-  Vec normal;  ///< Points away from the wall.
+  Vec normal;  ///< It points away from the wall.
   float distance = kWallReach;
   uint32_t segment = kNone;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_reach() const { return segment != kNone; }
 };
 
-/// The nearest wall whose normal is more than 60 degrees from `other`; a zero `other` admits all.
+/// Finds the nearest wall whose normal is more than 60 degrees from `other`. A zero `other` admits every wall.
 CROWDSIM_HOST_DEVICE WallContact nearest_wall(const WallView& walls, WallList list, Point p, BlockingDoors blocking,
                                               Vec other = {}) {
   WallContact best;
@@ -124,14 +134,14 @@ CROWDSIM_HOST_DEVICE WallContact nearest_wall(const WallView& walls, WallList li
   return best;
 }
 
-/// The distance to the nearest wall, or kWallReach if that is less; 0 inside a shut door.
+/// Returns the distance to the nearest wall, capped at kWallReach. It is 0 inside a shut door.
 CROWDSIM_HOST_DEVICE float clearance(const WallView& walls, Point p) {
   const WallList list = walls.near(p);
   return walls.in_shut_door(list, p) ? 0 : nearest_wall(walls, list, p, BlockingDoors::kShutDoors).distance;
 }
 
-/// Laws feel the nearest wall and the nearest on another side, so a force does not depend on how finely a wall is
-/// divided into segments.
+/// A movement model feels only the nearest wall and the nearest one on another side, so that a force does not depend on
+/// how finely a wall is divided into segments.
 struct NearWalls {
   WallContact first;
   WallContact second;
@@ -152,8 +162,9 @@ CROWDSIM_HOST_DEVICE NearWalls near_walls(const WallView& walls, Point p) {
   return near;
 }
 
-/// A segment lies wholly behind the line through its nearest point, square to the direction to `p`. A move that stays
-/// kWallFloor in front of that line for every segment in reach cannot touch one.
+/// Returns whether a move from `p` might touch a wall. The test uses a separating line: a segment lies wholly behind
+/// the line through its nearest point that is square to the direction to `p`. A move that stays kWallFloor in front of
+/// that line, for every segment in reach, cannot touch one.
 CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
   const WallList list = walls.near(p);
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
@@ -163,8 +174,8 @@ CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, Bloc
   return false;
 }
 
-/// Where a move from `p` ends, sliding along the walls that it meets. The rounded move is refused if it is blocked, so
-/// the guarantee does not depend on how well the sliding converges.
+/// Returns where a move from `p` ends when it slides along the walls that it meets (collide and slide). The rounded
+/// move is refused if it is still blocked, so nobody passes a wall however poorly the sliding converges.
 CROWDSIM_HOST_DEVICE Point slide(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
   const WallList list = walls.near(p);
   for (int round = 0; round < 2; ++round) {

@@ -1,4 +1,5 @@
-// What the step measures, for both back ends. Every reading is an integer sum or is written once, so no order matters.
+// The step measures line crossings, densities and speeds in areas, and the density map, on both back ends. Every value
+// is an integer sum or is written once, so the order of threads does not matter.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
@@ -9,17 +10,17 @@ namespace crowdsim {
 
 inline constexpr int kMapTileBits = 5;
 
-/// A person's first crossing of a line.
+/// This records a person's first crossing of a line.
 struct Crossing {
-  uint32_t word = 0;  ///< 0: none yet.
+  uint32_t word = 0;  ///< It is 0 until they cross.
 
   [[nodiscard]] uint32_t step() const { return word >> 1; }
-  /// From left to right, for someone who looks along the line.
+  /// Returns whether they crossed from left to right, for someone who looks along the line.
   [[nodiscard]] bool rightwards() const { return (word & 1) != 0; }
   bool operator==(const Crossing&) const = default;
 };
 
-/// Over people and steps. Speeds are in kVelocityUnit.
+/// This sums the people in an area, and their speeds in kVelocityUnit, over all steps.
 struct AreaSum {
   uint64_t people = 0;
   uint64_t speed = 0;
@@ -30,23 +31,25 @@ struct AreaSum {
   bool operator==(const AreaSum&) const = default;
 };
 
-/// Counts of people, summed over steps.
+/// This is one cell of the density map. An interval's count is the number of people in the cell, summed over the
+/// interval's steps.
 struct MapCell {
-  uint64_t total = 0;    ///< Of the intervals that have ended.
-  uint32_t peak = 0;     ///< The largest of them.
-  uint32_t crowded = 0;  ///< How many were above the threshold.
+  uint64_t total = 0;    ///< This sums the counts of the intervals that have ended.
+  uint32_t peak = 0;     ///< This is the largest of those counts.
+  uint32_t crowded = 0;  ///< This many of them were above the threshold.
   bool operator==(const MapCell&) const = default;
 };
 
-/// All that has been measured so far.
+/// This holds all that has been measured so far.
 struct MeasureSums {
-  std::vector<Crossing> crossings;  ///< By id, then line.
+  std::vector<Crossing> crossings;  ///< They are indexed by id, and then by line.
   std::vector<AreaSum> areas;
-  std::vector<uint32_t> map_now;  ///< Per cell: the count of the interval under way.
+  std::vector<uint32_t> map_now;  ///< For each cell, this is the count of the interval under way.
   std::vector<MapCell> map;
   bool operator==(const MeasureSums&) const = default;
 };
 
+/// This holds the lines, areas and map in the form that kernels read, and takes the measurements.
 struct MeasureView {
   PeriodicBoundary boundary;
   FloorAtlas atlas;
@@ -56,10 +59,10 @@ struct MeasureView {
   uint32_t area_count = 0;
   const Segment* edges = nullptr;
   TileView<kMapTileBits> tiles;
-  const uint32_t* map_limits = nullptr;  ///< Per cell: an interval's count at the threshold.
+  const uint32_t* map_limits = nullptr;  ///< For each cell, this is an interval's count at the threshold density.
   uint32_t map_cells = 0;
-  uint32_t interval = 0;  ///< Steps.
-  // A back end's MeasureSums.
+  uint32_t interval = 0;  ///< An interval lasts this many steps.
+  // These point to a back end's copy of MeasureSums.
   Crossing* crossings = nullptr;
   AreaSum* sums = nullptr;
   uint32_t* map_now = nullptr;
@@ -67,18 +70,18 @@ struct MeasureView {
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool any() const { return line_count + area_count + map_cells > 0; }
 
-  /// Lines and the map, for one person's step.
+  /// Records one person's step for the lines and the density map.
   CROWDSIM_HOST_DEVICE void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {
     if (is_gone(after)) return;
     const Point from = position_of(before);
     const Point to = position_of(after);
-    // A move across a seam or a join is looked at from both sides.
+    // A move across a periodic boundary or a floor link is tested on both sides.
     const bool jumped = length(to - from) > kWallReach;
     Point onward = to;
     Point earlier = from;
     if (jumped) {
       onward = boundary.period == 0 ? atlas.beside(to, from) : Point{to.x + boundary.image(to.x), to.y};
-      // It is drawn out by a centimetre, or rounding could take it past a line that lies on the join.
+      // The move is extended by a centimetre, or rounding could take it past a line that lies on the link.
       const Vec more = unit(onward - from) * 0.01F;
       earlier = to + (from - onward - more);
       onward = onward + more;
@@ -94,13 +97,14 @@ struct MeasureView {
     if (const uint32_t cell = tiles.cell_at(to); cell != kNone) atomic_add(map_now + cell, 1);
   }
 
-  /// What someone adds to an area's sum.
+  /// Returns what one person adds to an area's sum.
   [[nodiscard]] CROWDSIM_HOST_DEVICE AreaSum share(uint32_t area, const Body& body) const {
     if (is_gone(body) || !areas[area].holds(edges, position_of(body))) return {};
     return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.velocity)), 1.F))};
   }
 
-  /// For each cell, after a step whose number is a multiple of `interval`. Repeating it changes nothing.
+  /// Closes a cell's interval. Call it for each cell after a step whose number is a multiple of `interval`. Repeating
+  /// it changes nothing.
   CROWDSIM_HOST_DEVICE void end_interval(uint32_t cell) const {
     const uint32_t count = map_now[cell];
     if (count == 0) return;

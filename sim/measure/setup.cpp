@@ -11,7 +11,7 @@
 namespace crowdsim {
 namespace {
 
-/// The part of a line that is within a metre of the plan's bounding box.
+/// Clips a line to within a metre of the plan's bounding box, and converts it to fixed-point units.
 std::optional<Segment> in_fixed(const Line& line, const Plan& plan) {
   const Position low = plan.low();
   const Position high = plan.high();
@@ -52,7 +52,7 @@ Segment checked(const Line& line, const Plan& plan) {
   throw refuse("lies outside the walkable area");
 }
 
-/// Readings exist twice while they are written out.
+/// Throws InputError unless twice `bytes` are free, since measurements exist twice while they are written out.
 void require_memory(double bytes, const std::string& place, const std::string& what) {
   if (2 * bytes <= static_cast<double>(free_host_memory())) return;
   throw InputError(place, fmt::format("{} would take {:.1f} GB, which does not fit the memory", what, 2 * bytes / 1e9));

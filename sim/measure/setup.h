@@ -4,13 +4,14 @@
 
 namespace crowdsim {
 
-/// A scenario's lines, areas and map. Owns the arrays behind a MeasureView.
+/// This holds a scenario's measurement lines, areas and density map in fixed-point units. It owns the constant arrays
+/// behind a MeasureView.
 struct MeasureSetup {
   MeasureSetup() = default;
-  /// Throws InputError.
+  /// Throws InputError if a line or an area is faulty, or if the measurements would not fit the memory.
   MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t people);
 
-  /// The pointers to the readings are left for the back end to fill.
+  /// Makes a view, and leaves the pointers to the sums for the back end to set.
   template <class Memory>
   [[nodiscard]] MeasureView view(Memory& memory, PeriodicBoundary boundary, FloorAtlas atlas) const {
     return {boundary,
@@ -26,18 +27,18 @@ struct MeasureSetup {
             interval};
   }
 
-  /// Gives `measure_sums` room for ids up to `people`, and keeps what they hold.
+  /// Resizes `sums` for this set-up and for ids below `people`, and keeps what they hold.
   [[nodiscard]] MeasureSums fitted(MeasureSums measure_sums, size_t people) const;
 
-  uint32_t interval = 0;  ///< Steps.
+  uint32_t interval = 0;  ///< An interval lasts this many steps.
   std::vector<std::string> line_names;
   std::vector<Segment> lines;
   std::vector<std::string> area_names;
-  std::vector<double> area_sizes;  ///< m^2 of floor.
+  std::vector<double> area_sizes;  ///< Each is the walkable part of an area, in m^2.
   std::vector<Outline> outlines;
   std::vector<Segment> edges;
   Tiles<kMapTileBits> tiles;
-  std::vector<float> map_sizes;  ///< Per cell: the m^2 by which its count is divided; 0 off the floor.
+  std::vector<float> map_sizes;  ///< Each cell's count is divided by this many m^2. It is 0 off the floor.
   std::vector<uint32_t> map_limits;
 
  private:

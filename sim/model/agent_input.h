@@ -4,21 +4,22 @@
 
 namespace crowdsim {
 
-/// What a person knows at the start of a step, apart from their neighbours. The input of every law.
+/// This is the input of every movement model: what a person knows at the start of a step, apart from their neighbours.
+/// It is in SI units.
 struct AgentInput {
   Vec velocity;
-  Vec heading;      ///< The desired direction; zero for someone who stands.
-  float speed = 0;  ///< Desired.
+  Vec heading;      ///< This is the desired direction. It is zero for someone who stands.
+  float speed = 0;  ///< This is the desired speed.
   float radius = 0;
   int32_t priority = 0;
   NearWalls walls;
   bool near_exit = false;
-  int32_t flags = 0;  ///< Of the body after the step.
+  int32_t flags = 0;  ///< The body will have these flags after the step.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands_by_choice() const { return speed == 0 && (flags & kNoRoute) == 0; }
 };
 
-/// Where a neighbour stands, seen from the walker, in lattice units.
+/// An offset gives a neighbour's position relative to the agent, and its squared length, in fixed-point units.
 template <class F>
 struct Offset {
   F x;
@@ -27,7 +28,8 @@ struct Offset {
   decltype(F{} < F{}) in_range;
 };
 
-/// A push from a wall less the part that opposes `heading`. With it, a lone walker would stall before a narrow door.
+/// Removes from a wall's push the part that opposes `heading`. That part would stall a lone person in front of a narrow
+/// door.
 CROWDSIM_HOST_DEVICE Vec without_braking(Vec push, Vec heading) {
   return push - heading * minimum(dot(push, heading), 0.F);
 }

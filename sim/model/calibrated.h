@@ -1,4 +1,5 @@
-// A social force model whose desired velocity answers to the people ahead, fitted to laboratory experiments:
+// This is a social force model whose desired velocity responds to the people ahead. It is fitted to laboratory
+// experiments:
 //
 //   a = (pace e + aside left(e) - v) / relaxation + pushes of people and walls
 //
@@ -14,7 +15,7 @@
 //             + imitation (the mean `aside` of those ahead who go the same way)
 //
 // A push is (strength + damping (closing speed)) max(1 - gap / reach, 0)^2 + stiffness max(-gap, 0).
-// Where two meet face to face in a gap too narrow for both, the one of lower rank backs out.
+// Where two meet face to face in a gap too narrow for both, the one of lower priority backs out.
 #pragma once
 #include <array>
 
@@ -25,7 +26,7 @@ namespace crowdsim {
 
 class Calibrated {
  public:
-  /// docs/validation.md says how these were found.
+  /// These are the model's parameters. docs/validation.md says how their defaults were found.
   struct Values {
     float relaxation = 0.503F;
     float time_gap = 0.687F;
@@ -76,34 +77,36 @@ class Calibrated {
       Parameter{"wall_crowding", &Values::wall_crowding, 0, 3, "1/m", "How much a near wall fills its side"},
   };
 
-  /// "Forward" and "leftward" are relative to the heading.
+  /// This holds what the pair loop needs to know of the agent. "Forward" and "leftward" are relative to the heading.
   template <class F>
   struct Self {
     F radius;
     F heading_x;
     F heading_y;
-    F forward;  ///< Velocity, in kVelocityUnit.
+    F forward;  ///< This and `leftward` are the velocity, in kVelocityUnit.
     F leftward;
     F speed;
-    F lean;       ///< Added to `miss` for someone who stands, in m.
-    F spread;     ///< In kSumUnit.
-    F per_reach;  ///< Of repulsion.
-    F occluded;   ///< Positive near a wall.
+    F lean;       ///< This many metres are added to `miss` for a neighbour who stands.
+    F spread;     ///< It is in kSumUnit.
+    F per_reach;  ///< This is one over the reach of repulsion.
+    F occluded;   ///< It is positive near a wall, which may hide neighbours.
     F priority;
     WallOccluder<F> first;
     WallOccluder<F> second;
   };
-  /// The integers are in kSumUnit.
+  /// These accumulate over the neighbours. The integers are in kSumUnit.
   template <class F>
   struct Sums {
-    IntOf<F> forward;  ///< Pushes.
+    IntOf<F> forward;  ///< This and `leftward` sum the pushes.
     IntOf<F> leftward;
     IntOf<F> weight;
     IntOf<F> aside;
     IntOf<F> imitated;
-    // Maxima, which no order changes either.
-    F braking;   ///< The desired speed less the headway.
-    F standoff;  ///< Face to face near a wall: 2 with someone of a higher rank, else 1 with someone of a lower.
+    // The rest are maxima, which do not depend on the order of the neighbours either.
+    F braking;  ///< This is the desired speed less the headway.
+    /// Near a wall, this is 2 if the agent is face to face with someone of higher priority, or else 1 if with someone
+    /// of lower priority.
+    F standoff;
   };
 
   explicit Calibrated(const Values& values)
@@ -150,7 +153,7 @@ class Calibrated {
     const F zero(0.F);
     const F one(1.F);
 
-    // The neighbour, as seen along the heading.
+    // The neighbour's position and velocity are first turned into the frame of the heading.
     const F inverse = rough_inverse_root(to.square);
     const F distance = to.square * inverse;
     const F gap = mul_add(distance, F(kMetresPerUnit), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
@@ -160,7 +163,7 @@ class Calibrated {
     const F sine = across * inverse;
     const F vx = signed_field<0, 16>(other.velocity);
     const F vy = signed_field<16, 16>(other.velocity);
-    const F ex = signed_field<16, 8>(other.packed);  // in kHeadingUnit
+    const F ex = signed_field<16, 8>(other.packed);  // The neighbour's heading is in kHeadingUnit.
     const F ey = signed_field<24, 8>(other.packed);
     const F pace = mul_add(self.heading_x, vx, self.heading_y * vy);
     const F drift = mul_add(self.heading_x, vy, mul_add(-self.heading_y, vx, -self.leftward));
@@ -240,39 +243,42 @@ class Calibrated {
 
  private:
   static constexpr float kSumUnit = 1.F / 4096;
-  /// Someone who has begun to go round people who stand keeps to that side, as if this many seconds further on.
+  /// Someone who has begun to go round people who stand keeps to that side, as if they had moved on sideways for this
+  /// many seconds.
   static constexpr float kCommitment = 1.5F;
-  /// How much the other's heading counts in deciding who leads.
+  /// This weights the other's heading in deciding which of two people leads.
   static constexpr float kCourtesy = 0.9F;
-  /// Below 1, so that those who go the same way are dodged a little too, and can be overtaken from straight behind.
+  /// It is below 1, so that those who go the same way are dodged a little too, and can be overtaken from straight
+  /// behind.
   static constexpr float kFellowship = 0.95F;
   /// A dodge changes sides smoothly within this many metres.
   static constexpr float kIndecision = 0.05F;
-  /// In m/s: those who stand in a crowd still shift towards free space.
+  /// This speed, in m/s, makes those who stand in a crowd still shift towards free space.
   static constexpr float kRestlessness = 0.1F;
-  /// Keeps one distant person from being imitated in full.
+  /// This weight keeps one distant person from being imitated in full.
   static constexpr float kOwnWeight = 0.25F;
   static constexpr float kWidestSidestep = 0.7F;
-  /// Where two cannot pass, the lower rank backs out at this speed once the gap is down to this.
+  /// Where two cannot pass, the one of lower priority backs out at this speed in m/s, once the gap is down to
+  /// kStandoffGap metres.
   static constexpr float kStandoffSpeed = 0.5F;
   static constexpr float kStandoffGap = 0.5F;
-  /// A reach of 1 mm: those who stand by choice yield only to contact.
+  /// This is one over a reach of 1 mm, so those who stand by choice yield only to contact.
   static constexpr float kAtTouchOnly = 1000;
-  /// And they come to rest this many times as fast as walkers adjust.
+  /// Those who stand by choice come to rest this many times as fast as others adjust their velocity.
   static constexpr float kBracing = 3;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE static Vec frame(const AgentInput& agent) {
     return agent.heading.x == 0 && agent.heading.y == 0 ? Vec{1, 0} : agent.heading;
   }
 
-  /// In or just before a gap between walls that leaves no room for two to pass.
+  /// Returns whether the agent is in or just before a gap between walls that leaves no room for two to pass.
   [[nodiscard]] CROWDSIM_HOST_DEVICE static bool in_single_file(const AgentInput& agent) {
     const WallContact& first = agent.walls.first;
     const WallContact& second = agent.walls.second;
     const Vec across = first.normal * first.distance - second.normal * second.distance;
     return second.in_reach() && length(across) < 4 * agent.radius + 0.06F;
   }
-  /// From -1 m for a wall at the right hand to 1 m for one at the left.
+  /// Returns a value from -1 m, for a wall that touches on the right, to 1 m, for one that touches on the left.
   [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const WallContact& wall, Vec e) {
     return (wall.distance - kWallReach) * dot(wall.normal, left_of(e));
   }
@@ -288,14 +294,14 @@ class Calibrated {
   }
 
   Values values_;
-  // Reciprocals, and values in the units of the pair loop.
+  // These are reciprocals of the parameters, and parameters in the units of the pair loop.
   float rate_;
   float per_gap_;
   float per_reach_;
   float per_wall_reach_;
   float per_berth_;
   float per_range_;
-  float per_area_;  ///< Turns a sum of weights into a density.
+  float per_area_;  ///< It turns a sum of weights into a density.
   float jam_area_;
   float following_;
   float anticipation_;

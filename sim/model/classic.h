@@ -1,11 +1,11 @@
-// The classic social force model:
+// This is the classic social force model, after Helbing:
 //
 //   a_i = (s_i e_i - v_i) / relaxation
 //         + sum_j [strength exp(g / falloff) (1 - anisotropy + anisotropy cos phi) + stiffness max(g, 0)] n_ij
 //
-// over every j nearer than `range`. g = r_i + r_j - d is the overlap, n_ij points from j to i, e_i is the desired
-// direction, s_i the desired speed and phi the angle between e_i and the direction to j. A wall acts like a
-// neighbour of radius 0, with its own strength and falloff.
+// The sum is over every j nearer than `range`. g = r_i + r_j - d is the overlap, n_ij points from j to i, e_i is the
+// desired direction, s_i is the desired speed and phi is the angle between e_i and the direction to j. A wall acts like
+// a neighbour of radius 0, with its own strength and falloff.
 #pragma once
 #include <array>
 
@@ -43,7 +43,7 @@ class Classic {
   template <class F>
   struct Self {
     F radius;
-    F facing_x;  ///< The desired direction times the anisotropic strength.
+    F facing_x;  ///< This is the desired direction times the anisotropic part of the strength.
     F facing_y;
   };
   template <class F>
@@ -81,7 +81,7 @@ class Classic {
     accumulate_finely(sums.y, scale, to.y);
   }
 
-  /// The sums over two sets of neighbours together.
+  /// Combines the sums over two sets of neighbours.
   template <class F>
   CROWDSIM_HOST_DEVICE static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
     return {wrapping_add(a.x, b.x), wrapping_add(a.y, b.y)};
@@ -95,7 +95,8 @@ class Classic {
   }
 
  private:
-  /// The most that one neighbour pushes with, in m/s^2. Forces are shares of it, since a GPU clamps to [0, 1] for free.
+  /// One neighbour pushes with at most this many m/s^2. Forces are held as fractions of it, since a GPU clamps to [0,
+  /// 1] for free.
   static constexpr float kLargestForce = 1024;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Vec push(const AgentInput& agent, const WallContact& wall) const {
@@ -106,7 +107,8 @@ class Classic {
   }
 
   Values values_;
-  // The same in lattice units and kLargestForce, to keep conversions out of the pair loop.
+  // These are parameters in fixed-point units and in fractions of kLargestForce, which keeps conversions out of the
+  // pair loop.
   float decay_;
   float wall_decay_;
   float even_;

@@ -28,7 +28,7 @@ ModelInfo describe(std::string name, Profile person, typename L::Values initial 
 
 void ModelInfo::check(const Text& parameter, double value) const {
   const ParameterInfo& info = find_named(parameters, parameter, name + " model parameter");
-  // Compared as the floats that the law will hold, so that a slider's end is in range.
+  // The values are compared as the floats that the model will hold, so that the end of a slider is in range.
   const auto held = static_cast<float>(value);
   if (held >= static_cast<float>(info.min) && held <= static_cast<float>(info.max)) return;
   throw InputError(parameter.place,

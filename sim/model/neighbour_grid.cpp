@@ -12,7 +12,7 @@ NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, 
   NeighbourGrid grid{.per_x = per_unit(kColumnsInRange), .per_y = per_unit(rows_in_range), .reach_y = rows_in_range};
   const auto columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
   const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
-  // With 16 rows in the table, the rows that one person searches never meet.
+  // The table holds at least 16 rows, so the rows that one person searches never overlap.
   const uint64_t table = std::bit_ceil(std::max(2 * people, 16 * columns));
   if (columns * rows <= table) {
     grid.width = static_cast<int32_t>(columns);
@@ -20,7 +20,8 @@ NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, 
     grid.cells = static_cast<int32_t>(columns * rows);
     return grid;
   }
-  // Each turn round the table ends a golden fraction into a row, which keeps long straight streets off themselves.
+  // Each pass round the table ends a golden fraction into a row, so that a long straight street does not wrap onto
+  // itself.
   const uint64_t whole_rows = table / columns;
   grid.width = static_cast<int32_t>(static_cast<double>(table) / (static_cast<double>(whole_rows) - 0.382));
   grid.wrap_bits = std::countr_zero(table);

@@ -1,7 +1,8 @@
-// The grid by which people are sorted. Cells are numbered row after row, so the neighbours of a run of sorted people
-// are one more run per nearby row. Where the plan has far more cells than people, the numbers wrap round a table
-// sized by the crowd: strangers from elsewhere then share a cell, and fail the law's distance test.
-// Results do not depend on any of this, so each back end picks the shape that suits it.
+// The neighbour grid is a uniform grid by whose cells people are ordered with a counting sort. Cells are numbered row
+// after row, so the neighbours of a run of sorted people form one run in each nearby row. Where the plan has far more
+// cells than people, the grid becomes a spatial hash: the numbers wrap round a table that is sized by the crowd. People
+// from far apart then share a cell, and fail the movement model's distance test. Results do not depend on any of this,
+// so each back end picks the shape that suits it.
 #pragma once
 #include "sim/model/person.h"
 
@@ -10,10 +11,11 @@ namespace crowdsim {
 /// A neighbour is at most this many columns away.
 inline constexpr int kColumnsInRange = 4;
 
+/// This maps a position to the number of its cell.
 struct NeighbourGrid {
-  uint32_t per_x = 0;  ///< 2^32 / cell width in lattice units.
+  uint32_t per_x = 0;  ///< This is 2^32 over a cell's width in fixed-point units.
   uint32_t per_y = 0;
-  int32_t width = 0;      ///< Cells from one row to the next.
+  int32_t width = 0;      ///< The cell number grows by this much from one row to the next.
   int32_t wrap_bits = 0;  ///< Cell numbers keep this many bits.
   int32_t cells = 0;
   int32_t reach_y = 0;  ///< A neighbour is at most this many rows away.
@@ -35,29 +37,31 @@ struct NeighbourGrid {
   }
 };
 
-/// `rows_in_range` rows together are as high as `range`, in metres.
+/// Makes a grid in which `rows_in_range` rows together are as high as `range`, which is in metres.
 NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people);
 
-/// Sorted people from `begin` to `end`. Indices run on past either end of the crowd where cell numbers wrap.
+/// A run is the sorted people from `begin` up to `end`. Where cell numbers wrap, its indices go on past either end of
+/// the array.
 struct Run {
   int32_t begin = 0;
   int32_t end = 0;
 };
 
+/// This holds everyone in the order of their cells, and answers fixed-radius neighbour queries.
 struct SortedCrowd {
   NeighbourGrid grid;
-  const uint32_t* starts = nullptr;  ///< Per cell, and one more: the index of its first person.
+  const uint32_t* starts = nullptr;  ///< Cell i holds the people from starts[i] up to starts[i + 1].
   const Body* bodies = nullptr;
   int32_t count = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t start(int32_t cell) const {
     return static_cast<int32_t>(starts[grid.wrapped(static_cast<uint32_t>(cell))]) + (cell >> grid.wrap_bits) * count;
   }
-  /// Those in cells `first` to `last`, both included.
+  /// Returns the people in cells `first` to `last`, both included.
   [[nodiscard]] CROWDSIM_HOST_DEVICE Run run(int32_t first, int32_t last) const {
     return {start(first), start(last + 1)};
   }
-  /// Those `row` rows away who may be neighbours of anyone in cells `first` to `last`.
+  /// Returns the people `row` rows away who may be neighbours of anyone in cells `first` to `last`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE Run run_beside(int32_t first, int32_t last, int32_t row) const {
     return run(first + row * grid.width - kColumnsInRange, last + row * grid.width + kColumnsInRange);
   }
@@ -65,7 +69,7 @@ struct SortedCrowd {
     return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
   }
 
-  /// Calls visit(bodies, count) for each part of the run that lies in one piece.
+  /// Calls visit(bodies, count) for each part of the run that is contiguous in memory.
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_span(Run people, Visit&& visit) const {
     while (people.begin < people.end) {
@@ -85,7 +89,8 @@ struct SortedCrowd {
     });
   }
 
-  /// Calls visit(body) exactly once for each whose centre is within `range` metres of `p`, whatever the grid's reach.
+  /// Calls visit(body) exactly once for each person whose centre is within `range` metres of `p`. The range may exceed
+  /// the one for which the grid was made.
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_within(Point p, float range, Visit&& visit) const {
     const auto reach = static_cast<int32_t>(range * kUnitsPerMetre) + 2;

@@ -3,7 +3,8 @@
 
 namespace crowdsim {
 
-/// One settable number of a model. The scenario reader, the sliders and the law all take it from here.
+/// This defines one parameter of a movement model. The scenario reader, the sliders and the model all take it from
+/// here.
 template <class Values>
 struct ParameterOf {
   using Field = float Values::*;
@@ -15,7 +16,7 @@ struct ParameterOf {
   std::string_view meaning;
 };
 
-/// No law reaches farther than this, in metres.
+/// No movement model reaches farther than this many metres.
 inline constexpr double kLongestRange = 4;
 
 }  // namespace crowdsim

@@ -1,60 +1,62 @@
-// The state of one person: 24 bytes, all integers, sorted by cell in every step.
+// The state of one person is a Body and a Mind: 24 bytes, all integers. People are sorted by cell in every step.
 #pragma once
 #include "sim/core/vec.h"
 
 namespace crowdsim {
 
 inline constexpr float kTimeStep = 1.F / 60;
-/// The nearest step.
+/// Returns the number of the step that is nearest to a time.
 inline uint32_t step_at(double seconds) { return static_cast<uint32_t>(std::lround(seconds * 60)); }
 
-inline constexpr float kVelocityUnit = 1.F / 4096;  ///< m/s
-inline constexpr float kRadiusUnit = 0.002F;        ///< m
+inline constexpr float kVelocityUnit = 1.F / 4096;  ///< It is in m/s.
+inline constexpr float kRadiusUnit = 0.002F;        ///< It is in metres.
 inline constexpr float kHeadingUnit = 1.F / 127;
 
 inline constexpr double kSmallestRadius = 0.1;
 inline constexpr double kLargestRadius = 0.5;
 inline constexpr double kHighestSpeed = 7;
 
-/// What neighbours can perceive, in one 16-byte load. `I` is int32_t or a vector of them.
+/// A body holds what neighbours can perceive of a person, and is read in one 16-byte load. `I` is int32_t or a SIMD
+/// vector of them.
 template <class I>
 struct alignas(sizeof(I) < 16 ? 16 : sizeof(I)) BodyOf {
   I x;
   I y;
-  I velocity;  ///< Velocity: x in the low half, y in the high half.
-  I packed;    ///< From the lowest byte: radius, flags, and the desired direction's x and y.
+  I velocity;  ///< The low half holds x and the high half y, in kVelocityUnit.
+  I packed;    ///< From the lowest byte up, this holds the radius, the flags, and the x and y of the desired direction.
 };
 using Body = BodyOf<int32_t>;
 
-/// Flag: arrived in the last step. The next sort drops the slot.
+/// This flag marks someone who arrived in the last step. The next sort drops their slot.
 inline constexpr int32_t kGone = 1 << 8;
 
-/// Flag: stands until their pre-movement time is over.
+/// This flag marks someone who stands until their pre-movement time is over.
 inline constexpr int32_t kWaiting = 1 << 9;
 
-/// Flag: stands because no route or path leads to their goal.
+/// This flag marks someone who stands because no route or path leads to their goal.
 inline constexpr int32_t kNoRoute = 1 << 10;
 
-/// Flag: has turned back from a jam before, and is slow to do so again.
+/// This flag marks someone who has turned back from congestion before, and is slow to do so again.
 inline constexpr int32_t kTurnedBack = 1 << 11;
 
-/// The other flag bits hold a rank, which decides the right of way. Those with one goal share it.
+/// The other flag bits hold a priority, which decides the right of way. People with the same goal have the same
+/// priority.
 inline constexpr int32_t kPriorityBits = 0xF000;
 
-/// What only the person needs.
+/// A mind holds the part of a person's state that the movement models do not read of a neighbour.
 struct alignas(8) Mind {
-  uint32_t id;     ///< From 0.
-  uint16_t speed;  ///< Desired, in kVelocityUnit.
-  uint16_t goal;   ///< Index into the world's goals.
+  uint32_t id;     ///< Ids count from 0.
+  uint16_t speed;  ///< This is the desired speed, in kVelocityUnit.
+  uint16_t goal;   ///< This is an index into the world's goals.
 };
 
-/// How a person's walk ended. Indexed by id.
+/// An arrival records when and where a person left the plan. Arrays of them are indexed by id.
 struct Arrival {
-  uint32_t step = 0;  ///< 0: has not arrived.
+  uint32_t step = 0;  ///< It is 0 until they arrive.
   uint32_t exit = 0;
 };
 
-/// The signed field of `bits` bits that starts at bit `first`, as a float.
+/// Returns, as a float, the signed field of `bits` bits that starts at bit `first`.
 template <int first, int bits, class I>
 CROWDSIM_HOST_DEVICE auto signed_field(I word) {
   return to_float((word << (32 - first - bits)) >> (32 - bits));
@@ -72,7 +74,7 @@ CROWDSIM_HOST_DEVICE auto radius_steps(const BodyOf<I>& body) {
   return to_float(body.packed & I(0xFF));
 }
 #ifdef __CUDA_ARCH__
-// One instruction, where the compiler would take two.
+// This takes one instruction, where the compiler would use two.
 CROWDSIM_HOST_DEVICE float radius_steps(const Body& body) {
   float steps = 0;
   asm("cvt.rn.f32.u8 %0, %1;" : "=f"(steps) : "r"(body.packed));

@@ -3,14 +3,14 @@
 
 namespace crowdsim {
 
-/// A kind of person.
+/// A profile is a kind of person, such as adults or children, with distributions of desired speed and radius.
 struct Profile {
   std::string name;
   Distribution speed;
   Distribution radius;
 };
 
-/// The first is "adults".
+/// Returns the built-in profiles. The first is "adults".
 const std::vector<Profile>& profiles();
 
 }  // namespace crowdsim

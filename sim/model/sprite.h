@@ -3,14 +3,16 @@
 
 namespace crowdsim {
 
-/// What is drawn of a person, in 16 bytes. shaders/sprite.glsl reads it.
+/// A sprite packs what the renderer needs of a person into 16 bytes. shaders/sprite.glsl reads it.
 struct alignas(16) Sprite {
   static constexpr float kSpeedUnit = 1.F / 36;
   static constexpr float kRadiusStep = 0.04F / 3;
 
   Point at;
-  uint32_t who = 0;  ///< From the lowest bit: 5 of radius, 1 for wanting to walk, 26 of id. 0 is an empty slot.
-  uint32_t how = 0;  ///< 14 of goal, then 9 for each axis of the velocity.
+  /// From the lowest bit up, this holds 5 bits of radius, 1 bit for wanting to walk and 26 bits of id. It is 0 in an
+  /// empty slot.
+  uint32_t who = 0;
+  uint32_t how = 0;  ///< This holds 14 bits of goal, then 9 bits for each axis of the velocity.
 
   Sprite() = default;
   CROWDSIM_HOST_DEVICE Sprite(Point where, Vec velocity, float radius, uint32_t id, uint32_t goal, bool eager)

@@ -1,20 +1,21 @@
-// People do not feel each other through the walls next to them.
+// This occlusion test keeps people from feeling each other through the walls next to them.
 #pragma once
 #include "sim/model/agent_input.h"
 
 namespace crowdsim {
 
-/// The shadow of a wall, as three half-planes: between the rays to its ends, and beyond its line. Zero hides nothing.
+/// An occluder is the shadow of a wall, as the intersection of three half-planes: between the rays to the wall's two
+/// ends, and beyond its line. An occluder that is all zero hides nothing.
 template <class F>
 struct WallOccluder {
   F first_x;
   F first_y;
   F last_x;
   F last_y;
-  F beyond_x;  ///< The wall's normal, over its distance in lattice units.
+  F beyond_x;  ///< This is the wall's normal, divided by its distance in fixed-point units.
   F beyond_y;
 
-  /// Positive in the shadow.
+  /// Returns a positive number if the neighbour is in the shadow.
   [[nodiscard]] CROWDSIM_HOST_DEVICE F shade(const Offset<F>& to) const {
     return minimum(minimum(mul_add(first_x, to.x, first_y * to.y), mul_add(last_x, to.x, last_y * to.y)),
                    mul_add(beyond_x, to.x, mul_add(beyond_y, to.y, F(-1.F))));

@@ -1,4 +1,4 @@
-// The words that describe one cell of the route grid.
+// These packed words describe one cell of the route grid, which is the grid of the cost maps and flow fields.
 #pragma once
 #include "sim/core/vec.h"
 
@@ -8,22 +8,24 @@ inline constexpr int kRouteTileBits = 5;
 inline constexpr int kTileSide = 1 << kRouteTileBits;
 inline constexpr uint32_t kTileCells = kTileSide * kTileSide;
 
-/// Directions count anticlockwise from east, modulo 8. Even ones are along the axes.
+/// Returns the offset to the neighbouring cell in a direction. Directions count anticlockwise from east, modulo 8, so
+/// the even ones run along the axes.
 CROWDSIM_HOST_DEVICE constexpr Point step_of(unsigned direction) {
   return {static_cast<int32_t>(0x901AU >> 2 * (direction % 8) & 3) - 1,
           static_cast<int32_t>(0x01A9U >> 2 * (direction % 8) & 3) - 1};
 }
 
-/// The cost of crossing a cell of open floor.
+/// Crossing a cell of open floor costs this much.
 inline constexpr uint32_t kCellCost = 4096;
 
-/// The floor as a body of one radius finds it. From the lowest bit: the eight directions in which the body may leave;
-/// the four axes along which the next centre is in sight; and the cost, which is 0 off the floor.
+/// A cell of a cost map describes the floor for a body of one radius. From the lowest bit up, it holds the links, which
+/// are the eight directions in which the body may leave; the four axes along which the next cell's centre is in sight;
+/// and the cost, which is 0 off the floor.
 using Cell = uint32_t;
 CROWDSIM_HOST_DEVICE Cell make_cell(uint32_t links, uint32_t sight, uint32_t cost) {
   return cost << 12 | sight << 8 | links;
 }
-/// See twins.h.
+/// A ghost cell has this value; see ghost_cells.h.
 inline constexpr Cell kGhost = 1 << 12;
 CROWDSIM_HOST_DEVICE uint32_t links_of(Cell cell) { return cell & 0xFF; }
 CROWDSIM_HOST_DEVICE uint32_t sight_of(Cell cell) { return cell >> 8 & 0xF; }
@@ -31,23 +33,25 @@ CROWDSIM_HOST_DEVICE uint32_t cost_of(Cell cell) { return cell >> 12; }
 CROWDSIM_HOST_DEVICE bool linked(Cell cell, unsigned direction) { return (cell & 1U << direction % 8) != 0; }
 CROWDSIM_HOST_DEVICE bool in_sight(Cell cell, unsigned axis) { return (sight_of(cell) >> (axis % 8 / 2) & 1) != 0; }
 
-/// What a crowd adds to the cost of a move v through a cell: extra (|v| + lean . v). The low half holds extra / 8, and
-/// the two high bytes `anisotropy` in 128ths. It is at most kMostAnisotropy long, so that every move takes time.
+/// A congestion cost is what a crowd adds to the cost of a move v through a cell: extra (|v| + anisotropy . v). The low
+/// half holds extra / 8, and the two high bytes hold the anisotropy in 128ths. That vector is at most kMostAnisotropy
+/// long, so that every move takes time.
 using CongestionCost = uint32_t;
 inline constexpr float kMostAnisotropy = 0.6F;
 
-/// Which way to walk. From the lowest bit: whether an exit may overlap the cell, the kind, and the direction as the
-/// sign of y and the x of a point on a diamond.
+/// A flow direction tells people in a cell which way to walk. From the lowest bit up, it holds whether a target may
+/// overlap the cell, the DirectionKind, and the direction. That is encoded as a point on a diamond, by the sign of its
+/// y and then its x.
 using FlowDirection = uint16_t;
 inline constexpr FlowDirection kNearExit = 1;
 inline constexpr float kDirectionScale = 1023;
 
 enum DirectionKind : uint8_t {
-  kLost,     ///< No data, as when the cell's centre is in a wall.
-  kOnRoute,  ///< Down the field.
+  kLost,     ///< The cell has no data, as when its centre is in a wall.
+  kOnRoute,  ///< The direction leads down the flow field.
   kInExit,
-  kStrip,   ///< Too near a wall for the body: towards the floor that has a route.
-  kPocket,  ///< The same from farther away, where only pressure brings anyone.
+  kStrip,   ///< The cell is too near a wall for the body. It points to the floor that has a route.
+  kPocket,  ///< This is like kNearWall, but farther from a route, where only pressure brings anyone.
   kCutOff,  ///< Shut doors leave no route.
 };
 

@@ -1,5 +1,6 @@
-// How a crowd raises the cost of the floor that it stands on. People are counted onto the corners of a coarse grid,
-// other than those behind a wall, and the counts are smoothed over time.
+// Congestion raises the cost of the floor on which a crowd stands, much as in continuum crowds. People are splatted
+// bilinearly onto the corners of a coarse density grid, but not through walls, and the counts are smoothed
+// exponentially over time.
 //
 // Walking with a jam costs the time that its people are measured to lose. Walking across or against their headings
 // costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a queue in
@@ -14,20 +15,20 @@ namespace crowdsim {
 
 inline constexpr int kDensityTileBits = 3;
 
-/// The people round a corner, in kPerson.
+/// A node sums the people round one corner of the density grid. One whole person counts as kPerson.
 struct DensityNode {
   static constexpr float kPerson = 1024;
   int32_t people = 0;
-  int32_t held = 0;  ///< Each weighted by the share of their desired speed that they lose.
+  int32_t held = 0;  ///< Here each person is weighted by the fraction of their desired speed that they lose.
   int32_t heading_x = 0;
   int32_t heading_y = 0;
   bool operator==(const DensityNode&) const = default;
 };
 
-/// A Toll before rounding, in costs of open floor.
+/// This is a CongestionCost before rounding, in multiples of the cost of open floor.
 struct Crowding {
   float extra = 0;
-  Vec anisotropy;  ///< Times `extra`.
+  Vec anisotropy;  ///< It is already multiplied by `extra`.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE CongestionCost congestion_cost() const {
     const float scale = 128 / maximum(extra, 1e-3F);
@@ -37,25 +38,27 @@ struct Crowding {
   }
 };
 
+/// This is a DensityGrid in the form that kernels read, with the counts and the costs that follow from them.
 struct CongestionView {
-  TileView<kDensityTileBits> corners;  ///< Corner (x, y) is the low one of that cell.
-  int32_t block_bits = 0;              ///< One of those cells has 2^block_bits route cells a side.
+  TileView<kDensityTileBits> corners;  ///< Corner (x, y) is the low corner of block (x, y).
+  int32_t block_bits = 0;              ///< A block has 2^block_bits route cells along each side.
   TileView<kRouteTileBits> cells{};
-  /// Per route cell: a bit for each corner of its block, row by row, that is on its side of the walls.
+  /// For each route cell, this has a bit for each corner of its block, row by row. A bit is set if no wall lies between
+  /// the cell and that corner.
   const uint8_t* masks = nullptr;
   uint32_t count = 0;
-  const float* per_area = nullptr;  ///< Per corner: turns DensityNode::people into a density.
-  float renewal = 0;                ///< The share of a new count in the smoothed one.
-  DensityNode* counted = nullptr;   ///< Zero between counts.
+  const float* per_area = nullptr;  ///< For each corner, this factor turns DensityNode::people into a density.
+  float renewal = 0;                ///< A new count makes up this fraction of the smoothed one.
+  DensityNode* counted = nullptr;   ///< These are zero between counts.
   DensityNode* smoothed = nullptr;
-  CongestionCost* congestion_costs = nullptr;  ///< Per route cell.
+  CongestionCost* congestion_costs = nullptr;  ///< There is one for each route cell.
 
-  /// Corner `i` of the block that holds route cell `at`, or kNone.
+  /// Returns corner `i` of the block that holds route cell `at`, or kNone.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t corner(Point at, int32_t i) const {
     return corners.cell((at.x >> block_bits) + i % 2, (at.y >> block_bits) + i / 2);
   }
 
-  /// The share of that corner in the cell: bilinear, among the corners in `mask`.
+  /// Returns the bilinear weight of corner `i` for route cell `at`, normalised over the corners in `mask`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE float weight(Point at, uint32_t mask, int32_t i) const {
     const int32_t halves = 2 << block_bits;
     const auto part = [&](int32_t corner) {
@@ -68,6 +71,7 @@ struct CongestionView {
     return to_float(part(i)) * (1 / to_float(maximum(part(0) + part(1) + part(2) + part(3), 1)));
   }
 
+  /// Adds one person to the counts. Many threads may do so at once.
   CROWDSIM_HOST_DEVICE void add(const Body& body, const Mind& mind) const {
     const Point at{body.x >> cells.cell_bits, body.y >> cells.cell_bits};
     const uint32_t cell = cells.cell(at.x, at.y);
@@ -89,7 +93,8 @@ struct CongestionView {
     }
   }
 
-  /// For each corner, once everyone has been added.
+  /// Blends a corner's new count into the smoothed one, and clears it. Call it for each corner once everyone has been
+  /// added.
   CROWDSIM_HOST_DEVICE void smooth(uint32_t corner) const {
     const auto mix = [&](int32_t old, int32_t now) {
       return static_cast<int32_t>(mul_add(to_float(now - old), renewal, to_float(old)));
@@ -115,7 +120,8 @@ struct CongestionView {
     return {extra, heading * (-kMostAnisotropy * extra)};
   }
 
-  /// For route cell `at`. `crowding_at(i)` gives that of a corner of its block.
+  /// Interpolates the congestion cost of route cell `at`. `crowding_at(i)` gives the crowding at corner `i` of its
+  /// block.
   template <class CrowdingAt>
   [[nodiscard]] CROWDSIM_HOST_DEVICE CongestionCost congestion_cost(Point at, uint32_t mask,
                                                                     const CrowdingAt& crowding_at) const {
@@ -132,11 +138,12 @@ struct CongestionView {
     return sum.congestion_cost();
   }
 
-  // Densities are per m^2. Nothing counts below kSparse; delay counts from kDense on, and in full kRamp above that.
+  // These densities are in people per m^2. Nothing counts below kSparse. Delay starts to count at kDense, and counts in
+  // full from kRamp above that.
   static constexpr float kSparse = 0.4F;
   static constexpr float kDense = 1;
   static constexpr float kRamp = 1.5F;
-  /// The cap makes the depths of a jam cost the same all over, so that nobody hunts for a better place in it.
+  /// This cap makes the depths of a jam cost the same all over, so that nobody hunts for a better position in it.
   static constexpr float kMostDelay = 20;
   static constexpr float kPerStream = 0.4F;
 };

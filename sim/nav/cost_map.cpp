@@ -10,16 +10,16 @@
 namespace crowdsim {
 namespace {
 
-/// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch.
-/// The strip is two default cells wide, so that routes round a corner by its cost and not by the cells' outline.
+/// Walls raise the cost within this many metres of a body's edge, up to a factor of 1 + kWallCost at touch. The strip
+/// is two default cells wide, so that its cost, and not the outline of the cells, shapes a route round a corner.
 constexpr float kComfort = 0.25F;
 constexpr float kWallCost = 0.2F;
 /// Up to this cell size, the free space on both sides of a wall cannot share a cell.
 constexpr float kFineCell = 0.25F;
-/// The cost of where a shut door leaves no room, which makes those who are there take the short way out.
+/// A cell in which a shut door leaves no room costs this much, so that anyone who is there takes the short way out.
 constexpr uint32_t kDisplacedCost = 24 * kCellCost;
 
-/// Works out the cells of one tile, from those and a rim of one.
+/// This works out the cells of one tile from the exact walls. It also looks at a rim of one cell round the tile.
 class Rasteriser {
  public:
   Rasteriser(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
@@ -37,7 +37,7 @@ class Rasteriser {
     });
   }
 
-  /// `open` holds the tile's cells with every door open, or is null if that is the case now.
+  /// Writes the tile's cells. `open` holds them as they are with every door open, or is null if every door is open now.
   void write(const Cell* open, Cell* cells) {
     for_all(0, kTileSide - 1, [&](Point p) {
       const uint32_t index = index_in_tile(p);
@@ -51,8 +51,8 @@ class Rasteriser {
   struct Spot {
     uint32_t cell;
     Point centre;
-    float clearance = 0;  ///< 0 off the floor.
-    uint8_t axes = 0;     ///< Links.
+    float clearance = 0;  ///< It is 0 off the floor.
+    uint8_t axes = 0;     ///< These are the links along the axes.
     uint8_t sight = 0;
   };
 
@@ -79,7 +79,7 @@ class Rasteriser {
   }
 
   [[nodiscard]] bool fits(Point centre, bool north) const {
-    const float body = radius_ - 1e-4F;  // a gap of exactly the body's width is open
+    const float body = radius_ - 1e-4F;  // A gap of exactly the body's width counts as open.
     if (size_ > kFineCell) return Probe(walls_, centre, north, size_, body).wholly_free();
     // Asking whether the body fits anywhere on the common border, rather than at the centres, opens every gap
     // that it can pass, at any angle and offset to the grid.
@@ -105,7 +105,8 @@ class Rasteriser {
     return make_cell(links & ~banned, spot.sight, static_cast<uint32_t>(cost));
   }
 
-  /// Routes lead out of such a cell, and none leads in from where the body fits.
+  /// Makes a cell in which a shut door leaves no room. Routes lead out of it, but none leads in from where the body
+  /// fits.
   Cell way_out(Point p, Cell open) {
     const Spot& spot = at(p);
     uint32_t links = links_of(open);

@@ -5,10 +5,10 @@
 
 namespace crowdsim {
 
-/// Which doors are shut.
+/// This says for each door whether it is shut.
 using ShutDoors = std::vector<bool>;
 
-/// The cells as a body of one radius finds them with every door open.
+/// A cost map holds the cost and the links of every route cell, for a body of one radius and with every door open.
 struct CostMap {
   CostMap(const Raster& raster, const WallView& walls, float body_radius);
 
@@ -16,23 +16,25 @@ struct CostMap {
   std::vector<Cell> cells;
 };
 
-/// Extra cost that changes over time.
+/// This is the extra cost that hazards put on the floor, which changes over time.
 struct HazardCost {
-  std::vector<uint32_t> tiles;             ///< In which it has changed.
-  std::function<double(uint32_t)> factor;  ///< Of a cell; may be empty.
+  std::vector<uint32_t> tiles;             ///< The cost has changed in these tiles.
+  std::function<double(uint32_t)> factor;  ///< It gives the factor on a cell's cost, and may be empty.
 };
 
-/// A copy of a terrain in a back end's memory that follows the doors. Its arguments must outlive it.
+/// This is a copy of a cost map in a back end's memory, which is kept up to date as doors and hazards change. The
+/// constructor's arguments must outlive it.
 class DynamicCostMap {
  public:
   DynamicCostMap(const Raster& raster, const CostMap& cost_map, const WallIndex& walls, const Doors& doors,
                  Arena& arena, bool has_hazard_costs = false);
 
+  /// Returns the cells in the back end's memory.
   [[nodiscard]] const Cell* placed() const { return placed_; }
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_.empty() ? cost_map_.cells : cells_; }
 
-  /// Surveys the tiles round each door whose state differs from the last call's, and the surcharge's. Returns those
-  /// that changed.
+  /// Rasterises again the tiles of `hazard_cost`, and those round each door whose state has changed since the last
+  /// call. Returns the tiles whose cells changed.
   std::vector<uint32_t> update(const ShutDoors& shut, const HazardCost& hazard_cost = {});
 
  private:
@@ -42,7 +44,7 @@ class DynamicCostMap {
   const Doors& doors_;
   Arena& arena_;
   std::vector<DoorState> door_states_;
-  std::vector<Cell> cells_;  ///< Empty if nothing can change.
+  std::vector<Cell> cells_;  ///< It is empty if nothing can change.
   Cell* writable_;
   const Cell* placed_;
 };

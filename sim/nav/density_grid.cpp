@@ -9,27 +9,29 @@
 namespace crowdsim {
 namespace {
 
-/// Seconds over which counts are smoothed.
+/// Counts are smoothed over this many seconds.
 constexpr float kMemory = 3;
-/// A corner counts as having at least this share of a block's floor, or a sliver would seem packed.
+/// A corner counts as having at least this fraction of a block's floor, or a sliver would seem packed.
 constexpr float kLeastFloor = 0.3F;
 
 }  // namespace
 
-/// A corner belongs to the floor at its anchor: itself in the open, or else the nearest cell where a body fits.
+/// This holds what is needed only while the grid is built. Each corner belongs to the floor at its anchor. In the open
+/// that is the corner itself, and elsewhere it is the nearest cell where a body fits.
 struct DensityGrid::Rasteriser {
   const Raster& raster;
   const CostMap& cost_map;
-  std::vector<float> floors{};       ///< Per corner, in cells.
-  std::vector<Point> anchors{};      ///< Per corner; (0, 0) if it has none.
-  std::vector<uint32_t> by_walls{};  ///< The cells of blocks that are not wholly open.
+  std::vector<float> floors{};       ///< This is each corner's floor area, in cells.
+  std::vector<Point> anchors{};      ///< A corner that has no anchor holds (0, 0).
+  std::vector<uint32_t> by_walls{};  ///< These are the cells of blocks that are not wholly open.
 };
 
 DensityGrid::DensityGrid(const Plan& plan, const Raster& raster, const CostMap& cost_map)
     : masks_(cost_map.cells.size()) {
   const int cell_bits = raster.grid().tiles().view().cell_bits;
-  block_bits_ = std::max(kFractionBits - cell_bits, 1);        // 1 m, or two cells
-  const int32_t overhang = 2 << (cell_bits + kRouteTileBits);  // of the last route tile and its far corners
+  block_bits_ = std::max(kFractionBits - cell_bits, 1);  // A block is 1 m wide, but at least two cells.
+  // This makes room for the last route tile and its far corners.
+  const int32_t overhang = 2 << (cell_bits + kRouteTileBits);
   corners_ = {{plan.extent().x + overhang, plan.extent().y + overhang}, cell_bits + block_bits_};
   const int32_t side = 1 << block_bits_;
   Rasteriser rasteriser{raster, cost_map};
@@ -45,7 +47,7 @@ DensityGrid::DensityGrid(const Plan& plan, const Raster& raster, const CostMap& 
 void DensityGrid::add_block(uint32_t first, Rasteriser& rasteriser) {
   const int32_t side = 1 << block_bits_;
   const auto cell_of = [&](int32_t i) { return first + index_in_tile({i & (side - 1), i >> block_bits_}); };
-  // To the corner nearest to `at`.
+  // This offers an anchor to the corner that is nearest to `at`, and returns that corner.
   const auto offer = [&](Point at, std::optional<Point> anchor) {
     const Point corner{(at.x + side / 2) >> block_bits_, (at.y + side / 2) >> block_bits_};
     const uint32_t index = corners_.add(corner.x, corner.y);

@@ -4,13 +4,15 @@
 
 namespace crowdsim {
 
-/// The grid on which people are counted. Owns the fixed arrays behind a CongestionView.
+/// The density grid is the coarse grid on which people are counted for the congestion cost. It owns the constant arrays
+/// behind a CongestionView.
 class DensityGrid {
  public:
   DensityGrid() = default;
   DensityGrid(const Plan& plan, const Raster& raster, const CostMap& cost_map);
 
-  /// Allocates the arrays that change. `cells` is in `memory` already, and `seconds` pass between two counts.
+  /// Makes a view, and allocates the arrays that change. `cells` must already be in `memory`, and `seconds` is the time
+  /// between two counts.
   [[nodiscard]] CongestionView view(Arena& memory, const TileView<kRouteTileBits>& cells, float seconds) const;
 
  private:

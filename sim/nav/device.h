@@ -1,4 +1,5 @@
-// What navigation asks of a CPU or a GPU. No result depends on which it is, or on how it orders and spreads its work.
+// This is the interface through which navigation uses a CPU or a GPU. No result depends on which it is, or on how it
+// orders and spreads its work.
 #pragma once
 #include <algorithm>
 #include "sim/core/arena.h"
@@ -8,16 +9,19 @@
 
 namespace crowdsim {
 
-/// One travel-time field. Arrays are per cell.
+/// This is one flow field in a device's memory. Each array has an element for each route cell.
 struct FieldView {
   const Cell* cells = nullptr;
-  const CongestionCost* congestion_costs = nullptr;  ///< Null if crowds do not count.
-  const FlowDirection* open = nullptr;               ///< With every door open; null while those are being made.
-  uint32_t* times = nullptr;                         ///< 0 in an exit.
+  const CongestionCost* congestion_costs = nullptr;  ///< It is null if the field ignores congestion.
+  /// These are the directions with every door open. It is null while those are being solved.
+  const FlowDirection* open = nullptr;
+  uint32_t* times = nullptr;  ///< The travel time is 0 in a target.
   FlowDirection* pending_directions = nullptr;
-  FlowDirection* directions = nullptr;  ///< What people read. May be `pending_directions` if nobody does so yet.
+  /// People read these. The array may be `pending_directions` itself if nobody reads it yet.
+  FlowDirection* directions = nullptr;
 };
 
+/// These are the flow fields that one solver works on, and the grid that they share.
 struct FieldSet {
   GridView grid;
   std::vector<FieldView> fields;
@@ -25,11 +29,12 @@ struct FieldSet {
   GhostView ghost_links{};
 };
 
-/// A task is a tile of a field: field * tiles + tile.
+/// A job tells a solver what to solve or repair. A task is one tile of one field, numbered as field * tiles + tile.
 struct FieldJob {
-  std::vector<uint32_t> anew;  ///< Fields to solve from nothing. Those with tolls take them from the smoothed counts.
-  std::vector<uint32_t> sources;  ///< The tasks of those fields that hold or touch an exit.
-  std::vector<uint32_t> changed;  ///< Tasks whose cells have changed.
+  /// These fields are solved from scratch. Those with congestion costs first take them from the smoothed counts.
+  std::vector<uint32_t> anew;
+  std::vector<uint32_t> sources;  ///< These tasks of those fields hold or touch a target.
+  std::vector<uint32_t> changed;  ///< The cells of these tasks have changed.
 
   void add_anew(uint32_t field, const std::vector<uint32_t>& source_tiles, uint32_t tiles) {
     anew.push_back(field);
@@ -41,9 +46,11 @@ inline bool updates_congestion(const FieldJob& job, const FieldSet& set) {
   return std::ranges::any_of(job.anew, [&](uint32_t field) { return set.fields[field].congestion_costs != nullptr; });
 }
 
-/// What a task still needs, in this order. A solver keeps these bits for each.
+/// These are the phases that a task may still need, in their order. A solver keeps these bits for each task.
 enum Need : uint8_t { kInvalidate = 1, kRelax = 2, kGradient = 4, kPublish = 8 };
 
+/// A solver computes flow fields by fast sweeping on the eikonal equation (relax.h), tile by tile. Its work can be
+/// sliced over many steps.
 class FieldSolver {
  public:
   FieldSolver() = default;
@@ -52,37 +59,39 @@ class FieldSolver {
   virtual ~FieldSolver() = default;
 
   virtual void begin(const FieldJob& job) = 0;
-  /// Does enough that `slices` calls should finish the job.
+  /// Does enough work that `slices` such calls should finish the job.
   virtual void work(int slices) = 0;
-  /// Does what is left, and only then changes `directions`.
+  /// Finishes the job, and only then changes FieldView::directions.
   virtual void publish() = 0;
-  /// How often a tile's times have been worked on.
+  /// Returns how many times the solver has worked on a tile's travel times.
   [[nodiscard]] virtual uint64_t visits() const = 0;
 };
 
-/// People, where a back end keeps them.
+/// This points to the people in a back end's memory.
 struct CrowdView {
   const Body* bodies = nullptr;
   const Mind* minds = nullptr;
-  const uint32_t* slots = nullptr;  ///< How many are in use.
+  const uint32_t* slots = nullptr;  ///< It points to the number of slots that are in use.
 };
 
+/// This holds the results of a batch of path queries.
 struct Answers {
   std::vector<Answer> answers;
-  std::vector<Corner> corners;  ///< In any order.
-  double ms = 0;                ///< Without allocation and copies.
+  std::vector<Corner> corners;  ///< They come in any order.
+  double ms = 0;                ///< The search took this long, not counting allocation and copies.
 };
 
+/// A device is a CPU or a GPU: its memory, and the navigation work that it can do.
 class Device : public Arena {
  public:
-  /// The CUDA device; -1 for the host.
+  /// Returns the index of the CUDA device, or -1 for the host.
   [[nodiscard]] virtual int gpu() const { return -1; }
 
-  /// All pointers in the arguments are into this storage.
+  /// Makes a solver. All pointers in `set` must point into this device's memory.
   virtual std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) = 0;
-  /// Adds everyone, then smooths.
+  /// Adds everyone to the density grid, and then smooths the counts.
   virtual void count_people(const CongestionView& congestion, const CrowdView& crowd) = 0;
-  /// Sets `count` elements of `array` to `value`.
+  /// Sets the `count` elements of `array` that `indices` names to `value`.
   virtual void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) = 0;
   virtual Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) = 0;
 };

@@ -1,24 +1,26 @@
-// Steering through doors and passages by the exact walls. A field places a corner only to within a cell, and the flow
-// through a narrow door answers to centimetres: on the field alone it changes by a quarter as the plan is turned.
+// This steers people through doors and passages by the exact walls. A flow field locates a corner only to within a
+// cell, while the flow through a narrow door responds to centimetres. With the field alone, that flow changes by a
+// quarter as the plan is turned.
 #pragma once
 #include "sim/geometry/walls.h"
 
 namespace crowdsim {
 
-/// The direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of that.
+/// Returns the direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of
+/// `route`.
 CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
-  constexpr float kBerth = 0.06F;     // m between a body and a corner
-  constexpr float kTolerance = 0.2F;  // a route that passes a corner this much farther off still goes round it
+  constexpr float kBerth = 0.06F;     // A body keeps this many metres from a corner.
+  constexpr float kTolerance = 0.2F;  // A route that passes a corner this much farther off still goes round it.
   if (!near.second.in_reach()) return route;
 
-  // Between the walls: straight through.
+  // Someone who is between the walls goes straight through.
   if (dot(near.first.normal, near.second.normal) < -0.5F) {
     const Vec axis = left_of(unit(near.first.normal * near.first.distance - near.second.normal * near.second.distance));
     const float along = dot(axis, route);
     if (absolute(along) > 0.6F) return along > 0 ? axis : axis * -1;
   }
 
-  // Before them: along the tangent to the nearest corner.
+  // Someone who is in front of them follows the tangent to the nearest corner.
   const WallList list = walls.near(p);
   Vec corner;
   float least = kWallReach * kWallReach;

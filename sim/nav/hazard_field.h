@@ -1,19 +1,21 @@
-// What the step reads of hazards: where each has come, and what it does to speed and sight.
+// These are the hazards, such as smoke, as the step reads them: where each has spread, and what it does to speed and
+// sight.
 #pragma once
 #include "sim/geometry/segment.h"
 #include "sim/nav/tile.h"
 
 namespace crowdsim {
 
+/// This describes one hazard.
 struct HazardView {
-  const uint32_t* onsets = nullptr;  ///< Per route cell: the tick at which it came, or kNone.
-  const uint32_t* cells = nullptr;   ///< Those that it has reached, in that order.
+  const uint32_t* onsets = nullptr;  ///< For each route cell, this holds the tick at which the hazard came, or kNone.
+  const uint32_t* cells = nullptr;   ///< It has reached these cells, in this order.
   uint32_t reached = 0;
-  Point low;  ///< The box round them.
+  Point low;  ///< `low` and `high` bound the cells that it has reached.
   Point high;
-  float build_up = 0;  ///< The share of its full strength that it gains in a tick.
-  float slowing = 0;   ///< The share of speed lost at full strength.
-  float dimming = 0;   ///< One over the range of sight at full strength.
+  float build_up = 0;  ///< It gains this fraction of its full strength in each tick.
+  float slowing = 0;   ///< At full strength, people lose this fraction of their speed.
+  float dimming = 0;   ///< This is one over the visibility in metres at full strength.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool near(Point from, Point to, float distance) const {
     const Vec gap = most_of(low, least_of(from, to)) - least_of(high, most_of(from, to));
@@ -21,6 +23,7 @@ struct HazardView {
   }
 };
 
+/// This gives the combined effect of all hazards at one tick.
 struct HazardField {
   const HazardView* hazards = nullptr;
   uint32_t count = 0;
@@ -29,7 +32,7 @@ struct HazardField {
   Point extent;
   uint32_t tick = 0;
 
-  /// From 0 to 1.
+  /// Returns the strength of a hazard at `p`, from 0 to 1.
   [[nodiscard]] CROWDSIM_HOST_DEVICE float strength(const HazardView& hazard, Point p) const {
     if (p.x < 0 || p.y < 0 || p.x >= extent.x || p.y >= extent.y) return 0;
     const uint32_t cell = tiles.cell_at(p);
@@ -37,7 +40,7 @@ struct HazardField {
     return onset == kNone ? 0 : minimum(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
   }
 
-  /// The factor on speed.
+  /// Returns the factor by which the hazards scale the speed at `p`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE float pace(Point p) const {
     float pace = 1;
     for (uint32_t i = 0; i < count; ++i) {
@@ -46,7 +49,8 @@ struct HazardField {
     return pace;
   }
 
-  /// Each half metre uses up its share of the range of sight there.
+  /// Returns whether one can see along `ray`, by ray marching. Each half metre uses up its fraction of the visibility
+  /// there.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool clear(Segment ray) const {
     float depth = 0;
     for (uint32_t i = 0; i < count; ++i) {

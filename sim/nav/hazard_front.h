@@ -6,24 +6,25 @@
 
 namespace crowdsim {
 
-/// How far one hazard has spread, by fast marching over the route cells. It only ever touches the cells at its edge,
-/// so the host does this for both back ends.
+/// This tracks how far one hazard has spread, by the fast marching method over the route cells. It only ever touches
+/// the cells at the hazard's edge, so the host does this for both back ends.
 class HazardFront {
  public:
-  /// Any terrain will do: only its lines of sight are read. Both must outlive it.
+  /// Any cost map will do, since only its lines of sight are read. The raster and the cost map must outlive the front.
   HazardFront(const Raster& raster, const CostMap& cost_map, const std::vector<uint32_t>& seeds, double reach);
 
-  /// Lets it come `distance` metres from its start, and notes `tick` in the cells that this adds. What a shut door has
-  /// held back goes on from there if `doors_changed`.
+  /// Lets the front advance to `distance` metres from its start, and records `tick` in the cells that this adds. If
+  /// `doors_changed`, a part that a door has held back goes on from that door once it is open.
   void advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed);
 
-  /// Per cell; kNone where it has not come.
+  /// Returns for each cell the tick at which the hazard came, or kNone if it has not.
   [[nodiscard]] const std::vector<uint32_t>& onsets() const { return onsets_; }
-  /// In the order of their onsets.
+  /// Returns the cells that it has reached, in the order of their onsets.
   [[nodiscard]] const std::vector<uint32_t>& cells() const { return cells_; }
 
  private:
-  /// A cell, when it would be reached and how far the hazard would have travelled by then, both in metres.
+  /// A trial is a cell of the narrow band. `when` is the `distance` at which it would be reached, and `way` is how far
+  /// the hazard would have travelled by then. Both are in metres.
   struct Offer {
     float when;
     uint32_t cell;
@@ -41,10 +42,10 @@ class HazardFront {
   std::vector<uint32_t> onsets_;
   std::vector<uint32_t> cells_;
   std::vector<float> times_;
-  std::vector<float> delays_;  ///< Per cell: the part of its time that was spent at shut doors.
+  std::vector<float> delays_;  ///< For each cell, this is the part of its time that was spent at shut doors.
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers_;
-  std::vector<uint32_t> held_;                    ///< Cells that have a shut door beside them.
-  std::unordered_map<uint32_t, uint32_t> reals_;  ///< By ghost.
+  std::vector<uint32_t> held_;                    ///< These cells have a shut door beside them.
+  std::unordered_map<uint32_t, uint32_t> reals_;  ///< This maps each ghost cell to its real cell.
 };
 
 }  // namespace crowdsim

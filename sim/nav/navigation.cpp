@@ -8,7 +8,8 @@
 namespace crowdsim {
 namespace {
 
-/// Routes end where the body has room, if the exit has such cells: nobody could get into a sliver of it along a wall.
+/// Sets the travel time to 0 in a target. Only the cells where the body has room are used, if the target has any,
+/// because nobody could get into a sliver of it along a wall.
 void add_source(const Raster& raster, const WallView& walls, const Region& exit, float radius, FlowField& field) {
   std::vector<uint32_t> roomy;
   std::vector<uint32_t> tight;
@@ -28,12 +29,12 @@ void add_source(const Raster& raster, const WallView& walls, const Region& exit,
   field.sources.shrink_to_fit();
 }
 
-/// Pressure squeezes people into places where their body does not fit. Those cells point to the nearest one with a
-/// route.
+/// Pressure squeezes people into cells where their body does not fit. This breadth-first search points each such cell
+/// to the nearest one that has a route.
 void lead_strays_back(const Raster& raster, const CostMap& cost_map, FlowField& field) {
   const GridView grid = raster.grid().view();
   const auto strip = static_cast<uint32_t>(1.5F * cost_map.radius / raster.cell_size()) + 2;
-  std::deque<std::pair<uint32_t, uint32_t>> queue;  // cell, steps from a route
+  std::deque<std::pair<uint32_t, uint32_t>> queue;  // Each entry is a cell and its number of steps from a route.
   for (uint32_t cell = 0; cell < cost_map.cells.size(); ++cell) {
     if (field.times[cell] != kFar && links_of(cost_map.cells[cell]) != 0xFF) queue.emplace_back(cell, 0);
   }
@@ -61,7 +62,7 @@ void mark(const Raster& raster, const Region& exit, FlowField& field) {
   });
 }
 
-/// Per goal, or kNone. Fields are numbered in the order of their first goals.
+/// Returns the index of each goal's field, or kNone. Fields are numbered in the order of their first goals.
 std::vector<uint32_t> number_fields(const std::vector<GoalKey>& goals) {
   std::map<std::pair<std::vector<uint32_t>, int32_t>, uint32_t> known;
   std::vector<uint32_t> indices;
@@ -76,7 +77,7 @@ std::vector<uint32_t> number_fields(const std::vector<GoalKey>& goals) {
 
 double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vector<GoalKey>& goals) {
   uint32_t fields = 1;
-  for (const uint32_t index : number_fields(goals)) fields = std::max(fields, index + 1);  // kNone + 1 is 0
+  for (const uint32_t index : number_fields(goals)) fields = std::max(fields, index + 1);  // kNone + 1 wraps to 0.
   return scenario.route_cell.value_or(route_cell_for(plan, fields + scenario.hazards.size()));
 }
 

@@ -7,54 +7,58 @@
 
 namespace crowdsim {
 
-/// Goals with equal exits and radius share a field.
+/// A key identifies a goal. Goals with equal targets and radius share a flow field.
 struct GoalKey {
-  std::vector<uint32_t> targets;  ///< Ascending; empty for a fixed direction.
-  int32_t radius = 0;             ///< Of the body that the routes must fit, in kRadiusUnit.
+  std::vector<uint32_t> targets;  ///< They ascend. There are none for a fixed direction.
+  int32_t radius = 0;             ///< The routes must fit a body of this radius, in kRadiusUnit.
   std::pair<float, float> direction{};
   uint32_t state = 0;
 
   bool operator==(const GoalKey&) const = default;
 };
 
-/// The travel time from every cell to the nearest exit of a goal, and the way down it.
+/// A flow field (or floor field) holds the travel time from every cell to the nearest target of a goal, and the
+/// direction in which that time falls fastest.
 struct FlowField {
-  uint32_t goal = 0;  ///< The first that follows it.
+  uint32_t goal = 0;  ///< This is the first goal that uses the field.
   uint32_t cost_map = 0;
-  std::vector<uint32_t> sources{};  ///< The tiles that hold or touch an exit.
-  std::vector<uint32_t> times{};    ///< In kCellCost per cell of open floor.
+  std::vector<uint32_t> sources{};  ///< These tiles hold or touch a target.
+  std::vector<uint32_t> times{};    ///< Crossing a cell of open floor takes kCellCost.
   std::vector<FlowDirection> directions{};
 };
 
-/// The side of a route cell, in metres.
+/// Returns the side of a route cell, in metres. If the scenario sets none, it follows from the number of fields.
 double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vector<GoalKey>& goals);
 
-/// The routes through the plan with every door open and nobody in the way. A Router keeps copies of them up to date.
+/// This holds the static flow fields of a plan, which are solved with every door open and nobody in the way. A
+/// FlowFieldUpdater keeps copies of them up to date during a run.
 class Navigation {
  public:
   Navigation() = default;
-  /// Throws InputError.
+  /// Rasterises the plan and solves the fields on `device`. Throws InputError if they do not fit the memory, or if the
+  /// cells are too coarse for the plan.
   Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
              const std::vector<Region>& targets, const std::vector<GoalKey>& goals, Device& device);
 
+  /// Returns whether a route leads from `p` to the goal.
   [[nodiscard]] bool reaches(uint32_t goal, Point p) const;
-  /// The rest of the way in metres of open floor; nothing off the routes. For a fixed direction, it falls by the
-  /// distance walked that way.
+  /// Returns the rest of the way in metres of open floor, or nothing if `p` has no route. For a fixed direction, the
+  /// result falls by the distance walked that way.
   [[nodiscard]] std::optional<double> way_left(uint32_t goal, Point p) const;
   [[nodiscard]] Vec heading(uint32_t goal, Point p) const;
 
-  /// Null if no field or zone needs one.
+  /// Returns null if no field, zone or hazard needs a raster.
   [[nodiscard]] const Raster* raster() const { return raster_ ? &*raster_ : nullptr; }
   [[nodiscard]] double cell_size() const { return raster_ ? raster_->cell_size() : 0; }
   [[nodiscard]] const std::vector<CostMap>& cost_maps() const { return cost_maps_; }
   [[nodiscard]] const std::vector<FlowField>& fields() const { return fields_; }
-  /// Null for a goal that has none.
+  /// Returns null for a goal that has no flow field.
   [[nodiscard]] const FlowField* field_of(uint32_t goal) const;
   [[nodiscard]] size_t field_bytes() const;
 
-  /// Without their arrows.
+  /// Returns the goals. Their pointers to flow directions are not set.
   [[nodiscard]] const std::vector<Goal>& goals() const { return goals_; }
-  /// Without its goals.
+  /// Makes a view, and leaves its `goals` for the caller to set.
   [[nodiscard]] RouteView view(Arena& memory) const;
 
  private:
@@ -62,10 +66,10 @@ class Navigation {
              Device& device);
 
   std::optional<Raster> raster_;
-  std::vector<CostMap> cost_maps_;  ///< One for each radius.
-  std::vector<FlowField> fields_;   ///< In the order of their goals.
+  std::vector<CostMap> cost_maps_;  ///< There is one for each radius.
+  std::vector<FlowField> fields_;   ///< They are in the order of their goals.
   std::vector<Goal> goals_;
-  std::vector<uint32_t> field_indices_;  ///< Per goal, or kNone.
+  std::vector<uint32_t> field_indices_;  ///< This holds each goal's field, or kNone.
   std::vector<uint32_t> goal_targets_;
   std::vector<Outline> outlines_;
   std::vector<Segment> edges_;

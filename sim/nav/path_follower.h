@@ -1,45 +1,48 @@
-// People who follow a path of their own instead of a field. A stage before the walk steers them.
+// Path following serves people who have a path of their own instead of a flow field. A stage before the walk steers
+// them from waypoint to waypoint.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/nav/sight.h"
 
 namespace crowdsim {
 
-/// Indexed by id.
+/// This is one person's progress along their path. Arrays of them are indexed by id.
 struct PathFollower {
   enum Kind : uint8_t { kNotFollowing, kStayThere, kLeaveThere };
   enum Status : uint8_t {
     kWalking,
     kThere,
-    kNeedsReplan,  ///< Has lost sight of the path, and waits for a new one.
+    kNeedsReplan,  ///< The person has lost sight of the path, and waits for a new one.
     kNoPath,
   };
 
   Point destination;
-  Point from;         ///< Where the next path is to start.
-  Vec steering;       ///< The direction to walk in, times the share of the desired speed.
-  uint32_t next = 0;  ///< A range of the waypoints, which ends with the destination.
+  Point from;         ///< The next path is to start here.
+  Vec steering;       ///< This is the direction to walk in, times the fraction of the desired speed.
+  uint32_t next = 0;  ///< The waypoints from `next` up to `end` remain. The last is the destination.
   uint32_t end = 0;
-  uint8_t radius = 0;  ///< Of the body that the path must fit, in kRadiusUnit.
+  uint8_t radius = 0;  ///< The path must fit a body of this radius, in kRadiusUnit.
   Kind kind = kNotFollowing;
   Status status = kNeedsReplan;
 
   [[nodiscard]] bool needs_path() const { return kind != kNotFollowing && status == kNeedsReplan; }
 };
 
+/// This is the part of a simulation's state that belongs to path following.
 struct Followers {
-  std::vector<PathFollower> by_id;  ///< Empty if nobody has one.
+  std::vector<PathFollower> by_id;  ///< It is empty if nobody follows a path.
   std::vector<Point> waypoints;
-  std::vector<bool> planned_for{};  ///< Which doors were shut when paths were last sought.
+  std::vector<bool> planned_for{};  ///< These doors were shut when paths were last planned.
 };
 
 /// Waypoints are at most this many metres apart.
 inline constexpr float kLongestLeg = 2;
 
+/// This holds the path followers in the form that kernels read.
 struct FollowerView {
-  PathFollower* followers = nullptr;  ///< Null if nobody has one.
+  PathFollower* followers = nullptr;  ///< It is null if nobody follows a path.
   const Point* waypoints = nullptr;
-  uint32_t* replan_count = nullptr;  ///< How many have gone astray.
+  uint32_t* replan_count = nullptr;  ///< It counts those who have come to need a new path.
 
   CROWDSIM_HOST_DEVICE void steer(const WallView& walls, const Body& body, const Mind& mind) const {
     constexpr float kLookAhead = 4;

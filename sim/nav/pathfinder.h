@@ -4,27 +4,29 @@
 
 namespace crowdsim {
 
-/// Paths as runs of one array.
+/// This holds many paths, in fixed-point units, as ranges of one array.
 struct FixedPaths {
-  std::vector<double> lengths;  ///< In metres; infinite if there is no path.
-  std::vector<size_t> starts;   ///< Per path, and one more.
-  std::vector<Point> points;  ///< The start, the centres of the first cell, of each turn and of the last, and the goal.
+  std::vector<double> lengths;  ///< A length is in metres, and is infinite if there is no path.
+  std::vector<size_t> starts;   ///< Path i has the points from starts[i] up to starts[i + 1].
+  /// A path consists of its start, the centres of its first cell, of each turn and of its last cell, and its goal.
+  std::vector<Point> points;
 };
 
-/// In cells; infinite if there is no path.
+/// Returns the length of a path in cells, or infinity if there is no path.
 double length_of(const Answer& answer);
 
-/// Finds shortest paths through a plan for bodies of one radius. Its arguments must outlive it.
+/// The pathfinder finds shortest paths through a plan for bodies of one radius, by A* over tiles (search.h). The
+/// constructor's arguments must outlive it.
 class Pathfinder {
  public:
   Pathfinder(const Raster& raster, const Plan& plan, const WallIndex& walls, const Doors& doors, float radius,
              std::unique_ptr<Device> device);
 
-  /// A trip runs from `a` to `b`. One that starts at a negative x is out of bounds.
+  /// Finds a path from `a` to `b` for each trip. A negative x at the start marks a trip that is out of bounds.
   FixedPaths find(const std::vector<Segment>& trips, const ShutDoors& shut);
 
  private:
-  /// The nearest cell where the body fits whose centre is in sight, or kNone.
+  /// Returns the nearest cell where the body fits and whose centre is in sight of `p`, or kNone.
   [[nodiscard]] uint32_t cell_for(const WallView& walls, Point p) const;
 
   const Raster& raster_;

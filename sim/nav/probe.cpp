@@ -5,8 +5,9 @@
 namespace crowdsim {
 namespace {
 
-/// The part of the x axis within `radius` of the segment from a to b. That set is convex, and its outline lies on two
-/// circles and two parallels, so its ends are the outermost crossings of those.
+/// Returns the part of the x axis that is within `radius` of the segment from a to b. Those points form a capsule,
+/// which is convex and is bounded by two circles and two parallel lines. The part's ends are therefore the outermost
+/// crossings of those.
 Probe::Interval within(Vec a, Vec b, float radius) {
   Probe::Interval span;
   const auto add = [&](float x) { span = {std::min(span.low, x), std::max(span.high, x)}; };
@@ -32,7 +33,8 @@ Probe::Probe(const WallView& walls, Point start, bool north, float size, float r
   arena.clear();
   blocked_ = &arena;
   const auto turned = [&](Point p) { return north ? Vec{(p - start).y, (p - start).x} : p - start; };
-  const int pieces = static_cast<int>(std::ceil(size / kWallReach));  // each within reach of its middle's list
+  // Each piece is so short that the wall list at its middle covers it.
+  const int pieces = static_cast<int>(std::ceil(size / kWallReach));
   for (int piece = 0; piece < pieces; ++piece) {
     const float along = (static_cast<float>(piece) + 0.5F) * size / static_cast<float>(pieces);
     const WallList list = walls.near(start + (north ? Vec{0, along} : Vec{along, 0}));

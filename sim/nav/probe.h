@@ -3,8 +3,8 @@
 
 namespace crowdsim {
 
-/// A line of `size` metres from `start`, towards east or north, and its stretches within `radius` of a wall or of a
-/// shut door's edge.
+/// A probe sweeps a disc along a line of `size` metres, from `start` towards east or north. It finds the intervals of
+/// the line that are within `radius` of a wall or of a shut door's edge.
 class Probe {
  public:
   Probe(const WallView& walls, Point start, bool north, float size, float radius);
@@ -19,7 +19,7 @@ class Probe {
 
  private:
   float size_;
-  std::vector<Interval>* blocked_;  ///< Valid until this thread makes another probe.
+  std::vector<Interval>* blocked_;  ///< It is valid until this thread makes another probe.
 };
 
 }  // namespace crowdsim

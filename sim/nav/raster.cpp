@@ -12,7 +12,7 @@ namespace crowdsim {
 namespace {
 
 constexpr double kWeightUnit = 1.0 / 2048;
-/// The largest weight keeps a cell's cost, with walls and crowds, below the 2^20 that the Eikonal rule can take.
+/// The largest weight keeps a cell's cost, with walls and congestion, below the 2^20 that the Eikonal rule can take.
 constexpr double kLeastWeight = 0.25;
 constexpr double kMostWeight = 20;
 constexpr double kLeastPace = 0.05;
@@ -33,7 +33,7 @@ std::string label_of(const Zone& zone) {
 }
 
 double route_cell_for(const Plan& plan, size_t fields) {
-  // Fixed, because the cell size changes results and free memory must not.
+  // The budget is fixed, because the cell size changes results and free memory must not.
   constexpr double kCellBudget = 100e6;
   constexpr double kCoarsestCell = 4;
   double cell = kFinestRouteCell;
@@ -44,7 +44,7 @@ double route_cell_for(const Plan& plan, size_t fields) {
 
 void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
   const double cells = plan.walkable().area / (cell * cell);
-  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // with a FlowFieldUpdater's copies
+  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // This includes a FlowFieldUpdater's copies.
   if (cells <= 1e9 && bytes <= static_cast<double>(free_host_memory())) return;
   throw InputError(
       fmt::format("{} travel-time fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
@@ -89,7 +89,7 @@ Tiles<kRouteTileBits> Raster::cover(const Plan& plan) {
 }
 
 void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTileBits>& tiles) {
-  const float depth = 1.5F * cell_size_;  // holds every neighbour of a cell on this side
+  const float depth = 1.5F * cell_size_;  // This depth holds every neighbour of a cell on this side.
   const Vec along = link.line.b - link.line.a;
   const Vec onward = left_of(unit(along)) * to_float(-link.leaves);
   const int bits = tiles.view().cell_bits;

@@ -1,4 +1,4 @@
-// The plan as cells: which are walkable, and what its zones make of them.
+// This rasterises the plan into route cells.
 #pragma once
 #include "sim/nav/ghost_cells.h"
 #include "sim/nav/route_grid.h"
@@ -6,27 +6,30 @@
 
 namespace crowdsim {
 
-/// For messages.
+/// Returns the words by which a message names a zone.
 std::string label_of(const Zone& zone);
 
-/// The side in metres of the finest cells that keep so many fields within a fixed budget.
+/// Returns the side, in metres, of the finest cells that keep this many flow fields within a fixed budget.
 double route_cell_for(const Plan& plan, size_t fields);
 inline constexpr double kFinestRouteCell = 0.125;
-/// Throws InputError if so many fields would not fit.
+/// Throws InputError if this many flow fields would not fit the memory.
 void require_memory_for_routes(const Plan& plan, double cell, size_t fields);
 
+/// A raster says which route cells are walkable or ghost cells, and how zones and stairs change their cost, speed and
+/// allowed directions. It is the same for every body radius.
 class Raster {
  public:
-  /// `cell` is a power of two, in metres. `areas` are those of the zones. Throws InputError.
+  /// `cell` is the side of a cell in metres, and is a power of two. `areas` holds the region of each zone. Throws
+  /// InputError if the cells are too coarse for the plan, a zone or a stair.
   Raster(const Plan& plan, double cell, const std::vector<Zone>& zones = {}, const std::vector<Region>& areas = {});
 
   [[nodiscard]] const RouteGrid& grid() const { return grid_; }
-  /// In metres.
+  /// Returns the side of a cell, in metres.
   [[nodiscard]] float cell_size() const { return cell_size_; }
   [[nodiscard]] Point centre(uint32_t cell) const;
   [[nodiscard]] bool walkable(uint32_t cell) const { return cell != kNone && walkable_[cell]; }
 
-  /// A ghost counts as walkable.
+  /// Returns whether a cell is a ghost cell. Those count as walkable too.
   [[nodiscard]] bool is_ghost(uint32_t cell) const { return !ghosts_.empty() && ghosts_[cell]; }
   [[nodiscard]] const std::vector<GhostLink>& ghost_links() const { return ghost_links_; }
   template <class Memory = InPlace>
@@ -36,11 +39,11 @@ class Raster {
                : GhostView{memory(ghost_links_), memory(ghost_starts_), static_cast<uint32_t>(ghost_links_.size())};
   }
 
-  /// The factor on a cell's cost.
+  /// Returns the factor on a cell's cost.
   [[nodiscard]] float weight(uint32_t cell) const;
-  /// The directions in which nobody may walk in a cell.
+  /// Returns a bit for each direction in which nobody may walk in a cell.
   [[nodiscard]] uint32_t banned(uint32_t cell) const { return banned_.empty() || cell == kNone ? 0 : banned_[cell]; }
-  /// For RouteView::paces.
+  /// Returns the array behind RouteView::paces.
   [[nodiscard]] const std::vector<uint16_t>& paces() const { return paces_; }
 
   /// Calls visit(cell) for each walkable cell whose centre lies in `region`.
@@ -49,16 +52,16 @@ class Raster {
  private:
   Tiles<kRouteTileBits> cover(const Plan& plan);
   void add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTileBits>& tiles);
-  /// Returns whether it has any cell.
+  /// Applies a zone to its cells, and returns whether it has any.
   bool add_zone(const Zone& zone, const Region& area);
 
   float cell_size_;
   std::vector<bool> walkable_;
-  std::vector<bool> ghosts_;  ///< Empty if there are none.
+  std::vector<bool> ghosts_;  ///< It is empty if there are no ghost cells.
   std::vector<GhostLink> ghost_links_;
   std::vector<uint32_t> ghost_starts_;
   RouteGrid grid_;
-  // Per cell, or empty if no zone needs them.
+  // Each of these has an element for each cell, or is empty if no zone needs it.
   std::vector<uint16_t> weights_;
   std::vector<uint16_t> paces_;
   std::vector<uint8_t> banned_;

@@ -1,50 +1,52 @@
-// The rules by which a cell's travel time follows from its neighbours', for both back ends. Each is a monotone function
-// of integers under which every move takes time. So it has one fixed point, whatever the order of the updates.
+// These are the update rules of the fast sweeping method, by which a cell's travel time follows from its neighbours'
+// times. Both back ends use them. Each is a monotone function of integers under which every move takes time, so it has
+// one fixed point, whatever the order of the updates.
 //
-// A rule looks along one axis: at the neighbour ahead and the two beside that. A whole line of cells can thus be
+// A rule looks along one axis, at the neighbour ahead and the two beside that. A whole line of cells can thus be
 // updated at once from the line before it, and four such sweeps carry a front across a tile at any angle.
 #pragma once
 #include "sim/nav/cell.h"
 
 namespace crowdsim {
 
-/// The time of a cell with no route. There is room above it for a move's cost.
+/// A cell with no route has this time. There is room above it to add a move's cost without overflow.
 inline constexpr uint32_t kFar = 0xF0000000;
 
-/// What a field that is solved anew starts from.
+/// Returns the time with which a cell starts when its field is solved from scratch. Only targets keep theirs.
 CROWDSIM_HOST_DEVICE uint32_t cleared(uint32_t time) { return time == 0 ? 0 : kFar; }
 
+/// These are the times of the neighbour ahead along an axis, and of the diagonal neighbours on either side of it.
 struct Ahead {
   uint32_t middle;
   uint32_t left;
   uint32_t right;
 };
 
-/// `time_at(step)` gives the time of a neighbour.
+/// Gathers the three times along an axis. `time_at(step)` gives the time of the neighbour at that offset.
 template <class TimeAt>
 CROWDSIM_HOST_DEVICE Ahead ahead_of(unsigned axis, const TimeAt& time_at) {
   return {time_at(step_of(axis)), time_at(step_of(axis + 1)), time_at(step_of(axis + 7))};
 }
 
-/// Added to times while tolls, which may be negative, are in them.
+/// This bias is added to times while they include the anisotropic part of a congestion cost, which may be negative.
 inline constexpr uint32_t kCongestionBias = 1 << 20;
 CROWDSIM_HOST_DEVICE uint32_t finite_or_far(uint32_t time) { return time < kFar - kCongestionBias ? time : kFar; }
 
-/// A neighbour's time, or kFar if the cell has no link to it. Without a branch, so that compilers vectorise it.
+/// Returns a neighbour's time, or kFar if the cell has no link to it. It has no branch, so that compilers vectorise it.
 CROWDSIM_HOST_DEVICE uint32_t if_linked(Cell cell, unsigned direction, uint32_t time) {
   return maximum(time, ((cell >> direction % 8 & 1) - 1) & kFar);
 }
 
-/// Solves |grad T| = cost. A route may leave a cell for any point on the line between an axis neighbour and a diagonal
-/// one, so it runs at any angle.
+/// This rule solves the eikonal equation |grad T| = cost. A route may leave a cell for any point on the line between an
+/// axis neighbour and a diagonal one, so it runs at any angle.
 struct Eikonal {
   static constexpr bool kCongested = true;
 
   struct Move {
     uint32_t time;
     uint32_t cost;
-    uint32_t lead;  ///< How much earlier the diagonal neighbour is than the one ahead.
-    float turn;     ///< 1 if that neighbour is to the left, else -1.
+    uint32_t lead;  ///< The diagonal neighbour's time is this much less than that of the one ahead.
+    float turn;     ///< It is 1 if that neighbour is to the left, and otherwise -1.
   };
 
   CROWDSIM_HOST_DEVICE static Move best_move(Cell cell, CongestionCost congestion_cost, unsigned axis, Ahead ahead) {
@@ -78,7 +80,8 @@ struct Eikonal {
   }
 };
 
-/// Steps to the eight neighbours only. 1393 / 985 is the root of 2 to 3e-7.
+/// This rule gives the octile distance, by steps to the eight neighbours only. 1393 / 985 is the square root of 2 to
+/// within 3e-7.
 struct Octile {
   static constexpr bool kCongested = false;
 
@@ -92,16 +95,18 @@ struct Octile {
   }
 };
 
-/// Repair begins by forgetting every time that its neighbours no longer account for. Returns the cell's time, or kFar.
+/// Returns a cell's time if its neighbours still account for it, and otherwise kFar. The repair of a field begins by
+/// invalidating times in this way.
 template <class TimeAt>
 CROWDSIM_HOST_DEVICE uint32_t if_supported(uint32_t own, Cell cell, CongestionCost congestion_cost,
                                            const TimeAt& time_at) {
   const auto via = [&](unsigned axis) { return Eikonal::time(cell, congestion_cost, axis, ahead_of(axis, time_at)); };
   const uint32_t least = minimum(minimum(minimum(via(0), via(2)), minimum(via(4), via(6))), cell == kGhost ? 1 : kFar);
-  return least - 1 <= own - 1 ? own : kFar;  // less one, so that an exit's 0 is the largest
+  return least - 1 <= own - 1 ? own : kFar;  // Subtracting one makes a target's 0 the largest value, so it stays.
 }
 
-/// The arrow of a cell in a solved field. `open` is its arrow with every door open, or 0 while those are being made.
+/// Returns the FlowDirection of a cell in a solved field. `open` is the cell's direction with every door open, or 0
+/// while those are being solved.
 template <class TimeAt>
 CROWDSIM_HOST_DEVICE uint32_t direction_at(uint32_t own, Cell cell, CongestionCost congestion_cost, uint32_t open,
                                            const TimeAt& time_at) {
@@ -125,7 +130,8 @@ CROWDSIM_HOST_DEVICE uint32_t direction_at(uint32_t own, Cell cell, CongestionCo
   return (own == kFar ? cut_off : routed) | (open & kNearExit);
 }
 
-/// Whether the change of a cell's time from `before` to `after` can matter to a neighbour whose time is `beside`.
+/// Returns whether the change of a cell's time from `before` to `after` can matter to a neighbour whose time is
+/// `beside`.
 CROWDSIM_HOST_DEVICE bool concerns(uint32_t before, uint32_t after, uint32_t beside) {
   return after < before ? after < beside : after > before && before < beside && beside != kFar;
 }

@@ -3,7 +3,8 @@
 
 namespace crowdsim {
 
-/// Owns the arrays behind a GridView.
+/// The route grid is the sparse, tiled grid on which cost maps and flow fields are stored. It owns the arrays behind a
+/// GridView.
 class RouteGrid {
  public:
   explicit RouteGrid(Tiles<kRouteTileBits> tiles) : tiles_(std::move(tiles)) {

@@ -1,4 +1,5 @@
-// What the step reads of the travel-time fields: which way to walk, and whether this is the exit.
+// The step samples the flow fields here, to learn which way a person should walk and whether they have reached a
+// target.
 #pragma once
 #include "sim/geometry/segment.h"
 #include "sim/geometry/tiles.h"
@@ -6,27 +7,31 @@
 
 namespace crowdsim {
 
-/// Where some people want to go: down a field to one of its exits, or in a fixed direction. With neither, they keep
-/// the heading that their state machine gave them.
+/// A goal says where some people want to go: down a flow field to one of its targets, or in a fixed direction. If it
+/// has neither, they keep the heading that their state machine gave them.
 struct Goal {
-  const FlowDirection* static_field = nullptr;   ///< With the doors as they are. Null for a fixed direction.
-  const FlowDirection* dynamic_field = nullptr;  ///< With the crowd too; null if nobody heeds that.
+  /// This field takes the doors as they are. It is null for a fixed direction.
+  const FlowDirection* static_field = nullptr;
+  /// This field adds the congestion cost. It is null if nobody avoids congestion.
+  const FlowDirection* dynamic_field = nullptr;
   Vec direction;
-  uint32_t first_target = 0;  ///< A range of RouteView::goal_targets.
+  uint32_t first_target = 0;  ///< This and `targets` give a range of RouteView::goal_targets.
   uint32_t targets = 0;
-  uint32_t state = 0;  ///< Of those who have it.
+  uint32_t state = 0;  ///< People who have this goal are in this state of the state machine.
 };
 
 inline constexpr float kPaceUnit = 1.F / 4096;
 
+/// This holds the goals and their targets in the form that kernels read.
 struct RouteView {
   TileView<kRouteTileBits> tiles;
   const Goal* goals = nullptr;
   const uint32_t* goal_targets = nullptr;
-  const Outline* targets = nullptr;  ///< The true exits, then the places and counters.
+  const Outline* targets = nullptr;  ///< The exits come first, then the places and the counters.
   const Segment* edges = nullptr;
-  const uint16_t* paces = nullptr;  ///< Per cell: the factor on speed, in kPaceUnit. Null if that is 1 everywhere.
-  uint32_t dynamic_fraction = 0;    ///< Of 65,536 people.
+  /// For each cell, this is the factor on speed, in kPaceUnit. It is null if that is 1 everywhere.
+  const uint16_t* paces = nullptr;
+  uint32_t dynamic_fraction = 0;  ///< This many of every 65,536 people follow the dynamic field.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE FlowDirection flow_direction(const FlowDirection* directions, Point p) const {
     const uint32_t cell = tiles.cell_at(p);
@@ -42,12 +47,13 @@ struct RouteView {
   }
 };
 
+/// A sample is what a flow field tells a person at one position.
 struct FlowSample {
   Vec direction;
   bool near_exit = false;
   bool lost = false;  ///< The cell has no data. The direction then leads away from its centre.
   bool cut_off = false;
-  bool turned_back = false;  ///< From a jam.
+  bool turned_back = false;  ///< The person is turning back from congestion.
 };
 
 CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowDirection* directions, Point p) {
@@ -67,7 +73,7 @@ CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowD
   return way;
 }
 
-/// The first of the goal's exits that holds `p`, or kNone.
+/// Returns the first of the goal's targets that contains `p`, or kNone.
 CROWDSIM_HOST_DEVICE uint32_t target_at(const RouteView& routes, uint32_t goal_index, Point p) {
   const Goal& goal = routes.goals[goal_index];
   for (uint32_t i = 0; i < goal.targets; ++i) {

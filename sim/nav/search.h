@@ -1,18 +1,19 @@
-// Shortest paths between two cells, for both back ends. Times spread from the goal under the Octile rule, tile by tile,
-// in the order of A*: the tile with the least bound on the whole way comes next. The search ends when every bound
-// exceeds the time at the start. All cells of all shortest paths are then exact, so the path cannot depend on the
-// order.
+// This is the search for a shortest path between two cells, which both back ends use. Times spread from the goal under
+// the Octile rule, tile by tile, in the order of A*: the tile with the least lower bound on the whole way comes next.
+// The search ends when every bound exceeds the time at the start. All cells of all shortest paths are then exact, so
+// the path cannot depend on the order.
 #pragma once
 #include "sim/nav/tile.h"
 
 namespace crowdsim {
 
+/// This is the cost map that a search reads.
 struct SearchGrid {
   GridView grid;
   const Cell* cells = nullptr;
-  uint32_t least_cost = kCellCost;  ///< Of any cell.
+  uint32_t least_cost = kCellCost;  ///< No cell costs less than this.
 
-  /// No path between two places, given in cells, costs less.
+  /// This is the heuristic of A*: no path between two cells, given by column and row, costs less.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t bound(Point a, Point b) const {
     const auto x = static_cast<uint32_t>(maximum(a.x - b.x, b.x - a.x));
     const auto y = static_cast<uint32_t>(maximum(a.y - b.y, b.y - a.y));
@@ -21,32 +22,33 @@ struct SearchGrid {
   }
 };
 
-/// Cells, or kNone for an end that is off the floor.
+/// A query asks for a path between two cells. An end that is off the floor is kNone.
 struct Query {
   uint32_t start;
   uint32_t goal;
 };
 
+/// This counts the straight steps, the diagonal steps and the corners of the path that a query found.
 struct Answer {
-  uint32_t straight = kNone;  ///< Steps; kNone if there is no path.
+  uint32_t straight = kNone;  ///< It is kNone if there is no path.
   uint32_t diagonal = 0;
   uint32_t corners = 0;
 };
 
-/// The place of a turn in the path of a query, which is its `corner_index`-th.
+/// This gives the cell of turn number `corner_index` in the path of a query.
 struct Corner {
   uint32_t query;
   uint32_t corner_index;
   uint32_t cell;
 };
 
-/// Whether a shortest path leaves a cell in this direction, where the time is `there`.
+/// Returns whether a shortest path leaves a cell in this direction. `there` is the time of the neighbour on that side.
 CROWDSIM_HOST_DEVICE bool leads_on(Cell cell, uint32_t time, unsigned direction, uint32_t there) {
   return linked(cell, direction) && there + Octile::step_cost(cost_of(cell), direction) == time;
 }
 
-/// Follows a shortest path, and keeps its direction as long as it can. `ways(cell)` has a bit for each direction that
-/// leads on; turn(rank, cell) hears of each corner.
+/// Follows a shortest path, and keeps its direction for as long as it can. `ways(cell)` has a bit for each direction
+/// that leads on. It calls turn(corner_index, cell) at each corner.
 template <class Ways, class Turn>
 CROWDSIM_HOST_DEVICE Answer trace(const GridView& grid, Query query, const Ways& ways, const Turn& turn) {
   Answer answer{0};

@@ -1,4 +1,4 @@
-// Line of sight, for both back ends.
+// These line-of-sight tests cast rays against walls and bodies. Both back ends run them.
 #pragma once
 #include "sim/geometry/walls.h"
 #include "sim/model/neighbour_grid.h"
@@ -6,7 +6,8 @@
 
 namespace crowdsim {
 
-/// Whether the segment touches no wall or shut door. Exact. Both ends must be within the plan's extent.
+/// Returns whether the segment touches no wall or shut door. The test is exact. Both ends must be within the plan's
+/// extent.
 CROWDSIM_HOST_DEVICE bool clear_of_walls(const WallView& walls, Segment ray) {
   // Every point of the ray is within kWallReach of one of these samples, whose list thus holds any wall that it meets.
   const auto samples = static_cast<int32_t>(length(ray.b - ray.a) * (0.51F / kWallReach)) + 1;
@@ -23,7 +24,8 @@ CROWDSIM_HOST_DEVICE bool clear_of_walls(const WallView& walls, Segment ray) {
   return true;
 }
 
-/// The bodies that hold the ray's ends are the one who looks and the one who is looked at, and hide nothing.
+/// Returns whether a body blocks the ray. The bodies that contain the ray's ends are the observer and the observed, and
+/// hide nothing.
 CROWDSIM_HOST_DEVICE bool hides(const Body& body, Segment ray) {
   const Point centre = position_of(body);
   const auto within = [&](Vec offset) { return dot(offset, offset) < radius_of(body) * radius_of(body); };
@@ -53,14 +55,15 @@ CROWDSIM_HOST_DEVICE bool clear_of_bodies(const SortedCrowd& crowd, Segment ray)
   return clear;
 }
 
-/// What limits sight, apart from walls.
+/// This says what limits sight, apart from walls: a range in metres, a field of view, and other people's bodies.
 struct Vision {
   float range = INFINITY;
-  float least_cosine = -1;  ///< Of the angle between the ray and the direction faced.
+  float least_cosine = -1;  ///< The cosine between the ray and the direction faced must be at least this.
   bool bodies = false;
 };
 
-/// A zero `facing` looks all round. `crowd` is read only if bodies count.
+/// Returns whether someone at `ray.a` sees `ray.b`. A zero `facing` looks all round. `crowd` is read only if bodies
+/// block sight.
 CROWDSIM_HOST_DEVICE bool sees(const WallView& walls, const SortedCrowd& crowd, const Vision& vision, Segment ray,
                                Vec facing) {
   const Vec to = ray.b - ray.a;
@@ -70,12 +73,13 @@ CROWDSIM_HOST_DEVICE bool sees(const WallView& walls, const SortedCrowd& crowd, 
   return clear_of_walls(walls, ray) && (!vision.bodies || clear_of_bodies(crowd, ray));
 }
 
-/// Many tests. A ray that starts at a negative x is out of bounds, and sees nothing.
+/// This is a batch of line-of-sight tests. A negative x at the start marks a ray that is out of bounds, which sees
+/// nothing.
 struct SightBatch {
   Vision vision;
   size_t count = 0;
   const Segment* rays = nullptr;
-  const Vec* facings = nullptr;  ///< Null: all look all round.
+  const Vec* facings = nullptr;  ///< If it is null, everyone looks all round.
   uint8_t* seen = nullptr;
   HazardField hazard_field{};
 

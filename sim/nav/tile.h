@@ -1,11 +1,13 @@
-// One tile of a field with a rim of its neighbours' times: the unit of work of both back ends' solvers.
+// Both back ends' solvers work on one tile of a flow field at a time, with a rim (or halo) of the neighbouring tiles'
+// times.
 #pragma once
 #include "sim/geometry/tiles.h"
 #include "sim/nav/relax.h"
 
 namespace crowdsim {
 
-/// Which of the 3 x 3 tiles round a tile holds a place that is given in that tile's cells, from -1 to kTileSide.
+/// Returns which of the 3 x 3 tiles round a tile holds a cell. `at` is relative to the middle tile, and runs from -1 to
+/// kTileSide.
 CROWDSIM_HOST_DEVICE uint32_t slot_of(Point at) {
   return static_cast<uint32_t>(((at.y >> kRouteTileBits) + 1) * 3 + (at.x >> kRouteTileBits) + 1);
 }
@@ -18,22 +20,22 @@ CROWDSIM_HOST_DEVICE Point place_in_tile(uint32_t cell) {
   return {static_cast<int32_t>(cell % kTileSide), static_cast<int32_t>(cell / kTileSide % kTileSide)};
 }
 
-/// Cell `along` of the tile's side that faces `axis`.
+/// Returns cell number `along` of the side of a tile that faces `axis`.
 CROWDSIM_HOST_DEVICE Point on_side(unsigned axis, int32_t along) {
   const int32_t across = axis < 4 ? kTileSide - 1 : 0;
   return axis % 4 == 0 ? Point{across, along} : Point{along, across};
 }
 
-/// The layout of a sparse grid.
+/// This is a RouteGrid in the form that kernels read: it says where each tile lies and which tiles surround it.
 struct GridView {
-  const uint32_t* around = nullptr;  ///< Per tile and slot: the tile there, or kNone.
-  const Point* corners = nullptr;    ///< Per tile: the column and row of its first cell.
+  const uint32_t* around = nullptr;  ///< For each tile and each of its kSlots, this holds the tile there, or kNone.
+  const Point* corners = nullptr;    ///< This holds the column and row of each tile's first cell.
   uint32_t tiles = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t beside(uint32_t tile, uint32_t slot) const {
     return around[tile * kSlots + slot];
   }
-  /// kNone if that tile is not stored.
+  /// Returns the index of the cell at `at` relative to `tile`, or kNone if that cell's tile is not stored.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t cell(uint32_t tile, Point at) const {
     const uint32_t other = beside(tile, slot_of(at));
     return other == kNone ? kNone : other * kTileCells + index_in_tile(at);
@@ -46,8 +48,8 @@ struct GridView {
   }
 };
 
-/// Calls wake(slot) for each neighbouring tile that must be looked at after the time at `at`, on the side that faces
-/// `axis`, has changed. `time_at(place)` reads the tile and its rim.
+/// Calls wake(slot) for each neighbouring tile that must be looked at again because the time at `at` has changed. That
+/// cell is on the side that faces `axis`. `time_at(position)` reads the tile and its rim.
 template <class TimeAt, class Wake>
 CROWDSIM_HOST_DEVICE void pass_on(unsigned axis, Point at, uint32_t before, const TimeAt& time_at, const Wake& wake) {
   const uint32_t after = time_at(at);

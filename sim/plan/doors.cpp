@@ -10,7 +10,7 @@
 namespace crowdsim {
 namespace {
 
-/// Of a door that is given as a line, in metres.
+/// A door that is given as a line is this many metres thick.
 constexpr double kThickness = 0.1;
 
 Text area_of(const Door& door) {

@@ -3,8 +3,10 @@
 
 namespace crowdsim {
 
-/// A world's doors and obstacles, which differ only in name, and what the scenario does with them.
+/// This holds a world's doors and obstacles, and the schedule by which they change. An obstacle is a door by another
+/// name.
 struct Doors {
+  /// An event opens or shuts a door, or changes its flow limit, at one step.
   struct Event {
     uint32_t step;
     uint32_t door;
@@ -17,20 +19,22 @@ struct Doors {
     }
   };
 
-  /// Throws InputError.
+  /// Adds a door and its schedule. Throws InputError if the name is taken, or if the area or the schedule is faulty.
   void add(const Door& door, const Plan& plan);
-  /// Gives the one of that name the area of `door`. Throws InputError.
+  /// Gives the door of the same name the area of `door`. Throws InputError if the name is unknown or the area is
+  /// faulty.
   void move(const Door& door, const Plan& plan);
-  /// Throws InputError for an unknown name.
+  /// Returns the index of a door. Throws InputError for an unknown name.
   [[nodiscard]] uint32_t index_of(const std::string& name) const;
 
   std::vector<std::string> names;
   std::vector<Region> regions;
-  std::vector<DoorState> door_states;  ///< At the start.
-  std::vector<Event> events;           ///< In order.
+  std::vector<DoorState> door_states;  ///< These are the states at the start of a run.
+  std::vector<Event> events;           ///< They are ordered by step.
 };
 
-/// The refill of a door that lets `flow` people a second pass; infinity means no limit. Throws InputError.
+/// Returns the DoorState::refill that lets `flow` people a second pass, where infinity means no limit. Throws
+/// InputError, at `where`, if the flow is out of range.
 int64_t refill_for(double flow, const std::string& place = "");
 
 }  // namespace crowdsim

@@ -9,10 +9,10 @@ namespace crowdsim {
 namespace {
 
 constexpr int kLinkCellBits = kFractionBits + 2;
-/// An edge within this many lattice units of a join lies on it: 1 mm.
+/// An edge lies on a floor link if it is within this many fixed-point units of it, which is 1 mm.
 constexpr double kTolerance = 66;
 
-/// Appends what is left of `edge` without `gap`.
+/// Appends to `left` what remains of `edge` when `gap` is cut out of it.
 void open_up(const Segment& edge, const Segment& gap, std::vector<Segment>& left) {
   const double width = std::hypot(gap.b.x - gap.a.x, gap.b.y - gap.a.y);
   const auto along = [&](Point p) {

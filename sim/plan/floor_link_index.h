@@ -4,13 +4,14 @@
 
 namespace crowdsim {
 
-/// Owns the arrays behind a FloorLinkView.
+/// This spatial index lists the nearby floor links for each cell of a uniform grid. It owns the arrays behind a
+/// FloorLinkView.
 class FloorLinkIndex {
  public:
   FloorLinkIndex(const std::vector<Level>& levels, Point extent);
 
   [[nodiscard]] const std::vector<FloorLink>& all() const { return all_; }
-  /// `edges` less the parts that lie on a join.
+  /// Returns `edges` without the parts that lie on a floor link.
   [[nodiscard]] std::vector<Segment> opened(std::vector<Segment> edges) const;
 
   template <class Memory = InPlace>

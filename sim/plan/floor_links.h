@@ -1,5 +1,6 @@
-// Where a stair meets a floor, for both back ends. A join is a line that is no wall on either sheet. Who crosses it
-// moves to the same spot of the other sheet, and those near it meet whom they can see through it.
+// A floor link is a portal between a stair and a floor: a line that is not a wall on either sheet of the floor atlas. A
+// person who crosses it is moved to the same spot of the other sheet, and people near it interact with those whom they
+// can see through it. Both back ends run this code.
 #pragma once
 #include "sim/model/agent_input.h"
 
@@ -8,26 +9,26 @@ namespace crowdsim {
 /// Stair speeds are given for someone who walks this fast on the level, in m/s.
 inline constexpr float kUsualSpeed = 1.34F;
 
-/// How fast people go on a stair, as seen from above.
+/// A slope says how fast people go up and down a stair. The speeds are horizontal, in m/s.
 struct Slope {
-  Vec uphill;  ///< Zero on a floor.
+  Vec uphill;  ///< It is zero on a floor.
   float up = kUsualSpeed;
   float down = kUsualSpeed;
-  bool carries = false;  ///< Everyone goes at the same speed.
+  bool carries = false;  ///< On an escalator, everyone goes at the same speed.
 };
 
-/// One side of a join.
+/// This is one side of a floor link. The other sheet has a FloorLink of its own.
 struct FloorLink {
   Segment line;
-  Point shift;         ///< To the other sheet.
-  int32_t leaves = 0;  ///< crossing_of() a move to the other side.
-  Slope slope;         ///< Of this side.
+  Point shift;         ///< Adding this moves a point to the other sheet.
+  int32_t leaves = 0;  ///< crossing_of() returns this for a move to the other side.
+  Slope slope;         ///< This is the slope on this side.
 
-  /// Whether the way from `from` to `to`, both on this sheet, leads through it.
+  /// Returns whether the way from `from` to `to`, which are both on this sheet, leads through the link.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool passed(Point from, Point to) const {
     return crossing_of(line, from, to) == leaves;
   }
-  /// Someone on the other sheet, as seen from this one.
+  /// Returns the position on this sheet of someone who is on the other one.
   [[nodiscard]] CROWDSIM_HOST_DEVICE Point brought_over(const Body& body) const {
     return {body.x - shift.x, body.y - shift.y};
   }
@@ -37,6 +38,7 @@ struct FloorLink {
   }
 };
 
+/// This is a range of floor links, for use in a range-based for loop.
 struct FloorLinkList {
   const FloorLink* first = nullptr;
   const FloorLink* last = nullptr;
@@ -47,19 +49,20 @@ struct FloorLinkList {
 
 inline constexpr int kLinkTileBits = 3;
 
+/// This is a FloorLinkIndex in the form that kernels read.
 struct FloorLinkView {
   TileView<kLinkTileBits> tiles;
-  const uint32_t* starts = nullptr;   ///< Per cell, and one more.
-  const FloorLink* listed = nullptr;  ///< Null if there are no stairs.
+  const uint32_t* starts = nullptr;   ///< Cell i owns the links from starts[i] up to starts[i + 1].
+  const FloorLink* listed = nullptr;  ///< It is null if there are no stairs.
 
-  /// On a floor, all within kLongestRange of `p`; on a stair, its two ends.
+  /// On a floor, the result includes every link within kLongestRange of `p`. On a stair, it holds the stair's two ends.
   [[nodiscard]] CROWDSIM_HOST_DEVICE FloorLinkList near(Point p) const {
     const uint32_t cell = listed == nullptr ? kNone : tiles.cell_at(p);
     return cell == kNone ? FloorLinkList{} : FloorLinkList{listed + starts[cell], listed + starts[cell + 1]};
   }
 };
 
-/// Gives someone on a stair its speed.
+/// Adjusts the desired speed of someone who is on a stair.
 CROWDSIM_HOST_DEVICE void take_slope(FloorLinkList floor_links, AgentInput& agent) {
   if (floor_links.first == floor_links.last || agent.speed == 0) return;
   const Slope slope = floor_links.first->slope;
@@ -68,10 +71,11 @@ CROWDSIM_HOST_DEVICE void take_slope(FloorLinkList floor_links, AgentInput& agen
   agent.speed = slope.carries ? speed : minimum(agent.speed * speed * (1 / kUsualSpeed), float{kHighestSpeed});
 }
 
-/// Where a move from `p` to `end` really ends. Near a join it must keep clear of the walls and doors on both sides.
+/// Returns where a move from `p` to `end` really ends. Near a floor link, it must keep clear of the walls and doors on
+/// both sides.
 CROWDSIM_HOST_DEVICE Point within_links(const WallView& walls, FloorLinkList floor_links, Point p, Point end,
                                         BlockingDoors blocking) {
-  constexpr float kNear = 0.3F;  // m: more than a step and the skin of a wall
+  constexpr float kNear = 0.3F;  // This many metres exceed a step's move plus kWallSkin.
   bool slid = false;
   for (const FloorLink& link : floor_links) {
     if (!link.within(kNear, p)) continue;
@@ -86,7 +90,7 @@ CROWDSIM_HOST_DEVICE Point within_links(const WallView& walls, FloorLinkList flo
   return blocked(walls, p, end - p, blocking) ? p : end;
 }
 
-/// `end`, on the other sheet if the move crosses a join.
+/// Returns `end`, moved to the other sheet if the move from `p` crosses a floor link.
 CROWDSIM_HOST_DEVICE Point handed_over(FloorLinkList floor_links, Point p, Point end) {
   for (const FloorLink& link : floor_links) {
     if (link.passed(p, end)) return shifted(end, link.shift);

@@ -10,7 +10,7 @@
 namespace crowdsim {
 namespace {
 
-/// Empty metres round each sheet, so that no search near an edge needs a bounds check.
+/// Each sheet has this many empty metres round it, so that no search near an edge needs a bounds check.
 constexpr int kMargin = 16;
 constexpr double kStorey = 3;
 /// A stair's end may miss its floor by this many metres. A sill of that depth closes the gap.
@@ -27,7 +27,8 @@ double cross(Point a, Point b, Point c) {
 
 Point rounded(Position p) { return {static_cast<int32_t>(std::lround(p.x)), static_cast<int32_t>(std::lround(p.y))}; }
 
-/// One form for all ways to write a ring: anticlockwise, from its least vertex, with no vertex that is not a corner.
+/// Puts a ring in one form, however it was written: it runs anticlockwise from its least vertex, and every vertex is a
+/// corner.
 std::vector<Point> canonical(const std::vector<Position>& written, Point shift) {
   std::vector<Point> ring;
   ring.reserve(written.size() + 1);
@@ -50,7 +51,7 @@ std::vector<Point> canonical(const std::vector<Position>& written, Point shift) 
   return corners;
 }
 
-/// A stair as it is drawn, with its lower end first.
+/// A flight is a stair in the user's coordinates, with its lower end first.
 struct Flight {
   const Stair& stair;
   std::array<uint32_t, 2> floors;
@@ -128,7 +129,8 @@ Position origin_for(const std::vector<Level>& levels, const std::string& place) 
                      fmt::format("the plan is {:.0f} x {:.0f} m, and the limit is {:.0f} m a side; is it in metres?",
                                  high.x - low.x, high.y - low.y, kLargestExtent));
   }
-  // Rounded to nearest, not down: plans often start at a whole number, and noise there must not move the origin.
+  // The origin is rounded to nearest and not down, because plans often start at a whole number, and noise there must
+  // not move it.
   return {std::round(low.x) - kMargin, std::round(low.y) - kMargin};
 }
 
@@ -138,7 +140,7 @@ Level level_of(const Flight& flight, const std::vector<Level>& floors) {
   const double level_share = flight.run() / std::hypot(flight.run(), rise);
   const Vec uphill{static_cast<float>(flight.uphill().x), static_cast<float>(flight.uphill().y)};
   const bool escalator = stair.kind == Stair::Kind::kEscalator;
-  // Along the slope, by kind.
+  // These are the default speeds along the slope, in m/s, for a stair, a ramp and an escalator.
   constexpr std::array kUp{0.7, 1.2, 0.5};
   constexpr std::array kDown{0.8, 1.34, 0.5};
   const auto kind = static_cast<size_t>(stair.kind);
@@ -159,7 +161,7 @@ bool far_apart(const Shape& a, const Shape& b) {
   return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kUnitsInMetre;
 }
 
-/// Takes the stairs that begin or end on a floor out of it, and adds their sills.
+/// Cuts the stairs that begin or end on a floor out of it, and adds their sills.
 void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
   constexpr double kSliver = 1e-3 * kUnitsInMetre * kUnitsInMetre;
   struct Landing {
@@ -200,7 +202,7 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
     const double length = std::hypot(wall.to.x - wall.from.x, wall.to.y - wall.from.y);
     if (length < 0.001 || length > 2 * kLargestExtent)
       throw InputError(wall.place, "a wall must be from 1 mm to 60 km long");
-    // Its ends are square and stand out by half its thickness, so that two which meet close the corner.
+    // A wall's ends are square and stand out by half its thickness, so that two walls which meet close the corner.
     const double x = (wall.to.x - wall.from.x) / length * wall.thickness / 2;
     const double y = (wall.to.y - wall.from.y) / length * wall.thickness / 2;
     const auto [a, b] = std::pair{wall.from, wall.to};
@@ -215,12 +217,13 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
   for (const auto& [level, shapes] : by_level) level->shape = level->shape.without(Shape::united(shapes));
 }
 
-/// The sheet of each level.
+/// Assigns a sheet to each level by first fit. Each floor gets a sheet of its own.
 std::vector<int32_t> pack_atlas(const Levels& levels) {
   std::vector<int32_t> atlas;
   int32_t count = 0;
   for (const Level& level : levels.all) {
-    std::vector<int> fits(count, 0);  // 1 if only stairs that it can share with are there, -1 if another is
+    // A sheet gets 1 if it holds only stairs that this level can share it with, and -1 if it holds another stair.
+    std::vector<int> fits(count, 0);
     for (size_t i = levels.floors; i < atlas.size(); ++i) {
       const Region& a = level.region;
       const Region& b = levels.all[i].region;

@@ -1,4 +1,4 @@
-// A scenario's floors and stairs, fitted to each other and laid out on the lattice.
+// This fits a scenario's floors and stairs to each other, and lays them out in the floor atlas.
 #pragma once
 #include <array>
 
@@ -9,42 +9,43 @@
 
 namespace crowdsim {
 
-/// kUnitsPerMetre, for shapes.
+/// This is kUnitsPerMetre as a double, which is what shapes use.
 inline constexpr double kUnitsInMetre = kUnitsPerMetre;
 
-/// A floor or a stair.
+/// A level is a floor or a stair.
 struct Level {
-  std::string name;  ///< Empty for the floor of a plan that has only one.
-  Shape shape;       ///< In lattice units, on the first sheet.
+  std::string name;  ///< It is empty for the floor of a plan that has only one.
+  Shape shape;       ///< It is in fixed-point units, on the first sheet.
   double elevation = 0;
-  Point corner{};   ///< Of its sheet.
-  Region region{};  ///< On its sheet.
+  Point corner{};   ///< This is the low corner of the level's sheet.
+  Region region{};  ///< This is the shape, moved to the level's sheet.
 
-  // Of a stair, with the lower end first.
+  // The rest describes a stair. The lower end comes first.
   std::array<uint32_t, 2> floors{};
-  std::array<Segment, 2> ends{};  ///< On the first sheet. Uphill is to their left.
+  std::array<Segment, 2> ends{};  ///< They lie on the first sheet, and uphill is to their left.
   Slope slope{};
   Vec one_way{};
 
   [[nodiscard]] bool is_stair() const { return floors[0] != floors[1]; }
 };
 
+/// This holds all the levels of a plan, and their layout in the floor atlas.
 struct Levels {
-  /// Throws InputError.
+  /// Throws InputError if a floor, a stair or a wall is faulty, or if the plan is too large.
   explicit Levels(const Scenario& scenario);
 
   [[nodiscard]] Shape in_fixed(const Shape& shape) const;
 
-  Position origin;         ///< Of the first sheet, in the user's coordinates.
-  std::vector<Level> all;  ///< The floors, then the stairs.
+  Position origin;         ///< This is the low corner of the first sheet, in the user's coordinates.
+  std::vector<Level> all;  ///< The floors come first, then the stairs.
   uint32_t floors = 0;
   FloorAtlas atlas;
-  Point low{INT32_MAX, INT32_MAX};  ///< The bounding box of them all, on the first sheet.
+  Point low{INT32_MAX, INT32_MAX};  ///< `low` and `high` bound all levels, on the first sheet.
   Point high;
-  Point extent;  ///< Of all sheets, with their margins.
+  Point extent;  ///< This is the size of all sheets together, with their margins.
 };
 
-/// `shape` is in lattice units.
+/// Converts a shape that is in fixed-point units to a region, and moves it by `shift`.
 Region region_of(const Shape& shape, Point shift = {});
 
 }  // namespace crowdsim

@@ -9,7 +9,7 @@
 namespace crowdsim {
 namespace {
 
-/// The heights at which the edges that lie on the vertical at `x` begin and end.
+/// Returns the heights at which the edges that lie on the vertical at `x` begin and end.
 std::vector<int32_t> openings(const Region& walkable, int32_t x) {
   std::vector<int32_t> heights;
   for (const auto [a, b] : walkable.edges()) {

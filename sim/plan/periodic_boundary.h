@@ -1,4 +1,5 @@
-// A periodic plan is a ring: who leaves on the right comes back on the left, and people meet across the seam.
+// A periodic boundary makes the plan wrap round in x. Anyone who leaves on the right comes back on the left, and people
+// interact across the boundary.
 #pragma once
 #include "sim/geometry/region.h"
 #include "sim/model/parameter.h"
@@ -7,9 +8,10 @@ namespace crowdsim {
 
 struct PeriodicBoundary {
   int32_t left = 0;
-  int32_t period = 0;  ///< 0: the plan is not periodic.
+  int32_t period = 0;  ///< It is 0 if the plan is not periodic.
 
-  /// What to add to `x` to stand among the neighbours on the other side; 0 if there can be none.
+  /// Returns the shift that takes `x` to its periodic image, among the neighbours on the other side. It is 0 if `x` is
+  /// too far from the boundary to have any.
   [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t image(int32_t x) const {
     constexpr auto kNear = static_cast<int32_t>(kLongestRange * kUnitsPerMetre);
     if (period == 0) return 0;
@@ -20,10 +22,11 @@ struct PeriodicBoundary {
   }
 };
 
-/// Throws InputError, at `place`, unless the plan's left and right ends match.
+/// Finds the boundary of a periodic plan. Throws InputError, at `where`, unless the plan's left and right ends match
+/// and are far enough apart.
 PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& place);
 
-/// The plan's edges less the two ends, and continued beyond them.
+/// Returns the plan's edges without its two ends, and continues them periodically beyond those.
 std::vector<Segment> edges_round(const Region& walkable, PeriodicBoundary boundary);
 
 }  // namespace crowdsim

@@ -1,5 +1,5 @@
-// Throwing darts stalls at about 4 people per m2 and cannot tell how many would fit. So people take a random choice
-// of the sites of a hexagonal lattice, and each moves off its site by as much as the spacing leaves free.
+// Dart throwing stalls at about 4 people per m^2, and cannot tell how many would fit. People therefore take a random
+// choice of the sites of a hexagonal grid, and each moves off their site by as much as the spacing leaves free.
 #include "sim/plan/placement.h"
 
 #include <tbb/parallel_for.h>
@@ -15,12 +15,12 @@ namespace crowdsim {
 namespace {
 
 constexpr double kRowPitch = std::numbers::sqrt3 / 2;
-/// Sites offered per person, where there is room. The gaps hide the lattice.
+/// Where there is room, the grid has this many sites per person. The empty ones hide its pattern.
 constexpr double kSpareSites = 1.3;
-/// Covers the rounding of positions.
+/// This many metres cover the rounding of positions.
 constexpr float kSlack = 1e-4F;
 
-/// Those already in or near an area.
+/// This is a neighbour grid of the people who are already in or near an area.
 class Occupants {
  public:
   Occupants(const std::vector<Body>& all, const Region& area, Point extent) {
@@ -39,7 +39,7 @@ class Occupants {
     for (const Body& body : near) bodies_[--starts_[grid_.cell(body)]] = body;
   }
 
-  /// The distance to the nearest body's edge, or kWallReach if that is less.
+  /// Returns the distance to the nearest body's edge, capped at kWallReach.
   [[nodiscard]] float clearance(Point p) const {
     float least = kWallReach;
     if (bodies_.empty()) return least;
@@ -59,7 +59,7 @@ class Occupants {
 
 struct Site {
   Point point;
-  float room;  ///< How far a body may move from here and still touch nothing; negative if it does not fit.
+  float room;  ///< A body may move this far from here and still touch nothing. It is negative if no body fits.
 };
 
 std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& request, const Occupants& occupants,
@@ -103,7 +103,7 @@ std::vector<Point> place(const Plan& plan, const WallView& walls, const Placemen
   const Occupants occupants(present, request.area, plan.extent());
   const auto wanted = static_cast<double>(request.count);
   const double tightest = 2.0 * request.radius + kSlack;
-  // A sparse crowd still gets a fine lattice, or it would stand in rows.
+  // A sparse crowd still gets a fine grid, or it would stand in rows.
   const double sparse = std::max(1.5, std::sqrt(request.area.area / 1e5));
   double spacing =
       std::max(tightest, std::min(sparse, std::sqrt(request.area.area / (wanted * kSpareSites * kRowPitch))));

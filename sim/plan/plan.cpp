@@ -9,7 +9,7 @@
 namespace crowdsim {
 namespace {
 
-/// A goal must hold a disc of this radius, in metres, and so the centre of a route cell.
+/// A goal must hold a disc of this radius, in metres, so that it holds the centre of a route cell.
 constexpr double kGoalCore = 0.09;
 
 Region side_by_side(const std::vector<Level>& levels) {
@@ -76,7 +76,7 @@ Shape Plan::shape(std::optional<uint32_t> floor) const {
 }
 
 Shape Plan::from_fixed(const Shape& shape) const {
-  // A tenth of a millimetre hides the lattice, so that a wall drawn at 8.3 is written as 8.3.
+  // Snapping to a tenth of a millimetre hides the fixed-point rounding, so that a wall drawn at 8.3 is written as 8.3.
   const Position origin = levels_.origin;
   const auto back = [&](Position p) {
     return Position{origin.x + p.x / kUnitsInMetre, origin.y + p.y / kUnitsInMetre};

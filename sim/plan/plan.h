@@ -6,50 +6,54 @@
 
 namespace crowdsim {
 
-/// The walkable area on the lattice, and the way between the lattice and the user's coordinates.
+/// A plan is the walkable area of all floors and stairs, in fixed-point units, with its walls. It also converts between
+/// those units and the user's coordinates.
 class Plan {
  public:
-  /// Each throws InputError.
+  /// Both constructors throw InputError if the geometry is faulty.
   explicit Plan(const Scenario& scenario);
   explicit Plan(const Text& wkt);
 
-  /// Of all levels, each on its sheet.
+  /// Returns the walkable area of all levels, each on its sheet.
   [[nodiscard]] const Region& walkable() const { return walkable_; }
-  /// Its edges, other than the joins.
+  /// Returns the edges of the walkable area, without the floor links.
   [[nodiscard]] const std::vector<Segment>& edges() const { return edges_; }
   [[nodiscard]] const WallIndex& walls() const { return walls_; }
   [[nodiscard]] const FloorLinkIndex& floor_links() const { return floor_links_; }
   /// Every position, and everything within 15 m of one, lies between (0, 0) and this.
   [[nodiscard]] Point extent() const { return levels_.extent; }
-  /// The corners of the bounding box, in the user's coordinates.
+  /// These two return the corners of the bounding box, in the user's coordinates.
   [[nodiscard]] Position low() const { return to_user(levels_.low); }
   [[nodiscard]] Position high() const { return to_user(levels_.high); }
 
-  /// The floors, then the stairs.
+  /// Returns the floors, followed by the stairs.
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_.all; }
   [[nodiscard]] uint32_t floors() const { return levels_.floors; }
   [[nodiscard]] const FloorAtlas& atlas() const { return levels_.atlas; }
-  /// The first for an empty name. Throws InputError for an unknown one.
+  /// Returns the index of a level, or 0 for an empty name. Throws InputError for an unknown name.
   [[nodiscard]] uint32_t level_named(const Text& name) const;
-  /// That on whose sheet `p` lies; of several stairs, the nearest.
+  /// Returns the level on whose sheet `p` lies. If several stairs share that sheet, it returns the nearest.
   [[nodiscard]] uint32_t level_at(Point p) const;
-  /// On a stair, the floor at its nearer end.
+  /// Returns the floor on which `p` lies or, on a stair, the floor at the nearer end.
   [[nodiscard]] uint32_t floor_at(Point p) const;
-  /// In the user's coordinates: a floor with the stairs that touch it, or else all levels on top of each other.
+  /// Returns a floor with the stairs that touch it or, if no floor is given, the union of all levels. The shape is in
+  /// the user's coordinates.
   [[nodiscard]] Shape shape(std::optional<uint32_t> floor = {}) const;
   [[nodiscard]] std::string wkt(std::optional<uint32_t> floor = {}) const { return shape(floor).wkt(4); }
 
-  /// Nothing for a position that is far outside the bounding box.
+  /// Converts from the user's coordinates. Returns nothing for a position that is far outside the bounding box.
   [[nodiscard]] std::optional<Point> to_fixed(Position p, uint32_t level = 0) const;
   [[nodiscard]] Position to_user(Point p) const;
-  /// A shape of the first sheet in the user's coordinates.
+  /// Converts a shape on the first sheet to the user's coordinates.
   [[nodiscard]] Shape from_fixed(const Shape& shape) const;
-  /// "(x, y)" in the user's coordinates, and the level if there are several, for messages.
+  /// Describes a position for a message, as "(x, y)" in the user's coordinates. It names the level if there are
+  /// several.
   [[nodiscard]] std::string describe(Point p) const;
 
-  /// The walkable part of an area. Throws InputError, naming `what`, if there is none.
+  /// Returns the walkable part of an area. Throws InputError, naming `what`, if there is none.
   [[nodiscard]] Region clip(const Text& wkt, const Text& level, const std::string& what) const;
-  /// The same for a goal. One that is too thin for a centre to get into is widened until a body of `radius` can.
+  /// Works like clip(), but for a goal. A goal that is too thin for a person's centre to get into is widened until a
+  /// body of `radius` can.
   [[nodiscard]] Region clip_goal(const Text& wkt, const Text& level, const std::string& what, double radius) const;
 
  private:
@@ -60,7 +64,7 @@ class Plan {
   FloorLinkIndex floor_links_;
   std::vector<Segment> edges_;
   WallIndex walls_;
-  std::vector<std::vector<uint32_t>> on_sheet_;  ///< The levels on each.
+  std::vector<std::vector<uint32_t>> on_sheet_;  ///< This lists the levels on each sheet.
 };
 
 }  // namespace crowdsim

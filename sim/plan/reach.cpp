@@ -8,13 +8,14 @@ namespace {
 
 constexpr double kRadius = 0.18;
 
+/// A room is a connected part of a floor, for a body of kRadius.
 struct Room {
-  Shape core;  ///< Where a centre can be.
+  Shape core;  ///< A person's centre can be anywhere in this.
   uint32_t floor;
   bool reached = false;
 };
 
-/// From, and to.
+/// A way leads from the first rooms to the second, over a stair.
 using Way = std::pair<std::vector<Room*>, std::vector<Room*>>;
 
 void spread_along(const std::vector<Way>& ways) {

@@ -10,7 +10,7 @@
 namespace crowdsim {
 namespace {
 
-/// For each of `from`, its index in `to`, or kNone.
+/// Returns for each name in `from` its index in `to`, or kNone.
 std::vector<uint32_t> matched(const std::vector<std::string>& from, const std::vector<std::string>& to) {
   std::map<std::string_view, uint32_t> indices;
   for (const std::string& name : to) indices.emplace(name, indices.size());
@@ -54,7 +54,7 @@ class Migration {
       const PendingSpawn& spawn = to_.spawns[i];
       const uint32_t old_id = old_ids_[spawn.mind.id];
       if (old_id == kNone ? spawn.step > old_.counters.step : still_to_enter_[old_id]) continue;
-      // A new source does not make up for the time before it was drawn.
+      // A new source does not make up for the time before it was added.
       new_.entry_steps[i] = spawn.step;
       ++new_.counters.entered;
       if (old_id != kNone) carry(spawn.body, spawn.mind);
@@ -118,7 +118,8 @@ class Migration {
     new_.minds.push_back(mind);
   }
 
-  /// Unless the edit has cut the crowd off from that state, which then has no routes for them.
+  /// Puts someone back in the state that they were in, unless the edit has cut their crowd off from it. That state
+  /// would then have no flow fields for them.
   void resume(BehaviourRecord& record, uint32_t state, const BehaviourRecord& before) {
     std::vector<bool>& reached = reached_[record.state];
     if (reached.empty()) reached = to_.machine.states().reached_from(record.state);
@@ -127,7 +128,7 @@ class Migration {
     record.visits = static_cast<uint8_t>(before.visits - (before.phase == Phase::kNew ? 0 : 1));
   }
 
-  /// The same spot of the new plan or, if a wall is there now, the nearest free one within a metre.
+  /// Returns the same spot of the new plan or, if a wall is there now, the nearest free one within a metre.
   [[nodiscard]] std::optional<Point> spot_for(Point old, const Mind& mind) const {
     const uint32_t level = levels_[from_.plan.level_at(old)];
     if (level == kNone) return {};
@@ -149,7 +150,7 @@ class Migration {
   const SimState& old_;
   const World& to_;
   SimState new_;
-  std::vector<uint32_t> old_ids_;  ///< Per new id.
+  std::vector<uint32_t> old_ids_;  ///< It is indexed by new id.
   std::vector<uint32_t> slots_ = old_.slots_by_id();
   std::vector<bool> still_to_enter_ = std::vector<bool>(old_.arrivals.size());
   std::vector<uint32_t> exits_ = matched(from_.goals.exit_names(), to_.goals.exit_names());

@@ -1,12 +1,13 @@
-// Takes a running crowd into an edited world.
+// This migrates the state of a running simulation to an edited scenario.
 #pragma once
 #include "sim/world/world.h"
 
 namespace crowdsim {
 
-/// The state of `to` at the step of `state`. `origins` has for each of its crowds the crowd of `from` that it
-/// continues, or kNone. Those people go on from where they are, and begin their state anew. Whoever now stands in a
-/// wall, and everyone new, starts where the scenario puts them.
+/// Returns a state of the world `to` at the same step as `state`. For each crowd of `to`, `origins` names the crowd of
+/// `from` that it continues, or kNone. Those people go on from where they are, and enter their state of the state
+/// machine afresh. Someone who now stands in a wall moves to a free spot within a metre. If there is none, they start
+/// where the scenario puts them, as does everyone new.
 SimState migrate_state(const World& from, const SimState& state, const World& to, const std::vector<uint32_t>& origins);
 
 }  // namespace crowdsim

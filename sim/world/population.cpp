@@ -17,11 +17,11 @@
 namespace crowdsim {
 namespace {
 
-/// Up to this share of a crowd may land in nooks with no way out. They are placed elsewhere, so that a gap between
+/// Up to this fraction of a crowd may land in nooks with no way out. They are placed elsewhere, so that a gap between
 /// two pillars does not make a scenario fail for one seed in ten. More than that is a mistake in the plan.
 constexpr double kNookFraction = 0.01;
 
-/// Collects those with no route, to refuse them in one message.
+/// This collects the members of a crowd who have no route, so that one message can report them all.
 class Stranded {
  public:
   Stranded(const World& world, const CompiledCrowd& compiled) : world_(world), compiled_(compiled) {}
@@ -67,7 +67,7 @@ class Stranded {
 
 Group group_of(const World& world, uint32_t id) { return id < world.groups.size() ? world.groups[id] : Group{id}; }
 
-/// Already facing the way that they will go.
+/// Draws a person who already faces the way that they will go.
 std::pair<Body, Mind> member(const World& world, const AttributeSampler& attributes, uint32_t id, Point p,
                              const ListedPerson& listed) {
   auto person = attributes.draw(id, group_of(world, id), p, listed);
@@ -75,7 +75,7 @@ std::pair<Body, Mind> member(const World& world, const AttributeSampler& attribu
   return person;
 }
 
-/// Gives someone whose time comes at `step` their machine, and their wait from then on.
+/// Gives someone who appears at `step` their BehaviourRecord, and a pre-movement time that runs from that step.
 void prepare(World& world, const CompiledCrowd& compiled, Body& body, const Mind& mind, uint32_t step,
              const ListedPerson& listed = {}) {
   const uint32_t id = mind.id;
@@ -142,7 +142,7 @@ void add_listed(World& world, const CompiledCrowd& compiled, const Crowd& crowd,
   stranded.refuse();
 }
 
-/// Up to `count`, clear of `present`.
+/// Finds up to `count` spots in an area that are clear of `present`.
 std::vector<Point> spots_for(World& world, const CompiledCrowd& compiled, const Region& area, uint64_t count,
                              uint32_t id, const WallView& walls, const std::vector<Body>& present) {
   PlacementRequest request{area, compiled.attributes.largest_radius(), count, combine(world.seed, id)};
@@ -162,7 +162,7 @@ std::vector<Point> spots_for(World& world, const CompiledCrowd& compiled, const 
   return spots;
 }
 
-/// So close together that a group starts as one.
+/// Returns a number of spots that lie so close together that a group starts as one.
 uint64_t close_spots(const Region& area, uint64_t people) {
   constexpr double kDensity = 2;
   return std::min(static_cast<uint64_t>(kDensity * area.area) + 1, 256 * people);
@@ -225,14 +225,14 @@ void fill_area(World& world, const CompiledCrowd& compiled, const Region& area, 
   stranded.refuse();
 }
 
-/// They are placed like the others, so that leaving them out moves nobody.
+/// Removes the members that a crowd omits. They were placed like the others, so that leaving them out moves nobody.
 void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_t>& first_ids) {
   std::vector<bool> omitted;
   for (size_t i = 0; i < world.crowds.size(); ++i) {
     CompiledCrowd& compiled = world.crowds[i];
     for (const uint64_t member : scenario.crowds[i].omit) {
       if (member == 0) throw InputError(compiled.place, "'omit' counts the members of " + compiled.label + " from 1");
-      if (member > compiled.count) continue;  // the crowd has been scaled down
+      if (member > compiled.count) continue;  // The crowd has been scaled down.
       omitted.resize(first_ids.back());
       omitted[compiled.omitted.emplace_back(first_ids[i] + member - 1)] = true;
     }
@@ -245,7 +245,7 @@ void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_
   start.drop_gone();
 }
 
-/// Adds up to `count` members of `compiled` in `area`, where they can reach their goal.
+/// Adds up to `count` members of `crowd` in `area`, where they can reach their goal.
 void add_newcomers(const World& world, SimState& state, const CompiledCrowd& compiled, const Region& area,
                    uint64_t count) {
   const PlacementRequest request{area, compiled.attributes.largest_radius(), count,
@@ -258,7 +258,7 @@ void add_newcomers(const World& world, SimState& state, const CompiledCrowd& com
 }
 
 void thin_out(const World& world, SimState& state, uint64_t count) {
-  // Chosen by id and not by slot, because the order of storage differs between back ends.
+  // People are chosen by id and not by slot, because the order of storage differs between back ends.
   const auto lot = [&](const Mind& mind) {
     return Random(world.seed, Purpose::kRemoval, mind.id).bits() << 32 | mind.id;
   };
@@ -281,7 +281,7 @@ std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds) {
 }
 
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds) {
-  // The small addend shares evenly among crowds that are all empty.
+  // The small addend makes the split even if all crowds are empty.
   const auto weight = [](const CompiledCrowd& compiled) {
     return compiled.area ? static_cast<double>(compiled.count) + 1e-9 : 0.0;
   };

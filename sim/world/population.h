@@ -1,28 +1,28 @@
-// Who is in a world: at the start, and when the number is changed during a run.
+// These functions put people into a world, at the start and when their number is changed during a run.
 #pragma once
 #include "sim/world/world.h"
 
 namespace crowdsim {
 
-/// Fills `world.start` and `world.entrants`. Throws InputError for people who are outside the plan, do not fit or have
-/// no route.
+/// Fills `world.start` and `world.spawns`. Throws InputError for people who are outside the plan, do not fit or have no
+/// route.
 void populate(World& world, const Scenario& scenario);
 
 /// Adds or removes people until `count` are in the plan. Newcomers fill the crowds' areas first, then any free spot
 /// with a route, until the plan is full. Throws InputError if `count` does not fit the memory.
 void resize_population(const World& world, SimState& state, uint64_t count);
 
-/// Appends a body, a mind and, if the world has behaviour, a machine.
+/// Appends one person to `state`: a body, a mind and, if the world has behaviour, a BehaviourRecord.
 void add_member(const World& world, SimState& state, const AttributeSampler& attributes, uint32_t id, Point p,
                 const ListedPerson& listed = {});
 
-/// It has no path yet.
+/// Makes a path follower for a person. It has no path yet.
 PathFollower follower_for(const World& world, const Body& body, Point destination, PathFollower::Kind kind);
 
-/// Per group, and one more: the id of its first member.
+/// Returns the id of each crowd's first member, followed by the total number of ids.
 std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds);
 
-/// Splits `total` among the groups that have an area, in proportion to their counts.
+/// Splits `total` among the crowds that have an area, in proportion to their counts.
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds);
 
 }  // namespace crowdsim

@@ -9,7 +9,7 @@
 namespace crowdsim {
 namespace {
 
-/// Checks the fields of one thing.
+/// This checks the fields of one item of a scenario, and names that item in its messages.
 class RangeCheck {
  public:
   RangeCheck(const char* kind, const Text& name)

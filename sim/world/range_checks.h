@@ -3,7 +3,8 @@
 
 namespace crowdsim {
 
-/// For a scenario that a program has filled in: throws InputError for a number that no file could have given.
+/// Validates a scenario that a program has filled in. Throws InputError for a number that no scenario file could have
+/// given.
 void check_ranges(const Scenario& scenario);
 
 }  // namespace crowdsim

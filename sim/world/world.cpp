@@ -16,7 +16,7 @@
 namespace crowdsim {
 namespace {
 
-/// The names in all of `lists` must differ.
+/// Throws InputError unless the names in all of `lists` differ.
 template <class... Named>
 void require_unique_names(const char* kind, const std::vector<Named>&... lists) {
   std::map<std::string_view, std::string_view> seen;
@@ -32,7 +32,7 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
   (check(lists), ...);
 }
 
-/// Names come first, because their faults explain those of the plan.
+/// Checks the scenario and builds its plan. Names are checked first, because their faults explain those of the plan.
 Plan plan_of(const Scenario& scenario) {
   check_ranges(scenario);
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
@@ -77,7 +77,8 @@ std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& 
 
 AttributeSampler default_attributes(const Scenario& scenario, GoalTable& goals) {
   Crowd anyone;
-  if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
+  // Someone with a destination needs no goal.
+  if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();
   return {anyone, find_model(scenario.model.name), scenario.seed, 0, goals};
 }
 
@@ -116,8 +117,8 @@ HazardSource hazard_source_of(const Hazard& hazard, const Plan& plan, const Rast
 
 Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint64_t people) {
   if (navigation.fields().empty()) return {};
-  // A CPU gets through about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for
-  // three cells. So a job holds up no frame, and counts cost a share of the run.
+  // A CPU solves about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for three
+  // cells. With these periods, no job holds up a frame, and the updates for congestion take only a fraction of the run.
   const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
   const double job = std::clamp(cells / 100'000, 6.0, 120.0);
   const double between = std::max(

@@ -8,43 +8,45 @@
 
 namespace crowdsim {
 
-/// A crowd of the scenario, ready to be placed.
+/// This is a crowd or a source of the scenario, checked and ready to be placed.
 struct CompiledCrowd {
-  std::string name;   ///< May be empty.
-  std::string label;  ///< "crowd 'staff'", or "crowd 2".
+  std::string name;   ///< It may be empty.
+  std::string label;  ///< Messages name the crowd by this, as in "crowd 'staff'" or "crowd 2".
   std::string place;
   AttributeSampler attributes;
-  std::optional<Region> area;  ///< Nothing for a crowd that is listed person by person.
+  std::optional<Region> area;  ///< A crowd that is listed person by person has none.
   uint64_t count = 0;
   uint32_t level = 0;
   bool is_source = false;
-  std::vector<uint32_t> omitted{};  ///< Ids, ascending. `count` includes them.
+  std::vector<uint32_t> omitted{};  ///< These ids are left out. They ascend, and `count` includes them.
 };
 
-/// A hazard, with the route cells in which it starts.
+/// This pairs a hazard with the route cells in which it starts.
 struct HazardSource {
   Hazard hazard;
   std::vector<uint32_t> seeds;
 };
 
-/// When routes are brought up to date. It follows from the scenario alone, since it changes results.
+/// This schedules the updates of the flow fields. It follows from the scenario alone, and not from the hardware, since
+/// it changes results.
 struct Routing {
+  /// This fraction of the people avoids congestion.
   double dynamic_fraction = 0;
   int32_t steps_per_job = 0;
   int32_t steps_between_counts = 0;
 };
 
-/// All that a scenario fixes, checked and put in the form that the step reads.
+/// A world is a compiled scenario: everything that the scenario fixes, checked and put in the form that the step reads.
 struct World {
-  /// Solves the routes on `device`. Throws InputError.
+  /// Compiles a scenario, and solves its flow fields on `device`. Throws InputError if the scenario is faulty.
   World(const Scenario& scenario, Device& device);
 
-  /// What the step feels.
+  /// Returns the walls that people feel during a step, with the doors among them.
   [[nodiscard]] const WallIndex& walls() const { return own_walls ? *own_walls : plan.walls(); }
   [[nodiscard]] size_t exits() const { return goals.exit_names().size(); }
-  /// Those who start in the plan or enter it.
+  /// Returns the number of people who start in the plan or spawn later.
   [[nodiscard]] size_t people() const { return start.bodies.size() + spawns.size(); }
-  /// The walls for these doors.
+  /// Builds a wall index of the plan with the given doors.
   [[nodiscard]] WallIndex walls_with(const Doors& all_doors) const;
 
   std::string name;
@@ -52,11 +54,12 @@ struct World {
   Plan plan;
   PeriodicBoundary boundary;
   Doors doors;
-  std::optional<WallIndex> own_walls;  ///< If doors or a seam make them differ from the plan's.
+  /// It is set if doors or a periodic boundary make the walls differ from the plan's.
+  std::optional<WallIndex> own_walls;
   GoalTable goals;
   StateMachine machine;
   std::vector<CompiledCrowd> crowds;
-  std::optional<AttributeSampler> default_crowd;  ///< Of those who are added to a plan that has no crowd.
+  std::optional<AttributeSampler> default_crowd;  ///< It draws the people who are added to a plan that has no crowd.
   Targets targets;
   std::vector<Region> zones;
   std::optional<double> route_cell;
@@ -66,10 +69,11 @@ struct World {
   Routing routing;
   DensityGrid density_grid;
   SimState start;
-  std::vector<PendingSpawn> spawns;   ///< By step, then id.
-  std::vector<uint32_t> start_steps;  ///< Per id, as far as the last who waits: when pre-movement ends.
-  std::vector<Group> groups;          ///< Per id, as far as the last who is in a group.
-  uint32_t last_due = 0;              ///< By this step, all that the scenario times is due to have begun.
+  std::vector<PendingSpawn> spawns;  ///< They are ordered by step, and then by id.
+  /// For each id up to the last who waits, this is the step at which pre-movement ends.
+  std::vector<uint32_t> start_steps;
+  std::vector<Group> groups;  ///< There is one for each id up to the last who is in a group.
+  uint32_t last_due = 0;      ///< By this step, everything that the scenario schedules is due to have begun.
   MeasureSetup measure_setup;
   std::vector<std::string> warnings;
 };
