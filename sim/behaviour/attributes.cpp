@@ -20,13 +20,13 @@ int32_t in_radius_units(double radius) { return static_cast<int32_t>(std::lround
 std::vector<std::pair<double, Profile>> mix_of(const Crowd& crowd, const ModelInfo& model) {
   std::vector<std::pair<double, Profile>> mix;
   double sum = 0;
-  for (const auto& [name, share] : crowd.profiles) {
+  for (const auto& [name, weight] : crowd.profiles) {
     const Profile& profile = find_named(profiles(), {name, crowd.name.place}, "profile");
-    if (share > 0) mix.emplace_back(sum += share, profile);
+    if (weight > 0) mix.emplace_back(sum += weight, profile);
   }
   if (crowd.profiles.empty()) mix.emplace_back(1, model.person);
   if (mix.empty()) throw InputError(crowd.name.place, "at least one profile needs a share above 0");
-  for (auto& [share, profile] : mix) {
+  for (auto& [weight, profile] : mix) {
     profile.speed = crowd.speed.value_or(profile.speed);
     profile.radius = crowd.radius.value_or(profile.radius);
   }
@@ -72,7 +72,7 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
     : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
   int32_t smallest = INT32_MAX;
   int32_t largest = 0;
-  for (const auto& [share, profile] : mix_) {
+  for (const auto& [weight, profile] : mix_) {
     smallest = std::min(smallest, in_radius_units(profile.radius.min));
     largest = std::max(largest, in_radius_units(profile.radius.max));
   }
@@ -112,8 +112,8 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
 }
 
 const Profile& AttributeSampler::profile_of(uint32_t id) const {
-  const double random_bits = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
-  return std::ranges::find_if(mix_, [&](const auto& one) { return random_bits <= one.first; })->second;
+  const double drawn = Random(seed_, Purpose::kProfile, id).uniform(0, mix_.back().first);
+  return std::ranges::find_if(mix_, [&](const auto& one) { return drawn <= one.first; })->second;
 }
 
 std::pair<Body, Mind> AttributeSampler::draw(uint32_t id, Group group, Point where, const ListedPerson& listed) const {

@@ -12,7 +12,7 @@ using Kind = Distribution::Kind;
 double log_variance(const Distribution& d) { return std::log1p(d.sd * d.sd / (d.mean * d.mean)); }
 
 /// This cumulative distribution function returns the fraction of draws below `value`, ignoring the bounds.
-double share_below(const Distribution& d, double value) {
+double fraction_below(const Distribution& d, double value) {
   if (d.kind == Kind::kExponential) return -std::expm1(-value / d.mean);
   const double deviations = d.kind == Kind::kNormal
                                 ? (value - d.mean) / d.sd
@@ -34,15 +34,15 @@ double sample(const Distribution& d, Random random) {
   return std::clamp(d.mean, d.min, d.max);
 }
 
-double quantile(const Distribution& d, double share) {
-  if (d.kind == Kind::kUniform) return d.min + (d.max - d.min) * share;
+double quantile(const Distribution& d, double fraction) {
+  if (d.kind == Kind::kUniform) return d.min + (d.max - d.min) * fraction;
   if (d.kind == Kind::kConstant || d.sd == 0) return std::clamp(d.mean, d.min, d.max);
-  const double wanted = std::lerp(share_below(d, d.min), share_below(d, d.max), share);
+  const double wanted = std::lerp(fraction_below(d, d.min), fraction_below(d, d.max), fraction);
   double low = d.min;
   double high = d.max;
   for (int halving = 0; halving < 48; ++halving) {
     const double middle = (low + high) / 2;
-    (share_below(d, middle) < wanted ? low : high) = middle;
+    (fraction_below(d, middle) < wanted ? low : high) = middle;
   }
   return low;
 }

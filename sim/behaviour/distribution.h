@@ -8,6 +8,6 @@ namespace crowdsim {
 double sample(const Distribution& d, Random random);
 
 /// This inverse of the cumulative distribution function returns the value below which `fraction` of all draws lie.
-double quantile(const Distribution& d, double share);
+double quantile(const Distribution& d, double fraction);
 
 }  // namespace crowdsim

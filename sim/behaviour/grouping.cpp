@@ -47,7 +47,7 @@ void sort_along_curve(std::vector<Point>& spots) {
   std::ranges::transform(keyed, spots.begin(), &std::pair<uint32_t, Point>::second);
 }
 
-std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed) {
+std::vector<Point> spots_for_groups(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed) {
   // Each group skips a random part of its portion of the spare spots.
   const double spare =
       static_cast<double>(spots.size() - groups.size()) / static_cast<double>(std::max<size_t>(groups.size(), 1));
@@ -73,10 +73,10 @@ std::vector<double> entry_times(const Crowd& crowd, uint64_t count, uint64_t see
     const auto people =
         static_cast<size_t>(std::llround(static_cast<double>(count) * (whole > 0 ? so_far / whole : 1))) - times.size();
     for (size_t i = 0; i < people; ++i) {
-      const double share = crowd.arrivals == Crowd::Arrivals::kEven
-                               ? static_cast<double>(i) / static_cast<double>(people)
-                               : random.uniform();
-      times.push_back(std::lerp(inflow.from, inflow.until, share));
+      const double fraction = crowd.arrivals == Crowd::Arrivals::kEven
+                                  ? static_cast<double>(i) / static_cast<double>(people)
+                                  : random.uniform();
+      times.push_back(std::lerp(inflow.from, inflow.until, fraction));
     }
   }
   std::ranges::sort(times);

@@ -16,7 +16,7 @@ void sort_along_curve(std::vector<Point>& spots);
 
 /// Takes one of `spots` for each person, so that each group gets a run of them. `groups` has an element for each
 /// person, and `spots` must be sorted by sort_along_curve().
-std::vector<Point> side_by_side(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed);
+std::vector<Point> spots_for_groups(const std::vector<Point>& spots, const std::vector<Group>& groups, uint64_t seed);
 
 /// Returns the times at which `count` people spawn, in ascending order. They are divided among the inflows in
 /// proportion to the inflows' counts.

@@ -65,18 +65,18 @@ void check_stops(const Scenario& scenario, const Journey& journey) {
   if (journey.stops.empty()) throw InputError(journey.name.place, label + " has no stops");
   bool left = false;
   for (const auto& [way, wait] : journey.stops) {
-    const std::string& place = way.name.place;
-    if (left) throw InputError(place, "nobody can reach this stop of " + label + ": they have left by then");
+    const std::string& where = way.name.place;
+    if (left) throw InputError(where, "nobody can reach this stop of " + label + ": they have left by then");
     left = leads_out(scenario, way);
-    if (!wait && !goes(way)) throw InputError(place, "this stop needs 'wait': how long it lasts");
-    if (wait && left) throw InputError(place, "nobody waits at an exit; make it a [[place]]");
+    if (!wait && !goes(way)) throw InputError(where, "this stop needs 'wait': how long it lasts");
+    if (wait && left) throw InputError(where, "nobody waits at an exit; make it a [[place]]");
   }
   if (left && !journey.then.value.empty())
     throw InputError(journey.then.place,
                      "nobody can reach " + in_quotes(journey.then.value) + " from here: the last stop is an exit");
 }
 
-Transition leading_to(const Text& state, const std::string& place) { return {.to = {{state}}, .place = place}; }
+Transition leading_to(const Text& state, const std::string& where) { return {.to = {{state}}, .place = where}; }
 
 }  // namespace
 
@@ -89,7 +89,7 @@ StateList::StateList(const Scenario& scenario) {
   const bool wanted = !all_.empty() || groups || !scenario.hazards.empty() || scenario.alarm;
   if (wanted && (scenario.crowds.empty() ||
                  std::ranges::any_of(scenario.crowds, [](const Crowd& crowd) { return crowd.state.value.empty(); })))
-    plain_ = add({free_name("walking", ""), Action::kCrowdGoal});
+    default_state_ = add({free_name("walking", ""), Action::kCrowdGoal});
   add_alarm(scenario);
   check(scenario);
 }
@@ -108,38 +108,38 @@ uint32_t StateList::add(Behaviour state) {
   return static_cast<uint32_t>(all_.size() - 1);
 }
 
-Text StateList::free_name(const std::string& wanted, const std::string& place) const {
+Text StateList::free_name(const std::string& wanted, const std::string& where) const {
   std::string name = wanted;
   for (int number = 2; std::ranges::count(names_, name) > 0; ++number) name = fmt::format("{} {}", wanted, number);
-  return {name, place};
+  return {name, where};
 }
 
 void StateList::add_journey(const Journey& journey, uint32_t first, const Scenario& scenario) {
   check_stops(scenario, journey);
   uint32_t last = first;
   std::optional<Transition> onward;  // This leads on from `last`, and does not have its next state yet.
-  const auto append = [&](Behaviour state, const std::string& label, const std::string& place) {
+  const auto append = [&](Behaviour state, const std::string& label, const std::string& where) {
     if (!onward) {
       state.name = journey.name;
       all_[first] = std::move(state);
       return;
     }
-    state.name = free_name(journey.name.value + ": " + label, place);
+    state.name = free_name(journey.name.value + ": " + label, where);
     onward->to = {{state.name}};
     all_[last].next.push_back(*onward);
     last = add(std::move(state));
   };
   for (const auto& [way, wait] : journey.stops) {
-    const std::string& place = way.name.place;
+    const std::string& where = way.name.place;
     const std::string target = way.targets.empty() ? "" : way.targets.front().name.value;
     if (goes(way)) {
-      append(way, "to " + target, place);
-      onward = {.to = {}, .place = place, .arrival = true};
+      append(way, "to " + target, where);
+      onward = {.to = {}, .place = where, .arrival = true};
     }
     if (!wait) continue;
     append(goes(way) ? Behaviour{{}, Action::kWait, {}, {}, way.next} : way,
-           target.empty() ? "waiting" : "at " + target, place);
-    onward = {.to = {}, .place = place, .after = wait};
+           target.empty() ? "waiting" : "at " + target, where);
+    onward = {.to = {}, .place = where, .after = wait};
   }
   if (!onward || leads_out(scenario, all_[last])) return;
   if (journey.then.value.empty()) return append({{}, Action::kGo}, "leaving", journey.name.place);
@@ -206,7 +206,7 @@ void StateList::check(const Scenario& scenario) {
 uint32_t StateList::index_of(const Text& name) const { return index_in(names_, name, "state or journey"); }
 
 uint32_t StateList::first_of(const Crowd& crowd) const {
-  return crowd.state.value.empty() ? plain_ : index_of(crowd.state);
+  return crowd.state.value.empty() ? default_state_ : index_of(crowd.state);
 }
 
 std::vector<bool> StateList::reached_from(uint32_t state) const {

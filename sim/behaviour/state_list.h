@@ -30,7 +30,7 @@ class StateList {
  private:
   uint32_t add(Behaviour state);
   /// Makes a unique name for a state that the scenario does not name itself.
-  [[nodiscard]] Text free_name(const std::string& wanted, const std::string& place) const;
+  [[nodiscard]] Text free_name(const std::string& wanted, const std::string& where) const;
   void add_journey(const Journey& journey, uint32_t first, const Scenario& scenario);
   void add_alarm(const Scenario& scenario);
   void check(const Scenario& scenario);
@@ -38,7 +38,7 @@ class StateList {
   std::vector<Behaviour> all_;
   std::vector<std::string> names_;
   std::vector<size_t> urgent_;
-  uint32_t plain_ = 0;  ///< People who just walk to their crowd's goal are in this state.
+  uint32_t default_state_ = 0;  ///< People who just walk to their crowd's goal are in this state.
   std::optional<uint32_t> endless_;
 };
 

@@ -45,9 +45,9 @@ uint32_t target_for(const Scenario& scenario, const Behaviour& state, const Text
   return index;
 }
 
-float near_range(double range, const std::string& place) {
+float near_range(double range, const std::string& where) {
   if (range > 0 && range <= kFarthestNeighbour) return static_cast<float>(range);
-  throw InputError(place,
+  throw InputError(where,
                    fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
 }
 
@@ -84,16 +84,16 @@ void StateMachine::compile(const Scenario& scenario, const std::vector<Attribute
 
   for (uint32_t index = 0; index < states_.all().size(); ++index) {
     const Behaviour& state = states_.all()[index];
-    StateDef def = state_def_for(state);
-    def.steered = goals.index_of({.targets = {}, .state = index});
-    def.choices = watches_others(state) ? add_states(state.targets, state.name.place)
-                                        : add_targets(scenario, index, crowds, goals);
-    def.transitions = {static_cast<uint32_t>(transitions_.size()), static_cast<uint32_t>(state.next.size())};
+    StateDef state_def = state_def_for(state);
+    state_def.steered = goals.index_of({.targets = {}, .state = index});
+    state_def.choices = watches_others(state) ? add_states(state.targets, state.name.place)
+                                              : add_targets(scenario, index, crowds, goals);
+    state_def.transitions = {static_cast<uint32_t>(transitions_.size()), static_cast<uint32_t>(state.next.size())};
     for (size_t i = 0; i < state.next.size(); ++i) {
       transitions_.push_back(transition_def_for(scenario, state.next[i], goals));
       transitions_.back().urgent = i < states_.urgent(index);
     }
-    state_defs_.push_back(def);
+    state_defs_.push_back(state_def);
   }
 }
 
@@ -101,8 +101,8 @@ void StateMachine::link(const Scenario& scenario, Targets& targets) {
   const size_t first_counter = targets.all.size() - scenario.counters.size();
   for (size_t i = 0; i < scenario.counters.size(); ++i)
     targets.all[first_counter + i].service = add_duration(scenario.counters[i].service);
-  for (const StateDef& def : state_defs_) {
-    for (uint32_t i = def.choices.first; def.least_busy && i < def.choices.end(); ++i) {
+  for (const StateDef& state_def : state_defs_) {
+    for (uint32_t i = state_def.choices.first; state_def.least_busy && i < state_def.choices.end(); ++i) {
       Target& target = targets.all[choices_[i].index];
       target.counted = true;
       choices_[i].weight *= to_float(std::max(static_cast<int32_t>(target.servers.count), 1));
@@ -137,22 +137,22 @@ uint32_t StateMachine::add_duration(const Distribution& seconds) {
   return static_cast<uint32_t>(durations_.size() / kQuantiles - 1);
 }
 
-Slice StateMachine::add_choices(std::vector<WeightedChoice> choices, const std::string& place) {
+Slice StateMachine::add_choices(std::vector<WeightedChoice> choices, const std::string& where) {
   std::erase_if(choices, [](const WeightedChoice& choice) { return !(choice.weight > 0); });
   if (choices.empty())
-    throw InputError(place, "there is nothing to choose from: at least one name needs a weight above 0");
+    throw InputError(where, "there is nothing to choose from: at least one name needs a weight above 0");
   float sum = 0;
   for (const WeightedChoice& choice : choices) sum += choice.weight;
   for (const WeightedChoice& choice : choices) choices_.push_back({choice.index, choice.weight / sum, choice.goals});
   return {static_cast<uint32_t>(choices_.size() - choices.size()), static_cast<uint32_t>(choices.size())};
 }
 
-Slice StateMachine::add_states(const std::vector<Option>& options, const std::string& place) {
+Slice StateMachine::add_states(const std::vector<Option>& options, const std::string& where) {
   std::vector<WeightedChoice> choices;
   choices.reserve(options.size());
   for (const Option& option : options)
     choices.push_back({states_.index_of(option.name), static_cast<float>(option.weight)});
-  return add_choices(std::move(choices), place);
+  return add_choices(std::move(choices), where);
 }
 
 Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const std::vector<AttributeSampler*>& crowds,
@@ -169,15 +169,15 @@ Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const 
     throw InputError(behaviour.name.place,
                      "state " + in_quotes(behaviour.name.value) + " has nowhere to go: add an [[exit]]");
 
-  std::vector<AttributeSampler*> comers;
-  std::ranges::copy_if(crowds, std::back_inserter(comers), [&](const AttributeSampler* attributes) -> bool {
+  std::vector<AttributeSampler*> entering_crowds;
+  std::ranges::copy_if(crowds, std::back_inserter(entering_crowds), [&](const AttributeSampler* attributes) -> bool {
     return states_.reached_from(attributes->state())[state];
   });
   const auto add_goals = [&](std::vector<uint32_t> targets) {
     std::ranges::sort(targets);
     const auto first = static_cast<uint32_t>(goals_.size());
     goals_.resize(first + radii_.size());
-    for (AttributeSampler* attributes : comers) {
+    for (AttributeSampler* attributes : entering_crowds) {
       uint16_t widest = 0;
       for (const int32_t radius : attributes->route_radii())
         widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] =
@@ -199,38 +199,36 @@ Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const 
 
 TransitionDef StateMachine::transition_def_for(const Scenario& scenario, const Transition& transition,
                                                const GoalTable& goals) {
-  TransitionDef transition_def{.to = add_states(transition.to, transition.place),
-                               .arrival = transition.arrival,
-                               .neighbours = {},
-                               .at_least = transition.at_least};
-  if (transition.after) transition_def.after = add_duration(*transition.after);
-  if (transition.delay) transition_def.delay = add_duration(*transition.delay);
+  TransitionDef result{.to = add_states(transition.to, transition.place),
+                       .arrival = transition.arrival,
+                       .neighbours = {},
+                       .at_least = transition.at_least};
+  if (transition.after) result.after = add_duration(*transition.after);
+  if (transition.delay) result.delay = add_duration(*transition.delay);
   if (transition.chance)
-    transition_def.chance =
-        static_cast<uint32_t>((1 - std::pow(1 - *transition.chance, 1.0 / kTicksPerSecond)) * (kNone - 1));
-  if (!transition.event.value.empty()) transition_def.event = index_in(event_names_, transition.event, "event");
-  if (!transition.in.value.empty()) transition_def.in = goals.target_named(transition.in);
+    result.chance = static_cast<uint32_t>((1 - std::pow(1 - *transition.chance, 1.0 / kTicksPerSecond)) * (kNone - 1));
+  if (!transition.event.value.empty()) result.event = index_in(event_names_, transition.event, "event");
+  if (!transition.in.value.empty()) result.in = goals.target_named(transition.in);
   if (!transition.sees.value.empty()) {
     std::vector<std::string> visible = goals.target_names();
     for (const Hazard& hazard : scenario.hazards) visible.push_back(hazard.name.value);
     const uint32_t index = index_in(visible, transition.sees, "place or hazard");
     const auto targets = static_cast<uint32_t>(goals.target_names().size());
-    (index < targets ? transition_def.sees_target : transition_def.sees_hazard) =
-        index < targets ? index : index - targets;
+    (index < targets ? result.sees_target : result.sees_hazard) = index < targets ? index : index - targets;
   }
-  transition_def.least_density = static_cast<float>(transition.denser_than.value_or(0));
-  transition_def.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
+  result.least_density = static_cast<float>(transition.denser_than.value_or(0));
+  result.most_density = static_cast<float>(transition.sparser_than.value_or(HUGE_VAL));
   std::vector<Option> watched;
   watched.reserve(transition.neighbours.size());
   for (const Text& name : transition.neighbours) watched.push_back({name});
-  if (!watched.empty()) transition_def.neighbours = add_states(watched, transition.place);
+  if (!watched.empty()) result.neighbours = add_states(watched, transition.place);
 
   if (!watched.empty() || transition.denser_than || transition.sparser_than) {
-    transition_def.within = near_range(transition.within.value_or(watched.empty() ? 1 : 2), transition.place);
+    result.within = near_range(transition.within.value_or(watched.empty() ? 1 : 2), transition.place);
   } else {
-    transition_def.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
+    result.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
   }
-  return transition_def;
+  return result;
 }
 
 BehaviourRecord StateMachine::record_for(const AttributeSampler& attributes, const Body& body, const Mind& mind) const {
@@ -246,28 +244,27 @@ BehaviourRecord StateMachine::record_for(const AttributeSampler& attributes, con
 bool StateMachine::awaits(const BehaviourRecord& record, uint32_t tick) const {
   if (record.due != 0 || record.phase == Phase::kAtCounter) return true;
   const Slice transitions = state_defs_[record.state].transitions;
-  return std::any_of(
-      transitions_.begin() + transitions.first, transitions_.begin() + transitions.end(),
-      [&](const TransitionDef& transition_def) {
-        if (transition_def.after != kNone &&
-            static_cast<float>(tick - record.since) <= durations_[(transition_def.after + 1) * kQuantiles - 1] + 1)
-          return true;
-        return transition_def.chance != kNone && transition_def.chance > 0 &&
-               (!transition_def.arrival || record.phase == Phase::kThere) && transition_def.event == kNone &&
-               transition_def.in == kNone && transition_def.sees_target == kNone &&
-               transition_def.sees_hazard == kNone && transition_def.neighbours.count == 0 &&
-               transition_def.least_density == 0 && transition_def.most_density == INFINITY;
-      });
+  return std::any_of(transitions_.begin() + transitions.first, transitions_.begin() + transitions.end(),
+                     [&](const TransitionDef& transition) {
+                       if (transition.after != kNone && static_cast<float>(tick - record.since) <=
+                                                            durations_[(transition.after + 1) * kQuantiles - 1] + 1)
+                         return true;
+                       return transition.chance != kNone && transition.chance > 0 &&
+                              (!transition.arrival || record.phase == Phase::kThere) && transition.event == kNone &&
+                              transition.in == kNone && transition.sees_target == kNone &&
+                              transition.sees_hazard == kNone && transition.neighbours.count == 0 &&
+                              transition.least_density == 0 && transition.most_density == INFINITY;
+                     });
 }
 
-StateMachineView StateMachine::view(const Targets& targets, Arena& place) const {
-  return {.state_defs = place(state_defs_),
-          .transitions = place(transitions_),
-          .choices = place(choices_),
-          .goals = place(goals_),
-          .targets = place(targets.all),
-          .spots = place(targets.spots),
-          .durations = place(durations_),
+StateMachineView StateMachine::view(const Targets& targets, Arena& memory) const {
+  return {.state_defs = memory(state_defs_),
+          .transitions = memory(transitions_),
+          .choices = memory(choices_),
+          .goals = memory(goals_),
+          .targets = memory(targets.all),
+          .spots = memory(targets.spots),
+          .durations = memory(durations_),
           .target_count = static_cast<uint32_t>(targets.all.size()),
           .state_count = static_cast<uint32_t>(state_defs_.size()),
           .hazard_field = {}};

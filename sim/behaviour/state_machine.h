@@ -42,13 +42,13 @@ class StateMachine {
   [[nodiscard]] bool awaits(const BehaviourRecord& record, uint32_t tick) const;
 
   /// Makes a view that holds the constant tables. The caller sets the arrays that change.
-  [[nodiscard]] StateMachineView view(const Targets& targets, Arena& place) const;
+  [[nodiscard]] StateMachineView view(const Targets& targets, Arena& memory) const;
 
  private:
   void add_events(const Scenario& scenario);
   uint32_t add_duration(const Distribution& seconds);
-  Slice add_choices(std::vector<WeightedChoice> choices, const std::string& place);
-  Slice add_states(const std::vector<Option>& options, const std::string& place);
+  Slice add_choices(std::vector<WeightedChoice> choices, const std::string& where);
+  Slice add_states(const std::vector<Option>& options, const std::string& where);
   Slice add_targets(const Scenario& scenario, uint32_t state, const std::vector<AttributeSampler*>& crowds,
                     GoalTable& goals);
   TransitionDef transition_def_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals);

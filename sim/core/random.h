@@ -30,7 +30,7 @@ CROWDSIM_HOST_DEVICE uint32_t step_random(uint32_t seed, uint32_t person, uint32
 /// append to them.
 enum class Purpose : uint64_t {
   kStep,
-  kLattice,
+  kPlacement,
   kSite,
   kSpeed,
   kRadius,

@@ -4,15 +4,16 @@
 
 namespace crowdsim {
 
+/// A segment runs from `a` to `b`. It serves as an edge, a wall, a ray or a measurement line.
 struct alignas(16) Segment {
   Point a;
   Point b;
 };
 
 /// Returns the point that lies `fraction` of the way from `s.a` to `s.b`.
-CROWDSIM_HOST_DEVICE Point point_on(const Segment& s, float share) {
-  return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * share),
-          s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * share)};
+CROWDSIM_HOST_DEVICE Point point_on(const Segment& s, float fraction) {
+  return {s.a.x + static_cast<int32_t>(to_float(s.b.x - s.a.x) * fraction),
+          s.a.y + static_cast<int32_t>(to_float(s.b.y - s.a.y) * fraction)};
 }
 
 /// This orientation test returns twice the signed area of a triangle. The result is positive if `p` is to the left of

@@ -25,7 +25,7 @@ void cut(const Segment& edge, std::vector<Segment>& pieces) {
 int64_t key(Point p) { return int64_t{p.x} << 32 | p.y; }
 
 /// Flags each segment that begins at a convex corner, where the wall turns away from the floor by 30 degrees or more.
-std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& segments) {
+std::vector<uint8_t> corner_flags_of(const Region& floor, const std::vector<Segment>& segments) {
   const RegionIndex inside(floor);
   std::unordered_set<int64_t> corners;
   for (const std::vector<Point>& ring : floor.rings) {
@@ -35,9 +35,9 @@ std::vector<uint8_t> jutting(const Region& floor, const std::vector<Segment>& se
       if (dot(back, on) > -0.866F && !inside.contains(ring[i] + unit(back + on) * 0.003F)) corners.insert(key(ring[i]));
     }
   }
-  std::vector<uint8_t> juts(segments.size());
-  for (size_t i = 0; i < segments.size(); ++i) juts[i] = corners.contains(key(segments[i].a)) ? 1 : 0;
-  return juts;
+  std::vector<uint8_t> corner_flags(segments.size());
+  for (size_t i = 0; i < segments.size(); ++i) corner_flags[i] = corners.contains(key(segments[i].a)) ? 1 : 0;
+  return corner_flags;
 }
 
 /// Moves the `far` end of each stretch on along the wall until it is out of range, or until the wall turns by 30
@@ -77,7 +77,7 @@ void WallIndex::add_door(const Region& door) {
       cut(hole ? Segment{next, ring[i]} : Segment{ring[i], next}, segments_);
     }
   }
-  owners_.resize(segments_.size() - fixed_, static_cast<uint32_t>(doors_.size()));
+  segment_doors_.resize(segments_.size() - first_door_segment_, static_cast<uint32_t>(doors_.size()));
   doors_.push_back({door.low, door.high, first, static_cast<uint32_t>(segments_.size()) - first});
 }
 
@@ -88,11 +88,11 @@ WallIndex::WallIndex(const Region& floor, const std::vector<Segment>& edges, Poi
   stretches_ = segments_;
   extend(segments_, &Segment::a, &Segment::b, stretches_);
   extend(segments_, &Segment::b, &Segment::a, stretches_);
-  fixed_ = static_cast<uint32_t>(segments_.size());
+  first_door_segment_ = static_cast<uint32_t>(segments_.size());
   for (const Region& door : doors) add_door(door);
-  juts_ = jutting(floor, segments_);
-  std::fill(juts_.begin() + fixed_, juts_.end(), 0);
-  stretches_.insert(stretches_.end(), segments_.begin() + fixed_, segments_.end());
+  corner_flags_ = corner_flags_of(floor, segments_);
+  std::fill(corner_flags_.begin() + first_door_segment_, corner_flags_.end(), 0);
+  stretches_.insert(stretches_.end(), segments_.begin() + first_door_segment_, segments_.end());
 
   std::vector<std::pair<uint32_t, uint32_t>> entries;  // Each entry is a cell and a segment.
   const auto reach = static_cast<int32_t>(kWallReach * kUnitsPerMetre);

@@ -15,8 +15,8 @@ class WallIndex {
   /// `door_states` has one element for each door, and is null if there are no doors.
   template <class Memory = InPlace>
   [[nodiscard]] WallView view(DoorState* door_states = nullptr, Memory&& memory = {}) const {
-    return {tiles_.view(memory), memory(starts_), memory(listed_), memory(segments_), memory(stretches_),
-            memory(juts_),       fixed_,          memory(owners_), memory(doors_),    door_states};
+    return {tiles_.view(memory),   memory(starts_),     memory(listed_),        memory(segments_), memory(stretches_),
+            memory(corner_flags_), first_door_segment_, memory(segment_doors_), memory(doors_),    door_states};
   }
 
  private:
@@ -27,9 +27,9 @@ class WallIndex {
   std::vector<uint32_t> listed_;
   std::vector<Segment> segments_;
   std::vector<Segment> stretches_;
-  std::vector<uint8_t> juts_;
-  uint32_t fixed_ = 0;
-  std::vector<uint32_t> owners_;
+  std::vector<uint8_t> corner_flags_;
+  uint32_t first_door_segment_ = 0;
+  std::vector<uint32_t> segment_doors_;
   std::vector<Outline> doors_;
 };
 

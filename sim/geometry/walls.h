@@ -51,27 +51,29 @@ struct WallView {
   /// For each segment, this holds the ends of the nearly straight wall of which it is part.
   const Segment* stretches = nullptr;
   /// For each segment, this says whether it begins at a corner of the plan that juts into the floor.
-  const uint8_t* juts = nullptr;
-  uint32_t fixed = 0;  ///< Segments from this one on are edges of doors. Each door lies to the left of its edges.
-  const uint32_t* owners = nullptr;  ///< This holds the door of each of those segments.
-  const Outline* doors = nullptr;    ///< Their edges are ranges of `segments`.
-  DoorState* door_states = nullptr;  ///< It is null if there are no doors.
+  const uint8_t* corner_flags = nullptr;
+  /// Segments from this one on are edges of doors. Each door lies to the left of its edges.
+  uint32_t first_door_segment = 0;
+  const uint32_t* segment_doors = nullptr;  ///< This holds the door of each of those segments.
+  const Outline* doors = nullptr;           ///< A door's edges are a range of `segments`.
+  DoorState* door_states = nullptr;         ///< It is null if there are no doors.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE WallList near(Point p) const {
     const uint32_t cell = tiles.cell_at(p);
     return cell == kNone ? WallList{} : WallList{starts[cell], starts[cell + 1]};
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_door(uint32_t entry) const { return listed[entry] >= fixed; }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t door(uint32_t entry) const { return owners[listed[entry] - fixed]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_door(uint32_t entry) const { return listed[entry] >= first_door_segment; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t door(uint32_t entry) const {
+    return segment_doors[listed[entry] - first_door_segment];
+  }
 
   /// Returns whether this entry acts as a wall for someone at `p`.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands(uint32_t entry, Point p, BlockingDoors blocking) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool blocks(uint32_t entry, Point p, BlockingDoors blocking) const {
     if (!is_door(entry)) return true;
     if (blocking == BlockingDoors::kNoDoors) return false;
-    const DoorState& door_state = door_states[door(entry)];
-    if (door_state.shut == 0 && (blocking == BlockingDoors::kShutDoors || door_state.credit >= DoorState::kPerson))
-      return false;
+    const DoorState& state = door_states[door(entry)];
+    if (state.shut == 0 && (blocking == BlockingDoors::kShutDoors || state.credit >= DoorState::kPerson)) return false;
     const Segment edge = segment(entry);
     return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
   }
@@ -121,7 +123,7 @@ CROWDSIM_HOST_DEVICE WallContact nearest_wall(const WallView& walls, WallList li
     const Vec away = away_from(walls.segment(entry), p);
     const float square = dot(away, away);
     const float along = maximum(dot(away, other), 0.F);
-    if (square < least && 4 * along * along <= square && walls.stands(entry, p, blocking)) {
+    if (square < least && 4 * along * along <= square && walls.blocks(entry, p, blocking)) {
       least = square;
       best.normal = away;
       best.segment = walls.listed[entry];
@@ -169,7 +171,7 @@ CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, Bloc
   const WallList list = walls.near(p);
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + move, unit(away)) < kWallFloor && walls.stands(entry, p, blocking)) return true;
+    if (dot(away + move, unit(away)) < kWallFloor && walls.blocks(entry, p, blocking)) return true;
   }
   return false;
 }
@@ -183,7 +185,7 @@ CROWDSIM_HOST_DEVICE Point slide(const WallView& walls, Point p, Vec move, Block
       const Vec away = away_from(walls.segment(entry), p);
       const Vec normal = unit(away);
       const float excess = -dot(move, normal) - maximum(dot(away, normal) - kWallSkin, 0.F);
-      if (excess > 0 && walls.stands(entry, p, blocking)) move = move + normal * excess;
+      if (excess > 0 && walls.blocks(entry, p, blocking)) move = move + normal * excess;
     }
   }
   const Point end = p + move;

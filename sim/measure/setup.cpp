@@ -53,9 +53,9 @@ Segment checked(const Line& line, const Plan& plan) {
 }
 
 /// Throws InputError unless twice `bytes` are free, since measurements exist twice while they are written out.
-void require_memory(double bytes, const std::string& place, const std::string& what) {
+void require_memory(double bytes, const std::string& where, const std::string& what) {
   if (2 * bytes <= static_cast<double>(free_host_memory())) return;
-  throw InputError(place, fmt::format("{} would take {:.1f} GB, which does not fit the memory", what, 2 * bytes / 1e9));
+  throw InputError(where, fmt::format("{} would take {:.1f} GB, which does not fit the memory", what, 2 * bytes / 1e9));
 }
 
 }  // namespace
@@ -79,10 +79,10 @@ MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t 
   if (cells > 1e9) throw InputError(scenario.name, "the map would have over a billion cells; use a larger 'cell'");
   require_memory(cells * 2 * sizeof(MapCell), scenario.name,
                  fmt::format("a map with cells of {} m", scenario.map->cell));
-  lay_map(*scenario.map, plan);
+  build_map(*scenario.map, plan);
 }
 
-void MeasureSetup::lay_map(const DensityMap& map, const Plan& plan) {
+void MeasureSetup::build_map(const DensityMap& map, const Plan& plan) {
   constexpr int kScansPerCell = 16;
   const int bits = kFractionBits + std::ilogb(map.cell);
   const double side = 1 << bits;
@@ -103,12 +103,12 @@ void MeasureSetup::lay_map(const DensityMap& map, const Plan& plan) {
   }
 }
 
-MeasureSums MeasureSetup::fitted(MeasureSums measure_sums, size_t people) const {
-  measure_sums.crossings.resize(people * lines.size());
-  measure_sums.areas.resize(outlines.size());
-  measure_sums.map_now.resize(tiles.cells());
-  measure_sums.map.resize(tiles.cells());
-  return measure_sums;
+MeasureSums MeasureSetup::fitted(MeasureSums sums, size_t people) const {
+  sums.crossings.resize(people * lines.size());
+  sums.areas.resize(outlines.size());
+  sums.map_now.resize(tiles.cells());
+  sums.map.resize(tiles.cells());
+  return sums;
 }
 
 }  // namespace crowdsim

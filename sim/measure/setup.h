@@ -28,7 +28,7 @@ struct MeasureSetup {
   }
 
   /// Resizes `sums` for this set-up and for ids below `people`, and keeps what they hold.
-  [[nodiscard]] MeasureSums fitted(MeasureSums measure_sums, size_t people) const;
+  [[nodiscard]] MeasureSums fitted(MeasureSums sums, size_t people) const;
 
   uint32_t interval = 0;  ///< An interval lasts this many steps.
   std::vector<std::string> line_names;
@@ -42,7 +42,7 @@ struct MeasureSetup {
   std::vector<uint32_t> map_limits;
 
  private:
-  void lay_map(const DensityMap& map, const Plan& plan);
+  void build_map(const DensityMap& map, const Plan& plan);
 };
 
 }  // namespace crowdsim

@@ -24,6 +24,7 @@
 
 namespace crowdsim {
 
+/// This is the default movement model. models.h describes the interface that it implements.
 class Calibrated {
  public:
   /// These are the model's parameters. docs/validation.md says how their defaults were found.
@@ -86,7 +87,7 @@ class Calibrated {
     F forward;  ///< This and `leftward` are the velocity, in kVelocityUnit.
     F leftward;
     F speed;
-    F lean;       ///< This many metres are added to `miss` for a neighbour who stands.
+    F side_bias;  ///< This many metres are added to `miss` for a neighbour who stands.
     F spread;     ///< It is in kSumUnit.
     F per_reach;  ///< This is one over the reach of repulsion.
     F occluded;   ///< It is positive near a wall, which may hide neighbours.
@@ -172,7 +173,7 @@ class Calibrated {
 
     auto felt = to.in_range;
     if (any(self.occluded > zero)) {
-      felt = both(felt, maximum(self.first.shade(to), self.second.shade(to)) < zero);
+      felt = both(felt, maximum(self.first.shadow_depth(to), self.second.shadow_depth(to)) < zero);
       const auto facing =
           both(both(felt, gap < F(kStandoffGap)), both(cosine > F(0.5F), agreement < F(-0.5F / kHeadingUnit)));
       const F priority = to_float(other.packed & IntOf<F>(kPriorityBits));
@@ -200,7 +201,7 @@ class Calibrated {
     const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
     // A bias among those who go the same way would make a whole queue drift to the right.
     const F bias = mul_add(maximum(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
-    const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.lean);
+    const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.side_bias);
     const F in_way = saturated(mul_add(absolute(miss), F(-per_berth_), one));
     const F urge = mul_add(agreement, F(-sidestep_ * kFellowship * kHeadingUnit), F(sidestep_)) * in_way;
     const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);

@@ -14,6 +14,7 @@
 
 namespace crowdsim {
 
+/// This is the simplest movement model. models.h describes the interface that it implements.
 class Classic {
  public:
   struct Values {

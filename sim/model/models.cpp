@@ -59,8 +59,8 @@ MovementModel make_movement_model(const Model& model) {
   return info.make(values);
 }
 
-float range_of(const MovementModel& law) {
-  return std::visit([](const auto& one) { return one.range(); }, law);
+float range_of(const MovementModel& model) {
+  return std::visit([](const auto& one) { return one.range(); }, model);
 }
 
 }  // namespace crowdsim

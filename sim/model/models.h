@@ -45,6 +45,6 @@ const ModelInfo& find_model(const Text& name);
 MovementModel make_movement_model(const Model& model);
 
 /// Returns the distance in metres within which people interact.
-float range_of(const MovementModel& law);
+float range_of(const MovementModel& model);
 
 }  // namespace crowdsim

@@ -43,7 +43,7 @@ inline constexpr int32_t kTurnedBack = 1 << 11;
 /// priority.
 inline constexpr int32_t kPriorityBits = 0xF000;
 
-/// A mind holds the part of a person's state that the movement models do not read of a neighbour.
+/// A mind holds the private part of a person's state, which the movement models never read of a neighbour.
 struct alignas(8) Mind {
   uint32_t id;     ///< Ids count from 0.
   uint16_t speed;  ///< This is the desired speed, in kVelocityUnit.

@@ -16,7 +16,7 @@ struct WallOccluder {
   F beyond_y;
 
   /// Returns a positive number if the neighbour is in the shadow.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE F shade(const Offset<F>& to) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE F shadow_depth(const Offset<F>& to) const {
     return minimum(minimum(mul_add(first_x, to.x, first_y * to.y), mul_add(last_x, to.x, last_y * to.y)),
                    mul_add(beyond_x, to.x, mul_add(beyond_y, to.y, F(-1.F))));
   }

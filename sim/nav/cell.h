@@ -46,26 +46,27 @@ using FlowDirection = uint16_t;
 inline constexpr FlowDirection kNearExit = 1;
 inline constexpr float kDirectionScale = 1023;
 
+/// The kind of a FlowDirection says how its cell relates to the routes.
 enum DirectionKind : uint8_t {
   kLost,     ///< The cell has no data, as when its centre is in a wall.
   kOnRoute,  ///< The direction leads down the flow field.
   kInExit,
-  kStrip,   ///< The cell is too near a wall for the body. It points to the floor that has a route.
-  kPocket,  ///< This is like kNearWall, but farther from a route, where only pressure brings anyone.
-  kCutOff,  ///< Shut doors leave no route.
+  kNearWall,  ///< The cell is too near a wall for the body. It points to the floor that has a route.
+  kPocket,    ///< This is like kNearWall, but farther from a route, where only pressure brings anyone.
+  kCutOff,    ///< Shut doors leave no route.
 };
 
-CROWDSIM_HOST_DEVICE uint32_t kind_of(uint32_t flow_direction) { return flow_direction >> 1 & 7; }
+CROWDSIM_HOST_DEVICE uint32_t kind_of(uint32_t packed) { return packed >> 1 & 7; }
 
 CROWDSIM_HOST_DEVICE uint32_t make_direction(DirectionKind kind, Vec way = {1, 0}) {
-  const float share = way.x / (absolute(way.x) + absolute(way.y));
-  const int32_t x = static_cast<int32_t>(mul_add(share, kDirectionScale, 1024.5F)) - 1024;
+  const float fraction = way.x / (absolute(way.x) + absolute(way.y));
+  const int32_t x = static_cast<int32_t>(mul_add(fraction, kDirectionScale, 1024.5F)) - 1024;
   return (static_cast<uint32_t>(x) << 5 & 0xFFFF) | (way.y < 0 ? 16U : 0U) | uint32_t{kind} << 1;
 }
 
-CROWDSIM_HOST_DEVICE Vec direction_of(FlowDirection flow_direction) {
-  const float x = to_float(static_cast<int16_t>(flow_direction) >> 5);
-  return unit({x, (flow_direction & 16) != 0 ? absolute(x) - kDirectionScale : kDirectionScale - absolute(x)});
+CROWDSIM_HOST_DEVICE Vec direction_of(FlowDirection packed) {
+  const float x = to_float(static_cast<int16_t>(packed) >> 5);
+  return unit({x, (packed & 16) != 0 ? absolute(x) - kDirectionScale : kDirectionScale - absolute(x)});
 }
 
 }  // namespace crowdsim

@@ -48,7 +48,7 @@ struct CongestionView {
   const uint8_t* masks = nullptr;
   uint32_t count = 0;
   const float* per_area = nullptr;  ///< For each corner, this factor turns DensityNode::people into a density.
-  float renewal = 0;                ///< A new count makes up this fraction of the smoothed one.
+  float smoothing = 0;              ///< A new count makes up this fraction of the smoothed one.
   DensityNode* counted = nullptr;   ///< These are zero between counts.
   DensityNode* smoothed = nullptr;
   CongestionCost* congestion_costs = nullptr;  ///< There is one for each route cell.
@@ -80,16 +80,16 @@ struct CongestionView {
     const float desired = maximum(to_float(mind.speed) * kVelocityUnit, 0.1F);
     const float held = saturated(1 - dot(velocity_of(body), heading) / desired);
     for (int32_t i = 0; i < 4; ++i) {
-      const float share = weight(at, masks[cell], i) * DensityNode::kPerson;
-      if (share == 0) continue;
+      const float fraction = weight(at, masks[cell], i) * DensityNode::kPerson;
+      if (fraction == 0) continue;
       const auto put = [&](int32_t& sum, float value) {
-        atomic_add(reinterpret_cast<uint32_t*>(&sum), static_cast<uint32_t>(rounded_product(share, value)));
+        atomic_add(reinterpret_cast<uint32_t*>(&sum), static_cast<uint32_t>(rounded_product(fraction, value)));
       };
-      DensityNode& density_node = counted[corner(at, i)];
-      put(density_node.people, 1);
-      put(density_node.held, held);
-      put(density_node.heading_x, heading.x);
-      put(density_node.heading_y, heading.y);
+      DensityNode& node = counted[corner(at, i)];
+      put(node.people, 1);
+      put(node.held, held);
+      put(node.heading_x, heading.x);
+      put(node.heading_y, heading.y);
     }
   }
 
@@ -97,7 +97,7 @@ struct CongestionView {
   /// added.
   CROWDSIM_HOST_DEVICE void smooth(uint32_t corner) const {
     const auto mix = [&](int32_t old, int32_t now) {
-      return static_cast<int32_t>(mul_add(to_float(now - old), renewal, to_float(old)));
+      return static_cast<int32_t>(mul_add(to_float(now - old), smoothing, to_float(old)));
     };
     const DensityNode old = smoothed[corner];
     const DensityNode now = counted[corner];
@@ -108,15 +108,14 @@ struct CongestionView {
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Crowding crowding(uint32_t corner) const {
     if (corner == kNone) return {};
-    const DensityNode density_node = smoothed[corner];
-    const float people = to_float(density_node.people);
+    const DensityNode node = smoothed[corner];
+    const float people = to_float(node.people);
     const float density = people * per_area[corner];
     if (density <= kSparse) return {};
-    const float held = to_float(density_node.held);
+    const float held = to_float(node.held);
     const float delay = minimum(held / maximum(people - held, 1.F), kMostDelay) * saturated((density - kDense) / kRamp);
     const float extra = delay * (1 / (1 - kMostAnisotropy)) + kPerStream * minimum(density - kSparse, kRamp);
-    const Vec heading =
-        capped(Vec{to_float(density_node.heading_x), to_float(density_node.heading_y)} * (1 / people), 1);
+    const Vec heading = capped(Vec{to_float(node.heading_x), to_float(node.heading_y)} * (1 / people), 1);
     return {extra, heading * (-kMostAnisotropy * extra)};
   }
 
@@ -128,8 +127,8 @@ struct CongestionView {
     Crowding sum;
     const auto take = [&](int32_t i) {
       const Crowding part = crowding_at(i);
-      const float share = weight(at, mask, i);
-      sum = {mul_add(part.extra, share, sum.extra), sum.anisotropy + part.anisotropy * share};
+      const float fraction = weight(at, mask, i);
+      sum = {mul_add(part.extra, fraction, sum.extra), sum.anisotropy + part.anisotropy * fraction};
     };
     take(0);
     take(1);

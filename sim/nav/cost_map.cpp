@@ -20,15 +20,15 @@ constexpr float kFineCell = 0.25F;
 constexpr uint32_t kDisplacedCost = 24 * kCellCost;
 
 /// This works out the cells of one tile from the exact walls. It also looks at a rim of one cell round the tile.
-class Rasteriser {
+class TileRasteriser {
  public:
-  Rasteriser(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
+  TileRasteriser(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
       : raster_(raster), walls_(walls), radius_(radius), size_(raster.cell_size()) {
     const GridView grid = raster.grid().view();
     const TileView tiles = raster.grid().tiles().view();
     for_all(-1, kTileSide, [&](Point p) {
-      const Point place = shifted(grid.corners[tile], p);
-      Spot& spot = at(p) = {grid.cell(tile, p), tiles.centre(place.x, place.y)};
+      const Point coordinates = shifted(grid.corners[tile], p);
+      Spot& spot = at(p) = {grid.cell(tile, p), tiles.centre(coordinates.x, coordinates.y)};
       if (raster.walkable(spot.cell)) spot.clearance = clearance(walls, spot.centre);
     });
     for_all(-1, kTileSide, [&](Point p) {
@@ -122,7 +122,7 @@ class Rasteriser {
   std::array<Spot, size_t{kTileSide + 2} * (kTileSide + 2)> spots_;
 };
 
-Cell dearer(Cell cell, double factor) {
+Cell with_cost_factor(Cell cell, double factor) {
   if (links_of(cell) == 0 || cost_of(cell) >= kDisplacedCost) return cell;
   return make_cell(links_of(cell), sight_of(cell),
                    static_cast<uint32_t>(std::min<double>(cost_of(cell) * factor, kDisplacedCost)));
@@ -146,7 +146,7 @@ void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint3
 CostMap::CostMap(const Raster& raster, const WallView& walls, float body_radius)
     : radius(body_radius), cells(raster.grid().cells()) {
   tbb::parallel_for(0U, raster.grid().view().tiles, [&](uint32_t tile) {
-    Rasteriser(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
+    TileRasteriser(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
   });
 }
 
@@ -175,9 +175,9 @@ std::vector<uint32_t> DynamicCostMap::update(const ShutDoors& shut, const Hazard
   tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t i) {
     const size_t first = size_t{tiles[i]} * kTileCells;
     std::array<Cell, kTileCells> now{};
-    Rasteriser(raster_, walls, cost_map_.radius, tiles[i]).write(&cost_map_.cells[first], now.data());
+    TileRasteriser(raster_, walls, cost_map_.radius, tiles[i]).write(&cost_map_.cells[first], now.data());
     for (uint32_t cell = 0; hazard_cost.factor && cell < kTileCells; ++cell)
-      now[cell] = dearer(now[cell], hazard_cost.factor(tiles[i] * kTileCells + cell));
+      now[cell] = with_cost_factor(now[cell], hazard_cost.factor(tiles[i] * kTileCells + cell));
     if (std::equal(now.begin(), now.end(), &cells_[first])) tiles[i] = kNone;
     std::ranges::copy(now, &cells_[first]);
   });

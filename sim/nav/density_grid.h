@@ -16,9 +16,9 @@ class DensityGrid {
   [[nodiscard]] CongestionView view(Arena& memory, const TileView<kRouteTileBits>& cells, float seconds) const;
 
  private:
-  struct Rasteriser;
-  void add_block(uint32_t first, Rasteriser& rasteriser);
-  void look_round_walls(const WallView& walls, Rasteriser& rasteriser);
+  struct Builder;
+  void add_block(uint32_t first, Builder& builder);
+  void look_round_walls(const WallView& walls, Builder& builder);
 
   int32_t block_bits_ = 0;
   Tiles<kDensityTileBits> corners_;

@@ -26,7 +26,7 @@ CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& nea
   float least = kWallReach * kWallReach;
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec to = walls.segment(entry).a - p;
-    if (dot(to, to) >= least || walls.juts[walls.listed[entry]] == 0) continue;
+    if (dot(to, to) >= least || walls.corner_flags[walls.listed[entry]] == 0) continue;
     least = dot(to, to);
     corner = to;
   }

@@ -14,31 +14,31 @@ HazardFront::HazardFront(const Raster& raster, const CostMap& cost_map, const st
       onsets_(cost_map.cells.size(), kNone),
       times_(cost_map.cells.size(), INFINITY),
       delays_(cost_map.cells.size()) {
-  for (const GhostLink& ghost_link : raster.ghost_links()) reals_.emplace(ghost_link.ghost, ghost_link.real);
-  for (const uint32_t cell : seeds) offers_.push({0, cell, 0});
+  for (const GhostLink& link : raster.ghost_links()) real_cells_.emplace(link.ghost, link.real);
+  for (const uint32_t cell : seeds) narrow_band_.push({0, cell, 0});
 }
 
 void HazardFront::advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed) {
   if (doors_changed) {
-    for (const uint32_t cell : std::exchange(held_, {})) offer_neighbours(cell, walls, distance_);
+    for (const uint32_t cell : std::exchange(held_, {})) update_neighbours(cell, walls, distance_);
   }
   distance_ = static_cast<float>(distance);
-  while (!offers_.empty() && offers_.top().when <= distance_) {
-    const Offer offer = offers_.top();
-    offers_.pop();
-    if (onsets_[offer.cell] != kNone) continue;
-    onsets_[offer.cell] = tick;
-    times_[offer.cell] = offer.when;
-    delays_[offer.cell] = offer.when - offer.way;
-    cells_.push_back(offer.cell);
-    if (raster_.is_ghost(offer.cell)) {
-      const uint32_t real = reals_.at(offer.cell);
+  while (!narrow_band_.empty() && narrow_band_.top().when <= distance_) {
+    const Trial trial = narrow_band_.top();
+    narrow_band_.pop();
+    if (onsets_[trial.cell] != kNone) continue;
+    onsets_[trial.cell] = tick;
+    times_[trial.cell] = trial.when;
+    delays_[trial.cell] = trial.when - trial.way;
+    cells_.push_back(trial.cell);
+    if (raster_.is_ghost(trial.cell)) {
+      const uint32_t real = real_cells_.at(trial.cell);
       if (walls.door_states == nullptr || clearance(walls, raster_.centre(real)) > 0)
-        offers_.push({offer.when, real, offer.way});
+        narrow_band_.push({trial.when, real, trial.way});
       else
-        held_.push_back(offer.cell);
+        held_.push_back(trial.cell);
     } else {
-      offer_neighbours(offer.cell, walls, 0);
+      update_neighbours(trial.cell, walls, 0);
     }
   }
 }
@@ -53,13 +53,13 @@ bool HazardFront::passes(uint32_t cell, unsigned axis, const WallView& walls) co
   return clearance(walls, to) > 0 && clear_of_walls(walls, {from, to}) && clear_of_walls(walls, {to, from});
 }
 
-void HazardFront::offer_neighbours(uint32_t cell, const WallView& walls, float not_before) {
+void HazardFront::update_neighbours(uint32_t cell, const WallView& walls, float not_before) {
   const GridView grid = raster_.grid().view();
   const float side = raster_.cell_size();
   if (raster_.is_ghost(cell)) {
-    const uint32_t real = reals_.at(cell);
+    const uint32_t real = real_cells_.at(cell);
     if (clearance(walls, raster_.centre(real)) == 0) return held_.push_back(cell);
-    return offers_.push({std::max(times_[cell], not_before), real, times_[cell] - delays_[cell]});
+    return narrow_band_.push({std::max(times_[cell], not_before), real, times_[cell] - delays_[cell]});
   }
   bool held = false;
   for (unsigned axis = 0; axis < 8; axis += 2) {
@@ -80,7 +80,7 @@ void HazardFront::offer_neighbours(uint32_t cell, const WallView& walls, float n
       if (std::abs(lead) < side) when = std::min(when, (start + other + std::sqrt(2 * side * side - lead * lead)) / 2);
     }
     const float way = times_[cell] - delays_[cell] + (when - start);
-    if (way <= reach_) offers_.push({when, next, way});
+    if (way <= reach_) narrow_band_.push({when, next, way});
   }
   if (held) held_.push_back(cell);
 }

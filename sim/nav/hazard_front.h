@@ -25,14 +25,14 @@ class HazardFront {
  private:
   /// A trial is a cell of the narrow band. `when` is the `distance` at which it would be reached, and `way` is how far
   /// the hazard would have travelled by then. Both are in metres.
-  struct Offer {
+  struct Trial {
     float when;
     uint32_t cell;
     float way;
-    auto operator<=>(const Offer&) const = default;
+    auto operator<=>(const Trial&) const = default;
   };
 
-  void offer_neighbours(uint32_t cell, const WallView& walls, float not_before);
+  void update_neighbours(uint32_t cell, const WallView& walls, float not_before);
   [[nodiscard]] bool passes(uint32_t cell, unsigned axis, const WallView& walls) const;
 
   const Raster& raster_;
@@ -43,9 +43,9 @@ class HazardFront {
   std::vector<uint32_t> cells_;
   std::vector<float> times_;
   std::vector<float> delays_;  ///< For each cell, this is the part of its time that was spent at shut doors.
-  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers_;
-  std::vector<uint32_t> held_;                    ///< These cells have a shut door beside them.
-  std::unordered_map<uint32_t, uint32_t> reals_;  ///< This maps each ghost cell to its real cell.
+  std::priority_queue<Trial, std::vector<Trial>, std::greater<>> narrow_band_;
+  std::vector<uint32_t> held_;                         ///< These cells have a shut door beside them.
+  std::unordered_map<uint32_t, uint32_t> real_cells_;  ///< This maps each ghost cell to its real cell.
 };
 
 }  // namespace crowdsim

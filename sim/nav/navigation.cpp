@@ -10,11 +10,12 @@ namespace {
 
 /// Sets the travel time to 0 in a target. Only the cells where the body has room are used, if the target has any,
 /// because nobody could get into a sliver of it along a wall.
-void add_source(const Raster& raster, const WallView& walls, const Region& exit, float radius, FlowField& field) {
+void add_source(const Raster& raster, const WallView& walls, const Region& target, float radius, FlowField& field) {
   std::vector<uint32_t> roomy;
   std::vector<uint32_t> tight;
-  raster.for_each_cell(
-      exit, [&](uint32_t cell) { (clearance(walls, raster.centre(cell)) >= radius ? roomy : tight).push_back(cell); });
+  raster.for_each_cell(target, [&](uint32_t cell) {
+    (clearance(walls, raster.centre(cell)) >= radius ? roomy : tight).push_back(cell);
+  });
   const GridView grid = raster.grid().view();
   for (const uint32_t cell : roomy.empty() ? tight : roomy) {
     field.times[cell] = 0;
@@ -31,7 +32,7 @@ void add_source(const Raster& raster, const WallView& walls, const Region& exit,
 
 /// Pressure squeezes people into cells where their body does not fit. This breadth-first search points each such cell
 /// to the nearest one that has a route.
-void lead_strays_back(const Raster& raster, const CostMap& cost_map, FlowField& field) {
+void point_tight_cells_to_routes(const Raster& raster, const CostMap& cost_map, FlowField& field) {
   const GridView grid = raster.grid().view();
   const auto strip = static_cast<uint32_t>(1.5F * cost_map.radius / raster.cell_size()) + 2;
   std::deque<std::pair<uint32_t, uint32_t>> queue;  // Each entry is a cell and its number of steps from a route.
@@ -44,7 +45,7 @@ void lead_strays_back(const Raster& raster, const CostMap& cost_map, FlowField& 
       if (!in_sight(cost_map.cells[cell], d)) continue;
       const uint32_t stray = grid.neighbour(cell, d);
       if (field.directions[stray] != 0) continue;
-      const DirectionKind kind = steps < strip && links_of(cost_map.cells[stray]) == 0 ? kStrip : kPocket;
+      const DirectionKind kind = steps < strip && links_of(cost_map.cells[stray]) == 0 ? kNearWall : kPocket;
       field.directions[stray] =
           static_cast<FlowDirection>(make_direction(kind, {to_float(-step_of(d).x), to_float(-step_of(d).y)}));
       queue.emplace_back(stray, steps + 1);
@@ -52,9 +53,9 @@ void lead_strays_back(const Raster& raster, const CostMap& cost_map, FlowField& 
   }
 }
 
-void mark(const Raster& raster, const Region& exit, FlowField& field) {
+void mark_near_target(const Raster& raster, const Region& target, FlowField& field) {
   const GridView grid = raster.grid().view();
-  raster.for_each_cell(exit, [&](uint32_t cell) {
+  raster.for_each_cell(target, [&](uint32_t cell) {
     field.directions[cell] |= kNearExit;
     for (unsigned d = 0; d < 8; ++d) {
       if (const uint32_t beside = grid.neighbour(cell, d); beside != kNone) field.directions[beside] |= kNearExit;
@@ -84,7 +85,7 @@ double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vec
 Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
                        const std::vector<Region>& targets, const std::vector<GoalKey>& goals, Device& device)
     : field_indices_(number_fields(goals)) {
-  for (const Region& exit : targets) outlines_.push_back(exit.outline(edges_));
+  for (const Region& target : targets) outlines_.push_back(target.outline(edges_));
   for (const GoalKey& key : goals) {
     if (field_indices_[goals_.size()] == fields_.size()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
     goals_.push_back({.direction = {key.direction.first, key.direction.second},
@@ -117,20 +118,20 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& targets
     FlowField& field = fields_[i];
     field.times.assign(cells, kFar);
     field.directions.resize(cells);
-    for (const uint32_t exit : goals[field.goal].targets)
-      add_source(raster, walls, targets[exit], cost_maps_[field.cost_map].radius, field);
+    for (const uint32_t target : goals[field.goal].targets)
+      add_source(raster, walls, targets[target], cost_maps_[field.cost_map].radius, field);
   });
 
-  std::vector<const Cell*> placed;
-  placed.reserve(cost_maps_.size());
-  for (const CostMap& cost_map : cost_maps_) placed.push_back(device(cost_map.cells));
+  std::vector<const Cell*> device_cells;
+  device_cells.reserve(cost_maps_.size());
+  for (const CostMap& cost_map : cost_maps_) device_cells.push_back(device(cost_map.cells));
   FieldSet set{raster.grid().view(device), {}, {}, raster.ghost_view(device)};
   FieldJob job;
   for (FlowField& field : fields_) {
     job.add_anew(static_cast<uint32_t>(set.fields.size()), field.sources, set.grid.tiles);
     FlowDirection* directions = device.borrow(field.directions);
     set.fields.push_back(
-        {placed[field.cost_map], nullptr, nullptr, device.borrow(field.times), directions, directions});
+        {device_cells[field.cost_map], nullptr, nullptr, device.borrow(field.times), directions, directions});
   }
   const std::unique_ptr<FieldSolver> solver = device.make_solver(set);
   solver->begin(job);
@@ -142,10 +143,10 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& targets
 
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
     FlowField& field = fields_[i];
-    lead_strays_back(raster, cost_maps_[field.cost_map], field);
-    for (const uint32_t exit : goals[field.goal].targets) mark(raster, targets[exit], field);
-    for (uint32_t ghost_link = 0; ghost_link < raster.ghost_links().size(); ++ghost_link)
-      raster.ghost_view().copy_direction(ghost_link, field.directions.data());
+    point_tight_cells_to_routes(raster, cost_maps_[field.cost_map], field);
+    for (const uint32_t target : goals[field.goal].targets) mark_near_target(raster, targets[target], field);
+    for (uint32_t ghost = 0; ghost < raster.ghost_links().size(); ++ghost)
+      raster.ghost_view().copy_direction(ghost, field.directions.data());
   });
 }
 
@@ -192,11 +193,11 @@ size_t Navigation::field_bytes() const {
                  : 0;
 }
 
-RouteView Navigation::view(Arena& place) const {
-  RouteView view{{}, nullptr, place(goal_targets_), place(outlines_), place(edges_)};
+RouteView Navigation::view(Arena& memory) const {
+  RouteView view{{}, nullptr, memory(goal_targets_), memory(outlines_), memory(edges_)};
   if (raster_) {
-    view.tiles = raster_->grid().tiles().view(place);
-    view.paces = place(raster_->paces());
+    view.tiles = raster_->grid().tiles().view(memory);
+    view.paces = memory(raster_->paces());
   }
   return view;
 }

@@ -72,8 +72,8 @@ struct FollowerView {
       follower.status = PathFollower::kNeedsReplan;
       atomic_add(replan_count, 1);
     }
-    const float share = last && follower.kind == PathFollower::kStayThere ? minimum(distance / kBraking, 1.F) : 1;
-    follower.steering = follower.status == PathFollower::kWalking ? unit(target - p) * share : Vec{};
+    const float fraction = last && follower.kind == PathFollower::kStayThere ? minimum(distance / kBraking, 1.F) : 1;
+    follower.steering = follower.status == PathFollower::kWalking ? unit(target - p) * fraction : Vec{};
   }
 };
 

@@ -29,9 +29,9 @@ Probe::Interval within(Vec a, Vec b, float radius) {
 }  // namespace
 
 Probe::Probe(const WallView& walls, Point start, bool north, float size, float radius) : size_(size) {
-  thread_local std::vector<Interval> arena;
-  arena.clear();
-  blocked_ = &arena;
+  thread_local std::vector<Interval> intervals;
+  intervals.clear();
+  blocked_ = &intervals;
   const auto turned = [&](Point p) { return north ? Vec{(p - start).y, (p - start).x} : p - start; };
   // Each piece is so short that the wall list at its middle covers it.
   const int pieces = static_cast<int>(std::ceil(size / kWallReach));
@@ -42,7 +42,7 @@ Probe::Probe(const WallView& walls, Point start, bool north, float size, float r
       if (walls.is_door(entry) && walls.door_states[walls.door(entry)].shut == 0) continue;
       const Segment wall = walls.segment(entry);
       const Interval span = within(turned(wall.a), turned(wall.b), radius);
-      if (span.low <= size && span.high >= 0) arena.push_back(span);
+      if (span.low <= size && span.high >= 0) intervals.push_back(span);
     }
   }
 }

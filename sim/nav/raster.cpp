@@ -56,10 +56,10 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
     : cell_size_(static_cast<float>(cell)), grid_(cover(plan)) {
   if (grid_.cells() == 0)
     throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
-  const auto require = [&](bool any, const std::string& place, const std::string& label) {
+  const auto require = [&](bool any, const std::string& where, const std::string& label) {
     if (any) return;
     throw InputError(
-        place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
+        where, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
   };
   for (size_t i = 0; i < zones.size(); ++i)
     require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
@@ -101,17 +101,17 @@ void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTil
   for (int32_t y = low.y >> bits; y <= high.y >> bits; ++y) {
     for (int32_t x = low.x >> bits; x <= high.x >> bits; ++x) {
       const Vec offset = tiles.view().centre(x, y) - link.line.a;
-      const float share = dot(offset, along) / dot(along, along);
+      const float fraction = dot(offset, along) / dot(along, along);
       const uint32_t real = tiles.find(x + (link.shift.x >> bits), y + (link.shift.y >> bits));
-      if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) ||
-          is_real(tiles.find(x, y)))
+      if (fraction < 0 || fraction >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth ||
+          !is_real(real) || is_real(tiles.find(x, y)))
         continue;
       const uint32_t ghost = tiles.add(x, y);
       walkable_.resize(tiles.cells());
       ghosts_.resize(tiles.cells());
       // Two stairs side by side may both claim a cell on their common edge.
       if (ghosts_[ghost]) {
-        shared = shared || std::min(share, 1 - share) * length(along) > 1e-3F;
+        shared = shared || std::min(fraction, 1 - fraction) * length(along) > 1e-3F;
         continue;
       }
       walkable_[ghost] = ghosts_[ghost] = true;

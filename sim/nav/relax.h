@@ -88,7 +88,7 @@ struct Octile {
   CROWDSIM_HOST_DEVICE static uint32_t step_cost(uint32_t cost, unsigned direction) {
     return cost * (direction % 2 == 0 ? 985 : 1393) >> 12;
   }
-  CROWDSIM_HOST_DEVICE static uint32_t time(Cell cell, CongestionCost /*toll*/, unsigned axis, Ahead ahead) {
+  CROWDSIM_HOST_DEVICE static uint32_t time(Cell cell, CongestionCost /*congestion_cost*/, unsigned axis, Ahead ahead) {
     const uint32_t diagonal = minimum(if_linked(cell, axis + 1, ahead.left), if_linked(cell, axis + 7, ahead.right));
     return finite_or_far(minimum(if_linked(cell, axis, ahead.middle) + step_cost(cost_of(cell), 0),
                                  diagonal + step_cost(cost_of(cell), 1)));
@@ -132,7 +132,7 @@ CROWDSIM_HOST_DEVICE uint32_t direction_at(uint32_t own, Cell cell, CongestionCo
 
 /// Returns whether the change of a cell's time from `before` to `after` can matter to a neighbour whose time is
 /// `beside`.
-CROWDSIM_HOST_DEVICE bool concerns(uint32_t before, uint32_t after, uint32_t beside) {
+CROWDSIM_HOST_DEVICE bool affects_neighbour(uint32_t before, uint32_t after, uint32_t beside) {
   return after < before ? after < beside : after > before && before < beside && beside != kFar;
 }
 

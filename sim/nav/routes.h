@@ -57,14 +57,14 @@ struct FlowSample {
 };
 
 CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowDirection* directions, Point p) {
-  const FlowDirection flow_direction = routes.flow_direction(directions, p);
-  const uint32_t kind = kind_of(flow_direction);
-  FlowSample way{direction_of(flow_direction), (flow_direction & kNearExit) != 0};
+  const FlowDirection packed = routes.flow_direction(directions, p);
+  const uint32_t kind = kind_of(packed);
+  FlowSample way{direction_of(packed), (packed & kNearExit) != 0};
   if (kind == kOnRoute) return way;
   way.lost = kind == kLost;
   way.cut_off = kind == kCutOff;
   if (kind == kInExit || kind == kLost) way.direction = unit(routes.centre(p) - p) * (way.lost ? -1.F : 1.F);
-  if (kind == kStrip) {
+  if (kind == kNearWall) {
     const FlowDirection onward =
         routes.flow_direction(directions, routes.centre(p) + way.direction * routes.cell_size());
     if (kind_of(onward) == kOnRoute) way.direction = unit(way.direction + direction_of(onward) * 0.9F);

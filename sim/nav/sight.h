@@ -18,7 +18,7 @@ CROWDSIM_HOST_DEVICE bool clear_of_walls(const WallView& walls, Segment ray) {
     const WallList list =
         walls.near({ray.a.x + static_cast<int32_t>(along.x), ray.a.y + static_cast<int32_t>(along.y)});
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-      if (touch(ray, walls.segment(entry)) && walls.stands(entry, ray.a, blocking)) return false;
+      if (touch(ray, walls.segment(entry)) && walls.blocks(entry, ray.a, blocking)) return false;
     }
   }
   return true;

@@ -56,7 +56,7 @@ CROWDSIM_HOST_DEVICE void pass_on(unsigned axis, Point at, uint32_t before, cons
   if (after == before) return;
   for (unsigned turn = 7; turn <= 9; ++turn) {
     const Point beside = shifted(at, step_of(axis + turn));
-    if (concerns(before, after, time_at(beside))) wake(slot_of(beside));
+    if (affects_neighbour(before, after, time_at(beside))) wake(slot_of(beside));
   }
 }
 

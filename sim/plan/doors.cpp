@@ -33,10 +33,10 @@ Region region_of(const Door& door, const Plan& plan) {
 
 }  // namespace
 
-int64_t refill_for(double flow, const std::string& place) {
+int64_t refill_for(double flow, const std::string& where) {
   if (flow == HUGE_VAL) return 0;
   if (flow >= 0.001 && flow <= kStepsPerSecond) return std::llround(flow * DoorState::kPerson / kStepsPerSecond);
-  throw InputError(place,
+  throw InputError(where,
                    fmt::format("'max_flow' must be from 0.001 to {} a second, or inf, not {}", kStepsPerSecond, flow));
 }
 

@@ -13,9 +13,9 @@ struct Doors {
     std::optional<bool> shut;
     std::optional<int64_t> refill;
 
-    void apply_to(DoorState& door_state) const {
-      if (shut) door_state.shut = *shut ? 1 : 0;
-      if (refill) door_state.refill = *refill;
+    void apply_to(DoorState& state) const {
+      if (shut) state.shut = *shut ? 1 : 0;
+      if (refill) state.refill = *refill;
     }
   };
 
@@ -35,6 +35,6 @@ struct Doors {
 
 /// Returns the DoorState::refill that lets `flow` people a second pass, where infinity means no limit. Throws
 /// InputError, at `where`, if the flow is out of range.
-int64_t refill_for(double flow, const std::string& place = "");
+int64_t refill_for(double flow, const std::string& where = "");
 
 }  // namespace crowdsim

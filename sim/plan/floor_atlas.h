@@ -6,6 +6,7 @@
 
 namespace crowdsim {
 
+/// This gives the layout of the sheets, which lie in rows of `columns`.
 struct FloorAtlas {
   Point size{INT32_MAX, INT32_MAX};  ///< A sheet's size is a multiple of the side of every grid's cells.
   int32_t columns = 1;

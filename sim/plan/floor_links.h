@@ -14,7 +14,7 @@ struct Slope {
   Vec uphill;  ///< It is zero on a floor.
   float up = kUsualSpeed;
   float down = kUsualSpeed;
-  bool carries = false;  ///< On an escalator, everyone goes at the same speed.
+  bool is_escalator = false;  ///< On an escalator, everyone goes at the same speed.
 };
 
 /// This is one side of a floor link. The other sheet has a FloorLink of its own.
@@ -68,7 +68,7 @@ CROWDSIM_HOST_DEVICE void take_slope(FloorLinkList floor_links, AgentInput& agen
   const Slope slope = floor_links.first->slope;
   if (slope.uphill.x == 0 && slope.uphill.y == 0) return;
   const float speed = dot(slope.uphill, agent.heading) > 0 ? slope.up : slope.down;
-  agent.speed = slope.carries ? speed : minimum(agent.speed * speed * (1 / kUsualSpeed), float{kHighestSpeed});
+  agent.speed = slope.is_escalator ? speed : minimum(agent.speed * speed * (1 / kUsualSpeed), float{kHighestSpeed});
 }
 
 /// Returns where a move from `p` to `end` really ends. Near a floor link, it must keep clear of the walls and doors on

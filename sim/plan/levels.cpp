@@ -40,7 +40,7 @@ std::vector<Point> canonical(const std::vector<Position>& written, Point shift) 
   ring.push_back(ring.front());
 
   const auto straight = [](Point a, Point b, Point c) {
-    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kUnitsInMetre;
+    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kShapeUnitsPerMetre;
   };
   std::vector<Point> corners;
   for (const Point p : ring) {
@@ -117,7 +117,7 @@ Flight flight_of(const Stair& stair, const std::vector<Level>& floors) {
   return flight;
 }
 
-Position origin_for(const std::vector<Level>& levels, const std::string& place) {
+Position origin_for(const std::vector<Level>& levels, const std::string& where) {
   auto [low, high] = levels.front().shape.bounds();
   for (const Level& level : levels) {
     const auto [from, to] = level.shape.bounds();
@@ -125,7 +125,7 @@ Position origin_for(const std::vector<Level>& levels, const std::string& place) 
     high = {std::max(high.x, to.x), std::max(high.y, to.y)};
   }
   if (std::max(high.x - low.x, high.y - low.y) > kLargestExtent) {
-    throw InputError(place,
+    throw InputError(where,
                      fmt::format("the plan is {:.0f} x {:.0f} m, and the limit is {:.0f} m a side; is it in metres?",
                                  high.x - low.x, high.y - low.y, kLargestExtent));
   }
@@ -137,7 +137,7 @@ Position origin_for(const std::vector<Level>& levels, const std::string& place) 
 Level level_of(const Flight& flight, const std::vector<Level>& floors) {
   const Stair& stair = flight.stair;
   const double rise = floors[flight.floors[1]].elevation - floors[flight.floors[0]].elevation;
-  const double level_share = flight.run() / std::hypot(flight.run(), rise);
+  const double horizontal_fraction = flight.run() / std::hypot(flight.run(), rise);
   const Vec uphill{static_cast<float>(flight.uphill().x), static_cast<float>(flight.uphill().y)};
   const bool escalator = stair.kind == Stair::Kind::kEscalator;
   // These are the default speeds along the slope, in m/s, for a stair, a ramp and an escalator.
@@ -145,8 +145,8 @@ Level level_of(const Flight& flight, const std::vector<Level>& floors) {
   constexpr std::array kDown{0.8, 1.34, 0.5};
   const auto kind = static_cast<size_t>(stair.kind);
   const bool drawn_upwards = floors[flight.floors[0]].name == stair.floors[0].value;
-  const auto up = static_cast<float>(stair.speed_up.value_or(kUp.at(kind)) * level_share);
-  const auto down = static_cast<float>(stair.speed_down.value_or(kDown.at(kind)) * level_share);
+  const auto up = static_cast<float>(stair.speed_up.value_or(kUp.at(kind)) * horizontal_fraction);
+  const auto down = static_cast<float>(stair.speed_down.value_or(kDown.at(kind)) * horizontal_fraction);
   const float belt = drawn_upwards ? up : down;
   return {.name = stair.name.value,
           .shape = flight.footprint(),
@@ -158,12 +158,12 @@ Level level_of(const Flight& flight, const std::vector<Level>& floors) {
 bool far_apart(const Shape& a, const Shape& b) {
   const auto [low, high] = a.bounds();
   const auto [from, to] = b.bounds();
-  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kUnitsInMetre;
+  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kShapeUnitsPerMetre;
 }
 
 /// Cuts the stairs that begin or end on a floor out of it, and adds their sills.
 void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
-  constexpr double kSliver = 1e-3 * kUnitsInMetre * kUnitsInMetre;
+  constexpr double kSliver = 1e-3 * kShapeUnitsPerMetre * kShapeUnitsPerMetre;
   struct Landing {
     const Flight* flight;
     size_t end;
@@ -219,41 +219,41 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
 
 /// Assigns a sheet to each level by first fit. Each floor gets a sheet of its own.
 std::vector<int32_t> pack_atlas(const Levels& levels) {
-  std::vector<int32_t> atlas;
+  std::vector<int32_t> sheets;
   int32_t count = 0;
   for (const Level& level : levels.all) {
     // A sheet gets 1 if it holds only stairs that this level can share it with, and -1 if it holds another stair.
     std::vector<int> fits(count, 0);
-    for (size_t i = levels.floors; i < atlas.size(); ++i) {
+    for (size_t i = levels.floors; i < sheets.size(); ++i) {
       const Region& a = level.region;
       const Region& b = levels.all[i].region;
       const int32_t gap = std::max({a.low.x - b.high.x, a.low.y - b.high.y, b.low.x - a.high.x, b.low.y - a.high.y});
-      int& fit = fits[atlas[i]];
+      int& fit = fits[sheets[i]];
       fit = fit >= 0 && levels.all[i].floors == level.floors && gap > kStairsApart << kFractionBits ? 1 : -1;
     }
-    atlas.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
-    count = std::max(count, atlas.back() + 1);
+    sheets.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
+    count = std::max(count, sheets.back() + 1);
   }
-  return atlas;
+  return sheets;
 }
 
-void lay_out(Levels& levels, const std::string& place) {
-  const std::vector<int32_t> atlas = pack_atlas(levels);
-  const int32_t count = std::ranges::max(atlas) + 1;
+void lay_out(Levels& levels, const std::string& where) {
+  const std::vector<int32_t> sheets = pack_atlas(levels);
+  const int32_t count = std::ranges::max(sheets) + 1;
   constexpr int32_t kStep = kMargin << kFractionBits;
   const Point size{(levels.extent.x / kStep + 1) * kStep, (levels.extent.y / kStep + 1) * kStep};
   const auto columns = std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(1.0 * count * size.y / size.x)), 1, count);
   const int32_t rows = (count + columns - 1) / columns;
-  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kUnitsInMetre) {
-    throw InputError(place, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
+  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kShapeUnitsPerMetre) {
+    throw InputError(where, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
                                         "square of {:.0f} m, and do not",
                                         count, size.x >> kFractionBits, size.y >> kFractionBits, kLargestExtent));
   }
   levels.atlas = {size, columns};
   levels.extent = {columns * size.x, rows * size.y};
-  for (size_t i = 0; i < atlas.size(); ++i) {
+  for (size_t i = 0; i < sheets.size(); ++i) {
     Level& level = levels.all[i];
-    level.corner = levels.atlas.corner(atlas[i]);
+    level.corner = levels.atlas.corner(sheets[i]);
     level.region = region_of(level.shape, level.corner);
   }
 }
@@ -274,25 +274,25 @@ Region region_of(const Shape& shape, Point shift) {
       region.high = most_of(region.high, p);
     }
   }
-  region.area = shape.area() / (kUnitsInMetre * kUnitsInMetre);
+  region.area = shape.area() / (kShapeUnitsPerMetre * kShapeUnitsPerMetre);
   return region;
 }
 
 Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(static_cast<uint32_t>(all.size())) {
-  const auto place_of = [&](size_t floor) {
+  const auto where_is = [&](size_t floor) {
     return scenario.floors.empty() ? scenario.walkable.place : scenario.floors[floor].walkable.place;
   };
   std::vector<Flight> flights;
   flights.reserve(scenario.stairs.size());
   for (const Stair& stair : scenario.stairs) flights.push_back(flight_of(stair, all));
   for (const Flight& flight : flights) all.push_back(level_of(flight, all));
-  origin = origin_for(all, place_of(0));
+  origin = origin_for(all, where_is(0));
   for (Level& level : all) level.shape = in_fixed(level.shape);
   add_walls(*this, scenario.walls);
   for (size_t i = 0; i < flights.size(); ++i) {
     const auto at = [&](size_t end, double side) {
       const Position p = flights[i].corner(end, side);
-      return rounded({(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre});
+      return rounded({(p.x - origin.x) * kShapeUnitsPerMetre, (p.y - origin.y) * kShapeUnitsPerMetre});
     };
     all[floors + i].ends = {Segment{at(0, 1), at(0, -1)}, {at(1, 1), at(1, -1)}};
   }
@@ -300,19 +300,22 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
     if (i < floors) fit(*this, i, flights);
     const Region& region = all[i].region = region_of(all[i].shape);
     if (region.area < 0.1) {
-      throw InputError(place_of(i),
+      throw InputError(where_is(i),
                        fmt::format("the walkable area is only {:.2g} m2; is the plan in metres?", region.area));
     }
     low = least_of(low, region.low);
     high = most_of(high, region.high);
   }
   extent = shifted(high, {kMargin << kFractionBits, kMargin << kFractionBits});
-  if (all.size() > 1) lay_out(*this, place_of(0));
+  if (all.size() > 1) lay_out(*this, where_is(0));
 }
 
 Shape Levels::in_fixed(const Shape& shape) const {
   return shape.moved(
-      [&](Position p) { return Position{(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre}; }, 1);
+      [&](Position p) {
+        return Position{(p.x - origin.x) * kShapeUnitsPerMetre, (p.y - origin.y) * kShapeUnitsPerMetre};
+      },
+      1);
 }
 
 }  // namespace crowdsim

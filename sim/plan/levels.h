@@ -10,7 +10,7 @@
 namespace crowdsim {
 
 /// This is kUnitsPerMetre as a double, which is what shapes use.
-inline constexpr double kUnitsInMetre = kUnitsPerMetre;
+inline constexpr double kShapeUnitsPerMetre = kUnitsPerMetre;
 
 /// A level is a floor or a stair.
 struct Level {

@@ -21,19 +21,19 @@ std::vector<int32_t> openings(const Region& walkable, int32_t x) {
 
 }  // namespace
 
-PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& place) {
+PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& where) {
   const PeriodicBoundary boundary{walkable.low.x, walkable.high.x - walkable.low.x};
   const std::vector<int32_t> left = openings(walkable, walkable.low.x);
   if (left.empty() || left != openings(walkable, walkable.high.x)) {
-    throw InputError(place, "a periodic plan must begin and end in x with vertical edges that span the same y");
+    throw InputError(where, "a periodic plan must begin and end in x with vertical edges that span the same y");
   }
   if (boundary.period < 2 * kLongestRange * kUnitsPerMetre) {
-    throw InputError(place, fmt::format("a periodic plan must be at least {} m long in x", 2 * kLongestRange));
+    throw InputError(where, fmt::format("a periodic plan must be at least {} m long in x", 2 * kLongestRange));
   }
   return boundary;
 }
 
-std::vector<Segment> edges_round(const Region& walkable, PeriodicBoundary boundary) {
+std::vector<Segment> periodic_edges(const Region& walkable, PeriodicBoundary boundary) {
   const double reach = kLongestRange * kUnitsPerMetre;
   const double low = walkable.low.x - reach;
   const double high = walkable.high.x + reach;

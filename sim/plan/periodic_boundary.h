@@ -6,6 +6,7 @@
 
 namespace crowdsim {
 
+/// This gives the x of the plan's left end and the plan's length, in fixed-point units.
 struct PeriodicBoundary {
   int32_t left = 0;
   int32_t period = 0;  ///< It is 0 if the plan is not periodic.
@@ -24,9 +25,9 @@ struct PeriodicBoundary {
 
 /// Finds the boundary of a periodic plan. Throws InputError, at `where`, unless the plan's left and right ends match
 /// and are far enough apart.
-PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& place);
+PeriodicBoundary periodic_boundary_of(const Region& walkable, const std::string& where);
 
 /// Returns the plan's edges without its two ends, and continues them periodically beyond those.
-std::vector<Segment> edges_round(const Region& walkable, PeriodicBoundary boundary);
+std::vector<Segment> periodic_edges(const Region& walkable, PeriodicBoundary boundary);
 
 }  // namespace crowdsim

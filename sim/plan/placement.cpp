@@ -64,7 +64,7 @@ struct Site {
 
 std::vector<Site> free_sites(const WallView& walls, const PlacementRequest& request, const Occupants& occupants,
                              double spacing) {
-  Random random(request.seed, Purpose::kLattice, 0);
+  Random random(request.seed, Purpose::kPlacement, 0);
   const double pitch = spacing * kUnitsPerMetre;
   const Region& area = request.area;
   const double x0 = area.low.x + random.uniform() * pitch;
@@ -97,8 +97,8 @@ uint64_t packing_bound(const Region& area, float radius) {
   return static_cast<uint64_t>((area.area + rim * side) / (side * side * kRowPitch));
 }
 
-std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request,
-                         const std::vector<Body>& present) {
+std::vector<Point> place_agents(const Plan& plan, const WallView& walls, const PlacementRequest& request,
+                                const std::vector<Body>& present) {
   if (request.count == 0) return {};
   const Occupants occupants(present, request.area, plan.extent());
   const auto wanted = static_cast<double>(request.count);
@@ -114,7 +114,7 @@ std::vector<Point> place(const Plan& plan, const WallView& walls, const Placemen
     sites = free_sites(walls, request, occupants, spacing);
   }
 
-  Random chooser(request.seed, Purpose::kLattice, 1);
+  Random chooser(request.seed, Purpose::kPlacement, 1);
   size_t chosen = 0;
   for (size_t i = 0; i < sites.size(); ++i) {
     if (chooser.below(sites.size() - i) < request.count - chosen) sites[chosen++] = sites[i];

@@ -17,8 +17,8 @@ struct PlacementRequest {
 
 /// Spreads bodies evenly over an area, on a jittered hexagonal grid. They are clear of walls, of each other and of
 /// `present`. Returns fewer than were asked for only if no more fit, and asking for that number then succeeds.
-std::vector<Point> place(const Plan& plan, const WallView& walls, const PlacementRequest& request,
-                         const std::vector<Body>& present);
+std::vector<Point> place_agents(const Plan& plan, const WallView& walls, const PlacementRequest& request,
+                                const std::vector<Body>& present);
 
 /// Returns an upper bound on the number of bodies that fit, from only the region's area and perimeter.
 uint64_t packing_bound(const Region& area, float radius);

@@ -12,7 +12,7 @@ namespace {
 /// A goal must hold a disc of this radius, in metres, so that it holds the centre of a route cell.
 constexpr double kGoalCore = 0.09;
 
-Region side_by_side(const std::vector<Level>& levels) {
+Region all_regions(const std::vector<Level>& levels) {
   Region all{{}, levels.front().region.low, {}};
   for (const Level& level : levels) {
     all.rings.insert(all.rings.end(), level.region.rings.begin(), level.region.rings.end());
@@ -35,7 +35,7 @@ Plan::Plan(const Text& wkt) : Plan(with_only(wkt)) {}
 
 Plan::Plan(const Scenario& scenario)
     : levels_(scenario),
-      walkable_(side_by_side(levels())),
+      walkable_(all_regions(levels())),
       floor_links_(levels(), extent()),
       edges_(floor_links_.opened(walkable_.edges())),
       walls_(walkable_, edges_, extent()),
@@ -79,14 +79,14 @@ Shape Plan::from_fixed(const Shape& shape) const {
   // Snapping to a tenth of a millimetre hides the fixed-point rounding, so that a wall drawn at 8.3 is written as 8.3.
   const Position origin = levels_.origin;
   const auto back = [&](Position p) {
-    return Position{origin.x + p.x / kUnitsInMetre, origin.y + p.y / kUnitsInMetre};
+    return Position{origin.x + p.x / kShapeUnitsPerMetre, origin.y + p.y / kShapeUnitsPerMetre};
   };
   return shape.moved(back, 1e-4);
 }
 
 std::optional<Point> Plan::to_fixed(Position p, uint32_t level) const {
-  const double x = std::round((p.x - levels_.origin.x) * kUnitsInMetre);
-  const double y = std::round((p.y - levels_.origin.y) * kUnitsInMetre);
+  const double x = std::round((p.x - levels_.origin.x) * kShapeUnitsPerMetre);
+  const double y = std::round((p.y - levels_.origin.y) * kShapeUnitsPerMetre);
   const Point limit = least_of(extent(), atlas().size);
   if (x >= 0 && y >= 0 && x < limit.x && y < limit.y)
     return shifted({static_cast<int32_t>(x), static_cast<int32_t>(y)}, levels()[level].corner);
@@ -95,7 +95,7 @@ std::optional<Point> Plan::to_fixed(Position p, uint32_t level) const {
 
 Position Plan::to_user(Point p) const {
   if (levels().size() > 1) p = atlas().folded(p);
-  return {levels_.origin.x + p.x / kUnitsInMetre, levels_.origin.y + p.y / kUnitsInMetre};
+  return {levels_.origin.x + p.x / kShapeUnitsPerMetre, levels_.origin.y + p.y / kShapeUnitsPerMetre};
 }
 
 std::string Plan::describe(Point p) const {
@@ -124,11 +124,13 @@ Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& wh
 Region Plan::clip_goal(const Text& wkt, const Text& level_name, const std::string& what, double radius) const {
   const Level& level = levels()[level_named(level_name)];
   const Shape goal = walkable_part(wkt, level, what);
-  const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kUnitsInMetre).intersection(level.shape);
-  const Shape core = goal.grown(-kGoalCore * kUnitsInMetre).intersection(nearby.grown(-radius * kUnitsInMetre));
+  const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape);
+  const Shape core =
+      goal.grown(-kGoalCore * kShapeUnitsPerMetre).intersection(nearby.grown(-radius * kShapeUnitsPerMetre));
   if (goal.parts_touching(core).parts() == goal.parts()) return region_of(goal, level.corner);
-  return region_of(goal.grown((radius + 2 * kGoalCore) * kUnitsInMetre).intersection(level.shape).parts_touching(goal),
-                   level.corner);
+  return region_of(
+      goal.grown((radius + 2 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape).parts_touching(goal),
+      level.corner);
 }
 
 }  // namespace crowdsim

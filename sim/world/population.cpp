@@ -24,17 +24,17 @@ constexpr double kNookFraction = 0.01;
 /// This collects the members of a crowd who have no route, so that one message can report them all.
 class Stranded {
  public:
-  Stranded(const World& world, const CompiledCrowd& compiled) : world_(world), compiled_(compiled) {}
+  Stranded(const World& world, const CompiledCrowd& crowd) : world_(world), crowd_(crowd) {}
 
   [[nodiscard]] bool has_route(const Body& body, const Mind& mind) const {
     const Point p = position_of(body);
-    return !compiled_.attributes.out_of_reach(world_.navigation, p) && world_.navigation.reaches(mind.goal, p);
+    return !crowd_.attributes.out_of_reach(world_.navigation, p) && world_.navigation.reaches(mind.goal, p);
   }
 
   void check(const Body& body, const Mind& mind) {
     if (has_route(body, mind)) return;
     const Point p = position_of(body);
-    const std::optional<uint16_t> later = compiled_.attributes.out_of_reach(world_.navigation, p);
+    const std::optional<uint16_t> later = crowd_.attributes.out_of_reach(world_.navigation, p);
     if (later && count_ == 0) goal_ = name_of(world_.goals.keys()[*later]);
     ++count_;
     const bool apart = std::ranges::all_of(spots_, [&](Point other) { return length(other - p) > 5; });
@@ -46,9 +46,9 @@ class Stranded {
     std::string spots;
     for (const Point p : spots_) spots += (spots.empty() ? "" : " and ") + world_.plan.describe(p);
     throw InputError(
-        compiled_.place,
+        crowd_.source_location,
         fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across",
-                    count_of_people(count_), compiled_.label, goal_, spots, 2 * compiled_.attributes.largest_radius()));
+                    count_of_people(count_), crowd_.label, goal_, spots, 2 * crowd_.attributes.largest_radius()));
   }
 
  private:
@@ -59,7 +59,7 @@ class Stranded {
   }
 
   const World& world_;
-  const CompiledCrowd& compiled_;
+  const CompiledCrowd& crowd_;
   std::string goal_ = "their goal";
   uint64_t count_ = 0;
   std::vector<Point> spots_;
@@ -76,15 +76,15 @@ std::pair<Body, Mind> member(const World& world, const AttributeSampler& attribu
 }
 
 /// Gives someone who appears at `step` their BehaviourRecord, and a pre-movement time that runs from that step.
-void prepare(World& world, const CompiledCrowd& compiled, Body& body, const Mind& mind, uint32_t step,
+void prepare(World& world, const CompiledCrowd& crowd, Body& body, const Mind& mind, uint32_t step,
              const ListedPerson& listed = {}) {
   const uint32_t id = mind.id;
   if (world.machine.active()) {
     std::vector<BehaviourRecord>& records = world.start.behaviour.records;
     if (id >= records.size()) records.resize(id + 1);
-    records[id] = world.machine.record_for(compiled.attributes, body, mind);
+    records[id] = world.machine.record_for(crowd.attributes, body, mind);
   }
-  const uint32_t wait = step_at(compiled.attributes.premovement(group_of(world, id).first, listed));
+  const uint32_t wait = step_at(crowd.attributes.premovement(group_of(world, id).first, listed));
   world.last_due = std::max(world.last_due, step + wait);
   if (wait == 0) return;
   if (id >= world.start_steps.size()) world.start_steps.resize(id + 1);
@@ -92,10 +92,10 @@ void prepare(World& world, const CompiledCrowd& compiled, Body& body, const Mind
   body.packed |= kWaiting;
 }
 
-std::pair<Body, Mind> first_member(World& world, const CompiledCrowd& compiled, uint32_t id, Point p, uint32_t step,
+std::pair<Body, Mind> first_member(World& world, const CompiledCrowd& crowd, uint32_t id, Point p, uint32_t step,
                                    const ListedPerson& listed = {}) {
-  auto person = member(world, compiled.attributes, id, p, listed);
-  prepare(world, compiled, person.first, person.second, step, listed);
+  auto person = member(world, crowd.attributes, id, p, listed);
+  prepare(world, crowd, person.first, person.second, step, listed);
   return person;
 }
 
@@ -104,27 +104,27 @@ void add(SimState& state, const std::pair<Body, Mind>& person) {
   state.minds.push_back(person.second);
 }
 
-void add_listed(World& world, const CompiledCrowd& compiled, const Crowd& crowd, uint32_t id) {
+void add_listed(World& world, const CompiledCrowd& crowd, const Crowd& spec, uint32_t id) {
   const RegionIndex walkable(world.plan.walkable());
   const WallView walls = world.plan.walls().view();
-  const uint32_t level = compiled.level;
-  Stranded stranded(world, compiled);
-  for (const ListedPerson& listed : crowd.people) {
-    const auto place = [&] {
-      return listed.line > 0 ? fmt::format("{}:{}", crowd.people_file, listed.line) : compiled.place;
+  const uint32_t level = crowd.level;
+  Stranded stranded(world, crowd);
+  for (const ListedPerson& listed : spec.people) {
+    const auto where = [&] {
+      return listed.line > 0 ? fmt::format("{}:{}", spec.people_file, listed.line) : crowd.source_location;
     };
     const std::optional<Point> p = world.plan.to_fixed(listed.position, level);
     const bool inside = p && walkable.contains(*p);
     if (!p || !inside || clearance(walls, *p) < kWallFloor) {
-      throw InputError(place(), fmt::format("a person of {} at ({}, {}) is {}", compiled.label, listed.position.x,
+      throw InputError(where(), fmt::format("a person of {} at ({}, {}) is {}", crowd.label, listed.position.x,
                                             listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
     const uint32_t step = step_at(listed.enters);
-    const auto person = first_member(world, compiled, id++, *p, step, listed);
+    const auto person = first_member(world, crowd, id++, *p, step, listed);
     if (listed.destination) {
       const std::optional<Point> there = world.plan.to_fixed(*listed.destination, level);
       if (!there || !walkable.contains(*there)) {
-        throw InputError(place(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x,
+        throw InputError(where(), fmt::format("the goal ({}, {}) is outside the walkable area", listed.destination->x,
                                               listed.destination->y));
       }
       std::vector<PathFollower>& followers = world.start.followers.by_id;
@@ -143,11 +143,11 @@ void add_listed(World& world, const CompiledCrowd& compiled, const Crowd& crowd,
 }
 
 /// Finds up to `count` spots in an area that are clear of `present`.
-std::vector<Point> spots_for(World& world, const CompiledCrowd& compiled, const Region& area, uint64_t count,
-                             uint32_t id, const WallView& walls, const std::vector<Body>& present) {
-  PlacementRequest request{area, compiled.attributes.largest_radius(), count, combine(world.seed, id)};
-  std::vector<Point> spots = place(world.plan, walls, request, present);
-  const auto can_leave = [&](Point p) { return compiled.attributes.can_leave(world.navigation, p); };
+std::vector<Point> spots_for(World& world, const CompiledCrowd& crowd, const Region& area, uint64_t count, uint32_t id,
+                             const WallView& walls, const std::vector<Body>& present) {
+  PlacementRequest request{area, crowd.attributes.largest_radius(), count, combine(world.seed, id)};
+  std::vector<Point> spots = place_agents(world.plan, walls, request, present);
+  const auto can_leave = [&](Point p) { return crowd.attributes.can_leave(world.navigation, p); };
   std::vector<uint8_t> in_nook(spots.size());
   tbb::parallel_for(size_t{0}, spots.size(), [&](size_t i) { in_nook[i] = can_leave(spots[i]) ? 0 : 1; });
   const auto nook = spots.begin() + (std::ranges::find(in_nook, 1) - in_nook.begin());
@@ -155,9 +155,9 @@ std::vector<Point> spots_for(World& world, const CompiledCrowd& compiled, const 
   if (in_nooks > 0 && in_nooks <= kNookFraction * static_cast<double>(spots.size())) {
     world.warnings.push_back(
         fmt::format("{}: {} cannot reach its goal from a small part of its area, at {}; nobody is placed there",
-                    compiled.place, compiled.label, world.plan.describe(*nook)));
+                    crowd.source_location, crowd.label, world.plan.describe(*nook)));
     request.allowed = can_leave;
-    spots = place(world.plan, walls, request, present);
+    spots = place_agents(world.plan, walls, request, present);
   }
   return spots;
 }
@@ -168,46 +168,46 @@ uint64_t close_spots(const Region& area, uint64_t people) {
   return std::min(static_cast<uint64_t>(kDensity * area.area) + 1, 256 * people);
 }
 
-void add_source(World& world, const CompiledCrowd& compiled, const Region& area, const Crowd& crowd, uint32_t first) {
-  if (compiled.count == 0) return;
+void add_source(World& world, const CompiledCrowd& crowd, const Region& area, const Crowd& spec, uint32_t first) {
+  if (crowd.count == 0) return;
   std::vector<Point> spots =
-      spots_for(world, compiled, area, close_spots(area, compiled.count), first, world.plan.walls().view(), {});
-  if (spots.empty()) throw InputError(compiled.place, "nobody fits the area of " + compiled.label);
+      spots_for(world, crowd, area, close_spots(area, crowd.count), first, world.plan.walls().view(), {});
+  if (spots.empty()) throw InputError(crowd.source_location, "nobody fits the area of " + crowd.label);
   sort_along_curve(spots);
   // A stride of the golden ratio puts those who follow each other far apart.
   auto stride = static_cast<size_t>(0.618 * static_cast<double>(spots.size()));
   while (std::gcd(stride, spots.size()) != 1) ++stride;
-  const std::vector<double> times = entry_times(crowd, compiled.count, combine(world.seed, first));
-  Stranded stranded(world, compiled);
-  size_t crowds = 0;
-  for (uint32_t id = first; id < first + compiled.count; ++id) {
+  const std::vector<double> times = entry_times(spec, crowd.count, combine(world.seed, first));
+  Stranded stranded(world, crowd);
+  size_t groups_begun = 0;
+  for (uint32_t id = first; id < first + crowd.count; ++id) {
     const Group group = group_of(world, id);
-    crowds += group.first == id ? 1 : 0;
+    groups_begun += group.first == id ? 1 : 0;
     const uint32_t step = std::max(step_at(times[group.first - first]), 1U);
     const auto [body, mind] =
-        first_member(world, compiled, id, spots[(crowds * stride + id - group.first) % spots.size()], step);
+        first_member(world, crowd, id, spots[(groups_begun * stride + id - group.first) % spots.size()], step);
     world.spawns.push_back({body, mind, step});
     if (id - first < 4 * spots.size()) stranded.check(body, mind);
   }
   stranded.refuse();
 }
 
-void fill_area(World& world, const CompiledCrowd& compiled, const Region& area, const Crowd& crowd, uint32_t id) {
-  const uint64_t wanted = crowd.groups ? std::max(compiled.count, close_spots(area, compiled.count)) : compiled.count;
-  std::vector<Point> spots = spots_for(world, compiled, area, wanted, id,
-                                       world.walls().view(world.start.door_states.data()), world.start.bodies);
-  if (spots.size() < compiled.count) {
+void fill_area(World& world, const CompiledCrowd& crowd, const Region& area, const Crowd& spec, uint32_t id) {
+  const uint64_t wanted = spec.groups ? std::max(crowd.count, close_spots(area, crowd.count)) : crowd.count;
+  std::vector<Point> spots =
+      spots_for(world, crowd, area, wanted, id, world.walls().view(world.start.door_states.data()), world.start.bodies);
+  if (spots.size() < crowd.count) {
     throw InputError(
-        compiled.place,
-        fmt::format("{} of {} {} not fit its {:.1f} m2 without overlap; {} would", count_of_people(compiled.count),
-                    compiled.label, compiled.count == 1 ? "does" : "do", area.area, with_commas(spots.size())));
+        crowd.source_location,
+        fmt::format("{} of {} {} not fit its {:.1f} m2 without overlap; {} would", count_of_people(crowd.count),
+                    crowd.label, crowd.count == 1 ? "does" : "do", area.area, with_commas(spots.size())));
   }
-  if (crowd.groups) {
+  if (spec.groups) {
     sort_along_curve(spots);
     const auto groups = world.groups.begin() + id;
-    spots = side_by_side(spots, {groups, groups + static_cast<ptrdiff_t>(compiled.count)}, world.seed);
+    spots = spots_for_groups(spots, {groups, groups + static_cast<ptrdiff_t>(crowd.count)}, world.seed);
   }
-  Stranded stranded(world, compiled);
+  Stranded stranded(world, crowd);
   const size_t first = world.start.bodies.size();
   world.start.bodies.resize(first + spots.size());
   world.start.minds.resize(first + spots.size());
@@ -215,11 +215,11 @@ void fill_area(World& world, const CompiledCrowd& compiled, const Region& area, 
   Mind* minds = world.start.minds.data() + first;
   std::vector<uint8_t> routed(spots.size());
   tbb::parallel_for(size_t{0}, spots.size(), [&](size_t i) {
-    std::tie(bodies[i], minds[i]) = member(world, compiled.attributes, id + static_cast<uint32_t>(i), spots[i], {});
+    std::tie(bodies[i], minds[i]) = member(world, crowd.attributes, id + static_cast<uint32_t>(i), spots[i], {});
     routed[i] = stranded.has_route(bodies[i], minds[i]) ? 1 : 0;
   });
   for (size_t i = 0; i < spots.size(); ++i) {
-    prepare(world, compiled, bodies[i], minds[i], 0);
+    prepare(world, crowd, bodies[i], minds[i], 0);
     if (routed[i] == 0) stranded.check(bodies[i], minds[i]);
   }
   stranded.refuse();
@@ -229,14 +229,15 @@ void fill_area(World& world, const CompiledCrowd& compiled, const Region& area, 
 void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_t>& first_ids) {
   std::vector<bool> omitted;
   for (size_t i = 0; i < world.crowds.size(); ++i) {
-    CompiledCrowd& compiled = world.crowds[i];
+    CompiledCrowd& crowd = world.crowds[i];
     for (const uint64_t member : scenario.crowds[i].omit) {
-      if (member == 0) throw InputError(compiled.place, "'omit' counts the members of " + compiled.label + " from 1");
-      if (member > compiled.count) continue;  // The crowd has been scaled down.
+      if (member == 0)
+        throw InputError(crowd.source_location, "'omit' counts the members of " + crowd.label + " from 1");
+      if (member > crowd.count) continue;  // The crowd has been scaled down.
       omitted.resize(first_ids.back());
-      omitted[compiled.omitted.emplace_back(first_ids[i] + member - 1)] = true;
+      omitted[crowd.omitted.emplace_back(first_ids[i] + member - 1)] = true;
     }
-    std::ranges::sort(compiled.omitted);
+    std::ranges::sort(crowd.omitted);
   }
   if (omitted.empty()) return;
   SimState& start = world.start;
@@ -246,27 +247,28 @@ void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_
 }
 
 /// Adds up to `count` members of `crowd` in `area`, where they can reach their goal.
-void add_newcomers(const World& world, SimState& state, const CompiledCrowd& compiled, const Region& area,
+void add_newcomers(const World& world, SimState& state, const CompiledCrowd& crowd, const Region& area,
                    uint64_t count) {
-  const PlacementRequest request{area, compiled.attributes.largest_radius(), count,
+  const PlacementRequest request{area, crowd.attributes.largest_radius(), count,
                                  combine(world.seed, state.arrivals.size()),
-                                 [&](Point p) { return compiled.attributes.can_leave(world.navigation, p); }};
-  for (const Point spot : place(world.plan, world.walls().view(state.door_states.data()), request, state.bodies)) {
-    add_member(world, state, compiled.attributes, static_cast<uint32_t>(state.arrivals.size()), spot);
+                                 [&](Point p) { return crowd.attributes.can_leave(world.navigation, p); }};
+  for (const Point spot :
+       place_agents(world.plan, world.walls().view(state.door_states.data()), request, state.bodies)) {
+    add_member(world, state, crowd.attributes, static_cast<uint32_t>(state.arrivals.size()), spot);
     state.arrivals.emplace_back();
   }
 }
 
 void thin_out(const World& world, SimState& state, uint64_t count) {
   // People are chosen by id and not by slot, because the order of storage differs between back ends.
-  const auto lot = [&](const Mind& mind) {
+  const auto random_key = [&](const Mind& mind) {
     return Random(world.seed, Purpose::kRemoval, mind.id).bits() << 32 | mind.id;
   };
-  std::vector<uint64_t> lots(state.minds.size());
-  std::ranges::transform(state.minds, lots.begin(), lot);
-  std::ranges::nth_element(lots, lots.begin() + static_cast<ptrdiff_t>(count));
+  std::vector<uint64_t> keys(state.minds.size());
+  std::ranges::transform(state.minds, keys.begin(), random_key);
+  std::ranges::nth_element(keys, keys.begin() + static_cast<ptrdiff_t>(count));
   for (size_t i = 0; i < state.bodies.size(); ++i) {
-    if (lot(state.minds[i]) >= lots[count]) state.bodies[i].packed |= kGone;
+    if (random_key(state.minds[i]) >= keys[count]) state.bodies[i].packed |= kGone;
   }
   state.drop_gone();
 }
@@ -276,26 +278,26 @@ void thin_out(const World& world, SimState& state, uint64_t count) {
 std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds) {
   std::vector<uint32_t> ids{0};
   ids.reserve(crowds.size() + 1);
-  for (const CompiledCrowd& compiled : crowds) ids.push_back(ids.back() + static_cast<uint32_t>(compiled.count));
+  for (const CompiledCrowd& crowd : crowds) ids.push_back(ids.back() + static_cast<uint32_t>(crowd.count));
   return ids;
 }
 
 std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds) {
   // The small addend makes the split even if all crowds are empty.
-  const auto weight = [](const CompiledCrowd& compiled) {
-    return compiled.area ? static_cast<double>(compiled.count) + 1e-9 : 0.0;
+  const auto weight = [](const CompiledCrowd& crowd) {
+    return crowd.area ? static_cast<double>(crowd.count) + 1e-9 : 0.0;
   };
   double whole = 0;
-  for (const CompiledCrowd& compiled : crowds) whole += weight(compiled);
-  std::vector<uint64_t> shares;
+  for (const CompiledCrowd& crowd : crowds) whole += weight(crowd);
+  std::vector<uint64_t> counts;
   double so_far = 0;
   uint64_t given = 0;
-  for (const CompiledCrowd& compiled : crowds) {
-    so_far += weight(compiled);
+  for (const CompiledCrowd& crowd : crowds) {
+    so_far += weight(crowd);
     const auto due = whole > 0 ? static_cast<uint64_t>(std::llround(static_cast<double>(total) * (so_far / whole))) : 0;
-    shares.push_back(due - std::exchange(given, due));
+    counts.push_back(due - std::exchange(given, due));
   }
-  return shares;
+  return counts;
 }
 
 void add_member(const World& world, SimState& state, const AttributeSampler& attributes, uint32_t id, Point p,
@@ -308,8 +310,8 @@ void add_member(const World& world, SimState& state, const AttributeSampler& att
 
 PathFollower follower_for(const World& world, const Body& body, Point destination, PathFollower::Kind kind) {
   int32_t widest = world.default_crowd ? world.default_crowd->route_radii().back() : 0;
-  for (const CompiledCrowd& compiled : world.crowds)
-    widest = std::max(widest, rounded_product(compiled.attributes.largest_radius(), 1 / kRadiusUnit));
+  for (const CompiledCrowd& crowd : world.crowds)
+    widest = std::max(widest, rounded_product(crowd.attributes.largest_radius(), 1 / kRadiusUnit));
   const int32_t radius_class = ((body.packed & 0xFF) + kRadiusClass - 1) / kRadiusClass * kRadiusClass;
   return {.destination = destination,
           .from = position_of(body),
@@ -333,9 +335,9 @@ void populate(World& world, const Scenario& scenario) {
     if (!world.crowds[i].area) add_listed(world, world.crowds[i], scenario.crowds[i], first_ids[i]);
   }
   for (size_t i = 0; i < world.crowds.size(); ++i) {
-    const Crowd& crowd = scenario.crowds[i];
+    const Crowd& spec = scenario.crowds[i];
     if (const auto& area = world.crowds[i].area)
-      (crowd.inflows.empty() ? fill_area : add_source)(world, world.crowds[i], *area, crowd, first_ids[i]);
+      (spec.inflows.empty() ? fill_area : add_source)(world, world.crowds[i], *area, spec, first_ids[i]);
   }
   std::ranges::stable_sort(world.spawns, {}, &PendingSpawn::step);
 
@@ -357,14 +359,14 @@ void resize_population(const World& world, SimState& state, uint64_t count) {
   if (count < present) return thin_out(world, state, count);
   require_room(count, present + people_that_fit_host(), "memory");
 
-  const std::vector<uint64_t> shares = share_among_areas(count - present, world.crowds);
-  for (size_t i = 0; i < shares.size(); ++i) {
-    if (const auto& area = world.crowds[i].area) add_newcomers(world, state, world.crowds[i], *area, shares[i]);
+  const std::vector<uint64_t> counts = share_among_areas(count - present, world.crowds);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (const auto& area = world.crowds[i].area) add_newcomers(world, state, world.crowds[i], *area, counts[i]);
   }
-  for (size_t i = 0; i < shares.size(); ++i) {
-    const uint64_t crowds_left = shares.size() - i;
-    const uint64_t share = (count - state.bodies.size() + crowds_left - 1) / crowds_left;
-    add_newcomers(world, state, world.crowds[i], world.plan.walkable(), share);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    const uint64_t crowds_left = counts.size() - i;
+    const uint64_t portion = (count - state.bodies.size() + crowds_left - 1) / crowds_left;
+    add_newcomers(world, state, world.crowds[i], world.plan.walkable(), portion);
   }
   state.counters.slots = static_cast<uint32_t>(state.bodies.size());
 }

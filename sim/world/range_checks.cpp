@@ -13,7 +13,7 @@ namespace {
 class RangeCheck {
  public:
   RangeCheck(const char* kind, const Text& name)
-      : place_(name.place.empty() ? fmt::format("{} {}", kind, in_quotes(name.value)) : name.place) {}
+      : where_(name.place.empty() ? fmt::format("{} {}", kind, in_quotes(name.value)) : name.place) {}
 
   const RangeCheck& operator()(const char* field, std::optional<double> value, double low, double high) const {
     const bool fits = !value || (*value >= low && *value <= high);
@@ -52,10 +52,10 @@ class RangeCheck {
     for (const Option& option : options) (*this)("weight", option.weight, 0, 1e9);
   }
 
-  [[noreturn]] void refuse(const std::string& cause) const { throw InputError(place_, cause); }
+  [[noreturn]] void refuse(const std::string& cause) const { throw InputError(where_, cause); }
 
  private:
-  std::string place_;
+  std::string where_;
 };
 
 void check_crowd_ranges(const Crowd& crowd) {
@@ -66,7 +66,7 @@ void check_crowd_ranges(const Crowd& crowd) {
   check.drawn("radius", crowd.radius, kSmallestRadius, kLargestRadius)
       .drawn("premovement", crowd.premovement, 0, kLatestTime)
       .drawn("groups", crowd.groups, 1, 30);
-  for (const auto& [name, share] : crowd.profiles) check("profiles", share, 0, 1e12);
+  for (const auto& [name, weight] : crowd.profiles) check("profiles", weight, 0, 1e12);
   for (const auto& [from, until, count] : crowd.inflows)
     check.time("from", from)("until", until, from, kLatestTime)("count", count, 0, 1e15);
   if (!crowd.inflows.empty() && crowd.area.value.empty()) check.refuse("a source needs an 'area'");

@@ -51,26 +51,26 @@ std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& 
                                           GoalTable& goals) {
   const ModelInfo& model = find_model(scenario.model.name);
   std::vector<CompiledCrowd> crowds;
-  for (const Crowd& crowd : scenario.crowds) {
+  for (const Crowd& spec : scenario.crowds) {
     const std::string label =
-        (crowd.inflows.empty() ? "crowd " : "source ") +
-        (crowd.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(crowd.name.value));
-    CompiledCrowd compiled{crowd.name.value,
-                           label,
-                           crowd.name.place,
-                           AttributeSampler(crowd, model, scenario.seed, states.first_of(crowd), goals),
-                           std::nullopt,
-                           crowd.people.size(),
-                           plan.level_named(crowd.floor),
-                           !crowd.inflows.empty()};
-    if (!crowd.area.value.empty()) {
-      const Region& area = compiled.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
-      compiled.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
+        (spec.inflows.empty() ? "crowd " : "source ") +
+        (spec.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(spec.name.value));
+    CompiledCrowd crowd{spec.name.value,
+                        label,
+                        spec.name.place,
+                        AttributeSampler(spec, model, scenario.seed, states.first_of(spec), goals),
+                        std::nullopt,
+                        spec.people.size(),
+                        plan.level_named(spec.floor),
+                        !spec.inflows.empty()};
+    if (!spec.area.value.empty()) {
+      const Region& area = crowd.area.emplace(plan.clip(spec.area, spec.floor, "the area of " + label));
+      crowd.count = spec.density ? static_cast<uint64_t>(std::llround(*spec.density * area.area)) : spec.count;
       double inflow = 0;
-      for (const Inflow& part : crowd.inflows) inflow += part.count;
-      if (!crowd.inflows.empty()) compiled.count = crowd.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
+      for (const Inflow& part : spec.inflows) inflow += part.count;
+      if (!spec.inflows.empty()) crowd.count = spec.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
     }
-    crowds.push_back(std::move(compiled));
+    crowds.push_back(std::move(crowd));
   }
   return crowds;
 }
@@ -84,17 +84,16 @@ AttributeSampler default_attributes(const Scenario& scenario, GoalTable& goals) 
 
 void scale_to(uint64_t total, std::vector<CompiledCrowd>& crowds, const std::string& name) {
   uint64_t listed = 0;
-  for (const CompiledCrowd& compiled : crowds) listed += compiled.area ? 0 : compiled.count;
-  const bool scalable =
-      std::ranges::any_of(crowds, [](const CompiledCrowd& compiled) { return compiled.area.has_value(); });
+  for (const CompiledCrowd& crowd : crowds) listed += crowd.area ? 0 : crowd.count;
+  const bool scalable = std::ranges::any_of(crowds, [](const CompiledCrowd& crowd) { return crowd.area.has_value(); });
   if (total < listed || (total > listed && !scalable)) {
     throw InputError(name,
                      fmt::format("cannot scale to {}: only crowds with an area scale, and {} are listed one by one",
                                  count_of_people(total), with_commas(listed)));
   }
-  const std::vector<uint64_t> shares = share_among_areas(total - listed, crowds);
+  const std::vector<uint64_t> counts = share_among_areas(total - listed, crowds);
   for (size_t i = 0; i < crowds.size(); ++i) {
-    if (crowds[i].area) crowds[i].count = shares[i];
+    if (crowds[i].area) crowds[i].count = counts[i];
   }
 }
 
@@ -130,8 +129,8 @@ Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {plan.walkable(), boundary.period == 0 ? plan.edges() : edges_round(plan.walkable(), boundary), plan.extent(),
-          all_doors.regions};
+  return {plan.walkable(), boundary.period == 0 ? plan.edges() : periodic_edges(plan.walkable(), boundary),
+          plan.extent(), all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Device& device)
@@ -156,18 +155,18 @@ World::World(const Scenario& scenario, Device& device)
   if (crowds.empty() && !machine.active()) default_crowd = default_attributes(scenario, goals);
   std::vector<AttributeSampler*> attributes;
   attributes.reserve(crowds.size());
-  for (CompiledCrowd& compiled : crowds) attributes.push_back(&compiled.attributes);
+  for (CompiledCrowd& crowd : crowds) attributes.push_back(&crowd.attributes);
   machine.compile(scenario, attributes, goals);
   if (scenario.agents) scale_to(*scenario.agents, crowds, name);
 
   uint64_t people = 0;
   float widest = default_crowd ? default_crowd->largest_radius() : float{kSmallestRadius};
-  for (const CompiledCrowd& compiled : crowds) {
+  for (const CompiledCrowd& crowd : crowds) {
     // A crowd that is too large for its area is refused later, with the more useful number.
-    people += compiled.area && !compiled.is_source
-                  ? std::min(compiled.count, packing_bound(*compiled.area, compiled.attributes.largest_radius()))
-                  : compiled.count;
-    widest = std::max(widest, compiled.attributes.largest_radius());
+    people += crowd.area && !crowd.is_source
+                  ? std::min(crowd.count, packing_bound(*crowd.area, crowd.attributes.largest_radius()))
+                  : crowd.count;
+    widest = std::max(widest, crowd.attributes.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");
   measure_setup = MeasureSetup(scenario, plan, people);

@@ -12,7 +12,7 @@ namespace crowdsim {
 struct CompiledCrowd {
   std::string name;   ///< It may be empty.
   std::string label;  ///< Messages name the crowd by this, as in "crowd 'staff'" or "crowd 2".
-  std::string place;
+  std::string source_location;
   AttributeSampler attributes;
   std::optional<Region> area;  ///< A crowd that is listed person by person has none.
   uint64_t count = 0;
