@@ -1,14 +1,14 @@
-// Lets whoever loads a scenario in a thread of its own see how far that has come.
+// This callback lets a thread that loads a scenario report how far it has come.
 #pragma once
 #include <functional>
 
 namespace crowdsim {
 
-/// Of this thread. It may throw, which gives up the load.
-inline thread_local std::function<void(const char* stage, float share)> on_progress;
+/// Each thread has its own callback. The callback may throw, which cancels the load.
+inline thread_local std::function<void(const char* stage, float fraction)> on_progress;
 
-inline void report_progress(const char* stage, float share) {
-  if (on_progress) on_progress(stage, share);
+inline void report_progress(const char* stage, float fraction) {
+  if (on_progress) on_progress(stage, fraction);
 }
 
 }  // namespace crowdsim

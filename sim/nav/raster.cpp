@@ -12,7 +12,7 @@ namespace crowdsim {
 namespace {
 
 constexpr double kWeightUnit = 1.0 / 2048;
-/// The largest weight keeps a cell's cost, with walls and crowds, below the 2^20 that the Eikonal rule can take.
+/// The largest weight keeps a cell's cost, with walls and congestion, below the 2^20 that the Eikonal rule can take.
 constexpr double kLeastWeight = 0.25;
 constexpr double kMostWeight = 20;
 constexpr double kLeastPace = 0.05;
@@ -33,7 +33,7 @@ std::string label_of(const Zone& zone) {
 }
 
 double route_cell_for(const Plan& plan, size_t fields) {
-  // Fixed, because the cell size changes results and free memory must not.
+  // The budget is fixed, because the cell size changes results and free memory must not.
   constexpr double kCellBudget = 100e6;
   constexpr double kCoarsestCell = 4;
   double cell = kFinestRouteCell;
@@ -44,7 +44,7 @@ double route_cell_for(const Plan& plan, size_t fields) {
 
 void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
   const double cells = plan.walkable().area / (cell * cell);
-  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // with a FlowFieldUpdater's copies
+  const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // This includes a FlowFieldUpdater's copies.
   if (cells <= 1e9 && bytes <= static_cast<double>(free_host_memory())) return;
   throw InputError(
       fmt::format("{} travel-time fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
@@ -56,10 +56,10 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
     : cell_size_(static_cast<float>(cell)), grid_(cover(plan)) {
   if (grid_.cells() == 0)
     throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
-  const auto require = [&](bool any, const std::string& place, const std::string& label) {
+  const auto require = [&](bool any, const std::string& where, const std::string& label) {
     if (any) return;
     throw InputError(
-        place, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
+        where, fmt::format("{} falls between the route cells of {} m; enlarge it, or lower 'route_cell'", label, cell));
   };
   for (size_t i = 0; i < zones.size(); ++i)
     require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
@@ -89,7 +89,7 @@ Tiles<kRouteTileBits> Raster::cover(const Plan& plan) {
 }
 
 void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTileBits>& tiles) {
-  const float depth = 1.5F * cell_size_;  // holds every neighbour of a cell on this side
+  const float depth = 1.5F * cell_size_;  // This depth holds every neighbour of a cell on this side.
   const Vec along = link.line.b - link.line.a;
   const Vec onward = left_of(unit(along)) * to_float(-link.leaves);
   const int bits = tiles.view().cell_bits;
@@ -101,17 +101,17 @@ void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTil
   for (int32_t y = low.y >> bits; y <= high.y >> bits; ++y) {
     for (int32_t x = low.x >> bits; x <= high.x >> bits; ++x) {
       const Vec offset = tiles.view().centre(x, y) - link.line.a;
-      const float share = dot(offset, along) / dot(along, along);
+      const float fraction = dot(offset, along) / dot(along, along);
       const uint32_t real = tiles.find(x + (link.shift.x >> bits), y + (link.shift.y >> bits));
-      if (share < 0 || share >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth || !is_real(real) ||
-          is_real(tiles.find(x, y)))
+      if (fraction < 0 || fraction >= 1 || dot(offset, onward) < -1e-3F || dot(offset, onward) > depth ||
+          !is_real(real) || is_real(tiles.find(x, y)))
         continue;
       const uint32_t ghost = tiles.add(x, y);
       walkable_.resize(tiles.cells());
       ghosts_.resize(tiles.cells());
       // Two stairs side by side may both claim a cell on their common edge.
       if (ghosts_[ghost]) {
-        shared = shared || std::min(share, 1 - share) * length(along) > 1e-3F;
+        shared = shared || std::min(fraction, 1 - fraction) * length(along) > 1e-3F;
         continue;
       }
       walkable_[ghost] = ghosts_[ghost] = true;

@@ -10,7 +10,7 @@
 namespace crowdsim {
 namespace {
 
-/// Empty metres round each sheet, so that no search near an edge needs a bounds check.
+/// Each sheet has this many empty metres round it, so that no search near an edge needs a bounds check.
 constexpr int kMargin = 16;
 constexpr double kStorey = 3;
 /// A stair's end may miss its floor by this many metres. A sill of that depth closes the gap.
@@ -27,7 +27,8 @@ double cross(Point a, Point b, Point c) {
 
 Point rounded(Position p) { return {static_cast<int32_t>(std::lround(p.x)), static_cast<int32_t>(std::lround(p.y))}; }
 
-/// One form for all ways to write a ring: anticlockwise, from its least vertex, with no vertex that is not a corner.
+/// Puts a ring in one form, however it was written: it runs anticlockwise from its least vertex, and every vertex is a
+/// corner.
 std::vector<Point> canonical(const std::vector<Position>& written, Point shift) {
   std::vector<Point> ring;
   ring.reserve(written.size() + 1);
@@ -39,7 +40,7 @@ std::vector<Point> canonical(const std::vector<Position>& written, Point shift) 
   ring.push_back(ring.front());
 
   const auto straight = [](Point a, Point b, Point c) {
-    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kUnitsInMetre;
+    return std::abs(cross(a, b, c)) <= 1.5 * length(c - a) * kShapeUnitsPerMetre;
   };
   std::vector<Point> corners;
   for (const Point p : ring) {
@@ -50,7 +51,7 @@ std::vector<Point> canonical(const std::vector<Position>& written, Point shift) 
   return corners;
 }
 
-/// A stair as it is drawn, with its lower end first.
+/// A flight is a stair in the user's coordinates, with its lower end first.
 struct Flight {
   const Stair& stair;
   std::array<uint32_t, 2> floors;
@@ -116,7 +117,7 @@ Flight flight_of(const Stair& stair, const std::vector<Level>& floors) {
   return flight;
 }
 
-Position origin_for(const std::vector<Level>& levels, const std::string& place) {
+Position origin_for(const std::vector<Level>& levels, const std::string& where) {
   auto [low, high] = levels.front().shape.bounds();
   for (const Level& level : levels) {
     const auto [from, to] = level.shape.bounds();
@@ -124,27 +125,28 @@ Position origin_for(const std::vector<Level>& levels, const std::string& place) 
     high = {std::max(high.x, to.x), std::max(high.y, to.y)};
   }
   if (std::max(high.x - low.x, high.y - low.y) > kLargestExtent) {
-    throw InputError(place,
+    throw InputError(where,
                      fmt::format("the plan is {:.0f} x {:.0f} m, and the limit is {:.0f} m a side; is it in metres?",
                                  high.x - low.x, high.y - low.y, kLargestExtent));
   }
-  // Rounded to nearest, not down: plans often start at a whole number, and noise there must not move the origin.
+  // The origin is rounded to nearest and not down, because plans often start at a whole number, and noise there must
+  // not move it.
   return {std::round(low.x) - kMargin, std::round(low.y) - kMargin};
 }
 
 Level level_of(const Flight& flight, const std::vector<Level>& floors) {
   const Stair& stair = flight.stair;
   const double rise = floors[flight.floors[1]].elevation - floors[flight.floors[0]].elevation;
-  const double level_share = flight.run() / std::hypot(flight.run(), rise);
+  const double horizontal_fraction = flight.run() / std::hypot(flight.run(), rise);
   const Vec uphill{static_cast<float>(flight.uphill().x), static_cast<float>(flight.uphill().y)};
   const bool escalator = stair.kind == Stair::Kind::kEscalator;
-  // Along the slope, by kind.
+  // These are the default speeds along the slope, in m/s, for a stair, a ramp and an escalator.
   constexpr std::array kUp{0.7, 1.2, 0.5};
   constexpr std::array kDown{0.8, 1.34, 0.5};
   const auto kind = static_cast<size_t>(stair.kind);
   const bool drawn_upwards = floors[flight.floors[0]].name == stair.floors[0].value;
-  const auto up = static_cast<float>(stair.speed_up.value_or(kUp.at(kind)) * level_share);
-  const auto down = static_cast<float>(stair.speed_down.value_or(kDown.at(kind)) * level_share);
+  const auto up = static_cast<float>(stair.speed_up.value_or(kUp.at(kind)) * horizontal_fraction);
+  const auto down = static_cast<float>(stair.speed_down.value_or(kDown.at(kind)) * horizontal_fraction);
   const float belt = drawn_upwards ? up : down;
   return {.name = stair.name.value,
           .shape = flight.footprint(),
@@ -156,12 +158,12 @@ Level level_of(const Flight& flight, const std::vector<Level>& floors) {
 bool far_apart(const Shape& a, const Shape& b) {
   const auto [low, high] = a.bounds();
   const auto [from, to] = b.bounds();
-  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kUnitsInMetre;
+  return std::max({low.x - to.x, low.y - to.y, from.x - high.x, from.y - high.y}) > 2 * kSill * kShapeUnitsPerMetre;
 }
 
-/// Takes the stairs that begin or end on a floor out of it, and adds their sills.
+/// Cuts the stairs that begin or end on a floor out of it, and adds their sills.
 void fit(Levels& levels, uint32_t floor, const std::vector<Flight>& flights) {
-  constexpr double kSliver = 1e-3 * kUnitsInMetre * kUnitsInMetre;
+  constexpr double kSliver = 1e-3 * kShapeUnitsPerMetre * kShapeUnitsPerMetre;
   struct Landing {
     const Flight* flight;
     size_t end;
@@ -200,7 +202,7 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
     const double length = std::hypot(wall.to.x - wall.from.x, wall.to.y - wall.from.y);
     if (length < 0.001 || length > 2 * kLargestExtent)
       throw InputError(wall.place, "a wall must be from 1 mm to 60 km long");
-    // Its ends are square and stand out by half its thickness, so that two which meet close the corner.
+    // A wall's ends are square and stand out by half its thickness, so that two walls which meet close the corner.
     const double x = (wall.to.x - wall.from.x) / length * wall.thickness / 2;
     const double y = (wall.to.y - wall.from.y) / length * wall.thickness / 2;
     const auto [a, b] = std::pair{wall.from, wall.to};
@@ -215,42 +217,43 @@ void add_walls(Levels& levels, const std::vector<Wall>& walls) {
   for (const auto& [level, shapes] : by_level) level->shape = level->shape.without(Shape::united(shapes));
 }
 
-/// The sheet of each level.
+/// Assigns a sheet to each level by first fit. Each floor gets a sheet of its own.
 std::vector<int32_t> pack_atlas(const Levels& levels) {
-  std::vector<int32_t> atlas;
+  std::vector<int32_t> sheets;
   int32_t count = 0;
   for (const Level& level : levels.all) {
-    std::vector<int> fits(count, 0);  // 1 if only stairs that it can share with are there, -1 if another is
-    for (size_t i = levels.floors; i < atlas.size(); ++i) {
+    // A sheet gets 1 if it holds only stairs that this level can share it with, and -1 if it holds another stair.
+    std::vector<int> fits(count, 0);
+    for (size_t i = levels.floors; i < sheets.size(); ++i) {
       const Region& a = level.region;
       const Region& b = levels.all[i].region;
       const int32_t gap = std::max({a.low.x - b.high.x, a.low.y - b.high.y, b.low.x - a.high.x, b.low.y - a.high.y});
-      int& fit = fits[atlas[i]];
+      int& fit = fits[sheets[i]];
       fit = fit >= 0 && levels.all[i].floors == level.floors && gap > kStairsApart << kFractionBits ? 1 : -1;
     }
-    atlas.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
-    count = std::max(count, atlas.back() + 1);
+    sheets.push_back(static_cast<int32_t>(std::ranges::find(fits, 1) - fits.begin()));
+    count = std::max(count, sheets.back() + 1);
   }
-  return atlas;
+  return sheets;
 }
 
-void lay_out(Levels& levels, const std::string& place) {
-  const std::vector<int32_t> atlas = pack_atlas(levels);
-  const int32_t count = std::ranges::max(atlas) + 1;
+void lay_out(Levels& levels, const std::string& where) {
+  const std::vector<int32_t> sheets = pack_atlas(levels);
+  const int32_t count = std::ranges::max(sheets) + 1;
   constexpr int32_t kStep = kMargin << kFractionBits;
   const Point size{(levels.extent.x / kStep + 1) * kStep, (levels.extent.y / kStep + 1) * kStep};
   const auto columns = std::clamp<int32_t>(static_cast<int32_t>(std::sqrt(1.0 * count * size.y / size.x)), 1, count);
   const int32_t rows = (count + columns - 1) / columns;
-  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kUnitsInMetre) {
-    throw InputError(place, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
+  if (std::max(1.0 * columns * size.x, 1.0 * rows * size.y) > kLargestExtent * kShapeUnitsPerMetre) {
+    throw InputError(where, fmt::format("{} floors and sets of stairs of {} x {} m each must fit side by side in a "
                                         "square of {:.0f} m, and do not",
                                         count, size.x >> kFractionBits, size.y >> kFractionBits, kLargestExtent));
   }
   levels.atlas = {size, columns};
   levels.extent = {columns * size.x, rows * size.y};
-  for (size_t i = 0; i < atlas.size(); ++i) {
+  for (size_t i = 0; i < sheets.size(); ++i) {
     Level& level = levels.all[i];
-    level.corner = levels.atlas.corner(atlas[i]);
+    level.corner = levels.atlas.corner(sheets[i]);
     level.region = region_of(level.shape, level.corner);
   }
 }
@@ -271,25 +274,25 @@ Region region_of(const Shape& shape, Point shift) {
       region.high = most_of(region.high, p);
     }
   }
-  region.area = shape.area() / (kUnitsInMetre * kUnitsInMetre);
+  region.area = shape.area() / (kShapeUnitsPerMetre * kShapeUnitsPerMetre);
   return region;
 }
 
 Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(static_cast<uint32_t>(all.size())) {
-  const auto place_of = [&](size_t floor) {
+  const auto where_is = [&](size_t floor) {
     return scenario.floors.empty() ? scenario.walkable.place : scenario.floors[floor].walkable.place;
   };
   std::vector<Flight> flights;
   flights.reserve(scenario.stairs.size());
   for (const Stair& stair : scenario.stairs) flights.push_back(flight_of(stair, all));
   for (const Flight& flight : flights) all.push_back(level_of(flight, all));
-  origin = origin_for(all, place_of(0));
+  origin = origin_for(all, where_is(0));
   for (Level& level : all) level.shape = in_fixed(level.shape);
   add_walls(*this, scenario.walls);
   for (size_t i = 0; i < flights.size(); ++i) {
     const auto at = [&](size_t end, double side) {
       const Position p = flights[i].corner(end, side);
-      return rounded({(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre});
+      return rounded({(p.x - origin.x) * kShapeUnitsPerMetre, (p.y - origin.y) * kShapeUnitsPerMetre});
     };
     all[floors + i].ends = {Segment{at(0, 1), at(0, -1)}, {at(1, 1), at(1, -1)}};
   }
@@ -297,19 +300,22 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
     if (i < floors) fit(*this, i, flights);
     const Region& region = all[i].region = region_of(all[i].shape);
     if (region.area < 0.1) {
-      throw InputError(place_of(i),
+      throw InputError(where_is(i),
                        fmt::format("the walkable area is only {:.2g} m2; is the plan in metres?", region.area));
     }
     low = least_of(low, region.low);
     high = most_of(high, region.high);
   }
   extent = shifted(high, {kMargin << kFractionBits, kMargin << kFractionBits});
-  if (all.size() > 1) lay_out(*this, place_of(0));
+  if (all.size() > 1) lay_out(*this, where_is(0));
 }
 
 Shape Levels::in_fixed(const Shape& shape) const {
   return shape.moved(
-      [&](Position p) { return Position{(p.x - origin.x) * kUnitsInMetre, (p.y - origin.y) * kUnitsInMetre}; }, 1);
+      [&](Position p) {
+        return Position{(p.x - origin.x) * kShapeUnitsPerMetre, (p.y - origin.y) * kShapeUnitsPerMetre};
+      },
+      1);
 }
 
 }  // namespace crowdsim

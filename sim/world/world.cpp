@@ -16,7 +16,7 @@
 namespace crowdsim {
 namespace {
 
-/// The names in all of `lists` must differ.
+/// Throws InputError unless the names in all of `lists` differ.
 template <class... Named>
 void require_unique_names(const char* kind, const std::vector<Named>&... lists) {
   std::map<std::string_view, std::string_view> seen;
@@ -32,7 +32,7 @@ void require_unique_names(const char* kind, const std::vector<Named>&... lists) 
   (check(lists), ...);
 }
 
-/// Names come first, because their faults explain those of the plan.
+/// Checks the scenario and builds its plan. Names are checked first, because their faults explain those of the plan.
 Plan plan_of(const Scenario& scenario) {
   check_ranges(scenario);
   require_unique_names("floor or stair", scenario.floors, scenario.stairs);
@@ -51,49 +51,49 @@ std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& 
                                           GoalTable& goals) {
   const ModelInfo& model = find_model(scenario.model.name);
   std::vector<CompiledCrowd> crowds;
-  for (const Crowd& crowd : scenario.crowds) {
+  for (const Crowd& spec : scenario.crowds) {
     const std::string label =
-        (crowd.inflows.empty() ? "crowd " : "source ") +
-        (crowd.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(crowd.name.value));
-    CompiledCrowd compiled{crowd.name.value,
-                           label,
-                           crowd.name.place,
-                           AttributeSampler(crowd, model, scenario.seed, states.first_of(crowd), goals),
-                           std::nullopt,
-                           crowd.people.size(),
-                           plan.level_named(crowd.floor),
-                           !crowd.inflows.empty()};
-    if (!crowd.area.value.empty()) {
-      const Region& area = compiled.area.emplace(plan.clip(crowd.area, crowd.floor, "the area of " + label));
-      compiled.count = crowd.density ? static_cast<uint64_t>(std::llround(*crowd.density * area.area)) : crowd.count;
+        (spec.inflows.empty() ? "crowd " : "source ") +
+        (spec.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(spec.name.value));
+    CompiledCrowd crowd{spec.name.value,
+                        label,
+                        spec.name.place,
+                        AttributeSampler(spec, model, scenario.seed, states.first_of(spec), goals),
+                        std::nullopt,
+                        spec.people.size(),
+                        plan.level_named(spec.floor),
+                        !spec.inflows.empty()};
+    if (!spec.area.value.empty()) {
+      const Region& area = crowd.area.emplace(plan.clip(spec.area, spec.floor, "the area of " + label));
+      crowd.count = spec.density ? static_cast<uint64_t>(std::llround(*spec.density * area.area)) : spec.count;
       double inflow = 0;
-      for (const Inflow& part : crowd.inflows) inflow += part.count;
-      if (!crowd.inflows.empty()) compiled.count = crowd.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
+      for (const Inflow& part : spec.inflows) inflow += part.count;
+      if (!spec.inflows.empty()) crowd.count = spec.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
     }
-    crowds.push_back(std::move(compiled));
+    crowds.push_back(std::move(crowd));
   }
   return crowds;
 }
 
 AttributeSampler default_attributes(const Scenario& scenario, GoalTable& goals) {
   Crowd anyone;
-  if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();  // which needs no goal
+  // Someone with a destination needs no goal.
+  if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();
   return {anyone, find_model(scenario.model.name), scenario.seed, 0, goals};
 }
 
 void scale_to(uint64_t total, std::vector<CompiledCrowd>& crowds, const std::string& name) {
   uint64_t listed = 0;
-  for (const CompiledCrowd& compiled : crowds) listed += compiled.area ? 0 : compiled.count;
-  const bool scalable =
-      std::ranges::any_of(crowds, [](const CompiledCrowd& compiled) { return compiled.area.has_value(); });
+  for (const CompiledCrowd& crowd : crowds) listed += crowd.area ? 0 : crowd.count;
+  const bool scalable = std::ranges::any_of(crowds, [](const CompiledCrowd& crowd) { return crowd.area.has_value(); });
   if (total < listed || (total > listed && !scalable)) {
     throw InputError(name,
                      fmt::format("cannot scale to {}: only crowds with an area scale, and {} are listed one by one",
                                  count_of_people(total), with_commas(listed)));
   }
-  const std::vector<uint64_t> shares = share_among_areas(total - listed, crowds);
+  const std::vector<uint64_t> counts = share_among_areas(total - listed, crowds);
   for (size_t i = 0; i < crowds.size(); ++i) {
-    if (crowds[i].area) crowds[i].count = shares[i];
+    if (crowds[i].area) crowds[i].count = counts[i];
   }
 }
 
@@ -116,8 +116,8 @@ HazardSource hazard_source_of(const Hazard& hazard, const Plan& plan, const Rast
 
 Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint64_t people) {
   if (navigation.fields().empty()) return {};
-  // A CPU gets through about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for
-  // three cells. So a job holds up no frame, and counts cost a share of the run.
+  // A CPU solves about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for three
+  // cells. With these periods, no job holds up a frame, and the updates for congestion take only a fraction of the run.
   const double cells = static_cast<double>(navigation.fields().size()) * navigation.raster()->grid().cells();
   const double job = std::clamp(cells / 100'000, 6.0, 120.0);
   const double between = std::max(
@@ -129,8 +129,8 @@ Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint
 }  // namespace
 
 WallIndex World::walls_with(const Doors& all_doors) const {
-  return {plan.walkable(), boundary.period == 0 ? plan.edges() : edges_round(plan.walkable(), boundary), plan.extent(),
-          all_doors.regions};
+  return {plan.walkable(), boundary.period == 0 ? plan.edges() : periodic_edges(plan.walkable(), boundary),
+          plan.extent(), all_doors.regions};
 }
 
 World::World(const Scenario& scenario, Device& device)
@@ -155,18 +155,18 @@ World::World(const Scenario& scenario, Device& device)
   if (crowds.empty() && !machine.active()) default_crowd = default_attributes(scenario, goals);
   std::vector<AttributeSampler*> attributes;
   attributes.reserve(crowds.size());
-  for (CompiledCrowd& compiled : crowds) attributes.push_back(&compiled.attributes);
+  for (CompiledCrowd& crowd : crowds) attributes.push_back(&crowd.attributes);
   machine.compile(scenario, attributes, goals);
   if (scenario.agents) scale_to(*scenario.agents, crowds, name);
 
   uint64_t people = 0;
   float widest = default_crowd ? default_crowd->largest_radius() : float{kSmallestRadius};
-  for (const CompiledCrowd& compiled : crowds) {
+  for (const CompiledCrowd& crowd : crowds) {
     // A crowd that is too large for its area is refused later, with the more useful number.
-    people += compiled.area && !compiled.is_source
-                  ? std::min(compiled.count, packing_bound(*compiled.area, compiled.attributes.largest_radius()))
-                  : compiled.count;
-    widest = std::max(widest, compiled.attributes.largest_radius());
+    people += crowd.area && !crowd.is_source
+                  ? std::min(crowd.count, packing_bound(*crowd.area, crowd.attributes.largest_radius()))
+                  : crowd.count;
+    widest = std::max(widest, crowd.attributes.largest_radius());
   }
   require_room(people, people_that_fit_host(), "memory");
   measure_setup = MeasureSetup(scenario, plan, people);
