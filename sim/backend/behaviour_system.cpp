@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "sim/step/stages.h"
+
 namespace crowdsim {
 
 BehaviourSystem::BehaviourSystem(const World& world, const SimState& state, Device& device)
     : world_(world),
       device_(device),
-      hazards_(world, state.behaviour.doors, state.counters.step / kStepsPerTick, device),
+      hazards_(world, state.behaviour.doors, ticks_after(state.counters.step), device),
       ids_(state.behaviour.records.size()) {
   if (!world.machine.active()) return;
   view_ = world.machine.view(world.targets, device);
@@ -22,22 +24,24 @@ BehaviourSystem::BehaviourSystem(const World& world, const SimState& state, Devi
   view_.bids = device.allocate<uint64_t>(size_t{view_.target_count} * kQueueShards, 0xFF);
   view_.member_snapshots = device.allocate<MemberSnapshot>(world.groups.size());
   view_.hazard_field = hazards_.hazard_field();
-  view_.tick = state.counters.step / kStepsPerTick;
+  view_.tick = ticks_after(state.counters.step);
   view_.events = state.behaviour.events;
   std::vector<uint32_t> last_used;
   for (const bool initial : world.machine.initial()) last_used.push_back(initial ? kNone : view_.tick);
   view_.last_used = device.copy(last_used);
 }
 
-void BehaviourSystem::before_step(uint32_t done, const ShutDoors& shut) {
+void BehaviourSystem::begin_step(uint32_t step) {
   for (const StateMachine::Switch& change :
-       std::ranges::equal_range(world_.machine.switches(), done, {}, &StateMachine::Switch::step))
+       std::ranges::equal_range(world_.machine.switches(), step - 1, {}, &StateMachine::Switch::step))
     set_event(change.event, change.on);
-  thinks_ = active() && (done + 1) % kStepsPerTick == 0;
-  if (!thinks_) return;
+  if (active()) view_.tick = ticks_after(step);
+}
+
+void BehaviourSystem::spread_hazards(uint32_t step, const ShutDoors& shut) {
+  if (!active() || !ends_tick(step)) return;
   hazards_.next_tick(shut);
   view_.hazard_field = hazards_.hazard_field();
-  ++view_.tick;
 }
 
 void BehaviourSystem::set_event(uint32_t event, bool on) {

@@ -10,13 +10,13 @@ class BehaviourSystem {
   BehaviourSystem(const World& world, const SimState& state, Device& device);
 
   [[nodiscard]] bool active() const { return view_.state_count > 0; }
-  /// Whether people think after the step that has just been prepared.
-  [[nodiscard]] bool thinks() const { return thinks_; }
   [[nodiscard]] const StateMachineView& view() const { return view_; }
   [[nodiscard]] const Hazards& hazards() const { return hazards_; }
 
-  /// `done` steps have been taken.
-  void before_step(uint32_t done, const ShutDoors& shut);
+  /// Switches the events that are scheduled for the start of step number `step`, and sets the tick.
+  void begin_step(uint32_t step);
+  /// Spreads the hazards by one tick if step number `step` ends a tick.
+  void spread_hazards(uint32_t step, const ShutDoors& shut);
   void set_event(uint32_t event, bool on);
   void set_records(uint32_t first_id, const std::vector<BehaviourRecord>& records);
 
@@ -29,7 +29,6 @@ class BehaviourSystem {
   Hazards hazards_;
   StateMachineView view_;
   size_t ids_;
-  bool thinks_ = false;
 };
 
 }  // namespace crowdsim

@@ -18,24 +18,24 @@ FlowFieldUpdater::FlowFieldUpdater(const World& world, const Hazards& hazards, c
 
   solver_ = device.make_solver(set_);
   resume(state.shown);
-  show();
+  publish();
   if (state.steps_to_show > 0) resume(state.pending);
 }
 
 void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
   const Navigation& navigation = world_.navigation;
-  const double share = world_.routing.dynamic_fraction;
-  const bool dynamic_field = share > 0;
-  const bool static_field = !navigation.fields().empty() && (!world_.doors.names.empty() || hazards_.any());
-  view_.dynamic_fraction = dynamic_field ? static_cast<uint32_t>(std::lround(share * 65536)) : 0;
-  if (dynamic_field || static_field) {
+  const double fraction = world_.routing.dynamic_fraction;
+  const bool has_dynamic = fraction > 0;
+  const bool static_can_change = !navigation.fields().empty() && (!world_.doors.names.empty() || hazards_.any());
+  view_.dynamic_fraction = has_dynamic ? static_cast<uint32_t>(std::lround(fraction * 65536)) : 0;
+  if (has_dynamic || static_can_change) {
     const Raster& raster = *navigation.raster();
     set_.grid = raster.grid().view(device_);
     set_.ghost_links = raster.ghost_view(device_);
     for (const CostMap& cost_map : navigation.cost_maps())
       cost_maps_.emplace_back(raster, cost_map, world_.walls(), world_.doors, device_, hazards_.any());
   }
-  if (dynamic_field) {
+  if (has_dynamic) {
     set_.congestion =
         world_.density_grid.view(device_, view_.tiles, to_float(world_.routing.steps_between_counts) * kTimeStep);
     shown_density_ = device_.allocate<DensityNode>(set_.congestion.count);
@@ -49,8 +49,8 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
                              device_.allocate<FlowDirection>(field.directions.size()), device_.copy(field.directions)});
       return set_.fields.back().directions;
     };
-    goal.static_field = static_field ? add(nullptr) : open;
-    goal.dynamic_field = dynamic_field ? add(set_.congestion.congestion_costs) : nullptr;
+    goal.static_field = static_can_change ? add(nullptr) : open;
+    goal.dynamic_field = has_dynamic ? add(set_.congestion.congestion_costs) : nullptr;
   }
   for (uint32_t i = 0; i < goals.size(); ++i) {
     const FlowField* field = navigation.field_of(i);
@@ -82,7 +82,7 @@ void FlowFieldUpdater::begin(const ShutDoors& shut, uint32_t tick, bool recounte
   solver_->begin(job);
 }
 
-void FlowFieldUpdater::show() {
+void FlowFieldUpdater::publish() {
   solver_->publish();
   state_.shown = state_.pending;
   device_.transfer(shown_density_, set_.congestion.smoothed, set_.congestion.count);
@@ -94,24 +94,23 @@ void FlowFieldUpdater::before_step(const ShutDoors& shut, const CrowdView& crowd
     if (--state_.steps_to_show > 0) {
       solver_->work(world_.routing.steps_per_job - 1);
     } else {
-      show();
+      publish();
     }
   }
-  const bool dynamic_field = shown_density_ != nullptr;
-  const bool due =
-      (dynamic_field || hazards_.any()) && ++state_.steps_since_count > world_.routing.steps_between_counts;
+  const bool has_dynamic = shown_density_ != nullptr;
+  const bool due = (has_dynamic || hazards_.any()) && ++state_.steps_since_count > world_.routing.steps_between_counts;
   if (state_.steps_to_show > 0 || (!due && shut == state_.shown.shut)) return;
   if (due) state_.steps_since_count = 1;
-  if (due && dynamic_field) device_.count_people(set_.congestion, crowd);
-  begin(shut, hazards_.hazard_field().tick, due && dynamic_field);
+  if (due && has_dynamic) device_.count_people(set_.congestion, crowd);
+  begin(shut, hazards_.hazard_field().tick, due && has_dynamic);
   state_.steps_to_show = world_.routing.steps_per_job;
 }
 
-std::vector<FlowDirection> FlowFieldUpdater::directions_of(uint32_t goal, bool dynamic_field) const {
+std::vector<FlowDirection> FlowFieldUpdater::directions_of(uint32_t goal, bool dynamic) const {
   const FlowField* field = world_.navigation.field_of(goal);
   if (field == nullptr) return {};
   const Goal shown = device_.fetch(view_.goals + goal, 1).front();
-  return device_.fetch(dynamic_field && shown.dynamic_field != nullptr ? shown.dynamic_field : shown.static_field,
+  return device_.fetch(dynamic && shown.dynamic_field != nullptr ? shown.dynamic_field : shown.static_field,
                        field->directions.size());
 }
 

@@ -21,7 +21,7 @@ class FlowFieldUpdater {
 
   /// Of the routes that someone of this goal is shown, with the doors, hazards and, if `dynamic_field`, the jams of the
   /// moment. Empty for a goal that has no field.
-  [[nodiscard]] std::vector<FlowDirection> directions_of(uint32_t goal, bool dynamic_field) const;
+  [[nodiscard]] std::vector<FlowDirection> directions_of(uint32_t goal, bool dynamic) const;
   /// Nothing while they are being solved.
   [[nodiscard]] std::optional<std::vector<uint32_t>> times_of(uint32_t goal) const;
 
@@ -32,7 +32,7 @@ class FlowFieldUpdater {
   void add_fields(std::vector<Goal>& goals);
   void resume(const Conditions& conditions);
   void begin(const ShutDoors& shut, uint32_t tick, bool recounted);
-  void show();
+  void publish();
 
   const World& world_;
   const Hazards& hazards_;

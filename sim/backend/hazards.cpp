@@ -23,8 +23,8 @@ Hazards::Hazards(const World& world, const std::vector<DoorChange>& doors, uint3
   hazard_field_ = {device.copy(views_), static_cast<uint32_t>(views_.size()), raster.grid().tiles().view(device),
                    raster.grid().view(device), world.plan.extent()};
   ShutDoors shut;
-  for (auto record = doors.begin(); hazard_field_.tick < tick;) {
-    if (record != doors.end() && record->tick == hazard_field_.tick + 1) shut = (record++)->shut;
+  for (auto change = doors.begin(); hazard_field_.tick < tick;) {
+    if (change != doors.end() && change->tick == hazard_field_.tick + 1) shut = (change++)->shut;
     shut.resize(door_states_.size());  // an obstacle may have been added
     spread(shut);
   }
@@ -80,20 +80,20 @@ void Hazards::publish() {
 
 HazardCost Hazards::hazard_cost(uint32_t from, uint32_t to) const {
   if (!any()) return {};
-  HazardCost hazard_cost{{}, [this, to](uint32_t cell) {
-                           double factor = 1;
-                           for (size_t i = 0; i < fronts_.size(); ++i)
-                             factor *= fronts_[i].onsets()[cell] <= to ? world_.hazards[i].hazard.cost : 1;
-                           return factor;
-                         }};
+  HazardCost cost{{}, [this, to](uint32_t cell) {
+                    double factor = 1;
+                    for (size_t i = 0; i < fronts_.size(); ++i)
+                      factor *= fronts_[i].onsets()[cell] <= to ? world_.hazards[i].hazard.cost : 1;
+                    return factor;
+                  }};
   for (const HazardFront& front : fronts_) {
     const auto after = [&](uint32_t tick) {
       return std::ranges::upper_bound(front.cells(), tick, {}, [&](uint32_t cell) { return front.onsets()[cell]; });
     };
-    std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(hazard_cost.tiles),
+    std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(cost.tiles),
                    [](uint32_t cell) { return cell / kTileCells; });
   }
-  return hazard_cost;
+  return cost;
 }
 
 }  // namespace crowdsim

@@ -15,9 +15,9 @@ HostSystems::HostSystems(const World& world, const SimState& state, Device& devi
       waypoint_count_(state.followers.waypoints.size()),
       waypoint_room_(follower_count_ == 0 ? 0 : 2 * waypoint_count_ + 4096),
       waypoints_(device.copy(state.followers.waypoints, waypoint_room_ - waypoint_count_)) {
-  for (const DoorState& door_state : state.door_states) {
-    shut_.push_back(door_state.shut != 0);
-    if (door_state.refill != 0) metered_doors_ = static_cast<uint32_t>(shut_.size());
+  for (const DoorState& door : state.door_states) {
+    shut_.push_back(door.shut != 0);
+    if (door.refill != 0) metered_doors_ = static_cast<uint32_t>(shut_.size());
   }
   if (std::ranges::any_of(world.doors.events, [](const Doors::Event& event) { return event.refill.has_value(); }))
     metered_doors_ = static_cast<uint32_t>(shut_.size());
@@ -37,12 +37,26 @@ HostSystems::HostSystems(const World& world, const SimState& state, Device& devi
            world.machine.active()};
 }
 
-void HostSystems::before_step(const CrowdView& crowd) {
-  for (const Doors::Event& event : std::ranges::equal_range(world_.doors.events, step_, {}, &Doors::Event::step)) {
+StepFeatures HostSystems::features(const MeasureView& measure_view) const {
+  return {.changing_routes = field_updater_.live() || !shut_.empty() || behaviour_system_.hazards().any(),
+          .followers = has_followers(),
+          .metered_doors = metered_doors_ > 0,
+          .measurements = measure_view.any(),
+          .spawns = !world_.spawns.empty(),
+          .behaviour = behaviour_system_.active()};
+}
+
+uint32_t HostSystems::begin_step() {
+  behaviour_system_.begin_step(++step_);
+  return step_;
+}
+
+void HostSystems::update_routes(const CrowdView& crowd) {
+  for (const Doors::Event& event : std::ranges::equal_range(world_.doors.events, step_ - 1, {}, &Doors::Event::step)) {
     if (event.shut) set_door(event.door, *event.shut);
     if (event.refill) set_refill(event.door, *event.refill);
   }
-  behaviour_system_.before_step(step_++, shut_);
+  behaviour_system_.spread_hazards(step_, shut_);
   field_updater_.before_step(shut_, crowd);
 }
 

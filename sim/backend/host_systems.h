@@ -1,6 +1,8 @@
 #pragma once
 #include "sim/backend/behaviour_system.h"
 #include "sim/backend/flow_field_updater.h"
+#include "sim/measure/measure.h"
+#include "sim/step/stages.h"
 
 namespace crowdsim {
 
@@ -16,14 +18,15 @@ class HostSystems {
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const FlowFieldUpdater& field_updater() const { return field_updater_; }
   [[nodiscard]] BehaviourSystem& behaviour_system() { return behaviour_system_; }
-  /// Whether before_step() can change doors, routes or hazards. It must be called in any case.
-  [[nodiscard]] bool live() const {
-    return field_updater_.live() || !shut_.empty() || behaviour_system_.hazards().any();
-  }
+  /// Tells which of the optional stages this run needs. The answer never changes.
+  [[nodiscard]] StepFeatures features(const MeasureView& measure_view) const;
   /// How many doors the meter stage has to refill; 0 if none limits flow.
   [[nodiscard]] uint32_t metered_doors() const { return metered_doors_; }
 
-  void before_step(const CrowdView& crowd);
+  /// Starts a step and returns its number, counted from 1. A back end calls it before the step's first stage.
+  uint32_t begin_step();
+  /// Runs the routes stage of the step that has begun: scheduled doors, then hazards, then flow fields.
+  void update_routes(const CrowdView& crowd);
 
   [[nodiscard]] const ShutDoors& shut() const { return shut_; }
   void set_door(uint32_t door, bool shut);

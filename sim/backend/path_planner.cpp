@@ -57,13 +57,13 @@ void PathPlanner::replan(Followers& followers, const ShutDoors& shut, size_t mos
     follower.next = first;
     follower.end = static_cast<uint32_t>(waypoints.size());
   }
-  for (const auto& [radius, group] : wanted) {
+  for (const auto& [radius, batch] : wanted) {
     std::vector<Segment> trips;
-    trips.reserve(group.size());
-    for (const PathFollower* follower : group) trips.push_back({follower->from, follower->destination});
+    trips.reserve(batch.size());
+    for (const PathFollower* follower : batch) trips.push_back({follower->from, follower->destination});
     const FixedPaths paths = find(trips, radius, shut);
-    for (size_t i = 0; i < group.size(); ++i) {
-      PathFollower& follower = *group[i];
+    for (size_t i = 0; i < batch.size(); ++i) {
+      PathFollower& follower = *batch[i];
       follower.next = static_cast<uint32_t>(waypoints.size());
       append({paths.points.data() + paths.starts[i], paths.points.data() + paths.starts[i + 1]}, waypoints);
       follower.end = static_cast<uint32_t>(waypoints.size());

@@ -46,8 +46,9 @@ class CpuBackend final : public Backend {
         chains_(2 * world.spawns.size(), kNone),
         view_(systems_.view()),
         measure_view_(world.measure_setup.view(device_, world.boundary, world.plan.atlas())),
-        entry_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.entry_steps.data(),
-               chains_.data(), chains_.data() + world.spawns.size()} {
+        spawn_view_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.entry_steps.data(),
+                    chains_.data(), chains_.data() + world.spawns.size()},
+        features_(systems_.features(measure_view_)) {
     state_.bodies.resize(capacity_);
     state_.minds.resize(capacity_);
     view_.arrivals = state_.arrivals.data();
@@ -76,7 +77,7 @@ class CpuBackend final : public Backend {
 
   void step(int count) override {
     device_.run([&] {
-      for (int i = 0; i < count; ++i) run_stages([](const char*) {});
+      for (int i = 0; i < count; ++i) for_each_stage(features_, systems_.begin_step(), [&](auto stage) { run(stage); });
     });
   }
 
@@ -89,7 +90,12 @@ class CpuBackend final : public Backend {
   std::vector<StageTime> profiled_step() override {
     std::vector<StageTime> times;
     Stopwatch watch;
-    device_.run([&] { run_stages([&](const char* stage) { times.push_back({stage, watch.lap()}); }); });
+    device_.run([&] {
+      for_each_stage(features_, systems_.begin_step(), [&]<class Stage>(Stage stage) {
+        run(stage);
+        times.push_back({Stage::kName, watch.lap()});
+      });
+    });
     return times;
   }
 
@@ -170,42 +176,6 @@ class CpuBackend final : public Backend {
   }
 
  private:
-  template <class Done>
-  void run_stages(const Done& done) {
-    systems_.before_step({state_.bodies.data(), state_.minds.data(), &state_.counters.slots});
-    if (systems_.live()) done("routes");
-    if (systems_.has_followers()) {
-      for_each_slot(kBatch, [&](int32_t i) { view_.followers.steer(view_.walls, state_.bodies[i], state_.minds[i]); });
-      done("errands");
-    }
-    count_cells();
-    scan_cells();
-    done("index");
-    scatter();
-    adopt_order();
-    done("sort");
-    walk();
-    done("walk");
-    if (systems_.metered_doors() > 0) {
-      for_each_slot(kSortBatch,
-                    [&](int32_t i) { charge_doors(view_.walls, view_.atlas, sorted_bodies_[i], state_.bodies[i]); });
-      std::for_each_n(view_.walls.door_states, systems_.metered_doors(),
-                      [](DoorState& door_state) { refill(door_state); });
-      done("meter");
-    }
-    if (measure_view_.any()) {
-      measure();
-      done("measure");
-    }
-    if (entry_.count > 0) {
-      admit();
-      done("entry");
-    }
-    if (!systems_.behaviour_system().thinks()) return;
-    think();
-    done("think");
-  }
-
   /// Calls work(begin, end) for batches that cover [0, count).
   template <class Work>
   void in_batches(int32_t count, int32_t batch, const Work& work) const {
@@ -267,14 +237,30 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void adopt_order() {
-    std::swap(state_.minds, sorted_minds_);  // minds do not change in a step, so the sorted ones are the state
-    StepCounters& counters = state_.counters;
-    counters.slots = starts_.back();
-    if (counters.slots > 0 || counters.entered < entry_.count) ++counters.step;
+  // These overloads execute the stages that sim/step/stages.h lists.
+
+  void run(RoutesStage /*stage*/) {
+    systems_.update_routes({state_.bodies.data(), state_.minds.data(), &state_.counters.slots});
   }
 
-  void walk() {
+  void run(FollowStage /*stage*/) {
+    for_each_slot(kBatch, [&](int32_t i) { view_.followers.steer(view_.walls, state_.bodies[i], state_.minds[i]); });
+  }
+
+  void run(IndexStage /*stage*/) {
+    count_cells();
+    scan_cells();
+  }
+
+  void run(SortStage /*stage*/) {
+    scatter();
+    std::swap(state_.minds, sorted_minds_);  // The walk changes no mind, so the sorted ones become the state.
+    StepCounters& counters = state_.counters;
+    counters.slots = starts_.back();
+    if (counters.slots > 0 || counters.entered < spawn_view_.count) ++counters.step;
+  }
+
+  void run(WalkStage /*stage*/) {
     const SortedCrowd sorted = crowd();
     in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
       device_.path().walk(
@@ -282,7 +268,13 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void measure() {
+  void run(MeterStage /*stage*/) {
+    for_each_slot(kSortBatch,
+                  [&](int32_t i) { charge_doors(view_.walls, view_.atlas, sorted_bodies_[i], state_.bodies[i]); });
+    std::for_each_n(view_.walls.door_states, systems_.metered_doors(), [](DoorState& door) { refill(door); });
+  }
+
+  void run(MeasureStage /*stage*/) {
     const uint32_t step = state_.counters.step;
     in_batches(slots(), kSortBatch, [&](int32_t begin, int32_t end) {
       const MeasureView measure_view = measure_view_;
@@ -299,7 +291,21 @@ class CpuBackend final : public Backend {
     for (uint32_t cell = 0; cell < measure_view_.map_cells; ++cell) measure_view_.end_interval(cell);
   }
 
-  void think() {
+  void run(SpawnStage /*stage*/) {
+    StepCounters& counters = state_.counters;
+    const uint32_t due = spawn_view_.due_by(counters.step);
+    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.claim(i, crowd());
+    for (uint32_t i = counters.first_waiting; i < due; ++i) {
+      if (const uint32_t slot = spawn_view_.admit(i, &counters); slot != kNone) {
+        state_.bodies[slot] = spawn_view_.spawns[i].body;
+        state_.minds[slot] = spawn_view_.spawns[i].mind;
+      }
+    }
+    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.release(i);
+    while (counters.first_waiting < due && state_.entry_steps[counters.first_waiting] != 0) ++counters.first_waiting;
+  }
+
+  void run(ThinkStage /*stage*/) {
     const StateMachineView& machine = systems_.behaviour_system().view();
     const SortedCrowd sorted = crowd();
     in_batches(sorted.count, kSortBatch, [&](int32_t begin, int32_t end) {
@@ -311,22 +317,7 @@ class CpuBackend final : public Backend {
       device_.path().think(
           {machine, view_, sorted, sorted_minds_.data(), state_.bodies.data(), state_.minds.data(), begin, end});
     });
-    for (uint32_t queue_state = 0; queue_state < machine.queue_count(); ++queue_state)
-      update_queues(machine, queue_state);
-  }
-
-  void admit() {
-    StepCounters& counters = state_.counters;
-    const uint32_t due = entry_.due_by(counters.step);
-    for (uint32_t i = counters.first_waiting; i < due; ++i) entry_.apply(i, crowd());
-    for (uint32_t i = counters.first_waiting; i < due; ++i) {
-      if (const uint32_t slot = entry_.admit(i, &counters); slot != kNone) {
-        state_.bodies[slot] = entry_.spawns[i].body;
-        state_.minds[slot] = entry_.spawns[i].mind;
-      }
-    }
-    for (uint32_t i = counters.first_waiting; i < due; ++i) entry_.withdraw(i);
-    while (counters.first_waiting < due && state_.entry_steps[counters.first_waiting] != 0) ++counters.first_waiting;
+    for (uint32_t i = 0; i < machine.queue_count(); ++i) update_queues(machine, i);
   }
 
   std::string device_name_;
@@ -346,7 +337,8 @@ class CpuBackend final : public Backend {
 
   StepView view_;
   MeasureView measure_view_;
-  SpawnView entry_;
+  SpawnView spawn_view_;
+  StepFeatures features_;
 };
 
 }  // namespace

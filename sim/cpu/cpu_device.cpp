@@ -32,7 +32,7 @@ int thread_count(const Compute& compute) {
   return std::min(compute.threads > 0 ? compute.threads : cores, allowed);
 }
 
-std::string processor_name() {
+std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
     if (const size_t colon = line.find(": "); line.starts_with("model name") && colon != std::string::npos) {
@@ -72,9 +72,9 @@ void CpuDevice::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, 
 std::unique_ptr<Device> make_cpu_device(const Compute& compute) { return std::make_unique<CpuDevice>(compute); }
 
 std::string describe_cpu(const Compute& compute) {
-  static const std::string device = processor_name();
+  static const std::string name = cpu_name();
   const int threads = thread_count(compute);
-  return fmt::format("{}, {}, {} thread{}", device, best_path(compute.simd).name, threads, threads == 1 ? "" : "s");
+  return fmt::format("{}, {}, {} thread{}", name, best_path(compute.simd).name, threads, threads == 1 ? "" : "s");
 }
 
 }  // namespace crowdsim

@@ -47,9 +47,9 @@ bool update_congestion(const CongestionView& congestion, const GridView& grid, u
       }
     }
   }
-  CongestionCost* laid = congestion.congestion_costs + size_t{tile} * kTileCells;
-  if (std::equal(congestion_costs.begin(), congestion_costs.end(), laid)) return false;
-  std::ranges::copy(congestion_costs, laid);
+  CongestionCost* stored = congestion.congestion_costs + size_t{tile} * kTileCells;
+  if (std::equal(congestion_costs.begin(), congestion_costs.end(), stored)) return false;
+  std::ranges::copy(congestion_costs, stored);
   return true;
 }
 
@@ -62,7 +62,7 @@ class CpuFieldSolver final : public FieldSolver {
     job_ = job;
     const bool congested = updates_congestion(job, set_);
     inputs_changed_ = !congested || !job.changed.empty();
-    phase_ = Phase::kCongested;
+    phase_ = Phase::kCongestion;
     queue_.resize(congested ? set_.grid.tiles : 0);
     std::iota(queue_.begin(), queue_.end(), 0);
   }
@@ -71,25 +71,25 @@ class CpuFieldSolver final : public FieldSolver {
 
   void publish() override {
     spend(SIZE_MAX);
-    const std::vector<uint32_t> shown = in_need(kPublish);
+    const std::vector<uint32_t> finished = tasks_needing(kPublish);
     device_.run([&] {
-      for_all(shown.size(), [&](size_t i) {
-        const FieldView& field = field_of(shown[i]);
-        const size_t first = first_cell(shown[i]);
+      for_all(finished.size(), [&](size_t i) {
+        const FieldView& field = field_of(finished[i]);
+        const size_t first = first_cell(finished[i]);
         device_.transfer(field.directions + first, field.pending_directions + first, kTileCells);
-        needs_[shown[i]] = 0;
+        needs_[finished[i]] = 0;
       });
     });
     for (const FieldView& field : set_.fields) {
-      for (uint32_t ghost_link = 0; ghost_link < set_.ghost_links.count; ++ghost_link)
-        set_.ghost_links.copy_direction(ghost_link, field.directions);
+      for (uint32_t link = 0; link < set_.ghost_links.count; ++link)
+        set_.ghost_links.copy_direction(link, field.directions);
     }
   }
 
   [[nodiscard]] uint64_t visits() const override { return visits_; }
 
  private:
-  enum class Phase : uint8_t { kCongested, kClear, kForget, kLower, kPoint, kDone };
+  enum class Phase : uint8_t { kCongestion, kClearing, kInvalidating, kRelaxing, kDirections, kDone };
 
   /// What a visit leaves for the one thread that keeps the books.
   struct Outcome {
@@ -105,7 +105,7 @@ class CpuFieldSolver final : public FieldSolver {
     return {set_.grid, tile_of(task), field.cells, field.congestion_costs,
             [&](size_t tile) { return field.times + tile * kTileCells; }};
   }
-  [[nodiscard]] std::vector<uint32_t> in_need(Need need) const {
+  [[nodiscard]] std::vector<uint32_t> tasks_needing(Need need) const {
     std::vector<uint32_t> tasks;
     for (uint32_t task = 0; task < needs_.size(); ++task) {
       if ((needs_[task] & need) != 0) tasks.push_back(task);
@@ -119,8 +119,9 @@ class CpuFieldSolver final : public FieldSolver {
         if (queue_.empty()) {
           next_phase();
         } else {
-          budget -= std::min(
-              budget, phase_ == Phase::kForget || phase_ == Phase::kLower ? relax_front(budget) : do_chores(budget));
+          budget -=
+              std::min(budget, phase_ == Phase::kInvalidating || phase_ == Phase::kRelaxing ? relax_front(budget)
+                                                                                            : do_unordered(budget));
         }
       }
     });
@@ -128,7 +129,7 @@ class CpuFieldSolver final : public FieldSolver {
 
   void next_phase() {
     phase_ = static_cast<Phase>(static_cast<int>(phase_) + 1);
-    if (phase_ == Phase::kClear && inputs_changed_) {
+    if (phase_ == Phase::kClearing && inputs_changed_) {
       for (const uint32_t task : job_.changed) needs_[task] = kInvalidate | kRelax | kGradient;
       for (const uint32_t field : job_.anew) {
         for (uint32_t tile = 0; tile < set_.grid.tiles; ++tile)
@@ -136,21 +137,21 @@ class CpuFieldSolver final : public FieldSolver {
       }
       for (const uint32_t task : job_.sources) needs_[task] |= kRelax;
     }
-    if (phase_ == Phase::kForget) queue_ = in_need(kInvalidate);
-    if (phase_ == Phase::kLower) queue_ = in_need(kRelax);
-    if (phase_ == Phase::kPoint) queue_ = in_need(kGradient);
+    if (phase_ == Phase::kInvalidating) queue_ = tasks_needing(kInvalidate);
+    if (phase_ == Phase::kRelaxing) queue_ = tasks_needing(kRelax);
+    if (phase_ == Phase::kDirections) queue_ = tasks_needing(kGradient);
     for (const uint32_t task : queue_) earliest_[task] = 0;
   }
 
   /// Work that needs no order. Returns how much was done, in visits.
-  size_t do_chores(size_t budget) {
-    const size_t per_visit = phase_ == Phase::kClear ? 16 : 2;
+  size_t do_unordered(size_t budget) {
+    const size_t per_visit = phase_ == Phase::kClearing ? 16 : 2;
     const size_t count = std::min(std::min(budget, queue_.size()) * per_visit, queue_.size());
     for_all(count, [&](size_t i) {
       const uint32_t item = queue_[queue_.size() - 1 - i];
-      if (phase_ == Phase::kCongested && update_congestion(set_.congestion, set_.grid, item)) inputs_changed_ = true;
-      if (phase_ == Phase::kClear) clear(item);
-      if (phase_ == Phase::kPoint) point(item);
+      if (phase_ == Phase::kCongestion && update_congestion(set_.congestion, set_.grid, item)) inputs_changed_ = true;
+      if (phase_ == Phase::kClearing) clear(item);
+      if (phase_ == Phase::kDirections) compute_directions(item);
     });
     queue_.resize(queue_.size() - count);
     return count / per_visit;
@@ -161,18 +162,19 @@ class CpuFieldSolver final : public FieldSolver {
     std::transform(times, times + kTileCells, times, [](uint32_t time) { return cleared(time); });
   }
 
-  void point(uint32_t task) {
+  void compute_directions(uint32_t task) {
     static constexpr std::array<FlowDirection, kTileCells> kNoDirections{};
     const FieldView& field = field_of(task);
     const size_t first = first_cell(task);
-    device_.path().sweeps->point(load(task), field.open == nullptr ? kNoDirections.data() : field.open + first,
-                                 field.pending_directions + first);
+    device_.path().sweeps->compute_directions(load(task),
+                                              field.open == nullptr ? kNoDirections.data() : field.open + first,
+                                              field.pending_directions + first);
     needs_[task] = kPublish;
   }
 
   /// Visits the tiles of one colour at the front, and returns how many.
   size_t relax_front(size_t budget) {
-    const Need need = phase_ == Phase::kForget ? kInvalidate : kRelax;
+    const Need need = phase_ == Phase::kInvalidating ? kInvalidate : kRelax;
     std::vector<uint32_t> fronts(set_.fields.size(), kFar);
     for (const uint32_t task : queue_)
       fronts[task / set_.grid.tiles] = std::min(fronts[task / set_.grid.tiles], earliest_[task]);
@@ -188,7 +190,7 @@ class CpuFieldSolver final : public FieldSolver {
     std::vector<Outcome> outcomes(batch.size());
     for_all(batch.size(), [&](size_t i) { outcomes[i] = visit(batch[i]); });
     for (size_t i = 0; i < batch.size(); ++i) record(batch[i], need, outcomes[i]);
-    for (size_t i = 0; set_.ghost_links.count > 0 && i < batch.size(); ++i) tell_ghosts(batch[i], need);
+    for (size_t i = 0; set_.ghost_links.count > 0 && i < batch.size(); ++i) update_ghosts(batch[i], need);
     visits_ += batch.size();
     return batch.size() * (need == kInvalidate ? 2 : 1);
   }
@@ -196,11 +198,11 @@ class CpuFieldSolver final : public FieldSolver {
   [[nodiscard]] Outcome visit(uint32_t task) const {
     const Sweeps& sweeps = *device_.path().sweeps;
     LoadedTile tile = load(task);
-    Outcome outcome{phase_ == Phase::kForget ? sweeps.forget(tile) : sweeps.lower(tile)};
+    Outcome outcome{phase_ == Phase::kInvalidating ? sweeps.invalidate(tile) : sweeps.relax(tile)};
     if (!outcome.changed) return outcome;
     outcome.woken.fill(kNone);
-    tile.put_back(field_of(task).times + first_cell(task), [&](uint32_t slot, Point place) {
-      outcome.woken[slot] = std::min(outcome.woken[slot], tile.at(place));
+    tile.put_back(field_of(task).times + first_cell(task), [&](uint32_t slot, Point position) {
+      outcome.woken[slot] = std::min(outcome.woken[slot], tile.at(position));
     });
     return outcome;
   }
@@ -209,10 +211,10 @@ class CpuFieldSolver final : public FieldSolver {
     needs_[task] &= ~need;
     if (!outcome.changed) return;
     if (need == kInvalidate) needs_[task] |= kRelax;
-    wake_round(task, need, outcome.woken);
+    wake_neighbours(task, need, outcome.woken);
   }
 
-  void wake_round(uint32_t task, Need need, const std::array<uint32_t, kSlots>& woken) {
+  void wake_neighbours(uint32_t task, Need need, const std::array<uint32_t, kSlots>& woken) {
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
       const uint32_t tile = set_.grid.beside(tile_of(task), slot);
       if (tile == kNone) continue;
@@ -226,7 +228,7 @@ class CpuFieldSolver final : public FieldSolver {
     }
   }
 
-  void tell_ghosts(uint32_t task, Need need) {
+  void update_ghosts(uint32_t task, Need need) {
     const FieldView& field = field_of(task);
     for (uint32_t i = set_.ghost_links.starts[tile_of(task)]; i < set_.ghost_links.starts[tile_of(task) + 1]; ++i) {
       const auto [real, ghost] = set_.ghost_links.ghost_links[i];
@@ -237,7 +239,7 @@ class CpuFieldSolver final : public FieldSolver {
       woken.fill(std::min(offer, time));
       time = need == kInvalidate ? kFar : offer;
       if (need == kInvalidate) needs_[task] |= kRelax;
-      wake_round(task - tile_of(task) + ghost / kTileCells, need, woken);
+      wake_neighbours(task - tile_of(task) + ghost / kTileCells, need, woken);
     }
   }
 

@@ -37,10 +37,10 @@ class LoadedTile : public TileWork {
 #pragma GCC unroll 4
     for (unsigned axis = 0; axis < 8; axis += 2) {
       for (int32_t along = 0; along < kTileSide; ++along) {
-        const Point place = on_side(axis, along);
+        const Point position = on_side(axis, along);
         pass_on(
-            axis, place, before_[index_in_tile(place)], [&](Point p) { return at(p); },
-            [&](uint32_t slot) { wake(slot, place); });
+            axis, position, before_[index_in_tile(position)], [&](Point p) { return at(p); },
+            [&](uint32_t slot) { wake(slot, position); });
       }
     }
     for (int32_t y = 0; y < kTileSide; ++y)

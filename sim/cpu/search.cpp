@@ -59,15 +59,16 @@ class Searcher {
       LoadedTile work(grid, tile, search_.cells, nullptr, [&](uint32_t other) { return times_of(other); });
       const bool first = used_.empty();
       if (first) work.at(place_in_tile(query.goal)) = 0;
-      if (!sweeps_.lower_octile(work) && !first) continue;
+      if (!sweeps_.relax_octile(work) && !first) continue;
       if (stored_[tile] == kNone) {
         stored_[tile] = static_cast<uint32_t>(used_.size());
         used_.push_back(tile);
       }
       std::array<uint32_t, kSlots> woken{};
       woken.fill(kNone);
-      work.put_back(times_[stored_[tile]].data(), [&](uint32_t slot, Point place) {
-        woken[slot] = std::min(woken[slot], work.at(place) + search_.bound(shifted(grid.corners[tile], place), start));
+      work.put_back(times_[stored_[tile]].data(), [&](uint32_t slot, Point position) {
+        woken[slot] =
+            std::min(woken[slot], work.at(position) + search_.bound(shifted(grid.corners[tile], position), start));
       });
       for (uint32_t slot = 0; slot < kSlots; ++slot) offer(grid.beside(tile, slot), woken[slot]);
     }

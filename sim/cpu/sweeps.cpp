@@ -8,24 +8,24 @@ namespace {
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 
 constexpr int kStride = TileWork::kStride;
-constexpr int kRimmed = kTileSide + 2;
-constexpr uint64_t kAllLines = (uint64_t{1} << kRimmed) - 1;
+constexpr int kSideWithHalo = kTileSide + 2;
+constexpr uint64_t kAllLines = (uint64_t{1} << kSideWithHalo) - 1;
 
 /// A tile as lines that lie in memory: rows, or columns if kTurned. `times` is the first cell inside the rim.
-template <bool kTurned>
+template <bool kTransposed>
 struct Lines {
   uint32_t* times;
   const Cell* cells;
   const CongestionCost* congestion_costs;
 
   CROWDSIM_HOST_DEVICE static auto reader(const uint32_t* own) {
-    return [own](Point step) { return kTurned ? own[step.x * kStride + step.y] : own[step.y * kStride + step.x]; };
+    return [own](Point step) { return kTransposed ? own[step.x * kStride + step.y] : own[step.y * kStride + step.x]; };
   }
 };
 
-template <class TransitionDef>
-struct Lower {
-  static constexpr bool kCongested = TransitionDef::kCongested;
+template <class UpdateRule>
+struct Relaxation {
+  static constexpr bool kCongested = UpdateRule::kCongested;
 
   template <class TimeAt>
   CROWDSIM_HOST_DEVICE static bool may_change(uint32_t own, Cell cell, unsigned axis, const TimeAt& time_at) {
@@ -35,11 +35,11 @@ struct Lower {
   template <class TimeAt>
   CROWDSIM_HOST_DEVICE static uint32_t next(uint32_t own, Cell cell, CongestionCost congestion_cost, unsigned axis,
                                             const TimeAt& time_at) {
-    return minimum(own, TransitionDef::time(cell, congestion_cost, axis, ahead_of(axis, time_at)));
+    return minimum(own, UpdateRule::time(cell, congestion_cost, axis, ahead_of(axis, time_at)));
   }
 };
 
-struct Forget {
+struct Invalidation {
   static constexpr bool kCongested = true;
 
   template <class TimeAt>
@@ -55,15 +55,15 @@ struct Forget {
 };
 
 /// Bit k + 1 stands for line k.
-struct Due {
+struct DirtyLines {
   uint64_t by_axis[4] = {kAllLines, kAllLines, kAllLines, kAllLines};  ///< Lines that changed since the axis's sweep.
 };
 
 /// Updates each line from the one that lies towards kAxis, if that has changed. Returns whether any cell did.
 template <class Update, unsigned kAxis>
-CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
+CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, DirtyLines& dirty) {
   constexpr int kTowards = kAxis < 4 ? 1 : -1;
-  uint64_t& sources = due.by_axis[kAxis / 2];
+  uint64_t& sources = dirty.by_axis[kAxis / 2];
   uint64_t changed = 0;
   uint32_t changed_across[kTileSide] = {};
   for (int line = kAxis < 4 ? kTileSide - 1 : 0; line >= 0 && line < kTileSide; line -= kTowards) {
@@ -90,15 +90,15 @@ CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, Due& due) {
   if (changed == 0) return false;
   uint32_t across = 0;
   for (int i = 0; i < kTileSide; ++i) across |= (changed_across[i] != 0 ? 1U : 0U) << i;
-  due.by_axis[(kAxis / 2 + 2) % 4] |= changed;
-  due.by_axis[(kAxis / 2 + 1) % 4] |= uint64_t{across} << 1;
-  due.by_axis[(kAxis / 2 + 3) % 4] |= uint64_t{across} << 1;
+  dirty.by_axis[(kAxis / 2 + 2) % 4] |= changed;
+  dirty.by_axis[(kAxis / 2 + 1) % 4] |= uint64_t{across} << 1;
+  dirty.by_axis[(kAxis / 2 + 3) % 4] |= uint64_t{across} << 1;
   return true;
 }
 
 /// Mirrors a square about its diagonal, in blocks of 4 x 4, and then the rest.
 template <int kSize, int kPitch>
-CROWDSIM_HOST_DEVICE void turn(const uint32_t* from, uint32_t* to) {
+CROWDSIM_HOST_DEVICE void transpose(const uint32_t* from, uint32_t* to) {
   using Four = uint32_t __attribute__((vector_size(16)));
   constexpr int kBlocks = kSize / 4 * 4;
   for (ptrdiff_t y = 0; y < kBlocks; y += 4) {
@@ -123,30 +123,31 @@ CROWDSIM_HOST_DEVICE void turn(const uint32_t* from, uint32_t* to) {
 }
 
 template <class Update>
-__attribute__((flatten)) bool settle(TileWork& tile) {
-  alignas(64) uint32_t times[kRimmed][kStride];
+__attribute__((flatten)) bool converge(TileWork& tile) {
+  alignas(64) uint32_t times[kSideWithHalo][kStride];
   alignas(64) Cell cells[kTileCells];
   alignas(64) CongestionCost congestion_costs[kTileCells];
-  turn<kTileSide, kTileSide>(tile.cells, cells);
-  if (Update::kCongested) turn<kTileSide, kTileSide>(tile.congestion_costs, congestion_costs);
+  transpose<kTileSide, kTileSide>(tile.cells, cells);
+  if (Update::kCongested) transpose<kTileSide, kTileSide>(tile.congestion_costs, congestion_costs);
   const Lines<false> rows{&tile.times[1][1], tile.cells, tile.congestion_costs};
   const Lines<true> columns{&times[1][1], cells, Update::kCongested ? congestion_costs : tile.congestion_costs};
-  Due due;
+  DirtyLines dirty;
   for (bool changed = false;;) {
-    changed |= sweep<Update, 2>(rows, due);
-    changed |= sweep<Update, 6>(rows, due);
-    if ((due.by_axis[0] | due.by_axis[2]) != 0) {
-      turn<kRimmed, kStride>(tile.times[0], times[0]);
-      bool across = sweep<Update, 0>(columns, due);
-      across |= sweep<Update, 4>(columns, due);
-      if (across) turn<kRimmed, kStride>(times[0], tile.times[0]);
+    changed |= sweep<Update, 2>(rows, dirty);
+    changed |= sweep<Update, 6>(rows, dirty);
+    if ((dirty.by_axis[0] | dirty.by_axis[2]) != 0) {
+      transpose<kSideWithHalo, kStride>(tile.times[0], times[0]);
+      bool across = sweep<Update, 0>(columns, dirty);
+      across |= sweep<Update, 4>(columns, dirty);
+      if (across) transpose<kSideWithHalo, kStride>(times[0], tile.times[0]);
       changed |= across;
     }
-    if ((due.by_axis[0] | due.by_axis[1] | due.by_axis[2] | due.by_axis[3]) == 0) return changed;
+    if ((dirty.by_axis[0] | dirty.by_axis[1] | dirty.by_axis[2] | dirty.by_axis[3]) == 0) return changed;
   }
 }
 
-__attribute__((flatten)) void point(const TileWork& tile, const FlowDirection* open, FlowDirection* directions) {
+__attribute__((flatten)) void compute_directions(const TileWork& tile, const FlowDirection* open,
+                                                 FlowDirection* directions) {
   uint32_t words[kTileCells];  // loops over one width of number vectorise best
   for (uint32_t i = 0; i < kTileCells; ++i) words[i] = open[i];
   for (ptrdiff_t y = 0; y < kTileSide; ++y) {
@@ -164,6 +165,7 @@ __attribute__((flatten)) void point(const TileWork& tile, const FlowDirection* o
 
 }  // namespace
 
-const Sweeps CROWDSIM_SWEEPS{settle<Forget>, settle<Lower<Eikonal>>, settle<Lower<Octile>>, point};
+const Sweeps CROWDSIM_SWEEPS{converge<Invalidation>, converge<Relaxation<Eikonal>>, converge<Relaxation<Octile>>,
+                             compute_directions};
 
 }  // namespace crowdsim

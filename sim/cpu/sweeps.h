@@ -21,10 +21,10 @@ struct alignas(64) TileWork {
 
 /// The first three run until nothing changes, and return whether anything did.
 struct Sweeps {
-  bool (*forget)(TileWork& tile);
-  bool (*lower)(TileWork& tile);
-  bool (*lower_octile)(TileWork& tile);
-  void (*point)(const TileWork& tile, const FlowDirection* open, FlowDirection* directions);
+  bool (*invalidate)(TileWork& tile);
+  bool (*relax)(TileWork& tile);
+  bool (*relax_octile)(TileWork& tile);
+  void (*compute_directions)(const TileWork& tile, const FlowDirection* open, FlowDirection* directions);
 };
 
 extern const Sweeps sweeps_scalar;

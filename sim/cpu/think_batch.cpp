@@ -10,9 +10,9 @@ namespace crowdsim {
 __attribute__((flatten))
 #endif
 void CROWDSIM_THINK(const ThinkBatch& batch) {
-  BehaviourRecord room;
+  BehaviourRecord record;
   for (int32_t slot = batch.begin; slot < batch.end; ++slot)
-    think(batch.machine, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], room);
+    think(batch.machine, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], record);
 }
 
 }  // namespace crowdsim

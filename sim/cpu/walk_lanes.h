@@ -12,13 +12,13 @@ namespace crowdsim {
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
 
 /// People who go through each stage together. Short loops over several let the processor overlap their work.
-inline constexpr int kPlatoon = 16;
+inline constexpr int kChunkSize = 16;
 
 /// A struct of 32-bit fields for each person of a platoon, stored field by field.
 template <class One>
 struct alignas(64) Transposed {
   static constexpr size_t kFields = sizeof(One) / 4;
-  uint32_t words[kFields][kPlatoon];
+  uint32_t words[kFields][kChunkSize];
 
   CROWDSIM_HOST_DEVICE void put(int person, const One& one) {
     for (size_t i = 0; i < kFields; ++i) memcpy(&words[i][person], reinterpret_cast<const char*>(&one) + 4 * i, 4);
@@ -58,24 +58,24 @@ struct OneCandidate {
 /// Sums up a squad's pairs. It lists the candidates that any member feels, with no branch to mispredict, and then meets
 /// those.
 template <class Pairs, class L>
-class Squad {
+class Cluster {
  public:
   using F = Pairs::Number;
   using I = IntOf<F>;
   using Sums = L::template Sums<F>;
   using Selves = Transposed<typename L::template Self<float>>;
-  using SpeedSums = Transposed<typename L::template Sums<float>>;
+  using PairSums = Transposed<typename L::template Sums<float>>;
 
-  CROWDSIM_HOST_DEVICE Squad(const L& law, const Selves& selves, int first)
+  CROWDSIM_HOST_DEVICE Cluster(const L& law, const Selves& selves, int first)
       : law_(law), selves_(selves), first_(first) {}
 
   /// `for_each(offer)` calls offer(bodies, count) for the candidates of members who stand at these places.
   template <class ForEach>
-  CROWDSIM_HOST_DEVICE void interact(const Transposed<Point>& places, const ForEach& for_each) {
+  CROWDSIM_HOST_DEVICE void interact(const Transposed<Point>& positions, const ForEach& for_each) {
     constexpr size_t kListed = 128;
     constexpr size_t kStride = Pairs::kCandidates;
-    const I x = Pairs::repeated(places.words[0] + first_);
-    const I y = Pairs::repeated(places.words[1] + first_);
+    const I x = Pairs::repeated(positions.words[0] + first_);
+    const I y = Pairs::repeated(positions.words[1] + first_);
     const F range(range_square(law_));
     alignas(64) Body listed[kListed + 2 * (kStride - 1)];
     // These shorten the chain of dependent instructions in the law's loop.
@@ -103,9 +103,9 @@ class Squad {
     interact_listed();
   }
 
-  CROWDSIM_HOST_DEVICE void report(SpeedSums& speed_sums) {
+  CROWDSIM_HOST_DEVICE void report(PairSums& pair_sums) {
     struct Fields {
-      I all[SpeedSums::kFields];
+      I all[PairSums::kFields];
     };
     if constexpr (Pairs::kCandidates > 1) {
       for (int blocks = Pairs::kCandidates / 2; blocks > 0; blocks /= 2) {
@@ -115,8 +115,8 @@ class Squad {
       }
     }
     const auto fields = __builtin_bit_cast(Fields, sums_);
-    for (size_t i = 0; i < SpeedSums::kFields; ++i)
-      memcpy(speed_sums.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
+    for (size_t i = 0; i < PairSums::kFields; ++i)
+      memcpy(pair_sums.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
   }
 
  private:
@@ -133,35 +133,36 @@ class Squad {
 
 /// Meets the neighbours that a member has across a seam or a join.
 template <class Members>
-CROWDSIM_HOST_DEVICE void interact_images(Members& squad, const WalkBatch& batch, int person, Point p,
+CROWDSIM_HOST_DEVICE void interact_images(Members& cluster, const WalkBatch& batch, int person, Point p,
                                           FloorLinkList floor_links, float range) {
-  for_each_image(batch.view.boundary, floor_links, p, range, [&](const Image& image) __attribute__((always_inline)) {
-    Transposed<Point> places{};  // the others stand out of everyone's range
-    places.put(person, image.at);
-    const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
-    squad.interact(places, [&](const auto& offer) __attribute__((always_inline)) {
-      batch.crowd.for_each_near(cell, [&](const Body& other) __attribute__((always_inline)) {
-        if (image.shows(p, other)) offer(&other, 1);
-      });
-    });
-  });
+  for_each_image(batch.view.boundary, floor_links, p, range,
+                 [&](const ImagePosition& image) __attribute__((always_inline)) {
+                   Transposed<Point> positions{};  // the others stand out of everyone's range
+                   positions.put(person, image.at);
+                   const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
+                   cluster.interact(positions, [&](const auto& offer) __attribute__((always_inline)) {
+                     batch.crowd.for_each_near(cell, [&](const Body& other) __attribute__((always_inline)) {
+                       if (image.shows(p, other)) offer(&other, 1);
+                     });
+                   });
+                 });
 }
 
 template <class Pairs, class L>
 CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law) {
-  using Members = Squad<Pairs, L>;
+  using Members = Cluster<Pairs, L>;
   const L law = shared_law;  // a copy that no store can alias
   const SortedCrowd crowd = batch.crowd;
   const bool folded = batch.view.boundary.period != 0 || batch.view.floor_links.listed != nullptr;
-  AgentInput agents[kPlatoon];
-  FloorLinkList floor_links[kPlatoon];
-  Vec velocities[kPlatoon];
-  Transposed<Point> places{};
+  AgentInput agents[kChunkSize];
+  FloorLinkList floor_links[kChunkSize];
+  Vec velocities[kChunkSize];
+  Transposed<Point> positions{};
   typename Members::Selves selves{};
-  typename Members::SpeedSums speed_sums;
+  typename Members::PairSums pair_sums;
 
-  for (int32_t start = batch.begin; start < batch.end; start += kPlatoon) {
-    const int people = minimum(kPlatoon, batch.end - start);  // spare lanes repeat old work, which nobody reads
+  for (int32_t start = batch.begin; start < batch.end; start += kChunkSize) {
+    const int people = minimum(kChunkSize, batch.end - start);  // spare lanes repeat old work, which nobody reads
     const Body* bodies = crowd.bodies + start;
     const Mind* minds = batch.minds + start;
     for (int i = 0; i < people; ++i) {
@@ -170,21 +171,21 @@ CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law
       take_slope(floor_links[i], agents[i]);
     }
     for (int i = 0; i < people; ++i) {
-      places.put(i, position_of(bodies[i]));
+      positions.put(i, position_of(bodies[i]));
       selves.put(i, law.prepare(agents[i], batch.view.walls, position_of(bodies[i])));
     }
     for (int first = 0; first < people; first += Pairs::kPeople) {
       const int last = minimum(first + Pairs::kPeople, people) - 1;
-      Members squad(law, selves, first);
-      squad.interact(places, [&](const auto& offer) __attribute__((always_inline)) {
+      Members cluster(law, selves, first);
+      cluster.interact(positions, [&](const auto& offer) __attribute__((always_inline)) {
         crowd.for_each_run_near(crowd.grid.cell(bodies[first]), crowd.grid.cell(bodies[last]),
                                 [&](Run near) __attribute__((always_inline)) { crowd.for_each_span(near, offer); });
       });
       for (int i = first; folded && i <= last; ++i)
-        interact_images(squad, batch, i, position_of(bodies[i]), floor_links[i], law.range());
-      squad.report(speed_sums);
+        interact_images(cluster, batch, i, position_of(bodies[i]), floor_links[i], law.range());
+      cluster.report(pair_sums);
     }
-    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(agents[i], speed_sums.get(i));
+    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(agents[i], pair_sums.get(i));
     for (int i = 0; i < people; ++i)
       batch.moved[start + i] =
           advance(batch.view, bodies[i], minds[i], agents[i], floor_links[i], velocities[i], batch.step);

@@ -43,6 +43,6 @@ class Ensemble {
 };
 
 /// For up to so many threads.
-std::unique_ptr<Ensemble> make_ensemble(size_t members);
+std::unique_ptr<Ensemble> make_ensemble(size_t runs);
 
 }  // namespace crowdsim

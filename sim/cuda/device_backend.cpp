@@ -6,11 +6,12 @@ namespace crowdsim::cuda {
 
 DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law,
                              const SimState& state, const MeasureSums& measure_sums)
-    : memory_(std::move(device)),
-      systems_(world, state, *memory_),
+    : device_(std::move(device)),
+      systems_(world, state, *device_),
       law_(law),
       view_(systems_.view()),
-      measure_view_(world.measure_setup.view(*memory_, world.boundary, world.plan.atlas())),
+      measure_view_(world.measure_setup.view(*device_, world.boundary, world.plan.atlas())),
+      features_(systems_.features(measure_view_)),
       ids_(state.arrivals.size()),
       spare_(state.spare),
       exits_(state.exit_counts.size()) {
@@ -19,29 +20,30 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
 
   crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
   crowd_.capacity = static_cast<uint32_t>(capacity);
-  crowd_.counters = memory_->copy(std::vector{state.counters});
-  crowd_.bodies = memory_->copy(state.bodies, more);
-  crowd_.minds = memory_->copy(state.minds, more);
-  crowd_.sorted_bodies = memory_->allocate<Body>(capacity);
-  crowd_.sorted_minds = memory_->allocate<Mind>(capacity);
-  crowd_.cell_offsets = memory_->allocate<uint32_t>(capacity);
-  crowd_.counts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
-  crowd_.starts = memory_->allocate<uint32_t>(crowd_.grid.cells + 1);
+  crowd_.counters = device_->copy(std::vector{state.counters});
+  crowd_.bodies = device_->copy(state.bodies, more);
+  crowd_.minds = device_->copy(state.minds, more);
+  crowd_.sorted_bodies = device_->allocate<Body>(capacity);
+  crowd_.sorted_minds = device_->allocate<Mind>(capacity);
+  crowd_.cell_offsets = device_->allocate<uint32_t>(capacity);
+  crowd_.counts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
+  crowd_.starts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.scan_bytes = scan_bytes_for(crowd_.grid);
-  crowd_.scan_space = memory_->allocate<std::byte>(crowd_.scan_bytes);
-  view_.arrivals = memory_->copy(state.arrivals);
-  view_.exit_counts = memory_->copy(state.exit_counts);
-  measure_view_.crossings = memory_->copy(measure_sums.crossings);
-  measure_view_.sums = memory_->copy(measure_sums.areas);
-  measure_view_.map_now = memory_->copy(measure_sums.map_now);
-  measure_view_.map = memory_->copy(measure_sums.map);
+  crowd_.scan_space = device_->allocate<std::byte>(crowd_.scan_bytes);
+  view_.arrivals = device_->copy(state.arrivals);
+  view_.exit_counts = device_->copy(state.exit_counts);
+  measure_view_.crossings = device_->copy(measure_sums.crossings);
+  measure_view_.sums = device_->copy(measure_sums.areas);
+  measure_view_.map_now = device_->copy(measure_sums.map_now);
+  measure_view_.map = device_->copy(measure_sums.map);
   const size_t spawns = world.spawns.size();
-  entry_ = {(*memory_)(world.spawns), static_cast<uint32_t>(spawns), memory_->copy(state.entry_steps),
-            memory_->allocate<uint32_t>(spawns, 0xFF), memory_->allocate<uint32_t>(spawns, 0xFF)};
-  count_cells(crowd_, queue());
+  spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.entry_steps),
+                 device_->allocate<uint32_t>(spawns, 0xFF), device_->allocate<uint32_t>(spawns, 0xFF)};
+  device_->flush();
+  count_cells(crowd_, cuda_stream());
 }
 
-std::string DeviceBackend::device_name() const { return list_gpus().at(static_cast<size_t>(memory_->gpu())).name; }
+std::string DeviceBackend::device_name() const { return list_gpus().at(static_cast<size_t>(device_->gpu())).name; }
 
 void DeviceBackend::set_law(const MovementModel& law) {
   law_ = law;
@@ -54,36 +56,44 @@ void DeviceBackend::set_desired_velocities(const Vec* desired_velocities) {
 }
 
 void DeviceBackend::add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) {
+  device_->flush();
   StepCounters now = counters();
-  memory_->transfer(crowd_.bodies + now.slots, bodies.data(), bodies.size());
-  memory_->transfer(crowd_.minds + now.slots, minds.data(), minds.size());
+  device_->transfer(crowd_.bodies + now.slots, bodies.data(), bodies.size());
+  device_->transfer(crowd_.minds + now.slots, minds.data(), minds.size());
   now.slots += static_cast<uint32_t>(bodies.size());
-  memory_->transfer(crowd_.counters, &now, 1);
+  device_->transfer(crowd_.counters, &now, 1);
   spare_ -= bodies.size();
-  count_cells(crowd_, queue());
+  count_cells(crowd_, cuda_stream());
 }
 
 void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
+  device_->flush();
   // The ranks are counted anew afterwards, so the ids can lie there meanwhile.
   for (size_t first = 0; crowd_.capacity > 0 && first < ids.size(); first += crowd_.capacity) {
     const size_t count = std::min<size_t>(ids.size() - first, crowd_.capacity);
-    memory_->transfer(crowd_.cell_offsets, ids.data() + first, count);
-    remove_agents(crowd_, view_, {crowd_.cell_offsets, static_cast<uint32_t>(count)}, queue());
+    device_->transfer(crowd_.cell_offsets, ids.data() + first, count);
+    remove_agents(crowd_, view_, {crowd_.cell_offsets, static_cast<uint32_t>(count)}, cuda_stream());
   }
-  count_cells(crowd_, queue());
+  count_cells(crowd_, cuda_stream());
 }
 
-void DeviceBackend::export_agents(const ExportView& export_view) { cuda::export_agents(crowd_, export_view, queue()); }
+void DeviceBackend::export_agents(const ExportView& export_view) {
+  device_->flush();
+  cuda::export_agents(crowd_, export_view, cuda_stream());
+}
 
-void DeviceBackend::order(cudaStream_t first, cudaStream_t then) {
+void DeviceBackend::order_streams(cudaStream_t first, cudaStream_t then) {
+  device_->flush();
   CROWDSIM_CUDA(cudaEventRecord(handover_.get(), first));
   CROWDSIM_CUDA(cudaStreamWaitEvent(then, handover_.get()));
 }
 
 double DeviceBackend::timed_step() {
-  CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
+  device_->flush();
+  CROWDSIM_CUDA(cudaEventRecord(start_.get(), cuda_stream()));
   step(1);
-  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+  device_->flush();
+  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), cuda_stream()));
   return ms_between(start_, stop_);
 }
 
@@ -97,51 +107,54 @@ SightResults DeviceBackend::test_sight(const Vision& vision, const std::vector<S
                          scratch.copy(facings),
                          seen,
                          systems_.behaviour_system().view().hazard_field};
-  CROWDSIM_CUDA(cudaEventRecord(start_.get(), queue()));
-  cuda::test_sight(crowd_, view_.walls, batch, queue());
-  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), queue()));
+  device_->flush();
+  CROWDSIM_CUDA(cudaEventRecord(start_.get(), cuda_stream()));
+  cuda::test_sight(crowd_, view_.walls, batch, cuda_stream());
+  CROWDSIM_CUDA(cudaEventRecord(stop_.get(), cuda_stream()));
   const double ms = ms_between(start_, stop_);
   return {scratch.fetch(seen, rays.size()), ms};
 }
 
 StepSummary DeviceBackend::summary() {
-  sum_speeds(crowd_, speed_sums_, queue());
-  if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, queue());
-  return {counters(), memory_->fetch(speed_sums_, 1).front(), memory_->fetch(view_.exit_counts, exits_),
-          memory_->fetch(measure_view_.sums, measure_view_.area_count), memory_->fetch(state_counts_, states_)};
+  device_->flush();
+  sum_speeds(crowd_, speed_sums_, cuda_stream());
+  if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, cuda_stream());
+  return {counters(), device_->fetch(speed_sums_, 1).front(), device_->fetch(view_.exit_counts, exits_),
+          device_->fetch(measure_view_.sums, measure_view_.area_count), device_->fetch(state_counts_, states_)};
 }
 
 MeasureSums DeviceBackend::measure_sums() {
-  return {memory_->fetch(measure_view_.crossings, ids_ * measure_view_.line_count),
-          memory_->fetch(measure_view_.sums, measure_view_.area_count),
-          memory_->fetch(measure_view_.map_now, measure_view_.map_cells),
-          memory_->fetch(measure_view_.map, measure_view_.map_cells)};
+  return {device_->fetch(measure_view_.crossings, ids_ * measure_view_.line_count),
+          device_->fetch(measure_view_.sums, measure_view_.area_count),
+          device_->fetch(measure_view_.map_now, measure_view_.map_cells),
+          device_->fetch(measure_view_.map, measure_view_.map_cells)};
 }
 
 SimState DeviceBackend::save_people() {
   const StepCounters now = counters();
-  SimState state{now, memory_->fetch(crowd_.bodies, now.slots), memory_->fetch(crowd_.minds, now.slots), {}, {}, {}};
+  SimState state{now, device_->fetch(crowd_.bodies, now.slots), device_->fetch(crowd_.minds, now.slots), {}, {}, {}};
   state.drop_gone();
   return state;
 }
 
 SimState DeviceBackend::save() {
   SimState state = save_people();
-  state.arrivals = memory_->fetch(view_.arrivals, ids_);
-  state.exit_counts = memory_->fetch(view_.exit_counts, exits_);
-  state.entry_steps = memory_->fetch(entry_.entry_steps, entry_.count);
+  state.arrivals = device_->fetch(view_.arrivals, ids_);
+  state.exit_counts = device_->fetch(view_.exit_counts, exits_);
+  state.entry_steps = device_->fetch(spawn_view_.entry_steps, spawn_view_.count);
   state.spare = spare_;
   systems_.save(state);
   return state;
 }
 
 size_t DeviceBackend::write_sprites(Sprite* target, bool on_device) {
+  device_->flush();
   // The sorted copy is free between steps.
   static_assert(sizeof(Sprite) == sizeof(Body));
-  auto* spare = reinterpret_cast<Sprite*>(crowd_.sorted_bodies);
-  cuda::write_sprites(crowd_, on_device ? target : spare, queue());
+  auto* scratch = reinterpret_cast<Sprite*>(crowd_.sorted_bodies);
+  cuda::write_sprites(crowd_, on_device ? target : scratch, cuda_stream());
   const size_t slots = counters().slots;
-  if (!on_device) memory_->transfer(target, spare, slots);
+  if (!on_device) device_->transfer(target, scratch, slots);
   return slots;
 }
 

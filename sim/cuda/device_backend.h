@@ -14,11 +14,11 @@ class DeviceBackend : public Backend {
 
   [[nodiscard]] bool is_cuda() const override { return true; }
   [[nodiscard]] std::string device_name() const override;
-  [[nodiscard]] size_t bytes() const override { return memory_->bytes(); }
+  [[nodiscard]] size_t bytes() const override { return device_->bytes(); }
   [[nodiscard]] size_t capacity() const override { return crowd_.capacity; }
   [[nodiscard]] size_t ids() const override { return ids_; }
   [[nodiscard]] size_t spare() const override { return spare_; }
-  [[nodiscard]] void* stream() const override { return queue(); }
+  [[nodiscard]] void* stream() const override { return cuda_stream(); }
   HostSystems& systems() override { return systems_; }
 
   void set_law(const MovementModel& law) override;
@@ -26,8 +26,8 @@ class DeviceBackend : public Backend {
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override;
   void remove(const std::vector<uint32_t>& ids) override;
   void export_agents(const ExportView& export_view) override;
-  void run_after(void* stream) override { order(static_cast<cudaStream_t>(stream), queue()); }
-  void run_before(void* stream) override { order(queue(), static_cast<cudaStream_t>(stream)); }
+  void run_after(void* stream) override { order_streams(static_cast<cudaStream_t>(stream), cuda_stream()); }
+  void run_before(void* stream) override { order_streams(cuda_stream(), static_cast<cudaStream_t>(stream)); }
 
   double timed_step() override;
   SightResults test_sight(const Vision& vision, const std::vector<Segment>& rays,
@@ -39,31 +39,32 @@ class DeviceBackend : public Backend {
   size_t write_sprites(Sprite* target, bool on_device) override;
 
  protected:
-  [[nodiscard]] cudaStream_t queue() const { return memory_->stream(); }
-  void before_step() { systems_.before_step({crowd_.bodies, crowd_.minds, &crowd_.counters->slots}); }
+  [[nodiscard]] cudaStream_t cuda_stream() const { return device_->stream(); }
+  void update_routes() { systems_.update_routes({crowd_.bodies, crowd_.minds, &crowd_.counters->slots}); }
 
-  std::unique_ptr<GpuDevice> memory_;
+  std::unique_ptr<GpuDevice> device_;
   HostSystems systems_;
   MovementModel law_;
   StepView view_;
   MeasureView measure_view_;
+  StepFeatures features_;
   DeviceCrowd crowd_;
-  SpawnView entry_;
+  SpawnView spawn_view_;
   GpuEvent start_ = make_event();
   GpuEvent stop_ = make_event();
 
  private:
   /// Called when the law or the view has changed.
   virtual void adopt_changes() = 0;
-  [[nodiscard]] StepCounters counters() const { return memory_->fetch(crowd_.counters, 1).front(); }
-  void order(cudaStream_t first, cudaStream_t then);
+  [[nodiscard]] StepCounters counters() const { return device_->fetch(crowd_.counters, 1).front(); }
+  void order_streams(cudaStream_t first, cudaStream_t then);
 
   size_t ids_;
   size_t spare_;
   size_t exits_;
-  SpeedSums* speed_sums_ = memory_->allocate<SpeedSums>(1);
+  SpeedSums* speed_sums_ = device_->allocate<SpeedSums>(1);
   uint32_t states_ = systems_.behaviour_system().view().state_count;
-  uint32_t* state_counts_ = memory_->allocate<uint32_t>(states_);
+  uint32_t* state_counts_ = device_->allocate<uint32_t>(states_);
   GpuEvent handover_ = make_event(cudaEventDisableTiming);
 };
 

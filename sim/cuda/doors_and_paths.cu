@@ -1,6 +1,6 @@
 // The stages for errands and for doors that limit flow, the spread of hazards, and tests of sight.
 #include "sim/cuda/gpu_device.h"
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 #include "sim/step/meter.h"
 
 namespace crowdsim::cuda {
@@ -26,7 +26,7 @@ __global__ void stamp_kernel(uint32_t* array, const uint32_t* indices, uint32_t 
 }
 
 /// As the step's sort, but it leaves the counts for that.
-__global__ void arrange_kernel(DeviceCrowd crowd) {
+__global__ void sort_bodies_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
   if (slot >= crowd.counters->slots) return;
   const Body body = crowd.bodies[slot];
@@ -53,6 +53,7 @@ void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaS
 }
 
 void GpuDevice::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) {
+  flush();
   stamp_kernel<<<count / kBlock + 1, kBlock, 0, stream()>>>(array, indices, count, value);
   check(cudaGetLastError(), "stamp_kernel");
 }
@@ -60,8 +61,8 @@ void GpuDevice::stamp(uint32_t* array, const uint32_t* indices, uint32_t count, 
 void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream) {
   if (batch.vision.bodies) {
     scan_cells(crowd, stream);
-    arrange_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
-    check(cudaGetLastError(), "arrange_kernel");
+    sort_bodies_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
+    check(cudaGetLastError(), "sort_bodies_kernel");
   }
   sight_kernel<<<batch.count / kBlock + 1, kBlock, 0, stream>>>(crowd, walls, batch);
   check(cudaGetLastError(), "sight_kernel");

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <type_traits>
 #include <utility>
 
 #include "sim/cuda/cuda_backend.h"
@@ -38,7 +39,7 @@ class MemoryPool {
 };
 
 struct EnsembleShared {
-  explicit EnsembleShared(size_t members) : steps(members), solves(members) {}
+  explicit EnsembleShared(size_t runs) : steps(runs), solves(runs) {}
 
   MemoryPool pool;
   Launcher<StepRequest> steps;
@@ -50,46 +51,45 @@ class BatchedDevice final : public GpuDevice {
  public:
   explicit BatchedDevice(EnsembleShared& shared) : shared_(shared) {}
   ~BatchedDevice() override {
-    cudaStreamSynchronize(GpuDevice::stream());
+    cudaStreamSynchronize(stream());
     shared_.pool.give_back(pieces_);
   }
 
-  [[nodiscard]] cudaStream_t stream() const override {
-    catch_up();
+  void flush() const override {
+    take_queued_steps();
     stream_used_ = true;
-    return GpuDevice::stream();
   }
 
-  [[nodiscard]] StepRequest& noted() { return noted_; }
+  [[nodiscard]] StepRequest& queued() { return queued_; }
 
-  void catch_up() const {
-    if (noted_.steps == 0 && noted_.density_grid.count == 0) return;
+  void take_queued_steps() const {
+    if (queued_.steps == 0 && queued_.congestion.count == 0) return;
     finish_own_work();
-    shared_.steps.carry_out(noted_);
-    noted_.steps = 0;
-    noted_.first_tick = -1;
-    noted_.density_grid = {};
+    shared_.steps.submit_and_wait(queued_);
+    queued_.steps = 0;
+    queued_.congestion = {};
   }
 
   void solve(const SolveRequest& request) const {
-    catch_up();
+    take_queued_steps();
     finish_own_work();
-    shared_.solves.carry_out(request);
+    shared_.solves.submit_and_wait(request);
   }
 
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
   void count_people(const CongestionView& congestion, const CrowdView& /*crowd*/) override {
-    noted_.density_grid = congestion;
-    catch_up();
+    queued_.congestion = congestion;
+    take_queued_steps();
   }
 
  private:
   void finish_own_work() const {
-    if (std::exchange(stream_used_, false)) CROWDSIM_CUDA(cudaStreamSynchronize(GpuDevice::stream()));
+    if (std::exchange(stream_used_, false)) CROWDSIM_CUDA(cudaStreamSynchronize(stream()));
   }
 
   void* reserve(size_t bytes, int fill) override {
     constexpr size_t kAlignment = 256;
+    flush();
     bytes = (bytes + kAlignment - 1) / kAlignment * kAlignment;
     if (pieces_.empty() || used_ + bytes > pieces_.back().first) {
       const auto [size, piece] = pieces_.emplace_back(shared_.pool.borrow(bytes));
@@ -104,7 +104,7 @@ class BatchedDevice final : public GpuDevice {
   EnsembleShared& shared_;
   std::vector<MemoryPool::Piece> pieces_;
   size_t used_ = 0;  ///< Of the last piece.
-  mutable StepRequest noted_;
+  mutable StepRequest queued_;
   mutable bool stream_used_ = false;
 };
 
@@ -115,17 +115,17 @@ class BatchedSolver final : public FieldSolver {
       : device_(device),
         set_(set),
         worklist_(worklist_for(set, device)),
-        uploaded_requests_(device.allocate<uint32_t>(worklist_.tasks)) {}
+        uploaded_needs_(device.allocate<uint32_t>(worklist_.tasks)) {}
 
   void begin(const FieldJob& job) override {
     congested_ = updates_congestion(job, set_);
-    std::vector<uint32_t> requests = requests_for(job, set_);
-    if (requests != requests_) device_.transfer(uploaded_requests_, requests.data(), requests.size());
-    requests_ = std::move(requests);
+    std::vector<uint32_t> needs = initial_needs(job, set_);
+    if (needs != needs_) device_.transfer(uploaded_needs_, needs.data(), needs.size());
+    needs_ = std::move(needs);
   }
   void work(int /*slices*/) override {}
   void publish() override {
-    device_.solve({worklist_, uploaded_requests_, congested_ ? set_.congestion : CongestionView{}});
+    device_.solve({worklist_, uploaded_needs_, congested_ ? set_.congestion : CongestionView{}});
   }
   [[nodiscard]] uint64_t visits() const override { return device_.fetch(worklist_.visits, 1).front(); }
 
@@ -133,8 +133,8 @@ class BatchedSolver final : public FieldSolver {
   BatchedDevice& device_;
   FieldSet set_;
   Worklist worklist_;
-  uint32_t* uploaded_requests_;
-  std::vector<uint32_t> requests_;
+  uint32_t* uploaded_needs_;
+  std::vector<uint32_t> needs_;  ///< It is the host's copy, which saves an upload when a job repeats the last.
   bool congested_ = false;
 };
 
@@ -150,30 +150,37 @@ class BatchedBackend final : public DeviceBackend {
     adopt_changes();
   }
 
+  /// Runs the host's stage of each step now, and queues the others for ensemble_step.cu.
   void step(int count) override {
-    StepRequest& request = member().noted();
-    const BehaviourSystem& behaviour_system = systems_.behaviour_system();
-    for (int i = 0; i < count; ++i, ++request.steps) {
-      before_step();
-      if (!behaviour_system.thinks()) continue;
-      if (request.first_tick >= 0 && request.machine.events != behaviour_system.view().events) member().catch_up();
-      if (request.first_tick >= 0) continue;
-      request.first_tick = request.steps;
-      request.machine = behaviour_system.view();
+    StepRequest& request = batched_device().queued();
+    for (int i = 0; i < count; ++i) {
+      const uint32_t number = systems_.begin_step();
+      for_each_stage(features_, number, [&]<class Stage>(Stage /*stage*/) {
+        if constexpr (std::is_same_v<Stage, RoutesStage>) update_routes();
+        if constexpr (std::is_same_v<Stage, ThinkStage>) update_events();
+      });
+      if (request.steps++ == 0) request.first_step = number;
     }
   }
 
   std::vector<StageTime> profiled_step() override { return {{"step", timed_step()}}; }
 
  private:
-  BatchedDevice& member() { return static_cast<BatchedDevice&>(*memory_); }
+  BatchedDevice& batched_device() { return static_cast<BatchedDevice&>(*device_); }
+
+  /// A request holds one set of events, so any queued tick must be taken before they change.
+  void update_events() {
+    StepRequest& request = batched_device().queued();
+    const uint64_t events = systems_.behaviour_system().view().events;
+    if (events != request.machine.events && request.holds_tick()) batched_device().take_queued_steps();
+    request.machine.events = events;
+  }
 
   void adopt_changes() override {
-    member().catch_up();
-    StepRequest& request = member().noted();
-    request = {crowd_, view_, measure_view_, entry_, {}, {}};
+    batched_device().take_queued_steps();
+    StepRequest& request = batched_device().queued();
+    request = {crowd_, view_, measure_view_, spawn_view_, systems_.behaviour_system().view(), {}, features_};
     request.metered_doors = systems_.metered_doors();
-    request.has_hazards = systems_.behaviour_system().hazards().any();
     request.law = static_cast<uint32_t>(law_.index());
     std::visit([&](const auto& law) { memcpy(request.law_bytes, &law, sizeof law); }, law_);
   }
@@ -181,7 +188,7 @@ class BatchedBackend final : public DeviceBackend {
 
 class GpuEnsemble final : public Ensemble {
  public:
-  explicit GpuEnsemble(size_t members) : shared_(members) {}
+  explicit GpuEnsemble(size_t runs) : shared_(runs) {}
 
   std::unique_ptr<Backend> add_run(const World& world, const MovementModel& law, const SimState& state,
                                    const MeasureSums& measure_sums) override {
@@ -196,10 +203,10 @@ class GpuEnsemble final : public Ensemble {
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Ensemble> make_ensemble(size_t members) {
+std::unique_ptr<Ensemble> make_ensemble(size_t runs) {
   // Threads far outnumber cores, so none may spin while it waits.
   CROWDSIM_CUDA(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
-  return std::make_unique<cuda::GpuEnsemble>(members);
+  return std::make_unique<cuda::GpuEnsemble>(runs);
 }
 
 }  // namespace crowdsim

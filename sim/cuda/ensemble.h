@@ -8,6 +8,7 @@
 
 #include "sim/cuda/kernels.h"
 #include "sim/cuda/solver_worklist.h"
+#include "sim/step/stages.h"
 
 namespace crowdsim::cuda {
 
@@ -16,35 +17,40 @@ struct StepRequest {
   DeviceCrowd crowd;
   StepView view;
   MeasureView measure_view;
-  SpawnView entry;
-  StateMachineView machine;     ///< For the first tick.
-  CongestionView density_grid;  ///< If it has corners, people are counted after the steps.
-  int32_t steps = 0;
-  int32_t first_tick = -1;  ///< The step, counted from 0, after which people first think.
+  SpawnView spawn_view;
+  StateMachineView machine;   ///< Its events hold for all the steps, and the kernel sets its tick.
+  CongestionView congestion;  ///< If its count is not zero, the density grid is updated after the steps.
+  StepFeatures features;
+  uint32_t first_step = 0;  ///< It is the number that HostSystems::begin_step() gave the first of the steps.
+  uint32_t steps = 0;
   uint32_t metered_doors = 0;
-  bool has_hazards = false;
-  uint32_t law = 0;  ///< Which of `MovementModel` lies in `law_bytes`.
+  uint32_t law = 0;  ///< It tells which alternative of MovementModel lies in `law_bytes`.
   alignas(MovementModel) std::byte law_bytes[sizeof(MovementModel)]{};  // NOLINT(modernize-avoid-c-arrays)
+
+  /// Returns whether any of the steps ends a tick.
+  [[nodiscard]] bool holds_tick() const {
+    return steps > 0 && ticks_after(first_step + steps - 1) > ticks_after(first_step - 1);
+  }
 };
 
 /// A whole job on a set of fields.
 struct SolveRequest {
   Worklist worklist;
-  const uint32_t* requests = nullptr;
-  CongestionView congestion;  ///< If it has corners, tolls are laid first.
+  const uint32_t* needs = nullptr;  ///< It holds the initial_needs() of the job.
+  CongestionView congestion;        ///< If it has corners, tolls are laid first.
 };
 
 void launch(const StepRequest* requests, unsigned count, cudaStream_t stream);
 void launch(const SolveRequest* requests, unsigned count, cudaStream_t stream);
 
 /// Whoever finds no launch under way launches all the orders that have come in.
-template <class LaunchRequest>
+template <class Request>
 class Launcher {
  public:
-  explicit Launcher(size_t most) : placed_(memory_.allocate<LaunchRequest>(most)) {}
+  explicit Launcher(size_t most) : uploaded_(device_.allocate<Request>(most)) {}
 
   /// Returns when it has been carried out.
-  void carry_out(const LaunchRequest& request) {
+  void submit_and_wait(const Request& request) {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<Batch> batch = open_;
     batch->requests.push_back(request);
@@ -73,7 +79,7 @@ class Launcher {
 
  private:
   struct Batch {
-    std::vector<LaunchRequest> requests;
+    std::vector<Request> requests;
     std::condition_variable ended;
     bool done = false;
     std::string failure;
@@ -81,17 +87,17 @@ class Launcher {
 
   void run(Batch& batch) {
     try {
-      memory_.transfer(placed_, batch.requests.data(), batch.requests.size());
-      launch(placed_, static_cast<unsigned>(batch.requests.size()), memory_.stream());
-      CROWDSIM_CUDA(cudaEventRecord(finished_.get(), memory_.stream()));
+      device_.transfer(uploaded_, batch.requests.data(), batch.requests.size());
+      launch(uploaded_, static_cast<unsigned>(batch.requests.size()), device_.stream());
+      CROWDSIM_CUDA(cudaEventRecord(finished_.get(), device_.stream()));
       CROWDSIM_CUDA(cudaEventSynchronize(finished_.get()));
     } catch (const std::exception& error) {
       batch.failure = error.what();
     }
   }
 
-  GpuDevice memory_;
-  LaunchRequest* placed_;
+  GpuDevice device_;
+  Request* uploaded_;
   GpuEvent finished_ = make_event(cudaEventBlockingSync | cudaEventDisableTiming);
   std::mutex mutex_;
   std::condition_variable idle_;

@@ -17,8 +17,8 @@ __device__ __forceinline__ void for_all(uint32_t count, const Work& work) {
   __syncthreads();
 }
 
-/// Returns how many are in the plan.
-__device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t spawns) {
+/// Scans the counts of the cells into their starts, and returns how many people are in the plan.
+__device__ uint32_t scan_counts(const DeviceCrowd& crowd) {
   constexpr int kEach = 4;
   using Scan = cub::BlockScan<uint32_t, kBlock>;
   __shared__ Scan::TempStorage space;
@@ -36,13 +36,16 @@ __device__ uint32_t sort(const DeviceCrowd& crowd, uint32_t spawns) {
     people += sum;
     __syncthreads();
   }
+  return people;
+}
+
+__device__ void sort(const DeviceCrowd& crowd, uint32_t spawns, uint32_t people) {
   for_all(crowd.counters->slots, [&](uint32_t slot) { scatter_one(crowd, slot); });
   if (threadIdx.x == 0) {
     count_step(crowd, spawns);
     crowd.counters->slots = people;
   }
   __syncthreads();
-  return people;
 }
 
 template <class L>
@@ -54,7 +57,7 @@ __device__ __noinline__ void walk_all(const StepRequest& request, uint32_t peopl
     const Mind mind = request.crowd.sorted_minds[slot];
     const AgentInput agent = sense(request.view, body, mind, request.crowd.counters->step);
     walk_one<true>(request.crowd, crowd, request.view, law, slot, body, mind, agent,
-                   [](const auto& /*meet*/) { return false; });
+                   [](const auto& /*interact*/) { return false; });
   });
 }
 
@@ -64,38 +67,66 @@ __device__ void walk_by_law(const StepRequest& request, uint32_t people, const s
   ((request.law == index++ ? walk_all<Laws>(request, people) : void()), ...);
 }
 
-__device__ __noinline__ void meter_and_measure(const StepRequest& request, uint32_t people) {
+__device__ __noinline__ void meter_all(const StepRequest& request, uint32_t people) {
   const DeviceCrowd& crowd = request.crowd;
   const StepView& view = request.view;
-  if (request.metered_doors > 0) {
-    for_all(people, [&](uint32_t i) { charge_doors(view.walls, view.atlas, crowd.sorted_bodies[i], crowd.bodies[i]); });
-    for_all(request.metered_doors, [&](uint32_t door) { refill(view.walls.door_states[door]); });
-  }
+  for_all(people, [&](uint32_t i) { charge_doors(view.walls, view.atlas, crowd.sorted_bodies[i], crowd.bodies[i]); });
+  for_all(request.metered_doors, [&](uint32_t door) { refill(view.walls.door_states[door]); });
+}
+
+__device__ __noinline__ void measure_all(const StepRequest& request, uint32_t people) {
+  const DeviceCrowd& crowd = request.crowd;
   const MeasureView& measure_view = request.measure_view;
-  if (!measure_view.any()) return;
   for_all(people, [&](uint32_t slot) { measure_one(crowd, measure_view, slot); });
   if (crowd.counters->step % measure_view.interval == 0)
     for_all(measure_view.map_cells, [&](uint32_t cell) { measure_view.end_interval(cell); });
 }
 
-__device__ __noinline__ void think_all(StepRequest& request, uint32_t people) {
-  const DeviceCrowd& device = request.crowd;
+__device__ __noinline__ void think_all(StepRequest& request, uint32_t people, uint32_t step) {
+  const DeviceCrowd& device_crowd = request.crowd;
   StateMachineView& machine = request.machine;
-  const SortedCrowd crowd = sorted(device);
+  if (threadIdx.x == 0) machine.tick = machine.hazard_field.tick = ticks_after(step);
+  __syncthreads();
+  const SortedCrowd crowd = sorted(device_crowd);
   if (machine.grouped_ids > 0)
-    for_all(people, [&](uint32_t i) { snapshot_member(machine, crowd.bodies[i], device.sorted_minds[i]); });
+    for_all(people, [&](uint32_t i) { snapshot_member(machine, crowd.bodies[i], device_crowd.sorted_minds[i]); });
   for_all(people, [&](uint32_t i) {
     BehaviourRecord record;
-    think(machine, request.view, crowd, device.sorted_minds, static_cast<int32_t>(i), device.bodies[i], device.minds[i],
-          record);
+    think(machine, request.view, crowd, device_crowd.sorted_minds, static_cast<int32_t>(i), device_crowd.bodies[i],
+          device_crowd.minds[i], record);
   });
-  for_all(machine.queue_count(), [&](uint32_t queue_state) { update_queues(machine, queue_state); });
-  if (threadIdx.x == 0) {
-    ++machine.tick;
-    machine.hazard_field.tick += request.has_hazards ? 1 : 0;
-  }
-  __syncthreads();
+  for_all(machine.queue_count(), [&](uint32_t i) { update_queues(machine, i); });
 }
+
+/// One block executes the stages that sim/step/stages.h lists. Each stage ends with a barrier.
+struct BlockExecutor {
+  StepRequest& request;
+  uint32_t step;
+  uint32_t people = 0;  ///< The index stage sets it to the size of the sorted crowd.
+
+  /// The host ran this stage when it queued the step.
+  __device__ __forceinline__ void operator()(RoutesStage /*stage*/) const {}
+  __device__ __forceinline__ void operator()(FollowStage /*stage*/) const {
+    const DeviceCrowd& crowd = request.crowd;
+    const StepView& view = request.view;
+    for_all(crowd.counters->slots,
+            [&](uint32_t i) { view.followers.steer(view.walls, crowd.bodies[i], crowd.minds[i]); });
+  }
+  __device__ __forceinline__ void operator()(IndexStage /*stage*/) { people = scan_counts(request.crowd); }
+  __device__ __forceinline__ void operator()(SortStage /*stage*/) const {
+    sort(request.crowd, request.spawn_view.count, people);
+  }
+  __device__ __forceinline__ void operator()(WalkStage /*stage*/) const {
+    walk_by_law(request, people, static_cast<const MovementModel*>(nullptr));
+  }
+  __device__ __forceinline__ void operator()(MeterStage /*stage*/) const { meter_all(request, people); }
+  __device__ __forceinline__ void operator()(MeasureStage /*stage*/) const { measure_all(request, people); }
+  __device__ __forceinline__ void operator()(SpawnStage /*stage*/) const {
+    admit_all(request.crowd, request.spawn_view, kBlock);
+    __syncthreads();
+  }
+  __device__ __forceinline__ void operator()(ThinkStage /*stage*/) const { think_all(request, people, step); }
+};
 
 __global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* requests) {
   __shared__ alignas(StepRequest) uint32_t words[sizeof(StepRequest) / 4];  // NOLINT(modernize-avoid-c-arrays)
@@ -103,30 +134,20 @@ __global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* 
           [&](uint32_t i) { words[i] = reinterpret_cast<const uint32_t*>(requests + blockIdx.x)[i]; });
   StepRequest& request = *reinterpret_cast<StepRequest*>(words);
   const DeviceCrowd& crowd = request.crowd;
-  const FollowerView& followers = request.view.followers;
-  for (int32_t step = 0; step < request.steps; ++step) {
-    if (followers.followers != nullptr)
-      for_all(crowd.counters->slots,
-              [&](uint32_t i) { followers.steer(request.view.walls, crowd.bodies[i], crowd.minds[i]); });
-    const uint32_t people = sort(crowd, request.entry.count);
-    walk_by_law(request, people, static_cast<const MovementModel*>(nullptr));
-    meter_and_measure(request, people);
-    if (request.entry.count > 0) {
-      admit_all(crowd, request.entry, kBlock);
-      __syncthreads();
-    }
-    if (request.first_tick >= 0 && step % kStepsPerTick == request.first_tick) think_all(request, people);
+  for (uint32_t i = 0; i < request.steps; ++i) {
+    const uint32_t step = request.first_step + i;
+    for_each_stage(request.features, step, BlockExecutor{request, step});
   }
-  if (request.density_grid.count == 0) return;
-  for_all(crowd.counters->slots, [&](uint32_t i) { request.density_grid.add(crowd.bodies[i], crowd.minds[i]); });
-  for_all(request.density_grid.count, [&](uint32_t corner) { request.density_grid.smooth(corner); });
+  if (request.congestion.count == 0) return;
+  for_all(crowd.counters->slots, [&](uint32_t i) { request.congestion.add(crowd.bodies[i], crowd.minds[i]); });
+  for_all(request.congestion.count, [&](uint32_t corner) { request.congestion.smooth(corner); });
 }
 
 }  // namespace
 
 void launch(const StepRequest* requests, unsigned count, cudaStream_t stream) {
   ensemble_kernel<<<count, kBlock, 0, stream>>>(requests);
-  check(cudaGetLastError(), "cohort_kernel");
+  check(cudaGetLastError(), "ensemble_kernel");
 }
 
 }  // namespace crowdsim::cuda

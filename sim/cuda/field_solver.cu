@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "sim/cuda/ensemble.h"
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 #include "sim/cuda/tile.h"
 
 namespace crowdsim::cuda {
@@ -18,7 +18,7 @@ using Tile = SharedTile<Eikonal>;
 constexpr int64_t kLeastCycles = 400'000;
 constexpr int64_t kCyclesPerTask = 1000;
 
-__device__ void enlist(const Worklist& worklist, uint32_t task, uint32_t round) {
+__device__ void enqueue(const Worklist& worklist, uint32_t task, uint32_t round) {
   worklist.list(round)[atomicAdd(worklist.progress->sizes + round % 3, 1)] = task;
 }
 
@@ -31,11 +31,12 @@ __device__ void load(Tile& tile, const Worklist& worklist, uint32_t task) {
 }
 
 /// Adds `needs` to a task, and enlists it if `wakes`, which is among them, is new.
-__device__ void demand(const Worklist& worklist, uint32_t task, uint32_t needs, uint32_t wakes, uint32_t round) {
-  if ((~atomicOr(worklist.needs + task, needs) & wakes) != 0) enlist(worklist, task, round + 1);
+__device__ void add_needs(const Worklist& worklist, uint32_t task, uint32_t needs, uint32_t wakes, uint32_t round) {
+  if ((~atomicOr(worklist.needs + task, needs) & wakes) != 0) enqueue(worklist, task, round + 1);
 }
 
-__device__ void tell_ghosts(const Tile& tile, const Worklist& worklist, uint32_t task, uint32_t need, uint32_t round) {
+__device__ void update_ghosts(const Tile& tile, const Worklist& worklist, uint32_t task, uint32_t need,
+                              uint32_t round) {
   const uint32_t index = task % worklist.grid.tiles;
   uint32_t* times = worklist.fields[task / worklist.grid.tiles].times;
   for (uint32_t i = worklist.ghost_links.starts[index] + threadIdx.x; i < worklist.ghost_links.starts[index + 1];
@@ -50,7 +51,7 @@ __device__ void tell_ghosts(const Tile& tile, const Worklist& worklist, uint32_t
     if (need == kInvalidate) atomicOr(worklist.needs + task, kRelax);
     for (uint32_t slot = 0; slot < kSlots; ++slot) {
       const uint32_t beside = worklist.grid.beside(ghost / kTileCells, slot);
-      if (beside != kNone) demand(worklist, task - index + beside, need | kGradient, need, round);
+      if (beside != kNone) add_needs(worklist, task - index + beside, need | kGradient, need, round);
     }
   }
 }
@@ -67,8 +68,8 @@ __device__ void visit(Tile& tile, const Worklist& worklist, uint32_t task, uint3
   __syncthreads();
   load(tile, worklist, task);
   const uint32_t before = tile.times[Tile::index(Tile::own_start())];
-  const bool changed = need == kInvalidate ? tile.forget() : tile.lower();
-  if (worklist.ghost_links.count > 0) tell_ghosts(tile, worklist, task, need, round);
+  const bool changed = need == kInvalidate ? tile.invalidate() : tile.relax();
+  if (worklist.ghost_links.count > 0) update_ghosts(tile, worklist, task, need, round);
   if (!changed) return;
 
   const uint32_t index = task % worklist.grid.tiles;
@@ -81,11 +82,11 @@ __device__ void visit(Tile& tile, const Worklist& worklist, uint32_t task, uint3
   const uint32_t beside = threadIdx.x < kSlots ? worklist.grid.beside(index, threadIdx.x) : kNone;
   if (beside == kNone) return;
   const uint32_t wakes = (woken >> threadIdx.x & 1) != 0 ? need : 0;
-  const uint32_t relearns = beside == index && need == kInvalidate ? kRelax : 0;
-  demand(worklist, task - index + beside, wakes | relearns | kGradient, wakes, round);
+  const uint32_t relaxes = beside == index && need == kInvalidate ? kRelax : 0;
+  add_needs(worklist, task - index + beside, wakes | relaxes | kGradient, wakes, round);
 }
 
-__device__ void point(Tile& tile, const Worklist& worklist, uint32_t task) {
+__device__ void compute_directions(Tile& tile, const Worklist& worklist, uint32_t task) {
   load(tile, worklist, task);
   const FieldView& field = worklist.fields[task / worklist.grid.tiles];
   for (uint32_t within = threadIdx.x; within < kTileCells; within += kTileBlock) {
@@ -100,37 +101,37 @@ __device__ void point(Tile& tile, const Worklist& worklist, uint32_t task) {
 
 /// Those who work on a job: the whole grid, or this block alone.
 template <bool kAlone>
-struct Team {
+struct Workers {
   __device__ static uint32_t block() { return kAlone ? 0 : blockIdx.x; }
   __device__ static uint32_t blocks() { return kAlone ? 1 : gridDim.x; }
   __device__ static void sync() { kAlone ? __syncthreads() : cooperative_groups::this_grid().sync(); }
 
-  __device__ static void enlist_all(const Worklist& worklist, uint32_t need, uint32_t round) {
+  __device__ static void enqueue_all(const Worklist& worklist, uint32_t need, uint32_t round) {
     for (uint32_t task = block() * kTileBlock + threadIdx.x; task < worklist.tasks; task += blocks() * kTileBlock) {
-      if ((__ldcg(worklist.needs + task) & need) != 0) enlist(worklist, task, round);
+      if ((__ldcg(worklist.needs + task) & need) != 0) enqueue(worklist, task, round);
     }
   }
 };
 
-template <class Team>
+template <class Workers>
 __device__ void solve(const Worklist& worklist, int64_t cycles) {
   __shared__ Tile tile;
   const int64_t start = clock64();
-  const bool leader = Team::block() == 0 && threadIdx.x == 0;
-  Progress* progress = worklist.progress;
+  const bool leader = Workers::block() == 0 && threadIdx.x == 0;
+  SolverProgress* progress = worklist.progress;
   uint32_t need = progress->need;
   uint32_t round = progress->round;
   if (need == kPublish) return;
-  for (bool late = false; !late && need != kPublish; ++round) {
+  for (bool out_of_time = false; !out_of_time && need != kPublish; ++round) {
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
-      if (need != kPublish) Team::enlist_all(worklist, need, round + 1);
+      if (need != kPublish) Workers::enqueue_all(worklist, need, round + 1);
     }
-    for (uint32_t i = Team::block(); i < size; i += Team::blocks()) {
+    for (uint32_t i = Workers::block(); i < size; i += Workers::blocks()) {
       const uint32_t task = __ldcg(worklist.list(round) + i);
       if (need == kGradient) {
-        point(tile, worklist, task);
+        compute_directions(tile, worklist, task);
       } else {
         visit(tile, worklist, task, need, round);
       }
@@ -138,11 +139,11 @@ __device__ void solve(const Worklist& worklist, int64_t cycles) {
     }
     if (leader) {
       progress->sizes[(round + 2) % 3] = 0;
-      progress->late[round % 2] = clock64() - start > cycles ? 1 : 0;
+      progress->out_of_time[round % 2] = clock64() - start > cycles ? 1 : 0;
       if (need != kGradient) *worklist.visits += size;
     }
-    Team::sync();
-    late = __ldcg(progress->late + round % 2) != 0;
+    Workers::sync();
+    out_of_time = __ldcg(progress->out_of_time + round % 2) != 0;
   }
   if (!leader) return;
   progress->need = need;
@@ -150,19 +151,19 @@ __device__ void solve(const Worklist& worklist, int64_t cycles) {
 }
 
 __global__ void __launch_bounds__(kTileBlock) solve_kernel(Worklist worklist, int64_t cycles) {
-  solve<Team<false>>(worklist, cycles);
+  solve<Workers<false>>(worklist, cycles);
 }
 
 /// For a block of kBlock. The first field's tasks lay the tolls, if `congestion` has corners.
 __device__ void prepare(const SolveRequest& job, uint32_t task) {
-  const auto& [worklist, requests, congestion] = job;
-  const uint32_t request = requests[task];
-  if (threadIdx.x == 0) worklist.needs[task] = request & ~uint32_t{kPublish};
+  const auto& [worklist, all_needs, congestion] = job;
+  const uint32_t needs = all_needs[task];
+  if (threadIdx.x == 0) worklist.needs[task] = needs & ~uint32_t{kPublish};
   if (task == 0 && threadIdx.x == 0) *worklist.progress = {};
   uint32_t* times = worklist.fields[task / worklist.grid.tiles].times;
   for (uint32_t i = threadIdx.x; i < kTileCells; i += kBlock) {
     const uint32_t cell = task % worklist.grid.tiles * kTileCells + i;
-    if ((request & kPublish) != 0) times[cell] = cleared(times[cell]);
+    if ((needs & kPublish) != 0) times[cell] = cleared(times[cell]);
     if (congestion.count == 0 || task >= worklist.grid.tiles) continue;
     const Point at = worklist.grid.coordinates(cell);
     congestion.congestion_costs[cell] = congestion.congestion_cost(
@@ -171,7 +172,7 @@ __device__ void prepare(const SolveRequest& job, uint32_t task) {
 }
 
 /// For a block of kTileBlock.
-__device__ void show(const Worklist& worklist, uint32_t task) {
+__device__ void publish_tile(const Worklist& worklist, uint32_t task) {
   static_assert(kTileBlock * sizeof(uint4) == kTileCells * sizeof(FlowDirection));
   if (worklist.needs[task] != kPublish) return;
   const FieldView& field = worklist.fields[task / worklist.grid.tiles];
@@ -186,7 +187,7 @@ __device__ void publish_ghosts(const Worklist& worklist, uint32_t field) {
 }
 
 __global__ void prepare_kernel(SolveRequest job) { prepare(job, blockIdx.x); }
-__global__ void publish_kernel(Worklist worklist) { show(worklist, blockIdx.x); }
+__global__ void publish_kernel(Worklist worklist) { publish_tile(worklist, blockIdx.x); }
 __global__ void ghost_kernel(Worklist worklist) { publish_ghosts(worklist, blockIdx.x); }
 
 __global__ void ensemble_prepare_kernel(const SolveRequest* requests) {
@@ -196,8 +197,8 @@ __global__ void ensemble_prepare_kernel(const SolveRequest* requests) {
 
 __global__ void __launch_bounds__(kTileBlock) ensemble_solve_kernel(const SolveRequest* requests) {
   const Worklist worklist = requests[blockIdx.x].worklist;
-  solve<Team<true>>(worklist, INT64_MAX);
-  for (uint32_t task = 0; task < worklist.tasks; ++task) show(worklist, task);
+  solve<Workers<true>>(worklist, INT64_MAX);
+  for (uint32_t task = 0; task < worklist.tasks; ++task) publish_tile(worklist, task);
   __syncthreads();
   for (uint32_t field = 0; field < worklist.field_count; ++field) publish_ghosts(worklist, field);
 }
@@ -221,8 +222,8 @@ class GpuFieldSolver final : public FieldSolver {
         blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), worklist_.tasks / 4 + 4)) {}
 
   void begin(const FieldJob& job) override {
-    const std::vector<uint32_t> requests = requests_for(job, set_);
-    device_.transfer(worklist_.lists, requests.data(), requests.size());
+    const std::vector<uint32_t> needs = initial_needs(job, set_);
+    device_.transfer(worklist_.lists, needs.data(), needs.size());
     prepare_kernel<<<worklist_.tasks, kBlock, 0, device_.stream()>>>(
         {worklist_, worklist_.lists, updates_congestion(job, set_) ? set_.congestion : CongestionView{}});
     check(cudaGetLastError(), "prepare_kernel");
@@ -233,7 +234,7 @@ class GpuFieldSolver final : public FieldSolver {
   void publish() override {
     solve(INT64_MAX);
     publish_kernel<<<worklist_.tasks, kTileBlock, 0, device_.stream()>>>(worklist_);
-    check(cudaGetLastError(), "show_kernel");
+    check(cudaGetLastError(), "publish_kernel");
     if (set_.ghost_links.count == 0) return;
     ghost_kernel<<<set_.fields.size(), kBlock, 0, device_.stream()>>>(worklist_);
     check(cudaGetLastError(), "ghost_kernel");
@@ -260,7 +261,7 @@ void launch(const SolveRequest* requests, unsigned count, cudaStream_t stream) {
   constexpr unsigned kBlocksEach = 16;
   ensemble_prepare_kernel<<<dim3(count, kBlocksEach), kBlock, 0, stream>>>(requests);
   ensemble_solve_kernel<<<count, kTileBlock, 0, stream>>>(requests);
-  check(cudaGetLastError(), "cohort_solve_kernel");
+  check(cudaGetLastError(), "ensemble_solve_kernel");
 }
 
 std::unique_ptr<FieldSolver> GpuDevice::make_solver(const FieldSet& set) {
@@ -268,8 +269,8 @@ std::unique_ptr<FieldSolver> GpuDevice::make_solver(const FieldSet& set) {
 }
 
 void GpuDevice::count_people(const CongestionView& congestion, const CrowdView& crowd) {
-  density_kernel<<<kFullCard, kBlock, 0, stream()>>>(congestion, crowd);
-  check(cudaGetLastError(), "census_kernel");
+  density_kernel<<<kMostBlocks, kBlock, 0, stream()>>>(congestion, crowd);
+  check(cudaGetLastError(), "density_kernel");
   smooth_kernel<<<congestion.count / kBlock + 1, kBlock, 0, stream()>>>(congestion);
   check(cudaGetLastError(), "smooth_kernel");
 }

@@ -7,7 +7,10 @@ namespace crowdsim::cuda {
 /// The current GPU's memory, and the stream on which all its work is ordered.
 class GpuDevice : public Device {
  public:
-  [[nodiscard]] virtual cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  /// Takes the steps that a run of an ensemble has queued, and blocks until they are done. Other devices queue none.
+  /// Code that can serve such a run calls it before it puts work on stream(), as allocations and transfers do.
+  virtual void flush() const {}
   [[nodiscard]] int gpu() const override { return gpu_; }
 
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
@@ -18,6 +21,7 @@ class GpuDevice : public Device {
  private:
   [[nodiscard]] bool on_host() const override { return false; }
   void* reserve(size_t bytes, int fill) override {
+    flush();
     void* block = nullptr;
     CROWDSIM_CUDA(cudaMalloc(&block, bytes));
     blocks_.emplace_back(block);
@@ -25,6 +29,7 @@ class GpuDevice : public Device {
     return block;
   }
   void move(void* to, const void* from, size_t bytes) const override {
+    flush();
     CROWDSIM_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
     CROWDSIM_CUDA(cudaStreamSynchronize(stream()));
   }

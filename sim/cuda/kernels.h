@@ -15,7 +15,7 @@ namespace crowdsim::cuda {
 inline constexpr int kBlock = 256;
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 /// Enough blocks to fill any card, for kernels that loop.
-inline constexpr unsigned kFullCard = 1024;
+inline constexpr unsigned kMostBlocks = 1024;
 /// The walk searches this many rows on either side.
 inline constexpr int kRowsInRange = 2;
 
@@ -45,7 +45,7 @@ size_t scan_bytes_for(const NeighbourGrid& grid);
 void count_cells(const DeviceCrowd& crowd, cudaStream_t stream);
 void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream);
 void scatter(const DeviceCrowd& crowd, uint32_t spawns, cudaStream_t stream);
-void admit(const DeviceCrowd& crowd, const SpawnView& entry, cudaStream_t stream);
+void admit(const DeviceCrowd& crowd, const SpawnView& spawn_view, cudaStream_t stream);
 void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, cudaStream_t stream);
 void measure(const DeviceCrowd& crowd, const MeasureView& measure_view, cudaStream_t stream);
 void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream);

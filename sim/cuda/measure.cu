@@ -1,4 +1,4 @@
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -20,8 +20,8 @@ void measure(const DeviceCrowd& crowd, const MeasureView& measure_view, cudaStre
   measure_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, measure_view);
   check(cudaGetLastError(), "measure_kernel");
   if (measure_view.map_cells == 0) return;
-  interval_kernel<<<minimum(measure_view.map_cells / kBlock + 1, kFullCard), kBlock, 0, stream>>>(crowd.counters,
-                                                                                                  measure_view);
+  interval_kernel<<<minimum(measure_view.map_cells / kBlock + 1, kMostBlocks), kBlock, 0, stream>>>(crowd.counters,
+                                                                                                    measure_view);
   check(cudaGetLastError(), "interval_kernel");
 }
 

@@ -50,7 +50,7 @@ class CompactedLoop {
  public:
   static constexpr bool kStartsOnTile = false;
 
-  __device__ __forceinline__ void start(const Stretch* stretches, const NeighbourQuery& /*seeker*/) {
+  __device__ __forceinline__ void start(const Stretch* stretches, const NeighbourQuery& /*query*/) {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) packed_[row] = stretches[row].begin + (stretches[row].end << 16);
   }

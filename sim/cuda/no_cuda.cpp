@@ -13,14 +13,14 @@ void choose_gpu(int /*index*/) { throw MachineError(why_no_gpu()); }
 
 uint64_t free_gpu_memory() { return 0; }
 
-std::unique_ptr<Ensemble> make_ensemble(size_t /*members*/) { throw MachineError(why_no_gpu()); }
+std::unique_ptr<Ensemble> make_ensemble(size_t /*runs*/) { throw MachineError(why_no_gpu()); }
 
 uint64_t people_that_fit_gpu() { return 0; }
 
 std::unique_ptr<Device> make_cuda_device() { throw MachineError(why_no_gpu()); }
 
 std::unique_ptr<Backend> make_cuda_backend(const World& /*world*/, const MovementModel& /*law*/,
-                                           const SimState& /*state*/, const MeasureSums& /*readings*/) {
+                                           const SimState& /*state*/, const MeasureSums& /*measure_sums*/) {
   throw MachineError(why_no_gpu());
 }
 

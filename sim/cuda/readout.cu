@@ -1,7 +1,7 @@
 // Kernels that read the crowd between steps.
 #include <cub/block/block_reduce.cuh>
 
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 namespace {
@@ -54,19 +54,19 @@ void export_agents(const DeviceCrowd& crowd, const ExportView& export_view, cuda
   CROWDSIM_CUDA(cudaMemsetAsync(export_view.positions, kNotANumber, export_view.rows * sizeof(Position), stream));
   CROWDSIM_CUDA(cudaMemsetAsync(export_view.velocities, kNotANumber, export_view.rows * sizeof(Vec), stream));
   export_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, export_view);
-  check(cudaGetLastError(), "reflect_kernel");
+  check(cudaGetLastError(), "export_kernel");
 }
 
 void sum_speeds(const DeviceCrowd& crowd, SpeedSums* speed_sums, cudaStream_t stream) {
   CROWDSIM_CUDA(cudaMemsetAsync(speed_sums, 0, sizeof(SpeedSums), stream));
-  speed_sums_kernel<<<minimum(crowd.blocks(), kFullCard), kBlock, 0, stream>>>(crowd, speed_sums);
-  check(cudaGetLastError(), "totals_kernel");
+  speed_sums_kernel<<<minimum(crowd.blocks(), kMostBlocks), kBlock, 0, stream>>>(crowd, speed_sums);
+  check(cudaGetLastError(), "speed_sums_kernel");
 }
 
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream) {
   const size_t bytes = states * sizeof(uint32_t);
   CROWDSIM_CUDA(cudaMemsetAsync(counts, 0, bytes, stream));
-  states_kernel<<<minimum(crowd.blocks(), kFullCard), kBlock, bytes, stream>>>(crowd, goals, counts, states);
+  states_kernel<<<minimum(crowd.blocks(), kMostBlocks), kBlock, bytes, stream>>>(crowd, goals, counts, states);
   check(cudaGetLastError(), "states_kernel");
 }
 

@@ -11,7 +11,7 @@ namespace {
 using Tile = SharedTile<Octile>;
 
 /// What a block knows of a tile.
-struct Mark {
+struct TileStatus {
   uint32_t bound;  ///< While it is open.
   uint32_t open;   ///< These two hold the number of the query, from 1, for which they are true.
   uint32_t stored;
@@ -27,7 +27,7 @@ struct Batch {
   uint32_t* counters;  ///< The queries taken, and the corners found.
   // Per block.
   uint32_t* times;
-  Mark* marks;
+  TileStatus* statuses;
   uint32_t* open;
 };
 
@@ -46,7 +46,7 @@ class Searcher {
         index_(index),
         query_(batch.queries[index]),
         times_(batch.times + size_t{blockIdx.x} * grid_.tiles * kTileCells),
-        marks_(batch.marks + size_t{blockIdx.x} * grid_.tiles),
+        statuses_(batch.statuses + size_t{blockIdx.x} * grid_.tiles),
         open_(batch.open + size_t{blockIdx.x} * grid_.tiles) {}
 
   __device__ void answer() {
@@ -65,15 +65,15 @@ class Searcher {
   [[nodiscard]] __device__ uint32_t time_at(uint32_t cell) const {
     if (cell == kNone) return kFar;
     const uint32_t time = times_[cell];  // before it is known to be wanted, so that the two loads overlap
-    return marks_[cell / kTileCells].stored == index_ + 1 ? time : kFar;
+    return statuses_[cell / kTileCells].stored == index_ + 1 ? time : kFar;
   }
 
   __device__ void visit(uint32_t index) {
     Tile& tile = shared_.tile;
     if (threadIdx.x < kSlots) shared_.woken[threadIdx.x] = kNone;
     tile.load(grid_, index, batch_.search.cells, nullptr, [&](uint32_t cell) { return time_at(cell); });
-    const Point place = Tile::own_start();
-    const uint32_t before = tile.times[Tile::index(place)];
+    const Point position = Tile::own_start();
+    const uint32_t before = tile.times[Tile::index(position)];
     if (index == query_.goal / kTileCells) {
       __syncthreads();
       if (threadIdx.x == 0) tile.times[Tile::index(place_in_tile(query_.goal))] = 0;
@@ -83,7 +83,7 @@ class Searcher {
     const Point from{start.x - grid_.corners[index].x, start.y - grid_.corners[index].y};
     const uint32_t stored = time_at(query_.start);
     const uint32_t least_step = Octile::step_cost(batch_.search.least_cost, 0);
-    tile.lower([&] {
+    tile.relax([&] {
       uint32_t reached = stored;
       if (index == query_.start / kTileCells && Tile::lane() == 0)
         reached = atomicMin(tile.times + Tile::index(from), kFar);
@@ -92,10 +92,10 @@ class Searcher {
       };
     });
     tile.store(times_ + size_t{index} * kTileCells);
-    if (threadIdx.x == 0) marks_[index].stored = index_ + 1;
+    if (threadIdx.x == 0) statuses_[index].stored = index_ + 1;
     const auto time_in_tile = [&](Point p) { return tile.times[Tile::index(p)]; };
-    const uint32_t bound = time_in_tile(place) + batch_.search.bound(place, from);
-    pass_on(Tile::own_axis(), place, before, time_in_tile,
+    const uint32_t bound = time_in_tile(position) + batch_.search.bound(position, from);
+    pass_on(Tile::own_axis(), position, before, time_in_tile,
             [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
     __syncthreads();
   }
@@ -105,10 +105,10 @@ class Searcher {
     const uint32_t lane = threadIdx.x;
     const uint32_t reached = time_at(query_.start);
     const uint32_t beside = lane < kSlots && shared_.woken[lane] != kNone ? grid_.beside(visited, lane) : kNone;
-    const bool opens = beside != kNone && marks_[beside].open != index_ + 1;
+    const bool opens = beside != kNone && statuses_[beside].open != index_ + 1;
     if (beside != kNone) {
-      marks_[beside].bound = min(opens ? kNone : marks_[beside].bound, shared_.woken[lane]);
-      marks_[beside].open = index_ + 1;
+      statuses_[beside].bound = min(opens ? kNone : statuses_[beside].bound, shared_.woken[lane]);
+      statuses_[beside].open = index_ + 1;
     }
     const uint32_t opening = __ballot_sync(kWholeWarp, opens ? 1 : 0);
     if (opens) open_[open_count_ + __popc(opening & ((1U << lane) - 1))] = beside;
@@ -117,7 +117,7 @@ class Searcher {
 
     uint64_t best = UINT64_MAX;  // the bound, then the place in the list
     for (uint32_t i = lane; i < open_count_; i += kTileSide)
-      best = minimum(best, uint64_t{marks_[open_[i]].bound} << 32 | i);
+      best = minimum(best, uint64_t{statuses_[open_[i]].bound} << 32 | i);
     for (int apart = kTileSide / 2; apart > 0; apart /= 2)
       best = minimum(best, __shfl_xor_sync(kWholeWarp, best, apart));
     const bool done = best >> 32 > reached;
@@ -127,7 +127,7 @@ class Searcher {
     shared_.next = next;
     if (done) return;
     open_[static_cast<uint32_t>(best)] = open_[open_count_];
-    marks_[next].open = 0;
+    statuses_[next].open = 0;
   }
 
   /// The whole warp follows the path, a lane to a direction.
@@ -139,8 +139,8 @@ class Searcher {
     };
     return trace(grid_, query_, ways, [&](uint32_t corner_index, uint32_t cell) {
       if (threadIdx.x != 0 || batch_.corner_room == 0) return;
-      if (const uint32_t place = atomicAdd(batch_.counters + 1, 1); place < batch_.corner_room)
-        batch_.corners[place] = {index_, corner_index, cell};
+      if (const uint32_t found = atomicAdd(batch_.counters + 1, 1); found < batch_.corner_room)
+        batch_.corners[found] = {index_, corner_index, cell};
     });
   }
 
@@ -150,7 +150,7 @@ class Searcher {
   uint32_t index_;
   Query query_;
   uint32_t* times_;
-  Mark* marks_;
+  TileStatus* statuses_;
   uint32_t* open_;
   uint32_t open_count_ = 0;
 };
@@ -191,7 +191,7 @@ Answers GpuDevice::search(const SearchGrid& grid, const std::vector<Query>& quer
                       room,
                       scratch.allocate<uint32_t>(2),
                       scratch.allocate<uint32_t>(blocks * tiles * kTileCells),
-                      scratch.allocate<Mark>(blocks * tiles),
+                      scratch.allocate<TileStatus>(blocks * tiles),
                       scratch.allocate<uint32_t>(blocks * tiles)};
     CROWDSIM_CUDA(cudaEventRecord(start.get(), scratch.stream()));
     search_kernel<<<blocks, kTileBlock, 0, scratch.stream()>>>(batch);

@@ -7,11 +7,11 @@
 namespace crowdsim::cuda {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays)
-struct Progress {
+struct SolverProgress {
   uint32_t need;  ///< That is being met; 0 before the first.
   uint32_t round;
   uint32_t sizes[3];  ///< Of the lists of three rounds in turn: being read, being filled, being cleared.
-  uint32_t late[2];
+  uint32_t out_of_time[2];
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
@@ -22,7 +22,7 @@ struct Worklist {
   uint32_t tasks = 0;
   uint32_t* needs = nullptr;
   uint32_t* lists = nullptr;  ///< Two, of `tasks` each.
-  Progress* progress = nullptr;
+  SolverProgress* progress = nullptr;
   uint64_t* visits = nullptr;
   GhostView ghost_links;
 
@@ -38,19 +38,19 @@ inline Worklist worklist_for(const FieldSet& set, Arena& memory) {
           tasks,
           memory.allocate<uint32_t>(tasks),
           memory.allocate<uint32_t>(size_t{2} * tasks),
-          memory.allocate<Progress>(1),
+          memory.allocate<SolverProgress>(1),
           memory.allocate<uint64_t>(1),
           set.ghost_links};
 }
 
 /// Each task's first needs. Here kPublish asks for its times to be cleared.
-inline std::vector<uint32_t> orders_for(const FieldJob& job, const FieldSet& set) {
+inline std::vector<uint32_t> initial_needs(const FieldJob& job, const FieldSet& set) {
   const size_t tiles = set.grid.tiles;
-  std::vector<uint32_t> orders(set.fields.size() * tiles);
-  for (const uint32_t task : job.changed) orders[task] = kInvalidate | kRelax | kGradient;
-  for (const uint32_t field : job.anew) std::fill_n(&orders[field * tiles], tiles, kGradient | kPublish);
-  for (const uint32_t task : job.sources) orders[task] |= kRelax;
-  return orders;
+  std::vector<uint32_t> needs(set.fields.size() * tiles);
+  for (const uint32_t task : job.changed) needs[task] = kInvalidate | kRelax | kGradient;
+  for (const uint32_t field : job.anew) std::fill_n(&needs[field * tiles], tiles, kGradient | kPublish);
+  for (const uint32_t task : job.sources) needs[task] |= kRelax;
+  return needs;
 }
 
 }  // namespace crowdsim::cuda

@@ -1,7 +1,7 @@
 // The counting sort by cell. The order within a cell is whatever the atomics gave; no result depends on it.
 #include <cub/device/device_scan.cuh>
 
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 namespace {

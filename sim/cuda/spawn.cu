@@ -1,14 +1,14 @@
 // People who enter, and those whom a caller removes.
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 namespace {
 
 /// Few people enter in any one step, so one block does it and its barriers separate the phases.
-constexpr int kEntryBlock = 512;
+constexpr int kSpawnBlock = 512;
 
-__global__ void __launch_bounds__(kEntryBlock) entry_kernel(DeviceCrowd crowd, SpawnView entry) {
-  admit_all(crowd, entry, kEntryBlock);
+__global__ void __launch_bounds__(kSpawnBlock) spawn_kernel(DeviceCrowd crowd, SpawnView spawn_view) {
+  admit_all(crowd, spawn_view, kSpawnBlock);
 }
 
 __global__ void remove_kernel(DeviceCrowd crowd, StepView view, RemovalView removal) {
@@ -20,12 +20,12 @@ __global__ void remove_kernel(DeviceCrowd crowd, StepView view, RemovalView remo
 
 void remove_agents(const DeviceCrowd& crowd, const StepView& view, const RemovalView& removal, cudaStream_t stream) {
   remove_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, view, removal);
-  check(cudaGetLastError(), "dismiss_kernel");
+  check(cudaGetLastError(), "remove_kernel");
 }
 
-void admit(const DeviceCrowd& crowd, const SpawnView& entry, cudaStream_t stream) {
-  entry_kernel<<<1, kEntryBlock, 0, stream>>>(crowd, entry);
-  check(cudaGetLastError(), "entry_kernel");
+void admit(const DeviceCrowd& crowd, const SpawnView& spawn_view, cudaStream_t stream) {
+  spawn_kernel<<<1, kSpawnBlock, 0, stream>>>(crowd, spawn_view);
+  check(cudaGetLastError(), "spawn_kernel");
 }
 
 }  // namespace crowdsim::cuda

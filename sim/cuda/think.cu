@@ -1,5 +1,5 @@
 // The state machines' tick. It runs after a step, when a slot of the sorted crowd holds the same person before it.
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
 
@@ -9,26 +9,27 @@ namespace {
 /// Desks are few and each takes long, so they are spread over the card.
 constexpr int kQueueBlock = 4;
 
-__global__ void member_snapshot_kernel(DeviceCrowd device, StateMachineView machine) {
+__global__ void member_snapshot_kernel(DeviceCrowd device_crowd, StateMachineView machine) {
   const uint32_t slot = thread_index();
-  if (static_cast<int32_t>(slot) < sorted(device).count)
-    snapshot_member(machine, device.sorted_bodies[slot], device.sorted_minds[slot]);
+  if (static_cast<int32_t>(slot) < sorted(device_crowd).count)
+    snapshot_member(machine, device_crowd.sorted_bodies[slot], device_crowd.sorted_minds[slot]);
 }
 
-__global__ void __launch_bounds__(kBlock, 4) think_kernel(DeviceCrowd device, const __grid_constant__ StepView view,
-                                                          const __grid_constant__ StateMachineView machine) {
-  __shared__ uint4 room[2 * kBlock];  // NOLINT(modernize-avoid-c-arrays): shared memory takes no constructor
-  auto* records = reinterpret_cast<BehaviourRecord*>(room);
-  const SortedCrowd crowd = sorted(device);
+__global__ void __launch_bounds__(kBlock, 4)
+    think_kernel(DeviceCrowd device_crowd, const __grid_constant__ StepView view,
+                 const __grid_constant__ StateMachineView machine) {
+  __shared__ uint4 storage[2 * kBlock];  // NOLINT(modernize-avoid-c-arrays): shared memory takes no constructor
+  auto* records = reinterpret_cast<BehaviourRecord*>(storage);
+  const SortedCrowd crowd = sorted(device_crowd);
   const auto slot = static_cast<int32_t>(thread_index());
   if (slot < crowd.count)
-    think(machine, view, crowd, device.sorted_minds, slot, device.bodies[slot], device.minds[slot],
+    think(machine, view, crowd, device_crowd.sorted_minds, slot, device_crowd.bodies[slot], device_crowd.minds[slot],
           records[threadIdx.x]);
 }
 
 __global__ void queue_kernel(const __grid_constant__ StateMachineView machine) {
-  const uint32_t queue_state = blockIdx.x * kQueueBlock + threadIdx.x;
-  if (queue_state < machine.queue_count()) update_queues(machine, queue_state);
+  const uint32_t queue_index = blockIdx.x * kQueueBlock + threadIdx.x;
+  if (queue_index < machine.queue_count()) update_queues(machine, queue_index);
 }
 
 }  // namespace

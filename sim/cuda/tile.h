@@ -10,7 +10,7 @@ inline constexpr int kTileBlock = 4 * kTileSide;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
-template <class TransitionDef>
+template <class UpdateRule>
 struct SharedTile {
   /// Odd, so that a column meets no bank twice.
   static constexpr int kStride = kTileSide + 3;
@@ -18,7 +18,7 @@ struct SharedTile {
 
   uint32_t times[kSize];
   Cell cells[kSize];
-  CongestionCost congestion_costs[TransitionDef::kCongested ? kSize : 1];
+  CongestionCost congestion_costs[UpdateRule::kCongested ? kSize : 1];
   uint32_t floor[2][4];  ///< A bit for each column, then row, that has floor in the part that a warp loaded.
 
   __device__ static int offset(Point step) { return step.y * kStride + step.x; }
@@ -29,7 +29,7 @@ struct SharedTile {
   __device__ static Point own_start() { return on_side(own_axis(), lane()); }
 
   [[nodiscard]] __device__ CongestionCost congestion_cost(int i) const {
-    return TransitionDef::kCongested ? congestion_costs[i] : 0;
+    return UpdateRule::kCongested ? congestion_costs[i] : 0;
   }
   [[nodiscard]] __device__ auto reader(int i) const {
     return [this, i](Point step) { return times[i + offset(step)]; };
@@ -39,8 +39,8 @@ struct SharedTile {
   template <class TimeAt>
   __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const CongestionCost* all_congestion,
                        const TimeAt& time_at) {
-    const Point rim = shifted(own_start(), step_of(own_axis()));
-    times[index(rim)] = time_at(grid.cell(tile, rim));
+    const Point halo = shifted(own_start(), step_of(own_axis()));
+    times[index(halo)] = time_at(grid.cell(tile, halo));
     if (lane() == 0) {
       const Point diagonal = step_of(own_axis() + 1);
       const Point corner{diagonal.x > 0 ? kTileSide : -1, diagonal.y > 0 ? kTileSide : -1};
@@ -54,7 +54,7 @@ struct SharedTile {
       const int i = index(place_in_tile(cell));
       times[i] = time_at(cell);
       cells[i] = __ldg(all_cells + cell);
-      if (TransitionDef::kCongested) congestion_costs[i] = all_congestion == nullptr ? 0 : __ldg(all_congestion + cell);
+      if (UpdateRule::kCongested) congestion_costs[i] = all_congestion == nullptr ? 0 : __ldg(all_congestion + cell);
       const uint32_t row = __ballot_sync(kWholeWarp, cells[i] != 0 ? 1 : 0);
       columns |= row;
       rows |= (row != 0 ? 1U : 0U) << place_in_tile(cell).y;
@@ -74,7 +74,7 @@ struct SharedTile {
   /// Sweeps until nothing changes that matters, and returns whether anything did. `make_filter()` is called before each
   /// round, and gives matters(place, time). The warps meet only in atomics: each carries the line before in registers.
   template <class MakeFilter>
-  __device__ bool lower(const MakeFilter& make_filter) {
+  __device__ bool relax(const MakeFilter& make_filter) {
     __syncthreads();
     for (bool changed = false;; changed = true) {
       const unsigned axis = own_axis();
@@ -86,12 +86,12 @@ struct SharedTile {
       if (__syncthreads_or(now ? 1 : 0) == 0) return changed;
     }
   }
-  __device__ bool lower() {
-    return lower([] { return [](Point /*place*/, uint32_t /*time*/) { return true; }; });
+  __device__ bool relax() {
+    return relax([] { return [](Point /*position*/, uint32_t /*time*/) { return true; }; });
   }
 
   /// The same for if_supported(), which reads all round, so the warps keep step.
-  __device__ bool forget() {
+  __device__ bool invalidate() {
     const int back = -offset(step_of(own_axis()));
     for (bool changed = false;; changed = true) {
       bool now = false;
@@ -125,13 +125,13 @@ struct SharedTile {
     bool changed = false;
 #pragma unroll 4
     for (int line = first; line < end; ++line, i -= ahead) {
-      const uint32_t rim = outermost ? times[i + ahead + outwards] : 0;
+      const uint32_t halo = outermost ? times[i + ahead + outwards] : 0;
       const uint32_t from_below = __shfl_up_sync(kWholeWarp, time, 1);
       const uint32_t from_above = __shfl_down_sync(kWholeWarp, time, 1);
-      const uint32_t below = lane() == 0 ? rim : from_below;
-      const uint32_t above = lane() == kTileSide - 1 ? rim : from_above;
-      const uint32_t offer = TransitionDef::time(cells[i], congestion_cost(i), kAxis,
-                                                 {time, kLeftwards ? above : below, kLeftwards ? below : above});
+      const uint32_t below = lane() == 0 ? halo : from_below;
+      const uint32_t above = lane() == kTileSide - 1 ? halo : from_above;
+      const uint32_t offer = UpdateRule::time(cells[i], congestion_cost(i), kAxis,
+                                              {time, kLeftwards ? above : below, kLeftwards ? below : above});
       const uint32_t known = atomicMin(times + i, offer);
       const int across = kAxis < 4 ? kTileSide - 1 - line : line;
       changed |= (offer < known) & matters(kAxis % 4 == 0 ? Point{across, lane()} : Point{lane(), across}, offer);

@@ -69,10 +69,10 @@ __global__ void __launch_bounds__(kWalkBlock, kLight<L> && !kStairs ? 7 : 6)
   const Body body = crowd.bodies[slot];
   const Mind mind = device.sorted_minds[slot];
 
-  const Spot spot(crowd.grid, body);
+  const CellPosition in_cell(crowd.grid, body);
   Run runs[kRows];
 #pragma unroll
-  for (int row = 0; row < kRows; ++row) runs[row] = spot.candidates(crowd, row - kRowsInRange);
+  for (int row = 0; row < kRows; ++row) runs[row] = in_cell.candidates(crowd, row - kRowsInRange);
   int32_t shifts[kRows] = {};
   const bool tiled = stage(crowd, first, tile, shifts);
   const auto address = [&](int row, int32_t person) {

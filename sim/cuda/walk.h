@@ -1,16 +1,16 @@
 // One person's step on the GPU.
 #pragma once
-#include "sim/cuda/stages.h"
+#include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 
 /// Where a person stands in the grid. Approximate arithmetic is fine here, since it errs towards more candidates.
-struct Spot {
+struct CellPosition {
   int32_t cell;
   float x;  ///< From 0 to 1 within the cell.
   float y;
 
-  __device__ Spot(const NeighbourGrid& grid, const Body& body)
+  __device__ CellPosition(const NeighbourGrid& grid, const Body& body)
       : cell(grid.cell(body)),
         x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
         y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
@@ -49,12 +49,12 @@ __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const Sorted
   const auto interact_at = [&](const Offset<float>& to, const Body& other) { law.interact(self, to, other, sums); };
   const auto interact = [&](const Body other) { interact_at(offset_to(other, from.x, from.y, range), other); };
   const auto interact_directly = [&](const auto& visit) {
-    const Spot spot(crowd.grid, from);
+    const CellPosition in_cell(crowd.grid, from);
 #pragma unroll 1
-    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(spot.candidates(crowd, row), visit);
+    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(in_cell.candidates(crowd, row), visit);
   };
   if (!interact_staged(interact_at)) interact_directly(interact);
-  for_each_image(view.boundary, floor_links, p, law.range(), [&](const Image& image) {
+  for_each_image(view.boundary, floor_links, p, law.range(), [&](const ImagePosition& image) {
     from = {image.at.x, image.at.y, 0, 0};
     interact_directly([&](const Body other) {
       if (!kStairs || image.shows(p, other)) interact(other);

@@ -14,7 +14,7 @@ CROWDSIM_HOST_DEVICE void snapshot_member(const StateMachineView& machine, const
 
 /// Calls visit(snapshot) for each other member who is near and in sight.
 template <class Visit>
-CROWDSIM_HOST_DEVICE void for_each_mate(const TickContext& context, const Visit& visit) {
+CROWDSIM_HOST_DEVICE void for_each_visible_member(const TickContext& context, const Visit& visit) {
   constexpr float kLost = 20;
   for (uint32_t member = context.group.first; member < context.group.first + context.group.size; ++member) {
     if (member == context.id) continue;
@@ -28,15 +28,15 @@ CROWDSIM_HOST_DEVICE void for_each_mate(const TickContext& context, const Visit&
 CROWDSIM_HOST_DEVICE bool is_awaited(const TickContext& context, const MemberSnapshot& other) {
   constexpr uint32_t kLongestWait = 60 * kTicksPerSecond;
   return static_cast<int8_t>(context.record.visits - other.visits) > 0 &&
-         context.machine.tick - context.record.since < kLongestWait && context.def().action != Action::kFlee;
+         context.machine.tick - context.record.since < kLongestWait && context.current_state().action != Action::kFlee;
 }
 
 /// The ticks since the last of the group came into this state; negative while one is still awaited. Nobody waits at a
 /// counter, where they would be in the way.
 CROWDSIM_HOST_DEVICE int32_t ticks_together(const TickContext& context) {
   uint32_t since = context.record.since;
-  if (context.def().action != Action::kQueue) {
-    for_each_mate(context, [&](const MemberSnapshot& other) {
+  if (context.current_state().action != Action::kQueue) {
+    for_each_visible_member(context, [&](const MemberSnapshot& other) {
       if (other.visits == context.record.visits) since = maximum(since, other.since);
       if (is_awaited(context, other)) since = context.machine.tick + 1;
     });
@@ -55,23 +55,23 @@ struct GroupView {
 
 CROWDSIM_HOST_DEVICE GroupView group_view_of(const TickContext& context, Vec route) {
   constexpr float kOutOfTheWay = 2.5F;
-  GroupView group_view;
-  for_each_mate(context, [&](const MemberSnapshot& other) {
+  GroupView others;
+  for_each_visible_member(context, [&](const MemberSnapshot& other) {
     const Vec to = other.at - context.at();
     if (other.state != context.record.state) {
-      group_view.waits = group_view.waits || (is_awaited(context, other) && length(to) > kOutOfTheWay);
+      others.waits = others.waits || (is_awaited(context, other) && length(to) > kOutOfTheWay);
       return;
     }
     const bool senior = &other < context.machine.member_snapshots + context.id;
-    if (senior) ++group_view.member_index;
-    if (senior && group_view.leader == nullptr && dot(other.heading, other.heading) > 0) {
-      group_view.leader = &other;
+    if (senior) ++others.member_index;
+    if (senior && others.leader == nullptr && dot(other.heading, other.heading) > 0) {
+      others.leader = &other;
       route = other.heading;
     }
-    group_view.lead = maximum(group_view.lead, -dot(to, route));
-    group_view.lag = maximum(group_view.lag, dot(to, route));
+    others.lead = maximum(others.lead, -dot(to, route));
+    others.lag = maximum(others.lag, dot(to, route));
   });
-  return group_view;
+  return others;
 }
 
 /// For a member who would otherwise follow their field.
@@ -82,17 +82,17 @@ CROWDSIM_HOST_DEVICE SteeringOutput keep_together(const TickContext& context) {
   const Goal& goal = context.view.routes.goals[context.record.goal];
   const FlowSample way = goal.static_field == nullptr ? FlowSample{goal.direction}
                                                       : sample_flow(context.view.routes, goal.static_field, p);
-  const GroupView group_view = group_view_of(context, way.direction);
-  if (group_view.waits) return {};
+  const GroupView others = group_view_of(context, way.direction);
+  if (others.waits) return {};
   const float pace =
-      clamped(1 + 0.3F * (maximum(group_view.lag - kSlack, 0.F) - maximum(group_view.lead - kSlack, 0.F)), 0.3F, 1.25F);
-  if (group_view.leader == nullptr || way.near_exit || way.cut_off || clearance(context.view.walls, p) < kAbreast)
+      clamped(1 + 0.3F * (maximum(others.lag - kSlack, 0.F) - maximum(others.lead - kSlack, 0.F)), 0.3F, 1.25F);
+  if (others.leader == nullptr || way.near_exit || way.cut_off || clearance(context.view.walls, p) < kAbreast)
     return {{}, pace, true};
 
   // Three abreast with the leader in the middle, if their own route would take them elsewhere.
-  const Vec ahead = group_view.leader->heading;
-  const Vec to = group_view.leader->at - p;
-  const float file = kAbreast * to_float(static_cast<int32_t>((group_view.member_index + 1) % 3) - 1);
+  const Vec ahead = others.leader->heading;
+  const Vec to = others.leader->at - p;
+  const float file = kAbreast * to_float(static_cast<int32_t>((others.member_index + 1) % 3) - 1);
   const Vec aim =
       capped(ahead * (maximum(dot(to, ahead), 0.F) + 2) + left_of(ahead) * (dot(to, left_of(ahead)) + file), 4);
   if (dot(unit(aim), way.direction) > 0.997F || !context.has_way_to(p + aim)) return {{}, pace, true};

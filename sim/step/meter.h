@@ -11,11 +11,10 @@ CROWDSIM_HOST_DEVICE void charge_doors(const WallView& walls, Point from, Point 
   const WallList list = walls.near(from);
   uint32_t charged = kNone;
   for (uint32_t entry = list.begin; entry < list.end && walls.is_door(entry); ++entry) {
-    DoorState& door_state = walls.door_states[walls.door(entry)];
-    if (door_state.refill == 0 || walls.door(entry) == charged || crossing_of(walls.segment(entry), from, to) != -1)
-      continue;
+    DoorState& door = walls.door_states[walls.door(entry)];
+    if (door.refill == 0 || walls.door(entry) == charged || crossing_of(walls.segment(entry), from, to) != -1) continue;
     charged = walls.door(entry);
-    atomic_add(reinterpret_cast<uint64_t*>(&door_state.credit), static_cast<uint64_t>(-DoorState::kPerson));
+    atomic_add(reinterpret_cast<uint64_t*>(&door.credit), static_cast<uint64_t>(-DoorState::kPerson));
   }
 }
 
@@ -29,10 +28,9 @@ CROWDSIM_HOST_DEVICE void charge_doors(const WallView& walls, const FloorAtlas& 
   charge_doors(walls, atlas.beside(from, to), to);
 }
 
-CROWDSIM_HOST_DEVICE void refill(DoorState& door_state) {
-  door_state.credit = door_state.refill == 0
-                          ? DoorState::kPerson
-                          : minimum(door_state.credit + door_state.refill, int64_t{DoorState::kMostCredit});
+CROWDSIM_HOST_DEVICE void refill(DoorState& door) {
+  door.credit =
+      door.refill == 0 ? DoorState::kPerson : minimum(door.credit + door.refill, int64_t{DoorState::kMostCredit});
 }
 
 }  // namespace crowdsim

@@ -7,7 +7,7 @@
 namespace crowdsim {
 
 /// In [0, 1).
-CROWDSIM_HOST_DEVICE float share_of(uint32_t random_bits) {
+CROWDSIM_HOST_DEVICE float random_fraction(uint32_t random_bits) {
   return to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F;
 }
 
@@ -30,7 +30,7 @@ struct TickContext {
   BehaviourRecord& record;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Point at() const { return position_of(body); }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE const StateDef& def() const { return machine.state_defs[record.state]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const StateDef& current_state() const { return machine.state_defs[record.state]; }
   /// New in each tick.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_tick(uint32_t what) const {
     return machine.random_bits(id, machine.tick, what);
@@ -48,13 +48,13 @@ struct TickContext {
   /// Calls visit(neighbour) for everyone else within `range`, in any order.
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_neighbour(float range, const Visit& visit) const {
-    const auto look = [&](const Image& image) {
+    const auto look = [&](const ImagePosition& image) {
       crowd.for_each_within(image.at, range, [&](const Body& other) {
         if (&other != crowd.bodies + slot && image.shows(at(), other))
           visit(Neighbour{other, position_of(other) - image.at, image.at});
       });
     };
-    look(Image{at(), nullptr});
+    look(ImagePosition{at(), nullptr});
     for_each_image(view.boundary, view.floor_links.near(at()), at(), range, look);
   }
 
@@ -95,7 +95,7 @@ struct TickContext {
 };
 
 /// People per m^2 in a disc, the actor included and those behind walls not.
-CROWDSIM_HOST_DEVICE float density_round(const TickContext& context, float range) {
+CROWDSIM_HOST_DEVICE float density_around(const TickContext& context, float range) {
   const WallList list = context.view.walls.near(context.at());
   const bool open = range <= kWallReach && list.begin == list.end;
   int32_t people = 1;
@@ -159,7 +159,7 @@ CROWDSIM_HOST_DEVICE bool sees_hazard(const TickContext& context, const HazardVi
       spot = hazard_field.tiles.centre(cell.x, cell.y);
     } else {
       spot = p + unit(unpack_pair(static_cast<int32_t>(random_bits))) *
-                     (minimum(range, 60.F) * share_of(scramble32(random_bits)));
+                     (minimum(range, 60.F) * random_fraction(scramble32(random_bits)));
     }
     if (length(spot - p) <= range && hazard_field.strength(hazard, spot) > 0 && context.on_own_sheet(spot) &&
         context.has_way_to(spot))

@@ -8,14 +8,14 @@ namespace crowdsim {
 class QueueUpdater {
  public:
   CROWDSIM_HOST_DEVICE QueueUpdater(const StateMachineView& machine, uint32_t index)
-      : machine_(machine), index_(index), target_(machine.targets[index]), queue_state_(machine.queue_states[index]) {}
+      : machine_(machine), index_(index), target_(machine.targets[index]), queue_(machine.queue_states[index]) {}
 
   CROWDSIM_HOST_DEVICE void hand_out_seats() const {
-    if (queue_state_.busy == 0) queue_state_.length = 0;
-    for (uint32_t lane = 0; lane < kQueueShards; ++lane) {
-      BehaviourRecord* record = if_here(static_cast<uint32_t>(take_bid(lane)), Phase::kBidding);
+    if (queue_.busy == 0) queue_.length = 0;
+    for (uint32_t shard = 0; shard < kQueueShards; ++shard) {
+      BehaviourRecord* record = if_here(static_cast<uint32_t>(take_bid(shard)), Phase::kBidding);
       if (record == nullptr) continue;
-      record->spot = machine_.spots[target_.spots.first + queue_state_.length++ % target_.spots.count];
+      record->spot = machine_.spots[target_.spots.first + queue_.length++ % target_.spots.count];
       record->phase = Phase::kNearing;
     }
   }
@@ -25,10 +25,10 @@ class QueueUpdater {
     Customer* line = servers + target_.servers.count;
     for (uint32_t i = 0; i < target_.servers.count; ++i) finish(servers[i]);
     uint64_t best = kNoBid;
-    for (uint32_t lane = 0; lane < kQueueShards; ++lane) best = minimum(best, take_bid(lane));
+    for (uint32_t shard = 0; shard < kQueueShards; ++shard) best = minimum(best, take_bid(shard));
 
     // Down the queue, and then the newcomer. Those who have left drop out, and the first go to the free servers.
-    const uint32_t length = queue_state_.length;
+    const uint32_t length = queue_.length;
     uint32_t kept = 0;
     uint32_t server = 0;
     for (uint32_t i = 0; i <= length; ++i) {
@@ -44,13 +44,13 @@ class QueueUpdater {
         line[kept++] = customer;
       }
     }
-    queue_state_.length = kept;
-    queue_state_.longest = maximum(queue_state_.longest, kept);
+    queue_.length = kept;
+    queue_.longest = maximum(queue_.longest, kept);
   }
 
  private:
-  [[nodiscard]] CROWDSIM_HOST_DEVICE uint64_t take_bid(uint32_t lane) const {
-    uint64_t& slot = machine_.bids[index_ * kQueueShards + lane];
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint64_t take_bid(uint32_t shard) const {
+    uint64_t& slot = machine_.bids[index_ * kQueueShards + shard];
     const uint64_t bid = slot;
     slot = kNoBid;
     return bid;
@@ -73,8 +73,8 @@ class QueueUpdater {
     record.spot = machine_.spots[target_.servers.first + server];
     record.queue_position = 0;
     record.held = 0;
-    queue_state_.waited += now - customer.since;
-    ++queue_state_.called;
+    queue_.waited += now - customer.since;
+    ++queue_.called;
   }
 
   CROWDSIM_HOST_DEVICE void finish(Customer& customer) const {
@@ -83,8 +83,8 @@ class QueueUpdater {
       if (machine_.tick < customer.ends) return;
       record->phase = target_.out == kNone ? Phase::kThere : Phase::kNearing;
       if (target_.out != kNone) record->spot = machine_.spots[target_.out];
-      queue_state_.worked += machine_.tick - customer.since;
-      ++queue_state_.served;
+      queue_.worked += machine_.tick - customer.since;
+      ++queue_.served;
     }
     customer = {};
   }
@@ -92,19 +92,19 @@ class QueueUpdater {
   const StateMachineView& machine_;
   uint32_t index_;
   const Target& target_;
-  QueueState& queue_state_;
+  QueueState& queue_;
 };
 
-CROWDSIM_HOST_DEVICE void update_queues(const StateMachineView& machine, uint32_t queue_state) {
+CROWDSIM_HOST_DEVICE void update_queues(const StateMachineView& machine, uint32_t index) {
   uint32_t busy = 0;
-  for (uint32_t i = queue_state * kQueueShards; i < (queue_state + 1) * kQueueShards; ++i) {
+  for (uint32_t i = index * kQueueShards; i < (index + 1) * kQueueShards; ++i) {
     busy += machine.counts[i];
     machine.counts[i] = 0;
   }
-  machine.queue_states[queue_state].busy = busy;
-  if (queue_state >= machine.target_count) return;
-  if (machine.targets[queue_state].kind == Target::kSeats) QueueUpdater(machine, queue_state).hand_out_seats();
-  if (machine.targets[queue_state].kind == Target::kCounter) QueueUpdater(machine, queue_state).serve();
+  machine.queue_states[index].busy = busy;
+  if (index >= machine.target_count) return;
+  if (machine.targets[index].kind == Target::kSeats) QueueUpdater(machine, index).hand_out_seats();
+  if (machine.targets[index].kind == Target::kCounter) QueueUpdater(machine, index).serve();
 }
 
 }  // namespace crowdsim

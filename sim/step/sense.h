@@ -71,15 +71,15 @@ CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direct
   constexpr float kFirstWait = 4;  // mean seconds
   constexpr float kLaterWait = 120;
   if (kind_of(flow_direction) != kOnRoute) return;
-  const Vec round = direction_of(flow_direction);
-  const float agreement = dot(way.direction, round);
+  const Vec detour = direction_of(flow_direction);
+  const float agreement = dot(way.direction, detour);
   if (agreement >= kIgnored) return;
-  if (agreement < kFollowed && dot(heading_of(body), round - way.direction) <= 0) {
+  if (agreement < kFollowed && dot(heading_of(body), detour - way.direction) <= 0) {
     const float wait = (body.packed & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
     if (to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F * wait >= kTimeStep) return;
   }
   way.direction =
-      unit(way.direction + (round - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));
+      unit(way.direction + (detour - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));
   way.turned_back = agreement < kBack;
 }
 
@@ -107,10 +107,10 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
 /// Returns whether a caller steers this person.
 CROWDSIM_HOST_DEVICE bool follow_desired_velocity(const StepView& view, const Body& body, const Mind& mind,
                                                   FlowSample& way, float& speed) {
-  constexpr float kAbsurd = 1e30F;
+  constexpr float kLargestSquare = 1e30F;
   if (view.desired_velocities == nullptr) return false;
   const Vec desired = view.desired_velocities[mind.id];
-  const bool is_number = dot(desired, desired) < kAbsurd;
+  const bool is_number = dot(desired, desired) < kLargestSquare;
   if (!is_number) return false;
   way = {unit(desired), way.near_exit};
   speed = minimum(length(desired) * view.routes.pace(position_of(body)), float{kHighestSpeed});

@@ -39,7 +39,7 @@ struct SpawnView {
     return low;
   }
 
-  CROWDSIM_HOST_DEVICE void apply(uint32_t index, const SortedCrowd& crowd) const {
+  CROWDSIM_HOST_DEVICE void claim(uint32_t index, const SortedCrowd& crowd) const {
     if (entry_steps[index] != 0) return;
     const Body body = spawns[index].body;
     bool taken = false;
@@ -61,7 +61,7 @@ struct SpawnView {
     return atomic_add(&counters->slots, 1);
   }
 
-  CROWDSIM_HOST_DEVICE void withdraw(uint32_t index) const {
+  CROWDSIM_HOST_DEVICE void release(uint32_t index) const {
     if (chain_links[index] == kNone) return;
     chain_links[index] = kNone;
     atomic_exchange(head(spawns[index].body, 0, 0), kNone);

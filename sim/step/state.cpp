@@ -8,7 +8,7 @@
 namespace crowdsim {
 namespace {
 
-uint64_t joined(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
+uint64_t concatenated(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
 /// For types without padding.
 template <class T>
@@ -21,32 +21,31 @@ uint64_t with_words(uint64_t hash, const T& value) {
 uint64_t with_behaviour(uint64_t hash, const BehaviourState& behaviour) {
   if (behaviour.records.empty()) return hash;
   for (const BehaviourRecord& record : behaviour.records) hash = with_words(hash, record);
-  for (const QueueState& queue_state : behaviour.queue_states) hash = with_words(hash, queue_state);
+  for (const QueueState& queue : behaviour.queue_states) hash = with_words(hash, queue);
   for (const Customer& customer : behaviour.customers) hash = with_words(hash, customer);
   for (const uint32_t tick : behaviour.alarmed_at) hash = combine(hash, tick);
-  for (const DoorChange& record : behaviour.doors) {
-    for (const bool shut : record.shut) hash = combine(hash, joined(record.tick, shut ? 1 : 0));
+  for (const DoorChange& change : behaviour.doors) {
+    for (const bool shut : change.shut) hash = combine(hash, concatenated(change.tick, shut ? 1 : 0));
   }
   return combine(hash, behaviour.events);
 }
 
 uint64_t with_systems(uint64_t hash, const SimState& state) {
   hash = with_behaviour(hash, state.behaviour);
-  for (const DoorState& door_state : state.door_states)
-    hash = combine(combine(hash, door_state.credit), 2 * door_state.refill + door_state.shut);
+  for (const DoorState& door : state.door_states)
+    hash = combine(combine(hash, door.credit), 2 * door.refill + door.shut);
   for (const Conditions* conditions : {&state.routes.shown, &state.routes.pending}) {
     if (conditions->tick > 0) hash = combine(hash, conditions->tick);
     for (const bool shut : conditions->shut) hash = combine(hash, shut ? 1 : 0);
-    for (const DensityNode& density_node : conditions->density_nodes) {
-      if (density_node != DensityNode{})
-        hash = combine(hash ^ joined(density_node.people, density_node.held),
-                       joined(density_node.heading_x, density_node.heading_y));
+    for (const DensityNode& node : conditions->density_nodes) {
+      if (node != DensityNode{})
+        hash = combine(hash ^ concatenated(node.people, node.held), concatenated(node.heading_x, node.heading_y));
     }
   }
   for (const PathFollower& follower : state.followers.by_id) {
     if (follower.kind == PathFollower::kNotFollowing) continue;
-    hash = combine(hash ^ joined(follower.destination.x, follower.destination.y),
-                   joined(follower.end - follower.next, follower.kind << 8 | follower.status));
+    hash = combine(hash ^ concatenated(follower.destination.x, follower.destination.y),
+                   concatenated(follower.end - follower.next, follower.kind << 8 | follower.status));
   }
   return hash;
 }
@@ -86,11 +85,11 @@ uint64_t SimState::hash() const {
   for (size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = bodies[i];
     const Mind& mind = minds[i];
-    const uint64_t who = joined(mind.id, uint32_t{mind.speed} << 16 | mind.goal);
-    people += combine(combine(scramble64(who), joined(body.x, body.y)), joined(body.velocity, body.packed));
+    const uint64_t who = concatenated(mind.id, uint32_t{mind.speed} << 16 | mind.goal);
+    people += combine(combine(scramble64(who), concatenated(body.x, body.y)), concatenated(body.velocity, body.packed));
   }
-  uint64_t hash = combine(people, joined(counters.step, counters.deferred));
-  for (const Arrival& arrival : arrivals) hash = combine(hash, joined(arrival.step, arrival.exit));
+  uint64_t hash = combine(people, concatenated(counters.step, counters.deferred));
+  for (const Arrival& arrival : arrivals) hash = combine(hash, concatenated(arrival.step, arrival.exit));
   for (const uint32_t entered : entry_steps) hash = combine(hash, entered);
   // Doors and routes run on in an empty plan, for as many steps as a caller happens to ask for.
   return bodies.empty() ? hash : with_systems(hash, *this);

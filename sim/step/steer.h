@@ -27,7 +27,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput approach(TickContext& context, Point spot) {
 }
 
 /// The nearest heading that has room ahead.
-CROWDSIM_HOST_DEVICE Vec round_walls(const TickContext& context, Vec heading) {
+CROWDSIM_HOST_DEVICE Vec avoid_walls(const TickContext& context, Vec heading) {
   constexpr float kFeeler = 2;
   Vec turn{1, 0};
   for (int32_t attempt = 0; attempt < 12; ++attempt) {
@@ -47,8 +47,8 @@ CROWDSIM_HOST_DEVICE Vec own_heading(const TickContext& context) {
 
 CROWDSIM_HOST_DEVICE SteeringOutput roam(const TickContext& context) {
   const Vec heading = own_heading(context);
-  return {
-      round_walls(context, unit(heading + left_of(heading) * (0.4F * (share_of(context.random_per_tick(2)) - 0.5F))))};
+  return {avoid_walls(
+      context, unit(heading + left_of(heading) * (0.4F * (random_fraction(context.random_per_tick(2)) - 0.5F))))};
 }
 
 /// To within a metre of the nearest leader, or else to where one was last seen.
@@ -56,7 +56,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput follow(TickContext& context) {
   constexpr float kDistance = 1;
   constexpr uint8_t kPatience = 50;
   BehaviourRecord& record = context.record;
-  const Vec to = nearest_in(context, context.def().choices, context.def().range);
+  const Vec to = nearest_in(context, context.current_state().choices, context.current_state().range);
   if (dot(to, to) > 0) {
     record.spot = context.at() + to;
     record.phase = Phase::kNearing;
@@ -66,24 +66,24 @@ CROWDSIM_HOST_DEVICE SteeringOutput follow(TickContext& context) {
   }
   if (record.phase == Phase::kNearing) {
     const Point spot = context.view.atlas.beside(record.spot, context.at());
-    const SteeringOutput output = approach(context, spot);
-    if (length(spot - context.at()) >= kOnSpot && record.held < kPatience) return {output.heading};
+    const SteeringOutput steering = approach(context, spot);
+    if (length(spot - context.at()) >= kOnSpot && record.held < kPatience) return {steering.heading};
   }
   record.phase = Phase::kThere;
   return {};
 }
 
 CROWDSIM_HOST_DEVICE SteeringOutput flee_from(TickContext& context) {
-  const Vec to = nearest_in(context, context.def().choices, context.def().range);
+  const Vec to = nearest_in(context, context.current_state().choices, context.current_state().range);
   context.record.phase = dot(to, to) > 0 ? Phase::kNearing : Phase::kThere;
-  return dot(to, to) > 0 ? SteeringOutput{round_walls(context, unit(to) * -1)} : SteeringOutput{};
+  return dot(to, to) > 0 ? SteeringOutput{avoid_walls(context, unit(to) * -1)} : SteeringOutput{};
 }
 
 /// The distance to the nearest body in each direction, as a depth buffer holds it. One pass fills it, where a ray to
 /// each neighbour would pass over all the others again.
-class Horizon {
+class AngularDepthBuffer {
  public:
-  CROWDSIM_HOST_DEVICE explicit Horizon(float range) : per_metre_(254 / range) {
+  CROWDSIM_HOST_DEVICE explicit AngularDepthBuffer(float range) : per_metre_(254 / range) {
     memset(depths_, 0xFF, sizeof depths_);
   }
 
@@ -121,7 +121,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput flock(const TickContext& context) {
   constexpr float kUnit = 4096;
   constexpr float kElbowRoom = 1.2F;  // m
   constexpr float kTurning = 0.25F;   // per tick
-  const StateDef& def = context.def();
+  const StateDef& state = context.current_state();
   const Vec heading = own_heading(context);
   int32_t mates = 0;
   Point centre;  // sums, in kUnit
@@ -130,26 +130,27 @@ CROWDSIM_HOST_DEVICE SteeringOutput flock(const TickContext& context) {
   const auto add = [&](Point& sum, Vec value) {
     sum = shifted(sum, {rounded_product(value.x, kUnit), rounded_product(value.y, kUnit)});
   };
-  Horizon horizon(def.range);
-  context.for_each_neighbour(def.range, [&](const Neighbour& other) { horizon.add(other); });
-  context.for_each_neighbour(def.range, [&](const Neighbour& other) {
+  AngularDepthBuffer depths(state.range);
+  context.for_each_neighbour(state.range, [&](const Neighbour& other) { depths.add(other); });
+  context.for_each_neighbour(state.range, [&](const Neighbour& other) {
     const float distance = length(other.to);
-    if (dot(other.to, heading) < def.least_cosine * distance || context.state_of(other) != context.record.state) return;
-    if (horizon.hides(other.to) || !context.sees(other)) return;
+    if (dot(other.to, heading) < state.least_cosine * distance || context.state_of(other) != context.record.state)
+      return;
+    if (depths.hides(other.to) || !context.sees(other)) return;
     ++mates;
-    add(centre, other.to * (1 / def.range));
+    add(centre, other.to * (1 / state.range));
     add(course, heading_of(other.body));
     add(crowding, unit(other.to) * saturated(1 - distance * (1 / kElbowRoom)));
   });
   if (mates == 0) return roam(context);
   const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };
-  const Vec urge = (value(centre) * def.cohesion + (value(course) - heading * to_float(mates)) * (2 * def.alignment)) *
-                       (1 / to_float(mates)) -
-                   value(crowding) * def.separation;
-  const float random_per_tick = 0.1F * (share_of(context.random_per_tick(2)) - 0.5F);
-  return {round_walls(context, unit(heading + left_of(heading) * clamped(mul_add(dot(urge, left_of(heading)), kTurning,
-                                                                                 random_per_tick),
-                                                                         -0.6F, 0.6F))),
+  const Vec urge =
+      (value(centre) * state.cohesion + (value(course) - heading * to_float(mates)) * (2 * state.alignment)) *
+          (1 / to_float(mates)) -
+      value(crowding) * state.separation;
+  const float jitter = 0.1F * (random_fraction(context.random_per_tick(2)) - 0.5F);
+  const float turn = clamped(mul_add(dot(urge, left_of(heading)), kTurning, jitter), -0.6F, 0.6F);
+  return {avoid_walls(context, unit(heading + left_of(heading) * turn)),
           clamped(mul_add(dot(urge, heading), 0.4F, 1.F), 0.5F, 1.3F)};
 }
 

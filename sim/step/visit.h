@@ -4,8 +4,8 @@
 
 namespace crowdsim {
 
-CROWDSIM_HOST_DEVICE uint32_t weighted(const StateMachineView& machine, Slice choices, uint32_t random_bits) {
-  float rest = share_of(random_bits);
+CROWDSIM_HOST_DEVICE uint32_t weighted_choice(const StateMachineView& machine, Slice choices, uint32_t random_bits) {
+  float rest = random_fraction(random_bits);
   uint32_t i = choices.first;
   for (; i + 1 < choices.end() && rest >= machine.choices[i].weight; ++i) rest -= machine.choices[i].weight;
   return i;
@@ -15,7 +15,7 @@ CROWDSIM_HOST_DEVICE uint32_t weighted(const StateMachineView& machine, Slice ch
 /// and a trainful does not all get the same.
 CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
   const StateMachineView& machine = context.machine;
-  const Slice choices = context.def().choices;
+  const Slice choices = context.current_state().choices;
   const auto busy = [&](uint32_t i) {
     return to_float(static_cast<int32_t>(machine.queue_states[machine.choices[i].index].busy));
   };
@@ -33,7 +33,7 @@ CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
     if (people / room >= level) break;
     level = people / room;
   }
-  float rest = share_of(context.random_per_state(1)) * asking;
+  float rest = random_fraction(context.random_per_state(1)) * asking;
   uint32_t chosen = choices.first;
   for (uint32_t i = choices.first; i < choices.end() && rest >= 0; ++i) {
     const float lack = mul_add(level, machine.choices[i].weight, -busy(i));
@@ -46,7 +46,7 @@ CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
 
 /// What another of the group has chosen already, or kNone.
 CROWDSIM_HOST_DEVICE uint32_t choice_of_group(const TickContext& context) {
-  const Slice choices = context.def().choices;
+  const Slice choices = context.current_state().choices;
   for (uint32_t member = context.group.first;
        context.group.size > 1 && member < context.group.first + context.group.size; ++member) {
     const MemberSnapshot& snapshot = context.machine.member_snapshots[member];
@@ -59,10 +59,11 @@ CROWDSIM_HOST_DEVICE uint32_t choice_of_group(const TickContext& context) {
 }
 
 CROWDSIM_HOST_DEVICE void choose(TickContext& context) {
-  const StateDef& def = context.def();
+  const StateDef& state = context.current_state();
   uint32_t index = choice_of_group(context);
   if (index == kNone)
-    index = def.least_busy ? least_busy(context) : weighted(context.machine, def.choices, context.random_per_state(1));
+    index = state.least_busy ? least_busy(context)
+                             : weighted_choice(context.machine, state.choices, context.random_per_state(1));
   const WeightedChoice choice = context.machine.choices[index];
   context.record.target = static_cast<uint16_t>(choice.index);
   context.record.goal = context.machine.goals[choice.goals + context.record.size];
@@ -77,7 +78,7 @@ CROWDSIM_HOST_DEVICE void bid(const TickContext& context, float distance) {
 
 /// Any spot in sight. A group's first try is a run of spots, which lie together.
 CROWDSIM_HOST_DEVICE void look_for_spot(TickContext& context, const Target& place) {
-  const bool together = context.record.held == 0 && context.def().action != Action::kWander;
+  const bool together = context.record.held == 0 && context.current_state().action != Action::kWander;
   const uint32_t starts = place.spots.count - minimum(context.group.size, place.spots.count) + 1;
   const uint32_t index = high_product(together ? context.random_per_state(2) : context.random_per_tick(3), starts) +
                          context.id - context.group.first;
@@ -93,8 +94,8 @@ CROWDSIM_HOST_DEVICE void look_for_spot(TickContext& context, const Target& plac
 /// Whoever is held up for some seconds on the way to their spot stays where they are.
 CROWDSIM_HOST_DEVICE SteeringOutput near_spot(TickContext& context, Phase then) {
   const uint8_t patience = then == Phase::kThere ? 40 : 150;
-  const SteeringOutput output = approach(context, context.record.spot);
-  if (length(context.record.spot - context.at()) >= kOnSpot && context.record.held < patience) return output;
+  const SteeringOutput steering = approach(context, context.record.spot);
+  if (length(context.record.spot - context.at()) >= kOnSpot && context.record.held < patience) return steering;
   context.record.phase = then;
   context.record.held = 0;
   return {};
@@ -104,7 +105,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput near_spot(TickContext& context, Phase then) 
 CROWDSIM_HOST_DEVICE SteeringOutput visit(TickContext& context) {
   constexpr uint8_t kMostLooks = 30;
   BehaviourRecord& record = context.record;
-  const bool wanders = context.def().action == Action::kWander;
+  const bool wanders = context.current_state().action == Action::kWander;
   if (record.phase == Phase::kThere && wanders) record.phase = Phase::kWalking;
   if (record.phase == Phase::kWalking) {
     const uint32_t inside = target_at(context.view.routes, record.goal, context.at());
@@ -154,7 +155,8 @@ CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context, const Targe
   if (!sees_tail && !beside) return {{}, 1, true};
   if (queued == counter.spots.count) {
     // It is full, so they wait loosely round its end.
-    if (distance < mul_add(share_of(context.random_per_state(3)), 4.F, kJoins) || beside || record.held >= kPatience)
+    if (distance < mul_add(random_fraction(context.random_per_state(3)), 4.F, kJoins) || beside ||
+        record.held >= kPatience)
       return {};
   } else if (distance < kJoins || beside || record.held >= kPatience) {
     bid(context, distance);

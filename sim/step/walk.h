@@ -28,7 +28,7 @@ CROWDSIM_HOST_DEVICE Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F>
 }
 
 /// Where to stand in order to be among the neighbours across a seam or a join.
-struct Image {
+struct ImagePosition {
   Point at;
   const FloorLink* link;  ///< Null for a seam.
 
@@ -47,7 +47,7 @@ CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, Floor
   for (int32_t i = 0; i < count; ++i) {
     const FloorLink* link = across != 0 ? nullptr : floor_links.first + i;
     if (link == nullptr || link->within(range, p))
-      visit(Image{shifted(p, link == nullptr ? Point{across, 0} : link->shift), link});
+      visit(ImagePosition{shifted(p, link == nullptr ? Point{across, 0} : link->shift), link});
   }
 }
 
@@ -56,9 +56,9 @@ CROWDSIM_HOST_DEVICE Body advance(const StepView& view, const Body& body, const 
                                   FloorLinkList floor_links, Vec velocity, uint32_t step) {
   const Point p = position_of(body);
   if (agent.near_exit) {
-    const bool follower = follower_of(view, mind) != nullptr;
-    const uint32_t exit = follower ? view.exits : target_at(view.routes, mind.goal, p);
-    if (follower || exit < view.exits) {
+    const bool on_path = follower_of(view, mind) != nullptr;
+    const uint32_t exit = on_path ? view.exits : target_at(view.routes, mind.goal, p);
+    if (on_path || exit < view.exits) {
       view.arrivals[mind.id] = {step, exit};
       atomic_add(view.exit_counts + exit, 1);
       return {body.x, body.y, 0, body.packed | kGone};

@@ -55,21 +55,21 @@ __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const Meas
 }
 
 /// For a whole block of so many threads.
-__device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& entry, uint32_t threads) {
+__device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& spawn_view, uint32_t threads) {
   StepCounters* counters = crowd.counters;
   const uint32_t first = counters->first_waiting + threadIdx.x;
-  const uint32_t due = entry.due_by(counters->step);
-  for (uint32_t i = first; i < due; i += threads) entry.apply(i, sorted(crowd));
+  const uint32_t due = spawn_view.due_by(counters->step);
+  for (uint32_t i = first; i < due; i += threads) spawn_view.claim(i, sorted(crowd));
   __syncthreads();
   if (threadIdx.x == 0) counters->first_waiting = due;
   for (uint32_t i = first; i < due; i += threads) {
-    const uint32_t slot = entry.admit(i, counters);
-    if (slot != kNone) store(crowd, slot, entry.spawns[i].body, entry.spawns[i].mind);
+    const uint32_t slot = spawn_view.admit(i, counters);
+    if (slot != kNone) store(crowd, slot, spawn_view.spawns[i].body, spawn_view.spawns[i].mind);
   }
   __syncthreads();
   for (uint32_t i = first; i < due; i += threads) {
-    entry.withdraw(i);
-    if (entry.entry_steps[i] == 0) atomicMin(&counters->first_waiting, i);
+    spawn_view.release(i);
+    if (spawn_view.entry_steps[i] == 0) atomicMin(&counters->first_waiting, i);
   }
 }
 
