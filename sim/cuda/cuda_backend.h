@@ -27,6 +27,6 @@ class Batcher {
 };
 
 /// For up to so many threads.
-std::unique_ptr<Batcher> make_batcher(size_t members);
+std::unique_ptr<Batcher> make_batcher(size_t runs);
 
 }  // namespace crowdsim
