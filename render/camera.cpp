@@ -6,9 +6,9 @@
 namespace crowdsim::render {
 namespace {
 
-/// The target stays on the lattice, so that a shader's integer differences cannot overflow.
+/// The target stays within the range of fixed-point units, so that a shader's integer differences cannot overflow.
 constexpr double kFarthest = INT32_MAX / double{kUnitsPerMetre};
-constexpr double kFocalPerHeight = 1.2;  ///< A vertical field of view of 45 degrees.
+constexpr double kFocalPerHeight = 1.2;  ///< This gives a vertical field of view of 45 degrees.
 /// The 3D view looks at this height above its target, which keeps the eye off the floor.
 constexpr glm::dvec3 kChest{0, 0, 1.2};
 
@@ -103,7 +103,7 @@ glm::dmat4 Camera::to_clip(glm::dvec2 origin) const {
   lens[0][0] = 2 * focal() / pixels_.x;
   lens[1][1] = 2 * focal() / pixels_.y;
   if (in_3d) {
-    // No far plane.
+    // The projection has no far plane.
     lens[2] = {-covered_ / pixels_.x, 0, -1, -1};
     lens[3][2] = -2 * std::max(0.25, 0.03 * focal() / scale_);
   } else {

@@ -9,9 +9,10 @@
 namespace crowdsim::render {
 
 inline glm::dvec2 in_metres(Point p) { return glm::dvec2(p.x, p.y) / double{kUnitsPerMetre}; }
-/// The nearest point of the lattice.
+/// Returns the nearest point in fixed-point units, clamped to their range.
 Point in_fixed(glm::dvec2 place);
 
+/// This is an axis-aligned bounding box.
 struct Box {
   glm::dvec3 low{0};
   glm::dvec3 high{0};
@@ -19,47 +20,47 @@ struct Box {
   [[nodiscard]] glm::dvec3 corner(int i) const { return glm::mix(low, high, glm::bvec3(i & 1, i & 2, i & 4)); }
 };
 
-/// The four sides of what a camera sees.
+/// Holds the four side planes of a camera's view, for frustum culling.
 struct Frustum {
-  std::array<glm::dvec4, 4> sides;  ///< Planes, positive inside.
+  std::array<glm::dvec4, 4> sides;  ///< Each plane's equation is positive inside.
 
-  /// False only if all of it is out of view.
+  /// The test is conservative: it returns false only if the whole box is out of view.
   [[nodiscard]] bool may_hold(const Box& box) const;
 };
 
-/// The plan view from straight above, or the 3D view that orbits a target. Places are in metres from the lattice's
-/// origin; pixels count from the bottom left.
+/// The camera is orthographic and looks straight down in the plan view, and orbits a target in the 3D view. It takes
+/// scene coordinates, which are metres from the origin of the fixed-point units. Pixels count from the bottom left.
 class Camera {
  public:
-  /// The middle of the view is that of the part to the right of the first `covered` pixels.
+  /// Sets the size of the picture. Panels hide the first `covered` columns, so the view is centred on the rest.
   void resize(glm::ivec2 pixels, double covered = 0);
-  /// Shows all these places, which `box` holds.
+  /// Moves and zooms until all the positions are in view. `box` must hold them.
   void fit(const std::vector<glm::dvec3>& places, const Box& box);
-  /// Centres `place`, with `width` metres across the view there.
+  /// Centres the view on `position`, and makes it `width` metres wide there.
   void look_at(glm::dvec3 place, double width);
   void move_to(glm::dvec3 place);
-  /// Of the eye from the target in 3D, in metres.
+  /// Sets the distance from the eye to the target in the 3D view.
   void set_distance(double metres) { set_scale(focal() / metres); }
   void pan(glm::dvec2 pixels);
-  /// Keeps the place under `pixel` where it is.
+  /// Zooms by `factor`, and keeps what lies under `pixel` where it is.
   void zoom(double factor, glm::dvec2 pixel);
-  /// In degrees: clockwise from north, and down from the horizon.
+  /// Sets the bearing, clockwise from north, and the pitch, down from the horizon. Both are in degrees.
   void set_angles(glm::dvec2 angles);
 
-  /// On the level of the target. Nothing above the horizon.
+  /// Returns where the ray through a pixel meets the horizontal plane of the target, or nothing above the horizon.
   [[nodiscard]] std::optional<glm::dvec2> place_at(glm::dvec2 pixel) const;
-  /// Nothing behind the eye.
+  /// Projects a position to a pixel. Returns nothing if it is behind the eye.
   [[nodiscard]] std::optional<glm::dvec2> pixel_of(glm::dvec3 place) const;
   [[nodiscard]] Frustum frustum() const;
   [[nodiscard]] glm::ivec2 pixels() const { return pixels_; }
   [[nodiscard]] glm::dvec3 target() const { return target_; }
   [[nodiscard]] glm::dvec2 angles() const { return angles_; }
-  /// At the target.
+  /// Returns the scale at the target.
   [[nodiscard]] double pixels_per_metre() const { return scale_; }
-  /// At one metre from the eye, or anywhere in the plan view.
+  /// Returns the pixels per metre at one metre from the eye or, in the plan view, anywhere.
   [[nodiscard]] double focal() const;
   [[nodiscard]] glm::dvec3 eye() const;
-  /// From metres counted from `origin`.
+  /// Returns the view-projection matrix for positions in metres from `origin`.
   [[nodiscard]] glm::dmat4 to_clip(glm::dvec2 origin) const;
 
   bool in_3d = false;

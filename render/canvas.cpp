@@ -42,7 +42,7 @@ void Canvas::end() const {
     glBlitFramebuffer(0, 0, size_.x, size_.y, 0, 0, size_.x, size_.y, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   };
-  // Samples resolve only into the same format, which a window's need not be.
+  // Multisampling resolves only into the same format, which a window's framebuffer need not have.
   if (multisampled() && target_ == 0) copy_to(resolved_.id());
   copy_to(target_);
 }

@@ -3,10 +3,10 @@
 
 namespace crowdsim::render {
 
-/// The framebuffer that a scene is drawn into, with a depth that shaders can read.
+/// Owns the framebuffer that a scene is drawn into. Its depth buffer is a texture, which occlusion culling reads.
 class Canvas {
  public:
-  /// Per pixel; fewer if the driver has no more.
+  /// Asks for this many samples per pixel, and takes fewer if the driver has no more.
   explicit Canvas(int samples);
 
   [[nodiscard]] bool multisampled() const { return samples_ > 1; }

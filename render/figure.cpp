@@ -5,16 +5,16 @@
 namespace crowdsim::render {
 namespace {
 
-/// A level ellipse.
+/// A ring is a horizontal ellipse, one cross-section of a limb.
 struct Ring {
   float z;
-  float depth;  ///< Its radii along x and y.
+  float depth;  ///< The depth and the width are its radii along x and y.
   float width;
   float x = 0;
   float y = 0;
 };
 
-/// A skin over rings that are listed from the lowest up. `side` is -1 to mirror it.
+/// Lofts a surface over rings that are listed from the lowest up. A `side` of -1 mirrors it.
 void loft(Figure& figure, Figure::Bone bone, Figure::Stuff stuff, int sides, const std::vector<Ring>& rings,
           float side = 1) {
   const auto count = static_cast<int>(rings.size());

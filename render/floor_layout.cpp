@@ -7,9 +7,10 @@
 namespace crowdsim::render {
 namespace {
 
+/// Floors that lie side by side are arranged to fill about this aspect ratio.
 constexpr double kWindowShape = 1.4;
 
-// As shaders/view.glsl has them.
+// These three blocks must match their layouts in shaders/view.glsl.
 struct ViewBlock {
   glm::mat4 to_clip;
   glm::vec4 eye;
@@ -38,7 +39,7 @@ struct StairBlock {
 
 float run_of(const Level& stair) { return length(stair.ends[1].a - stair.ends[0].a); }
 
-/// Floors that cover each other are drawn far enough apart to look between them.
+/// Returns the factor on heights that draws overlapping floors far enough apart to look between them.
 double spread_for(const Plan& plan) {
   double spread = 1;
   for (uint32_t i = 1; i < plan.floors(); ++i) {

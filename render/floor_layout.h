@@ -6,25 +6,26 @@
 
 namespace crowdsim::render {
 
-/// Which floors are drawn, and where: one alone with the stairs that touch it, or all of them, which lie side by side
-/// in the plan view and are stacked in 3D. The plan must outlive it.
+/// Decides which floors are drawn, and where. It shows either one floor with the stairs that touch it, or all floors,
+/// side by side in the plan view and stacked in 3D. The plan must outlive it.
 class FloorLayout {
  public:
   FloorLayout(const Plan& plan, const Style& style, bool in_3d);
 
   [[nodiscard]] bool suits(const Style& style, bool in_3d) const;
-  /// Round all that is drawn.
+  /// Returns the bounding box of all that is drawn.
   [[nodiscard]] const Box& box() const { return box_; }
-  /// The outermost corners of what is drawn.
+  /// Returns the outermost corners of what is drawn.
   [[nodiscard]] std::vector<glm::dvec3> outline() const;
-  /// The factor on heights that is in use.
+  /// Returns the factor on the heights of floors that is in use.
   [[nodiscard]] double spread() const { return spread_; }
-  /// Where a point of the lattice is drawn; nothing if it is hidden.
+  /// Converts a point of the floor atlas to scene coordinates. Returns nothing if its floor is hidden.
   [[nodiscard]] std::optional<glm::dvec3> place(Point p) const;
-  /// The point that is drawn at a place: of the one floor shown, of the one that lies there, or else of the first.
+  /// Converts scene coordinates back to a point of the floor atlas. The point is on the one floor that is shown, on the
+  /// floor that is drawn there or, if they are stacked, on the first.
   [[nodiscard]] Point point_at(glm::dvec2 place) const;
 
-  /// Sets the view of shaders/view.glsl.
+  /// Fills and binds the blocks that shaders/view.glsl declares.
   void bind(const Camera& camera) const;
 
  private:
@@ -39,7 +40,7 @@ class FloorLayout {
   bool in_3d_;
   double spread_ = 0;
   int32_t columns_ = 1;
-  Point pitch_;  ///< From floor to floor, if they lie side by side.
+  Point pitch_;  ///< This is the offset from one floor to the next, if they lie side by side.
   Box box_;
   Buffer view_;
   Buffer atlas_;

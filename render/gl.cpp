@@ -8,6 +8,7 @@
 namespace crowdsim::render {
 namespace {
 
+/// Returns the source of an embedded shader, with its #include lines expanded.
 std::string shader_text(const std::string& file) {
   constexpr std::string_view kInclude = "#include \"";
   std::string text(embedded_shaders().at(file));
@@ -31,7 +32,7 @@ void attach(GLuint program, GLenum kind, const std::string& file, const std::str
   std::array<char, 2048> log{};
   glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
   glAttachShader(program, shader);
-  glDeleteShader(shader);  // it lives as long as the program
+  glDeleteShader(shader);  // It lives on as long as the program does.
   if (compiled == GL_FALSE) throw MachineError("the OpenGL driver refuses " + file + ": " + log.data());
 }
 

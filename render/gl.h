@@ -1,4 +1,4 @@
-// Owners for OpenGL objects. Each needs the context that made it to be current, also when it is destroyed.
+// These classes own OpenGL objects. The context that made one must be current when it is used and when it is destroyed.
 #pragma once
 #include <glad/gl.h>
 
@@ -11,7 +11,7 @@
 
 namespace crowdsim::render {
 
-/// Loads OpenGL 4.3 for the current context. Throws MachineError.
+/// Loads the functions of OpenGL 4.3 for the current context. Throws MachineError if the context is older.
 void load_gl(GLADloadfunc loader);
 /// Throws MachineError if any call since the last check failed.
 void check_gl(const char* during);
@@ -19,6 +19,7 @@ std::string gl_renderer_name();
 bool draws_in_software();
 int gl_limit(GLenum name);
 
+/// Owns one object, given the OpenGL functions that make and delete its kind.
 template <auto& kMake, auto& kDelete>
 class GlObject {
  public:
@@ -40,7 +41,8 @@ using Renderbuffer = GlObject<glGenRenderbuffers, glDeleteRenderbuffers>;
 using Texture = GlObject<glGenTextures, glDeleteTextures>;
 using VertexArray = GlObject<glGenVertexArrays, glDeleteVertexArrays>;
 
-/// These four leave the buffer bound to GL_ARRAY_BUFFER. The first makes room for so many bytes of zero, or throws.
+/// Gives the buffer `bytes` of zeros, or throws MachineError. Like zero(), fill() and read_back(), it leaves the buffer
+/// bound to GL_ARRAY_BUFFER.
 void reserve(const Buffer& buffer, size_t bytes);
 void zero(const Buffer& buffer);
 
@@ -58,24 +60,25 @@ std::vector<T> read_back(const Buffer& buffer, size_t count) {
   return elements;
 }
 
-/// Filtered and clamped. `texels` are floats, or null.
+/// Allocates a 2D texture with linear filtering and clamped edges. `texels` points to floats, or is null.
 void define(const Texture& texture, GLint arena, glm::ivec2 size, GLenum format, const void* texels);
 void bind_texture(int unit, const Texture& texture, GLenum kind = GL_TEXTURE_2D);
-/// To the framebuffer that is bound.
+/// Allocates a colour buffer, and attaches it to the framebuffer that is bound.
 void attach_colour(const Renderbuffer& arena, glm::ivec2 size, int samples = 0);
 
-/// Makes `buffer` attribute 0 of `array`: vectors of integers, of `bytes` each, that advance per vertex or per
-/// instance.
+/// Makes `buffer` attribute 0 of `array`. Its elements are vectors of integers, of `bytes` each, and advance per vertex
+/// or per instance.
 void read_from(const VertexArray& array, const Buffer& buffer, size_t bytes, bool per_instance);
 
-/// The same, after filling it.
+/// Fills `buffer` with the elements, and makes it attribute 0 of `array`.
 template <class T>
 void upload(const VertexArray& array, const Buffer& buffer, const std::vector<T>& elements, bool per_instance) {
   fill(buffer, elements);
   read_from(array, buffer, sizeof(T), per_instance);
 }
 
-/// shaders/NAME.comp, or NAME.vert and NAME.frag. Each is preceded by shaders/view.glsl, and may include others.
+/// Owns the shader program made of shaders/NAME.comp, or of NAME.vert and NAME.frag. Each file is preceded by
+/// shaders/view.glsl, and may include others.
 class Program {
  public:
   explicit Program(const std::string& name, const std::string& defines = "");
@@ -105,7 +108,7 @@ class GpuTimer {
     const std::unique_ptr<GpuTimer, void (*)(GpuTimer*)> ended(this, [](GpuTimer* timer) { timer->end(); });
     work();
   }
-  /// Waits for the work to be done.
+  /// Waits for the work to be done, and returns how long it took.
   [[nodiscard]] double ms() const;
 
  private:
@@ -113,7 +116,7 @@ class GpuTimer {
   void end();
 
   Query query_;
-  /// A rasteriser in software does the work later than its queries say, so there the clock is used.
+  /// A software rasteriser does the work later than its timer queries say, so there the clock is used.
   bool by_clock_ = draws_in_software();
   Stopwatch clock_;
   double ms_ = 0;

@@ -14,7 +14,7 @@ Grid Grid::in_view(const Plan& plan, const Camera& camera, const FloorLayout& la
       std::max(camera.pixels().x, camera.pixels().y) / camera.pixels_per_metre() * (camera.in_3d ? 8 : 1.3);
   const int bits = std::max(least_bits, kFractionBits + static_cast<int>(std::ceil(std::log2(across / side))));
   if (bits >= whole.cell_bits) return whole;
-  // It moves in jumps of whole cells, and seldom.
+  // The grid moves in jumps of 32 cells, so that it seldom has to.
   const Point middle = layout.point_at(camera.target());
   const auto start = [&](int32_t at) { return std::max(((at >> bits) + 16) / 32 * 32 - side / 2, 0) << bits; };
   return {{start(middle.x), start(middle.y)}, glm::min(glm::ivec2(side), whole.size << (whole.cell_bits - bits)), bits};

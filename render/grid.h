@@ -4,19 +4,22 @@
 
 namespace crowdsim::render {
 
-/// Square cells over a part of the lattice.
+/// Describes a grid of square cells over a part of the floor atlas.
 struct Grid {
   Point origin;
   glm::ivec2 size{0};
+  /// A cell's side is 2^cell_bits fixed-point units.
   int cell_bits = 0;
 
-  /// Over all floors, in the finest cells from 2^least_bits lattice units of which `side` reach across.
+  /// Returns a grid over all floors, with at most `side` cells a side. Its cells are as fine as that allows, down to
+  /// 2^least_bits fixed-point units.
   static Grid over(const Plan& plan, int least_bits, int side);
-  /// The same, or finer and only round what the camera looks at, which leaves out the other floors and the stairs.
+  /// Returns the same grid or, close up, a finer one round the camera's target, which leaves out the other floors and
+  /// the stairs.
   static Grid in_view(const Plan& plan, const Camera& camera, const FloorLayout& layout, int least_bits, int side);
 
   [[nodiscard]] size_t cells() const { return static_cast<size_t>(size.x) * size.y; }
-  /// In metres.
+  /// Returns a cell's side in metres.
   [[nodiscard]] float cell_size() const { return std::ldexp(1.F, cell_bits - kFractionBits); }
   [[nodiscard]] Point centre(size_t cell) const;
   [[nodiscard]] bool operator==(const Grid& other) const {
@@ -25,17 +28,19 @@ struct Grid {
   }
 };
 
-/// Counts people into the cells of a grid, on the GPU.
+/// Bins people into the cells of a grid, on the GPU.
 class DensityPass {
  public:
+  /// Counts the people in one cell who want to walk and make at most 0.4 m/s.
   struct Held {
     uint32_t people;
-    uint32_t speeds;  ///< Their sum, in cm/s.
+    uint32_t speeds;  ///< This is the sum of their speeds, in cm/s.
   };
 
-  /// Leaves 256 for each person in the buffer at binding 5.
+  /// Bins the people into the buffer at binding 5. Each adds 256 to the cells round them or, with `slow_only`, may add
+  /// to one SlowPeople.
   void gather(const PeopleBuffer& people, const Grid& grid, bool held_only = false);
-  /// Per cell: those who want to walk and hardly can. This reads back.
+  /// Returns the slow people of each cell. It reads back from the GPU.
   std::vector<Held> held(const PeopleBuffer& people, const Grid& grid);
 
  private:

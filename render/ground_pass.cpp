@@ -10,7 +10,7 @@ namespace crowdsim::render {
 namespace {
 
 constexpr int kSlotSide = 256;
-/// A slot repeats a pixel of each neighbour, so that filtering leaves no seam.
+/// A slot has a border of one pixel from each neighbouring tile, so that filtering leaves no visible edge.
 constexpr int kTileSide = kSlotSide - 2;
 constexpr int kSlotsAcross = 16;
 constexpr int kLoadsPerFrame = 6;
@@ -115,7 +115,7 @@ void GroundPass::draw(const Camera& camera, const FloorLayout& layout, bool comp
   int loads = complete ? INT32_MAX : kLoadsPerFrame;
   const int top = pyramid_->levels() - 1;
   fetch({top, 0, 0}, loads);
-  // From coarse to fine, so that a full cache costs detail everywhere alike.
+  // The quadtree is walked breadth first, so that a full cache costs detail everywhere alike.
   for (std::deque<Tile> open{{top, 0, 0}}; !open.empty(); open.pop_front()) {
     const Tile tile = open.front();
     const std::vector<Tile> children = children_in_view(tile, camera, whole);

@@ -7,36 +7,39 @@
 
 namespace crowdsim::render {
 
-/// Draws the scenario's ground image as a virtual texture: of its pyramid, only the tiles that the view needs are on
-/// the GPU, in a cache of fixed size. A tile that has not come yet shows a coarser one.
+/// Draws the scenario's ground image as a virtual texture. Only the tiles of its mip pyramid that the view needs are on
+/// the GPU, in a cache of fixed size that evicts the least recently used. A coarser tile stands in for one that has not
+/// been loaded yet.
 class GroundPass {
  public:
-  /// Throws InputError for a file that is no image.
+  /// Starts to read the world's ground image, unless it has that already. Throws InputError if the file is no image.
   void load(const World& world);
-  /// With `complete`, it waits for every tile. Throws, once, if the image turns out to be damaged.
+  /// Draws the tiles in view, and with `complete` waits for all of them. Throws, once, if the image turns out to be
+  /// damaged.
   void draw(const Camera& camera, const FloorLayout& layout, bool complete);
-  /// Below 1 while the image is being read.
+  /// Returns the fraction of the image that has been read.
   [[nodiscard]] float progress() const { return progress_; }
 
  private:
   struct Tile {
     int level;
     int x;
-    int y;  ///< From the top.
+    int y;  ///< It counts from the top.
     auto operator<=>(const Tile&) const = default;
   };
   struct Slot {
     Tile tile{-1, 0, 0};
-    uint64_t used = 0;  ///< The last frame that needed it.
+    uint64_t used = 0;  ///< This is the last frame that needed the tile.
   };
 
-  /// Its corners in pixels of the whole image: left, top, right, bottom.
+  /// Returns a tile's left, top, right and bottom, in pixels of the whole image.
   [[nodiscard]] glm::dvec4 span_of(Tile tile) const;
   [[nodiscard]] Box box_of(Tile tile, const Box& whole) const;
+  /// Returns the tile's children that are in view, or none if the tile itself is fine enough.
   [[nodiscard]] std::vector<Tile> children_in_view(Tile tile, const Camera& camera, const Box& whole) const;
-  /// Whether it is in the cache now. Loading it uses up one of `loads`.
+  /// Returns whether the tile is in the cache, after loading it if it can. A load uses up one of `loads`.
   bool fetch(Tile tile, int& loads);
-  /// Where `tile` lies within the slot of `holder`, for shaders/ground.frag.
+  /// Returns where `tile` lies within the slot of `holder`, as shaders/ground.frag takes it.
   [[nodiscard]] glm::vec4 in_cache(Tile tile, Tile holder) const;
 
   Program program_{"ground"};
@@ -49,8 +52,8 @@ class GroundPass {
   std::unique_ptr<MipPyramid> pyramid_;
   float progress_ = 1;
   float opacity_ = 1;
-  Point anchor_;  ///< On its floor.
-  Box extent_;    ///< From the anchor.
+  Point anchor_;  ///< This is the plan's bottom left corner, on the image's floor.
+  Box extent_;  ///< It is in metres from the anchor.
 };
 
 }  // namespace crowdsim::render

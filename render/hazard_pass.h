@@ -14,6 +14,7 @@ class HazardPass {
   void draw(const World& world) const;
 
  private:
+  /// Holds the cells that one hazard has reached, as instances of a square.
   struct Spread {
     VertexArray array;
     Buffer buffer;

@@ -9,13 +9,14 @@ struct cudaGraphicsResource;
 
 namespace crowdsim::render {
 
-/// Lets CUDA write a GL buffer. It must be destroyed before the buffer's storage changes.
+/// Lets CUDA write an OpenGL buffer directly. It must be destroyed before the buffer is allocated anew.
 class Interop {
  public:
   /// Throws MachineError if the GL context is not on the simulation's GPU.
   explicit Interop(const Buffer& buffer);
 
-  /// Maps, fills and unmaps, which orders the kernel between the GL calls before and after. Returns the slots written.
+  /// Maps, fills and unmaps the buffer, which orders the kernel between the OpenGL calls before and after it. Returns
+  /// the number of slots written.
   size_t write_sprites(Backend& backend);
 
  private:

@@ -36,7 +36,7 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
   const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).systems().shut());
   if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
-  // Asking takes at most a tenth of the time.
+  // Queries take at most about a tenth of the real time.
   if (grid_.cells() == 0 || ((grid != grid_ || age_ > 2) && since_asked_.ms() > 10 * asking_ms_))
     ask(simulation, grid, style.goal, viewpoint);
 }

@@ -8,16 +8,17 @@
 
 namespace crowdsim::render {
 
-/// Paints a quantity on the floor. Density and trails are made from the people on the GPU; the others are asked of the
-/// simulation when they may have changed.
+/// Paints a layer on the floor. The heat map of density and the trails are made from the people on the GPU. Travel time
+/// and line of sight are queried from the simulation when they may have changed.
 class LayerPass {
  public:
   void forget() { layer_ = Layer::kNone; }
-  /// `elapsed` simulated seconds have passed since the last call; a negative number means a jump.
+  /// Brings the layer's values up to date. `elapsed` simulated seconds have passed since the last call, and a negative
+  /// number means a jump back.
   void update(const Simulation& simulation, const PeopleBuffer& people, const Camera& camera, const FloorLayout& layout,
               const Style& style, float elapsed);
   void draw(const PlanPass& plan, const Camera& camera) const;
-  /// The value at the end of the colour scale.
+  /// Returns the value at the end of the colour scale.
   [[nodiscard]] float top() const { return top_; }
 
  private:
@@ -27,15 +28,16 @@ class LayerPass {
   DensityPass density_pass_;
   Program refine_{"refine"};
   Program paint_{"fill", "#define LAYER"};
+  /// The two textures take turns as the last frame's values and this frame's.
   std::array<Texture, 2> values_;
   size_t shown_ = 0;
   Texture scale_;
   Layer layer_ = Layer::kNone;
   Grid grid_;
   float top_ = 1;
-  // What was last asked for.
+  // These describe the last query: its goal, viewpoint and shut doors, its age, and what it cost.
   std::tuple<uint32_t, int32_t, int32_t, ShutDoors> question_;
-  float age_ = 0;  ///< Simulated seconds.
+  float age_ = 0;  ///< It is in simulated seconds.
   Stopwatch since_asked_;
   double asking_ms_ = 0;
 };

@@ -6,7 +6,7 @@
 namespace crowdsim::render {
 namespace {
 
-/// Lends values to the cells beside, so that filtering finds one at every wall.
+/// Dilates the values by one cell into those that have none, so that filtering finds a value at every wall.
 std::vector<float> widened(const std::vector<float>& values, size_t columns) {
   std::vector<float> wider = values;
   for (size_t cell = columns + 1; cell + columns + 1 < values.size(); ++cell) {

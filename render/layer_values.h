@@ -1,15 +1,16 @@
-// The layers that the simulation is asked for. Each has a value per cell of a grid, which is negative where it has
-// none.
+// These functions compute the layers that come from the simulation. Each gives a value for every cell of a grid, which
+// is negative where there is none.
 #pragma once
 #include "crowdsim/simulation.h"
 #include "render/grid.h"
 
 namespace crowdsim::render {
 
-/// In seconds at the usual speed, without jams. Nothing while the routes are being solved.
+/// Returns the travel time to a goal in seconds, at the usual speed and without congestion cost. Returns nothing while
+/// the flow field is being solved.
 std::optional<std::vector<float>> travel_times(const Simulation& simulation, uint32_t goal, const Grid& grid);
 
-/// 1 where the point can be seen from, and otherwise 0.
+/// Returns 1 for each cell that has a line of sight to the viewpoint, and 0 for the others.
 std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, const Grid& grid);
 
 }  // namespace crowdsim::render

@@ -5,7 +5,7 @@
 namespace crowdsim::render {
 namespace {
 
-/// Smaller patches would spare the GPU less than they cost the CPU.
+/// Smaller chunks would spare the GPU less than they cost the CPU.
 constexpr int32_t kMostAcross = 40;
 constexpr int32_t kSmallestSide = 64 << kFractionBits;
 

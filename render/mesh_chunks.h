@@ -7,7 +7,8 @@
 
 namespace crowdsim::render {
 
-/// Triangles that share corners with the one before them, as in a fan or a quad, so that a GPU shades those once.
+/// Builds an indexed mesh. A triangle reuses the vertices that it has in common with the one before it, as in a fan or
+/// a quad, so that the GPU shades those once.
 template <class Vertex>
 class Mesh {
  public:
@@ -20,7 +21,7 @@ class Mesh {
     }
     indices_.insert(indices_.end(), triangle.begin(), triangle.end());
   }
-  /// Of no triangle. Returns its number.
+  /// Adds a vertex that belongs to no triangle, and returns its index.
   uint32_t add_loose(const Vertex& vertex) {
     vertices_.push_back(vertex);
     return static_cast<uint32_t>(vertices_.size() - 1);
@@ -39,13 +40,13 @@ class Mesh {
   std::vector<uint32_t> indices_;
 };
 
-/// A stretch of a mesh of triangles, grouped by where they lie, so that only those in view are drawn.
+/// Holds a range of a mesh's triangles, grouped into square chunks for frustum culling.
 class MeshChunks {
  public:
   MeshChunks() = default;
 
-  /// Appends `triangles`, whose vertices begin with a point of the lattice, to `mesh` in an order of its own.
-  /// Those that are `moved` to be drawn, as floors and stairs are, make one patch that is always in view.
+  /// Appends `triangles` to `mesh`, sorted by chunk. The x and y of their vertices are in fixed-point units. If they
+  /// are `moved` when drawn, as the levels of a building are, they make one chunk that is never culled.
   template <class Vertex>
   MeshChunks(Mesh<Vertex>& mesh, const std::vector<Vertex>& triangles, bool moved) : moved_(moved) {
     std::vector<Point> corners(triangles.size());
@@ -53,8 +54,8 @@ class MeshChunks {
     for (const uint32_t triangle : group(corners, mesh.corners())) mesh.add(&triangles[3L * triangle]);
   }
 
-  /// The nearest first. The shader may move a vertex `reach` metres along each axis. It must hide what is beyond
-  /// `farthest` metres from the eye.
+  /// Draws the chunks in view, the nearest first. The shader may move a vertex by `reach` metres along each axis, and
+  /// must itself hide what is more than `farthest` metres from the eye.
   void draw(const Camera& camera, double reach = 0, double farthest = HUGE_VAL) const;
 
  private:
@@ -64,7 +65,7 @@ class MeshChunks {
     GLsizei count = 0;
   };
 
-  /// Makes the patches, and returns the triangles in their order.
+  /// Makes the chunks, and returns the indices of the triangles in chunk order.
   std::vector<uint32_t> group(const std::vector<Point>& corners, size_t first);
 
   std::vector<Chunk> chunks_;

@@ -12,7 +12,8 @@
 namespace crowdsim::render {
 namespace {
 
-/// The first CUDA device comes first, since only a context on that one can share the simulation's buffers.
+/// Lists the EGL devices. The first CUDA device comes first, since only a context on that one can use the simulation's
+/// buffers.
 std::vector<EGLDeviceEXT> devices() {
   const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
   const auto ask = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
@@ -39,7 +40,7 @@ std::shared_ptr<void> context_on(EGLDeviceEXT device) {
   std::shared_ptr<void> context(eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion.data()),
                                 [display](void* /*context*/) {
                                   eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-                                  eglTerminate(display);  // destroys the context
+                                  eglTerminate(display);  // This also destroys the context.
                                 });
   if (!context || eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context.get()) == EGL_FALSE) return nullptr;
   return context;

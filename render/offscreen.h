@@ -5,7 +5,8 @@
 
 namespace crowdsim::render {
 
-/// A current OpenGL context and a framebuffer, through EGL and with no display. Throws MachineError.
+/// Makes an OpenGL context and a framebuffer current, through EGL and with no display. Throws MachineError if it
+/// cannot.
 class Offscreen {
  public:
   explicit Offscreen(glm::ivec2 size);

@@ -10,6 +10,7 @@ namespace {
 
 glm::vec4 from_hex(unsigned rgb) { return glm::vec4(rgb >> 16, rgb >> 8 & 255, rgb & 255, 255) / 255.F; }
 
+/// Interpolates a gradient whose stops are evenly spaced.
 glm::vec4 along(const std::vector<unsigned>& stops, float share) {
   const float place = std::clamp(share, 0.F, 0.9999F) * static_cast<float>(stops.size() - 1);
   const auto stop = static_cast<size_t>(place);
@@ -27,7 +28,7 @@ const Theme& theme(bool in_3d) {
 }
 
 glm::vec4 layer_colour(Layer layer, float share) {
-  // Viridis and inferno, whose lightness rises throughout.
+  // Travel time uses viridis and density uses inferno. The lightness of both changes in one direction throughout.
   if (layer == Layer::kTravelTime) return faded(along({0xFDE725, 0x5EC962, 0x21918C, 0x3B528B, 0x440154}, share), 0.8F);
   if (layer == Layer::kTrails) return faded(from_hex(0x8FD6FF), 0.8F * share);
   if (layer == Layer::kSight) return faded(from_hex(0xF0E442), 0.45F * share);
@@ -48,13 +49,13 @@ glm::vec4 speed_colour(float speed) {
 }
 
 glm::vec4 exit_colour(size_t exit) {
-  // Okabe and Ito's palette, with white for its black.
+  // This is Okabe and Ito's palette, with white for its black.
   constexpr std::array kColours{0x56B4E9U, 0xE69F00U, 0x009E73U, 0xCC79A7U, 0xF0E442U, 0xD55E00U, 0x0072B2U, 0xF0F0F0U};
   return from_hex(kColours.at(exit % kColours.size()));
 }
 
 std::vector<glm::vec4> goal_colours(const World& world) {
-  std::vector<GoalKey> others;  // goals that differ only in the body's radius look alike
+  std::vector<GoalKey> others;  // Goals that differ only in body radius or state get the same colour.
   std::vector<glm::vec4> colours;
   for (GoalKey key : world.goals.keys()) {
     key.radius = 0;

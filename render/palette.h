@@ -1,4 +1,4 @@
-// Every colour of the scene. The scales stay distinct under the common kinds of colour blindness.
+// This header gives every colour of the scene. The scales stay distinct under the common kinds of colour blindness.
 #pragma once
 #include <glm/glm.hpp>
 #include <vector>
@@ -8,13 +8,14 @@
 
 namespace crowdsim::render {
 
+/// Holds the colours of the plan itself in one view.
 struct Theme {
   glm::vec4 background;
   glm::vec4 floor;
   glm::vec4 stair;
   glm::vec4 wall;
 };
-/// The plan is dark, so that a dot shows on it. In 3D the floor is light enough for shadows.
+/// The plan view is dark, so that a dot shows on it. In 3D the floor is light enough for shadows.
 const Theme& theme(bool in_3d);
 
 inline constexpr glm::vec4 kMarkingColour{0.62F, 0.66F, 0.74F, 0.35F};
@@ -23,27 +24,27 @@ inline constexpr glm::vec4 kZoneColour{0.35F, 0.5F, 0.75F, 0.2F};
 inline constexpr glm::vec4 kOpenDoorColour{0.62F, 0.66F, 0.74F, 0.18F};
 inline constexpr glm::vec4 kShutDoorColour{0.84F, 0.22F, 0.25F, 1};
 
-/// The speed, in m/s, at the end of the scale.
+/// The speed scale ends at this many m/s.
 inline constexpr float kTopOfSpeedScale = 1.6F;
 
-/// The same in people per m2.
+/// The density scale ends at this many people per m2.
 inline constexpr float kTopOfDensityScale = 5;
-/// In which a trail fades to about a third.
+/// A trail fades to about a third in this many seconds.
 inline constexpr float kTrailSeconds = 6;
 
-/// At this share of its scale. Density has a band for each level of service.
+/// Returns a layer's colour at a fraction of its scale. Density has a band for each level of service.
 glm::vec4 layer_colour(Layer layer, float share);
-/// To 1, 2 or 5 times a power of ten, as the end of a scale.
+/// Rounds up to 1, 2 or 5 times a power of ten, as suits the end of a scale.
 float round_up(float value);
-/// From orange for those who stand to blue for those who walk freely.
+/// The scale runs from orange for those who stand to blue for those who walk freely.
 glm::vec4 speed_colour(float speed);
 glm::vec4 exit_colour(size_t exit);
-/// Per goal of the world. A goal of one exit has that exit's colour.
+/// Returns a colour for each goal of the world. A goal of one exit has that exit's colour.
 std::vector<glm::vec4> goal_colours(const World& world);
-/// Per state. Those who flee are red.
+/// Returns a colour for each state of the state machine. States in which people flee are red.
 std::vector<glm::vec4> state_colours(const World& world);
 glm::vec4 hazard_colour(size_t hazard);
-/// By state if the world has several, or else by speed.
+/// People are coloured by state if the world has several, and otherwise by speed.
 ColourBy default_colours(const World& world);
 
 }  // namespace crowdsim::render

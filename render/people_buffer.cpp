@@ -25,7 +25,7 @@ void PeopleBuffer::allocate(size_t capacity, bool for_cuda) {
 }
 
 void PeopleBuffer::update(Backend& backend) {
-  const size_t wanted = backend.capacity() + 2;  // an empty buffer cannot be mapped
+  const size_t wanted = backend.capacity() + 2;  // An empty buffer cannot be mapped.
   if (wanted != capacity_ || backend.is_cuda() != for_cuda_) allocate(wanted, backend.is_cuda());
   if (interop_) {
     slots_ = interop_->write_sprites(backend);
@@ -36,7 +36,8 @@ void PeopleBuffer::update(Backend& backend) {
                                    GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
   check_gl("copying the crowd");
   slots_ = backend.write_sprites(static_cast<Sprite*>(sprites), false);
-  if (glUnmapBuffer(GL_ARRAY_BUFFER) == GL_FALSE) slots_ = 0;  // the display changed mode: skip this frame's people
+  // Unmapping fails if the display has changed mode. This frame then shows no people.
+  if (glUnmapBuffer(GL_ARRAY_BUFFER) == GL_FALSE) slots_ = 0;
 }
 
 void PeopleBuffer::update(const std::vector<Sprite>& sprites) {
@@ -47,7 +48,8 @@ void PeopleBuffer::update(const std::vector<Sprite>& sprites) {
 }
 
 void PeopleBuffer::run_for_each(const Program& kernel) const {
-  constexpr size_t kAtOnce = 1 << 23;  // within what every driver allows a block and a dispatch
+  // Every driver allows a storage block and a dispatch of this many sprites.
+  constexpr size_t kAtOnce = 1 << 23;
   for (size_t first = 0; first < slots_; first += kAtOnce) {
     const size_t count = std::min(kAtOnce, slots_ - first);
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 3, buffer_.id(), static_cast<GLintptr>(first * sizeof(Sprite)),

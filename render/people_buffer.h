@@ -5,7 +5,8 @@
 
 namespace crowdsim::render {
 
-/// The crowd as a GL buffer of sprites. CUDA writes it in place where it can; otherwise it is copied through the host.
+/// Holds the people as an OpenGL buffer of sprites. CUDA writes it directly where it can, and otherwise the sprites are
+/// copied through the host.
 class PeopleBuffer {
  public:
   explicit PeopleBuffer(bool allow_interop) : allow_interop_(allow_interop) {}
@@ -13,14 +14,16 @@ class PeopleBuffer {
   void update(Backend& backend);
   void update(const std::vector<Sprite>& sprites);
 
-  /// Runs the current program, a kernel of shaders/sprite.glsl. What it writes can be read in any way afterwards.
+  /// Runs the current program, which must include shaders/sprite.glsl, with a thread for each slot. A full memory
+  /// barrier follows.
   void run_for_each(const Program& kernel) const;
-  /// These read back. The first looks near a pixel of the view that is bound.
+  /// These read back from the GPU. pick() finds the person nearest to a pixel of the view that is bound, and find() the
+  /// one with an id.
   [[nodiscard]] std::optional<Sprite> pick(glm::vec2 pixel) const;
   [[nodiscard]] std::optional<Sprite> find(uint32_t id) const;
 
   [[nodiscard]] size_t capacity() const { return capacity_; }
-  /// How people reach the buffer, with the reason if CUDA cannot share it.
+  /// Says how people reach the buffer, with the reason if CUDA cannot write it directly.
   [[nodiscard]] const std::string& route() const { return route_; }
 
  private:

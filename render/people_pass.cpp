@@ -10,15 +10,16 @@ namespace {
 
 /// The colour texture holds the speed scale in its first row, then each goal's colour, then that of each goal's state.
 constexpr int kRowLength = 256;
-/// In pixels of radius.
+/// The level of detail changes at these radii, in pixels.
 constexpr float kSplatsBelow = 0.8F;
 constexpr float kFiguresFrom = 4;
-/// Those beyond these numbers are drawn in the next simpler way.
+/// People beyond these numbers are drawn at the next lower level of detail.
 constexpr size_t kMostFigures = 1 << 17;
 constexpr size_t kMostDiscs = 1 << 21;
 constexpr GLsizei kInstanceBytes = 32;
 
-/// Words of the command buffer, which holds an indexed command and two others. Each has its count second.
+/// The three indirect draws start at these words of the command buffer. The first is indexed, and each has its instance
+/// count as its second word.
 constexpr size_t kFigures = 0;
 constexpr size_t kShadows = 5;
 constexpr size_t kDiscs = 9;
@@ -81,7 +82,7 @@ void PeoplePass::make_room(size_t people, glm::ivec2 pixels) {
     reserve(instances_, (most_figures_ + most_discs_) * kInstanceBytes);
     read_instances(figures_, 0);
     read_instances(discs_, most_figures_);
-    // Ids beyond these share a gait with an earlier one.
+    // Ids beyond the end of this buffer wrap round, and use the gait of an earlier id.
     reserve(gaits_, std::clamp<size_t>(std::max(ids_, people), 1 << 16, 1 << 24) * sizeof(uint32_t));
   }
   const glm::ivec2 wanted = splats_ ? pixels : glm::max(pixels_, 1);
@@ -107,7 +108,7 @@ void PeoplePass::cull(const Camera& camera, const FloorLayout& layout, const Peo
                                                            : kRowLength + (colour == ColourBy::kState ? goals_ : 0));
   cull_.set("seconds_ago", seconds_ago);
   cull_.set("elapsed", elapsed);
-  // From above a disc says as much, and a rasteriser in software that has to keep up gets only the nearest.
+  // Figures start later from above, where a disc says as much, and in a software rasteriser that has to keep up.
   cull_.set("figures_from",
             kFiguresFrom * (camera.in_3d ? 1.F : 2.F) * (draws_in_software() && !canvas_.multisampled() ? 2.5F : 1.F));
   cull_.set("splats", splats_ ? 1 : 0);
@@ -146,7 +147,8 @@ void PeoplePass::draw(const Camera& camera, float opacity) const {
   glDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_SHORT, at_byte(kFigures * sizeof(GLuint)));
   glDisable(GL_CULL_FACE);
 
-  // They come in any order. Where they hide each other, samples stand in for blending, which needs them sorted.
+  // Discs come in any order, and blending would need them sorted. Where they can hide each other, alpha to coverage
+  // stands in for it.
   glEnable(camera.in_3d && canvas_.multisampled() ? GL_SAMPLE_ALPHA_TO_COVERAGE : GL_BLEND);
   if (!camera.in_3d) glDisable(GL_DEPTH_TEST);
   disc_.use();

@@ -6,14 +6,15 @@
 
 namespace crowdsim::render {
 
-/// Draws people as walking figures, as discs, or below a pixel as a splat. A compute shader decides which, and writes
-/// the commands that draw them, so nothing is read back.
+/// Draws people by instancing, at three levels of detail: walking figures, disc impostors and, below a pixel, a splat.
+/// A compute shader culls them, picks the level and writes the indirect draws, so nothing is read back.
 class PeoplePass {
  public:
   explicit PeoplePass(const Canvas& canvas);
   void load(const World& world);
 
-  /// People are shown where they were `seconds_ago`, and have walked for `elapsed` seconds since the last frame.
+  /// Prepares the draws. People are shown where they were `seconds_ago`, and have walked for `elapsed` seconds since
+  /// the last frame.
   void cull(const Camera& camera, const FloorLayout& layout, const PeopleBuffer& people, ColourBy colour,
             float seconds_ago, float elapsed);
   void draw(const Camera& camera, float opacity) const;

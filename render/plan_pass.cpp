@@ -7,10 +7,11 @@ namespace crowdsim::render {
 namespace {
 
 constexpr double kFaintest = 0.15;
-/// Where so many are faint, they are drawn as plain lines, which cost far less than smooth ones.
+/// When more walls than this are faint, they are drawn as plain lines, which cost far less than smooth ones.
 constexpr GLsizei kManyWalls = 10'000;
 
-/// Treads, a chevron on each one-way stair, and the lines of queues and of measurement.
+/// Returns the lines that are painted on the floor: treads, which are chevrons on a one-way stair, queues and measuring
+/// lines.
 std::vector<Segment> markings_of(const World& world) {
   constexpr float kTread = 0.6F;
   std::vector<Segment> lines;
@@ -50,7 +51,7 @@ void PlanPass::load(const World& world) {
       }
     }
     areas_.push_back({colour, {corners, fans, world.plan.levels().size() > 1}, {}});
-    // Its box is cheaper than many triangles, but would not follow a stair.
+    // Covering the bounding box is cheaper than covering many triangles, but a box would not follow a stair.
     if (fans.size() <= 600) return;
     const auto [low, high] = std::pair{shifted(region.low, {-256, -256}), shifted(region.high, {256, 256})};
     areas_.back().box = static_cast<GLint>(corners.add_loose({low.x, low.y}));
@@ -75,7 +76,7 @@ void PlanPass::load(const World& world) {
 }
 
 void PlanPass::fill_in(const Area& area, const Camera& camera) {
-  // A pixel is inside if an odd number of the triangles cover it. Painting it clears its mark.
+  // A pixel is inside if an odd number of the triangles cover it. Painting it clears its stencil bit.
   glEnable(GL_STENCIL_TEST);
   glStencilFunc(GL_NEVER, 0, 1);
   glStencilOp(GL_INVERT, GL_KEEP, GL_KEEP);
@@ -121,7 +122,7 @@ void PlanPass::draw_markings(const Camera& camera, const ShutDoors& shut) const 
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, marking_count_);
   if (camera.in_3d) return;
   if (wall_count_ > kManyWalls && camera.pixels_per_metre() / 12 < kFaintest) {
-    constexpr float kSmoothWidth = 1.4F;  // pixels
+    constexpr float kSmoothWidth = 1.4F;  // It is in pixels.
     fill_.use();
     fill_.set("colour", theme(false).wall * glm::vec4(1, 1, 1, kSmoothWidth * faded.a));
     glBindVertexArray(end_array_.id());

@@ -12,7 +12,7 @@ class PlanPass {
   [[nodiscard]] size_t doors() const { return areas_.size() - first_door_; }
 
   void draw_floors(const Camera& camera) const;
-  /// Once more, with the current program, which has shaders/fill.vert.
+  /// Covers the floors and stairs again with the current program, whose vertex shader must be shaders/fill.vert.
   void cover_floors(const Camera& camera) const;
   void draw_markings(const Camera& camera, const ShutDoors& shut) const;
 
@@ -20,7 +20,8 @@ class PlanPass {
   struct Area {
     glm::vec4 colour;
     MeshChunks triangles;
-    std::optional<GLint> box;  ///< The first of its four corners, for an area of many triangles.
+    /// An area of many triangles has a bounding box, whose four vertices start at this index.
+    std::optional<GLint> box;
   };
   static void fill_in(const Area& area, const Camera& camera);
 
@@ -31,7 +32,7 @@ class PlanPass {
   Buffer corner_indices_;
   VertexArray line_array_;
   Buffer lines_;
-  VertexArray end_array_;  ///< The same lines, as pairs of points.
+  VertexArray end_array_;  ///< It reads the same lines as pairs of points.
   GLsizei marking_count_ = 0;
   GLsizei wall_count_ = 0;
   std::vector<Area> areas_;  ///< The floors come first, then the stairs.

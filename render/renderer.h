@@ -8,33 +8,38 @@
 
 namespace crowdsim::render {
 
+/// Holds the settings that trade the picture's quality against speed.
 struct Quality {
-  int samples = 4;  ///< Per pixel.
+  int samples = 4;  ///< Each pixel has this many samples.
   bool allow_interop = true;
-  bool complete = true;  ///< Whether each frame waits for the ground image, instead of showing what has come.
+  /// If it is set, each frame waits for the ground image instead of showing the tiles that are ready.
+  bool complete = true;
 };
 
-/// The moment of a run that is shown.
+/// Says which moment of a run is drawn.
 struct Moment {
   double time = 0;
-  double seconds_ago = 0;  ///< People are drawn where they were so long before, at most one step.
-  const std::vector<Sprite>* replayed = nullptr;  ///< Instead of the simulation's people.
+  /// People are drawn where they were this long before `time`, which is at most one step.
+  double seconds_ago = 0;
+  /// If it is set, these are drawn instead of the simulation's people.
+  const std::vector<Sprite>* replayed = nullptr;
 };
 
-/// Draws a simulation into the current framebuffer. Only update() reads the simulation, so frames go on while another
-/// thread works on that.
+/// Draws a simulation into the current framebuffer. Only update() reads the simulation, so draw() can go on while
+/// another thread works on that.
 class Renderer {
  public:
   explicit Renderer(const Quality& quality)
       : quality_(quality), canvas_(quality.samples), buffer_(quality.allow_interop) {}
 
-  /// The world must outlive its drawing. Throws InputError for its ground image, and then draws without that.
+  /// Prepares to draw a world, which must live as long as it is drawn. Throws InputError if its ground image cannot be
+  /// read, and then draws without that.
   void load(const World& world);
   const FloorLayout& layout(const Camera& camera, const Style& style);
 
   void update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment = {});
   void draw(const Camera& camera, const Style& style);
-  /// Of the last frame. Waits for it to be done.
+  /// Waits for the last frame to be done, and returns the time of each of its stages.
   [[nodiscard]] std::vector<StageTime> stage_times() const;
 
   [[nodiscard]] const PeopleBuffer& people() const { return buffer_; }
@@ -57,7 +62,7 @@ class Renderer {
   ShutDoors shut_;
   double shown_time_ = 0;
   float seconds_ago_ = 0;
-  float elapsed_ = 0;  ///< Since the last frame.
+  float elapsed_ = 0;  ///< This many simulated seconds have passed since the last frame.
   double interop_ms_ = 0;
   GpuTimer layer_timer_;
   GpuTimer plan_timer_;

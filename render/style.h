@@ -5,21 +5,24 @@
 
 namespace crowdsim::render {
 
+/// Names what a person's colour shows.
 enum class ColourBy { kSpeed, kGoal, kState, kClothes };
-/// What is painted on the floor.
+/// Names what is painted on the floor.
 enum class Layer { kNone, kDensity, kTrails, kTravelTime, kSight };
 
-/// What is drawn.
+/// Holds the user's choice of what is drawn.
 struct Style {
   ColourBy colour = ColourBy::kSpeed;
   Layer layer = Layer::kNone;
-  std::optional<uint32_t> floor{};  ///< Nothing shows all.
+  std::optional<uint32_t> floor{};  ///< If it is empty, all floors are shown.
   bool people = true;
   bool hazards = true;
-  float wall_height = 1;             ///< A factor.
-  std::optional<float> spread{};     ///< The factor on the heights of floors. Default: enough to look between them.
-  uint32_t goal = 0;                 ///< Whose travel time is shown.
-  std::optional<Point> viewpoint{};  ///< From which sight is shown. Default: the middle of the view.
+  float wall_height = 1;  ///< It is a factor on the walls' height.
+  /// It is a factor on the heights of floors. By default it is just enough to look between them.
+  std::optional<float> spread{};
+  uint32_t goal = 0;  ///< The travel-time layer shows the time to this goal.
+  /// The sight layer shows the lines of sight to this point, by default the middle of the view.
+  std::optional<Point> viewpoint{};
 };
 
 }  // namespace crowdsim::render

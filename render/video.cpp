@@ -38,11 +38,12 @@ std::vector<std::string> command_for(const std::string& kind, const std::filesys
   if (kind == ".gif") {
     words.insert(words.end(), {"vflip,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none", "-f", "gif"});
   } else {
-    // Players want even sides.
+    // Players need an even width and height.
     words.insert(words.end(), {"vflip,crop=trunc(iw/2)*2:trunc(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "20", "-preset",
                                "veryfast", "-movflags", "+faststart", "-f", "mp4"});
   }
-  words.push_back("file:" + draft.string());  // so that no name is taken for an option or a URL
+  // The prefix keeps a name from being taken for an option or a URL.
+  words.push_back("file:" + draft.string());
   return words;
 }
 
@@ -59,7 +60,7 @@ Video::Video(std::filesystem::path file, glm::ivec2 size, double frames_per_seco
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
 
-  // A socket carries frames one way and complaints the other, and raises no signal if ffmpeg dies.
+  // A socket carries frames one way and error messages the other, and raises no signal if ffmpeg dies.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw MachineError("cannot start ffmpeg: too many files are open");

@@ -6,10 +6,10 @@
 
 namespace crowdsim::render {
 
-/// Has ffmpeg write an MP4 or a GIF file. That appears only when it is whole.
+/// Has ffmpeg write an MP4 or a GIF file. The video is written to a draft, and takes its name only when it is whole.
 class Video {
  public:
-  /// Throws InputError for another kind of file, and MachineError if there is no ffmpeg.
+  /// Starts ffmpeg. Throws InputError for a name that cannot take a video, and MachineError if there is no ffmpeg.
   Video(std::filesystem::path file, glm::ivec2 size, double frames_per_second);
   Video(const Video&) = delete;
   Video& operator=(const Video&) = delete;
@@ -18,12 +18,12 @@ class Video {
 
   [[nodiscard]] glm::ivec2 size() const { return size_; }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
-  /// Appends the current framebuffer, so many times. These throw MachineError.
+  /// Appends the current framebuffer `copies` times. This call and those below throw MachineError if they fail.
   void add_frame(int copies = 1);
   void finish();
 
  private:
-  /// Returns whether ffmpeg did well.
+  /// Waits for ffmpeg to end, and returns whether it succeeded.
   bool close();
   [[noreturn]] void fail();
 

@@ -17,16 +17,16 @@ namespace {
 enum Face { kSide, kFacade, kRoof, kShade };
 
 constexpr float kLowWall = 1.15F;
-/// Each has a window, in shaders/wall.frag.
+/// A facade has one window for each storey and bay, in shaders/wall.frag. Both are in metres.
 constexpr float kStorey = 3;
 constexpr float kBay = 2.6F;
 constexpr float kTallest = 7 * kStorey + 0.4F;
-/// Pixels a metre at which shadows have faded away: the longest is then four pixels long.
+/// Shadows have faded away at this many pixels per metre, where the longest is four pixels long.
 constexpr double kShadowless = 0.25;
 
 using Triangles = std::vector<glm::ivec4>;
 
-/// The last word holds the angle of the normal, the kind of face, and the centimetres along the wall.
+/// Packs a vertex. Its last word holds the angle of the normal, the kind of face, and the centimetres along the wall.
 glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float along = 0) {
   const auto angle = static_cast<int>(std::lround(std::atan2(-way.x, way.y) * 128 / std::numbers::pi)) & 255;
   return {p.x, p.y, height * 1000, angle | face << 8 | static_cast<int>(std::min(along, 2e4F) * 100) << 10};
@@ -42,7 +42,7 @@ void add_side(Triangles& mesh, Segment edge, float height, Face face) {
               {at(false, false), at(true, false), at(true, true), at(false, false), at(true, true), at(false, true)});
 }
 
-/// With a coping, which shows it from above.
+/// Adds a low wall with a narrow top, which makes it visible from above.
 void add_wall(Triangles& mesh, Segment edge) {
   add_side(mesh, edge, kLowWall, kSide);
   const Vec half = left_of(unit(edge.b - edge.a)) * 0.05F;
@@ -70,15 +70,16 @@ void add_block(Triangles& mesh, const std::vector<Point>& ring, float height) {
     for (const Position p : Shape::polygon(corners).triangles())
       roof.push_back({static_cast<int32_t>(p.x), static_cast<int32_t>(p.y)});
   } catch (const InputError&) {
-    return;  // a ring that rounding has made touch itself goes without a roof
+    return;  // A ring that rounding has made touch itself goes without a roof.
   }
   for (size_t i = 0; i < roof.size(); i += 3) {
-    if (turn_to(roof[i], roof[i + 1], roof[i + 2]) < 0) std::swap(roof[i], roof[i + 1]);  // to face the sky
+    // Each triangle must face upwards.
+    if (turn_to(roof[i], roof[i + 1], roof[i + 2]) < 0) std::swap(roof[i], roof[i + 1]);
   }
   for (const Point p : roof) mesh.push_back(vertex(p, height, kRoof));
 }
 
-/// Of the block that stands in a hole of the plan; 0 for one that is better left open.
+/// Returns the height of the block that stands in a hole of the plan, or 0 if the hole is better left open.
 float height_for(const std::vector<Point>& ring, bool one_floor) {
   double area = 0;
   double round = 0;
@@ -94,7 +95,7 @@ float height_for(const std::vector<Point>& ring, bool one_floor) {
   return std::min(kStorey * storeys + 0.4F, kTallest);
 }
 
-/// Holes that hold no floor and open onto no stair.
+/// Returns the holes of the plan that enclose no floor and open onto no stair.
 std::vector<const std::vector<Point>*> solid_holes(const Plan& plan) {
   const RegionIndex floor(plan.walkable());
   std::set<std::pair<int32_t, int32_t>> stair_corners;
@@ -127,7 +128,7 @@ WallPass::WallPass()
 void WallPass::load(const World& world) { unbuilt_ = &world; }
 
 void WallPass::build(const World& world) {
-  constexpr Vec kToSun{-0.8F, -0.6F};  // as in shaders/view.glsl
+  constexpr Vec kToSun{-0.8F, -0.6F};  // It must match kSun in shaders/view.glsl.
   Triangles shadows;
   Triangles blocks;
   Triangles walls;

@@ -4,7 +4,7 @@
 
 namespace crowdsim::render {
 
-/// Raises walls and shut doors for the 3D view. Plans give no heights, so walls are low enough to look over, and an
+/// Extrudes walls and shut doors for the 3D view. Plans give no heights, so walls are low enough to look over, and an
 /// obstacle is as tall as suits its thickness.
 class WallPass {
  public:
@@ -20,9 +20,10 @@ class WallPass {
   VertexArray array_;
   Buffer vertices_;
   Buffer indices_;
-  const World* unbuilt_ = nullptr;  ///< The plan view never needs them.
+  /// The mesh is built at the first draw(), since the plan view never needs it.
+  const World* unbuilt_ = nullptr;
   MeshChunks shadows_;
-  MeshChunks blocks_;  ///< Closed, so that their backs need not be drawn.
+  MeshChunks blocks_;  ///< Blocks are closed, so their back faces are culled.
   MeshChunks walls_;
   std::vector<MeshChunks> doors_;
 };

@@ -1,13 +1,13 @@
-// Drops those who are out of view or hidden, and sorts the rest by their size on screen into figures, discs and the
-// splat. Where two meet, a person is drawn both ways and one fades, so that nobody pops.
+// This kernel does frustum and occlusion culling, then picks each person's level of detail by their size on screen: a
+// figure, a disc or the splat. Where two levels meet, a person is drawn both ways and one fades, so that nobody pops.
 #include "looks.glsl"
 #include "sprite.glsl"
 
 struct Instance {
   vec3 at;
   float radius;
-  uint colour;  // its alpha is the fade
-  uint gait;    // the phase of the stride and the angle faced, as shares of a turn
+  uint colour;  // Its alpha is the weight of the cross-fade.
+  uint gait;  // It packs the phase of the stride and the heading, as fractions of a turn.
   float speed;
   uint id;
 };
@@ -21,10 +21,11 @@ layout(binding = 1) uniform sampler2DMS depths;
 #else
 layout(binding = 1) uniform sampler2D depths;
 #endif
-uniform int first_of_goals;  // in `colours`; 0 colours by speed, and -1 by clothes
+// The goals' colours start at this texel of `colours`. The value 0 colours people by speed, and -1 by clothes.
+uniform int first_of_goals;
 uniform float seconds_ago;
-uniform float elapsed;       // since the last frame, in simulated seconds
-uniform float figures_from;  // pixels of radius
+uniform float elapsed;  // This many simulated seconds have passed since the last frame.
+uniform float figures_from;  // Figures fade in from this radius, in pixels.
 uniform bool splats;
 uniform int most_figures;
 uniform int most_discs;
@@ -49,6 +50,7 @@ uint next_gait(Person person) {
   return next;
 }
 
+// Appends an instance to an indirect draw. Returns false if that draw is full.
 bool append(int counter, int first, int most, Instance instance) {
   uint slot = atomicAdd(commands[counter], 1u);
   if (slot < uint(most)) {
@@ -59,13 +61,15 @@ bool append(int counter, int first, int most, Instance instance) {
   return false;
 }
 
-// Behind a wall or a floor. What is off screen counts as its nearest pixel.
+// Returns whether the depth buffer has a wall or a floor in front of a point. A point off screen counts as its nearest
+// pixel.
 bool hidden(vec4 clip) {
   ivec2 pixel = clamp(ivec2(floor(pixel_of(clip))), ivec2(0), ivec2(viewport) - 1);
   return in_3d() && clip.w > 0.1 && 0.5 * clip.z / clip.w + 0.5 > texelFetch(depths, pixel, 0).x + 1e-7;
 }
 
-// By the corners and the middle of a card round someone and their shadow, a little in front of them.
+// Tests occlusion at six points of a billboard that covers a person and their shadow, and stands a metre in front of
+// them.
 bool wholly_hidden(vec3 p) {
   vec3 toward = normalize(eye.xyz - p);
   vec3 side = vec3(normalize(vec2(-toward.y, toward.x) + 1e-6), 0.0);
@@ -75,6 +79,7 @@ bool wholly_hidden(vec3 p) {
   return true;
 }
 
+// Adds a colour to the sums of one pixel, in fixed point and weighted by the area that it covers.
 void splat(vec4 clip, vec3 colour, float cover) {
   ivec2 pixel = ivec2(floor(pixel_of(clip)));
   if (any(lessThan(pixel, ivec2(0))) || any(greaterThanEqual(pixel, ivec2(viewport)))) return;

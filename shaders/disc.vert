@@ -1,10 +1,10 @@
-// A disc from above, and from the side a capsule from the feet to the head.
+// This impostor is a disc from above, and from the side a capsule from the feet to the head.
 #include "instance.glsl"
 #include "looks.glsl"
 
 flat out vec4 colour;
-flat out vec4 shape;  // radius and length in pixels, then the heading
-noperspective out vec2 offset;  // pixels from the lower end, across and along
+flat out vec4 shape;  // It holds the radius and the length in pixels, then the heading.
+noperspective out vec2 offset;  // It counts pixels from the lower end, across and along.
 
 void main() {
   float height = 1.72 * stature(words.w, at.w);

@@ -1,16 +1,16 @@
-// The mesh of render/figure.cpp, posed for a walk. It faces along x.
+// This shader poses the instanced mesh of render/figure.cpp for a walk cycle. The mesh faces along x.
 #include "instance.glsl"
 #include "looks.glsl"
 
 layout(location = 2) in vec3 vertex;
 layout(location = 3) in vec3 vertex_normal;
-layout(location = 4) in ivec2 part;  // Bone and Stuff
+layout(location = 4) in ivec2 part;  // It holds a Figure::Bone and a Figure::Material.
 out vec3 colour;
 
 const int kTrunk = 0, kThigh = 1, kShin = 2, kUpperArm = 3, kForearm = 4;
 const int kSkin = 0, kTop = 1, kSleeve = 2, kTrousers = 3, kCalf = 4, kShoe = 5, kHair = 6, kLongHair = 7, kSkirt = 8, kBag = 9;
 
-// Forwards about the joint at that height.
+// Rotates a vertex and its normal forwards about the joint at the height `joint`.
 void swing(inout vec3 p, inout vec3 n, float joint, float angle) {
   mat2 turn = mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
   p.xz = turn * (p.xz - vec2(0.0, joint)) + vec2(0.0, joint);

@@ -6,7 +6,7 @@ out vec4 result;
 layout(binding = 0) uniform sampler2D values;
 layout(binding = 1) uniform sampler2D scale;
 uniform float top;
-uniform float contour;  // the step between lines; 0 for none
+uniform float contour;  // Contour lines are this far apart in value. With 0 there are none.
 
 void main() {
   float value = texture(values, in_grid).x;

@@ -1,11 +1,13 @@
-// Adds people to the cells of a grid.
+// This kernel bins people into the cells of a grid.
 #include "sprite.glsl"
 
 layout(std430, binding = 5) buffer Cells { uint cells[]; };
 uniform ivec2 origin;
 uniform ivec2 size;
 uniform int cell_bits;
-uniform bool held_only;  // then each cell has two words: how many are held up, and the sum of their speeds in cm/s
+// If it is set, only people who want to walk and hardly can are counted. Each cell then has two words: their number,
+// and the sum of their speeds in cm/s.
+uniform bool held_only;
 
 bool inside(ivec2 cell) { return all(greaterThanEqual(cell, ivec2(0))) && all(lessThan(cell, size)); }
 
@@ -20,7 +22,7 @@ void main() {
     atomicAdd(cells[2 * (cell.y * size.x + cell.x) + 1], uint(100.0 * speed));
     return;
   }
-  // Shared among the four nearest cells, in 256ths.
+  // Each person adds 256 to the four nearest cells, with bilinear weights.
   ivec2 from = person.at - origin - (1 << (cell_bits - 1));
   ivec2 share = from >> (cell_bits - 4) & 15;
   for (int i = 0; i < 4; ++i) {

@@ -1,6 +1,8 @@
-// One tile of the ground image, blended with the coarser level by how many texels fall on a pixel.
+// This shader draws one tile of the ground image. It blends two mip levels by how many texels fall on a pixel, as
+// trilinear filtering does.
 layout(binding = 0) uniform sampler2D cache;
-uniform vec4 fine;    // where the tile's corner lies in the cache, and its size there
+// These hold the tile's corner and size in the cache, at its own mip level and at the next coarser one.
+uniform vec4 fine;
 uniform vec4 coarse;
 uniform float opacity;
 in vec2 share;

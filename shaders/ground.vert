@@ -1,4 +1,4 @@
-uniform vec3 low;   // the tile's corner
+uniform vec3 low;  // This is the tile's bottom left corner.
 uniform vec2 size;
 out vec2 share;
 out vec3 p;

@@ -1,7 +1,7 @@
-layout(location = 0) in ivec3 cell;  // its centre, and the tick of its onset
+layout(location = 0) in ivec3 cell;  // It holds the cell's centre and the tick of its onset.
 uniform float half_side;
 uniform int tick;
-uniform float build_up;  // ticks
+uniform float build_up;  // The hazard takes this many ticks to reach full strength.
 flat out float strength;
 
 void main() {

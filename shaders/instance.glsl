@@ -1,5 +1,5 @@
-// What cull.comp writes for each figure and disc.
-layout(location = 0) in vec4 at;  // and the radius
+// These attributes hold the instance that cull.comp writes for each figure and disc.
+layout(location = 0) in vec4 at;  // Its w is the radius.
 layout(location = 1) in uvec4 words;
 
 vec4 own_colour() { return unpackUnorm4x8(words.x); }

@@ -1,5 +1,5 @@
 layout(location = 0) in ivec4 segment;
-noperspective out float across;  // pixels from the middle of the line
+noperspective out float across;  // It counts pixels from the middle of the line.
 
 void main() {
   vec3 from;

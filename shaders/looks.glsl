@@ -1,4 +1,4 @@
-// What someone looks like follows from their id.
+// A person's appearance follows from their id. This hash gives a number from 0 to 1 for each trait.
 float trait(uint id, uint which) {
   uint bits = (id + 1u) * 0x9E3779B1u + which * 0x85EBCA6Bu;
   bits = (bits ^ bits >> 15) * 0x2C1B3C6Du;
@@ -6,7 +6,7 @@ float trait(uint id, uint which) {
   return float((bits ^ bits >> 15) >> 8) / 16777216.0;
 }
 
-// Of a figure that is 1.72 m tall. A narrower body is a child's.
+// Returns a person's height as a factor on the 1.72 m of the mesh. A narrower body is a child's.
 float stature(uint id, float radius) { return (0.92 + 0.16 * trait(id, 0u)) * min(pow(radius / 0.18, 1.6), 1.1); }
 
 vec3 clothes(uint id) {

@@ -1,4 +1,4 @@
-// Finds the person nearest to a pixel, in two passes, or the one with an id.
+// This kernel finds the person nearest to a pixel, in two passes, or the one with a given id.
 #include "sprite.glsl"
 
 layout(std430, binding = 5) buffer Found {
@@ -6,7 +6,8 @@ layout(std430, binding = 5) buffer Found {
   uint least;
 };
 uniform vec2 pixel;
-uniform int wanted;  // an id; or -1 to find the least distance, and then -2 to find who has it
+// It is an id, or -1 to find the least distance, or -2 to find who is at that distance.
+uniform int wanted;
 
 void main() {
   Person person;

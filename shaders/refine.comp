@@ -1,12 +1,12 @@
-// Turns gathered people into a density, or adds them to the trails.
+// This kernel turns binned people into a heat map of density, smoothed in space and time, or adds them to the trails.
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(std430, binding = 5) readonly buffer Cells { uint cells[]; };
 layout(binding = 0) uniform sampler2D before;
 layout(r32f, binding = 0) writeonly uniform image2D after;
 uniform ivec2 size;
-uniform ivec2 moved;  // cells by which the grid has moved since `before`
-uniform float kept;   // the share of `before`
-uniform float per_area;  // 0 for trails
+uniform ivec2 moved;  // The grid has moved by this many cells since `before`.
+uniform float kept;  // This fraction of `before` is kept.
+uniform float per_area;  // It is 1 over a cell's area in m2, or 0 for trails.
 
 float people(ivec2 cell) {
   cell = clamp(cell, ivec2(0), size - 1);

@@ -1,4 +1,4 @@
-// The legs and the trunk, more blurred the farther they are from the ground.
+// A shadow is three capsules, for the legs and the trunk, which blur with their distance from the feet.
 flat in vec4 shape;
 flat in vec2 ahead;
 in vec2 offset;

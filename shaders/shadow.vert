@@ -1,9 +1,10 @@
 #include "instance.glsl"
 #include "looks.glsl"
 
-flat out vec4 shape;  // radius, length, darkness, and half the distance between the feet
+// It holds the radius, the length, the darkness and half the distance between the feet.
+flat out vec4 shape;
 flat out vec2 ahead;
-out vec2 offset;      // metres from the feet: away from the sun, and across
+out vec2 offset;  // It counts metres from the feet: away from the sun, and across.
 
 void main() {
   vec2 away = -normalize(kSun.xy);

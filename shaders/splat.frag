@@ -1,3 +1,4 @@
+// This shader resolves the splat. A pixel gets the mean colour of its people, and is more opaque the more they cover.
 layout(std430, binding = 7) readonly buffer Splat { uvec4 sums[]; };
 uniform float opacity;
 out vec4 result;

@@ -1,4 +1,4 @@
-// For kernels with one thread a person. The layout is that of sim/model/sprite.h.
+// Kernels with one thread for each person include this file. It unpacks the Sprite of sim/model/sprite.h.
 layout(local_size_x = 256) in;
 layout(std430, binding = 3) readonly buffer Sprites { ivec4 sprites[]; };
 uniform int sprite_count;

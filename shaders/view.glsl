@@ -1,12 +1,13 @@
-// Precedes every shader. Positions are subtracted as integers, so the picture is steady far from the origin.
+// This file precedes every shader. Rendering is camera-relative: positions are subtracted as integers, so the picture
+// is steady far from the origin.
 layout(std140, binding = 0) uniform View {
-  mat4 to_clip;       // from metres, counted from `centre`
-  vec4 eye;           // w is 0 in the plan view, which has no perspective
+  mat4 to_clip;  // It takes metres, counted from `centre`.
+  vec4 eye;  // Its w is 0 in the plan view, which has no perspective.
   ivec2 centre;
-  ivec2 sheet_size;   // zero for a plan of one floor
+  ivec2 sheet_size;  // It is zero for a plan of one floor.
   vec2 viewport;
-  float focal;        // pixels a metre where clip.w is 1
-  float haze;         // per metre
+  float focal;  // A metre covers this many pixels where clip.w is 1.
+  float haze;  // Its unit is 1/m.
   vec4 background;
   int sheet_columns;
 };
@@ -15,14 +16,14 @@ const vec4 kNowhere = vec4(2.0, 2.0, 2.0, 1.0);
 const vec3 kSun = vec3(-0.48, -0.36, 0.8);
 const float kPi = 3.14159265;
 
-// From 1 to 0. GLSL leaves smoothstep undefined for edges in the other order.
+// Falls smoothly from 1 to 0. GLSL leaves smoothstep undefined for edges in the other order.
 float falling(float from, float to, float x) { return 1.0 - smoothstep(from, to, x); }
 
 bool in_3d() { return eye.w > 0.0; }
 vec4 project(vec3 p) { return to_clip * vec4(p, 1.0); }
 vec2 pixel_of(vec4 clip) { return (clip.xy / clip.w + 1.0) * 0.5 * viewport; }
 
-// At the same pixel but a little nearer, for what lies on the floor.
+// Projects to the same pixel but a little nearer, so that a decal does not z-fight with the floor.
 vec4 project_decal(vec3 p) { return project(mix(p, eye.xyz, 0.002 * eye.w)); }
 
 vec3 hazed(vec3 colour, vec3 p) { return mix(background.rgb, colour, exp(-haze * distance(p, eye.xyz))); }
@@ -30,7 +31,7 @@ vec3 lit(vec3 colour, vec3 normal) { return colour * (0.56 + 0.1 * normal.z + 0.
 
 #ifndef FRAGMENT
 struct Sheet {
-  ivec2 move;  // to where it is drawn; the least integer hides it
+  ivec2 move;  // It shifts the sheet to where it is drawn. The least integer hides it.
   float height;
   int first_stair;
   int stairs;
@@ -46,7 +47,7 @@ struct Stair {
 layout(std430, binding = 1) readonly buffer Sheets { Sheet sheets[]; };
 layout(std430, binding = 2) readonly buffer Stairs { Stair stairs[]; };
 
-// Where a point of the lattice is drawn. False if its floor is hidden.
+// Converts a point in fixed-point units to metres from `centre`, as it is drawn. Returns false if its floor is hidden.
 bool place(ivec2 point, out vec3 p) {
   p = vec3(0.0);
   if (sheet_size.x > 0) {
@@ -72,7 +73,7 @@ bool place(ivec2 point, out vec3 p) {
 #endif
 
 #ifdef VERTEX
-// From (-1, -1) to (1, 1), for a strip of four vertices.
+// Returns this vertex's corner of the square from (-1, -1) to (1, 1), for a strip of four vertices.
 vec2 quad_corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0; }
 vec4 nudged(vec4 clip, vec2 pixels) { return vec4(clip.xy + 2.0 * pixels / viewport * clip.w, clip.zw); }
 #endif

@@ -1,5 +1,5 @@
 uniform vec4 colour;
-uniform float shadows_end;  // metres from the eye
+uniform float shadows_end;  // Shadows have faded away at this many metres from the eye.
 flat in int kind;
 flat in vec3 normal;
 in vec3 p;

@@ -1,9 +1,10 @@
-layout(location = 0) in ivec4 vertex;  // a point, its height in mm, and render/wall_pass.cpp's `face`
-uniform float raised;                  // the factor on heights
+// It holds a point, its height in mm, and the word that vertex() in render/wall_pass.cpp packs.
+layout(location = 0) in ivec4 vertex;
+uniform float raised;
 flat out int kind;
 flat out vec3 normal;
 out vec3 p;
-out vec2 on_wall;  // metres along and up
+out vec2 on_wall;  // It counts metres along the wall and up it.
 
 void main() {
   bool shown = place(vertex.xy, p);

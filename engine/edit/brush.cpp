@@ -10,6 +10,7 @@
 namespace crowdsim::engine {
 namespace {
 
+/// The brush puts people on a jittered square grid with this spacing, in metres.
 constexpr double kPitch = 0.8;
 constexpr size_t kMostPainted = 20'000;
 

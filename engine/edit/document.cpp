@@ -22,9 +22,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// These kinds of table can have a shape or a position in the plan.
 constexpr std::array kPlaced{"world",  "floor", "zone",     "area", "place", "crowd", "source",
                              "hazard", "exit",  "obstacle", "wall", "door",  "line"};
 
+/// Rounds to a millimetre. Adding zero turns -0 into 0.
 double to_mm(double metres) { return std::round(metres * 1000) / 1000 + 0.0; }
 
 /// Calls visit(position, its text, whether it begins a ring) for each vertex.
@@ -51,7 +53,7 @@ std::vector<Position> positions_in(const toml::table& table, const char* key) {
   return table.contains(key) ? TomlValue(*table.get(key), key).positions() : std::vector<Position>{};
 }
 
-/// Relative if `file` lies in or near the folder.
+/// Returns a path to `file` that is relative to `folder`, or an absolute one if that would climb three levels or more.
 std::string path_from(const fs::path& folder, const fs::path& file) {
   const fs::path whole = fs::weakly_canonical(fs::absolute(file));
   const std::string relative = whole.lexically_relative(fs::weakly_canonical(fs::absolute(folder / ".")));
@@ -89,7 +91,7 @@ std::string Document::wkt_of(const TableRef& ref) const {
     const std::string plain = plain_wkt(written).text;
     return vertices_in(plain) == vertices_in(written) ? written : plain;
   } catch (const InputError&) {
-    return written;  // loading says what is wrong with it
+    return written;  // The loader will say what is wrong with it.
   }
 }
 

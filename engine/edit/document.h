@@ -10,43 +10,45 @@ struct World;
 
 namespace crowdsim::engine {
 
-/// Something of a scenario that has a place in the plan.
+/// An item is a table of a scenario that has a shape or a position in the plan.
 struct Item {
   enum class Form { kRings, kSegment, kPoints };
   TableRef ref;
   std::string name;
-  std::string floor;  ///< Empty for the first.
+  std::string floor;  ///< It is empty for the first floor.
   Form form = Form::kRings;
-  std::vector<std::vector<Position>> parts;  ///< A ring ends where it began.
+  std::vector<std::vector<Position>> parts;  ///< A ring ends at the point where it began.
 };
 
 inline bool is_plan(const TableRef& ref) { return ref.kind == "world" || ref.kind == "floor"; }
 
-/// A scenario file that is being edited. Changes throw InputError.
+/// Holds the text of a scenario that is being edited. A change that is not valid throws InputError.
 class Document {
  public:
   /// Paths in the text are relative to `file`, which need not exist.
   Document(const std::string& text, const std::filesystem::path& file) : toml(text, file.string()), file_(file) {}
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
-  /// The plans come first.
+  /// Returns all items, the floor plans first.
   [[nodiscard]] std::vector<Item> items() const;
-  /// The plans, people and picture that it names.
+  /// Returns the files that the scenario names: plans, lists of people and the ground image.
   [[nodiscard]] std::vector<std::filesystem::path> other_files() const;
-  /// The same scenario, for a file elsewhere.
+  /// Returns the same scenario for another file, with its relative paths rewritten to suit.
   [[nodiscard]] Document moved_to(const std::filesystem::path& file) const;
-  /// For each of its crowds and sources, that of `earlier` which differs at most in its number of people, or kNone.
+  /// Matches each crowd and source to the one in `earlier` that differs from it at most in its name, goal, speed and
+  /// the people it holds. Returns the index of each match, or kNone.
   [[nodiscard]] std::vector<uint32_t> origins_in(const Document& earlier) const;
 
-  /// With a name of its own, unless it is a wall.
+  /// Appends a table of this kind. All but walls get a name that is not yet in use.
   void add(const std::string& kind, const std::string& floor, Entries entries);
-  /// Moves each of its points. A plan in a file of its own is copied into the scenario first.
+  /// Applies `move` to each point of an item. A plan in a file of its own is copied into the scenario first.
   void reshape(const TableRef& ref, const std::function<Position(Position)>& move);
-  /// `world` is this document's. Crowds with an area, and sources, share what the listed people leave of `total`.
+  /// Sets the number of people to `total`. Listed people stay, and the rest is divided among the sources and the crowds
+  /// with an area. `world` must be this document's.
   void scale(const World& world, uint64_t total);
-  /// By id, from 0.
+  /// Adds people to the `omit` lists of their crowds. Ids count from 0.
   void omit(const World& world, const std::vector<uint32_t>& ids);
-  /// Writes down what the command line changed, so that the file alone gives the same run.
+  /// Writes into the text what the command line changed, so that the file alone gives the same run.
   void adopt(const Overrides& overrides, const World& world);
   void set_ground(const std::filesystem::path& image, const std::string& floor);
 
@@ -62,7 +64,7 @@ class Document {
   std::filesystem::path file_;
 };
 
-/// As TOML values, to a millimetre.
+/// These format TOML values, rounded to a millimetre.
 std::string toml_position(Position p);
 std::string toml_positions(const std::vector<Position>& points);
 std::string toml_rectangle(Position a, Position b);

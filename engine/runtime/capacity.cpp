@@ -6,6 +6,7 @@
 namespace crowdsim::engine {
 namespace {
 
+/// A trial ignores its first kWarmUp frames and judges the next kTimed.
 constexpr size_t kWarmUp = 10;
 constexpr size_t kTimed = 100;
 constexpr uint64_t kFewest = 100;

@@ -3,15 +3,16 @@
 
 namespace crowdsim::engine {
 
-/// Closes in on the largest number that passes a test: by factors of four, then by geometric means, to a tenth.
+/// Searches for the largest number that passes a test. It brackets the answer by factors of four, then bisects with
+/// geometric means until the bounds are within a tenth of each other.
 class Bisection {
  public:
   Bisection(uint64_t first, uint64_t most) : trial_(std::min(first, most)), most_(most) {}
 
-  /// 0 when it is done.
+  /// Returns the number to test next, or 0 when the search is over.
   [[nodiscard]] uint64_t trial() const { return trial_; }
   void report(bool passed);
-  /// 0 if none has passed.
+  /// Returns the largest number that has passed, or 0 if none has.
   [[nodiscard]] uint64_t best() const { return passed_; }
 
  private:
@@ -26,7 +27,8 @@ class CapacitySearch {
  public:
   explicit CapacitySearch(Session& session);
 
-  /// Call it with the work of each frame. Returns false when it is done, and has told the result.
+  /// Takes the time that one frame's work took, and must be called after every frame. Returns false when the search is
+  /// over; the result then appears as a notice.
   bool follow(double frame_ms);
   [[nodiscard]] uint64_t trial() const { return sizes_.trial(); }
 

@@ -8,7 +8,7 @@ namespace crowdsim::engine {
 namespace {
 
 constexpr double kVideoRate = 25;
-/// In seconds. ffmpeg holds all of it in memory, to choose the colours.
+/// A GIF ends after this many seconds, because ffmpeg holds all its frames in memory to choose the palette.
 constexpr double kLongestGif = 15;
 
 }  // namespace
@@ -49,7 +49,8 @@ void Capture::capture(glm::ivec2 size, double seconds) {
     if (!video_) return;
     const auto copies = static_cast<int>(frames_owed_);
     frames_owed_ += std::min(seconds, 0.2) * kVideoRate - copies;
-    std::unique_ptr<render::Video> video = std::move(video_);  // and dropped if it fails
+    // If the frame cannot be added, the video is discarded with this local.
+    std::unique_ptr<render::Video> video = std::move(video_);
     if (copies > 0) video->add_frame(copies);
     video_ = std::move(video);
   });

@@ -4,19 +4,20 @@
 
 namespace crowdsim::engine {
 
-/// crowdsim-1.EXTENSION in the working folder, or the first free number after it.
+/// Returns the first of crowdsim-1.EXTENSION, crowdsim-2.EXTENSION and so on that is not in the working folder.
 std::filesystem::path free_file(const std::string& extension);
 
-/// The window's screenshots and videos, which show the scene without the panels.
+/// Takes the window's screenshots and videos, which show the scene without the panels.
 class Capture {
  public:
   explicit Capture(Session& session) : session_(session) {}
 
   void take_screenshot() { wants_screenshot_ = true; }
   void start_video(const std::string& extension, glm::ivec2 size);
-  /// The file is finished in the background.
+  /// Ends the recording. A background thread finishes the file.
   void stop_video();
-  /// Call it when the scene is drawn, `seconds` after the last time.
+  /// Saves the frame if a screenshot or a video wants it. Call it after the scene is drawn and before the panels are;
+  /// `seconds` is the real time since the last call.
   void capture(glm::ivec2 size, double seconds);
   [[nodiscard]] bool recording() const { return video_ != nullptr; }
 

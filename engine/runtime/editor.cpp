@@ -14,7 +14,7 @@ glm::dvec2 nearest_on(glm::dvec2 a, glm::dvec2 b, glm::dvec2 p) {
   return glm::mix(a, b, glm::clamp(glm::dot(p - a, b - a) / std::max(glm::dot(b - a, b - a), 1e-12), 0.0, 1.0));
 }
 
-/// A lone point is an edge without length.
+/// Calls visit(a, b) for each edge of the item. A lone point counts as an edge without length.
 template <class Visit>
 void for_each_edge(const Item& item, const Visit& visit) {
   const size_t step = item.form == Item::Form::kPoints ? 0 : 1;
@@ -23,7 +23,7 @@ void for_each_edge(const Item& item, const Visit& visit) {
   }
 }
 
-/// Its size in m2 if it holds `p`; otherwise infinite.
+/// Returns the item's area in m2 if it encloses `p`, and infinity otherwise.
 double area_round(const Item& item, glm::dvec2 p) {
   bool inside = false;
   double twice = 0;
@@ -36,13 +36,14 @@ double area_round(const Item& item, glm::dvec2 p) {
   return inside && item.form == Item::Form::kRings ? std::abs(twice) / 2 : HUGE_VAL;
 }
 
+/// Returns the spacing of the snap grid in metres, which follows the zoom.
 double grid_for(const Pointer& pointer) {
   return std::round(render::round_up(static_cast<float>(0.7 * pointer.reach)) * 1000) / 1000;
 }
 
-/// If the door lies along a [[wall]], that makes way for it.
+/// Cuts a gap in a [[wall]] if the door from `from` to `to` lies along it.
 void open_wall(Document& document, const Item& wall, glm::dvec2 from, glm::dvec2 to) {
-  if (wall.form != Item::Form::kSegment) return;  // the loader will say what is wrong with it
+  if (wall.form != Item::Form::kSegment) return;  // The loader will say what is wrong with it.
   const glm::dvec2 a = as_vector(wall.parts[0][0]);
   const glm::dvec2 b = as_vector(wall.parts[0][1]);
   const double half = (*document.toml.find(wall.ref))["thickness"].value_or(Wall{}.thickness) / 2;
@@ -74,7 +75,7 @@ bool Editor::is_on(const Item& item, uint32_t floor) const {
 std::string Editor::floor_name() const { return session_.playback().world().plan.levels()[last_.floor].name; }
 
 std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
-  // A corner before an edge, and an edge before the inside of the smallest area. The plan loses a tie.
+  // A corner wins over an edge, and an edge over the inside of the smallest area. The plan loses a tie.
   std::optional<Grip> best;
   std::pair<int, double> least{3, 0};
   const auto offer = [&](int rank, double key, const Item& item, std::vector<glm::dvec2> corners) {
@@ -126,7 +127,7 @@ glm::dvec2 Editor::snapped(const Pointer& pointer) const {
 void Editor::press(const Pointer& pointer) {
   move(pointer);
   pressed_ = pointer.at;
-  if (anchor_) return;  // the second click of a segment
+  if (anchor_) return;  // This is the second click of a segment.
   anchor_ = cursor_;
   stroke_ = {pointer.at};
   if (tool_ != Tool::kMove) return;
@@ -159,7 +160,8 @@ void Editor::release(const Pointer& pointer) {
   move(pointer);
   if (!anchor_) return;
   const glm::dvec2 from = *anchor_;
-  if (draws_segments() && glm::distance(from, cursor_) < pointer.reach) return;  // a click: the next one ends it
+  // A click only starts a segment, and the next click ends it.
+  if (draws_segments() && glm::distance(from, cursor_) < pointer.reach) return;
   if (tool_ == Tool::kMove) {
     if (grip_ && cursor_ != from) {
       session_.edit([held = *this, ref = grip_->ref](Document& document) {
@@ -184,7 +186,7 @@ void Editor::add_segment(glm::dvec2 from, glm::dvec2 to) {
   session_.edit([this, from, to, tool = tool_, floor = last_.floor, name = floor_name()](Document& document) {
     Entries entries{{"from", toml_position(as_position(from))}, {"to", toml_position(as_position(to))}};
     if (tool != Tool::kDoor) return document.add(tool == Tool::kWall ? "wall" : "line", name, entries);
-    // From the last, so that removing one renumbers none that is still to come.
+    // The loop runs backwards, so that removing a wall renumbers none that is still to come.
     for (size_t i = session_.items().size(); i-- > 0;) {
       const Item& item = session_.items()[i];
       if (item.ref.kind == "wall" && is_on(item, floor)) open_wall(document, item, from, to);
@@ -195,7 +197,7 @@ void Editor::add_segment(glm::dvec2 from, glm::dvec2 to) {
 }
 
 void Editor::add_area(glm::dvec2 from, glm::dvec2 to) {
-  // A click drops one of a usual size, and a line gets some depth.
+  // A click makes a square of a default size, and a drag along one axis gets some depth along the other.
   const bool click = glm::distance(from, to) < last_.reach;
   const double least = click ? (tool_ == Tool::kExit ? 4 : 12) * grid_for(last_) : 2 * grid_for(last_);
   for (int axis = 0; axis < 2; ++axis) {

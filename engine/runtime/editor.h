@@ -7,10 +7,11 @@ namespace crowdsim::engine {
 
 enum class Tool { kLook, kMove, kWall, kDoor, kExit, kCrowd, kSource, kLine, kArea, kBrush, kEraser };
 
-/// The mouse, in the plan's coordinates.
+/// Describes the mouse pointer in the plan's coordinates.
 struct Pointer {
   glm::dvec2 at{0};
-  double reach = 0.1;  ///< Within which things are caught: about ten pixels.
+  /// Things within this many metres can be picked or snapped to. It is about ten pixels on screen.
+  double reach = 0.1;
   bool snaps = true;
   uint32_t floor = 0;
 };
@@ -18,10 +19,10 @@ struct Pointer {
 /// Turns the mouse's gestures into edits.
 class Editor {
  public:
-  /// What the mouse holds, or would.
+  /// Names the part of an item that the mouse holds, or would hold if its button were pressed.
   struct Grip {
     TableRef ref;
-    std::vector<glm::dvec2> corners;  ///< Those that move; none for all.
+    std::vector<glm::dvec2> corners;  ///< These corners move. If it is empty, the whole item does.
   };
 
   explicit Editor(Session& session) : session_(session) {}
@@ -39,17 +40,18 @@ class Editor {
     return tool_ == Tool::kWall || tool_ == Tool::kDoor || tool_ == Tool::kLine;
   }
   [[nodiscard]] bool paints() const { return tool_ == Tool::kBrush || tool_ == Tool::kEraser; }
-  /// Where the gesture began, and where it is. Both are snapped.
+  /// The anchor is where the gesture began, and the cursor is where it is now. Both are snapped.
   [[nodiscard]] const std::optional<glm::dvec2>& anchor() const { return anchor_; }
   [[nodiscard]] glm::dvec2 cursor() const { return cursor_; }
   [[nodiscard]] const std::optional<Grip>& grip() const { return grip_; }
   [[nodiscard]] const std::vector<glm::dvec2>& stroke() const { return stroke_; }
   [[nodiscard]] double brush_radius() const { return std::max(brush_size * last_.reach, 0.4); }
-  /// Where a point of an item is while it is dragged.
+  /// Returns where the point `p` of an item lies, with the drag that is under way.
   [[nodiscard]] glm::dvec2 dragged(const TableRef& ref, glm::dvec2 p) const;
   [[nodiscard]] bool is_on(const Item& item, uint32_t floor) const;
 
   std::optional<TableRef> selected;
+  /// The brush's radius is this multiple of Pointer::reach.
   float brush_size = 3;
 
  private:

@@ -8,7 +8,7 @@
 namespace crowdsim::engine {
 namespace {
 
-/// Copying so many bytes holds up a frame by about a millisecond, which is allowed once a simulated second.
+/// Copying this many bytes delays a frame by about a millisecond, which is allowed once per simulated second.
 constexpr size_t kBytesPerSecond = 4 << 20;
 constexpr size_t kMostMarks = 512;
 
@@ -76,7 +76,7 @@ void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime
     now_ = stop;
     replay_due(simulation);
   }
-  now_ = backend_of(simulation).summary().counters.step;  // which stops when everyone has arrived
+  now_ = backend_of(simulation).summary().counters.step;  // This counter stops when everyone has arrived.
   last_ = std::max(last_, now_);
   if (!marks_.empty() && now_ >= marks_.back().step + interval_) mark(simulation);
 }

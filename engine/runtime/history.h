@@ -7,25 +7,27 @@
 
 namespace crowdsim::engine {
 
-/// The past of a run, as snapshots and the commands between them. Steps repeat exactly, so any moment can be had again.
+/// Records the past of a run as keyframes, which are snapshots, and the commands between them. The simulation is
+/// deterministic, so any step can be reached again from the keyframe before it.
 class History {
  public:
   using Command = std::function<void(Simulation&)>;
 
-  /// Snapshots thin out so as to stay within so many bytes.
+  /// Whenever the keyframes exceed `cap` bytes, every second one is dropped.
   explicit History(size_t cap) : cap_(cap) {}
 
   /// Forgets everything, and starts at the simulation's present step.
   void begin(const Simulation& simulation);
   /// Applies a command and records it. What had followed this moment is forgotten.
   void apply(Simulation& simulation, const Command& command);
-  /// Takes steps, with the commands that were recorded for them. With `stages`, the last step is timed.
+  /// Takes `count` steps, and replays the commands recorded for them. If `stages` is given, it receives the last step's
+  /// profile.
   void step(Simulation& simulation, uint64_t count, std::vector<StageTime>* stages = nullptr);
-  /// Goes to the last snapshot up to `step`, unless the simulation is nearer to that already.
+  /// Restores the last keyframe at or before `step`, unless the simulation is already between the two.
   void approach(Simulation& simulation, uint64_t step);
 
   [[nodiscard]] uint64_t now() const { return now_; }
-  /// The steps that can be returned to.
+  /// The history can return to any step from first() to last().
   [[nodiscard]] uint64_t first() const { return marks_.empty() ? now_ : marks_.front().step; }
   [[nodiscard]] uint64_t last() const { return last_; }
   [[nodiscard]] size_t bytes() const;
@@ -33,8 +35,8 @@ class History {
  private:
   struct Mark {
     uint64_t step;
-    size_t commands;  ///< How many had been applied.
-    size_t bytes;     ///< 0 at step 0, where the world holds the state.
+    size_t commands;  ///< This many commands had been applied.
+    size_t bytes;  ///< It is 0 at step 0, whose state the world holds.
     Snapshot snapshot;
   };
   void mark(const Simulation& simulation);

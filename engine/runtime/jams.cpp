@@ -5,12 +5,13 @@
 namespace crowdsim::engine {
 namespace {
 
+/// A cell is marked as jammed, or as stalled, after this many seconds.
 constexpr float kJamAfter = 2;
 constexpr float kStallAfter = 10;
-constexpr uint32_t kStillBelow = 3;  // cm/s
+constexpr uint32_t kStillBelow = 3;  // People stand still below this mean speed, in cm/s.
 constexpr size_t kMostJams = 8;
 
-/// Takes the cells that hang together with `first` out of `marked`.
+/// Returns the connected component of `first` by flood fill over eight neighbours, and clears it in `marked`.
 std::vector<size_t> patch_at(size_t first, size_t columns, std::vector<bool>& marked) {
   std::vector<size_t> patch{first};
   marked[first] = false;

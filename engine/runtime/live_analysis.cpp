@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kMostPlotted = 400;
 
+/// Bins a line's crossings by time, and returns the flow in each complete bin, in people per second.
 LiveAnalysis::Series flow_over_time(const std::vector<Passage>& passages, double now) {
   const double bin = std::max(4.0, std::ceil(now / 100));
   LiveAnalysis::Series series;

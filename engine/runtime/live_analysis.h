@@ -4,38 +4,41 @@
 
 namespace crowdsim::engine {
 
-/// The way down the field that this person follows, from where they are. It may jump from sheet to sheet.
+/// Returns the route ahead of a person: the rest of their path if they follow one, and otherwise a streamline of their
+/// flow field. At a floor link it jumps to another sheet of the floor atlas.
 std::vector<Point> route_of(const Simulation& simulation, const Sprite& person);
 
-/// Its exits or places, for a label.
+/// Returns a label for a goal, which names its first exit or place and counts the others.
 std::string goal_name(const World& world, uint32_t goal);
 
-/// What the window finds out about the run as it goes: the chosen person, jams, and the figures that are plotted.
+/// Works out what the window shows about a run as it goes: the selected person's route, the jams and the plotted
+/// series.
 class LiveAnalysis {
  public:
-  /// Over time.
+  /// Each point holds a simulated time in seconds and a value.
   using Series = std::vector<glm::vec2>;
 
-  /// After the renderer's update. Flows are dear in a large crowd, so they are found only `with_flows`. If `live`,
-  /// nothing takes more than a twentieth of the time.
+  /// Brings everything up to date, and must follow Renderer::update(). Flows are costly in a large crowd, so they are
+  /// computed only `with_flows`. If `live` is set, no analysis takes more than a twentieth of the real time.
   void update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live);
   void choose(const std::optional<Sprite>& person);
-  /// Drops the places that it holds, which may lie outside another plan.
+  /// Drops the selection and the jams, whose positions may lie outside the next plan.
   void leave_plan();
 
-  /// Nothing once they have left.
+  /// Returns the selected person, or nothing once they have left.
   [[nodiscard]] const std::optional<Sprite>& person() const { return person_; }
   [[nodiscard]] const std::vector<Point>& route() const { return route_; }
   [[nodiscard]] const std::vector<JamWatch::Mark>& jams() const { return jams_.marks(); }
   [[nodiscard]] const Series& remaining() const { return remaining_; }
-  /// Per line, in people a second.
+  /// Returns the flow over each measuring line, in people per second.
   [[nodiscard]] const std::vector<Series>& flows() const { return flows_; }
 
   bool marks_jams = true;
   bool follows = false;
 
  private:
-  /// Lets work recur after so many simulated seconds.
+  /// Runs a piece of work at most once per `interval` of simulated seconds and, if `live`, rests for twenty times as
+  /// long as the work last took.
   struct Pace {
     double last = -HUGE_VAL;
     double cost_ms = 0;

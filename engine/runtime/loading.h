@@ -5,16 +5,17 @@
 
 namespace crowdsim::engine {
 
+/// Holds the result of loading a scenario.
 struct Loaded {
   PlaybackSource show;
-  std::optional<Document> document{};    ///< Nothing for what cannot be edited.
-  std::optional<std::string> on_disk{};  ///< The text of its scenario file, if it has one.
+  std::optional<Document> document{};  ///< It is empty for what cannot be edited.
+  std::optional<std::string> on_disk{};  ///< This is the text of the scenario's own file, if it has one.
 };
 
-/// A scenario, a built-in scene, a bare plan or a trajectory file. Throws InputError.
+/// Loads a scenario file, a built-in scene, a bare plan or a trajectory file. Throws InputError if that is not valid.
 Loaded load(const Setup& setup);
 
-/// A load in a thread of its own.
+/// Runs a load in a background thread, and reports its progress.
 class Loading {
  public:
   explicit Loading(std::function<Loaded()> work);
@@ -22,15 +23,16 @@ class Loading {
   Loading& operator=(const Loading&) = delete;
   ~Loading() { cancel(); }
 
-  /// Waits so long at most.
+  /// Returns whether the load has ended, after waiting for at most `ms`.
   [[nodiscard]] bool done(double ms) const {
     return result_.wait_for(std::chrono::duration<double, std::milli>(ms)) == std::future_status::ready;
   }
-  /// Waits for it, and throws what it threw.
+  /// Waits for the load and returns its result, or throws what it threw.
   Loaded take() { return result_.get(); }
-  /// It fails at its next stage.
+  /// Makes the load fail when it next reports its progress.
   void cancel() { cancelled_ = true; }
 
+  /// These return the stage that the load is in, the fraction that is done, and the time since it began.
   [[nodiscard]] const char* stage() const { return stage_; }
   [[nodiscard]] float share() const { return share_; }
   [[nodiscard]] double seconds() const { return watch_.ms() / 1000; }

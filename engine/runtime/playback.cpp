@@ -117,7 +117,7 @@ void Playback::reset() {
 }
 
 void Playback::seek(double seconds) {
-  // A drag along the timeline asks faster than that can be done, so only its latest wish counts.
+  // A drag along the timeline asks faster than seeks can be done, so only its latest request counts.
   if (std::exchange(wanted_step_, step_at(std::max(seconds, 0.0)))) return;
   commands_.emplace_back([this] {
     const uint64_t step = replay_step_ = std::exchange(wanted_step_, {}).value_or(0);
@@ -165,7 +165,7 @@ void Playback::replace(PlaybackSource next, std::vector<uint32_t> origins) {
       [this, shared = std::make_shared<PlaybackSource>(std::move(next)), origins = std::move(origins)] {
         const auto carry = [this, shared, origins] {
           Simulation& successor = shared->simulation;
-          // If that fails, as for want of memory, the new world starts from the beginning.
+          // If migration fails, say for lack of memory, the new world starts from the beginning.
           attempt([&] {
             if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
             restore(successor, {migrate_state(world(), backend_of(simulation()).save(), world_of(successor), origins),

@@ -12,17 +12,17 @@
 
 namespace crowdsim::engine {
 
-/// What is played: a simulation or, with a replay, only its plan.
+/// Holds what is played. In a replay the simulation is empty, and supplies only the plan.
 struct PlaybackSource {
   Simulation simulation;
   std::optional<Replay> replay{};
 };
 
-/// Runs `work`, and returns the message of what it throws, or "".
+/// Runs `work`. Returns the message of the exception that it throws, or "" if it throws none.
 std::string attempt(const std::function<void()>& work);
 
-/// A show that runs in real time. Commands wait for the next gap between two steps. One that fails leaves the
-/// simulation as it was. Those that take long run in a thread of their own.
+/// Plays a simulation or a replay in real time. Commands are queued and applied between two steps, and one that fails
+/// leaves the simulation as it was. Those that can take long run in a background thread.
 class Playback {
  public:
   Playback(PlaybackSource show, const Compute& compute, size_t history_bytes);
@@ -30,61 +30,63 @@ class Playback {
   Playback& operator=(const Playback&) = delete;
   ~Playback() { interrupt(); }
 
-  /// Applies the waiting commands, then takes the steps that are due. Returns the stages of the last, if there was one.
-  /// Without `live`, all that is done however long it takes.
+  /// Applies the waiting commands, then takes the steps that are due. Returns the stage times of the last step, if it
+  /// took one. If `live` is false, it waits for every command and does not drop steps to fit the frame budget.
   std::vector<StageTime> advance(double real_seconds, bool live = true);
 
   void step_once();
   void reset();
-  /// To any time from the history's first on.
+  /// Goes to a simulated time, which may be any from Status::earliest on.
   void seek(double seconds);
-  /// Ends a seek where it has come to.
+  /// Stops a seek at the step that it has reached.
   void interrupt() { interrupted_ = true; }
   void set_parameter(const std::string& name, double value);
   void set_event(const std::string& name, bool on);
   void set_door(const std::string& name, bool open);
   void set_backend(Compute::Backend backend);
-  /// With any `origins`, as for migrate_state(), a run that is under way goes on in the new world.
+  /// Switches to another source. If `origins` maps its crowds to the present ones, as for migrate_state(), a run that
+  /// is under way goes on in the new world.
   void replace(PlaybackSource next, std::vector<uint32_t> origins);
 
-  /// While it is, only the world of simulation() may be read.
+  /// Returns whether a background thread has the simulation. While it has, only the world may be read.
   [[nodiscard]] bool busy() const { return task_.valid(); }
   [[nodiscard]] bool idle() const { return !busy() && commands_.empty(); }
   [[nodiscard]] const Simulation& simulation() const { return source_.simulation; }
   [[nodiscard]] const World& world() const { return world_of(simulation()); }
   [[nodiscard]] bool is_replay() const { return source_.replay.has_value(); }
   [[nodiscard]] render::Moment moment() const;
-  /// Changes whenever the world is replaced.
+  /// Returns a number that changes whenever the world is replaced.
   [[nodiscard]] int world_number() const { return world_number_; }
   [[nodiscard]] const Compute& compute() const { return compute_; }
-  /// The message of the last command that failed, once.
+  /// Returns the message of the last command that failed, and clears it.
   std::string take_error() { return std::exchange(error_, {}); }
 
-  /// How things stood when it was last not busy.
+  /// Holds a copy of the run's figures from when it was last not busy, so that panels can always read them.
   struct Status {
     Statistics now;
     Model model;
     ShutDoors shut;
+    /// Bit i is set while event i is on.
     uint64_t events = 0;
     std::string device;
     bool on_gpu = false;
     size_t bytes = 0;
     size_t history_bytes = 0;
-    double earliest = 0;  ///< The times that seek() knows.
+    double earliest = 0;  ///< The recorded history spans these times, in seconds.
     double latest = 0;
     int steps_last_frame = 0;
   };
   [[nodiscard]] const Status& status() const { return status_; }
-  /// Where a seek has come to.
+  /// Returns the simulated time that a running seek has reached.
   [[nodiscard]] double time_reached() const { return seconds_at(reached_); }
 
   bool paused = false;
   double speed = 1;
 
  private:
-  /// Returns whether there were any.
+  /// Works through the queue, and returns whether any command started or ended.
   bool apply_commands(bool live);
-  /// `then` follows in the caller's thread, if `work` succeeds.
+  /// Runs `work` in a background thread. If it succeeds, `then` follows in the thread that calls advance().
   void start(std::function<void()> work, std::function<void()> then = {});
   void record(History::Command command);
   void go_to(uint64_t step);
@@ -104,7 +106,8 @@ class Playback {
   std::atomic<bool> interrupted_ = false;
   std::atomic<uint64_t> reached_ = 0;
   std::function<void()> then_;
-  std::future<void> task_;  ///< Last, so that it is waited for first.
+  /// It is the last member, so that destruction waits for it before anything else goes.
+  std::future<void> task_;
 };
 
 }  // namespace crowdsim::engine

@@ -52,7 +52,7 @@ std::string Profiler::trace() const {
   const auto add = [&](const std::string& name, int64_t start, int64_t length) {
     events.push_back({{"name", name}, {"ph", "X"}, {"pid", 1}, {"tid", 1}, {"ts", start}, {"dur", length}});
   };
-  int64_t free_from = 0;  // slices must nest, though the GPU's stages overlap the CPU's
+  int64_t free_from = 0;  // Slices must nest in a trace, although the GPU's stages overlap the CPU's.
   for (const Frame& frame : frames_) {
     int64_t length = 0;
     for (const StageTime& stage : frame.stages) length += in_us(stage.ms);

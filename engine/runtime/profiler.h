@@ -7,6 +7,7 @@
 
 namespace crowdsim::engine {
 
+/// Summarises a set of timings.
 struct Spread {
   double mean = 0;
   double p50 = 0;
@@ -14,30 +15,30 @@ struct Spread {
   double max = 0;
 };
 
-/// Percentiles are by nearest rank.
+/// Returns the mean, the maximum and the nearest-rank percentiles, or zeros if there are no samples.
 Spread spread_of(std::vector<double> samples);
 
-/// The times of the latest frames, and of their stages, in ms.
+/// Keeps the times of the latest frames and of their stages, in ms.
 class Profiler {
  public:
   explicit Profiler(size_t frames_kept) : frames_kept_(frames_kept) {}
 
   struct Frame {
-    double end = 0;  ///< Since the first began.
-    double ms = 0;   ///< Its work.
+    double end = 0;  ///< The frame ended this long after the profiler was made.
+    double ms = 0;  ///< Its work took this long.
     std::vector<StageTime> stages{};
   };
 
   void add_stages(const std::vector<StageTime>& stages);
-  /// With the stages that were added since the last.
+  /// Ends a frame, which gets the stages that were added since the last one.
   void add_frame(double ms);
 
-  /// Oldest first.
+  /// Returns the kept frames, the oldest first.
   [[nodiscard]] const std::deque<Frame>& frames() const { return frames_; }
   [[nodiscard]] Spread spread() const;
-  /// In Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
+  /// Returns the frames in Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
   [[nodiscard]] std::string trace() const;
-  /// The median of each, in the order in which they come in a frame.
+  /// Returns the median time of each stage, in the order in which they come in a frame.
   [[nodiscard]] std::vector<StageTime> stages() const;
 
  private:

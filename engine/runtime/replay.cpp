@@ -5,7 +5,7 @@
 namespace crowdsim::engine {
 
 void Replay::show(const Plan& plan, double time) {
-  constexpr float kRadius = 0.18F;  // the file has none
+  constexpr float kRadius = 0.18F;  // A trajectory file holds no radii.
   const double rate = reader_.frames_per_second();
   const auto frame = std::min(static_cast<int64_t>(time * rate + 1e-6), reader_.frames() - 1);
   if (frame != frame_) {
@@ -21,7 +21,7 @@ void Replay::show(const Plan& plan, double time) {
     Position velocity =
         stays ? Position{(next->position.x - at.x) * rate, (next->position.y - at.y) * rate} : Position{};
     if (std::hypot(velocity.x, velocity.y) > 2 * kHighestSpeed)
-      velocity = {};  // a jump, as over a periodic plan's seam
+      velocity = {};  // This is a jump, as across a periodic boundary.
     const auto p =
         plan.to_fixed({at.x + velocity.x * since, at.y + velocity.y * since}, std::min(floor, plan.floors() - 1));
     if (p)

@@ -5,7 +5,7 @@
 
 namespace crowdsim::engine {
 
-/// The people of a trajectory file at any time, between its frames too.
+/// Gives the people of a trajectory file at any time, by linear interpolation between its frames.
 class Replay {
  public:
   explicit Replay(TrajectoryReader reader) : reader_(std::move(reader)) {}
@@ -13,7 +13,7 @@ class Replay {
   [[nodiscard]] double duration() const {
     return static_cast<double>(reader_.frames() - 1) / reader_.frames_per_second();
   }
-  /// Throws InputError.
+  /// Sets sprites() to the people at `time`, in seconds. Throws InputError if the file cannot be read there.
   void show(const Plan& plan, double time);
   [[nodiscard]] const std::vector<Sprite>& sprites() const { return sprites_; }
 

@@ -9,7 +9,7 @@ namespace crowdsim::engine {
 
 int Timestep::advance(double real_seconds, double speed, double step_ms) {
   constexpr double kFramesToCatchUp = 4;
-  constexpr double kRounding = 1e-9;  // sixty sixtieths must make sixty steps
+  constexpr double kRounding = 1e-9;  // Sixty sixtieths must make sixty steps.
   owed_steps_ += real_seconds * speed * kStepsPerSecond;
   const double due = std::floor(owed_steps_ + kRounding);
   owed_steps_ = std::max(owed_steps_ - due, 0.0);

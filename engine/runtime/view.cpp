@@ -9,7 +9,7 @@
 namespace crowdsim::engine {
 namespace {
 
-/// How many whole metres are free of walls that way, up to `most`.
+/// Returns how many whole metres from `p` in a direction are free of walls, up to `most`.
 int room_from(const Plan& plan, Point p, Vec way, int most) {
   int metres = 0;
   for (; metres < most; ++metres) {
@@ -64,7 +64,7 @@ void View::go_to_street(const Simulation& simulation, render::Renderer& renderer
   // A spot beside a wall moves out into the street.
   for (const Vec way : {Vec{1, 0}, Vec{0, 1}})
     spot = spot + way * (to_float(room_from(plan, spot, way, 8) - room_from(plan, spot, way * -1, 8)) / 2);
-  std::pair<int, int> best{0, 0};  // a score, and degrees
+  std::pair<int, int> best{0, 0};  // It holds a score and a bearing in degrees.
   for (int degrees = 0; degrees < 360; degrees += 10) {
     const Vec way{std::sin(glm::radians(to_float(degrees))), std::cos(glm::radians(to_float(degrees)))};
     best = std::max(best, {room_from(plan, spot, way, 200) + 30 * room_from(plan, spot, way * -1, 12), degrees});

@@ -5,27 +5,30 @@
 
 namespace crowdsim::engine {
 
+/// Names the camera that a view starts with.
 enum class Shot { kPlan, kOrbit, kStreet };
 
-/// What the command line says about the picture.
+/// Holds what the command line says about the picture.
 struct ViewOptions {
   glm::ivec2 size{1600, 900};
   Shot shot = Shot::kPlan;
-  std::optional<std::array<double, 3>> view;    ///< The centre's x and y and the width, in the plan's metres.
-  std::optional<std::array<double, 2>> angles;  ///< As for Camera::set_angles().
+  /// It holds the x and y of the centre and the width, in the plan's metres.
+  std::optional<std::array<double, 3>> view;
+  std::optional<std::array<double, 2>> angles;  ///< Camera::set_angles() takes these.
   std::optional<render::ColourBy> colour;
   render::Layer layer = render::Layer::kNone;
-  std::string floor;  ///< Empty shows all.
+  std::string floor;  ///< If it is empty, all floors are shown.
   std::optional<int> samples;
   bool allow_interop = true;
 };
 
-/// How the user looks at the simulation.
+/// Holds how the user looks at the simulation: from where, and what is drawn.
 struct View {
-  /// The camera must have its size. Throws InputError for a floor or a place that the plan does not have.
+  /// Applies the options to a camera that already has its size. Throws InputError for a floor or a position that the
+  /// plan does not have.
   void set_up(const ViewOptions& options, const Simulation& simulation, render::Renderer& renderer);
   void fit(render::Renderer& renderer);
-  /// At eye level, among the people nearest to the camera's target, and along the longest free line there.
+  /// Puts the camera at eye level beside the person nearest to its target, looking along the longest free line there.
   void go_to_street(const Simulation& simulation, render::Renderer& renderer);
 
   render::Camera camera;

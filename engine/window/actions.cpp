@@ -17,7 +17,7 @@ void next_colour(AppState& s) {
   if (s.view.style.colour == render::ColourBy::kState && !s.world().machine.active()) next_colour(s);
 }
 
-/// Through the floors, and the view of them all.
+/// Cycles through the floors and the view of them all.
 void change_floor(AppState& s, bool up) {
   const uint32_t floors = s.world().plan.floors();
   const uint32_t next = (s.view.style.floor.value_or(floors) + (up ? 1 : floors)) % (floors + 1);

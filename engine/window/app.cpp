@@ -11,6 +11,7 @@
 namespace crowdsim::engine {
 namespace {
 
+/// Runs the window's frames: input, simulation, drawing and the swap.
 class App {
  public:
   App(Window& window, Session& session, const AppOptions& options)
@@ -58,7 +59,8 @@ class App {
   [[nodiscard]] bool live() const { return !options_.frames; }
   [[nodiscard]] Playback& playback() const { return state_.playback(); }
 
-  /// A failure must not close the window on unsaved work.
+  /// Runs `work`. If that fails in an interactive window, the run pauses with a notice, so that unsaved work is not
+  /// lost.
   void survive(const std::function<void()>& work) {
     if (!live()) return work();
     const std::string error = attempt(work);
@@ -76,7 +78,7 @@ class App {
     window_.set_title("crowdsim: " + session.name() + (session.unsaved() ? " *" : ""));
   }
 
-  /// An edit keeps the view; another scenario gets a new one.
+  /// Loads a new world into the renderer. An edit keeps the view, while another scenario gets a new one.
   void adopt_world() {
     const bool first = std::exchange(world_number_, playback().world_number()) < 0;
     const World& world = state_.world();
@@ -92,7 +94,8 @@ class App {
     ViewOptions options = first ? options_.view : ViewOptions{};
     if (!first) options.layer = view.style.layer;
     if (view.camera.in_3d) options.shot = Shot::kOrbit;
-    if (options.shot == Shot::kStreet) options.shot = Shot::kPlan;  // until the people can be read
+    // The street view has to wait until the people can be read.
+    if (options.shot == Shot::kStreet) options.shot = Shot::kPlan;
     view.set_up(options, playback().simulation(), state_.renderer);
     if (first && options_.view.shot == Shot::kStreet) state_.go_to_street();
     state_.choose(Tool::kLook);

@@ -5,26 +5,28 @@
 
 namespace crowdsim::engine {
 
+/// Holds what the command line says about the window.
 struct AppOptions {
   ViewOptions view;
-  /// Draw this many frames and return. They are not held to the display's pace, and each is worth exactly 1/60 s.
+  /// If it is set, the window draws this many frames and closes. They do not wait for the display, and each stands for
+  /// exactly 1/60 s.
   std::optional<int> frames;
-  std::string screenshot;  ///< Of the last of `frames`.
-  std::string trace;       ///< Of the last frames.
-  double start = 0;        ///< Seconds that are simulated before the first frame.
+  std::string screenshot;  ///< The last of `frames` is saved in this file.
+  std::string trace;  ///< A trace of the last frames is saved in this file.
+  double start = 0;  ///< This many seconds are simulated before the first frame.
   double speed = 1;
-  std::optional<double> scale;  ///< Of the panels.
+  std::optional<double> scale;  ///< It scales the panels.
   size_t history_mb = 1024;
 };
 
-/// How the latest frames went.
+/// Says how long the latest frames took, and what drew them.
 struct AppReport {
-  Spread frame_ms;  ///< The work, without the swap.
+  Spread frame_ms;  ///< It covers a frame's work, without the swap.
   std::vector<StageTime> stages;
   std::string drawn_by;
 };
 
-/// Opens the window, and returns when it closes: nothing if that is before the scenario has loaded.
+/// Opens the window, and returns when it closes. Returns nothing if that is before the scenario has loaded.
 std::optional<AppReport> run_app(Session& session, const AppOptions& options);
 
 }  // namespace crowdsim::engine

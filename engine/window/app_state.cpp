@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 
 void AppState::choose(Tool tool) {
   if (tool != Tool::kLook && session.document() == nullptr)
-    return session.edit([](Document& /*document*/) {});  // which says why not
+    return session.edit([](Document& /*document*/) {});  // This edit fails, with a notice that says why.
   editor.choose(tool);
   if (tool != Tool::kLook && world().plan.floors() > 1 && !view.style.floor) view.style.floor = 0;
 }

@@ -8,7 +8,7 @@
 
 namespace crowdsim::engine {
 
-/// All that the window's input and panels work on.
+/// Holds everything that the window's input and panels work on.
 struct AppState {
   enum class Dialog { kNone, kOpen, kSaveAs, kUnsaved, kGallery, kHelp };
 
@@ -16,20 +16,20 @@ struct AppState {
 
   [[nodiscard]] Playback& playback() const { return session.playback(); }
   [[nodiscard]] const World& world() const { return playback().world(); }
-  /// Where the camera's places count from, in the plan's coordinates.
+  /// Returns the origin of scene coordinates, in the plan's coordinates.
   [[nodiscard]] glm::dvec2 origin() const { return as_vector(world().plan.to_user({})); }
   const render::FloorLayout& layout() { return renderer.layout(view.camera, view.style); }
 
-  /// Editing shows one floor.
+  /// Switches tools. An editing tool works on one floor, so a view of all floors changes to the first.
   void choose(Tool tool);
-  /// As soon as the people can be read.
+  /// Moves the camera to street level as soon as the people can be read.
   void go_to_street();
-  /// A picture becomes the ground image; anything else replaces the scenario.
+  /// Opens a file or a built-in scene. A picture becomes the ground image, and anything else replaces the scenario.
   void open(const std::string& file_or_name);
-  /// Asks for a name if need be. `next` follows if it is saved.
+  /// Saves the scenario, and asks for a name if need be. `next` follows if the save succeeds.
   void save(bool ask_for_name, std::function<void()> next = {});
   void save_to(const std::filesystem::path& file);
-  /// Does `next` once there is no unsaved work, or the user gives that up.
+  /// Calls `next` once there is no unsaved work, or the user has discarded it.
   void leave(std::function<void()> next);
 
   Session& session;
@@ -43,7 +43,7 @@ struct AppState {
 
   Dialog dialog = Dialog::kNone;
   std::function<void()> after_dialog;
-  std::filesystem::path folder = std::filesystem::current_path();  ///< That the file dialog shows.
+  std::filesystem::path folder = std::filesystem::current_path();  ///< The file dialog shows this folder.
   std::string file_name;
   std::optional<render::Texture> gallery;
   bool panels_shown = true;

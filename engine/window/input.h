@@ -14,12 +14,12 @@ class Controls {
   void on_key(const std::string& key);
   void on_motion(const Input& input);
   void on_release(const Input& input);
-  /// Nothing above the horizon.
+  /// Returns the point of the plan under the mouse, or nothing if the mouse is above the horizon.
   std::optional<Pointer> pointer_at(const Input& input);
   [[nodiscard]] bool edits() const { return state_.editor.tool() != Tool::kLook; }
 
   AppState& state_;
-  std::optional<Input> held_;  ///< The press of the button that is down.
+  std::optional<Input> held_;  ///< This is the press of the button that is down.
   bool dragged_ = false;
   glm::dvec2 pixel_{0};
 };

@@ -17,7 +17,7 @@ namespace crowdsim::engine {
 namespace {
 
 void load_font(float pixels) {
-  // Latin, Greek, Cyrillic and punctuation.
+  // The ranges cover Latin, Greek, Cyrillic and punctuation.
   static constexpr std::array<ImWchar, 7> kRanges{0x20, 0x24F, 0x370, 0x52F, 0x2010, 0x2044, 0};
   const std::span file(+crowdsim_font_begin, +crowdsim_font_end);
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;

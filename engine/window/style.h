@@ -1,4 +1,4 @@
-// The look of the panels, and the files that it needs.
+// The panels get their style, their font and the gallery's pictures from here.
 #pragma once
 #include <span>
 
@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 /// Sets ImGui's font, sizes and colours.
 void apply_style(float scale);
 
-/// A JPEG file with a picture of each built-in scene, one below the other.
+/// Returns the bytes of a JPEG file that has a picture of each built-in scene, one below the other.
 std::span<const unsigned char> gallery_pictures();
 
 }  // namespace crowdsim::engine

@@ -41,13 +41,13 @@ GLFWwindow* open(glm::ivec2 size) {
   return window;
 }
 
-/// Empty for a key that types a character.
+/// Returns the name of a special key or a Ctrl shortcut, and "" for any other key.
 std::string name_of(int key, int scancode, int modifiers) {
   static const std::map<int, const char*> names{{GLFW_KEY_ESCAPE, "Esc"},       {GLFW_KEY_DELETE, "Delete"},
                                                 {GLFW_KEY_BACKSPACE, "Delete"}, {GLFW_KEY_LEFT, "Left"},
                                                 {GLFW_KEY_RIGHT, "Right"},      {GLFW_KEY_F1, "F1"}};
   if (names.contains(key)) return names.at(key);
-  const char* letter = glfwGetKeyName(key, scancode);  // which follows the keyboard's layout
+  const char* letter = glfwGetKeyName(key, scancode);  // This name follows the keyboard's layout.
   if ((modifiers & GLFW_MOD_CONTROL) == 0 || letter == nullptr) return "";
   return std::string((modifiers & GLFW_MOD_SHIFT) != 0 ? "Ctrl+Shift+" : "Ctrl+") +
          static_cast<char>(std::toupper(*letter & 127));
@@ -65,7 +65,8 @@ Window::Window(glm::ivec2 size, bool wait_for_display, std::optional<double> sca
 
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  listen();  // first, because ImGui passes events on to those who were there before it
+  // Our callbacks go in first, because ImGui passes events on to those that were there before its own.
+  listen();
   ImGui_ImplGlfw_InitForOpenGL(handle_.get(), true);
   ImGui_ImplOpenGL3_Init("#version 330 core");
 }
@@ -153,7 +154,7 @@ std::vector<Input> Window::begin_frame() {
 
 void Window::present() const {
   glfwSwapBuffers(handle_.get());
-  glFinish();  // or the wait for the display would count as the next frame's work
+  glFinish();  // Otherwise the wait for the display would count as the next frame's work.
 }
 
 void draw_interface() {

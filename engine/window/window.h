@@ -9,31 +9,31 @@ struct GLFWwindow;
 
 namespace crowdsim::engine {
 
-/// Events are queued, so that none is lost or misplaced between two slow frames.
+/// Describes one input event. Events are queued, so that none is lost or reordered between two slow frames.
 struct Input {
   enum Kind { kKey, kPress, kRelease, kMotion, kDrop, kClose };
   Kind kind = kKey;
-  /// A typed character, or a name such as "Ctrl+Z" or "Delete"; or the file that was dropped.
+  /// It holds a typed character, a key's name such as "Ctrl+Z" or "Delete", or the path of a dropped file.
   std::string text{};
-  glm::dvec2 pixel{0};   ///< Of the framebuffer, from the bottom left.
-  bool primary = false;  ///< The left button.
+  glm::dvec2 pixel{0};  ///< It counts pixels of the framebuffer from the bottom left.
+  bool primary = false;  ///< It is set for the left button.
   bool shift = false;
 };
 
-/// The GLFW window with its OpenGL context and Dear ImGui. Throws MachineError.
+/// Owns the GLFW window, its OpenGL context and Dear ImGui.
 class Window {
  public:
-  /// Without `scale`, panels have that of the monitor.
+  /// Throws MachineError if no window can be opened. Without `scale`, the panels take the monitor's.
   Window(glm::ivec2 size, bool wait_for_display, std::optional<double> scale);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
   ~Window();
 
-  /// The size of the framebuffer.
+  /// Returns the size of the framebuffer.
   [[nodiscard]] glm::ivec2 pixels() const;
   void set_title(const std::string& title);
 
-  /// Starts ImGui's frame, and returns the events since the last.
+  /// Starts ImGui's frame, and returns the events since the last one.
   std::vector<Input> begin_frame();
   /// Shows the frame, and returns when it is shown.
   void present() const;
@@ -49,7 +49,7 @@ class Window {
   std::string title_;
   glm::dvec2 cursor_{0};
   std::vector<Input> inputs_;
-  std::vector<int> pressed_;  ///< Keys, in this frame.
+  std::vector<int> pressed_;  ///< These keys went down in this frame.
 };
 
 /// Draws what ImGui was given since begin_frame().

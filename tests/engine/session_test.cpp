@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 using engine::Tool;
 
-/// A session in a folder of its own, with an editor.
+/// Opens a session in a temporary folder of its own, with an editor.
 struct QueueState {
   explicit QueueState(const std::string& scenario, const Overrides& overrides = {})
       : session({prepared(scenario), overrides, kCpu}, 1 << 26) {
@@ -46,7 +46,7 @@ struct QueueState {
     session.watch_files();
     session.settle();
   }
-  /// The saved file, run from its start, ends as the window's run does after a restart.
+  /// Checks that the saved file, run from its start, ends as the window's run does after a restart.
   void check_saved_run(const fs::path& file) {
     session.save(file);
     session.settle();
@@ -78,7 +78,7 @@ TEST_SUITE_BEGIN("engine");
 TEST_CASE("each tool draws on a bare plan, and the saved scenario runs the same") {
   QueueState queue_state("plan");
   queue_state.draw(Tool::kCrowd, {1.04, 0.97}, {9, 9});
-  CHECK(queue_state.session.is_draft());  // there is no exit yet
+  CHECK(queue_state.session.is_draft());  // There is no exit yet.
   check_mentions(queue_state.text(), {"POLYGON ((1 1, 9 1,"});
   queue_state.draw(Tool::kExit, {29, 3}, {30.2, 7});
   CHECK(queue_state.simulation().statistics().remaining == 96);
@@ -127,7 +127,7 @@ TEST_CASE("a run goes on through an edit, with everyone where they were and acco
   const std::vector<Person> before = queue_state.simulation().people();
   const uint64_t arrived = queue_state.simulation().statistics().arrived;
   REQUIRE(arrived > 5);
-  queue_state.draw(Tool::kMove, {0, 5}, {-7, 5});  // which moves the lattice
+  queue_state.draw(Tool::kMove, {0, 5}, {-7, 5});  // This moves the origin of the fixed-point units.
   queue_state.draw(Tool::kWall, {20, 1}, {20, 9});
   const std::vector<Person> after = queue_state.simulation().people();
   CHECK(queue_state.simulation().statistics().time() == 5);

@@ -1,4 +1,4 @@
-// The menus, the tools and the timeline.
+// This file draws the menu bar, the tool bar and the timeline.
 #include <fmt/format.h>
 
 #include "engine/window/actions.h"
@@ -15,7 +15,7 @@ void begin_bar(const char* name, bool at_top) {
   ImGui::Begin(name, nullptr, kFixed | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
 }
 
-/// What a newcomer most likely needs next.
+/// Returns a hint about what a newcomer most likely needs next.
 std::string hint_for(const AppState& app) {
   if (app.capture.recording()) return "Recording. M stops.";
   if (app.renderer.ground_progress() < 1)

@@ -5,7 +5,7 @@
 namespace crowdsim::engine {
 namespace {
 
-/// The number is applied on release, because placing millions of people takes longer than a frame.
+/// Applies the number only on release, because placing millions of people takes longer than a frame.
 void population_slider(Session& session) {
   int& held = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("held"), -1);
   int count = held >= 0 ? held : static_cast<int>(session.playback().world().people());

@@ -1,4 +1,4 @@
-// The outlines of what can be edited, and the gesture under way.
+// This file draws the outlines of what can be edited, and the gesture under way.
 #include <fmt/format.h>
 
 #include "engine/window/panels/panels.h"
@@ -6,7 +6,7 @@
 namespace crowdsim::engine {
 namespace {
 
-/// Draws in the plan's coordinates.
+/// Draws the editor's marks, and takes positions in the plan's coordinates.
 struct EditPainter {
   const Editor& editor;
   Pen pen;
@@ -14,7 +14,7 @@ struct EditPainter {
 
   [[nodiscard]] glm::dvec3 at(glm::dvec2 p) const { return {p - origin, 0}; }
 
-  /// Of a plan, only what is held.
+  /// Outlines an item. Of a floor plan it draws only the edges that the mouse holds.
   void outline(const Item& item) const {
     const std::optional<Editor::Grip>& grip = editor.grip();
     const bool gripped = grip && grip->ref == item.ref;

@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Folders first, each with a slash.
+/// Returns (is a file, name) for each entry to list. Folders sort first, and their names end in a slash.
 std::set<std::pair<bool, std::string>> listing_of(const fs::path& folder, bool saving) {
   const std::set<std::string> opened{".toml",     ".wkt",    ".map", ".dxf", ".geojson", ".json",
                                      ".scenario", ".sqlite", ".png", ".jpg", ".jpeg"};
@@ -28,7 +28,7 @@ std::set<std::pair<bool, std::string>> listing_of(const fs::path& folder, bool s
   return entries;
 }
 
-/// Returns whether one was chosen for good.
+/// Shows the folder's entries, and returns whether a file was double-clicked.
 bool file_list(AppState& app, bool saving) {
   bool chosen = false;
   ImGui::BeginChild("files", {em(30), em(12)}, true);
@@ -62,7 +62,7 @@ void file_dialog(AppState& app) {
   fs::path file = (app.folder / app.file_name).lexically_normal();
   const bool is_folder = fs::is_directory(file, ignored);
   if (saving && !is_folder && extension_of(file) != ".toml") file += ".toml";
-  // Only the button overwrites.
+  // Only the button replaces a file: Enter and a double click do not.
   const bool replaces = saving && !is_folder && fs::exists(file, ignored);
   if (replaces) coloured_text(kWarning, "There is a file of that name.");
   chosen = ImGui::Button(replaces ? "Replace it" : saving ? "Save" : "Open") || (chosen && !replaces);

@@ -10,12 +10,12 @@ namespace {
 
 constexpr size_t kFramesShown = 100;
 
-/// Eight hues, and then darker ones.
+/// The first eight stages get a hue each, and later ones get the same hues darkened.
 glm::vec4 stage_colour(size_t stage) {
   return render::exit_colour(stage) * glm::vec4(glm::vec3(stage < 8 ? 1 : 0.6F), 1);
 }
 
-/// A bar for each frame, stacked by stage.
+/// Draws a bar for each frame, stacked by stage.
 void frame_graph(const Profiler& profiler, const std::vector<StageTime>& stages) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, em(5)};

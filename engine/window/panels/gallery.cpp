@@ -6,7 +6,7 @@
 namespace crowdsim::engine {
 namespace {
 
-/// In the order of the pictures that tools/dev/pictures makes.
+/// The scenes are in the order of the pictures that tools/dev/pictures makes.
 constexpr std::array<std::pair<const char*, const char*>, 8> kScenes{{{"city", "Streets and stations"},
                                                                       {"station", "Trains, gates, escalators"},
                                                                       {"stadium", "60,000 do a wave"},

@@ -1,4 +1,4 @@
-// The keys of the selected thing, as they stand in the scenario file.
+// This panel shows the keys of the selected item as they stand in the scenario file, and lets the user edit them.
 #include "engine/window/panels/panels.h"
 
 namespace crowdsim::engine {

@@ -1,4 +1,4 @@
-// What is drawn on the scene to explain it: floors' names, jams, the chosen person's route, and the scale.
+// This file annotates the scene with the floors' names, the jams, the selected person's route and a scale bar.
 #include <fmt/format.h>
 
 #include "engine/window/panels/panels.h"

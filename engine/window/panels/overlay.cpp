@@ -33,7 +33,7 @@ void sidebar(AppState& app) {
   ImGui::End();
 }
 
-/// In the middle of the scene, so many lines from the bottom.
+/// Begins a small window that is centred on the scene, `above` lines from the bottom.
 void begin_card(const char* name, float above) {
   const ImVec2 display = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({(display.x + sidebar_width()) / 2, display.y - em(above)}, ImGuiCond_Always, {0.5F, 1});

@@ -1,15 +1,15 @@
-// The overlay and its parts. Each adds its widgets to ImGui's current frame.
+// This header declares the overlay and its parts. Each adds its widgets to ImGui's current frame.
 #pragma once
 #include "engine/window/app_state.h"
 #include "engine/window/panels/widgets.h"
 
 namespace crowdsim::engine {
 
-/// In pixels.
+/// Returns the sidebar's width in pixels.
 float sidebar_width();
 void overlay(AppState& app);
 
-// Round the scene.
+// These lie round the scene or in front of it.
 void menu_bar(AppState& app);
 void tool_bar(AppState& app);
 void timeline_bar(AppState& app);
@@ -18,7 +18,7 @@ void dialogs(AppState& app);
 void file_dialog(AppState& app);
 void gallery_dialog(AppState& app);
 
-// In the sidebar.
+// These are the sections of the sidebar.
 void crowd_panel(AppState& app);
 void view_panel(AppState& app);
 void item_panel(AppState& app, const TableRef& ref);
@@ -29,7 +29,7 @@ void door_panel(Playback& playback);
 void frame_panel(AppState& app);
 void model_panel(Session& session);
 
-// On the scene.
+// These draw on the scene itself.
 void scene_marks(AppState& app);
 void edit_marks(const AppState& app);
 

@@ -1,4 +1,4 @@
-// The camera, colours and layers, with their legends.
+// This panel controls the camera, the colours and the layers, and shows their legends.
 #include <fmt/format.h>
 
 #include "engine/window/panels/panels.h"
@@ -11,7 +11,7 @@ namespace {
 using render::ColourBy;
 using render::Layer;
 
-/// Returns its top left corner.
+/// Draws a colour bar with a label at each end, and returns its top left corner.
 ImVec2 legend(const std::function<glm::vec4(float)>& colour_at, const std::string& low, const std::string& high) {
   constexpr int kBands = 100;
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -28,7 +28,7 @@ ImVec2 legend(const std::function<glm::vec4(float)>& colour_at, const std::strin
   return corner;
 }
 
-/// Stretched where the levels of service are narrow.
+/// Draws the heat map's legend on a square-root scale, which widens the narrow levels of service at low densities.
 void density_legend() {
   const float width = ImGui::GetContentRegionAvail().x;
   const auto density_at = [](float share) { return share * share * render::kTopOfDensityScale; };

@@ -1,4 +1,4 @@
-// Small things that several panels use.
+// This header declares the small widgets that several panels use.
 #pragma once
 #include <imgui.h>
 
@@ -19,31 +19,32 @@ inline constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWi
                                            ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
                                            ImGuiWindowFlags_NoSavedSettings;
 
+/// Converts a multiple of the font's size to pixels.
 inline float em(float count) { return count * ImGui::GetFontSize(); }
 inline ImU32 packed(glm::vec4 colour) {
   return ImGui::ColorConvertFloat4ToU32({colour[0], colour[1], colour[2], colour[3]});
 }
 
 void coloured_text(ImU32 colour, const std::string& text);
-/// For the last widget.
+/// Gives the last widget a tooltip.
 void tooltip(const std::string& text);
-/// A row with a patch of colour, a user's text, and a figure on the right.
+/// Draws a row with a patch of colour, a label and, on the right, a figure. The label may be a user's text.
 void swatch(glm::vec4 colour, const std::string& label, const std::string& figure);
-/// Returns whether it was changed. Labels may be users' text.
+/// Draws a combo box, and returns whether `chosen` changed. Labels may be users' text, and an empty one is left out.
 bool choice(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of);
-/// Returns true on Enter.
+/// Draws a text field, and returns true when the user presses Enter in it.
 bool text_field(const char* label, std::string& text, const char* hint = "", ImGuiInputTextFlags flags = 0);
 
-/// Draws on the scene, under the panels.
+/// Draws lines and labels over the scene and under the panels. It takes positions in scene coordinates.
 class Pen {
  public:
   explicit Pen(const render::Camera& camera) : camera_(camera) {}
 
   void line(glm::dvec3 from, glm::dvec3 to, ImU32 colour, float width = 2) const;
-  /// Level, with a radius in metres.
+  /// Draws a horizontal circle, whose radius is in metres.
   void ring(glm::dvec3 centre, double radius, ImU32 colour) const;
   void dot(glm::dvec3 place, ImU32 colour) const;
-  /// Above the place.
+  /// Draws the text just above the position.
   void label(glm::dvec3 place, const std::string& text, ImU32 colour) const;
 
  private:
