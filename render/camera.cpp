@@ -14,8 +14,8 @@ constexpr glm::dvec3 kChest{0, 0, 1.2};
 
 }  // namespace
 
-Point in_fixed(glm::dvec2 place) {
-  const glm::ivec2 point(glm::round(glm::clamp(place, 0.0, kFarthest - 1) * double{kUnitsPerMetre}));
+Point in_fixed(glm::dvec2 position) {
+  const glm::ivec2 point(glm::round(glm::clamp(position, 0.0, kFarthest - 1) * double{kUnitsPerMetre}));
   return {point.x, point.y};
 }
 
@@ -24,7 +24,7 @@ void Camera::resize(glm::ivec2 pixels, double covered) {
   covered_ = std::min(covered, pixels_.x / 2.0);
 }
 
-void Camera::fit(const std::vector<glm::dvec3>& places, const Box& box) {
+void Camera::fit(const std::vector<glm::dvec3>& positions, const Box& box) {
   // Where there are panels, there are bars above and below too.
   const glm::dvec2 room = glm::dvec2(0.47, covered_ > 0 ? 0.41 : 0.47) * glm::dvec2(pixels_.x - covered_, pixels_.y);
   move_to((box.low + box.high) / 2.0);
@@ -32,8 +32,8 @@ void Camera::fit(const std::vector<glm::dvec3>& places, const Box& box) {
   for (int round = 0; round < 20; ++round) {
     glm::dvec2 low(HUGE_VAL);
     glm::dvec2 high(-HUGE_VAL);
-    for (const glm::dvec3 place : places) {
-      const glm::dvec2 pixel = pixel_of(place).value_or(middle());
+    for (const glm::dvec3 position : positions) {
+      const glm::dvec2 pixel = pixel_of(position).value_or(middle());
       low = glm::min(low, pixel);
       high = glm::max(high, pixel);
     }
@@ -43,12 +43,12 @@ void Camera::fit(const std::vector<glm::dvec3>& places, const Box& box) {
   }
 }
 
-void Camera::look_at(glm::dvec3 place, double width) {
-  move_to(place);
+void Camera::look_at(glm::dvec3 position, double width) {
+  move_to(position);
   set_scale((pixels_.x - covered_) / width);
 }
 
-void Camera::move_to(glm::dvec3 place) { target_ = {glm::clamp(glm::dvec2(place), 0.0, kFarthest), place.z}; }
+void Camera::move_to(glm::dvec3 position) { target_ = {glm::clamp(glm::dvec2(position), 0.0, kFarthest), position.z}; }
 
 void Camera::pan(glm::dvec2 pixels) {
   const glm::dvec3 onward{-right().y, right().x, 0};
@@ -75,8 +75,8 @@ std::optional<glm::dvec2> Camera::place_at(glm::dvec2 pixel) const {
   return eye() + ray * ((target_.z - eye().z) / ray.z);
 }
 
-std::optional<glm::dvec2> Camera::pixel_of(glm::dvec3 place) const {
-  const glm::dvec4 clip = to_clip({0, 0}) * glm::dvec4(place, 1);
+std::optional<glm::dvec2> Camera::pixel_of(glm::dvec3 position) const {
+  const glm::dvec4 clip = to_clip({0, 0}) * glm::dvec4(position, 1);
   if (clip.w < 0.1) return {};
   return (glm::dvec2(clip) / clip.w + 1.0) / 2.0 * glm::dvec2(pixels_);
 }

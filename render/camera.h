@@ -10,7 +10,7 @@ namespace crowdsim::render {
 
 inline glm::dvec2 in_metres(Point p) { return glm::dvec2(p.x, p.y) / double{kUnitsPerMetre}; }
 /// Returns the nearest point in fixed-point units, clamped to their range.
-Point in_fixed(glm::dvec2 place);
+Point in_fixed(glm::dvec2 position);
 
 /// This is an axis-aligned bounding box.
 struct Box {
@@ -35,10 +35,10 @@ class Camera {
   /// Sets the size of the picture. Panels hide the first `covered` columns, so the view is centred on the rest.
   void resize(glm::ivec2 pixels, double covered = 0);
   /// Moves and zooms until all the positions are in view. `box` must hold them.
-  void fit(const std::vector<glm::dvec3>& places, const Box& box);
+  void fit(const std::vector<glm::dvec3>& positions, const Box& box);
   /// Centres the view on `position`, and makes it `width` metres wide there.
-  void look_at(glm::dvec3 place, double width);
-  void move_to(glm::dvec3 place);
+  void look_at(glm::dvec3 position, double width);
+  void move_to(glm::dvec3 position);
   /// Sets the distance from the eye to the target in the 3D view.
   void set_distance(double metres) { set_scale(focal() / metres); }
   void pan(glm::dvec2 pixels);
@@ -50,7 +50,7 @@ class Camera {
   /// Returns where the ray through a pixel meets the horizontal plane of the target, or nothing above the horizon.
   [[nodiscard]] std::optional<glm::dvec2> place_at(glm::dvec2 pixel) const;
   /// Projects a position to a pixel. Returns nothing if it is behind the eye.
-  [[nodiscard]] std::optional<glm::dvec2> pixel_of(glm::dvec3 place) const;
+  [[nodiscard]] std::optional<glm::dvec2> pixel_of(glm::dvec3 position) const;
   [[nodiscard]] Frustum frustum() const;
   [[nodiscard]] glm::ivec2 pixels() const { return pixels_; }
   [[nodiscard]] glm::dvec3 target() const { return target_; }

@@ -15,7 +15,7 @@ struct Ring {
 };
 
 /// Lofts a surface over rings that are listed from the lowest up. A `side` of -1 mirrors it.
-void loft(Figure& figure, Figure::Bone bone, Figure::Stuff stuff, int sides, const std::vector<Ring>& rings,
+void loft(Figure& figure, Figure::Bone bone, Figure::Material material, int sides, const std::vector<Ring>& rings,
           float side = 1) {
   const auto count = static_cast<int>(rings.size());
   const auto point = [&](int index, int corner) {
@@ -27,7 +27,7 @@ void loft(Figure& figure, Figure::Bone bone, Figure::Stuff stuff, int sides, con
   for (int i = 0; i < count; ++i) {
     for (int j = 0; j < sides; ++j) {
       const glm::vec3 normal = glm::cross(point(i, j + 1) - point(i, j - 1), point(i + 1, j) - point(i - 1, j));
-      figure.vertices.push_back({point(i, j), glm::normalize(normal), {bone, stuff}});
+      figure.vertices.push_back({point(i, j), glm::normalize(normal), {bone, material}});
       const int a = first + i * sides + j;
       const int b = first + i * sides + (j + 1) % sides;
       if (i + 1 == count) continue;

@@ -8,7 +8,7 @@ namespace crowdsim::render {
 /// shaders/figure.vert poses and colours each instance.
 struct Figure {
   enum Bone { kTrunk, kThigh, kShin, kUpperArm, kForearm };
-  enum Stuff { kSkin, kTop, kSleeve, kTrousers, kCalf, kShoe, kHair, kLongHair, kSkirt, kBag };
+  enum Material { kSkin, kTop, kSleeve, kTrousers, kCalf, kShoe, kHair, kLongHair, kSkirt, kBag };
   struct Vertex {
     glm::vec3 at;
     glm::vec3 normal;

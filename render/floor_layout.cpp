@@ -18,7 +18,7 @@ struct ViewBlock {
   Point sheet_size;
   glm::vec2 viewport;
   float focal;
-  float hazard_field;
+  float fog_density;
   glm::vec4 background;
   glm::ivec4 sheet_columns;
 };
@@ -46,9 +46,9 @@ double spread_for(const Plan& plan) {
     const Level& a = plan.levels()[i - 1];
     const Level& b = plan.levels()[i];
     const double rise = std::abs(b.elevation - a.elevation);
-    const double shared = a.shape.intersection(b.shape).area() / (kUnitsPerMetre * kUnitsPerMetre);
-    if (rise > 0.5 && shared > 0.2 * std::min(a.region.area, b.region.area))
-      spread = std::max(spread, 0.25 * std::sqrt(shared) / rise);
+    const double overlap = a.shape.intersection(b.shape).area() / (kUnitsPerMetre * kUnitsPerMetre);
+    if (rise > 0.5 && overlap > 0.2 * std::min(a.region.area, b.region.area))
+      spread = std::max(spread, 0.25 * std::sqrt(overlap) / rise);
   }
   return std::min(spread, 20.0);
 }
@@ -73,33 +73,33 @@ FloorLayout::FloorLayout(const Plan& plan, const Style& style, bool in_3d)
     box_.low.z = std::min(box_.low.z, height_of(i));
     box_.high.z = std::max(box_.high.z, height_of(i));
   }
-  upload_atlas();
+  upload_sheets();
 }
 
-void FloorLayout::upload_atlas() const {
-  const FloorAtlas& layout = plan_.atlas();
-  const int32_t rows = (plan_.extent().y - 1) / layout.size.y + 1;
-  std::vector<SheetBlock> atlas(static_cast<size_t>(layout.columns) * rows);
-  std::vector<std::vector<StairBlock>> on_sheet(atlas.size());
+void FloorLayout::upload_sheets() const {
+  const FloorAtlas& atlas = plan_.atlas();
+  const int32_t rows = (plan_.extent().y - 1) / atlas.size.y + 1;
+  std::vector<SheetBlock> sheets(static_cast<size_t>(atlas.columns) * rows);
+  std::vector<std::vector<StairBlock>> on_sheet(sheets.size());
   for (uint32_t i = 0; i < plan_.levels().size(); ++i) {
     const Level& level = plan_.levels()[i];
     if (!shows(level)) continue;
     const uint32_t lower = level.is_stair() ? level.floors[0] : i;
-    const int32_t index = layout.index(level.corner);
-    atlas[index] = {shifted(offset_of(lower), {-level.corner.x, -level.corner.y}),
-                    static_cast<float>(height_of(lower))};
+    const int32_t index = atlas.index(level.corner);
+    sheets[index] = {shifted(offset_of(lower), {-level.corner.x, -level.corner.y}),
+                     static_cast<float>(height_of(lower))};
     if (!level.is_stair() || !in_3d_) continue;
     on_sheet[index].push_back({shifted(point_on(level.ends[0], 0.5F), level.corner), level.slope.uphill, run_of(level),
-                               length(level.ends[0].b - level.ends[0].a) / 2, atlas[index].height,
+                               length(level.ends[0].b - level.ends[0].a) / 2, sheets[index].height,
                                static_cast<float>(height_of(level.floors[1]))});
   }
   std::vector<StairBlock> stairs(1);
-  for (size_t i = 0; i < atlas.size(); ++i) {
-    atlas[i].first_stair = static_cast<int32_t>(stairs.size());
-    atlas[i].stairs = static_cast<int32_t>(on_sheet[i].size());
+  for (size_t i = 0; i < sheets.size(); ++i) {
+    sheets[i].first_stair = static_cast<int32_t>(stairs.size());
+    sheets[i].stairs = static_cast<int32_t>(on_sheet[i].size());
     stairs.insert(stairs.end(), on_sheet[i].begin(), on_sheet[i].end());
   }
-  fill(atlas_, atlas);
+  fill(sheets_, sheets);
   fill(stairs_, stairs);
 }
 
@@ -121,39 +121,39 @@ Point FloorLayout::offset_of(uint32_t floor) const {
   return {i % columns_ * pitch_.x, i / columns_ * pitch_.y};
 }
 
-std::optional<glm::dvec3> FloorLayout::place(Point p) const {
+std::optional<glm::dvec3> FloorLayout::scene_position(Point p) const {
   const uint32_t index = plan_.level_at(p);
   const Level& level = plan_.levels()[index];
   if (!shows(level)) return {};
   const Point folded = plan_.atlas().folded(p);
   if (!level.is_stair()) return glm::dvec3(in_metres(shifted(folded, offset_of(index))), height_of(index));
-  const double share = saturated(dot(folded - level.ends[0].a, level.slope.uphill) / run_of(level));
+  const double fraction = saturated(dot(folded - level.ends[0].a, level.slope.uphill) / run_of(level));
   return glm::dvec3(in_metres(shifted(folded, offset_of(level.floors[0]))),
-                    std::lerp(height_of(level.floors[0]), height_of(level.floors[1]), share));
+                    std::lerp(height_of(level.floors[0]), height_of(level.floors[1]), fraction));
 }
 
 std::vector<glm::dvec3> FloorLayout::outline() const {
-  std::vector<glm::dvec3> places;
+  std::vector<glm::dvec3> positions;
   for (const Level& level : plan_.levels()) {
     const std::vector<Segment> edges = shows(level) ? level.region.edges() : std::vector<Segment>{};
     for (int degrees = 10; degrees < 360 && !edges.empty(); degrees += 30) {
-      const Vec way{std::cos(glm::radians(to_float(degrees))), std::sin(glm::radians(to_float(degrees)))};
+      const Vec direction{std::cos(glm::radians(to_float(degrees))), std::sin(glm::radians(to_float(degrees)))};
       const Point corner =
-          std::ranges::max(edges, {}, [&](const Segment& edge) { return dot(edge.a - level.corner, way); }).a;
-      places.push_back(place(corner).value_or(box_.low));
+          std::ranges::max(edges, {}, [&](const Segment& edge) { return dot(edge.a - level.corner, direction); }).a;
+      positions.push_back(scene_position(corner).value_or(box_.low));
     }
   }
-  return places;
+  return positions;
 }
 
-Point FloorLayout::point_at(glm::dvec2 place) const {
+Point FloorLayout::point_at(glm::dvec2 position) const {
   uint32_t floor = floor_.value_or(0);
   if (pitch_.x > 0) {
-    const glm::ivec2 cell(glm::max((place - glm::dvec2(box_.low)) / in_metres(pitch_), 0.0));
+    const glm::ivec2 cell(glm::max((position - glm::dvec2(box_.low)) / in_metres(pitch_), 0.0));
     floor = std::min<uint32_t>(cell.y * columns_ + std::min(cell.x, columns_ - 1), plan_.floors() - 1);
   }
   const Point last = shifted(least_of(plan_.extent(), plan_.atlas().size), {-1, -1});
-  return shifted(least_of(in_fixed(place - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
+  return shifted(least_of(in_fixed(position - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
 }
 
 void FloorLayout::bind(const Camera& camera) const {
@@ -170,7 +170,7 @@ void FloorLayout::bind(const Camera& camera) const {
                                     theme(in_3d_).background,
                                     glm::ivec4(plan_.atlas().columns)}});
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, view_.id());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, atlas_.id());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, sheets_.id());
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, stairs_.id());
 }
 

@@ -20,10 +20,10 @@ class FloorLayout {
   /// Returns the factor on the heights of floors that is in use.
   [[nodiscard]] double spread() const { return spread_; }
   /// Converts a point of the floor atlas to scene coordinates. Returns nothing if its floor is hidden.
-  [[nodiscard]] std::optional<glm::dvec3> place(Point p) const;
+  [[nodiscard]] std::optional<glm::dvec3> scene_position(Point p) const;
   /// Converts scene coordinates back to a point of the floor atlas. The point is on the one floor that is shown, on the
   /// floor that is drawn there or, if they are stacked, on the first.
-  [[nodiscard]] Point point_at(glm::dvec2 place) const;
+  [[nodiscard]] Point point_at(glm::dvec2 position) const;
 
   /// Fills and binds the blocks that shaders/view.glsl declares.
   void bind(const Camera& camera) const;
@@ -32,7 +32,7 @@ class FloorLayout {
   [[nodiscard]] double height_of(uint32_t floor) const;
   [[nodiscard]] Point offset_of(uint32_t floor) const;
   [[nodiscard]] bool shows(const Level& level) const;
-  void upload_atlas() const;
+  void upload_sheets() const;
 
   const Plan& plan_;
   std::optional<uint32_t> floor_;
@@ -43,7 +43,7 @@ class FloorLayout {
   Point pitch_;  ///< This is the offset from one floor to the next, if they lie side by side.
   Box box_;
   Buffer view_;
-  Buffer atlas_;
+  Buffer sheets_;
   Buffer stairs_;
 };
 

@@ -71,12 +71,12 @@ void zero(const Buffer& buffer) {
   glClearBufferData(GL_ARRAY_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
 }
 
-void define(const Texture& texture, GLint arena, glm::ivec2 size, GLenum format, const void* texels) {
+void define(const Texture& texture, GLint internal_format, glm::ivec2 size, GLenum format, const void* texels) {
   bind_texture(0, texture);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
   for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
     glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
-  glTexImage2D(GL_TEXTURE_2D, 0, arena, size.x, size.y, 0, format, GL_FLOAT, texels);
+  glTexImage2D(GL_TEXTURE_2D, 0, internal_format, size.x, size.y, 0, format, GL_FLOAT, texels);
 }
 
 void bind_texture(int unit, const Texture& texture, GLenum kind) {
@@ -93,10 +93,10 @@ void read_from(const VertexArray& array, const Buffer& buffer, size_t bytes, boo
   glVertexAttribDivisor(0, per_instance ? 1 : 0);
 }
 
-void attach_colour(const Renderbuffer& arena, glm::ivec2 size, int samples) {
-  glBindRenderbuffer(GL_RENDERBUFFER, arena.id());
+void attach_colour(const Renderbuffer& renderbuffer, glm::ivec2 size, int samples) {
+  glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer.id());
   glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, GL_RGBA8, size.x, size.y);
-  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, arena.id());
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer.id());
 }
 
 Program::Program(const std::string& name, const std::string& defines) : id_(glCreateProgram()) {

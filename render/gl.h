@@ -61,10 +61,10 @@ std::vector<T> read_back(const Buffer& buffer, size_t count) {
 }
 
 /// Allocates a 2D texture with linear filtering and clamped edges. `texels` points to floats, or is null.
-void define(const Texture& texture, GLint arena, glm::ivec2 size, GLenum format, const void* texels);
+void define(const Texture& texture, GLint internal_format, glm::ivec2 size, GLenum format, const void* texels);
 void bind_texture(int unit, const Texture& texture, GLenum kind = GL_TEXTURE_2D);
 /// Allocates a colour buffer, and attaches it to the framebuffer that is bound.
-void attach_colour(const Renderbuffer& arena, glm::ivec2 size, int samples = 0);
+void attach_colour(const Renderbuffer& renderbuffer, glm::ivec2 size, int samples = 0);
 
 /// Makes `buffer` attribute 0 of `array`. Its elements are vectors of integers, of `bytes` each, and advance per vertex
 /// or per instance.

@@ -27,8 +27,8 @@ Point Grid::centre(size_t cell) const {
   return {at(origin.x, cell % size.x), at(origin.y, cell / size.x)};
 }
 
-void DensityPass::gather(const PeopleBuffer& people, const Grid& grid, bool held_only) {
-  const size_t bytes = grid.cells() * (held_only ? sizeof(Held) : sizeof(uint32_t));
+void DensityPass::bin(const PeopleBuffer& people, const Grid& grid, bool slow_only) {
+  const size_t bytes = grid.cells() * (slow_only ? sizeof(SlowPeople) : sizeof(uint32_t));
   if (bytes > bytes_) reserve(cells_, bytes_ = bytes);
   zero(cells_);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 5, cells_.id());
@@ -36,13 +36,13 @@ void DensityPass::gather(const PeopleBuffer& people, const Grid& grid, bool held
   program_.set("origin", glm::ivec2(grid.origin.x, grid.origin.y));
   program_.set("size", grid.size);
   program_.set("cell_bits", grid.cell_bits);
-  program_.set("held_only", held_only ? 1 : 0);
+  program_.set("slow_only", slow_only ? 1 : 0);
   people.run_for_each(program_);
 }
 
-std::vector<DensityPass::Held> DensityPass::held(const PeopleBuffer& people, const Grid& grid) {
-  gather(people, grid, true);
-  return read_back<Held>(cells_, grid.cells());
+std::vector<DensityPass::SlowPeople> DensityPass::slow(const PeopleBuffer& people, const Grid& grid) {
+  bin(people, grid, true);
+  return read_back<SlowPeople>(cells_, grid.cells());
 }
 
 }  // namespace crowdsim::render

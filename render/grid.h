@@ -32,19 +32,19 @@ struct Grid {
 class DensityPass {
  public:
   /// Counts the people in one cell who want to walk and make at most 0.4 m/s.
-  struct Held {
+  struct SlowPeople {
     uint32_t people;
     uint32_t speeds;  ///< This is the sum of their speeds, in cm/s.
   };
 
   /// Bins the people into the buffer at binding 5. Each adds 256 to the cells round them or, with `slow_only`, may add
   /// to one SlowPeople.
-  void gather(const PeopleBuffer& people, const Grid& grid, bool held_only = false);
+  void bin(const PeopleBuffer& people, const Grid& grid, bool slow_only = false);
   /// Returns the slow people of each cell. It reads back from the GPU.
-  std::vector<Held> held(const PeopleBuffer& people, const Grid& grid);
+  std::vector<SlowPeople> slow(const PeopleBuffer& people, const Grid& grid);
 
  private:
-  Program program_{"gather"};
+  Program program_{"bin"};
   Buffer cells_;
   size_t bytes_ = 0;
 };

@@ -51,9 +51,9 @@ glm::dvec4 GroundPass::span_of(Tile tile) const {
 }
 
 Box GroundPass::box_of(Tile tile, const Box& whole) const {
-  const glm::dvec4 share = span_of(tile) / glm::dvec4(pyramid_->size(), pyramid_->size());
-  return {glm::mix(whole.low, whole.high, glm::dvec3(share[0], 1 - share[3], 0)),
-          glm::mix(whole.low, whole.high, glm::dvec3(share[2], 1 - share[1], 0))};
+  const glm::dvec4 fraction = span_of(tile) / glm::dvec4(pyramid_->size(), pyramid_->size());
+  return {glm::mix(whole.low, whole.high, glm::dvec3(fraction[0], 1 - fraction[3], 0)),
+          glm::mix(whole.low, whole.high, glm::dvec3(fraction[2], 1 - fraction[1], 0))};
 }
 
 std::vector<GroundPass::Tile> GroundPass::children_in_view(Tile tile, const Camera& camera, const Box& whole) const {
@@ -104,13 +104,13 @@ void GroundPass::draw(const Camera& camera, const FloorLayout& layout, bool comp
     progress_ = 1;
     throw;
   }
-  const std::optional<glm::dvec3> anchor = layout.place(anchor_);
+  const std::optional<glm::dvec3> anchor = layout.scene_position(anchor_);
   if (progress_ < 1 || !anchor) return;
   const Box whole{*anchor + extent_.low, *anchor + extent_.high};
   program_.use();
   program_.set("opacity", opacity_);
   bind_texture(0, cache_);
-  glBindVertexArray(nothing_.id());
+  glBindVertexArray(empty_array_.id());
   ++frame_;
   int loads = complete ? INT32_MAX : kLoadsPerFrame;
   const int top = pyramid_->levels() - 1;

@@ -43,7 +43,7 @@ class GroundPass {
   [[nodiscard]] glm::vec4 in_cache(Tile tile, Tile holder) const;
 
   Program program_{"ground"};
-  VertexArray nothing_;
+  VertexArray empty_array_;
   Texture cache_;
   std::vector<Slot> slots_;
   std::map<Tile, size_t> resident_;
@@ -53,7 +53,7 @@ class GroundPass {
   float progress_ = 1;
   float opacity_ = 1;
   Point anchor_;  ///< This is the plan's bottom left corner, on the image's floor.
-  Box extent_;  ///< It is in metres from the anchor.
+  Box extent_;    ///< It is in metres from the anchor.
 };
 
 }  // namespace crowdsim::render

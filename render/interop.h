@@ -12,7 +12,7 @@ namespace crowdsim::render {
 /// Lets CUDA write an OpenGL buffer directly. It must be destroyed before the buffer is allocated anew.
 class Interop {
  public:
-  /// Throws MachineError if the GL context is not on the simulation's GPU.
+  /// Throws MachineError if the OpenGL context is not on the simulation's GPU.
   explicit Interop(const Buffer& buffer);
 
   /// Maps, fills and unmaps the buffer, which orders the kernel between the OpenGL calls before and after it. Returns

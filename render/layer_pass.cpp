@@ -26,26 +26,26 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
                         : Grid::over(world.plan, least_bits, cells);
   };
   const int side = draws_in_software() ? 512 : 1024;
-  if (layer_ == Layer::kDensity) return refine(people, grid_of(kFractionBits, side), elapsed);
-  if (layer_ == Layer::kTrails) return refine(people, grid_of(kFractionBits - 3, 2 * side), elapsed);
+  if (layer_ == Layer::kDensity) return accumulate(people, grid_of(kFractionBits, side), elapsed);
+  if (layer_ == Layer::kTrails) return accumulate(people, grid_of(kFractionBits - 3, 2 * side), elapsed);
 
   const Point viewpoint =
       layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
   const Grid grid =
       grid_of(kFractionBits - 3, layer_ == Layer::kSight && !backend_of(simulation).is_cuda() ? 512 : 1024);
-  const auto question = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).systems().shut());
-  if (question != std::exchange(question_, question) || elapsed < 0) age_ = INFINITY;
+  const auto key = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).systems().shut());
+  if (key != std::exchange(query_key_, key) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
   // Queries take at most about a tenth of the real time.
-  if (grid_.cells() == 0 || ((grid != grid_ || age_ > 2) && since_asked_.ms() > 10 * asking_ms_))
-    ask(simulation, grid, style.goal, viewpoint);
+  if (grid_.cells() == 0 || ((grid != grid_ || age_ > 2) && since_query_.ms() > 10 * query_ms_))
+    query(simulation, grid, style.goal, viewpoint);
 }
 
-void LayerPass::ask(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint) {
-  since_asked_.lap();
+void LayerPass::query(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint) {
+  since_query_.lap();
   const auto values =
       layer_ == Layer::kSight ? sight_from(simulation, viewpoint, grid) : travel_times(simulation, goal, grid);
-  asking_ms_ = since_asked_.lap();
+  query_ms_ = since_query_.lap();
   if (!values) return;
   define(values_.at(shown_), GL_R32F, grid.size, GL_RED, values->data());
   if (layer_ == Layer::kTravelTime) top_ = round_up(std::max(std::ranges::max(*values), 1.F));
@@ -53,18 +53,19 @@ void LayerPass::ask(const Simulation& simulation, const Grid& grid, uint32_t goa
   age_ = 0;
 }
 
-void LayerPass::refine(const PeopleBuffer& people, const Grid& grid, float elapsed) {
+void LayerPass::accumulate(const PeopleBuffer& people, const Grid& grid, float elapsed) {
   const bool continues = grid.size == grid_.size && grid.cell_bits == grid_.cell_bits && elapsed >= 0;
   if (grid.size != grid_.size) {
     for (const Texture& texture : values_) define(texture, GL_R32F, grid.size, GL_RED, nullptr);
   }
-  density_pass_.gather(people, grid);
+  density_pass_.bin(people, grid);
   const bool trails = layer_ == Layer::kTrails;
-  refine_.use();
-  refine_.set("size", grid.size);
-  refine_.set("moved", glm::ivec2(grid.origin.x - grid_.origin.x, grid.origin.y - grid_.origin.y) >> grid.cell_bits);
-  refine_.set("kept", continues ? std::exp(-elapsed / (trails ? kTrailSeconds : 0.4F)) : 0);
-  refine_.set("per_area", trails ? 0 : 1 / (grid.cell_size() * grid.cell_size()));
+  accumulate_.use();
+  accumulate_.set("size", grid.size);
+  accumulate_.set("moved",
+                  glm::ivec2(grid.origin.x - grid_.origin.x, grid.origin.y - grid_.origin.y) >> grid.cell_bits);
+  accumulate_.set("kept", continues ? std::exp(-elapsed / (trails ? kTrailSeconds : 0.4F)) : 0);
+  accumulate_.set("per_area", trails ? 0 : 1 / (grid.cell_size() * grid.cell_size()));
   bind_texture(0, values_.at(shown_));
   shown_ = 1 - shown_;
   glBindImageTexture(0, values_.at(shown_).id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);

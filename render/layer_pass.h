@@ -12,7 +12,7 @@ namespace crowdsim::render {
 /// and line of sight are queried from the simulation when they may have changed.
 class LayerPass {
  public:
-  void forget() { layer_ = Layer::kNone; }
+  void clear() { layer_ = Layer::kNone; }
   /// Brings the layer's values up to date. `elapsed` simulated seconds have passed since the last call, and a negative
   /// number means a jump back.
   void update(const Simulation& simulation, const PeopleBuffer& people, const Camera& camera, const FloorLayout& layout,
@@ -22,11 +22,11 @@ class LayerPass {
   [[nodiscard]] float top() const { return top_; }
 
  private:
-  void refine(const PeopleBuffer& people, const Grid& grid, float elapsed);
-  void ask(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint);
+  void accumulate(const PeopleBuffer& people, const Grid& grid, float elapsed);
+  void query(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint);
 
   DensityPass density_pass_;
-  Program refine_{"refine"};
+  Program accumulate_{"accumulate"};
   Program paint_{"fill", "#define LAYER"};
   /// The two textures take turns as the last frame's values and this frame's.
   std::array<Texture, 2> values_;
@@ -36,10 +36,10 @@ class LayerPass {
   Grid grid_;
   float top_ = 1;
   // These describe the last query: its goal, viewpoint and shut doors, its age, and what it cost.
-  std::tuple<uint32_t, int32_t, int32_t, ShutDoors> question_;
+  std::tuple<uint32_t, int32_t, int32_t, ShutDoors> query_key_;
   float age_ = 0;  ///< It is in simulated seconds.
-  Stopwatch since_asked_;
-  double asking_ms_ = 0;
+  Stopwatch since_query_;
+  double query_ms_ = 0;
 };
 
 }  // namespace crowdsim::render

@@ -7,7 +7,7 @@ namespace crowdsim::render {
 namespace {
 
 /// Dilates the values by one cell into those that have none, so that filtering finds a value at every wall.
-std::vector<float> widened(const std::vector<float>& values, size_t columns) {
+std::vector<float> dilated(const std::vector<float>& values, size_t columns) {
   std::vector<float> wider = values;
   for (size_t cell = columns + 1; cell + columns + 1 < values.size(); ++cell) {
     for (size_t i = 0; i < 9 && wider[cell] < 0; ++i)
@@ -32,7 +32,7 @@ std::optional<std::vector<float>> travel_times(const Simulation& simulation, uin
     if (cell != kNone && (*times)[cell] != kFar)
       seconds[i] = static_cast<float>((*times)[cell]) * raster.cell_size() / (kCellCost * kUsualSpeed);
   }
-  return widened(widened(seconds, grid.size.x), grid.size.x);
+  return dilated(dilated(seconds, grid.size.x), grid.size.x);
 }
 
 std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, const Grid& grid) {

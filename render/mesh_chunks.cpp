@@ -27,8 +27,8 @@ std::vector<uint32_t> MeshChunks::group(const std::vector<Point>& corners, size_
     Box box{glm::dvec3(HUGE_VAL), glm::dvec3(-HUGE_VAL)};
     for (const size_t triangle : triangles) {
       for (size_t i = 3 * triangle; i < 3 * triangle + 3; ++i) {
-        const glm::dvec3 place(in_metres(corners[i]), 0);
-        box = {glm::min(box.low, place), glm::max(box.high, place)};
+        const glm::dvec3 position(in_metres(corners[i]), 0);
+        box = {glm::min(box.low, position), glm::max(box.high, position)};
       }
     }
     chunks_.push_back({box, first + 3 * order.size(), static_cast<GLsizei>(3 * triangles.size())});
@@ -41,19 +41,19 @@ void MeshChunks::draw(const Camera& camera, double reach, double farthest) const
   const Frustum view = camera.frustum();
   const glm::dvec3 eye = camera.eye();
   std::vector<std::pair<double, const Chunk*>> seen;
-  for (const Chunk& patch : chunks_) {
-    const Box box{patch.box.low - reach, patch.box.high + reach};
+  for (const Chunk& chunk : chunks_) {
+    const Box box{chunk.box.low - reach, chunk.box.high + reach};
     const bool near = glm::distance(eye, glm::clamp(eye, box.low, box.high)) < farthest;
     if (moved_ || (near && view.may_hold(box)))
-      seen.emplace_back(glm::distance(eye, (box.low + box.high) / 2.0), &patch);
+      seen.emplace_back(glm::distance(eye, (box.low + box.high) / 2.0), &chunk);
   }
   std::ranges::sort(seen);
   std::vector<const void*> firsts;
   std::vector<GLsizei> counts;
-  for (const auto& [distance, patch] : seen) {
+  for (const auto& [distance, chunk] : seen) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset into the buffer as a pointer
-    firsts.push_back(reinterpret_cast<const void*>(patch->first * sizeof(uint32_t)));
-    counts.push_back(patch->count);
+    firsts.push_back(reinterpret_cast<const void*>(chunk->first * sizeof(uint32_t)));
+    counts.push_back(chunk->count);
   }
   glMultiDrawElements(GL_TRIANGLES, counts.data(), GL_UNSIGNED_INT, firsts.data(), static_cast<GLsizei>(seen.size()));
 }

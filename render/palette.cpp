@@ -11,10 +11,10 @@ namespace {
 glm::vec4 from_hex(unsigned rgb) { return glm::vec4(rgb >> 16, rgb >> 8 & 255, rgb & 255, 255) / 255.F; }
 
 /// Interpolates a gradient whose stops are evenly spaced.
-glm::vec4 along(const std::vector<unsigned>& stops, float share) {
-  const float place = std::clamp(share, 0.F, 0.9999F) * static_cast<float>(stops.size() - 1);
-  const auto stop = static_cast<size_t>(place);
-  return glm::mix(from_hex(stops[stop]), from_hex(stops[stop + 1]), glm::fract(place));
+glm::vec4 along(const std::vector<unsigned>& stops, float fraction) {
+  const float position = std::clamp(fraction, 0.F, 0.9999F) * static_cast<float>(stops.size() - 1);
+  const auto stop = static_cast<size_t>(position);
+  return glm::mix(from_hex(stops[stop]), from_hex(stops[stop + 1]), glm::fract(position));
 }
 
 glm::vec4 faded(glm::vec4 colour, float opacity) { return {glm::vec3(colour), opacity}; }
@@ -27,12 +27,13 @@ const Theme& theme(bool in_3d) {
   return in_3d ? raised : plan;
 }
 
-glm::vec4 layer_colour(Layer layer, float share) {
+glm::vec4 layer_colour(Layer layer, float fraction) {
   // Travel time uses viridis and density uses inferno. The lightness of both changes in one direction throughout.
-  if (layer == Layer::kTravelTime) return faded(along({0xFDE725, 0x5EC962, 0x21918C, 0x3B528B, 0x440154}, share), 0.8F);
-  if (layer == Layer::kTrails) return faded(from_hex(0x8FD6FF), 0.8F * share);
-  if (layer == Layer::kSight) return faded(from_hex(0xF0E442), 0.45F * share);
-  const float density = share * kTopOfDensityScale;
+  if (layer == Layer::kTravelTime)
+    return faded(along({0xFDE725, 0x5EC962, 0x21918C, 0x3B528B, 0x440154}, fraction), 0.8F);
+  if (layer == Layer::kTrails) return faded(from_hex(0x8FD6FF), 0.8F * fraction);
+  if (layer == Layer::kSight) return faded(from_hex(0xF0E442), 0.45F * fraction);
+  const float density = fraction * kTopOfDensityScale;
   const int level = level_of_service(density) - 'A';
   if (level == 5) return along({0xF98E09, 0xF9CB35, 0xFCFFA4}, (density - 2.2F) / (kTopOfDensityScale - 2.2F));
   return faded(from_hex(std::array{0x1B0C41U, 0x4A0C6BU, 0x781C6DU, 0xA52C60U, 0xD94D3DU}.at(level)),

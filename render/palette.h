@@ -33,7 +33,7 @@ inline constexpr float kTopOfDensityScale = 5;
 inline constexpr float kTrailSeconds = 6;
 
 /// Returns a layer's colour at a fraction of its scale. Density has a band for each level of service.
-glm::vec4 layer_colour(Layer layer, float share);
+glm::vec4 layer_colour(Layer layer, float fraction);
 /// Rounds up to 1, 2 or 5 times a power of ten, as suits the end of a scale.
 float round_up(float value);
 /// The scale runs from orange for those who stand to blue for those who walk freely.

@@ -27,17 +27,17 @@ constexpr size_t kDiscs = 9;
 // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers
 const void* at_byte(size_t offset) { return reinterpret_cast<const void*>(offset); }
 
-std::string constants(const Canvas& canvas) {
+std::string constants(const RenderTarget& target) {
   return fmt::format(
       "{}\nconst int kRowLength = {}, kFigureCount = {}, kDiscCount = {};\nconst float kTopOfSpeedScale = {}, "
       "kSplatsBelow = {};",
-      canvas.multisampled() ? "#define MULTISAMPLE" : "", kRowLength, kFigures + 1, kDiscs + 1, kTopOfSpeedScale,
+      target.multisampled() ? "#define MULTISAMPLE" : "", kRowLength, kFigures + 1, kDiscs + 1, kTopOfSpeedScale,
       kSplatsBelow);
 }
 
 }  // namespace
 
-PeoplePass::PeoplePass(const Canvas& canvas) : canvas_(canvas), cull_("cull", constants(canvas)) {
+PeoplePass::PeoplePass(const RenderTarget& target) : target_(target), cull_("cull", constants(target)) {
   const Figure figure;
   index_count_ = static_cast<GLuint>(figure.indices.size());
   glBindVertexArray(figures_.id());
@@ -110,12 +110,12 @@ void PeoplePass::cull(const Camera& camera, const FloorLayout& layout, const Peo
   cull_.set("elapsed", elapsed);
   // Figures start later from above, where a disc says as much, and in a software rasteriser that has to keep up.
   cull_.set("figures_from",
-            kFiguresFrom * (camera.in_3d ? 1.F : 2.F) * (draws_in_software() && !canvas_.multisampled() ? 2.5F : 1.F));
+            kFiguresFrom * (camera.in_3d ? 1.F : 2.F) * (draws_in_software() && !target_.multisampled() ? 2.5F : 1.F));
   cull_.set("splats", splats_ ? 1 : 0);
   cull_.set("most_figures", static_cast<int>(most_figures_));
   cull_.set("most_discs", static_cast<int>(most_discs_));
   bind_texture(0, colours_);
-  canvas_.bind_depth(1);
+  target_.bind_depth(1);
   GLuint binding = 4;
   for (const Buffer* buffer : {&gaits_, &commands_, &instances_, &sums_})
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding++, buffer->id());
@@ -130,7 +130,7 @@ void PeoplePass::draw(const Camera& camera, float opacity) const {
   if (splats_) {
     splat_.use();
     splat_.set("opacity", opacity);
-    glBindVertexArray(nothing_.id());
+    glBindVertexArray(empty_array_.id());
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
   }
   glEnable(GL_DEPTH_TEST);
@@ -149,7 +149,7 @@ void PeoplePass::draw(const Camera& camera, float opacity) const {
 
   // Discs come in any order, and blending would need them sorted. Where they can hide each other, alpha to coverage
   // stands in for it.
-  glEnable(camera.in_3d && canvas_.multisampled() ? GL_SAMPLE_ALPHA_TO_COVERAGE : GL_BLEND);
+  glEnable(camera.in_3d && target_.multisampled() ? GL_SAMPLE_ALPHA_TO_COVERAGE : GL_BLEND);
   if (!camera.in_3d) glDisable(GL_DEPTH_TEST);
   disc_.use();
   disc_.set("opacity", camera.in_3d ? 1 : opacity);

@@ -1,7 +1,7 @@
 #pragma once
-#include "render/canvas.h"
 #include "render/floor_layout.h"
 #include "render/people_buffer.h"
+#include "render/render_target.h"
 #include "sim/world/world.h"
 
 namespace crowdsim::render {
@@ -10,7 +10,7 @@ namespace crowdsim::render {
 /// A compute shader culls them, picks the level and writes the indirect draws, so nothing is read back.
 class PeoplePass {
  public:
-  explicit PeoplePass(const Canvas& canvas);
+  explicit PeoplePass(const RenderTarget& target);
   void load(const World& world);
 
   /// Prepares the draws. People are shown where they were `seconds_ago`, and have walked for `elapsed` seconds since
@@ -23,7 +23,7 @@ class PeoplePass {
   void make_room(size_t people, glm::ivec2 pixels);
   void read_instances(const VertexArray& array, size_t first) const;
 
-  const Canvas& canvas_;
+  const RenderTarget& target_;
   Program cull_;
   Program splat_{"splat"};
   Program shadow_{"shadow"};
@@ -38,7 +38,7 @@ class PeoplePass {
   GLuint index_count_ = 0;
   VertexArray figures_;
   VertexArray discs_;
-  VertexArray nothing_;
+  VertexArray empty_array_;
   Buffer commands_;
   Buffer gaits_;
   Buffer instances_;

@@ -14,8 +14,8 @@ void Renderer::load(const World& world) {
   plan_.load(world);
   walls_.load(world);
   people_.load(world);
-  layers_.forget();
-  hazards_.forget();
+  layers_.clear();
+  hazards_.clear();
   check_gl("preparing the plan");
   ground_.load(world);
 }
@@ -40,7 +40,7 @@ void Renderer::update(const Simulation& simulation, const Camera& camera, const 
   const double time = moment.time - moment.seconds_ago;
   const auto elapsed = static_cast<float>(time - std::exchange(shown_time_, time));
   elapsed_ = std::max(elapsed, 0.F);
-  if (elapsed < 0) hazards_.forget();
+  if (elapsed < 0) hazards_.clear();
   layer_timer_.measure([&] {
     hazards_.update(*world_, systems.behaviour_system().hazards());
     layers_.update(simulation, buffer_, camera, layout(camera, style), style,
@@ -51,8 +51,8 @@ void Renderer::update(const Simulation& simulation, const Camera& camera, const 
 void Renderer::draw(const Camera& camera, const Style& style) {
   const FloorLayout& floors = layout(camera, style);
   floors.bind(camera);
-  canvas_.begin(camera.pixels(), theme(camera.in_3d).background);
-  const std::shared_ptr<const Canvas> ended(&canvas_, [](const Canvas* canvas) { canvas->end(); });
+  target_.begin(camera.pixels(), theme(camera.in_3d).background);
+  const std::shared_ptr<const RenderTarget> ended(&target_, [](const RenderTarget* target) { target->end(); });
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   (camera.in_3d ? glEnable : glDisable)(GL_DEPTH_TEST);

@@ -30,7 +30,7 @@ struct Moment {
 class Renderer {
  public:
   explicit Renderer(const Quality& quality)
-      : quality_(quality), canvas_(quality.samples), buffer_(quality.allow_interop) {}
+      : quality_(quality), target_(quality.samples), buffer_(quality.allow_interop) {}
 
   /// Prepares to draw a world, which must live as long as it is drawn. Throws InputError if its ground image cannot be
   /// read, and then draws without that.
@@ -50,14 +50,14 @@ class Renderer {
   Quality quality_;
   const World* world_ = nullptr;
   std::optional<FloorLayout> layout_;
-  Canvas canvas_;
+  RenderTarget target_;
   PeopleBuffer buffer_;
   PlanPass plan_;
   GroundPass ground_;
   LayerPass layers_;
   HazardPass hazards_;
   WallPass walls_;
-  PeoplePass people_{canvas_};
+  PeoplePass people_{target_};
 
   ShutDoors shut_;
   double shown_time_ = 0;

@@ -87,8 +87,7 @@ bool Video::close() {
   if (socket_ < 0) return false;
   shutdown(socket_, SHUT_WR);
   std::array<char, 512> block{};
-  for (ssize_t count = 0; (count = read(socket_, block.data(), block.size())) > 0;)
-    complaints_.append(block.data(), count);
+  for (ssize_t count = 0; (count = read(socket_, block.data(), block.size())) > 0;) errors_.append(block.data(), count);
   ::close(std::exchange(socket_, -1));
   int status = 0;
   return waitpid(encoder_, &status, 0) == encoder_ && status == 0;
@@ -96,8 +95,7 @@ bool Video::close() {
 
 void Video::fail() {
   close();
-  throw MachineError(
-      fmt::format("ffmpeg cannot write {}: {}", file_.string(), complaints_.substr(0, complaints_.find('\n'))));
+  throw MachineError(fmt::format("ffmpeg cannot write {}: {}", file_.string(), errors_.substr(0, errors_.find('\n'))));
 }
 
 void Video::add_frame(int copies) {
@@ -112,7 +110,7 @@ void Video::add_frame(int copies) {
 }
 
 void Video::finish() {
-  if (!close() || !complaints_.empty()) fail();
+  if (!close() || !errors_.empty()) fail();
   std::error_code error;
   std::filesystem::rename(draft_, file_, error);
   if (error) throw MachineError(fmt::format("cannot write {}: {}", file_.string(), error.message()));

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <glm/glm.hpp>
+#include <string>
 
 namespace crowdsim::render {
 
@@ -32,7 +33,7 @@ class Video {
   glm::ivec2 size_;
   int socket_ = -1;
   pid_t encoder_ = 0;
-  std::string complaints_;
+  std::string errors_;
 };
 
 }  // namespace crowdsim::render

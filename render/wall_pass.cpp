@@ -27,16 +27,17 @@ constexpr double kShadowless = 0.25;
 using Triangles = std::vector<glm::ivec4>;
 
 /// Packs a vertex. Its last word holds the angle of the normal, the kind of face, and the centimetres along the wall.
-glm::ivec4 vertex(Point p, float height, Face face, Vec way = {1, 0}, float along = 0) {
-  const auto angle = static_cast<int>(std::lround(std::atan2(-way.x, way.y) * 128 / std::numbers::pi)) & 255;
+glm::ivec4 vertex(Point p, float height, Face face, Vec direction = {1, 0}, float along = 0) {
+  const auto angle =
+      static_cast<int>(std::lround(std::atan2(-direction.x, direction.y) * 128 / std::numbers::pi)) & 255;
   return {p.x, p.y, height * 1000, angle | face << 8 | static_cast<int>(std::min(along, 2e4F) * 100) << 10};
 }
 
 void add_side(Triangles& mesh, Segment edge, float height, Face face) {
-  const Vec way = edge.b - edge.a;
-  const float bays = std::round(length(way) / kBay);
+  const Vec direction = edge.b - edge.a;
+  const float bays = std::round(length(direction) / kBay);
   const auto at = [&](bool end, bool top) {
-    return vertex(end ? edge.b : edge.a, top ? height : 0, face, way, end ? bays * kBay : 0);
+    return vertex(end ? edge.b : edge.a, top ? height : 0, face, direction, end ? bays * kBay : 0);
   };
   mesh.insert(mesh.end(),
               {at(false, false), at(true, false), at(true, true), at(false, false), at(true, true), at(false, true)});
@@ -82,16 +83,16 @@ void add_block(Triangles& mesh, const std::vector<Point>& ring, float height) {
 /// Returns the height of the block that stands in a hole of the plan, or 0 if the hole is better left open.
 float height_for(const std::vector<Point>& ring, bool one_floor) {
   double area = 0;
-  double round = 0;
+  double perimeter = 0;
   for (const Segment& edge : edges_of(ring)) {
     area += static_cast<double>(turn_to(ring[0], edge.a, edge.b)) / (2 * kUnitsPerMetre * kUnitsPerMetre);
-    round += length(edge.b - edge.a);
+    perimeter += length(edge.b - edge.a);
   }
-  const auto thickness = static_cast<float>(2 * area / round);
+  const auto thickness = static_cast<float>(2 * area / perimeter);
   if (thickness < 4.5F) return thickness < 1 ? kLowWall : 2.2F;
   if (!one_floor) return 0;
-  const float random_per_tick = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
-  const float storeys = std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * random_per_tick * random_per_tick));
+  const float random = to_float(static_cast<int32_t>(scramble32(ring[0].x ^ ring[0].y * 31U) >> 24)) / 256;
+  const float storeys = std::round(1 + std::min(thickness, 20.F) * (0.06F + 0.22F * random * random));
   return std::min(kStorey * storeys + 0.4F, kTallest);
 }
 
@@ -161,14 +162,14 @@ void WallPass::build(const World& world) {
   mesh.upload(array_, vertices_, indices_);
 }
 
-void WallPass::draw(const Camera& camera, float raised, const ShutDoors& shut) {
+void WallPass::draw(const Camera& camera, float height_scale, const ShutDoors& shut) {
   if (unbuilt_ != nullptr) build(*std::exchange(unbuilt_, nullptr));
-  raised = std::max(raised, 0.03F);
-  const double reach = raised * kTallest;  // no shadow is longer
+  height_scale = std::max(height_scale, 0.03F);
+  const double reach = height_scale * kTallest;  // No shadow is longer.
   const double shadows_end = camera.focal() / kShadowless;
   program_.use();
   program_.set("shadows_end", static_cast<float>(shadows_end));
-  program_.set("raised", raised);
+  program_.set("height_scale", height_scale);
   program_.set("colour", theme(true).wall);
   glBindVertexArray(array_.id());
   glDepthMask(GL_FALSE);

@@ -1,6 +1,6 @@
 // This kernel does frustum and occlusion culling, then picks each person's level of detail by their size on screen: a
 // figure, a disc or the splat. Where two levels meet, a person is drawn both ways and one fades, so that nobody pops.
-#include "looks.glsl"
+#include "appearance.glsl"
 #include "sprite.glsl"
 
 struct Instance {
@@ -41,8 +41,8 @@ vec3 colour_of(Person person) {
 uint next_gait(Person person) {
   uint index = person.id % uint(gaits.length());
   float speed = length(person.velocity);
-  float heading = speed > 0.0 ? atan(person.velocity.y, person.velocity.x) / (2.0 * kPi) : trait(person.id, 4u);
-  vec2 gait = gaits[index] == 0u ? vec2(trait(person.id, 5u), heading) : unpackUnorm2x16(gaits[index]);
+  float heading = speed > 0.0 ? atan(person.velocity.y, person.velocity.x) / (2.0 * kPi) : random_trait(person.id, 4u);
+  vec2 gait = gaits[index] == 0u ? vec2(random_trait(person.id, 5u), heading) : unpackUnorm2x16(gaits[index]);
   gait.x += elapsed * 0.93 * sqrt(speed / 1.34);
   gait.y += (fract(heading - gait.y + 0.5) - 0.5) * min(elapsed * 9.0 * smoothstep(0.08, 0.5, speed), 1.0);
   uint next = packUnorm2x16(fract(gait)) | 1u;
@@ -85,14 +85,14 @@ void splat(vec4 clip, vec3 colour, float cover) {
   if (any(lessThan(pixel, ivec2(0))) || any(greaterThanEqual(pixel, ivec2(viewport)))) return;
   if (hidden(clip)) return;
   int first = 4 * (pixel.y * int(viewport.x) + pixel.x);
-  uvec4 share = uvec4(vec4(colour, 1.0) * (cover * 1024.0));
-  for (int i = 0; i < 4; ++i) atomicAdd(sums[first + i], share[i]);
+  uvec4 contribution = uvec4(vec4(colour, 1.0) * (cover * 1024.0));
+  for (int i = 0; i < 4; ++i) atomicAdd(sums[first + i], contribution[i]);
 }
 
 void main() {
   Person person;
   vec3 p;
-  if (!read_person(person) || !place(person.at, p)) return;
+  if (!read_person(person) || !scene_position(person.at, p)) return;
   p.xy -= person.velocity * seconds_ago;
   vec4 clip = project(p + vec3(0.0, 0.0, 0.9));
   if (clip.w < 0.1 || any(greaterThan(abs(clip.xy), clip.w + 4.0 * focal / viewport))) return;
@@ -115,5 +115,5 @@ void main() {
   }
   // Below a pixel, people are brighter than their area, so that one alone still shows.
   float least = in_3d() ? 0.08 : 0.2;
-  if (splats && as_disc < 1.0) splat(clip, hazed(colour, p), kPi * (size + least) * (size + least) * (1.0 - as_disc));
+  if (splats && as_disc < 1.0) splat(clip, fogged(colour, p), kPi * (size + least) * (size + least) * (1.0 - as_disc));
 }

@@ -9,13 +9,15 @@ void main() {
   float upright = smoothstep(radius, 4.0 * radius, shape.y);
   float height = offset.y / max(shape.y, 1e-3);
   // Legs and head are narrower than the shoulders, as those of the figure that takes over are.
-  float girth = radius * (1.0 - upright * (0.3 * falling(0.2, 0.55, height) + 0.4 * smoothstep(0.88, 0.98, height)));
+  float crown = smoothstep(0.88, 0.98, height);
+  float girth = radius * (1.0 - upright * (0.3 * smoothstep_down(0.2, 0.55, height) + 0.4 * crown));
   float away = length(vec2(offset.x, offset.y - clamp(offset.y, 0.0, shape.y)));
-  float cover = clamp(girth + 0.5 + 0.2 * (1.0 - upright) * falling(1.0, 3.0, radius) - away, 0.0, min(1.0, 2.5 * girth));
+  float cover = clamp(girth + 0.5 + 0.2 * (1.0 - upright) * smoothstep_down(1.0, 3.0, radius) - away, 0.0,
+                      min(1.0, 2.5 * girth));
   float head = clamp(0.42 * radius + 0.5 - length(offset - vec2(0.0, shape.y) - shape.zw * (0.45 * radius)), 0.0, 1.0);
   float shade = 1.0 - 0.6 * head * (1.0 - upright) * smoothstep(1.2, 3.0, radius);
-  shade *= 1.0 - upright * (0.15 + 0.45 * falling(0.35, 0.55, height) * smoothstep(0.3, 2.0, radius));
-  vec3 stuff = mix(colour.rgb, vec3(0.45, 0.33, 0.26), upright * smoothstep(0.88, 0.98, height) * smoothstep(0.7, 1.6, radius));
-  result = vec4(stuff * shade, colour.a * cover * opacity);
+  shade *= 1.0 - upright * (0.15 + 0.45 * smoothstep_down(0.35, 0.55, height) * smoothstep(0.3, 2.0, radius));
+  vec3 albedo = mix(colour.rgb, vec3(0.45, 0.33, 0.26), upright * crown * smoothstep(0.7, 1.6, radius));
+  result = vec4(albedo * shade, colour.a * cover * opacity);
   if (result.a < 0.02) discard;
 }

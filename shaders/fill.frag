@@ -26,6 +26,6 @@ void main() {
   vec2 slabs = (p.xy + vec2(centre & 0x1FFFF) / 65536.0) / 2.0;
   vec2 width = fwidth(slabs) + 1e-6;
   vec2 joint = clamp(1.0 - abs(fract(slabs) - 0.5) / max(width, 0.008), 0.0, 1.0) * min(0.008 / width, 1.0);
-  result.rgb = hazed(colour.rgb * (decal ? 1.0 : 1.0 - 0.25 * max(joint.x, joint.y)), p);
+  result.rgb = fogged(colour.rgb * (decal ? 1.0 : 1.0 - 0.25 * max(joint.x, joint.y)), p);
 }
 #endif

@@ -6,7 +6,7 @@ out vec3 p;
 out vec2 in_grid;
 
 void main() {
-  bool shown = place(position, p);
+  bool shown = scene_position(position, p);
   in_grid = vec2(position - grid_origin) * grid_scale;
-  gl_Position = !shown ? kNowhere : decal ? project_decal(p) : project(p);
+  gl_Position = !shown ? kClipped : decal ? project_decal(p) : project(p);
 }

@@ -7,5 +7,5 @@ flat out float strength;
 void main() {
   strength = clamp(float(tick - cell.z + 1) / build_up, 0.0, 1.0);
   vec3 p;
-  gl_Position = place(cell.xy + ivec2(quad_corner() * half_side), p) ? project_decal(p) : kNowhere;
+  gl_Position = scene_position(cell.xy + ivec2(quad_corner() * half_side), p) ? project_decal(p) : kClipped;
 }

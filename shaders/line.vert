@@ -4,7 +4,7 @@ noperspective out float across;  // It counts pixels from the middle of the line
 void main() {
   vec3 from;
   vec3 to;
-  bool shown = place(segment.xy, from) && place(segment.zw, to);
+  bool shown = scene_position(segment.xy, from) && scene_position(segment.zw, to);
   vec4 a = project_decal(from);
   vec4 b = project_decal(to);
   // The part behind the near plane has no direction on screen.
@@ -17,5 +17,5 @@ void main() {
   vec2 corner = quad_corner();
   across = 1.5 * corner.y;
   gl_Position = nudged(corner.x < 0.0 ? a : b, 0.5 * corner.x * along + across * vec2(-along.y, along.x));
-  if (!shown || max(depth.x, depth.y) < 0.0) gl_Position = kNowhere;
+  if (!shown || max(depth.x, depth.y) < 0.0) gl_Position = kClipped;
 }

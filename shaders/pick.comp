@@ -14,7 +14,7 @@ void main() {
   vec3 p;
   if (!read_person(person)) return;
   bool match = int(person.id) == wanted;
-  if (wanted < 0 && place(person.at, p)) {
+  if (wanted < 0 && scene_position(person.at, p)) {
     vec4 clip = project(p + vec3(0.0, 0.0, 1.1));
     float away = distance(pixel_of(clip), pixel);
     if (clip.w < 0.1 || away > 12.0 + (in_3d() ? 0.7 : person.radius) * focal / clip.w) return;

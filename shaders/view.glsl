@@ -7,17 +7,17 @@ layout(std140, binding = 0) uniform View {
   ivec2 sheet_size;  // It is zero for a plan of one floor.
   vec2 viewport;
   float focal;  // A metre covers this many pixels where clip.w is 1.
-  float haze;  // Its unit is 1/m.
+  float fog_density;  // Its unit is 1/m.
   vec4 background;
   int sheet_columns;
 };
 
-const vec4 kNowhere = vec4(2.0, 2.0, 2.0, 1.0);
+const vec4 kClipped = vec4(2.0, 2.0, 2.0, 1.0);
 const vec3 kSun = vec3(-0.48, -0.36, 0.8);
 const float kPi = 3.14159265;
 
 // Falls smoothly from 1 to 0. GLSL leaves smoothstep undefined for edges in the other order.
-float falling(float from, float to, float x) { return 1.0 - smoothstep(from, to, x); }
+float smoothstep_down(float from, float to, float x) { return 1.0 - smoothstep(from, to, x); }
 
 bool in_3d() { return eye.w > 0.0; }
 vec4 project(vec3 p) { return to_clip * vec4(p, 1.0); }
@@ -26,7 +26,7 @@ vec2 pixel_of(vec4 clip) { return (clip.xy / clip.w + 1.0) * 0.5 * viewport; }
 // Projects to the same pixel but a little nearer, so that a decal does not z-fight with the floor.
 vec4 project_decal(vec3 p) { return project(mix(p, eye.xyz, 0.002 * eye.w)); }
 
-vec3 hazed(vec3 colour, vec3 p) { return mix(background.rgb, colour, exp(-haze * distance(p, eye.xyz))); }
+vec3 fogged(vec3 colour, vec3 p) { return mix(background.rgb, colour, exp(-fog_density * distance(p, eye.xyz))); }
 vec3 lit(vec3 colour, vec3 normal) { return colour * (0.56 + 0.1 * normal.z + 0.5 * max(dot(normal, kSun), 0.0)); }
 
 #ifndef FRAGMENT
@@ -48,7 +48,7 @@ layout(std430, binding = 1) readonly buffer Sheets { Sheet sheets[]; };
 layout(std430, binding = 2) readonly buffer Stairs { Stair stairs[]; };
 
 // Converts a point in fixed-point units to metres from `centre`, as it is drawn. Returns false if its floor is hidden.
-bool place(ivec2 point, out vec3 p) {
+bool scene_position(ivec2 point, out vec3 p) {
   p = vec3(0.0);
   if (sheet_size.x > 0) {
     ivec2 index = point / sheet_size;

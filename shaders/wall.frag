@@ -11,10 +11,11 @@ void main() {
   vec2 blur = fwidth(bays) + 1e-4;
   vec2 pane = clamp((vec2(0.27, 0.22) - abs(fract(bays) - 0.5)) / blur + 0.5, 0.0, 1.0);
   float window = kind == kFacade ? mix(pane.x * pane.y, 0.24, smoothstep(0.15, 0.5, max(blur.x, blur.y))) : 0.0;
-  vec3 stuff = mix(colour.rgb, vec3(0.2, 0.27, 0.36), 0.8 * window);
-  stuff *= kind == kRoof ? (on_wall.y > 3.0 ? 0.5 : 0.8) : 0.78 + 0.22 * smoothstep(0.0, 1.5, on_wall.y);
-  result = vec4(hazed(lit(stuff, faceforward(normal, p - eye.xyz, normal)), p), 1.0);
+  vec3 albedo = mix(colour.rgb, vec3(0.2, 0.27, 0.36), 0.8 * window);
+  albedo *= kind == kRoof ? (on_wall.y > 3.0 ? 0.5 : 0.8) : 0.78 + 0.22 * smoothstep(0.0, 1.5, on_wall.y);
+  result = vec4(fogged(lit(albedo, faceforward(normal, p - eye.xyz, normal)), p), 1.0);
   if (kind != kShade) return;
-  float strength = falling(0.7, 1.0, on_wall.y) * falling(0.5 * shadows_end, shadows_end, distance(p, eye.xyz));
-  result = vec4(hazed(vec3(0.0, 0.0, 0.03), p), 0.36 * strength);
+  float strength = smoothstep_down(0.7, 1.0, on_wall.y) *
+                   smoothstep_down(0.5 * shadows_end, shadows_end, distance(p, eye.xyz));
+  result = vec4(fogged(vec3(0.0, 0.0, 0.03), p), 0.36 * strength);
 }

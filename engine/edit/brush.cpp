@@ -14,40 +14,40 @@ namespace {
 constexpr double kPitch = 0.8;
 constexpr size_t kMostPainted = 20'000;
 
-using Site = std::pair<int64_t, int64_t>;
+using GridNode = std::pair<int64_t, int64_t>;
 
-Site site_of(Position p) { return {std::llround(p.x / kPitch), std::llround(p.y / kPitch)}; }
+GridNode node_of(Position p) { return {std::llround(p.x / kPitch), std::llround(p.y / kPitch)}; }
 
-std::set<Site> sites_under(const Stroke& stroke) {
-  std::set<Site> sites;
+std::set<GridNode> nodes_under(const Stroke& stroke) {
+  std::set<GridNode> nodes;
   for (const glm::dvec2 centre : stroke.centres) {
-    const Site low = site_of({centre.x - stroke.radius, centre.y - stroke.radius});
-    const Site high = site_of({centre.x + stroke.radius, centre.y + stroke.radius});
+    const GridNode low = node_of({centre.x - stroke.radius, centre.y - stroke.radius});
+    const GridNode high = node_of({centre.x + stroke.radius, centre.y + stroke.radius});
     for (int64_t y = low.second; y <= high.second; ++y) {
       for (int64_t x = low.first; x <= high.first; ++x) {
-        if (glm::distance(glm::dvec2(x, y) * kPitch, centre) <= stroke.radius) sites.emplace(x, y);
+        if (glm::distance(glm::dvec2(x, y) * kPitch, centre) <= stroke.radius) nodes.emplace(x, y);
       }
-      if (sites.size() > kMostPainted)
+      if (nodes.size() > kMostPainted)
         throw InputError("One stroke paints at most " + count_of_people(kMostPainted) + ". Zoom in, or draw a crowd.");
     }
   }
-  return sites;
+  return nodes;
 }
 
 }  // namespace
 
 void paint_people(Document& document, const Simulation& simulation, const Stroke& stroke) {
   const World& world = world_of(simulation);
-  std::set<Site> sites = sites_under(stroke);
+  std::set<GridNode> nodes = nodes_under(stroke);
   for (const Person& person : simulation.people()) {
-    if (person.floor == stroke.floor) sites.erase(site_of(person.position));
+    if (person.floor == stroke.floor) nodes.erase(node_of(person.position));
   }
   const std::vector<GoalKey>& goals = world.goals.keys();
   const auto any_exit =
       static_cast<uint32_t>(std::ranges::find(goals, world.goals.exits_named({}), &GoalKey::targets) - goals.begin());
   const RegionIndex floor(world.plan.levels()[stroke.floor].region);
   std::vector<Position> spots;
-  for (const auto& [x, y] : sites) {
+  for (const auto& [x, y] : nodes) {
     Random random(world.seed, Purpose::kScene, combine(x, y));
     const Position spot{kPitch * static_cast<double>(x) + random.uniform(-0.2, 0.2),
                         kPitch * static_cast<double>(y) + random.uniform(-0.2, 0.2)};

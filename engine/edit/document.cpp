@@ -23,8 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// These kinds of table can have a shape or a position in the plan.
-constexpr std::array kPlaced{"world",  "floor", "zone",     "area", "place", "crowd", "source",
-                             "hazard", "exit",  "obstacle", "wall", "door",  "line"};
+constexpr std::array kItemKinds{"world",  "floor", "zone",     "area", "place", "crowd", "source",
+                                "hazard", "exit",  "obstacle", "wall", "door",  "line"};
 
 /// Rounds to a millimetre. Adding zero turns -0 into 0.
 double to_mm(double metres) { return std::round(metres * 1000) / 1000 + 0.0; }
@@ -97,7 +97,7 @@ std::string Document::wkt_of(const TableRef& ref) const {
 
 std::vector<Item> Document::items() const {
   std::vector<Item> all;
-  for (const std::string kind : kPlaced) {
+  for (const std::string kind : kItemKinds) {
     for (size_t i = 0; i < toml.count(kind); ++i) {
       Item item{{kind, i},
                 text_at({kind, i}, "name"),
@@ -212,12 +212,12 @@ void Document::set_count(size_t crowd, uint64_t count) {
 
 void Document::scale(const World& world, uint64_t total) {
   uint64_t listed = 0;
-  for (const CompiledCrowd& compiled : world.crowds) listed += compiled.area ? 0 : compiled.count;
-  if (std::ranges::none_of(world.crowds, [](const CompiledCrowd& compiled) { return compiled.area.has_value(); }))
+  for (const CompiledCrowd& crowd : world.crowds) listed += crowd.area ? 0 : crowd.count;
+  if (std::ranges::none_of(world.crowds, [](const CompiledCrowd& crowd) { return crowd.area.has_value(); }))
     throw InputError("Only crowds with an area can grow or shrink. Draw one first.");
-  const std::vector<uint64_t> shares = share_among_areas(total - std::min(total, listed), world.crowds);
-  for (size_t i = 0; i < shares.size(); ++i) {
-    if (world.crowds[i].area) set_count(i, shares[i]);
+  const std::vector<uint64_t> counts = share_among_areas(total - std::min(total, listed), world.crowds);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (world.crowds[i].area) set_count(i, counts[i]);
   }
 }
 
@@ -245,7 +245,7 @@ void Document::write_setting(const std::string& name, double value) {
   toml.set({kind, index}, key, changed.is_number() ? fmt::to_string(value) : text.str());
 }
 
-void Document::adopt(const Overrides& overrides, const World& world) {
+void Document::apply_overrides(const Overrides& overrides, const World& world) {
   if (overrides.seed) toml.set({}, "seed", std::to_string(*overrides.seed));
   if (overrides.model && find_model({*overrides.model}).name != find_model({text_at({"model"}, "name")}).name) {
     for (const auto& [key, value] : toml.entries({"model"})) toml.erase({"model"}, key);

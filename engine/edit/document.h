@@ -49,7 +49,7 @@ class Document {
   /// Adds people to the `omit` lists of their crowds. Ids count from 0.
   void omit(const World& world, const std::vector<uint32_t>& ids);
   /// Writes into the text what the command line changed, so that the file alone gives the same run.
-  void adopt(const Overrides& overrides, const World& world);
+  void apply_overrides(const Overrides& overrides, const World& world);
   void set_ground(const std::filesystem::path& image, const std::string& floor);
 
   TomlText toml;

@@ -40,7 +40,7 @@ void CapacitySearch::start_trial() {
   session_.set_population(sizes_.trial(), true);
 }
 
-bool CapacitySearch::follow(double frame_ms) {
+bool CapacitySearch::update(double frame_ms) {
   if (!session_.idle()) return true;
   const bool loaded = session_.playback().world_number() != world_before_;
   if (session_.playback().status().steps_last_frame > 0 || session_.playback().status().now.finished())
@@ -59,9 +59,9 @@ bool CapacitySearch::follow(double frame_ms) {
   const uint64_t best = sizes_.best();
   if (best > 0) session_.set_population(best, true);
   session_.when_idle([&session = session_, best] {
-    session.tell(best == 0
-                     ? "Drawing alone is too slow here for 60 frames a second."
-                     : "The largest crowd that fits and holds 60 frames a second here: " + count_of_people(best) + ".");
+    session.notify(
+        best == 0 ? "Drawing alone is too slow here for 60 frames a second."
+                  : "The largest crowd that fits and holds 60 frames a second here: " + count_of_people(best) + ".");
     session.notice.stays = true;
   });
   return false;

@@ -29,7 +29,7 @@ class CapacitySearch {
 
   /// Takes the time that one frame's work took, and must be called after every frame. Returns false when the search is
   /// over; the result then appears as a notice.
-  bool follow(double frame_ms);
+  bool update(double frame_ms);
   [[nodiscard]] uint64_t trial() const { return sizes_.trial(); }
 
  private:

@@ -13,7 +13,7 @@ constexpr double kLongestGif = 15;
 
 }  // namespace
 
-std::filesystem::path free_file(const std::string& extension) {
+std::filesystem::path unused_file_name(const std::string& extension) {
   for (int number = 1;; ++number) {
     std::filesystem::path file = fmt::format("crowdsim-{}.{}", number, extension);
     if (!std::filesystem::exists(file)) return file;
@@ -21,10 +21,11 @@ std::filesystem::path free_file(const std::string& extension) {
 }
 
 void Capture::start_video(const std::string& extension, glm::ivec2 size) {
-  if (finishing_.valid()) return session_.tell("The last video is still being written.");
+  if (finishing_.valid()) return session_.notify("The last video is still being written.");
   frames_owed_ = 1;
   seconds_left_ = extension == "gif" ? kLongestGif : HUGE_VAL;
-  session_.guard([&] { video_ = std::make_unique<render::Video>(free_file(extension), size, kVideoRate); });
+  session_.notify_on_error(
+      [&] { video_ = std::make_unique<render::Video>(unused_file_name(extension), size, kVideoRate); });
 }
 
 void Capture::stop_video() {
@@ -36,13 +37,13 @@ void Capture::stop_video() {
 }
 
 void Capture::capture(glm::ivec2 size, double seconds) {
-  session_.guard([&] {
+  session_.notify_on_error([&] {
     if (finishing_.valid() && finishing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-      session_.tell("Saved " + finishing_.get().string());
+      session_.notify("Saved " + finishing_.get().string());
     if (std::exchange(wants_screenshot_, false)) {
-      const std::filesystem::path file = free_file("png");
+      const std::filesystem::path file = unused_file_name("png");
       render::save_screenshot(file, size);
-      session_.tell("Saved " + file.string());
+      session_.notify("Saved " + file.string());
     }
     seconds_left_ -= seconds;
     if (video_ && (video_->size() != size || seconds_left_ < 0)) stop_video();

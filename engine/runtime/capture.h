@@ -5,7 +5,7 @@
 namespace crowdsim::engine {
 
 /// Returns the first of crowdsim-1.EXTENSION, crowdsim-2.EXTENSION and so on that is not in the working folder.
-std::filesystem::path free_file(const std::string& extension);
+std::filesystem::path unused_file_name(const std::string& extension);
 
 /// Takes the window's screenshots and videos, which show the scene without the panels.
 class Capture {

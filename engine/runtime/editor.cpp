@@ -24,7 +24,7 @@ void for_each_edge(const Item& item, const Visit& visit) {
 }
 
 /// Returns the item's area in m2 if it encloses `p`, and infinity otherwise.
-double area_round(const Item& item, glm::dvec2 p) {
+double area_around(const Item& item, glm::dvec2 p) {
   bool inside = false;
   double twice = 0;
   for_each_edge(item, [&](glm::dvec2 a, glm::dvec2 b) {
@@ -64,7 +64,7 @@ void open_wall(Document& document, const Item& wall, glm::dvec2 from, glm::dvec2
 void Editor::choose(Tool tool) {
   tool_ = tool;
   anchor_.reset();
-  grip_.reset();
+  handle_.reset();
   selected.reset();
 }
 
@@ -74,14 +74,14 @@ bool Editor::is_on(const Item& item, uint32_t floor) const {
 
 std::string Editor::floor_name() const { return session_.playback().world().plan.levels()[last_.floor].name; }
 
-std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
+std::optional<Editor::Handle> Editor::handle_at(const Pointer& pointer) const {
   // A corner wins over an edge, and an edge over the inside of the smallest area. The plan loses a tie.
-  std::optional<Grip> best;
+  std::optional<Handle> best;
   std::pair<int, double> least{3, 0};
-  const auto offer = [&](int rank, double key, const Item& item, std::vector<glm::dvec2> corners) {
-    if (std::pair(rank, key) > least) return;
-    least = {rank, key};
-    best = Grip{item.ref, std::move(corners)};
+  const auto offer = [&](int priority, double key, const Item& item, std::vector<glm::dvec2> corners) {
+    if (std::pair(priority, key) > least) return;
+    least = {priority, key};
+    best = Handle{item.ref, std::move(corners)};
   };
   for (const Item& item : session_.items()) {
     if (!is_on(item, pointer.floor)) continue;
@@ -95,7 +95,7 @@ std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
           offer(0, glm::distance(corner, pointer.at), item, {corner});
       }
     });
-    if (const double area = is_plan(item.ref) ? HUGE_VAL : area_round(item, pointer.at); area < HUGE_VAL)
+    if (const double area = is_plan(item.ref) ? HUGE_VAL : area_around(item, pointer.at); area < HUGE_VAL)
       offer(2, area, item, {});
   }
   return best;
@@ -106,14 +106,15 @@ glm::dvec2 Editor::snapped(const Pointer& pointer) const {
   const glm::dvec2 on_grid = glm::round(pointer.at / grid_for(pointer)) * grid_for(pointer);
   glm::dvec2 best = on_grid;
   std::pair<int, double> least{2, 0};
-  const auto offer = [&](int rank, glm::dvec2 near, glm::dvec2 p) {
-    const std::pair key(rank, glm::distance(near, pointer.at));
+  const auto offer = [&](int priority, glm::dvec2 near, glm::dvec2 p) {
+    const std::pair key(priority, glm::distance(near, pointer.at));
     if (key.second > pointer.reach || key >= least) return;
     least = key;
     best = p;
   };
   for (const Item& item : session_.items()) {
-    if (!is_on(item, pointer.floor) || item.form == Item::Form::kPoints || (anchor_ && grip_ && grip_->ref == item.ref))
+    if (!is_on(item, pointer.floor) || item.form == Item::Form::kPoints ||
+        (anchor_ && handle_ && handle_->ref == item.ref))
       continue;
     for_each_edge(item, [&](glm::dvec2 a, glm::dvec2 b) {
       offer(0, a, a);
@@ -131,19 +132,19 @@ void Editor::press(const Pointer& pointer) {
   anchor_ = cursor_;
   stroke_ = {pointer.at};
   if (tool_ != Tool::kMove) return;
-  selected = grip_ ? std::optional(grip_->ref) : std::nullopt;
-  anchor_ = grip_ && grip_->corners.size() == 1 ? grip_->corners[0] : pointer.at;
+  selected = handle_ ? std::optional(handle_->ref) : std::nullopt;
+  anchor_ = handle_ && handle_->corners.size() == 1 ? handle_->corners[0] : pointer.at;
   cursor_ = *anchor_;
 }
 
 void Editor::move(const Pointer& pointer) {
   last_ = pointer;
-  if (!anchor_ && tool_ == Tool::kMove) grip_ = grip_at(pointer);
+  if (!anchor_ && tool_ == Tool::kMove) handle_ = handle_at(pointer);
   cursor_ = snapped(pointer);
   if (!anchor_) return;
   if (tool_ == Tool::kMove && glm::distance(pointer.at, pressed_) < pointer.reach / 2) {
     cursor_ = *anchor_;
-  } else if (grip_ && grip_->corners.size() != 1 && pointer.snaps) {
+  } else if (handle_ && handle_->corners.size() != 1 && pointer.snaps) {
     cursor_ = *anchor_ + glm::round((pointer.at - *anchor_) / grid_for(pointer)) * grid_for(pointer);
   }
   while (paints() && glm::distance(stroke_.back(), pointer.at) > brush_radius() / 2)
@@ -151,8 +152,8 @@ void Editor::move(const Pointer& pointer) {
 }
 
 glm::dvec2 Editor::dragged(const TableRef& ref, glm::dvec2 p) const {
-  const bool held =
-      anchor_ && grip_ && grip_->ref == ref && (grip_->corners.empty() || std::ranges::count(grip_->corners, p) > 0);
+  const bool held = anchor_ && handle_ && handle_->ref == ref &&
+                    (handle_->corners.empty() || std::ranges::count(handle_->corners, p) > 0);
   return held ? p + (cursor_ - *anchor_) : p;
 }
 
@@ -163,8 +164,8 @@ void Editor::release(const Pointer& pointer) {
   // A click only starts a segment, and the next click ends it.
   if (draws_segments() && glm::distance(from, cursor_) < pointer.reach) return;
   if (tool_ == Tool::kMove) {
-    if (grip_ && cursor_ != from) {
-      session_.edit([held = *this, ref = grip_->ref](Document& document) {
+    if (handle_ && cursor_ != from) {
+      session_.edit([held = *this, ref = handle_->ref](Document& document) {
         document.reshape(ref, [&](Position p) { return as_position(held.dragged(ref, as_vector(p))); });
       });
     }
@@ -221,7 +222,7 @@ void Editor::add_area(glm::dvec2 from, glm::dvec2 to) {
 
 void Editor::remove_selected() {
   const std::optional<TableRef> ref = std::exchange(selected, {});
-  grip_.reset();
+  handle_.reset();
   if (ref && !is_plan(*ref)) session_.edit([ref = *ref](Document& document) { document.toml.remove(ref); });
 }
 

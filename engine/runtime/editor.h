@@ -20,7 +20,7 @@ struct Pointer {
 class Editor {
  public:
   /// Names the part of an item that the mouse holds, or would hold if its button were pressed.
-  struct Grip {
+  struct Handle {
     TableRef ref;
     std::vector<glm::dvec2> corners;  ///< These corners move. If it is empty, the whole item does.
   };
@@ -43,7 +43,7 @@ class Editor {
   /// The anchor is where the gesture began, and the cursor is where it is now. Both are snapped.
   [[nodiscard]] const std::optional<glm::dvec2>& anchor() const { return anchor_; }
   [[nodiscard]] glm::dvec2 cursor() const { return cursor_; }
-  [[nodiscard]] const std::optional<Grip>& grip() const { return grip_; }
+  [[nodiscard]] const std::optional<Handle>& handle() const { return handle_; }
   [[nodiscard]] const std::vector<glm::dvec2>& stroke() const { return stroke_; }
   [[nodiscard]] double brush_radius() const { return std::max(brush_size * last_.reach, 0.4); }
   /// Returns where the point `p` of an item lies, with the drag that is under way.
@@ -55,7 +55,7 @@ class Editor {
   float brush_size = 3;
 
  private:
-  [[nodiscard]] std::optional<Grip> grip_at(const Pointer& pointer) const;
+  [[nodiscard]] std::optional<Handle> handle_at(const Pointer& pointer) const;
   [[nodiscard]] glm::dvec2 snapped(const Pointer& pointer) const;
   [[nodiscard]] std::string floor_name() const;
   void add_segment(glm::dvec2 from, glm::dvec2 to);
@@ -67,7 +67,7 @@ class Editor {
   glm::dvec2 cursor_{0};
   glm::dvec2 pressed_{0};
   std::optional<glm::dvec2> anchor_;
-  std::optional<Grip> grip_;
+  std::optional<Handle> handle_;
   std::vector<glm::dvec2> stroke_;
 };
 

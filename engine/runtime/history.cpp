@@ -10,7 +10,7 @@ namespace {
 
 /// Copying this many bytes delays a frame by about a millisecond, which is allowed once per simulated second.
 constexpr size_t kBytesPerSecond = 4 << 20;
-constexpr size_t kMostMarks = 512;
+constexpr size_t kMostKeyframes = 512;
 
 template <class... T>
 size_t bytes_in(const std::vector<T>&... lists) {
@@ -30,27 +30,27 @@ size_t bytes_of(const SimState& state, const MeasureSums& measure_sums) {
 }  // namespace
 
 void History::begin(const Simulation& simulation) {
-  marks_.clear();
+  keyframes_.clear();
   commands_.clear();
   applied_ = 0;
   now_ = last_ = simulation.statistics().step;
   expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).spawns);
   interval_ = (expected_bytes_ / kBytesPerSecond + 1) * kStepsPerSecond;
-  if (now_ > 0) return mark(simulation);
-  marks_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
+  if (now_ > 0) return add_keyframe(simulation);
+  keyframes_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
 }
 
-void History::mark(const Simulation& simulation) {
+void History::add_keyframe(const Simulation& simulation) {
   if (expected_bytes_ > cap_) return;
   Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).measure_sums(), simulation.model()};
   snapshot.state.bodies.shrink_to_fit();
   snapshot.state.minds.shrink_to_fit();
   expected_bytes_ = bytes_of(snapshot.state, snapshot.measure_sums);
-  marks_.push_back({now_, applied_, expected_bytes_, std::move(snapshot)});
-  while (bytes() > cap_ || marks_.size() > kMostMarks) {
-    if (marks_.size() == 1) return marks_.clear();
+  keyframes_.push_back({now_, applied_, expected_bytes_, std::move(snapshot)});
+  while (bytes() > cap_ || keyframes_.size() > kMostKeyframes) {
+    if (keyframes_.size() == 1) return keyframes_.clear();
     size_t index = 0;
-    std::erase_if(marks_, [&](const Mark& /*mark*/) { return index++ % 2 == 1; });
+    std::erase_if(keyframes_, [&](const Keyframe& /*keyframe*/) { return index++ % 2 == 1; });
     interval_ *= 2;
   }
 }
@@ -59,7 +59,8 @@ void History::apply(Simulation& simulation, const Command& command) {
   command(simulation);
   commands_.resize(applied_++);
   commands_.emplace_back(now_, command);
-  std::erase_if(marks_, [&](const Mark& mark) { return mark.step > now_ || mark.commands >= applied_; });
+  std::erase_if(keyframes_,
+                [&](const Keyframe& keyframe) { return keyframe.step > now_ || keyframe.commands >= applied_; });
   last_ = now_;
 }
 
@@ -78,26 +79,27 @@ void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime
   }
   now_ = backend_of(simulation).summary().counters.step;  // This counter stops when everyone has arrived.
   last_ = std::max(last_, now_);
-  if (!marks_.empty() && now_ >= marks_.back().step + interval_) mark(simulation);
+  if (!keyframes_.empty() && now_ >= keyframes_.back().step + interval_) add_keyframe(simulation);
 }
 
 void History::approach(Simulation& simulation, uint64_t step) {
-  if (marks_.empty()) return;
-  const Mark& mark = *std::prev(std::ranges::upper_bound(marks_, std::max(step, first()), {}, &Mark::step));
-  if (step >= now_ && mark.step <= now_) return;
-  if (mark.bytes == 0) {
-    restore(simulation, {world_of(simulation).start, {}, mark.snapshot.model});
+  if (keyframes_.empty()) return;
+  const Keyframe& keyframe =
+      *std::prev(std::ranges::upper_bound(keyframes_, std::max(step, first()), {}, &Keyframe::step));
+  if (step >= now_ && keyframe.step <= now_) return;
+  if (keyframe.bytes == 0) {
+    restore(simulation, {world_of(simulation).start, {}, keyframe.snapshot.model});
   } else {
-    restore(simulation, mark.snapshot);
+    restore(simulation, keyframe.snapshot);
   }
-  now_ = mark.step;
-  applied_ = mark.commands;
+  now_ = keyframe.step;
+  applied_ = keyframe.commands;
   replay_due(simulation);
 }
 
 size_t History::bytes() const {
   size_t sum = 0;
-  for (const Mark& mark : marks_) sum += mark.bytes;
+  for (const Keyframe& keyframe : keyframes_) sum += keyframe.bytes;
   return sum;
 }
 

@@ -28,22 +28,22 @@ class History {
 
   [[nodiscard]] uint64_t now() const { return now_; }
   /// The history can return to any step from first() to last().
-  [[nodiscard]] uint64_t first() const { return marks_.empty() ? now_ : marks_.front().step; }
+  [[nodiscard]] uint64_t first() const { return keyframes_.empty() ? now_ : keyframes_.front().step; }
   [[nodiscard]] uint64_t last() const { return last_; }
   [[nodiscard]] size_t bytes() const;
 
  private:
-  struct Mark {
+  struct Keyframe {
     uint64_t step;
     size_t commands;  ///< This many commands had been applied.
-    size_t bytes;  ///< It is 0 at step 0, whose state the world holds.
+    size_t bytes;     ///< It is 0 at step 0, whose state the world holds.
     Snapshot snapshot;
   };
-  void mark(const Simulation& simulation);
+  void add_keyframe(const Simulation& simulation);
   void replay_due(Simulation& simulation);
 
   size_t cap_;
-  std::vector<Mark> marks_;
+  std::vector<Keyframe> keyframes_;
   std::vector<std::pair<uint64_t, Command>> commands_;
   size_t applied_ = 0;
   uint64_t now_ = 0;

@@ -44,9 +44,9 @@ std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) 
   std::vector<Point> route{person.at};
   while (route.size() < kMostPoints) {
     const Point p = route.back();
-    const FlowSample way = sample_flow(routes, directions.data(), p);
-    if (way.cut_off || kind_of(routes.flow_direction(directions.data(), p)) == kInExit) break;
-    const Point next = slide(world.plan.walls().view(), p, way.direction * std::min(routes.cell_size(), 0.5F),
+    const FlowSample flow = sample_flow(routes, directions.data(), p);
+    if (flow.cut_off || kind_of(routes.flow_direction(directions.data(), p)) == kInExit) break;
+    const Point next = slide(world.plan.walls().view(), p, flow.direction * std::min(routes.cell_size(), 0.5F),
                              BlockingDoors::kNoDoors);
     route.push_back(handed_over(floor_links.near(p), p, next));
   }
@@ -60,23 +60,23 @@ std::string goal_name(const World& world, uint32_t goal) {
   return key.targets.size() == 1 ? first : first + ", or " + std::to_string(key.targets.size() - 1) + " more";
 }
 
-void LiveAnalysis::Pace::run(double now, double interval, bool live, const std::function<void(double)>& work) {
+void LiveAnalysis::Throttle::run(double now, double interval, bool live, const std::function<void(double)>& work) {
   if (now - last < interval || (live && since.ms() < 20 * cost_ms)) return;
   since.lap();
   work(std::min(now - std::exchange(last, now), 5.0));
   cost_ms = since.lap();
 }
 
-void LiveAnalysis::choose(const std::optional<Sprite>& person) {
-  person_ = person;
-  follows = follows && person;
+void LiveAnalysis::select(const std::optional<Sprite>& person) {
+  selected_ = person;
+  camera_follows = camera_follows && person;
   route_.clear();
-  route_pace_ = {};
+  route_throttle_ = {};
 }
 
 void LiveAnalysis::leave_plan() {
-  choose({});
-  jams_ = {};
+  select({});
+  jam_detector_ = {};
 }
 
 void LiveAnalysis::update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live) {
@@ -84,10 +84,10 @@ void LiveAnalysis::update(const Playback& playback, const render::PeopleBuffer& 
   const double time = now.time();
   const bool new_world = std::exchange(world_number_, playback.world_number()) != playback.world_number();
   if (new_world || time < time_) {
-    jams_ = {};
+    jam_detector_ = {};
     flows_.clear();
-    jam_pace_ = {.last = time, .since = {}};
-    route_pace_ = flow_pace_ = {};
+    jam_throttle_ = {.last = time, .since = {}};
+    route_throttle_ = flow_throttle_ = {};
     std::erase_if(remaining_,
                   [&](glm::vec2 point) { return point.x >= (new_world ? playback.status().earliest : time); });
   }
@@ -96,23 +96,24 @@ void LiveAnalysis::update(const Playback& playback, const render::PeopleBuffer& 
       (now.finished() && remaining_.back().y > 0))
     remaining_.emplace_back(time, now.remaining);
 
-  if (person_) person_ = people.find(person_->id());
-  if (!person_ || playback.is_replay()) {
+  if (selected_) selected_ = people.find(selected_->id());
+  if (!selected_ || playback.is_replay()) {
     route_.clear();
   } else {
-    route_pace_.run(time, 0.2, live, [&](double /*elapsed*/) { route_ = route_of(playback.simulation(), *person_); });
+    route_throttle_.run(time, 0.2, live,
+                        [&](double /*elapsed*/) { route_ = route_of(playback.simulation(), *selected_); });
   }
-  if (!marks_jams || now.remaining == 0 || time < 1) {
-    jams_ = {};
-    jam_pace_.last = time;
+  if (!detects_jams || now.remaining == 0 || time < 1) {
+    jam_detector_ = {};
+    jam_throttle_.last = time;
   } else {
-    jam_pace_.run(time, 0.5, live, [&](double elapsed) {
+    jam_throttle_.run(time, 0.5, live, [&](double elapsed) {
       const render::Grid grid = render::Grid::over(playback.world().plan, kFractionBits + 1, 512);
-      jams_.sample(grid, density_pass_.held(people, grid), static_cast<float>(elapsed));
+      jam_detector_.sample(grid, density_pass_.slow(people, grid), static_cast<float>(elapsed));
     });
   }
   if (!with_flows || playback.world().measure_setup.lines.empty()) return;
-  flow_pace_.run(time, 1, live, [&](double /*elapsed*/) {
+  flow_throttle_.run(time, 1, live, [&](double /*elapsed*/) {
     flows_.clear();
     for (const std::vector<Passage>& passages : passages_of(playback.simulation()))
       flows_.push_back(flow_over_time(passages, time));

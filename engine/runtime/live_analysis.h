@@ -21,25 +21,25 @@ class LiveAnalysis {
   /// Brings everything up to date, and must follow Renderer::update(). Flows are costly in a large crowd, so they are
   /// computed only `with_flows`. If `live` is set, no analysis takes more than a twentieth of the real time.
   void update(const Playback& playback, const render::PeopleBuffer& people, bool with_flows, bool live);
-  void choose(const std::optional<Sprite>& person);
+  void select(const std::optional<Sprite>& person);
   /// Drops the selection and the jams, whose positions may lie outside the next plan.
   void leave_plan();
 
   /// Returns the selected person, or nothing once they have left.
-  [[nodiscard]] const std::optional<Sprite>& person() const { return person_; }
+  [[nodiscard]] const std::optional<Sprite>& selected() const { return selected_; }
   [[nodiscard]] const std::vector<Point>& route() const { return route_; }
-  [[nodiscard]] const std::vector<JamWatch::Mark>& jams() const { return jams_.marks(); }
+  [[nodiscard]] const std::vector<JamDetector::Jam>& jams() const { return jam_detector_.jams(); }
   [[nodiscard]] const Series& remaining() const { return remaining_; }
   /// Returns the flow over each measuring line, in people per second.
   [[nodiscard]] const std::vector<Series>& flows() const { return flows_; }
 
-  bool marks_jams = true;
-  bool follows = false;
+  bool detects_jams = true;
+  bool camera_follows = false;
 
  private:
   /// Runs a piece of work at most once per `interval` of simulated seconds and, if `live`, rests for twenty times as
   /// long as the work last took.
-  struct Pace {
+  struct Throttle {
     double last = -HUGE_VAL;
     double cost_ms = 0;
     Stopwatch since;
@@ -48,14 +48,14 @@ class LiveAnalysis {
   };
 
   render::DensityPass density_pass_;
-  JamWatch jams_;
-  std::optional<Sprite> person_;
+  JamDetector jam_detector_;
+  std::optional<Sprite> selected_;
   std::vector<Point> route_;
   Series remaining_;
   std::vector<Series> flows_;
-  Pace jam_pace_;
-  Pace route_pace_;
-  Pace flow_pace_;
+  Throttle jam_throttle_;
+  Throttle route_throttle_;
+  Throttle flow_throttle_;
   int world_number_ = 0;
   double time_ = 0;
 };

@@ -17,17 +17,18 @@ Loaded load(const Setup& setup) {
   }
   const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
   Loaded loaded{{Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute)}};
-  if (source.text) loaded.document.emplace(*source.text, file).adopt(setup.overrides, world_of(loaded.show.simulation));
+  if (source.text)
+    loaded.document.emplace(*source.text, file).apply_overrides(setup.overrides, world_of(loaded.show.simulation));
   if (!built_in && !plan_format_of(file)) loaded.on_disk = source.text;
   return loaded;
 }
 
 Loading::Loading(std::function<Loaded()> work)
     : result_(std::async(std::launch::async, [this, work = std::move(work)] {
-        on_progress = [this](const char* stage, float share) {
+        on_progress = [this](const char* stage, float fraction) {
           if (cancelled_) throw InputError("Loading was cancelled.");
           stage_ = stage;
-          share_ = share;
+          fraction_ = fraction;
         };
         return work();
       })) {}

@@ -8,7 +8,7 @@ namespace crowdsim::engine {
 /// Holds the result of loading a scenario.
 struct Loaded {
   PlaybackSource show;
-  std::optional<Document> document{};  ///< It is empty for what cannot be edited.
+  std::optional<Document> document{};    ///< It is empty for what cannot be edited.
   std::optional<std::string> on_disk{};  ///< This is the text of the scenario's own file, if it has one.
 };
 
@@ -34,12 +34,12 @@ class Loading {
 
   /// These return the stage that the load is in, the fraction that is done, and the time since it began.
   [[nodiscard]] const char* stage() const { return stage_; }
-  [[nodiscard]] float share() const { return share_; }
+  [[nodiscard]] float fraction() const { return fraction_; }
   [[nodiscard]] double seconds() const { return watch_.ms() / 1000; }
 
  private:
   std::atomic<const char*> stage_ = "Reading";
-  std::atomic<float> share_ = 0;
+  std::atomic<float> fraction_ = 0;
   std::atomic<bool> cancelled_ = false;
   Stopwatch watch_;
   std::future<Loaded> result_;

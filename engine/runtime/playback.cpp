@@ -19,8 +19,8 @@ std::string attempt(const std::function<void()>& work) {
   }
 }
 
-Playback::Playback(PlaybackSource show, const Compute& compute, size_t history_bytes)
-    : source_(std::move(show)), compute_(compute), history_(history_bytes) {
+Playback::Playback(PlaybackSource source, const Compute& compute, size_t history_bytes)
+    : source_(std::move(source)), compute_(compute), history_(history_bytes) {
   history_.begin(simulation());
   refresh();
 }
@@ -63,7 +63,7 @@ void Playback::refresh() {
   const uint64_t end = first_step_from(replay.duration());
   status_.now.step = replay_step_ = std::min(replay_step_, end);
   status_.latest = seconds_at(end);
-  if (std::string error = attempt([&] { replay.show(world().plan, status_.now.time()); }); !error.empty())
+  if (std::string error = attempt([&] { replay.interpolate(world().plan, status_.now.time()); }); !error.empty())
     error_ = std::move(error);
   status_.now.remaining = status_.now.spawned = replay.sprites().size();
 }
@@ -162,9 +162,9 @@ void Playback::set_backend(Compute::Backend backend) {
 
 void Playback::replace(PlaybackSource next, std::vector<uint32_t> origins) {
   commands_.emplace_back(
-      [this, shared = std::make_shared<PlaybackSource>(std::move(next)), origins = std::move(origins)] {
-        const auto carry = [this, shared, origins] {
-          Simulation& successor = shared->simulation;
+      [this, incoming = std::make_shared<PlaybackSource>(std::move(next)), origins = std::move(origins)] {
+        const auto carry = [this, incoming, origins] {
+          Simulation& successor = incoming->simulation;
           // If migration fails, say for lack of memory, the new world starts from the beginning.
           attempt([&] {
             if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
@@ -174,8 +174,8 @@ void Playback::replace(PlaybackSource next, std::vector<uint32_t> origins) {
           });
           history_.begin(successor);
         };
-        start(carry, [this, shared] {
-          std::swap(source_, *shared);
+        start(carry, [this, incoming] {
+          std::swap(source_, *incoming);
           replay_step_ = 0;
           ++world_number_;
           refresh();

@@ -25,7 +25,7 @@ std::string attempt(const std::function<void()>& work);
 /// leaves the simulation as it was. Those that can take long run in a background thread.
 class Playback {
  public:
-  Playback(PlaybackSource show, const Compute& compute, size_t history_bytes);
+  Playback(PlaybackSource source, const Compute& compute, size_t history_bytes);
   Playback(const Playback&) = delete;
   Playback& operator=(const Playback&) = delete;
   ~Playback() { interrupt(); }

@@ -4,7 +4,7 @@
 
 namespace crowdsim::engine {
 
-void Replay::show(const Plan& plan, double time) {
+void Replay::interpolate(const Plan& plan, double time) {
   constexpr float kRadius = 0.18F;  // A trajectory file holds no radii.
   const double rate = reader_.frames_per_second();
   const auto frame = std::min(static_cast<int64_t>(time * rate + 1e-6), reader_.frames() - 1);

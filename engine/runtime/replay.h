@@ -14,7 +14,7 @@ class Replay {
     return static_cast<double>(reader_.frames() - 1) / reader_.frames_per_second();
   }
   /// Sets sprites() to the people at `time`, in seconds. Throws InputError if the file cannot be read there.
-  void show(const Plan& plan, double time);
+  void interpolate(const Plan& plan, double time);
   [[nodiscard]] const std::vector<Sprite>& sprites() const { return sprites_; }
 
  private:

@@ -26,27 +26,27 @@ Session::Session(const Setup& setup, size_t history_bytes) : history_bytes_(hist
   start_opening(setup, true);
 }
 
-void Session::tell(std::string text, bool is_error) {
+void Session::notify(std::string text, bool is_error) {
   if (is_error) fmt::print(stderr, "crowdsim: {}\n", text);
   notice = {std::move(text), is_error, is_error};
 }
 
-void Session::guard(const std::function<void()>& work) {
-  if (std::string error = attempt(work); !error.empty()) tell(std::move(error), true);
+void Session::notify_on_error(const std::function<void()>& work) {
+  if (std::string error = attempt(work); !error.empty()) notify(std::move(error), true);
 }
 
 void Session::poll(double patience) {
   if (loading_ && loading_->done(patience)) {
-    ready() ? guard([&] { finish_loading(); }) : finish_loading();
+    ready() ? notify_on_error([&] { finish_loading(); }) : finish_loading();
     if (is_draft() && notice.is_error)
       notice.text += "\nThe scene runs on without the last edit. Mend that with another, or undo it.";
   }
   if (!ready()) return;
-  if (std::string error = playback_->take_error(); !error.empty()) tell(std::move(error), true);
+  if (std::string error = playback_->take_error(); !error.empty()) notify(std::move(error), true);
   while (!loading_ && !requests_.empty() && playback_->idle()) {
     const std::function<void()> request = std::move(requests_.front());
     requests_.pop_front();
-    guard(request);
+    notify_on_error(request);
   }
 }
 
@@ -65,8 +65,8 @@ void Session::finish_loading() {
   then(std::move(loaded));
   constexpr size_t kMostShown = 8;
   if (!warnings.empty()) {
-    tell(fmt::format("{}{}", fmt::join(std::span(warnings).first(std::min(warnings.size(), kMostShown)), "\n"),
-                     warnings.size() > kMostShown ? "\n'crowdsim check' lists more." : ""));
+    notify(fmt::format("{}{}", fmt::join(std::span(warnings).first(std::min(warnings.size(), kMostShown)), "\n"),
+                       warnings.size() > kMostShown ? "\n'crowdsim check' lists more." : ""));
   }
   requests_.emplace_front([this] { refresh_limits(); });
 }
@@ -107,10 +107,10 @@ void Session::refresh_limits() {
   most_people_ = people_that_fit_host();
   if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
   uint64_t room = 0;
-  for (const CompiledCrowd& compiled : playback_->world().crowds)
-    room += !compiled.area       ? compiled.count
-            : compiled.is_source ? 10 * compiled.count + 100
-                                 : packing_bound(*compiled.area, compiled.attributes.largest_radius()) * 3 / 4;
+  for (const CompiledCrowd& crowd : playback_->world().crowds)
+    room += !crowd.area       ? crowd.count
+            : crowd.is_source ? 10 * crowd.count + 100
+                              : packing_bound(*crowd.area, crowd.attributes.largest_radius()) * 3 / 4;
   if (!regrows()) most_people_ = std::min(most_people_, std::max<uint64_t>(room, playback_->world().people()));
   list_items();
 }
@@ -244,7 +244,7 @@ void Session::save(const fs::path& file) {
     setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
     load_began_ = fs::file_time_type::clock::now();
     refresh_limits();
-    tell("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
+    notify("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
   });
 }
 
@@ -261,9 +261,9 @@ std::vector<fs::file_time_type> Session::file_times() const {
 void Session::watch_files() {
   if (!idle() || file_times() == file_times_) return;
   file_times_ = file_times();
-  guard([this] {
+  notify_on_error([this] {
     if (on_disk_ && read_text(setup_.scenario) != on_disk_) return reload();
-    build(*document(), true, [this] { tell("Reloaded a file that the scenario names."); });
+    build(*document(), true, [this] { notify("Reloaded a file that the scenario names."); });
   });
 }
 
@@ -272,8 +272,8 @@ void Session::reload() {
   start_loading(work, [this](Loaded loaded) {
     if (!loaded.document || !running_) throw InputError(setup_.scenario, "this is no longer a scenario file");
     playback_->replace(std::move(loaded.show), loaded.document->origins_in(*running_));
-    tell(std::string("Reloaded the file, which was changed outside.") +
-         (unsaved() ? " Undo brings back your edits." : ""));
+    notify(std::string("Reloaded the file, which was changed outside.") +
+           (unsaved() ? " Undo brings back your edits." : ""));
     push(running_.emplace(*loaded.document));
     saved_ = document()->toml.text();
     on_disk_ = std::move(loaded.on_disk);

@@ -38,9 +38,9 @@ class Session {
   void restart();
   void save(const std::filesystem::path& file);
   void when_idle(std::function<void()> request) { requests_.push_back(std::move(request)); }
-  void tell(std::string text, bool is_error = false);
+  void notify(std::string text, bool is_error = false);
   /// Runs `work`, and tells what it throws.
-  void guard(const std::function<void()>& work);
+  void notify_on_error(const std::function<void()>& work);
 
   /// Once the first scenario is loaded.
   [[nodiscard]] bool ready() const { return playback_ != nullptr; }

@@ -10,10 +10,10 @@ namespace crowdsim::engine {
 namespace {
 
 /// Returns how many whole metres from `p` in a direction are free of walls, up to `most`.
-int room_from(const Plan& plan, Point p, Vec way, int most) {
+int room_from(const Plan& plan, Point p, Vec direction, int most) {
   int metres = 0;
   for (; metres < most; ++metres) {
-    const Point next = least_of(most_of(p + way, {}), shifted(plan.extent(), {-1, -1}));
+    const Point next = least_of(most_of(p + direction, {}), shifted(plan.extent(), {-1, -1}));
     if (!clear_of_walls(plan.walls().view(), {std::exchange(p, next), next})) break;
   }
   return metres;
@@ -35,7 +35,7 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
     const auto [x, y, width] = *options.view;
     const std::optional<Point> centre = plan.to_fixed({x, y}, style.floor.value_or(0));
     if (!centre || !(width > 0)) throw InputError("the view needs a centre within the plan, and a width above 0");
-    camera.look_at(renderer.layout(camera, style).place(*centre).value_or(glm::dvec3()), width);
+    camera.look_at(renderer.layout(camera, style).scene_position(*centre).value_or(glm::dvec3()), width);
   }
   if (options.shot == Shot::kStreet) go_to_street(simulation, renderer);
   if (options.angles) camera.set_angles({(*options.angles)[0], (*options.angles)[1]});
@@ -52,25 +52,27 @@ void View::go_to_street(const Simulation& simulation, render::Renderer& renderer
   const Point target = renderer.layout(camera, style).point_at(camera.target());
   camera.in_3d = true;
   const render::FloorLayout& layout = renderer.layout(camera, style);
-  const glm::dvec3 wanted = layout.place(target).value_or(glm::dvec3());
+  const glm::dvec3 wanted = layout.scene_position(target).value_or(glm::dvec3());
   Point spot = target;
   double least = HUGE_VAL;
   for (const Body& body : backend_of(simulation).save_people().bodies) {
-    const double away = glm::distance(layout.place(position_of(body)).value_or(glm::dvec3(1e9)), wanted);
+    const double away = glm::distance(layout.scene_position(position_of(body)).value_or(glm::dvec3(1e9)), wanted);
     if (away >= least) continue;
     least = away;
     spot = position_of(body);
   }
   // A spot beside a wall moves out into the street.
-  for (const Vec way : {Vec{1, 0}, Vec{0, 1}})
-    spot = spot + way * (to_float(room_from(plan, spot, way, 8) - room_from(plan, spot, way * -1, 8)) / 2);
+  for (const Vec direction : {Vec{1, 0}, Vec{0, 1}})
+    spot = spot +
+           direction * (to_float(room_from(plan, spot, direction, 8) - room_from(plan, spot, direction * -1, 8)) / 2);
   std::pair<int, int> best{0, 0};  // It holds a score and a bearing in degrees.
   for (int degrees = 0; degrees < 360; degrees += 10) {
-    const Vec way{std::sin(glm::radians(to_float(degrees))), std::cos(glm::radians(to_float(degrees)))};
-    best = std::max(best, {room_from(plan, spot, way, 200) + 30 * room_from(plan, spot, way * -1, 12), degrees});
+    const Vec direction{std::sin(glm::radians(to_float(degrees))), std::cos(glm::radians(to_float(degrees)))};
+    best = std::max(best,
+                    {room_from(plan, spot, direction, 200) + 30 * room_from(plan, spot, direction * -1, 12), degrees});
   }
   camera.set_angles({best.second, 13});
-  camera.move_to(layout.place(spot).value_or(wanted));
+  camera.move_to(layout.scene_position(spot).value_or(wanted));
   camera.set_distance(kDistance);
 }
 

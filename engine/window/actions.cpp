@@ -12,91 +12,92 @@ void cycle(Choice& choice, Choice last) {
   choice = static_cast<Choice>((static_cast<int>(choice) + 1) % (static_cast<int>(last) + 1));
 }
 
-void next_colour(AppState& s) {
-  cycle(s.view.style.colour, render::ColourBy::kClothes);
-  if (s.view.style.colour == render::ColourBy::kState && !s.world().machine.active()) next_colour(s);
+void next_colour(AppState& app) {
+  cycle(app.view.style.colour, render::ColourBy::kClothes);
+  if (app.view.style.colour == render::ColourBy::kState && !app.world().machine.active()) next_colour(app);
 }
 
 /// Cycles through the floors and the view of them all.
-void change_floor(AppState& s, bool up) {
-  const uint32_t floors = s.world().plan.floors();
-  const uint32_t next = (s.view.style.floor.value_or(floors) + (up ? 1 : floors)) % (floors + 1);
-  if (floors > 1) s.view.style.floor = next == floors ? std::nullopt : std::optional(next);
+void change_floor(AppState& app, bool up) {
+  const uint32_t floors = app.world().plan.floors();
+  const uint32_t next = (app.view.style.floor.value_or(floors) + (up ? 1 : floors)) % (floors + 1);
+  if (floors > 1) app.view.style.floor = next == floors ? std::nullopt : std::optional(next);
 }
 
-void skip(const AppState& s, double seconds) { s.playback().seek(s.playback().status().now.time() + seconds); }
+void skip(const AppState& app, double seconds) { app.playback().seek(app.playback().status().now.time() + seconds); }
 
-void escape(AppState& s) {
-  s.playback().interrupt();
-  s.search.reset();
-  if (s.editor.cancel()) return;
-  s.choose(Tool::kLook);
-  s.analysis.choose({});
-  s.session.notice = {};
+void escape(AppState& app) {
+  app.playback().interrupt();
+  app.capacity_search.reset();
+  if (app.editor.cancel()) return;
+  app.choose(Tool::kLook);
+  app.analysis.select({});
+  app.session.notice = {};
 }
 
-void export_trace(AppState& s) {
-  const std::filesystem::path file = free_file("json");
-  write_whole(file, s.profiler.trace());
-  s.session.tell("Saved " + file.string() + ", which Perfetto opens.");
+void export_trace(AppState& app) {
+  const std::filesystem::path file = unused_file_name("json");
+  write_whole(file, app.profiler.trace());
+  app.session.notify("Saved " + file.string() + ", which Perfetto opens.");
 }
 
-bool not_recording(const AppState& s) { return !s.capture.recording(); }
+bool not_recording(const AppState& app) { return !app.capture.recording(); }
 
 }  // namespace
 
 std::span<const MenuAction> menu_actions() {
   static const std::vector<MenuAction> all{
-      {"File", "Built-in scenes...", "G", [](AppState& s) { s.dialog = Dialog::kGallery; }},
+      {"File", "Built-in scenes...", "G", [](AppState& app) { app.dialog = Dialog::kGallery; }},
       {"File", "Open...", "Ctrl+O",
-       [](AppState& s) {
-         s.file_name.clear();
-         s.dialog = Dialog::kOpen;
+       [](AppState& app) {
+         app.file_name.clear();
+         app.dialog = Dialog::kOpen;
        }},
-      {"File", "Save", "Ctrl+S", [](AppState& s) { s.save(false); }},
-      {"File", "Save as...", "Ctrl+Shift+S", [](AppState& s) { s.save(true); }},
-      {"File", "Quit", "Q", [](AppState& s) { s.leave([&s] { s.quits = true; }); }},
+      {"File", "Save", "Ctrl+S", [](AppState& app) { app.save(false); }},
+      {"File", "Save as...", "Ctrl+Shift+S", [](AppState& app) { app.save(true); }},
+      {"File", "Quit", "Q", [](AppState& app) { app.when_saved_or_discarded([&app] { app.quits = true; }); }},
       {"Edit", "Undo", "Ctrl+Z",
-       [](AppState& s) {
-         s.editor.selected.reset();
-         s.session.undo();
+       [](AppState& app) {
+         app.editor.selected.reset();
+         app.session.undo();
        },
-       [](const AppState& s) { return s.session.can_undo() || s.session.editing(); }},
+       [](const AppState& app) { return app.session.can_undo() || app.session.editing(); }},
       {"Edit", "Redo", "Ctrl+Y",
-       [](AppState& s) {
-         s.editor.selected.reset();
-         s.session.redo();
+       [](AppState& app) {
+         app.editor.selected.reset();
+         app.session.redo();
        },
-       [](const AppState& s) { return s.session.can_redo() || s.session.editing(); }},
-      {"Edit", "Delete", "Delete", [](AppState& s) { s.editor.remove_selected(); },
-       [](const AppState& s) { return s.editor.selected.has_value(); }},
+       [](const AppState& app) { return app.session.can_redo() || app.session.editing(); }},
+      {"Edit", "Delete", "Delete", [](AppState& app) { app.editor.remove_selected(); },
+       [](const AppState& app) { return app.editor.selected.has_value(); }},
       {"Edit", "Cancel", "Esc", escape},
-      {"View", "Plan or 3D", "V", [](AppState& s) { s.view.camera.in_3d = !s.view.camera.in_3d; }},
-      {"View", "Street level", "S", [](AppState& s) { s.go_to_street(); }},
-      {"View", "Fit", "F", [](AppState& s) { s.view.fit(s.renderer); }},
+      {"View", "Plan or 3D", "V", [](AppState& app) { app.view.camera.in_3d = !app.view.camera.in_3d; }},
+      {"View", "Street level", "S", [](AppState& app) { app.go_to_street(); }},
+      {"View", "Fit", "F", [](AppState& app) { app.view.fit(app.renderer); }},
       {"View", "Next colours", "C", next_colour},
-      {"View", "Next layer", "L", [](AppState& s) { cycle(s.view.style.layer, render::Layer::kSight); }},
-      {"View", "Floor up", "]", [](AppState& s) { change_floor(s, true); }},
-      {"View", "Floor down", "[", [](AppState& s) { change_floor(s, false); }},
-      {"View", "Follow the person", "T", [](AppState& s) { s.analysis.follows = !s.analysis.follows; },
-       [](const AppState& s) { return s.analysis.person().has_value(); }},
-      {"View", "Hide or show panels", "H", [](AppState& s) { s.panels_shown = !s.panels_shown; }},
-      {"Run", "Play or pause", "Space", [](AppState& s) { s.playback().paused = !s.playback().paused; }},
-      {"Run", "One step", "N", [](AppState& s) { s.playback().step_once(); }},
-      {"Run", "Back 5 s", "Left", [](AppState& s) { skip(s, -5); }},
-      {"Run", "On 5 s", "Right", [](AppState& s) { skip(s, 5); }},
-      {"Run", "Restart", "R", [](AppState& s) { s.session.restart(); }},
-      {"Run", "Find the largest crowd", "B", [](AppState& s) { s.search.emplace(s.session); },
-       [](const AppState& s) { return !s.search && !s.playback().is_replay(); }},
-      {"Share", "Screenshot", "P", [](AppState& s) { s.capture.take_screenshot(); }},
+      {"View", "Next layer", "L", [](AppState& app) { cycle(app.view.style.layer, render::Layer::kSight); }},
+      {"View", "Floor up", "]", [](AppState& app) { change_floor(app, true); }},
+      {"View", "Floor down", "[", [](AppState& app) { change_floor(app, false); }},
+      {"View", "Follow the person", "T",
+       [](AppState& app) { app.analysis.camera_follows = !app.analysis.camera_follows; },
+       [](const AppState& app) { return app.analysis.selected().has_value(); }},
+      {"View", "Hide or show panels", "H", [](AppState& app) { app.panels_shown = !app.panels_shown; }},
+      {"Run", "Play or pause", "Space", [](AppState& app) { app.playback().paused = !app.playback().paused; }},
+      {"Run", "One step", "N", [](AppState& app) { app.playback().step_once(); }},
+      {"Run", "Back 5 s", "Left", [](AppState& app) { skip(app, -5); }},
+      {"Run", "On 5 s", "Right", [](AppState& app) { skip(app, 5); }},
+      {"Run", "Restart", "R", [](AppState& app) { app.session.restart(); }},
+      {"Run", "Find the largest crowd", "B", [](AppState& app) { app.capacity_search.emplace(app.session); },
+       [](const AppState& app) { return !app.capacity_search && !app.playback().is_replay(); }},
+      {"Share", "Screenshot", "P", [](AppState& app) { app.capture.take_screenshot(); }},
       {"Share", "Record MP4, or stop", "M",
-       [](AppState& s) {
-         s.capture.recording() ? s.capture.stop_video() : s.capture.start_video("mp4", s.view.camera.pixels());
+       [](AppState& app) {
+         app.capture.recording() ? app.capture.stop_video() : app.capture.start_video("mp4", app.view.camera.pixels());
        }},
-      {"Share", "Record GIF", "", [](AppState& s) { s.capture.start_video("gif", s.view.camera.pixels()); },
+      {"Share", "Record GIF", "", [](AppState& app) { app.capture.start_video("gif", app.view.camera.pixels()); },
        not_recording},
       {"Share", "Trace of the last frames", "", export_trace},
-      {"Help", "Mouse and keys", "F1", [](AppState& s) { s.dialog = Dialog::kHelp; }},
+      {"Help", "Mouse and keys", "F1", [](AppState& app) { app.dialog = Dialog::kHelp; }},
   };
   return all;
 }

@@ -17,7 +17,7 @@ struct MenuAction {
   [[nodiscard]] bool is_enabled(const AppState& app) const { return enabled == nullptr || enabled(app); }
   /// Does the action, and shows a failure as a notice.
   void run(AppState& app) const {
-    app.session.guard([&] { act(app); });
+    app.session.notify_on_error([&] { act(app); });
   }
 };
 std::span<const MenuAction> menu_actions();

@@ -17,10 +17,10 @@ void AppState::go_to_street() {
 }
 
 void AppState::open(const std::string& file_or_name) {
-  search.reset();
+  capacity_search.reset();
   const std::string kind = extension_of(file_or_name);
   if (kind != ".png" && kind != ".jpg" && kind != ".jpeg")
-    return leave([this, file_or_name] { session.open(file_or_name); });
+    return when_saved_or_discarded([this, file_or_name] { session.open(file_or_name); });
   session.edit([file_or_name, floor = world().plan.levels()[view.style.floor.value_or(0)].name](Document& document) {
     static_cast<void>(size_of_ground_image(file_or_name));
     document.set_ground(file_or_name, floor);
@@ -29,7 +29,7 @@ void AppState::open(const std::string& file_or_name) {
 
 void AppState::save(bool ask_for_name, std::function<void()> next) {
   after_dialog = std::move(next);
-  if (session.document() == nullptr) return session.tell("There is no scenario to save.", true);
+  if (session.document() == nullptr) return session.notify("There is no scenario to save.", true);
   if (!ask_for_name && session.owns_file()) return save_to(session.name());
   const std::filesystem::path file = std::filesystem::absolute(session.document()->file());
   folder = file.parent_path();
@@ -45,7 +45,7 @@ void AppState::save_to(const std::filesystem::path& file) {
   });
 }
 
-void AppState::leave(std::function<void()> next) {
+void AppState::when_saved_or_discarded(std::function<void()> next) {
   if (!session.unsaved() && !session.editing()) return next();
   session.when_idle([this, next = std::move(next)] {
     if (!session.unsaved()) return next();

@@ -30,7 +30,7 @@ struct AppState {
   void save(bool ask_for_name, std::function<void()> next = {});
   void save_to(const std::filesystem::path& file);
   /// Calls `next` once there is no unsaved work, or the user has discarded it.
-  void leave(std::function<void()> next);
+  void when_saved_or_discarded(std::function<void()> next);
 
   Session& session;
   render::Renderer renderer;
@@ -39,7 +39,7 @@ struct AppState {
   LiveAnalysis analysis;
   Capture capture{session};
   Profiler profiler{600};
-  std::optional<CapacitySearch> search;
+  std::optional<CapacitySearch> capacity_search;
 
   Dialog dialog = Dialog::kNone;
   std::function<void()> after_dialog;

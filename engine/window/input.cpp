@@ -11,10 +11,10 @@ void Controls::handle(const std::vector<Input>& inputs) {
   const bool free = !io.WantCaptureMouse;
   for (const Input& input : inputs) {
     if (input.kind == Input::kClose) on_key("Q");
-    if (input.kind == Input::kKey && input.text == "Esc" && std::exchange(state_.dialog, {}) != AppState::Dialog::kNone)
+    if (input.kind == Input::kKey && input.text == "Esc" && std::exchange(app_.dialog, {}) != AppState::Dialog::kNone)
       continue;
-    if (input.kind == Input::kKey && !io.WantTextInput && state_.dialog == AppState::Dialog::kNone) on_key(input.text);
-    if (input.kind == Input::kDrop) state_.open(input.text);
+    if (input.kind == Input::kKey && !io.WantTextInput && app_.dialog == AppState::Dialog::kNone) on_key(input.text);
+    if (input.kind == Input::kDrop) app_.open(input.text);
     if (input.kind == Input::kMotion) on_motion(input);
     if (input.kind == Input::kRelease) on_release(input);
     if (input.kind != Input::kPress || !free || held_) continue;
@@ -22,35 +22,35 @@ void Controls::handle(const std::vector<Input>& inputs) {
     dragged_ = false;
     pixel_ = input.pixel;
     if (const std::optional<Pointer> pointer = pointer_at(input); pointer && input.primary && edits())
-      state_.editor.press(*pointer);
+      app_.editor.press(*pointer);
   }
-  if (free && io.MouseWheel != 0) state_.view.camera.zoom(std::pow(1.25, io.MouseWheel), pixel_);
+  if (free && io.MouseWheel != 0) app_.view.camera.zoom(std::pow(1.25, io.MouseWheel), pixel_);
 }
 
 void Controls::on_key(const std::string& key) {
   for (const ToolInfo& tool : tools()) {
-    if (key == tool.key) state_.choose(tool.tool);
+    if (key == tool.key) app_.choose(tool.tool);
   }
   const std::string meant = key == "Ctrl+Shift+Z" ? "Ctrl+Y" : key == "?" ? "F1" : key == "Ctrl+Q" ? "Q" : key;
   for (const MenuAction& action : menu_actions()) {
-    if (meant == action.key && action.is_enabled(state_)) action.run(state_);
+    if (meant == action.key && action.is_enabled(app_)) action.run(app_);
   }
 }
 
 std::optional<Pointer> Controls::pointer_at(const Input& input) {
-  const render::Camera& camera = state_.view.camera;
-  const std::optional<glm::dvec2> place = camera.place_at(input.pixel);
-  if (!place) return {};
-  const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*place, camera.target().z)) : 1;
-  return Pointer{*place + state_.origin(), 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
-                 state_.view.style.floor.value_or(0)};
+  const render::Camera& camera = app_.view.camera;
+  const std::optional<glm::dvec2> position = camera.place_at(input.pixel);
+  if (!position) return {};
+  const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*position, camera.target().z)) : 1;
+  return Pointer{*position + app_.origin(), 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
+                 app_.view.style.floor.value_or(0)};
 }
 
 void Controls::on_motion(const Input& input) {
-  render::Camera& camera = state_.view.camera;
+  render::Camera& camera = app_.view.camera;
   const glm::dvec2 moved = input.pixel - std::exchange(pixel_, input.pixel);
   if (edits() && (!held_ || held_->primary)) {
-    if (const std::optional<Pointer> pointer = pointer_at(input)) state_.editor.move(*pointer);
+    if (const std::optional<Pointer> pointer = pointer_at(input)) app_.editor.move(*pointer);
     return;
   }
   if (!held_) return;
@@ -58,7 +58,7 @@ void Controls::on_motion(const Input& input) {
   if (camera.in_3d && held_->primary != held_->shift)
     return camera.set_angles(camera.angles() + moved * glm::dvec2(0.25, -0.25));
   camera.pan(moved);
-  if (dragged_) state_.analysis.follows = false;
+  if (dragged_) app_.analysis.camera_follows = false;
 }
 
 void Controls::on_release(const Input& input) {
@@ -67,15 +67,14 @@ void Controls::on_release(const Input& input) {
   if (!input.primary) return;
   if (edits()) {
     const std::optional<Pointer> pointer = pointer_at(input);
-    return pointer ? state_.editor.release(*pointer) : static_cast<void>(state_.editor.cancel());
+    return pointer ? app_.editor.release(*pointer) : static_cast<void>(app_.editor.cancel());
   }
   if (dragged_) return;
-  View& view = state_.view;
-  state_.layout().bind(view.camera);
-  if (view.style.layer != render::Layer::kSight)
-    return state_.analysis.choose(state_.renderer.people().pick(input.pixel));
-  if (const std::optional<glm::dvec2> place = view.camera.place_at(input.pixel))
-    view.style.viewpoint = state_.layout().point_at(*place);
+  View& view = app_.view;
+  app_.layout().bind(view.camera);
+  if (view.style.layer != render::Layer::kSight) return app_.analysis.select(app_.renderer.people().pick(input.pixel));
+  if (const std::optional<glm::dvec2> position = view.camera.place_at(input.pixel))
+    view.style.viewpoint = app_.layout().point_at(*position);
 }
 
 }  // namespace crowdsim::engine

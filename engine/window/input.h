@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 /// Acts on the mouse and the keys that the panels do not take.
 class Controls {
  public:
-  explicit Controls(AppState& app) : state_(app) {}
+  explicit Controls(AppState& app) : app_(app) {}
   void handle(const std::vector<Input>& inputs);
 
  private:
@@ -16,9 +16,9 @@ class Controls {
   void on_release(const Input& input);
   /// Returns the point of the plan under the mouse, or nothing if the mouse is above the horizon.
   std::optional<Pointer> pointer_at(const Input& input);
-  [[nodiscard]] bool edits() const { return state_.editor.tool() != Tool::kLook; }
+  [[nodiscard]] bool edits() const { return app_.editor.tool() != Tool::kLook; }
 
-  AppState& state_;
+  AppState& app_;
   std::optional<Input> held_;  ///< This is the press of the button that is down.
   bool dragged_ = false;
   glm::dvec2 pixel_{0};

@@ -20,7 +20,7 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
   const render::Offscreen context({64, 64});
   render::PeopleBuffer people(true);
   engine::LiveAnalysis analysis;
-  const auto marks_at = [&](double seconds) {
+  const auto jams_at = [&](double seconds) {
     while (playback.status().now.time() < seconds) {
       playback.advance(1.0 / 60, false);
       people.update(backend_of(playback.simulation()));
@@ -28,12 +28,12 @@ TEST_CASE("a jam at a door is marked, then a stall when it shuts, and nothing wh
     }
     return analysis.jams();
   };
-  const auto jams = marks_at(12);
+  const auto jams = jams_at(12);
   REQUIRE(jams.size() == 1);
   CHECK(distance(playback.world().plan.to_user(jams[0].at), {18, 6}) < 2);
   CHECK(jams[0].people > 80);
   CHECK_FALSE(jams[0].stalled);
-  CHECK(marks_at(45).at(0).stalled);
+  CHECK(jams_at(45).at(0).stalled);
   CHECK(analysis.remaining().front().y == 210);
   CHECK(analysis.remaining().back().y == playback.status().now.remaining);
 }

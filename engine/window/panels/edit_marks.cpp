@@ -9,63 +9,65 @@ namespace {
 /// Draws the editor's marks, and takes positions in the plan's coordinates.
 struct EditPainter {
   const Editor& editor;
-  Pen pen;
+  ScenePainter painter;
   glm::dvec2 origin;
 
   [[nodiscard]] glm::dvec3 at(glm::dvec2 p) const { return {p - origin, 0}; }
 
   /// Outlines an item. Of a floor plan it draws only the edges that the mouse holds.
   void outline(const Item& item) const {
-    const std::optional<Editor::Grip>& grip = editor.grip();
-    const bool gripped = grip && grip->ref == item.ref;
-    if (is_plan(item.ref) && !gripped) return;
-    const ImU32 colour = editor.selected == item.ref ? kAccent : IM_COL32(255, 255, 255, gripped ? 255 : 110);
-    const auto held = [&](Position p) { return gripped && std::ranges::count(grip->corners, as_vector(p)) > 0; };
+    const std::optional<Editor::Handle>& handle = editor.handle();
+    const bool grabbed = handle && handle->ref == item.ref;
+    if (is_plan(item.ref) && !grabbed) return;
+    const ImU32 colour = editor.selected == item.ref ? kAccent : IM_COL32(255, 255, 255, grabbed ? 255 : 110);
+    const auto held = [&](Position p) { return grabbed && std::ranges::count(handle->corners, as_vector(p)) > 0; };
     const auto now = [&](Position p) { return at(editor.dragged(item.ref, as_vector(p))); };
     for (const std::vector<Position>& part : item.parts) {
       for (size_t i = 0; i < part.size(); ++i) {
-        if (held(part[i]) || (item.form == Item::Form::kPoints && gripped && i < 500)) pen.dot(now(part[i]), colour);
+        if (held(part[i]) || (item.form == Item::Form::kPoints && grabbed && i < 500))
+          painter.dot(now(part[i]), colour);
         if (i == 0 || item.form == Item::Form::kPoints) continue;
         if (!is_plan(item.ref) || held(part[i - 1]) || held(part[i]))
-          pen.line(now(part[i - 1]), now(part[i]), colour, gripped ? 2 : 1);
+          painter.line(now(part[i - 1]), now(part[i]), colour, grabbed ? 2 : 1);
       }
     }
   }
 
   void name(const Item& item) const {
-    const std::optional<Editor::Grip>& grip = editor.grip();
-    if (!is_plan(item.ref) && !item.name.empty() && ((grip && grip->ref == item.ref) || editor.selected == item.ref))
-      pen.label(at(editor.dragged(item.ref, as_vector(item.parts[0][0]))), item.name, IM_COL32_WHITE);
+    const std::optional<Editor::Handle>& handle = editor.handle();
+    if (!is_plan(item.ref) && !item.name.empty() &&
+        ((handle && handle->ref == item.ref) || editor.selected == item.ref))
+      painter.label(at(editor.dragged(item.ref, as_vector(item.parts[0][0]))), item.name, IM_COL32_WHITE);
   }
 
   void gesture() const {
     const glm::dvec2 to = editor.cursor();
     if (editor.paints()) {
-      pen.ring(at(to), editor.brush_radius(), kAccent);
+      painter.ring(at(to), editor.brush_radius(), kAccent);
       for (size_t i = 0; editor.anchor() && i < editor.stroke().size(); i += 2)
-        pen.ring(at(editor.stroke()[i]), editor.brush_radius(), IM_COL32(86, 180, 233, 90));
+        painter.ring(at(editor.stroke()[i]), editor.brush_radius(), IM_COL32(86, 180, 233, 90));
       return;
     }
-    if (editor.tool() != Tool::kMove) pen.dot(at(to), kAccent);
+    if (editor.tool() != Tool::kMove) painter.dot(at(to), kAccent);
     const std::optional<glm::dvec2> from = editor.anchor();
     if (!from || *from == to) return;
     const glm::dvec2 size = glm::abs(to - *from);
     if (editor.tool() == Tool::kMove || editor.draws_segments()) {
-      pen.line(at(*from), at(to), kAccent);
-      return pen.label(at(to), fmt::format("{:.2f} m", glm::length(size)), kAccent);
+      painter.line(at(*from), at(to), kAccent);
+      return painter.label(at(to), fmt::format("{:.2f} m", glm::length(size)), kAccent);
     }
     for (const glm::dvec2 corner : {glm::dvec2(from->x, to.y), glm::dvec2(to.x, from->y)}) {
-      pen.line(at(*from), at(corner), kAccent);
-      pen.line(at(corner), at(to), kAccent);
+      painter.line(at(*from), at(corner), kAccent);
+      painter.line(at(corner), at(to), kAccent);
     }
-    pen.label(at(to), fmt::format("{:.2f} × {:.2f} m", size.x, size.y), kAccent);
+    painter.label(at(to), fmt::format("{:.2f} × {:.2f} m", size.x, size.y), kAccent);
   }
 };
 
 }  // namespace
 
 void edit_marks(const AppState& app) {
-  const EditPainter painter{app.editor, Pen(app.view.camera), app.origin()};
+  const EditPainter painter{app.editor, ScenePainter(app.view.camera), app.origin()};
   for (const Item& item : app.session.items()) {
     if (!app.editor.is_on(item, app.view.style.floor.value_or(0))) continue;
     painter.outline(item);

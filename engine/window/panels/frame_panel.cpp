@@ -55,10 +55,11 @@ void device_switch(Playback& playback) {
 }
 
 void capacity_button(AppState& app) {
-  if (app.search) {
-    if (ImGui::Button(("Trying " + with_commas(app.search->trial()) + "... Stop###search").c_str())) app.search.reset();
+  if (app.capacity_search) {
+    if (ImGui::Button(("Trying " + with_commas(app.capacity_search->trial()) + "... Stop###search").c_str()))
+      app.capacity_search.reset();
   } else if (ImGui::Button("Find the largest crowd###search")) {
-    app.search.emplace(app.session);
+    app.capacity_search.emplace(app.session);
   }
   tooltip("Restarts this scenario at other sizes, to find the largest that holds 60 frames a second in this view");
 }

@@ -16,7 +16,7 @@ void sidebar(AppState& app) {
   ImGui::PushItemWidth(-em(6));
   if (section("Crowd")) crowd_panel(app);
   if (const std::optional<TableRef> ref = app.editor.selected; ref && section("Selection")) item_panel(app, *ref);
-  if (const std::optional<Sprite> person = app.analysis.person(); person && section("Person"))
+  if (const std::optional<Sprite> person = app.analysis.selected(); person && section("Person"))
     person_panel(app, *person);
   if (section("View")) view_panel(app);
   if (app.world().machine.active() && section("States")) behaviour_panel(app.playback());
@@ -24,7 +24,7 @@ void sidebar(AppState& app) {
   app.plots_shown = section("Plots");
   if (app.plots_shown) plot_panel(app);
   // During a load, these would change the world that is about to be replaced.
-  ImGui::BeginDisabled(app.session.loading() != nullptr && !app.search);
+  ImGui::BeginDisabled(app.session.loading() != nullptr && !app.capacity_search);
   if (section("Frame")) frame_panel(app);
   if (!app.playback().is_replay() && section("Model", false)) model_panel(app.session);
   ImGui::EndDisabled();
@@ -59,7 +59,7 @@ void progress_panel(Loading& loading) {
   if (loading.seconds() < 0.3) return;
   begin_card("progress", 8);
   ImGui::Text("%s... %.0f s", loading.stage(), loading.seconds());
-  ImGui::ProgressBar(loading.share(), {em(18), 0}, "");
+  ImGui::ProgressBar(loading.fraction(), {em(18), 0}, "");
   ImGui::SameLine();
   if (ImGui::Button("Cancel")) loading.cancel();
   ImGui::End();

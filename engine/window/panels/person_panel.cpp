@@ -16,7 +16,7 @@ void person_panel(AppState& app, const Sprite& person) {
   for (size_t i = 1; i < route.size(); ++i)
     metres += length(world.plan.atlas().folded(route[i]) - world.plan.atlas().folded(route[i - 1]));
   if (metres > 0) ImGui::Text("Route: %.0f m to go", metres);
-  ImGui::Checkbox("Follow", &app.analysis.follows);
+  ImGui::Checkbox("Follow", &app.analysis.camera_follows);
 }
 
 }  // namespace crowdsim::engine

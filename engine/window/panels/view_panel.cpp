@@ -31,26 +31,27 @@ ImVec2 legend(const std::function<glm::vec4(float)>& colour_at, const std::strin
 /// Draws the heat map's legend on a square-root scale, which widens the narrow levels of service at low densities.
 void density_legend() {
   const float width = ImGui::GetContentRegionAvail().x;
-  const auto density_at = [](float share) { return share * share * render::kTopOfDensityScale; };
-  const ImVec2 corner =
-      legend([](float share) { return render::layer_colour(Layer::kDensity, share * share); }, "0", "5 per m²");
+  const auto density_at = [](float fraction) { return fraction * fraction * render::kTopOfDensityScale; };
+  const ImVec2 corner = legend(
+      [](float fraction) { return render::layer_colour(Layer::kDensity, fraction * fraction); }, "0", "5 per m²");
   tooltip("People per m², with Fruin's levels of service for walkways");
   char level = 0;
   for (int i = 1; i < 400; ++i) {
-    const float share = static_cast<float>(i) / 400;
-    if (std::exchange(level, level_of_service(density_at(share))) == level_of_service(density_at(share))) continue;
+    const float fraction = static_cast<float>(i) / 400;
+    if (std::exchange(level, level_of_service(density_at(fraction))) == level_of_service(density_at(fraction)))
+      continue;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddText({corner.x + width * share + 2, corner.y}, level == 'F' ? IM_COL32_BLACK : IM_COL32_WHITE,
+    list.AddText({corner.x + width * fraction + 2, corner.y}, level == 'F' ? IM_COL32_BLACK : IM_COL32_WHITE,
                  std::string(1, level).c_str());
     if (level == 'B' || level == 'E' || level == 'F')
-      list.AddText({corner.x + width * share - em(0.5F), corner.y + em(1)}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
-                   fmt::format("{:.1f}", density_at(share)).c_str());
+      list.AddText({corner.x + width * fraction - em(0.5F), corner.y + em(1)},
+                   ImGui::GetColorU32(ImGuiCol_TextDisabled), fmt::format("{:.1f}", density_at(fraction)).c_str());
   }
 }
 
 void layer_legend(AppState& app) {
   render::Style& style = app.view.style;
-  const auto colour_at = [&](float share) { return render::layer_colour(style.layer, share); };
+  const auto colour_at = [&](float fraction) { return render::layer_colour(style.layer, fraction); };
   if (style.layer == Layer::kDensity) density_legend();
   if (style.layer == Layer::kTrails) legend(colour_at, fmt::format("{:g} s ago", 3 * render::kTrailSeconds), "now");
   if (style.layer == Layer::kSight) swatch(colour_at(1), "in sight of the point", "");
@@ -60,7 +61,8 @@ void layer_legend(AppState& app) {
   const FlowField* shown =
       style.goal < app.world().goals.keys().size() ? app.world().navigation.field_of(style.goal) : nullptr;
   int index = shown == nullptr ? 0 : static_cast<int>(shown - fields.data());
-  choice("to", index, static_cast<int>(fields.size()), [&](int i) { return goal_name(app.world(), fields[i].goal); });
+  combo_box("to", index, static_cast<int>(fields.size()),
+            [&](int i) { return goal_name(app.world(), fields[i].goal); });
   style.goal = fields[index].goal;
   legend(colour_at, "0", fmt::format("{:g} s", app.renderer.top_of_layer()));
   tooltip("At 1.34 m/s, with the doors and hazards as they are, and no jams");
@@ -77,8 +79,8 @@ void camera_controls(AppState& app) {
   if (ImGui::Button("Fit")) view.fit(app.renderer);
   const Plan& plan = app.world().plan;
   int floor = static_cast<int>(view.style.floor.value_or(kNone) + 1);
-  if (plan.floors() > 1 && choice("floor", floor, static_cast<int>(plan.floors()) + 1,
-                                  [&](int i) { return i == 0 ? "all" : plan.levels()[i - 1].name; }))
+  if (plan.floors() > 1 && combo_box("floor", floor, static_cast<int>(plan.floors()) + 1,
+                                     [&](int i) { return i == 0 ? "all" : plan.levels()[i - 1].name; }))
     view.style.floor = floor == 0 ? std::nullopt : std::optional<uint32_t>(floor - 1);
   if (!view.camera.in_3d) return;
   ImGui::SliderFloat("walls", &view.style.wall_height, 0, 3, "%.1f x", ImGuiSliderFlags_AlwaysClamp);
@@ -96,20 +98,20 @@ void view_panel(AppState& app) {
   const World& world = app.world();
   camera_controls(app);
   auto colour = static_cast<int>(style.colour);
-  choice("colour", colour, 4,
-         [&](int i) { return std::array{"speed", "goal", world.machine.active() ? "state" : "", "clothes"}.at(i); });
+  combo_box("colour", colour, 4,
+            [&](int i) { return std::array{"speed", "goal", world.machine.active() ? "state" : "", "clothes"}.at(i); });
   style.colour = static_cast<ColourBy>(colour);
   if (style.colour == ColourBy::kSpeed)
-    legend([](float share) { return render::speed_colour(share * render::kTopOfSpeedScale); }, "0",
+    legend([](float fraction) { return render::speed_colour(fraction * render::kTopOfSpeedScale); }, "0",
            fmt::format("{} m/s", render::kTopOfSpeedScale));
   auto layer = static_cast<int>(style.layer);
-  choice("layer", layer, 5,
-         [](int i) { return std::array{"none", "density", "trails", "travel time", "sight"}.at(i); });
+  combo_box("layer", layer, 5,
+            [](int i) { return std::array{"none", "density", "trails", "travel time", "sight"}.at(i); });
   style.layer = static_cast<Layer>(layer);
   layer_legend(app);
   ImGui::Checkbox("People", &style.people);
   ImGui::SameLine();
-  ImGui::Checkbox("Jams", &app.analysis.marks_jams);
+  ImGui::Checkbox("Jams", &app.analysis.detects_jams);
   tooltip("Marks where people who want to walk make less than 0.4 m/s. In a stall they have not moved for 10 s.");
   if (world.hazards.empty()) return;
   ImGui::SameLine();

@@ -30,7 +30,7 @@ void swatch(glm::vec4 colour, const std::string& label, const std::string& figur
   ImGui::Dummy({em(1), em(0.85F)});
 }
 
-bool choice(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of) {
+bool combo_box(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of) {
   if (!ImGui::BeginCombo(label, label_of(chosen).c_str(), ImGuiComboFlags_HeightLarge)) return false;
   const int before = chosen;
   for (int i = 0; i < count; ++i) {
@@ -58,21 +58,21 @@ bool text_field(const char* label, std::string& text, const char* hint, ImGuiInp
                                   grow, &text);
 }
 
-std::optional<ImVec2> Pen::on_screen(glm::dvec3 place) const {
+std::optional<ImVec2> ScenePainter::on_screen(glm::dvec3 position) const {
   const ImGuiIO& io = ImGui::GetIO();
-  const std::optional<glm::dvec2> pixel = camera_.pixel_of(place);
+  const std::optional<glm::dvec2> pixel = camera_.pixel_of(position);
   if (!pixel) return {};
   return ImVec2(static_cast<float>(pixel->x) / io.DisplayFramebufferScale.x,
                 io.DisplaySize.y - static_cast<float>(pixel->y) / io.DisplayFramebufferScale.y);
 }
 
-void Pen::line(glm::dvec3 from, glm::dvec3 to, ImU32 colour, float width) const {
+void ScenePainter::line(glm::dvec3 from, glm::dvec3 to, ImU32 colour, float width) const {
   const std::optional<ImVec2> a = on_screen(from);
   const std::optional<ImVec2> b = on_screen(to);
   if (a && b) list_.AddLine(*a, *b, colour, width * em(1.F / 18));
 }
 
-void Pen::ring(glm::dvec3 centre, double radius, ImU32 colour) const {
+void ScenePainter::ring(glm::dvec3 centre, double radius, ImU32 colour) const {
   constexpr int kSides = 40;
   const auto corner = [&](int i) {
     const double angle = 2 * std::numbers::pi * i / kSides;
@@ -81,12 +81,12 @@ void Pen::ring(glm::dvec3 centre, double radius, ImU32 colour) const {
   for (int i = 0; i < kSides; ++i) line(corner(i), corner(i + 1), colour);
 }
 
-void Pen::dot(glm::dvec3 place, ImU32 colour) const {
-  if (const std::optional<ImVec2> at = on_screen(place)) list_.AddCircleFilled(*at, em(0.22F), colour, 10);
+void ScenePainter::dot(glm::dvec3 position, ImU32 colour) const {
+  if (const std::optional<ImVec2> at = on_screen(position)) list_.AddCircleFilled(*at, em(0.22F), colour, 10);
 }
 
-void Pen::label(glm::dvec3 place, const std::string& text, ImU32 colour) const {
-  const std::optional<ImVec2> at = on_screen(place);
+void ScenePainter::label(glm::dvec3 position, const std::string& text, ImU32 colour) const {
+  const std::optional<ImVec2> at = on_screen(position);
   if (!at) return;
   const ImVec2 size = ImGui::CalcTextSize(text.c_str());
   const ImVec2 corner{std::round(at->x - size.x / 2), std::round(at->y - size.y - em(0.3F))};

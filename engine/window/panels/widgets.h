@@ -31,24 +31,24 @@ void tooltip(const std::string& text);
 /// Draws a row with a patch of colour, a label and, on the right, a figure. The label may be a user's text.
 void swatch(glm::vec4 colour, const std::string& label, const std::string& figure);
 /// Draws a combo box, and returns whether `chosen` changed. Labels may be users' text, and an empty one is left out.
-bool choice(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of);
+bool combo_box(const char* label, int& chosen, int count, const std::function<std::string(int)>& label_of);
 /// Draws a text field, and returns true when the user presses Enter in it.
 bool text_field(const char* label, std::string& text, const char* hint = "", ImGuiInputTextFlags flags = 0);
 
 /// Draws lines and labels over the scene and under the panels. It takes positions in scene coordinates.
-class Pen {
+class ScenePainter {
  public:
-  explicit Pen(const render::Camera& camera) : camera_(camera) {}
+  explicit ScenePainter(const render::Camera& camera) : camera_(camera) {}
 
   void line(glm::dvec3 from, glm::dvec3 to, ImU32 colour, float width = 2) const;
   /// Draws a horizontal circle, whose radius is in metres.
   void ring(glm::dvec3 centre, double radius, ImU32 colour) const;
-  void dot(glm::dvec3 place, ImU32 colour) const;
+  void dot(glm::dvec3 position, ImU32 colour) const;
   /// Draws the text just above the position.
-  void label(glm::dvec3 place, const std::string& text, ImU32 colour) const;
+  void label(glm::dvec3 position, const std::string& text, ImU32 colour) const;
 
  private:
-  [[nodiscard]] std::optional<ImVec2> on_screen(glm::dvec3 place) const;
+  [[nodiscard]] std::optional<ImVec2> on_screen(glm::dvec3 position) const;
 
   const render::Camera& camera_;
   ImDrawList& list_ = *ImGui::GetBackgroundDrawList();

@@ -4,10 +4,10 @@
 namespace crowdsim::render {
 
 /// Owns the framebuffer that a scene is drawn into. Its depth buffer is a texture, which occlusion culling reads.
-class Canvas {
+class RenderTarget {
  public:
   /// Asks for this many samples per pixel, and takes fewer if the driver has no more.
-  explicit Canvas(int samples);
+  explicit RenderTarget(int samples);
 
   [[nodiscard]] bool multisampled() const { return samples_ > 1; }
   void begin(glm::ivec2 size, glm::vec4 background);
@@ -21,7 +21,7 @@ class Canvas {
 
   int samples_;
   glm::ivec2 size_{0};
-  GLint target_ = 0;
+  GLint destination_ = 0;
   Renderbuffer colour_;
   Texture depth_;
   Framebuffer framebuffer_;

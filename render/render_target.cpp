@@ -1,10 +1,10 @@
-#include "render/canvas.h"
+#include "render/render_target.h"
 
 namespace crowdsim::render {
 
-Canvas::Canvas(int samples) : samples_(std::min(samples, gl_limit(GL_MAX_DEPTH_TEXTURE_SAMPLES))) {}
+RenderTarget::RenderTarget(int samples) : samples_(std::min(samples, gl_limit(GL_MAX_DEPTH_TEXTURE_SAMPLES))) {}
 
-void Canvas::allocate() {
+void RenderTarget::allocate() {
   glBindFramebuffer(GL_FRAMEBUFFER, resolved_.id());
   attach_colour(resolved_colour_, multisampled() ? size_ : glm::ivec2(1));
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.id());
@@ -21,8 +21,8 @@ void Canvas::allocate() {
   check_gl("making room for the picture");
 }
 
-void Canvas::begin(glm::ivec2 size, glm::vec4 background) {
-  glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &target_);
+void RenderTarget::begin(glm::ivec2 size, glm::vec4 background) {
+  glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &destination_);
   if (size != size_) {
     size_ = size;
     allocate();
@@ -34,17 +34,17 @@ void Canvas::begin(glm::ivec2 size, glm::vec4 background) {
   glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
 }
 
-void Canvas::bind_depth(int unit) const { bind_texture(unit, depth_, depth_kind()); }
+void RenderTarget::bind_depth(int unit) const { bind_texture(unit, depth_, depth_kind()); }
 
-void Canvas::end() const {
+void RenderTarget::end() const {
   const auto copy_to = [&](GLuint framebuffer) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     glBlitFramebuffer(0, 0, size_.x, size_.y, 0, 0, size_.x, size_.y, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   };
   // Multisampling resolves only into the same format, which a window's framebuffer need not have.
-  if (multisampled() && target_ == 0) copy_to(resolved_.id());
-  copy_to(target_);
+  if (multisampled() && destination_ == 0) copy_to(resolved_.id());
+  copy_to(destination_);
 }
 
 }  // namespace crowdsim::render
