@@ -5,17 +5,17 @@
 namespace crowdsim::render {
 namespace {
 
-/// A level ellipse.
+/// A ring is a horizontal ellipse, one cross-section of a limb.
 struct Ring {
   float z;
-  float depth;  ///< Its radii along x and y.
+  float depth;  ///< The depth and the width are its radii along x and y.
   float width;
   float x = 0;
   float y = 0;
 };
 
-/// A skin over rings that are listed from the lowest up. `side` is -1 to mirror it.
-void loft(Figure& figure, Figure::Bone bone, Figure::Stuff stuff, int sides, const std::vector<Ring>& rings,
+/// Lofts a surface over rings that are listed from the lowest up. A `side` of -1 mirrors it.
+void loft(Figure& figure, Figure::Bone bone, Figure::Material material, int sides, const std::vector<Ring>& rings,
           float side = 1) {
   const auto count = static_cast<int>(rings.size());
   const auto point = [&](int index, int corner) {
@@ -27,7 +27,7 @@ void loft(Figure& figure, Figure::Bone bone, Figure::Stuff stuff, int sides, con
   for (int i = 0; i < count; ++i) {
     for (int j = 0; j < sides; ++j) {
       const glm::vec3 normal = glm::cross(point(i, j + 1) - point(i, j - 1), point(i + 1, j) - point(i - 1, j));
-      figure.vertices.push_back({point(i, j), glm::normalize(normal), {bone, stuff}});
+      figure.vertices.push_back({point(i, j), glm::normalize(normal), {bone, material}});
       const int a = first + i * sides + j;
       const int b = first + i * sides + (j + 1) % sides;
       if (i + 1 == count) continue;

@@ -10,7 +10,7 @@ namespace crowdsim::render {
 namespace {
 
 constexpr int kSlotSide = 256;
-/// A slot repeats a pixel of each neighbour, so that filtering leaves no seam.
+/// A slot has a border of one pixel from each neighbouring tile, so that filtering leaves no visible edge.
 constexpr int kTileSide = kSlotSide - 2;
 constexpr int kSlotsAcross = 16;
 constexpr int kLoadsPerFrame = 6;
@@ -51,9 +51,9 @@ glm::dvec4 GroundPass::span_of(Tile tile) const {
 }
 
 Box GroundPass::box_of(Tile tile, const Box& whole) const {
-  const glm::dvec4 share = span_of(tile) / glm::dvec4(pyramid_->size(), pyramid_->size());
-  return {glm::mix(whole.low, whole.high, glm::dvec3(share[0], 1 - share[3], 0)),
-          glm::mix(whole.low, whole.high, glm::dvec3(share[2], 1 - share[1], 0))};
+  const glm::dvec4 fraction = span_of(tile) / glm::dvec4(pyramid_->size(), pyramid_->size());
+  return {glm::mix(whole.low, whole.high, glm::dvec3(fraction[0], 1 - fraction[3], 0)),
+          glm::mix(whole.low, whole.high, glm::dvec3(fraction[2], 1 - fraction[1], 0))};
 }
 
 std::vector<GroundPass::Tile> GroundPass::children_in_view(Tile tile, const Camera& camera, const Box& whole) const {
@@ -104,18 +104,18 @@ void GroundPass::draw(const Camera& camera, const FloorLayout& layout, bool comp
     progress_ = 1;
     throw;
   }
-  const std::optional<glm::dvec3> anchor = layout.place(anchor_);
+  const std::optional<glm::dvec3> anchor = layout.scene_position(anchor_);
   if (progress_ < 1 || !anchor) return;
   const Box whole{*anchor + extent_.low, *anchor + extent_.high};
   program_.use();
   program_.set("opacity", opacity_);
   bind_texture(0, cache_);
-  glBindVertexArray(nothing_.id());
+  glBindVertexArray(empty_array_.id());
   ++frame_;
   int loads = complete ? INT32_MAX : kLoadsPerFrame;
   const int top = pyramid_->levels() - 1;
   fetch({top, 0, 0}, loads);
-  // From coarse to fine, so that a full cache costs detail everywhere alike.
+  // The quadtree is walked breadth first, so that a full cache costs detail everywhere alike.
   for (std::deque<Tile> open{{top, 0, 0}}; !open.empty(); open.pop_front()) {
     const Tile tile = open.front();
     const std::vector<Tile> children = children_in_view(tile, camera, whole);

@@ -38,11 +38,12 @@ std::vector<std::string> command_for(const std::string& kind, const std::filesys
   if (kind == ".gif") {
     words.insert(words.end(), {"vflip,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none", "-f", "gif"});
   } else {
-    // Players want even sides.
+    // Players need an even width and height.
     words.insert(words.end(), {"vflip,crop=trunc(iw/2)*2:trunc(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "20", "-preset",
                                "veryfast", "-movflags", "+faststart", "-f", "mp4"});
   }
-  words.push_back("file:" + draft.string());  // so that no name is taken for an option or a URL
+  // The prefix keeps a name from being taken for an option or a URL.
+  words.push_back("file:" + draft.string());
   return words;
 }
 
@@ -59,7 +60,7 @@ Video::Video(std::filesystem::path file, glm::ivec2 size, double frames_per_seco
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
 
-  // A socket carries frames one way and complaints the other, and raises no signal if ffmpeg dies.
+  // A socket carries frames one way and error messages the other, and raises no signal if ffmpeg dies.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw MachineError("cannot start ffmpeg: too many files are open");
@@ -86,8 +87,7 @@ bool Video::close() {
   if (socket_ < 0) return false;
   shutdown(socket_, SHUT_WR);
   std::array<char, 512> block{};
-  for (ssize_t count = 0; (count = read(socket_, block.data(), block.size())) > 0;)
-    complaints_.append(block.data(), count);
+  for (ssize_t count = 0; (count = read(socket_, block.data(), block.size())) > 0;) errors_.append(block.data(), count);
   ::close(std::exchange(socket_, -1));
   int status = 0;
   return waitpid(encoder_, &status, 0) == encoder_ && status == 0;
@@ -95,8 +95,7 @@ bool Video::close() {
 
 void Video::fail() {
   close();
-  throw MachineError(
-      fmt::format("ffmpeg cannot write {}: {}", file_.string(), complaints_.substr(0, complaints_.find('\n'))));
+  throw MachineError(fmt::format("ffmpeg cannot write {}: {}", file_.string(), errors_.substr(0, errors_.find('\n'))));
 }
 
 void Video::add_frame(int copies) {
@@ -111,7 +110,7 @@ void Video::add_frame(int copies) {
 }
 
 void Video::finish() {
-  if (!close() || !complaints_.empty()) fail();
+  if (!close() || !errors_.empty()) fail();
   std::error_code error;
   std::filesystem::rename(draft_, file_, error);
   if (error) throw MachineError(fmt::format("cannot write {}: {}", file_.string(), error.message()));

@@ -8,12 +8,12 @@ namespace crowdsim::engine {
 namespace {
 
 constexpr double kVideoRate = 25;
-/// In seconds. ffmpeg holds all of it in memory, to choose the colours.
+/// A GIF ends after this many seconds, because ffmpeg holds all its frames in memory to choose the palette.
 constexpr double kLongestGif = 15;
 
 }  // namespace
 
-std::filesystem::path free_file(const std::string& extension) {
+std::filesystem::path unused_file_name(const std::string& extension) {
   for (int number = 1;; ++number) {
     std::filesystem::path file = fmt::format("crowdsim-{}.{}", number, extension);
     if (!std::filesystem::exists(file)) return file;
@@ -21,10 +21,11 @@ std::filesystem::path free_file(const std::string& extension) {
 }
 
 void Capture::start_video(const std::string& extension, glm::ivec2 size) {
-  if (finishing_.valid()) return session_.tell("The last video is still being written.");
+  if (finishing_.valid()) return session_.notify("The last video is still being written.");
   frames_owed_ = 1;
   seconds_left_ = extension == "gif" ? kLongestGif : HUGE_VAL;
-  session_.guard([&] { video_ = std::make_unique<render::Video>(free_file(extension), size, kVideoRate); });
+  session_.notify_on_error(
+      [&] { video_ = std::make_unique<render::Video>(unused_file_name(extension), size, kVideoRate); });
 }
 
 void Capture::stop_video() {
@@ -36,20 +37,21 @@ void Capture::stop_video() {
 }
 
 void Capture::capture(glm::ivec2 size, double seconds) {
-  session_.guard([&] {
+  session_.notify_on_error([&] {
     if (finishing_.valid() && finishing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-      session_.tell("Saved " + finishing_.get().string());
+      session_.notify("Saved " + finishing_.get().string());
     if (std::exchange(wants_screenshot_, false)) {
-      const std::filesystem::path file = free_file("png");
+      const std::filesystem::path file = unused_file_name("png");
       render::save_screenshot(file, size);
-      session_.tell("Saved " + file.string());
+      session_.notify("Saved " + file.string());
     }
     seconds_left_ -= seconds;
     if (video_ && (video_->size() != size || seconds_left_ < 0)) stop_video();
     if (!video_) return;
     const auto copies = static_cast<int>(frames_owed_);
     frames_owed_ += std::min(seconds, 0.2) * kVideoRate - copies;
-    std::unique_ptr<render::Video> video = std::move(video_);  // and dropped if it fails
+    // If the frame cannot be added, the video is discarded with this local.
+    std::unique_ptr<render::Video> video = std::move(video_);
     if (copies > 0) video->add_frame(copies);
     video_ = std::move(video);
   });

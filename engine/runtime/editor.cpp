@@ -14,7 +14,7 @@ glm::dvec2 nearest_on(glm::dvec2 a, glm::dvec2 b, glm::dvec2 p) {
   return glm::mix(a, b, glm::clamp(glm::dot(p - a, b - a) / std::max(glm::dot(b - a, b - a), 1e-12), 0.0, 1.0));
 }
 
-/// A lone point is an edge without length.
+/// Calls visit(a, b) for each edge of the item. A lone point counts as an edge without length.
 template <class Visit>
 void for_each_edge(const Item& item, const Visit& visit) {
   const size_t step = item.form == Item::Form::kPoints ? 0 : 1;
@@ -23,8 +23,8 @@ void for_each_edge(const Item& item, const Visit& visit) {
   }
 }
 
-/// Its size in m2 if it holds `p`; otherwise infinite.
-double area_round(const Item& item, glm::dvec2 p) {
+/// Returns the item's area in m2 if it encloses `p`, and infinity otherwise.
+double area_around(const Item& item, glm::dvec2 p) {
   bool inside = false;
   double twice = 0;
   for_each_edge(item, [&](glm::dvec2 a, glm::dvec2 b) {
@@ -36,13 +36,14 @@ double area_round(const Item& item, glm::dvec2 p) {
   return inside && item.form == Item::Form::kRings ? std::abs(twice) / 2 : HUGE_VAL;
 }
 
+/// Returns the spacing of the snap grid in metres, which follows the zoom.
 double grid_for(const Pointer& pointer) {
   return std::round(render::round_up(static_cast<float>(0.7 * pointer.reach)) * 1000) / 1000;
 }
 
-/// If the door lies along a [[wall]], that makes way for it.
+/// Cuts a gap in a [[wall]] if the door from `from` to `to` lies along it.
 void open_wall(Document& document, const Item& wall, glm::dvec2 from, glm::dvec2 to) {
-  if (wall.form != Item::Form::kSegment) return;  // the loader will say what is wrong with it
+  if (wall.form != Item::Form::kSegment) return;  // The loader will say what is wrong with it.
   const glm::dvec2 a = as_vector(wall.parts[0][0]);
   const glm::dvec2 b = as_vector(wall.parts[0][1]);
   const double half = (*document.toml.find(wall.ref))["thickness"].value_or(Wall{}.thickness) / 2;
@@ -63,7 +64,7 @@ void open_wall(Document& document, const Item& wall, glm::dvec2 from, glm::dvec2
 void Editor::choose(Tool tool) {
   tool_ = tool;
   anchor_.reset();
-  grip_.reset();
+  handle_.reset();
   selected.reset();
 }
 
@@ -73,14 +74,14 @@ bool Editor::is_on(const Item& item, uint32_t floor) const {
 
 std::string Editor::floor_name() const { return session_.playback().world().plan.levels()[last_.floor].name; }
 
-std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
-  // A corner before an edge, and an edge before the inside of the smallest area. The plan loses a tie.
-  std::optional<Grip> best;
+std::optional<Editor::Handle> Editor::handle_at(const Pointer& pointer) const {
+  // A corner wins over an edge, and an edge over the inside of the smallest area. The plan loses a tie.
+  std::optional<Handle> best;
   std::pair<int, double> least{3, 0};
-  const auto offer = [&](int rank, double key, const Item& item, std::vector<glm::dvec2> corners) {
-    if (std::pair(rank, key) > least) return;
-    least = {rank, key};
-    best = Grip{item.ref, std::move(corners)};
+  const auto offer = [&](int priority, double key, const Item& item, std::vector<glm::dvec2> corners) {
+    if (std::pair(priority, key) > least) return;
+    least = {priority, key};
+    best = Handle{item.ref, std::move(corners)};
   };
   for (const Item& item : session_.items()) {
     if (!is_on(item, pointer.floor)) continue;
@@ -94,7 +95,7 @@ std::optional<Editor::Grip> Editor::grip_at(const Pointer& pointer) const {
           offer(0, glm::distance(corner, pointer.at), item, {corner});
       }
     });
-    if (const double area = is_plan(item.ref) ? HUGE_VAL : area_round(item, pointer.at); area < HUGE_VAL)
+    if (const double area = is_plan(item.ref) ? HUGE_VAL : area_around(item, pointer.at); area < HUGE_VAL)
       offer(2, area, item, {});
   }
   return best;
@@ -105,14 +106,15 @@ glm::dvec2 Editor::snapped(const Pointer& pointer) const {
   const glm::dvec2 on_grid = glm::round(pointer.at / grid_for(pointer)) * grid_for(pointer);
   glm::dvec2 best = on_grid;
   std::pair<int, double> least{2, 0};
-  const auto offer = [&](int rank, glm::dvec2 near, glm::dvec2 p) {
-    const std::pair key(rank, glm::distance(near, pointer.at));
+  const auto offer = [&](int priority, glm::dvec2 near, glm::dvec2 p) {
+    const std::pair key(priority, glm::distance(near, pointer.at));
     if (key.second > pointer.reach || key >= least) return;
     least = key;
     best = p;
   };
   for (const Item& item : session_.items()) {
-    if (!is_on(item, pointer.floor) || item.form == Item::Form::kPoints || (anchor_ && grip_ && grip_->ref == item.ref))
+    if (!is_on(item, pointer.floor) || item.form == Item::Form::kPoints ||
+        (anchor_ && handle_ && handle_->ref == item.ref))
       continue;
     for_each_edge(item, [&](glm::dvec2 a, glm::dvec2 b) {
       offer(0, a, a);
@@ -126,23 +128,23 @@ glm::dvec2 Editor::snapped(const Pointer& pointer) const {
 void Editor::press(const Pointer& pointer) {
   move(pointer);
   pressed_ = pointer.at;
-  if (anchor_) return;  // the second click of a segment
+  if (anchor_) return;  // This is the second click of a segment.
   anchor_ = cursor_;
   stroke_ = {pointer.at};
   if (tool_ != Tool::kMove) return;
-  selected = grip_ ? std::optional(grip_->ref) : std::nullopt;
-  anchor_ = grip_ && grip_->corners.size() == 1 ? grip_->corners[0] : pointer.at;
+  selected = handle_ ? std::optional(handle_->ref) : std::nullopt;
+  anchor_ = handle_ && handle_->corners.size() == 1 ? handle_->corners[0] : pointer.at;
   cursor_ = *anchor_;
 }
 
 void Editor::move(const Pointer& pointer) {
   last_ = pointer;
-  if (!anchor_ && tool_ == Tool::kMove) grip_ = grip_at(pointer);
+  if (!anchor_ && tool_ == Tool::kMove) handle_ = handle_at(pointer);
   cursor_ = snapped(pointer);
   if (!anchor_) return;
   if (tool_ == Tool::kMove && glm::distance(pointer.at, pressed_) < pointer.reach / 2) {
     cursor_ = *anchor_;
-  } else if (grip_ && grip_->corners.size() != 1 && pointer.snaps) {
+  } else if (handle_ && handle_->corners.size() != 1 && pointer.snaps) {
     cursor_ = *anchor_ + glm::round((pointer.at - *anchor_) / grid_for(pointer)) * grid_for(pointer);
   }
   while (paints() && glm::distance(stroke_.back(), pointer.at) > brush_radius() / 2)
@@ -150,8 +152,8 @@ void Editor::move(const Pointer& pointer) {
 }
 
 glm::dvec2 Editor::dragged(const TableRef& ref, glm::dvec2 p) const {
-  const bool held =
-      anchor_ && grip_ && grip_->ref == ref && (grip_->corners.empty() || std::ranges::count(grip_->corners, p) > 0);
+  const bool held = anchor_ && handle_ && handle_->ref == ref &&
+                    (handle_->corners.empty() || std::ranges::count(handle_->corners, p) > 0);
   return held ? p + (cursor_ - *anchor_) : p;
 }
 
@@ -159,10 +161,11 @@ void Editor::release(const Pointer& pointer) {
   move(pointer);
   if (!anchor_) return;
   const glm::dvec2 from = *anchor_;
-  if (draws_segments() && glm::distance(from, cursor_) < pointer.reach) return;  // a click: the next one ends it
+  // A click only starts a segment, and the next click ends it.
+  if (draws_segments() && glm::distance(from, cursor_) < pointer.reach) return;
   if (tool_ == Tool::kMove) {
-    if (grip_ && cursor_ != from) {
-      session_.edit([held = *this, ref = grip_->ref](Document& document) {
+    if (handle_ && cursor_ != from) {
+      session_.edit([held = *this, ref = handle_->ref](Document& document) {
         document.reshape(ref, [&](Position p) { return as_position(held.dragged(ref, as_vector(p))); });
       });
     }
@@ -184,7 +187,7 @@ void Editor::add_segment(glm::dvec2 from, glm::dvec2 to) {
   session_.edit([this, from, to, tool = tool_, floor = last_.floor, name = floor_name()](Document& document) {
     Entries entries{{"from", toml_position(as_position(from))}, {"to", toml_position(as_position(to))}};
     if (tool != Tool::kDoor) return document.add(tool == Tool::kWall ? "wall" : "line", name, entries);
-    // From the last, so that removing one renumbers none that is still to come.
+    // The loop runs backwards, so that removing a wall renumbers none that is still to come.
     for (size_t i = session_.items().size(); i-- > 0;) {
       const Item& item = session_.items()[i];
       if (item.ref.kind == "wall" && is_on(item, floor)) open_wall(document, item, from, to);
@@ -195,7 +198,7 @@ void Editor::add_segment(glm::dvec2 from, glm::dvec2 to) {
 }
 
 void Editor::add_area(glm::dvec2 from, glm::dvec2 to) {
-  // A click drops one of a usual size, and a line gets some depth.
+  // A click makes a square of a default size, and a drag along one axis gets some depth along the other.
   const bool click = glm::distance(from, to) < last_.reach;
   const double least = click ? (tool_ == Tool::kExit ? 4 : 12) * grid_for(last_) : 2 * grid_for(last_);
   for (int axis = 0; axis < 2; ++axis) {
@@ -219,7 +222,7 @@ void Editor::add_area(glm::dvec2 from, glm::dvec2 to) {
 
 void Editor::remove_selected() {
   const std::optional<TableRef> ref = std::exchange(selected, {});
-  grip_.reset();
+  handle_.reset();
   if (ref && !is_plan(*ref)) session_.edit([ref = *ref](Document& document) { document.toml.remove(ref); });
 }
 

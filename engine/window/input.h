@@ -7,19 +7,19 @@ namespace crowdsim::engine {
 /// Acts on the mouse and the keys that the panels do not take.
 class Controls {
  public:
-  explicit Controls(AppState& app) : state_(app) {}
+  explicit Controls(AppState& app) : app_(app) {}
   void handle(const std::vector<Input>& inputs);
 
  private:
   void on_key(const std::string& key);
   void on_motion(const Input& input);
   void on_release(const Input& input);
-  /// Nothing above the horizon.
+  /// Returns the point of the plan under the mouse, or nothing if the mouse is above the horizon.
   std::optional<Pointer> pointer_at(const Input& input);
-  [[nodiscard]] bool edits() const { return state_.editor.tool() != Tool::kLook; }
+  [[nodiscard]] bool edits() const { return app_.editor.tool() != Tool::kLook; }
 
-  AppState& state_;
-  std::optional<Input> held_;  ///< The press of the button that is down.
+  AppState& app_;
+  std::optional<Input> held_;  ///< This is the press of the button that is down.
   bool dragged_ = false;
   glm::dvec2 pixel_{0};
 };

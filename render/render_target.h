@@ -3,11 +3,11 @@
 
 namespace crowdsim::render {
 
-/// The framebuffer that a scene is drawn into, with a depth that shaders can read.
-class Canvas {
+/// Owns the framebuffer that a scene is drawn into. Its depth buffer is a texture, which occlusion culling reads.
+class RenderTarget {
  public:
-  /// Per pixel; fewer if the driver has no more.
-  explicit Canvas(int samples);
+  /// Asks for this many samples per pixel, and takes fewer if the driver has no more.
+  explicit RenderTarget(int samples);
 
   [[nodiscard]] bool multisampled() const { return samples_ > 1; }
   void begin(glm::ivec2 size, glm::vec4 background);
@@ -21,7 +21,7 @@ class Canvas {
 
   int samples_;
   glm::ivec2 size_{0};
-  GLint target_ = 0;
+  GLint destination_ = 0;
   Renderbuffer colour_;
   Texture depth_;
   Framebuffer framebuffer_;
