@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 
 namespace crowdsim::render {
 namespace {

@@ -102,8 +102,9 @@ void paint_legend(SoftwareCanvas& canvas, const Plan& plan, double scale, bool h
 
 }  // namespace
 
-void save_plan_preview(const std::filesystem::path& file, const Scenario& scenario, const Plan& plan,
-                       const std::vector<Shape>& unreachable) {
+double save_plan_preview(const std::filesystem::path& file, const Scenario& scenario) {
+  const Plan plan(scenario);
+  const std::vector<Shape> unreachable = unreachable_parts(scenario, plan);
   const glm::dvec2 metres{plan.high().x - plan.low().x, plan.high().y - plan.low().y};
   const double floors = plan.floors();
   const double columns = std::clamp(std::round(std::sqrt(floors * metres.y / metres.x)), 1.0, std::min(floors, 16.0));
@@ -120,6 +121,9 @@ void save_plan_preview(const std::filesystem::path& file, const Scenario& scenar
   }
   paint_legend(canvas, plan, scale, !scenario.exits.empty());
   canvas.save(file);
+  double area = 0;
+  for (const Shape& part : unreachable) area += part.area();
+  return area;
 }
 
 }  // namespace crowdsim::render

@@ -1,12 +1,12 @@
 #pragma once
 #include <filesystem>
 
-#include "sim/plan/plan.h"
+#include "crowdsim/scenario.h"
 
 namespace crowdsim::render {
 
-/// Saves a PNG file of each floor with what the scenario puts on it. `unreachable` has an area for each floor.
-void save_plan_preview(const std::filesystem::path& file, const Scenario& scenario, const Plan& plan,
-                       const std::vector<Shape>& unreachable);
+/// Saves a PNG file of each floor with what the scenario puts on it, and marks where an adult has room but no way to an
+/// exit. Returns the area of those parts in m². It solves no routes, so it can show why they fail.
+double save_plan_preview(const std::filesystem::path& file, const Scenario& scenario);
 
 }  // namespace crowdsim::render

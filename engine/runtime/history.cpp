@@ -12,19 +12,11 @@ namespace {
 constexpr size_t kBytesPerSecond = 4 << 20;
 constexpr size_t kMostKeyframes = 512;
 
-template <class... T>
-size_t bytes_in(const std::vector<T>&... lists) {
-  return ((lists.size() * sizeof(T)) + ...);
-}
-
-size_t bytes_of(const SimState& state, const MeasureSums& measure_sums) {
-  const BehaviourState& behaviour = state.behaviour;
-  return sizeof(Snapshot) + bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.entry_steps,
-                                     state.door_states, state.routes.shown.density_nodes,
-                                     state.routes.pending.density_nodes, state.followers.by_id,
-                                     state.followers.waypoints, behaviour.records, behaviour.queue_states,
-                                     behaviour.customers, behaviour.alarmed_at, measure_sums.crossings,
-                                     measure_sums.areas, measure_sums.map_now, measure_sums.map);
+/// Returns about how large a snapshot of this world will be.
+size_t snapshot_bytes(const World& world) {
+  return world.people() * (sizeof(Body) + sizeof(Mind) + sizeof(ArrivalRecord)) +
+         world.start.behaviour.records.size() * sizeof(BehaviourRecord) +
+         world.start.followers.by_id.size() * sizeof(PathFollower);
 }
 
 }  // namespace
@@ -34,18 +26,17 @@ void History::begin(const Simulation& simulation) {
   commands_.clear();
   applied_ = 0;
   now_ = last_ = simulation.statistics().step;
-  expected_bytes_ = bytes_of(world_of(simulation).start, {}) + bytes_in(world_of(simulation).spawns);
+  expected_bytes_ = snapshot_bytes(world_of(simulation));
   interval_ = (expected_bytes_ / kBytesPerSecond + 1) * kStepsPerSecond;
   if (now_ > 0) return add_keyframe(simulation);
-  keyframes_.push_back({0, 0, 0, {{}, {}, simulation.model()}});
+  start_model_ = simulation.model();
+  keyframes_.push_back({0, 0, 0, std::nullopt});
 }
 
 void History::add_keyframe(const Simulation& simulation) {
   if (expected_bytes_ > cap_) return;
-  Snapshot snapshot{backend_of(simulation).save(), backend_of(simulation).measure_sums(), simulation.model()};
-  snapshot.state.bodies.shrink_to_fit();
-  snapshot.state.minds.shrink_to_fit();
-  expected_bytes_ = bytes_of(snapshot.state, snapshot.measure_sums);
+  Snapshot snapshot = simulation.save();
+  expected_bytes_ = snapshot.bytes();
   keyframes_.push_back({now_, applied_, expected_bytes_, std::move(snapshot)});
   while (bytes() > cap_ || keyframes_.size() > kMostKeyframes) {
     if (keyframes_.size() == 1) return keyframes_.clear();
@@ -73,11 +64,11 @@ void History::step(Simulation& simulation, uint64_t count, std::vector<StageTime
     const uint64_t stop = applied_ < commands_.size() ? std::min(end, commands_[applied_].first) : end;
     const bool timed = stages != nullptr && stop == end;
     simulation.step(static_cast<int>(stop - now_) - (timed ? 1 : 0));
-    if (timed) *stages = profiled_step(simulation);
+    if (timed) *stages = simulation.profiled_step();
     now_ = stop;
     replay_due(simulation);
   }
-  now_ = backend_of(simulation).summary().counters.step;  // This counter stops when everyone has arrived.
+  now_ = backend_of(simulation).step_count();  // This counter stops when everyone has arrived.
   last_ = std::max(last_, now_);
   if (!keyframes_.empty() && now_ >= keyframes_.back().step + interval_) add_keyframe(simulation);
 }
@@ -87,10 +78,10 @@ void History::approach(Simulation& simulation, uint64_t step) {
   const Keyframe& keyframe =
       *std::prev(std::ranges::upper_bound(keyframes_, std::max(step, first()), {}, &Keyframe::step));
   if (step >= now_ && keyframe.step <= now_) return;
-  if (keyframe.bytes == 0) {
-    restore(simulation, {world_of(simulation).start, {}, keyframe.snapshot.model});
+  if (keyframe.snapshot) {
+    simulation.restore(*keyframe.snapshot);
   } else {
-    restore(simulation, keyframe.snapshot);
+    start_from(simulation, world_of(simulation).start, start_model_);
   }
   now_ = keyframe.step;
   applied_ = keyframe.commands;

@@ -2,7 +2,6 @@
 #include <functional>
 
 #include "crowdsim/simulation.h"
-#include "sim/backend/backend.h"
 #include "sim/core/stopwatch.h"
 
 namespace crowdsim::engine {
@@ -36,13 +35,14 @@ class History {
   struct Keyframe {
     uint64_t step;
     size_t commands;  ///< This many commands had been applied.
-    size_t bytes;     ///< It is 0 at step 0, whose state the world holds.
-    Snapshot snapshot;
+    size_t bytes;
+    std::optional<Snapshot> snapshot;  ///< Step 0 needs none, since the world holds that state.
   };
   void add_keyframe(const Simulation& simulation);
   void replay_due(Simulation& simulation);
 
   size_t cap_;
+  Model start_model_;
   std::vector<Keyframe> keyframes_;
   std::vector<std::pair<uint64_t, Command>> commands_;
   size_t applied_ = 0;

@@ -1,7 +1,7 @@
 #include "engine/runtime/live_analysis.h"
 
+#include "crowdsim/simulation.h"
 #include "sim/api/internal.h"
-#include "sim/api/results.h"
 #include "sim/backend/host_systems.h"
 
 namespace crowdsim::engine {
@@ -10,13 +10,13 @@ namespace {
 constexpr size_t kMostPlotted = 400;
 
 /// Bins a line's crossings by time, and returns the flow in each complete bin, in people per second.
-LiveAnalysis::Series flow_over_time(const std::vector<Passage>& passages, double now) {
+LiveAnalysis::Series flow_over_time(const std::vector<Crossing>& crossings, double now) {
   const double bin = std::max(4.0, std::ceil(now / 100));
   LiveAnalysis::Series series;
   for (size_t i = 0; static_cast<double>(i + 1) * bin <= now; ++i)
     series.emplace_back((static_cast<double>(i) + 0.5) * bin, 0);
-  for (const Passage& passage : passages) {
-    if (const auto i = static_cast<size_t>(seconds_at(passage.step) / bin); i < series.size())
+  for (const Crossing& crossing : crossings) {
+    if (const auto i = static_cast<size_t>(seconds_at(crossing.step) / bin); i < series.size())
       series[i].y += static_cast<float>(1 / bin);
   }
   return series;
@@ -115,8 +115,8 @@ void LiveAnalysis::update(const Playback& playback, const render::PeopleBuffer& 
   if (!with_flows || playback.world().measure_setup.lines.empty()) return;
   flow_throttle_.run(time, 1, live, [&](double /*elapsed*/) {
     flows_.clear();
-    for (const std::vector<Passage>& passages : passages_of(playback.simulation()))
-      flows_.push_back(flow_over_time(passages, time));
+    for (const std::vector<Crossing>& crossings : playback.simulation().crossings())
+      flows_.push_back(flow_over_time(crossings, time));
   });
 }
 

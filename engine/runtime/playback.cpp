@@ -168,9 +168,8 @@ void Playback::replace(PlaybackSource next, std::vector<uint32_t> origins) {
           // If migration fails, say for lack of memory, the new world starts from the beginning.
           attempt([&] {
             if (origins.empty() || history_.now() == 0 || simulation().statistics().finished()) return;
-            restore(successor, {migrate_state(world(), backend_of(simulation()).save(), world_of(successor), origins),
-                                {},
-                                successor.model()});
+            start_from(successor, migrate_state(world(), backend_of(simulation()).save(), world_of(successor), origins),
+                       successor.model());
           });
           history_.begin(successor);
         };

@@ -3,12 +3,12 @@
 #include <deque>
 #include <future>
 
+#include "crowdsim/simulation.h"
 #include "engine/runtime/history.h"
 #include "engine/runtime/replay.h"
 #include "engine/runtime/timestep.h"
 #include "render/renderer.h"
 #include "sim/api/internal.h"
-#include "sim/api/results.h"
 
 namespace crowdsim::engine {
 

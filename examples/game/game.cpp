@@ -1,4 +1,4 @@
-// A game's own loop: shoppers cross a market, a player walks against them, and a cart rolls through.
+// A game drives the crowd from its own loop: shoppers cross a market, a player walks against them, and a cart rolls through.
 #include <crowdsim/simulation.h>
 
 #include <cstdio>
@@ -28,7 +28,7 @@ void play() {
     crowd.step();
 
     if (frame % 300 != 0) continue;
-    const std::vector<crowdsim::Person> people = crowd.people();  // or arrays(), which copies nothing
+    const std::vector<crowdsim::Person> people = crowd.people();  // arrays() would copy nothing.
     const crowdsim::Position at = people.front().position;
     const bool sees_gate = crowd.can_see({{at, {1, 6}}}).front() != 0;
     const double way = crowd.find_paths({{at, {1, 6}}}).lengths.front();

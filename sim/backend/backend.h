@@ -77,7 +77,7 @@ class Backend {
   /// Returns StepCounters::step, which stands while the plan is empty.
   [[nodiscard]] virtual uint32_t step_count() = 0;
   /// Returns those who arrived in this step or a later one, in any order. `step` must be at least 1.
-  [[nodiscard]] virtual std::vector<ArrivalRecord> arrivals_from(uint32_t step) = 0;
+  [[nodiscard]] virtual std::vector<Arrival> arrivals_from(uint32_t step) = 0;
 
   /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
   /// if this is a CUDA back end.
@@ -90,8 +90,8 @@ class Backend {
 };
 
 /// Picks those of arrivals_from() from the records of all ids.
-inline std::vector<ArrivalRecord> select_arrivals(const std::vector<ArrivalRecord>& records, uint32_t step) {
-  std::vector<ArrivalRecord> arrivals;
+inline std::vector<Arrival> select_arrivals(const std::vector<ArrivalRecord>& records, uint32_t step) {
+  std::vector<Arrival> arrivals;
   for (uint32_t id = 0; id < records.size(); ++id) {
     if (records[id].step >= step) arrivals.push_back({id + 1, records[id].step, records[id].exit});
   }

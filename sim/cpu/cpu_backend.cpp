@@ -158,7 +158,7 @@ class CpuBackend final : public Backend {
   MeasureSums measure_sums() override { return measure_sums_; }
 
   uint32_t step_count() override { return state_.counters.step; }
-  std::vector<ArrivalRecord> arrivals_from(uint32_t step) override { return select_arrivals(state_.arrivals, step); }
+  std::vector<Arrival> arrivals_from(uint32_t step) override { return select_arrivals(state_.arrivals, step); }
 
   SimState save_people() override {
     SimState copy{state_.counters, state_.bodies, state_.minds, {}, {}, {}};

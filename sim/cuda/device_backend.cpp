@@ -130,9 +130,10 @@ MeasureSums DeviceBackend::measure_sums() {
           device_->fetch(measure_view_.map, measure_view_.map_cells)};
 }
 
-std::vector<ArrivalRecord> DeviceBackend::arrivals_from(uint32_t step) {
+std::vector<Arrival> DeviceBackend::arrivals_from(uint32_t step) {
   if (arrival_list_ == nullptr) arrival_list_ = device_->allocate<ArrivalList>(1);
-  list_arrivals(view_.arrivals, static_cast<uint32_t>(ids_), step, arrival_list_, queue());
+  device_->flush();
+  list_arrivals(view_.arrivals, static_cast<uint32_t>(ids_), step, arrival_list_, cuda_stream());
   const uint32_t count = device_->fetch(&arrival_list_->count, 1).front();
   if (count <= ArrivalList::kCapacity) return device_->fetch(&arrival_list_->arrivals[0], count);
   return select_arrivals(device_->fetch(view_.arrivals, ids_), step);

@@ -35,7 +35,7 @@ class DeviceBackend : public Backend {
   StepSummary summary() override;
   MeasureSums measure_sums() override;
   uint32_t step_count() override { return counters().step; }
-  std::vector<ArrivalRecord> arrivals_from(uint32_t step) override;
+  std::vector<Arrival> arrivals_from(uint32_t step) override;
   SimState save_people() override;
   SimState save() override;
   size_t write_sprites(Sprite* target, bool on_device) override;

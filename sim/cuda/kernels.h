@@ -43,7 +43,7 @@ struct DeviceCrowd {
 struct ArrivalList {
   static constexpr uint32_t kCapacity = 8192;
   uint32_t count;               ///< It also counts those who did not fit.
-  ArrivalRecord arrivals[kCapacity];  // NOLINT(modernize-avoid-c-arrays)
+  Arrival arrivals[kCapacity];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 /// Fails if the build holds no code for the current device.

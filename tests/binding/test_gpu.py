@@ -28,6 +28,18 @@ def test_a_tensor_shares_memory_with_the_simulation(hall):
     assert not torch.equal(before, positions)
 
 
+def test_floors_heights_headings_and_states_are_shared(hall):
+    torch = pytest.importorskip("torch")
+    simulation = crowdsim.Simulation("station", agents=300, backend=hall.backend)
+    arrays = simulation.arrays()
+    simulation.step(3000)
+    people = simulation.people()
+    assert len(set(people.heights)) > 2
+    for name in ("floors", "heights", "headings", "states"):
+        shared = torch.from_dlpack(getattr(arrays, name)).cpu().numpy()
+        assert np.allclose(shared[people.ids - 1], getattr(people, name)), name
+
+
 def test_a_policy_on_its_own_stream_steers_as_one_on_the_cpu(hall):
     torch = pytest.importorskip("torch")
     twin = crowdsim.Simulation("hall", backend="cpu")

@@ -1,8 +1,7 @@
 #include <unistd.h>
 
+#include "crowdsim/output.h"
 #include "sim/api/internal.h"
-#include "sim/output/checkpoint.h"
-#include "sim/world/world.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -16,23 +15,13 @@ void check_relay(const std::vector<Compute>& computes) {
   Simulation unbroken(scenario, kCpu);
   for (const Compute& compute : computes) {
     Simulation leg(scenario, compute);
-    if (unbroken.statistics().step > 0) {
-      Checkpoint stored = load_checkpoint(file);
-      REQUIRE(stored.world == fingerprint_of(world_of(leg)));
-      REQUIRE(fits(stored, world_of(leg)));
-      Snapshot snapshot = stored.snapshot.value_or(Snapshot{});
-      snapshot.model = leg.model();
-      restore(leg, snapshot);
-    }
+    if (unbroken.statistics().step > 0) Checkpoint(file).restore(leg);
     leg.step(173);
     unbroken.step(173);
     CHECK(leg.state_hash() == unbroken.state_hash());
     CHECK(backend_of(leg).measure_sums() == backend_of(unbroken).measure_sums());
-    Checkpoint made;
-    made.world = fingerprint_of(world_of(leg));
-    made.samples = Timeline(leg).samples();
-    made.snapshot = {backend_of(leg).save(), backend_of(leg).measure_sums(), {}};
-    save_checkpoint(file, made);
+    CHECK(leg.count_series().size() == unbroken.count_series().size());
+    Checkpoint::save(file, leg);
   }
   CHECK(unbroken.statistics().remaining > 0);
   std::filesystem::remove(file);

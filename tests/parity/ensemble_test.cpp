@@ -1,7 +1,6 @@
 #include <future>
 
 #include "sim/api/internal.h"
-#include "sim/cuda/cuda_backend.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -75,19 +74,18 @@ TEST_CASE("members of a cohort end as they do alone" * doctest::test_suite("gpu"
       runs.emplace_back(scenario, steps);
     }
   }
-  const std::unique_ptr<Ensemble> ensemble = make_ensemble(runs.size());
+  Ensemble ensemble(runs.size());
   std::vector<std::future<Ending>> endings;
   endings.reserve(runs.size());
   for (const auto& run : runs) {
-    endings.push_back(std::async(std::launch::async, [&] {
-      return ending_of(simulation_on(std::bind_front(&Ensemble::add_run, ensemble.get()), run.first, kCpu), run.second);
-    }));
+    endings.push_back(
+        std::async(std::launch::async, [&] { return ending_of(Simulation(run.first, ensemble, kCpu), run.second); }));
   }
   for (size_t i = 0; i < runs.size(); ++i) {
     INFO(runs[i].first.name, ", ", runs[i].first.model.name.value);
     CHECK((endings[i].get() == ending_of(Simulation(runs[i].first, kCpu), runs[i].second)));
   }
-  CHECK(ensemble->largest_launch() > 1);
+  CHECK(ensemble.largest_launch() > 1);
 }
 
 }  // namespace crowdsim::test

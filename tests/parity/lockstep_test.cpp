@@ -149,8 +149,8 @@ uint64_t hash_after_commands(const Compute& other) {
   Simulation simulation(load_scenario("hall"), kCpu);
   simulation.step(20);
   simulation.set_compute(other);
-  timed_step(simulation);
-  profiled_step(simulation);
+  simulation.timed_step();
+  simulation.profiled_step();
   for (const uint64_t people : {300, 2500}) {
     simulation.set_population(people);
     simulation.step(20);

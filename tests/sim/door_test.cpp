@@ -1,5 +1,4 @@
-#include "sim/api/results.h"
-#include "sim/api/stall.h"
+#include "crowdsim/simulation.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -43,10 +42,10 @@ TEST_CASE("with every door closed people wait and are counted; once one opens th
       CHECK(waiting.remaining == shut_in);
       CHECK(waiting.no_route == shut_in);
       CHECK(waiting.mean_speed < 0.1);
-      const size_t through_south = passages_of(simulation)[0].size();
+      const size_t through_south = simulation.crossings()[0].size();
       const Statistics end = run_for(simulation, 200);
       CHECK(end.arrived == 120);
-      CHECK(passages_of(simulation)[0].size() == through_south);
+      CHECK(simulation.crossings()[0].size() == through_south);
     }
   });
 }
@@ -107,9 +106,9 @@ TEST_CASE("a door limits flow, from a set time and by command") {
     add_crowd(scenario, Turn{20}.box(4, 0, 10, 10), 150);
     Simulation simulation(scenario, kCpu);
     const auto passed_in = [&](double seconds) {
-      const size_t before = passages_of(simulation)[0].size();
+      const size_t before = simulation.crossings()[0].size();
       run_for(simulation, seconds);
-      return static_cast<double>(passages_of(simulation)[0].size() - before);
+      return static_cast<double>(simulation.crossings()[0].size() - before);
     };
     passed_in(10);
     CHECK(std::abs(passed_in(30) - 24) <= 2);
@@ -126,7 +125,7 @@ TEST_CASE("people walk round a queue at a slow door to a free one") {
   Simulation simulation(scenario, kCpu);
   simulation.limit_flow("south", 0.2);
   CHECK(run_for(simulation, 300).finished());
-  CHECK(passages_of(simulation)[1].size() > 60);
+  CHECK(simulation.crossings()[1].size() > 60);
 }
 
 TEST_CASE("nobody is placed in an obstacle, and reset restores the doors") {
@@ -144,14 +143,7 @@ TEST_CASE("nobody is placed in an obstacle, and reset restores the doors") {
 }
 
 TEST_CASE("waiting for a door that is due, and a long detour, are no stall; being shut in is") {
-  const auto stalls = [](const Scenario& scenario) {
-    Simulation simulation(scenario, kCpu);
-    StallWatch watch;
-    for (; !simulation.statistics().finished(); simulation.step(StallWatch::kInterval)) {
-      if (watch.stalled(simulation, simulation.statistics())) return true;
-    }
-    return false;
-  };
+  const auto stalls = [](const Scenario& scenario) { return Simulation(scenario, kCpu).run() == Ending::kStalled; };
   Scenario scenario = two_doors();
   add_people(scenario, {{9, 2}}).speed = Distribution::constant(0.05);
   scenario.doors[0].open = scenario.doors[1].open = false;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -59,7 +59,7 @@ TEST_CASE("a crowd comes down a stair at any angle, inside the plan and without 
     CHECK(end.arrived == 80);
     CHECK(strays == 0);
     CHECK(deepest < 0.09);
-    for (const auto& line : passages_of(simulation)) CHECK(line.size() == 80);
+    for (const auto& line : simulation.crossings()) CHECK(line.size() == 80);
   }
 }
 
@@ -98,12 +98,9 @@ TEST_CASE("a queue spills back up the stair and onto the floor above") {
   upstairs(add_crowd(scenario, rectangle(12, 0, 20, 10), 60));
   scenario.areas = {{{"on"}, {rectangle(8, 4, 12, 6)}, {"steps"}}, {{"before"}, {rectangle(12, 4, 14, 6)}, {"high"}}};
   Simulation simulation(scenario, kCpu);
-  simulation.step(40 * kStepsPerSecond);
-  Timeline timeline(simulation);
-  simulation.step(20 * kStepsPerSecond);
-  timeline.sample();
-  CHECK(timeline.occupancy(0, 40, 60).density > 2.5);
-  CHECK(timeline.occupancy(1, 40, 60).density > 2.5);
+  simulation.step(60 * kStepsPerSecond);
+  CHECK(simulation.area_mean(0, 40, 60).density > 2.5);
+  CHECK(simulation.area_mean(1, 40, 60).density > 2.5);
   CHECK(simulation.statistics().arrived == doctest::Approx(11).epsilon(0.25));
 }
 

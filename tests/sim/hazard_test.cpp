@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "crowdsim/simulation.h"
 #include "sim/api/internal.h"
-#include "sim/api/results.h"
 #include "sim/backend/backend.h"
 #include "sim/backend/host_systems.h"
 #include "tests/support.h"
@@ -77,7 +77,7 @@ TEST_CASE("a hazard slows people, cuts sight and turns routes") {
   scenario.lines = {{{"in"}, {11, 0}, {11, 2}}, {{"out"}, {19, 0}, {19, 2}}};
   Simulation slowed(scenario, kCpu);
   CHECK(run_for(slowed, 60).finished());
-  CHECK(seconds_at(passages_of(slowed)[1].at(0).step - passages_of(slowed)[0].at(0).step) ==
+  CHECK(seconds_at(slowed.crossings()[1].at(0).step - slowed.crossings()[0].at(0).step) ==
         doctest::Approx(8 / 0.4).epsilon(0.02));
   CHECK(slowed.can_see({{{2, 1}, {12, 1}}, {{2, 1}, {14, 1}}, {{2, 10}, {28, 10}}}) == std::vector<uint8_t>{1, 0, 1});
 
@@ -86,7 +86,7 @@ TEST_CASE("a hazard slows people, cuts sight and turns routes") {
     scenario.avoid_jams = wary;
     Simulation turned(scenario, kCpu);
     CHECK(run_for(turned, 60).finished());
-    CHECK(passages_of(turned)[0].empty());
+    CHECK(turned.crossings()[0].empty());
   }
 }
 

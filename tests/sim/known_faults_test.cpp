@@ -1,5 +1,5 @@
 // Kinds of fault that users of other crowd simulators have reported, under every model.
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -70,7 +70,7 @@ TEST_CASE("a crowd uses the width of a corner, and of an exit that touches both 
     }
     Simulation simulation(scenario, kCpu);
     CHECK(run_for(simulation, 120).finished());
-    const auto thirds = passages_of(simulation);
+    const auto thirds = simulation.crossings();
     CHECK(thirds[1].size() + thirds[2].size() > 50);
     for (size_t third = 3; third < 6; ++third) CHECK(thirds[third].size() > 20);
   });

@@ -1,4 +1,4 @@
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 #include "sim/backend/backend.h"
 #include "tests/support.h"
 
@@ -14,7 +14,7 @@ TEST_CASE("someone who crosses a line again and again is counted once, the first
     scenario.lines = {{{"both"}, {4, -100}, {4, 100}}, {{"back"}, {4, 2}, {4, 4}}, {{"beside"}, {4, 3.9}, {4, 4}}};
     Simulation simulation(scenario, kCpu);
     REQUIRE(run_for(simulation, 30).finished());
-    const auto lines = passages_of(simulation);
+    const auto lines = simulation.crossings();
     REQUIRE(lines[0].size() == 1);
     REQUIRE(lines[1].size() == 1);
     CHECK(lines[0][0].rightwards);
@@ -34,7 +34,7 @@ TEST_CASE("someone who sways on a line is counted once") {
     run_for(simulation, 5);
     REQUIRE((simulation.people()[0].position.x > 4) == (x > 4));
   }
-  CHECK(passages_of(simulation)[0].size() == 1);
+  CHECK(simulation.crossings()[0].size() == 1);
 }
 
 TEST_CASE("the map holds mean, peak and time above the threshold") {
@@ -45,7 +45,7 @@ TEST_CASE("the map holds mean, peak and time above the threshold") {
   crowd.people[1].enters = 6;
   Simulation simulation(scenario, kCpu);
   run_for(simulation, 10);
-  const std::vector<MapResult> map = map_of(simulation);
+  const std::vector<DensityCell> map = simulation.density_map();
   REQUIRE(map.size() == 20);
   CHECK(distance(map[1].centre, {1.5, 0.5}) == 0);
   CHECK(map[1].mean_density == doctest::Approx(1.4));
@@ -68,12 +68,12 @@ TEST_CASE("measuring changes no result, and readings survive a change of the cro
   measured.step(600);
   plain.step(600);
   CHECK(measured.state_hash() == plain.state_hash());
-  const size_t crossed = passages_of(measured).at(0).size();
+  const size_t crossed = measured.crossings().at(0).size();
   CHECK(crossed > 0);
   measured.set_population(3000);
-  CHECK(passages_of(measured)[0].size() == crossed);
+  CHECK(measured.crossings()[0].size() == crossed);
   measured.reset();
-  CHECK(passages_of(measured)[0].empty());
+  CHECK(measured.crossings()[0].empty());
 }
 
 TEST_CASE("an instrument that can measure nothing is refused by name") {

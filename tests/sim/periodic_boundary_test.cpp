@@ -1,4 +1,4 @@
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -42,7 +42,7 @@ TEST_CASE("a meeting at the seam of a periodic corridor goes as one in its middl
     }
     Simulation narrow(meeting(0, model), kCpu);
     narrow.step(1800);
-    CHECK(passages_of(narrow)[0].size() == 16);
+    CHECK(narrow.crossings()[0].size() == 16);
   });
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "sim/api/internal.h"
-#include "sim/api/stall.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -90,11 +89,7 @@ TEST_CASE("people stand through their pre-movement time, however long, and that 
     Scenario scenario = plan_with_exit(rectangle(0, 0, 10, 4), rectangle(9, 0, 10, 4), model);
     add_people(scenario, {{2, 2}}).premovement = Distribution::constant(180);
     Simulation simulation(scenario, kCpu);
-    StallWatch watch;
-    for (int i = 0; i < 6; ++i) {
-      simulation.step(StallWatch::kInterval);
-      CHECK_FALSE(watch.stalled(simulation, simulation.statistics()));
-    }
+    CHECK(simulation.run(180) == Ending::kUntil);
     CHECK(distance(simulation.people()[0].position, {2, 2}) < 0.01);
     simulation.step();
     CHECK(simulation.people()[0].velocity.x > 0.02);

@@ -1,4 +1,3 @@
-#include "sim/api/stall.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -47,14 +46,9 @@ TEST_CASE("a crowd that cannot move is a stall, and one that is slow is not") {
     Scenario scenario = plan_with_exit(rectangle(0, 0, 40, 4), rectangle(39, 0, 40, 4));
     add_people(scenario, {{2, 2}}).speed = Distribution::constant(speed);
     Simulation simulation(scenario, kCpu);
-    StallWatch watch;
-    bool stalled = false;
-    for (int i = 0; i < 6 && !stalled; ++i) {
-      stalled = watch.stalled(simulation, simulation.statistics());
-      simulation.step(StallWatch::kInterval);
-    }
+    const bool stalled = simulation.run(180) == Ending::kStalled;
     CHECK(stalled == (speed == 0));
-    if (stalled) CHECK(distance(find_jams(simulation).at(0).position, {2, 2}) < 0.1);
+    if (stalled) CHECK(distance(simulation.jams().at(0).position, {2, 2}) < 0.1);
   }
 }
 

@@ -1,6 +1,7 @@
-// The module crowdsim._core. It uses only the public headers; crowdsim/__init__.py gives it its Python form.
+// This is the module crowdsim._core. It uses only the public headers; crowdsim/__init__.py gives it its Python form.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -11,6 +12,7 @@
 #include <bit>
 #include <mutex>
 
+#include "crowdsim/output.h"
 #include "crowdsim/simulation.h"
 
 namespace crowdsim {
@@ -43,28 +45,27 @@ template <class T>
 nb::object to_numpy(std::vector<T> values) {
   using Number = std::conditional_t<std::is_same_v<T, Position>, double, T>;
   const std::array<size_t, 2> shape{values.size(), 2};
-  values.reserve(1);  // NumPy takes no null pointer
+  values.reserve(1);  // NumPy takes no null pointer.
   T* data = values.data();
   return nb::cast(nb::ndarray<nb::numpy, Number>(data, std::is_same_v<T, Number> ? 1 : 2, shape.data(),
                                                  holder_of(std::move(values))));
 }
 
-/// A NumPy array on the host, and else what DLPack's consumers take.
+/// Returns a NumPy array on the host, and otherwise what DLPack's consumers take. A row holds `width` numbers.
 template <class T>
-nb::object shared_with(const Arrays& arrays, const std::shared_ptr<T>& memory) {
-  if (arrays.gpu < 0) return nb::cast(nb::ndarray<nb::numpy, T>(memory.get(), {arrays.rows, 2}, holder_of(memory)));
-  using Number = std::remove_const_t<T>;  // PyTorch has no read-only tensors
-  return nb::cast(nb::ndarray<Number>(const_cast<Number*>(memory.get()), {arrays.rows, 2}, holder_of(memory), {},
+nb::object shared_with(const Arrays& arrays, const std::shared_ptr<T>& memory, size_t width) {
+  const std::array<size_t, 2> shape{arrays.rows, width};
+  const size_t axes = width == 1 ? 1 : 2;
+  if (arrays.gpu < 0) return nb::cast(nb::ndarray<nb::numpy, T>(memory.get(), axes, shape.data(), holder_of(memory)));
+  using Number = std::remove_const_t<T>;  // PyTorch has no read-only tensors.
+  return nb::cast(nb::ndarray<Number>(const_cast<Number*>(memory.get()), axes, shape.data(), holder_of(memory), nullptr,
                                       nb::dtype<Number>(), nb::device::cuda::value, arrays.gpu));
 }
 
-/// Runs each call without the GIL, and one at a time.
+/// This runs each call without the GIL, and one at a time.
 class Guarded {
  public:
-  Guarded(const Scenario& scenario, const Compute& compute) : simulation_(scenario, compute) {
-    for (const Exit& exit : scenario.exits) exit_names.push_back(exit.name.value);
-    for (const Counter& counter : scenario.counters) counter_names.push_back(counter.name.value);
-  }
+  Guarded(const Scenario& scenario, const Compute& compute) : simulation_(scenario, compute) {}
 
   template <class Call>
   auto operator()(const Call& call) {
@@ -84,9 +85,6 @@ class Guarded {
       return steps;
     });
   }
-
-  std::vector<std::string> exit_names;
-  std::vector<std::string> counter_names;
 
  private:
   Simulation simulation_;
@@ -121,6 +119,7 @@ nb::dict people_of(Guarded& self) {
   add("desired_speeds", &Person::desired_speed);
   add("floors", &Person::floor);
   add("states", &Person::state);
+  add("heights", &Person::height);
   return columns;
 }
 
@@ -144,12 +143,98 @@ void bind_values(const nb::module_& module) {
       .def_ro("counters", &Statistics::counters)
       .def_ro("mean_speed", &Statistics::mean_speed)
       .def_ro("mean_forward_speed", &Statistics::mean_forward_speed);
-  nb::class_<Arrays>(module, "Arrays")
-      .def_ro("rows", &Arrays::rows)
-      .def_ro("gpu", &Arrays::gpu)
-      .def("positions", [](const Arrays& arrays) { return shared_with(arrays, arrays.positions); })
-      .def("velocities", [](const Arrays& arrays) { return shared_with(arrays, arrays.velocities); })
-      .def("desired_velocities", [](const Arrays& arrays) { return shared_with(arrays, arrays.desired_velocities); });
+  nb::class_<Arrays> arrays(module, "Arrays");
+  arrays.def_ro("rows", &Arrays::rows).def_ro("gpu", &Arrays::gpu);
+  const auto add = [&](const char* name, auto field, size_t width) {
+    arrays.def(name, [field, width](const Arrays& self) { return shared_with(self, self.*field, width); });
+  };
+  add("positions", &Arrays::positions, 2);
+  add("velocities", &Arrays::velocities, 2);
+  add("desired_velocities", &Arrays::desired_velocities, 2);
+  add("headings", &Arrays::headings, 2);
+  add("heights", &Arrays::heights, 1);
+  add("floors", &Arrays::floors, 1);
+  add("states", &Arrays::states, 1);
+  nb::class_<Snapshot>(module, "Snapshot", "All that a simulation needs to go on from one step. See `Simulation.save`.")
+      .def_prop_ro("step", &Snapshot::step)
+      .def_prop_ro("nbytes", &Snapshot::bytes);
+}
+
+template <class Named>
+auto names_in(std::vector<Named> Layout::* list) {
+  return [list](Guarded& self) {
+    return self([&](Simulation& s) {
+      const std::vector<Named>& all = s.layout().*list;
+      return each_row(all.size(), [&](size_t i) { return all[i].name; });
+    });
+  };
+}
+
+/// Returns a tuple for each column: its name, its numbers, whether they are whole, and the labels that they stand for.
+nb::list table_of(Guarded& self, const std::string& name) {
+  const Table table = self([&](Simulation& s) { return make_table(s, name); });
+  nb::list columns;
+  for (const Column& column : table.columns)
+    columns.append(
+        nb::make_tuple(column.name, to_numpy(each_row(table.rows, column.value)), column.decimals == 0, column.labels));
+  return columns;
+}
+
+nb::tuple arrivals_of(Guarded& self) {
+  const std::vector<Arrival> all = guarded(&Simulation::take_arrivals)(self);
+  return nb::make_tuple(to_numpy(each_row(all.size(), [&](size_t i) { return all[i].id; })),
+                        to_numpy(each_row(all.size(), [&](size_t i) { return all[i].time(); })),
+                        to_numpy(each_row(all.size(), [&](size_t i) {
+                          return all[i].exit == kNoIndex ? NAN : static_cast<double>(all[i].exit);
+                        })));
+}
+
+/// Its calls take turns with those of the simulation.
+class GuardedWriter {
+ public:
+  GuardedWriter(Guarded& owner, const std::filesystem::path& folder, int format, double fps, bool overwrite)
+      : owner_(owner) {
+    owner_([&](Simulation& s) {
+      writer_ = std::make_unique<TrajectoryWriter>(
+          folder, s, TrajectoryOptions{static_cast<TrajectoryFormat>(format), fps, overwrite});
+    });
+  }
+
+  int record() {
+    return owner_([&](Simulation& /*s*/) {
+      if (!writer_) throw InputError("this trajectory writer is closed");
+      return writer_->record();
+    });
+  }
+
+  void close() {
+    owner_([&](Simulation& /*s*/) {
+      if (const std::unique_ptr<TrajectoryWriter> writer = std::move(writer_)) writer->sync();
+    });
+  }
+
+ private:
+  Guarded& owner_;
+  std::unique_ptr<TrajectoryWriter> writer_;
+};
+
+void bind_results(const nb::module_& module, nb::class_<Guarded>& type) {
+  type.def("table", table_of)
+      .def("take_arrivals", arrivals_of)
+      .def("steady_flows",
+           [](Guarded& self) {
+             const auto lines = guarded(&Simulation::crossings)(self);
+             return each_row(lines.size(),
+                             [&](size_t i) { return steady_flow(lines[i]).value_or(Flow{NAN}).per_second; });
+           })
+      .def("write_tables", [](Guarded& self, const std::filesystem::path& folder,
+                              bool overwrite) { self([&](Simulation& s) { write_tables(folder, s, overwrite); }); })
+      .def("save", guarded(&Simulation::save))
+      .def("restore", guarded(&Simulation::restore));
+  nb::class_<GuardedWriter>(module, "TrajectoryWriter")
+      .def(nb::init<Guarded&, const std::filesystem::path&, int, double, bool>(), nb::keep_alive<1, 2>())
+      .def("record", &GuardedWriter::record)
+      .def("close", &GuardedWriter::close);
 }
 
 void bind_people(nb::class_<Guarded>& type) {
@@ -228,8 +313,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::class_<Guarded> type(module, "Simulation");
   type.def("__init__", crowdsim::open, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
            nb::arg(), nb::arg(), nb::arg())
-      .def_ro("exit_names", &Guarded::exit_names)
-      .def_ro("counter_names", &Guarded::counter_names)
+      .def("exit_names", names_in(&Layout::exits))
+      .def("counter_names", names_in(&Layout::counters))
+      .def("line_names", names_in(&Layout::lines))
       .def("state_names", guarded(&Simulation::state_names))
       .def("warnings", guarded(&Simulation::warnings))
       .def("gpu", guarded(&Simulation::gpu))
@@ -250,4 +336,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def("reset", guarded(&Simulation::reset));
   bind_people(type);
   bind_plan(type);
+  bind_results(module, type);
 }

@@ -13,7 +13,7 @@ endif()
 install(TARGETS crowdsim_shared EXPORT crowdsim INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY sim/include/crowdsim TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/crowdsim)
 install(EXPORT crowdsim NAMESPACE crowdsim:: FILE crowdsimConfig.cmake DESTINATION ${package})

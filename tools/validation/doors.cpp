@@ -55,7 +55,7 @@ Trial door_trial(double width, double degrees) {
   add_line(scenario, turned(-half, 0.5), turned(half, 0.5));
   return {scenario, [](Simulation& simulation) {
             run_until(simulation, 300);
-            return Numbers{steady_flow(simulation)};
+            return Numbers{door_flow(simulation)};
           }};
 }
 

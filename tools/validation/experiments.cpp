@@ -5,10 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "sim/api/internal.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
-#include "sim/world/world.h"
 #include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
@@ -125,12 +123,12 @@ Experiment read_experiment(const fs::path& folder) try {
 
 /// Whether it locked, the flow, and then the density and speed of each area.
 Numbers observe(Simulation& simulation) {
-  const Timeline timeline = run_until(simulation, seconds_at(world_of(simulation).last_due) + 200);
-  const Flow flow = flow_of(passages_of(simulation)[0]).value_or(Flow{NAN, 0, 0});
+  run_until(simulation, simulation.layout().last_start + 200);
+  const Flow flow = steady_flow(simulation.crossings()[0]).value_or(Flow{NAN, 0, 0});
   Numbers numbers{simulation.statistics().finished() ? 0.0 : 100.0, flow.per_second};
-  for (size_t area = 0; area < world_of(simulation).measure_setup.outlines.size(); ++area) {
-    const Occupancy mean = timeline.occupancy(area, flow.from, flow.to);
-    numbers.insert(numbers.end(), {mean.density, mean.speed.value_or(NAN)});
+  for (size_t area = 0; area < simulation.layout().areas.size(); ++area) {
+    const AreaSample mean = simulation.area_mean(area, flow.from, flow.to);
+    numbers.insert(numbers.end(), {mean.density, mean.speed});
   }
   return numbers;
 }

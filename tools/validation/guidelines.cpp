@@ -4,9 +4,6 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/api/internal.h"
-#include "sim/backend/backend.h"
-#include "sim/world/world.h"
 #include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {
@@ -49,7 +46,7 @@ Case rimea_5() {
         double& error = errors[person.id - 1];
         if (!std::isnan(error) || person.velocity.x * person.heading.x + person.velocity.y * person.heading.y < 0.02)
           continue;
-        error = std::abs(simulation.statistics().time() - seconds_at(world_of(simulation).start_steps[person.id - 1]));
+        error = std::abs(simulation.statistics().time() - simulation.travel_times().at(person.id - 1).started);
       }
     });
     return Numbers{static_cast<double>(std::ranges::count_if(errors, [](double error) { return error <= 0.5; }))};
@@ -194,11 +191,11 @@ Case rimea_12() {
   add_area(scenario, rectangle(8, 4, 10, 6));
   add_area(scenario, rectangle(23, 4, 25, 6));
   const auto observe = [](Simulation& simulation) {
-    const Timeline timeline = run_until(simulation, kTimeLimit);
-    const std::optional<Flow> flow = flow_of(passages_of(simulation)[0]);
+    run_until(simulation, kTimeLimit);
+    const std::optional<Flow> flow = steady_flow(simulation.crossings()[0]);
     if (!flow || !simulation.statistics().finished()) return Numbers(2, NAN);
-    return Numbers{timeline.occupancy(0, flow->from, flow->to).density,
-                   timeline.occupancy(1, flow->from, flow->to).density};
+    return Numbers{simulation.area_mean(0, flow->from, flow->to).density,
+                   simulation.area_mean(1, flow->from, flow->to).density};
   };
   return {"RiMEA 12", 2, {{scenario, observe}}, [](const Runs& runs) {
             return Checks{between("density before the first door", runs[0][0], 2, HUGE_VAL, "1/m2"),
@@ -227,7 +224,7 @@ Case imo_4(const Options& options) {
   scenario.model.name = {"conservative"};
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, kTimeLimit);
-    return Numbers{steady_flow(simulation)};
+    return Numbers{door_flow(simulation)};
   };
   const std::string label =
       fmt::format("flow with the {} model", options.overrides.model.value_or(scenario.model.name.value));
@@ -249,8 +246,8 @@ Case imo_8() {
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, 600);
     double last = NAN;
-    const auto lines = passages_of(simulation);
-    for (const Passage& passage : lines[0]) last = passage.id <= 100 ? seconds_at(passage.step) : last;
+    const auto lines = simulation.crossings();
+    for (const Crossing& passage : lines[0]) last = passage.id <= 100 ? seconds_at(passage.step) : last;
     return Numbers{simulation.statistics().finished() ? last : NAN};
   };
   for (const int against : kAgainst) {

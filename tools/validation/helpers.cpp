@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/api/internal.h"
-#include "sim/world/world.h"
-
 namespace crowdsim::validation {
 
 std::string joined(const std::vector<std::string>& shapes) {
@@ -30,15 +27,13 @@ Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count, in
 void add_line(Scenario& scenario, Position from, Position to) { scenario.lines.push_back({{}, from, to}); }
 void add_area(Scenario& scenario, const std::string& area) { scenario.areas.push_back({{}, {area}}); }
 
-Timeline run_until(Simulation& simulation, double seconds, const std::function<void()>& watch) {
-  Timeline timeline(simulation);
-  for (Statistics now = simulation.statistics(); !now.finished() && now.time() < seconds;
-       now = simulation.statistics()) {
-    simulation.step(static_cast<int>(timeline.next_step() - now.step));
-    timeline.sample();
-    if (watch) watch();
-  }
-  return timeline;
+void run_until(Simulation& simulation, double seconds, const std::function<void()>& watch) {
+  const uint64_t start = simulation.statistics().step;
+  const uint64_t interval = first_step_from(simulation.layout().interval);
+  simulation.run(seconds, [&](const Statistics& now) {
+    if (watch && now.step > start && (now.step % interval == 0 || now.finished())) watch();
+    return static_cast<int>(interval - now.step % interval);
+  });
 }
 
 double clear_time(const Simulation& simulation) {
@@ -46,8 +41,8 @@ double clear_time(const Simulation& simulation) {
   return end.finished() ? end.time() : NAN;
 }
 
-double steady_flow(const Simulation& simulation) {
-  const std::optional<Flow> flow = flow_of(passages_of(simulation).at(0));
+double door_flow(const Simulation& simulation) {
+  const std::optional<Flow> flow = steady_flow(simulation.crossings().at(0));
   return flow && simulation.statistics().finished() ? flow->per_second : NAN;
 }
 
@@ -57,10 +52,10 @@ Numbers time_to_clear(Simulation& simulation) {
 }
 
 Numbers times_between_lines(const Simulation& simulation) {
-  const auto lines = passages_of(simulation);
-  Numbers times(world_of(simulation).start.arrivals.size(), NAN);
-  for (const Passage& passage : lines[1]) times[passage.id - 1] = seconds_at(passage.step);
-  for (const Passage& passage : lines[0]) times[passage.id - 1] -= seconds_at(passage.step);
+  const auto lines = simulation.crossings();
+  Numbers times(simulation.layout().people, NAN);
+  for (const Crossing& passage : lines[1]) times[passage.id - 1] = seconds_at(passage.step);
+  for (const Crossing& passage : lines[0]) times[passage.id - 1] -= seconds_at(passage.step);
   return times;
 }
 

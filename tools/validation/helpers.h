@@ -14,12 +14,13 @@ Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count, in
 void add_line(Scenario& scenario, Position from, Position to);
 void add_area(Scenario& scenario, const std::string& area);
 
-/// Steps until everyone has arrived or `seconds` have passed in all. `watch` is called after each interval.
-Timeline run_until(Simulation& simulation, double seconds, const std::function<void()>& watch = {});
+/// Steps until everyone has arrived, the crowd stalls, or `seconds` have passed in all. `watch` is called after each
+/// interval.
+void run_until(Simulation& simulation, double seconds, const std::function<void()>& watch = {});
 /// NaN if someone is left.
 double clear_time(const Simulation& simulation);
 /// Through the first line; NaN if someone is left.
-double steady_flow(const Simulation& simulation);
+double door_flow(const Simulation& simulation);
 
 inline constexpr double kTimeLimit = 1200;
 /// Runs it to the end.

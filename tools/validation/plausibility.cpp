@@ -80,7 +80,7 @@ Case standing_people() {
 /// The share of a crowd that crosses the second of two lines.
 Numbers share_of_second_line(Simulation& simulation) {
   run_until(simulation, 200);
-  const auto lines = passages_of(simulation);
+  const auto lines = simulation.crossings();
   return {100.0 * static_cast<double>(lines[1].size()) / static_cast<double>(lines[0].size())};
 }
 

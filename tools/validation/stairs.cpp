@@ -118,9 +118,9 @@ Case rimea_13() {
   for (const std::string& area : {rectangle(3, 3, 5, 5), rectangle(7, 3, 9, 5), rectangle(15, 3, 17, 5)})
     add_area(scenario, area);
   const auto observe = [](Simulation& simulation) {
-    const Timeline timeline = run_until(simulation, 300);
+    run_until(simulation, 300);
     const auto density = [&](size_t area, double from, double to) {
-      return timeline.occupancy(area, from, to).density;
+      return simulation.area_mean(area, from, to).density;
     };
     return Numbers{density(0, 5, 30), density(1, 15, 30), density(2, 12, 18), density(2, 30, 45),
                    clear_time(simulation)};
@@ -151,7 +151,7 @@ Case rimea_14() {
       }};
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, 300);
-    return Numbers{simulation.statistics().finished() ? static_cast<double>(passages_of(simulation)[0].size()) : NAN};
+    return Numbers{simulation.statistics().finished() ? static_cast<double>(simulation.crossings()[0].size()) : NAN};
   };
   for (const double detour : kDetours) {
     const std::string upper =

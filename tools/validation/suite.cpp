@@ -10,7 +10,6 @@
 #include <numeric>
 
 #include "sim/core/text.h"
-#include "sim/cuda/cuda_backend.h"
 #include "tools/validation/helpers.h"
 
 namespace crowdsim::validation {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "sim/api/results.h"
+#include "crowdsim/simulation.h"
 
 namespace crowdsim::validation {
 

@@ -1,9 +1,9 @@
 // This panel controls the camera, the colours and the layers, and shows their legends.
 #include <fmt/format.h>
 
+#include "crowdsim/simulation.h"
 #include "engine/window/panels/panels.h"
 #include "render/palette.h"
-#include "sim/api/results.h"
 
 namespace crowdsim::engine {
 namespace {

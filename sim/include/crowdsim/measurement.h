@@ -15,7 +15,7 @@ namespace crowdsim {
 inline constexpr uint32_t kNoIndex = UINT32_MAX;
 
 /// One person left the plan.
-struct ArrivalRecord {
+struct Arrival {
   uint32_t id = 0;
   uint32_t step = 0;         ///< They left at the end of this step.
   uint32_t exit = kNoIndex;  ///< It is kNoIndex for those who left at a destination or were removed.
@@ -38,7 +38,7 @@ struct TravelTime {
 };
 
 /// One person crossed a counting line for the first time.
-struct FirstCrossing {
+struct Crossing {
   uint32_t id = 0;
   uint32_t step = 0;
   bool rightwards = true;  ///< They went from left to right, for someone who looks along the line.
@@ -55,7 +55,7 @@ struct Flow {
 
 /// Returns the flow from the crossing of rank ceil(0.1 N) to that of rank ceil(0.9 N), which leaves out the start and
 /// the stragglers. The crossings must be in order of time. There is no flow unless those two are at different times.
-CROWDSIM_API std::optional<Flow> steady_flow(const std::vector<FirstCrossing>& crossings);
+CROWDSIM_API std::optional<Flow> steady_flow(const std::vector<Crossing>& crossings);
 
 /// This is one line's count at the end of an interval, with its mean flow during that interval.
 struct LineSample {

@@ -49,7 +49,7 @@ def numbers(values: ArrayLike, name: str, rows: int) -> NDArray[np.float64]:
 
 
 def pairs(values: "ArrayLike | shapely.Geometry", name: str, rows: int | None = None) -> NDArray[np.float64]:
-    """An (n, 2) array. With `rows`, a single pair stands for all."""
+    """Returns an (n, 2) array. With `rows`, a single pair stands for all."""
     array = np.asarray(values)
     if array.dtype == object and shapely.is_geometry(array).all():
         if not np.isin(shapely.get_type_id(array), (shapely.GeometryType.POINT, shapely.GeometryType.MULTIPOINT)).all():

@@ -1,4 +1,4 @@
-"""What a simulation returns."""
+"""A simulation returns its results in these classes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdsim._core import STEPS_PER_SECOND
+from crowdsim._tables import Table
 
 if TYPE_CHECKING:
     import pedpy
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Service:
-    """Of a counter or a gate."""
+    """The queue statistics of one service counter or turnstile. Times are in seconds."""
 
     served: int
     queuing: int
@@ -26,6 +27,8 @@ class Service:
 
 @dataclass(frozen=True, kw_only=True)
 class Statistics:
+    """The counts and means of the whole crowd after one step. The counts are those of summary.json."""
+
     step: int
     spawned: int
     arrived: int
@@ -60,16 +63,31 @@ class People:
     desired_speeds: NDArray[np.float64]
     floors: NDArray[np.uint32]
     states: NDArray[np.uint32]
+    heights: NDArray[np.float64]
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def table(self) -> Table:
+        """Returns the same in flat columns."""
+        return {
+            "id": self.ids,
+            **dict(zip(("x", "y"), self.positions.T, strict=True)),
+            "height": self.heights,
+            **dict(zip(("vx", "vy"), self.velocities.T, strict=True)),
+            **dict(zip(("heading_x", "heading_y"), self.headings.T, strict=True)),
+            "radius": self.radii,
+            "desired_speed": self.desired_speeds,
+            "floor": self.floors,
+            "state": self.states,
+        }
 
 
 class GpuArray:
     """A simulation's memory on a GPU, for `torch.from_dlpack`, `cupy.from_dlpack` and their like."""
 
-    def __init__(self, export: Callable[[], Any], rows: int, gpu: int, wait: Callable[[], object]) -> None:
-        self.shape = (rows, 2)
+    def __init__(self, export: Callable[[], Any], shape: tuple[int, ...], gpu: int, wait: Callable[[], object]) -> None:
+        self.shape = shape
         self._export = export
         self._gpu = gpu
         self._wait = wait
@@ -88,7 +106,7 @@ class GpuArray:
     ) -> object:
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("this array can only be shared on its own GPU; Simulation.people() gives a copy")
-        if stream != -1:  # by which the consumer asks for no ordering
+        if stream != -1:  # With -1, the consumer asks for no ordering.
             self._wait()
         exported = self._export()
         return exported.__dlpack__(max_version=max_version) if hasattr(exported, "__dlpack__") else exported
@@ -98,14 +116,19 @@ class GpuArray:
 class Arrays:
     """The simulation's own memory: NumPy arrays on the CPU, and `GpuArray`s on a GPU.
 
-    Row i is person i + 1, and is NaN for someone who is not in the plan. Each step updates `positions` (float64) and
-    `velocities` (float32), and reads `desired_velocities` (float32), where NaN leaves a person to their own goal.
+    Row i is person i + 1. Each step updates `positions` (float64), `velocities`, `headings` and `heights` (float32),
+    and `floors` and `states` (int32). For someone who is not in the plan the first two are NaN, and the others mean
+    nothing. Each step reads `desired_velocities` (float32), where NaN leaves a person to their own goal.
     They stay valid for as long as they are held. After adding people, ask for them again.
     """
 
     positions: Any
     velocities: Any
     desired_velocities: Any
+    headings: Any
+    heights: Any
+    floors: Any
+    states: Any
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -128,8 +151,13 @@ class Recording:
     positions: NDArray[np.float64]
     floors: NDArray[np.uint32]
 
+    def table(self) -> Table:
+        """Returns the frames in flat columns."""
+        x, y = self.positions.T
+        return {"frame": self.frames, "id": self.ids, "x": x, "y": y, "floor": self.floors}
+
     def to_pedpy(self, floor: int = 0) -> "pedpy.TrajectoryData":
-        """The trajectories on one floor. It needs the package pedpy."""
+        """Returns the trajectories on one floor. It needs the package pedpy."""
         import pandas
         import pedpy
 

@@ -13,11 +13,14 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from crowdsim import _core
-from crowdsim._core import STEPS_PER_SECOND, InputError
+from crowdsim._core import STEPS_PER_SECOND, InputError, Snapshot
 from crowdsim._inputs import Shape, both_ends, ids_of, numbers, pairs, toml_of, whole, wkt_of
 from crowdsim._results import Arrays, GpuArray, Paths, People, Recording, Service, Statistics
+from crowdsim._tables import Table, labelled, table_from
+from crowdsim._trajectory import TrajectoryWriter
 
 _BACKENDS = ("auto", "cpu", "cuda")
+_SINGLE_COLUMNS = ("heights", "floors", "states")
 
 
 def _fields(kind: type, source: object) -> dict[str, Any]:
@@ -25,7 +28,7 @@ def _fields(kind: type, source: object) -> dict[str, Any]:
 
 
 class _Pace:
-    """How many steps to take between two looks, so that Ctrl-C is seen within about a tenth of a second."""
+    """Chooses the steps between two looks, so that Ctrl-C is seen within about a tenth of a second."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
@@ -72,27 +75,35 @@ class Simulation:
             threads,
         )
         self._gpu = self._core.gpu()
+        self._exit_names = self._core.exit_names()
+        self._counter_names = self._core.counter_names()
         for warning in self._core.warnings():
             warnings.warn(warning, stacklevel=2)
 
     @property
     def backend(self) -> Literal["cpu", "cuda"]:
+        """The steps run on this back end."""
         return "cpu" if self._gpu < 0 else "cuda"
 
     def step(self, count: int = 1) -> None:
-        """On a GPU this may return before the last steps are done."""
+        """Takes so many steps. On a GPU this may return before the last steps are done."""
         count = whole(count, "count")
         pace = _Pace(1 if self._gpu < 0 else 32)
         while count > pace.steps:
             self._core.step(pace.steps)
             count -= pace.steps
             if self._gpu >= 0:
-                self._core.statistics()  # waits
+                self._core.statistics()  # This waits for the GPU.
             pace.adapt()
         self._core.step(count)
 
-    def run(self, until: float | None = None, *, fps: float = 10) -> Recording:
-        """Steps until all have arrived, until that time, or until they stall. It records `fps` frames a second."""
+    def run(self, until: float | None = None, *, fps: float = 10, writer: TrajectoryWriter | None = None) -> Recording:
+        """Steps until all have arrived, until that time, or until they stall.
+
+        It keeps `fps` frames a second in memory; 0 keeps none. A `writer` puts its own frames on the disk.
+        """
+        if writer is not None and writer._simulation is not self:
+            raise InputError("'writer' belongs to another simulation")
         every = round(STEPS_PER_SECOND / fps) if fps > 0 else 0
         if fps != 0 and not math.isclose(every * fps, STEPS_PER_SECOND):
             raise InputError(f"'fps' must be 0, or {STEPS_PER_SECOND} divided by a whole number; not {fps}")
@@ -106,15 +117,16 @@ class Simulation:
 
         def watch(now: _core.Statistics) -> int:
             pace.adapt()
+            steps = pace.steps if writer is None else min(pace.steps, writer.record())
             if every == 0:
-                return pace.steps
+                return steps
             frame, since = divmod(now.step, every)
             if since == 0:
                 people = self.people()
                 parts: list[NDArray[Any]] = [np.full(len(people), frame), people.ids, people.positions, people.floors]
                 for column, part in zip(columns, parts, strict=True):
                     column.append(part)
-            return min(pace.steps, every - since)
+            return min(steps, every - since)
 
         stalled = self._core.run(until, watch)
         frames, ids, positions, floors = map(np.concatenate, columns)
@@ -127,33 +139,46 @@ class Simulation:
         self._core.set_stream(stream)
 
     def reset(self) -> None:
+        """Goes back to step 0 with the scenario's crowds. Parameters keep their values, and steering ends."""
         self._core.reset()
 
+    def save(self) -> Snapshot:
+        """Returns a snapshot of the crowd, doors, obstacles, steering, parameters and measurements."""
+        return self._core.save()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes on from a snapshot of this simulation, or of another of the same scenario on any back end."""
+        self._core.restore(snapshot)
+
     def set_parameter(self, name: str, value: float) -> None:
+        """Sets a parameter of the movement model."""
         self._core.set_parameter(name, value)
 
     def statistics(self) -> Statistics:
+        """Returns the counts and means of the present step."""
         now = self._core.statistics()
         services = (Service(**_fields(Service, service)) for service in now.counters)
         by_name: dict[str, Any] = {
-            "exits": dict(zip(self._core.exit_names, now.exits, strict=True)),
+            "exits": dict(zip(self._exit_names, now.exits, strict=True)),
             "states": dict(zip(self._core.state_names(), now.states, strict=True)),
-            "counters": dict(zip(self._core.counter_names, services, strict=False)),
+            "counters": dict(zip(self._counter_names, services, strict=False)),
         }
         return Statistics(**_fields(Statistics, now) | by_name)
 
     def state_names(self) -> list[str]:
-        """What the numbers in `People.states` stand for. Empty if the scenario has no behaviour."""
+        """Returns what the numbers in `People.states` stand for. It is empty if the scenario has no behaviour."""
         return self._core.state_names()
 
     def state_hash(self) -> str:
-        """As in summary.json."""
+        """Returns the hash of the whole state, as in summary.json."""
         return f"{self._core.state_hash():016x}"
 
     def people(self) -> People:
+        """Returns a copy of those who are in the plan."""
         return People(**self._core.people())
 
     def arrays(self) -> Arrays:
+        """Returns the crowd without a copy, in the memory where it is stepped."""
         shared = self._core.arrays()
         exports = _fields(Arrays, shared)
         if shared.gpu < 0:
@@ -164,7 +189,60 @@ class Simulation:
             if (simulation := itself()) is not None:
                 simulation.statistics()
 
-        return Arrays(**{name: GpuArray(export, shared.rows, shared.gpu, wait) for name, export in exports.items()})
+        def on_gpu(name: str) -> GpuArray:
+            shape = (shared.rows,) if name in _SINGLE_COLUMNS else (shared.rows, 2)
+            return GpuArray(exports[name], shape, shared.gpu, wait)
+
+        return Arrays(**{name: on_gpu(name) for name in exports})
+
+    def take_arrivals(self) -> Table:
+        """Returns those who have left the plan since the last call: `id`, `time_s` and `exit`, which may be None."""
+        ids, times, exits = self._core.take_arrivals()
+        return {"id": ids, "time_s": times, "exit": labelled(exits, self._exit_names)}
+
+    def travel_times(self) -> Table:
+        """Returns the columns of travel_times.csv, for everyone who has entered."""
+        return table_from(self._core.table("travel_times"))
+
+    def crossings(self) -> Table:
+        """Returns the columns of crossings.csv: each person's first crossing of each line."""
+        return table_from(self._core.table("crossings"))
+
+    def flow_series(self) -> Table:
+        """Returns the columns of flows.csv: each line's flow over time."""
+        return table_from(self._core.table("flows"))
+
+    def steady_flows(self) -> dict[str, float]:
+        """Returns each line's people a second between the crossings of rank 10 % and 90 %, or NaN for too few."""
+        return dict(zip(self._core.line_names(), self._core.steady_flows(), strict=True))
+
+    def area_series(self) -> Table:
+        """Returns the columns of areas.csv: each area's density and speed over time."""
+        return table_from(self._core.table("areas"))
+
+    def count_series(self) -> Table:
+        """Returns the columns of remaining.csv and states.csv: the counts over time."""
+        states = table_from(self._core.table("states"))
+        del states["time_s"]
+        return table_from(self._core.table("remaining")) | states
+
+    def density_map(self) -> Table:
+        """Returns the columns of map.csv: the mean and peak density of each cell."""
+        return table_from(self._core.table("map"))
+
+    def queues(self) -> Table:
+        """Returns the statistics of each counter and gate, under the keys of summary.json."""
+        counters = self.statistics().counters
+        table: Table = {"counter": np.array([*counters], dtype=object)}
+        for name in ("served", "queuing", "longest_queue"):
+            table[name] = np.array([getattr(service, name) for service in counters.values()], dtype=np.int64)
+        for name in ("mean_wait", "mean_service"):
+            table[f"{name}_s"] = np.array([getattr(service, name) for service in counters.values()], dtype=np.float64)
+        return table
+
+    def write_tables(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Writes the CSV files that `crowdsim run` would. It replaces earlier ones only with `overwrite`."""
+        self._core.write_tables(folder, bool(overwrite))
 
     def add_people(
         self, positions: ArrayLike, *, crowd: str = "", speed: ArrayLike | None = None, floor: int = 0
@@ -177,7 +255,7 @@ class Simulation:
         return np.arange(first, first + len(spots), dtype=np.uint32)
 
     def remove_people(self, ids: ArrayLike) -> None:
-        """They count as arrived, at no exit."""
+        """Removes people, who count as arrived at no exit."""
         self._core.remove_people(ids_of(ids))
 
     def steer(self, ids: ArrayLike, velocities: ArrayLike | None) -> None:
@@ -186,11 +264,12 @@ class Simulation:
         self._core.steer(who, pairs((math.nan, math.nan) if velocities is None else velocities, "velocities", len(who)))
 
     def send(self, ids: ArrayLike, destinations: ArrayLike, *, leave: bool = False) -> None:
-        """Makes people follow a path to a place on their floor, where they stay or leave."""
+        """Makes people follow a path to a position on their floor, where they stay or leave."""
         who = ids_of(ids)
         self._core.send(who, pairs(destinations, "destinations", len(who)), bool(leave))
 
     def walkable(self, floor: int = 0) -> shapely.Geometry:
+        """Returns a floor with the stairs that touch it."""
         return shapely.from_wkt(self._core.walkable(whole(floor, "floor")))
 
     def set_door(self, name: str, *, open: bool) -> None:
@@ -198,18 +277,23 @@ class Simulation:
         self._core.set_door(name, bool(open))
 
     def limit_flow(self, door: str, max_flow: float) -> None:
+        """Limits a door to so many people a second. Infinity lifts the limit."""
         self._core.limit_flow(door, max_flow)
 
     def add_obstacle(self, name: str, area: Shape, *, floor: int = 0) -> None:
+        """Puts a new obstacle in the plan."""
         self._core.add_obstacle(name, wkt_of(area), whole(floor, "floor"))
 
     def move_obstacle(self, name: str, area: Shape, *, floor: int = 0) -> None:
+        """Gives an obstacle or a door another area."""
         self._core.move_obstacle(name, wkt_of(area), whole(floor, "floor"))
 
     def set_event(self, name: str, *, on: bool) -> None:
+        """Switches one of the scenario's events on or off."""
         self._core.set_event(name, bool(on))
 
     def find_paths(self, starts: ArrayLike, ends: ArrayLike, *, radius: float = 0.18, floor: int = 0) -> Paths:
+        """Returns the shortest paths for a body of `radius`, with the doors as they are."""
         lengths, offsets, points = self._core.find_paths(
             *both_ends(starts, ends, ("starts", "ends")), radius, whole(floor, "floor")
         )
@@ -226,7 +310,7 @@ class Simulation:
         bodies: bool = False,
         floor: int = 0,
     ) -> NDArray[np.bool_]:
-        """`field_of_view` is in degrees round `facing`. With `bodies`, people block the view too."""
+        """Tests lines of sight. `field_of_view` is in degrees round `facing`. With `bodies`, people block the view."""
         starts, ends = both_ends(viewpoints, targets, ("viewpoints", "targets"))
         return self._core.can_see(
             starts,
