@@ -17,27 +17,29 @@ namespace crowdsim {
 class HostSystems;
 struct World;
 
+/// These are the counts and sums that a back end reads back between two steps.
 struct StepSummary {
   StepCounters counters;
   SpeedSums speed_sums;
   std::vector<uint32_t> exit_counts;
   std::vector<AreaSum> areas;
-  std::vector<uint32_t> states;  ///< How many are in each.
+  std::vector<uint32_t> states;  ///< It holds the number of people in each state of the state machine.
 };
 
-/// All that a run needs to go on from one step.
+/// A snapshot holds all that a run needs to continue from one step.
 struct Snapshot {
   SimState state;
   MeasureSums measure_sums;
   Model model;
 };
 
+/// These are the results of a batch of line-of-sight tests.
 struct SightResults {
   std::vector<uint8_t> seen;
-  double ms = 0;  ///< Without allocation and copies.
+  double ms = 0;  ///< This time leaves out allocation and copies.
 };
 
-/// Holds a SimState and steps it. The world must outlive it.
+/// A back end holds a SimState on a CPU or a GPU, and steps it. The world must outlive it.
 class Backend {
  public:
   Backend() = default;
@@ -47,46 +49,51 @@ class Backend {
 
   [[nodiscard]] virtual bool is_cuda() const = 0;
   [[nodiscard]] const char* name() const { return is_cuda() ? "cuda" : "cpu"; }
-  /// The card, or the processor with the SIMD path and the threads in use.
+  /// Names the GPU, or the processor with the SIMD path and the threads in use.
   [[nodiscard]] virtual std::string device_name() const = 0;
-  /// All that the step reads or writes, the world included.
+  /// Returns the size of all that the step reads or writes, the world included.
   [[nodiscard]] virtual size_t bytes() const = 0;
-  /// The most slots that can be in use.
+  /// Returns the most slots that can be in use.
   [[nodiscard]] virtual size_t capacity() const = 0;
-  /// The spare ones included.
+  /// Returns the number of ids, the spare ones included.
   [[nodiscard]] virtual size_t ids() const = 0;
+  /// Returns the number of ids that are reserved for add() and not yet given out.
   [[nodiscard]] virtual size_t spare() const = 0;
 
+  /// Takes `count` steps. A GPU may still be working on them when the call returns.
   virtual void step(int count) = 0;
+  /// Takes one step, and returns its time in milliseconds.
   virtual double timed_step() = 0;
+  /// Takes one step, and returns the time of each stage that ran.
   virtual std::vector<StageTime> profiled_step() = 0;
-  /// The new law must have the same range.
+  /// Replaces the movement model. The new one must have the same range.
   virtual void set_law(const MovementModel& law) = 0;
-  /// Sets StepView::wishes, which must lie in this back end's kind of memory.
+  /// Sets StepView::desired_velocities, which must lie in the memory of this back end's device.
   virtual void set_desired_velocities(const Vec* desired_velocities) = 0;
-  /// They must have the first of the spare ids.
+  /// Appends agents. Their ids must be the next unused spare ids.
   virtual void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) = 0;
-  /// Ascending, and at least one.
+  /// Removes agents. The list must hold at least one id, in ascending order.
   virtual void remove(const std::vector<uint32_t>& ids) = 0;
   virtual void export_agents(const ExportView& export_view) = 0;
 
   [[nodiscard]] virtual HostSystems& systems() = 0;
-  /// `facings` has one for each ray, or none.
+  /// Tests a line of sight along each ray. `facings` is empty, or holds one direction for each ray.
   virtual SightResults test_sight(const Vision& vision, const std::vector<Segment>& rays,
                                   const std::vector<Vec>& facings) = 0;
 
   [[nodiscard]] virtual StepSummary summary() = 0;
-  /// With only the counters, the bodies and the minds.
+  /// Returns a state that holds only the counters, the bodies and the minds.
   [[nodiscard]] virtual SimState save_people() = 0;
   [[nodiscard]] virtual SimState save() = 0;
   [[nodiscard]] virtual MeasureSums measure_sums() = 0;
 
-  /// Writes sprite_of() each slot, and returns how many. `target` has room for capacity(), and may be device memory
-  /// if this is a CUDA back end.
+  /// Writes sprite_of() for each slot, and returns the number written. `target` must have room for capacity() sprites,
+  /// and may be device memory if this is a CUDA back end.
   virtual size_t write_sprites(Sprite* target, bool on_device) = 0;
-  /// The cudaStream_t on which the work is ordered, if there is one.
+  /// Returns the cudaStream_t on which the work is ordered, or null on the CPU. It starts no work and does not wait.
   [[nodiscard]] virtual void* stream() const { return nullptr; }
-  /// These order it with another stream, without making the host wait.
+  /// These make later work wait for another stream, or that stream wait for the work so far. The host waits only for
+  /// steps that a run of an ensemble has queued.
   virtual void run_after(void* /*stream*/) {}
   virtual void run_before(void* /*stream*/) {}
 };

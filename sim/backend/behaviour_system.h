@@ -3,10 +3,11 @@
 
 namespace crowdsim {
 
-/// The host's part of behaviour: it keeps the machines in a back end's memory, and runs the events and the hazards.
+/// This is the host's part of behaviour. It keeps the state machines in a device's memory, switches the events and
+/// spreads the hazards.
 class BehaviourSystem {
  public:
-  /// The world and the processor must outlive it.
+  /// The world and the device must outlive it.
   BehaviourSystem(const World& world, const SimState& state, Device& device);
 
   [[nodiscard]] bool active() const { return view_.state_count > 0; }

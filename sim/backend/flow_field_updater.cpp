@@ -63,7 +63,7 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
 void FlowFieldUpdater::resume(const Conditions& conditions) {
   device_.transfer(set_.congestion.smoothed, conditions.density_nodes.data(), conditions.density_nodes.size());
   ShutDoors shut = conditions.shut;
-  shut.resize(world_.doors.names.size());  // an obstacle may have been added
+  shut.resize(world_.doors.names.size());  // An obstacle may have added a door.
   begin(shut, conditions.tick, !conditions.density_nodes.empty());
 }
 
@@ -117,7 +117,7 @@ std::vector<FlowDirection> FlowFieldUpdater::directions_of(uint32_t goal, bool d
 std::optional<std::vector<uint32_t>> FlowFieldUpdater::times_of(uint32_t goal) const {
   const FlowField* field = world_.navigation.field_of(goal);
   if (field == nullptr) return std::vector<uint32_t>{};
-  // The first of a field's copies heeds no jams, if there is such a one.
+  // The static copy of a field comes first, if it has one, and that copy ignores congestion.
   const auto copy = static_cast<size_t>(std::ranges::find(originals_, field) - originals_.begin());
   if (copy == originals_.size() || set_.fields[copy].congestion_costs != nullptr) return field->times;
   if (state_.steps_to_show > 0 && (state_.pending.shut != state_.shown.shut || hazards_.any())) return {};

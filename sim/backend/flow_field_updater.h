@@ -7,22 +7,23 @@
 
 namespace crowdsim {
 
-/// Keeps the fields up to date with doors, hazards and crowds. A job takes the conditions at one step, and its fields
-/// are shown a fixed number of steps later; a back end spreads the work over the steps between as it likes.
+/// This class keeps the flow fields up to date with doors, hazards and congestion. The update is time-sliced: a job
+/// takes the conditions of one step, and its fields are published a fixed number of steps later. A back end spreads the
+/// work over the steps between as it likes.
 class FlowFieldUpdater {
  public:
-  /// All but the state must outlive it.
+  /// The world, the hazards and the device must outlive it.
   FlowFieldUpdater(const World& world, const Hazards& hazards, const RouteState& state, Device& device);
 
   [[nodiscard]] const RouteView& view() const { return view_; }
-  /// Whether any field can change.
+  /// Returns whether any field can change.
   [[nodiscard]] bool live() const { return solver_ != nullptr; }
   [[nodiscard]] uint64_t visits() const { return live() ? solver_->visits() : 0; }
 
-  /// Of the routes that someone of this goal is shown, with the doors, hazards and, if `dynamic_field`, the jams of the
-  /// moment. Empty for a goal that has no field.
+  /// Returns the published directions to a goal, which reflect doors, hazards and, if `dynamic` is set, congestion. The
+  /// result is empty for a goal that has no field.
   [[nodiscard]] std::vector<FlowDirection> directions_of(uint32_t goal, bool dynamic) const;
-  /// Nothing while they are being solved.
+  /// Returns the travel times to a goal without congestion, or nothing while they are being solved.
   [[nodiscard]] std::optional<std::vector<uint32_t>> times_of(uint32_t goal) const;
 
   void before_step(const ShutDoors& shut, const CrowdView& crowd);
@@ -40,10 +41,11 @@ class FlowFieldUpdater {
   RouteView view_;
   std::deque<DynamicCostMap> cost_maps_;
   FieldSet set_;
-  std::vector<const FlowField*> originals_;  ///< Per field of the set.
+  /// It holds the world's field from which each field of the set was copied.
+  std::vector<const FlowField*> originals_;
   std::unique_ptr<FieldSolver> solver_;
   DensityNode* shown_density_ = nullptr;
-  RouteState state_;  ///< Without the throngs, which the processor holds.
+  RouteState state_;  ///< It lacks the density nodes, which the device holds.
 };
 
 }  // namespace crowdsim

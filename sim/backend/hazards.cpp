@@ -25,7 +25,7 @@ Hazards::Hazards(const World& world, const std::vector<DoorChange>& doors, uint3
   ShutDoors shut;
   for (auto change = doors.begin(); hazard_field_.tick < tick;) {
     if (change != doors.end() && change->tick == hazard_field_.tick + 1) shut = (change++)->shut;
-    shut.resize(door_states_.size());  // an obstacle may have been added
+    shut.resize(door_states_.size());  // An obstacle may have added a door.
     spread(shut);
   }
   publish();

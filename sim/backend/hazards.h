@@ -6,11 +6,11 @@
 
 namespace crowdsim {
 
-/// A world's hazards as they spread, with their copy in a back end's memory.
+/// This class spreads a world's hazards on the host, and keeps a copy of them in a device's memory.
 class Hazards {
  public:
-  /// Goes through the ticks up to `tick` again, with the doors as `doors` has them. The world and the processor must
-  /// outlive it.
+  /// Replays the ticks up to `tick`, with the door changes that `doors` records. The world and the device must outlive
+  /// it.
   Hazards(const World& world, const std::vector<DoorChange>& doors, uint32_t tick, Device& device);
 
   [[nodiscard]] bool any() const { return !fronts_.empty(); }
@@ -20,7 +20,7 @@ class Hazards {
 
   void next_tick(const ShutDoors& shut);
 
-  /// What they add to the cost of the floor at tick `to`, with the tiles in which that differs from tick `from`.
+  /// Returns the hazard cost at tick `to`, with the tiles in which it differs from that at tick `from`.
   [[nodiscard]] HazardCost hazard_cost(uint32_t from, uint32_t to) const;
 
  private:

@@ -5,7 +5,7 @@
 namespace crowdsim {
 namespace {
 
-/// Leaves out the start, and cuts long legs.
+/// Appends a path's waypoints without its start, and divides any leg that is longer than kLongestLeg.
 void append(std::span<const Point> path, std::vector<Point>& waypoints) {
   for (size_t i = 1; i < path.size(); ++i) {
     const auto [a, b] = std::pair{path[i - 1], path[i]};

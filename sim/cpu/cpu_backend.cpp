@@ -21,9 +21,10 @@
 namespace crowdsim {
 namespace {
 
-/// People per task: a multiple of every SIMD width, and enough work to pay for handing it to a thread.
+/// A task takes this many people. That is a multiple of every SIMD width, and enough work to repay handing it to a
+/// thread.
 constexpr int32_t kBatch = 512;
-/// The same for the light passes of the sort.
+/// A task takes this many people in the light passes, such as the sort.
 constexpr int32_t kSortBatch = 1 << 14;
 
 class CpuBackend final : public Backend {
@@ -53,7 +54,7 @@ class CpuBackend final : public Backend {
     state_.minds.resize(capacity_);
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
-    state_.routes = {};  // the scenery has taken these over
+    state_.routes = {};  // The host systems have taken these three over.
     state_.followers = {};
     state_.behaviour = {};
     measure_view_.crossings = measure_sums_.crossings.data();
@@ -217,7 +218,7 @@ class CpuBackend final : public Backend {
       return sum;
     };
     const tbb::blocked_range<size_t> all(0, counts_.size(), size_t{4} * kSortBatch);
-    if (device_.threads() <= 2 || !all.is_divisible()) {  // a parallel scan reads everything twice
+    if (device_.threads() <= 2 || !all.is_divisible()) {  // A parallel scan reads everything twice.
       scan(all, 0, true);
     } else {
       tbb::parallel_scan(all, uint32_t{0}, scan, std::plus<>());
@@ -330,8 +331,8 @@ class CpuBackend final : public Backend {
   NeighbourGrid grid_;
   std::vector<Body> sorted_bodies_;
   std::vector<Mind> sorted_minds_;
-  std::vector<uint32_t> cell_offsets_;  ///< Per slot: its place within its cell.
-  std::vector<uint32_t> counts_;        ///< Per cell; zero between steps.
+  std::vector<uint32_t> cell_offsets_;  ///< It holds each slot's offset within its cell.
+  std::vector<uint32_t> counts_;        ///< It holds the people in each cell, and is zero between steps.
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> chains_;
 

@@ -8,7 +8,7 @@ std::unique_ptr<Backend> make_cpu_backend(const World& world, const MovementMode
 
 std::unique_ptr<Device> make_cpu_device(const Compute& compute);
 
-/// The processor, with the SIMD path and the threads that `compute` selects.
+/// Names the processor, with the SIMD path and the threads that `compute` selects.
 std::string describe_cpu(const Compute& compute);
 
 }  // namespace crowdsim

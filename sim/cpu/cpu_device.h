@@ -10,7 +10,7 @@ namespace crowdsim {
 struct ThinkBatch;
 struct WalkBatch;
 
-/// The code for one instruction set.
+/// A SIMD path holds the code that was compiled for one instruction set.
 struct SimdPath {
   const char* name;
   void (*walk)(const WalkBatch&);
@@ -18,14 +18,14 @@ struct SimdPath {
   const Sweeps* sweeps;
 };
 
-/// The host's memory, with the threads and the SIMD path that a Compute selects.
+/// This device is the host's memory, with the threads and the SIMD path that a Compute selects.
 class CpuDevice final : public Device {
  public:
   explicit CpuDevice(const Compute& compute);
 
   [[nodiscard]] const SimdPath& path() const { return path_; }
   [[nodiscard]] int threads() const { return threads_; }
-  /// Parallel loops within `work` use those threads.
+  /// Calls `work`, whose parallel loops then use this device's threads.
   template <class Work>
   void run(const Work& work) {
     arena_.execute(work);

@@ -1,5 +1,6 @@
-// Tiles are visited roughly in the order of their earliest time, which keeps revisits few. Threads take tiles of one
-// colour of a 2 x 2 pattern at a time, so none reads a rim that another is writing.
+// This solver runs fast sweeping within tiles. It visits the active tiles roughly in the order of their earliest time,
+// which keeps revisits few. Threads take tiles of one colour of a 2 x 2 pattern at a time, so none reads a halo that
+// another is writing.
 #include <tbb/parallel_for.h>
 
 #include <atomic>
@@ -11,9 +12,9 @@
 namespace crowdsim {
 namespace {
 
-/// Tiles whose earliest time is within this of their field's earliest are visited side by side.
+/// Tiles are visited in parallel if their earliest time is within this of their field's earliest.
 constexpr uint32_t kFrontDepth = kTileSide * kCellCost * 3 / 4;
-/// The visits of all kinds that a job may be expected to take for each task.
+/// A job is expected to take this many visits, of all kinds, for each task.
 constexpr size_t kVisitsPerTask = 6;
 
 template <class Work>
@@ -25,7 +26,7 @@ void for_all(size_t count, const Work& work) {
   }
 }
 
-/// Returns whether any toll changed.
+/// Computes the congestion costs of a tile, and returns whether any changed.
 bool update_congestion(const CongestionView& congestion, const GridView& grid, uint32_t tile) {
   constexpr size_t kMost = kTileSide / 2 + 1;
   const int32_t bits = congestion.block_bits;
@@ -91,10 +92,11 @@ class CpuFieldSolver final : public FieldSolver {
  private:
   enum class Phase : uint8_t { kCongestion, kClearing, kInvalidating, kRelaxing, kDirections, kDone };
 
-  /// What a visit leaves for the one thread that keeps the books.
+  /// A visit leaves this for the one thread that updates the worklist.
   struct Outcome {
     bool changed = false;
-    std::array<uint32_t, kSlots> woken{};  ///< The earliest time that concerns each neighbour; kNone if none does.
+    /// It holds the earliest changed time that concerns each neighbour, or kNone if none does.
+    std::array<uint32_t, kSlots> woken{};
   };
 
   [[nodiscard]] const FieldView& field_of(uint32_t task) const { return set_.fields[task / set_.grid.tiles]; }
@@ -143,7 +145,7 @@ class CpuFieldSolver final : public FieldSolver {
     for (const uint32_t task : queue_) earliest_[task] = 0;
   }
 
-  /// Work that needs no order. Returns how much was done, in visits.
+  /// Does work of a phase in which the order of the tiles is free. It returns the amount done, in visits.
   size_t do_unordered(size_t budget) {
     const size_t per_visit = phase_ == Phase::kClearing ? 16 : 2;
     const size_t count = std::min(std::min(budget, queue_.size()) * per_visit, queue_.size());
@@ -246,11 +248,12 @@ class CpuFieldSolver final : public FieldSolver {
   CpuDevice& device_;
   FieldSet set_;
   FieldJob job_;
-  std::atomic<bool> inputs_changed_ = false;  ///< If not, a field that is to be solved anew is right as it is.
+  /// While it is false, a field that is to be solved anew is already right.
+  std::atomic<bool> inputs_changed_ = false;
   Phase phase_ = Phase::kDone;
   std::vector<uint32_t> queue_;
-  std::vector<uint8_t> needs_;      ///< Per task.
-  std::vector<uint32_t> earliest_;  ///< Per task in the queue.
+  std::vector<uint8_t> needs_;      ///< It holds the Need bits of each task.
+  std::vector<uint32_t> earliest_;  ///< It holds the earliest changed time of each queued task.
   int32_t colour_ = 0;
   uint64_t visits_ = 0;
 };

@@ -1,5 +1,5 @@
-// Highway vectors with the operators and functions that sim/core/exact.h gives scalars, so that one law serves both.
-// Included only by code that is compiled once per instruction set.
+// These types wrap Highway's vectors in the operators and functions that sim/core/exact.h gives scalars, so that one
+// law serves both. Only code that is compiled once per instruction set may include this file.
 #pragma once
 #include <hwy/highway.h>
 

@@ -6,10 +6,10 @@
 
 namespace crowdsim {
 
-/// A tile taken out of a field, to be worked on and put back.
+/// This is a working copy of one tile of a field, with its halo.
 class LoadedTile : public TileWork {
  public:
-  /// `times_of(tile)` gives a tile's times, or null if all are kFar. `all_congestion` may be null.
+  /// `times_of(tile)` returns a tile's times, or null if all are kFar. `all_congestion` may be null.
   template <class TimesOf>
   LoadedTile(const GridView& grid, uint32_t tile, const Cell* all_cells, const CongestionCost* all_congestion,
              const TimesOf& times_of) {
@@ -31,7 +31,8 @@ class LoadedTile : public TileWork {
     before_ = around[slot_of({})];
   }
 
-  /// Calls wake(slot, place) for the neighbours that a change at `place` concerns, then writes the times to `target`.
+  /// Calls wake(slot, position) for each neighbour that a change at `position` concerns, and then writes the times to
+  /// `target`.
   template <class Wake>
   void put_back(uint32_t* target, const Wake& wake) {
 #pragma GCC unroll 4

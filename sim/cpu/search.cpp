@@ -1,4 +1,4 @@
-// One query at a time on each thread.
+// The path search is A* over tiles, with fast sweeping within each. A thread answers one query at a time.
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
@@ -80,12 +80,12 @@ class Searcher {
     open_.emplace(bound, tile);
   }
 
-  using Entry = std::pair<uint32_t, uint32_t>;  // bound, tile
+  using Entry = std::pair<uint32_t, uint32_t>;  // An entry holds a bound and a tile.
 
   const SearchGrid& search_;
   const Sweeps& sweeps_;
-  std::vector<uint32_t> stored_;  ///< Per tile: its place in `times_`, or kNone.
-  std::vector<uint32_t> bounds_;  ///< Per tile: kNone unless it is open.
+  std::vector<uint32_t> stored_;  ///< It holds each tile's index in `times_`, or kNone.
+  std::vector<uint32_t> bounds_;  ///< It holds each open tile's bound, and kNone for the others.
   std::vector<uint32_t> used_;
   std::vector<std::array<uint32_t, kTileCells>> times_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open_;

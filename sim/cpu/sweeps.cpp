@@ -1,5 +1,5 @@
-// Compiled once per instruction set, with CROWDSIM_SWEEPS naming the result. Nothing else may leave this file; see
-// walk_simd.cpp.
+// This file is compiled once per instruction set, and CROWDSIM_SWEEPS names the result. It may export no other symbol,
+// for the reason that walk_simd.cpp gives.
 #include "sim/cpu/sweeps.h"
 
 namespace crowdsim {
@@ -11,7 +11,8 @@ constexpr int kStride = TileWork::kStride;
 constexpr int kSideWithHalo = kTileSide + 2;
 constexpr uint64_t kAllLines = (uint64_t{1} << kSideWithHalo) - 1;
 
-/// A tile as lines that lie in memory: rows, or columns if kTurned. `times` is the first cell inside the rim.
+/// This views a tile as lines that are contiguous in memory: rows, or columns if kTransposed. `times` points to the
+/// first cell inside the halo.
 template <bool kTransposed>
 struct Lines {
   uint32_t* times;
@@ -54,12 +55,12 @@ struct Invalidation {
   }
 };
 
-/// Bit k + 1 stands for line k.
+/// These masks hold the lines that have changed since the last sweep along each axis. Bit k + 1 stands for line k.
 struct DirtyLines {
-  uint64_t by_axis[4] = {kAllLines, kAllLines, kAllLines, kAllLines};  ///< Lines that changed since the axis's sweep.
+  uint64_t by_axis[4] = {kAllLines, kAllLines, kAllLines, kAllLines};
 };
 
-/// Updates each line from the one that lies towards kAxis, if that has changed. Returns whether any cell did.
+/// Updates each line from its neighbour in direction kAxis, if that has changed. It returns whether any cell changed.
 template <class Update, unsigned kAxis>
 CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, DirtyLines& dirty) {
   constexpr int kTowards = kAxis < 4 ? 1 : -1;
@@ -96,7 +97,7 @@ CROWDSIM_HOST_DEVICE bool sweep(const Lines<kAxis % 4 == 0>& lines, DirtyLines& 
   return true;
 }
 
-/// Mirrors a square about its diagonal, in blocks of 4 x 4, and then the rest.
+/// Transposes a square in blocks of 4 x 4, and then the cells that are left over.
 template <int kSize, int kPitch>
 CROWDSIM_HOST_DEVICE void transpose(const uint32_t* from, uint32_t* to) {
   using Four = uint32_t __attribute__((vector_size(16)));
@@ -148,7 +149,7 @@ __attribute__((flatten)) bool converge(TileWork& tile) {
 
 __attribute__((flatten)) void compute_directions(const TileWork& tile, const FlowDirection* open,
                                                  FlowDirection* directions) {
-  uint32_t words[kTileCells];  // loops over one width of number vectorise best
+  uint32_t words[kTileCells];  // Loops vectorise best when all their numbers have one width.
   for (uint32_t i = 0; i < kTileCells; ++i) words[i] = open[i];
   for (ptrdiff_t y = 0; y < kTileSide; ++y) {
     const uint32_t* times = &tile.times[y + 1][1];

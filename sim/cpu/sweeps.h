@@ -1,4 +1,4 @@
-// The CPU's work on one tile of a field. The loops over a line of cells are left to the compiler to vectorise, so
+// These are the CPU's sweeps over one tile of a field. The compiler vectorises the loops over a line of cells, so
 // sweeps.cpp is compiled once per instruction set.
 #pragma once
 #include "sim/nav/tile.h"
@@ -7,7 +7,7 @@ namespace crowdsim {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
 
-/// A tile's times with their rim, and what the sweeps read beside them.
+/// This holds a tile's times with a halo of one cell, and the costs that the sweeps read beside them.
 struct alignas(64) TileWork {
   static constexpr int kStride = 48;
   uint32_t times[kTileSide + 2][kStride];
@@ -19,7 +19,8 @@ struct alignas(64) TileWork {
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// The first three run until nothing changes, and return whether anything did.
+/// These are the sweeps of one instruction set. The first three run until nothing changes, and return whether anything
+/// did.
 struct Sweeps {
   bool (*invalidate)(TileWork& tile);
   bool (*relax)(TileWork& tile);

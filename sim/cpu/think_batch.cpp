@@ -1,4 +1,5 @@
-// Compiled once per instruction set, like walk_simd.cpp: without a fused multiply-add in hardware, each is a call.
+// This file is compiled once per instruction set, like walk_simd.cpp, because a fused multiply-add is a library call
+// where the instruction set lacks it.
 #include "sim/cpu/think_batch.h"
 
 #include "sim/step/think.h"

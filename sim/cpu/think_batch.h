@@ -4,7 +4,8 @@
 
 namespace crowdsim {
 
-/// Lets sorted people `begin` to `end` think, and changes the same slots of `moved` and `minds`.
+/// A batch takes a tick for the sorted people from `begin` up to `end`, and changes the same slots of `moved` and
+/// `minds`.
 struct ThinkBatch {
   const StateMachineView& machine;
   const StepView& view;

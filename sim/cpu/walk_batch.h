@@ -5,10 +5,10 @@
 
 namespace crowdsim {
 
-/// So many bodies after the last of a sorted crowd may be read, and are never used.
+/// Vector loads may read this many bodies past the end of a sorted crowd. Their values are never used.
 inline constexpr int kBodiesBeyond = 3;
 
-/// Steps sorted people `begin` to `end`, and writes their bodies to the same slots of `moved`.
+/// A batch steps the sorted people from `begin` up to `end`, and writes their bodies to the same slots of `moved`.
 struct WalkBatch {
   const StepView& view;
   const MovementModel& law;

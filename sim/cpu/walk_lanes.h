@@ -1,5 +1,5 @@
-// The CPU's traversal. A few consecutive sorted people, a squad, share their candidates. Each SIMD lane holds a pair of
-// a member and a candidate, laid out by `Pairs` so that no gather is needed.
+// This is the CPU's neighbour loop. A few consecutive sorted people form a cluster, which shares one neighbour list.
+// Each SIMD lane holds a pair of a member and a candidate, and `Pairs` lays them out so that no gather is needed.
 #pragma once
 #include <new>
 #include <utility>
@@ -11,10 +11,11 @@ namespace crowdsim {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
 
-/// People who go through each stage together. Short loops over several let the processor overlap their work.
+/// This many people go through each part of the walk together. Short loops over several people let the processor
+/// overlap their work.
 inline constexpr int kChunkSize = 16;
 
-/// A struct of 32-bit fields for each person of a platoon, stored field by field.
+/// This is a structure of arrays: it holds a struct of 32-bit fields for each person of a chunk, field by field.
 template <class One>
 struct alignas(64) Transposed {
   static constexpr size_t kFields = sizeof(One) / 4;
@@ -30,7 +31,7 @@ struct alignas(64) Transposed {
   }
 };
 
-/// The plainest `Pairs`: a member in each lane, all against the same candidate. walk_simd.cpp has another.
+/// This is the simplest `Pairs`: each lane holds a member, and all face the same candidate. walk_simd.cpp has another.
 template <class F>
 struct OneCandidate {
   using Number = F;
@@ -38,25 +39,26 @@ struct OneCandidate {
   static constexpr int kPeople = sizeof(F) / 4;
   static constexpr int kCandidates = 1;
 
-  /// A field of the members, once for each candidate.
+  /// Loads one field of the members, repeated once for each candidate.
   CROWDSIM_HOST_DEVICE static I repeated(const uint32_t* words) {
     I field{};
     memcpy(static_cast<void*>(&field), words, sizeof field);
     return field;
   }
-  /// The next candidates, each in all of its lanes.
+  /// Loads the next candidates, each into all of its lanes.
   CROWDSIM_HOST_DEVICE static BodyOf<I> spread(const Body* bodies) {
     return {I(bodies->x), I(bodies->y), I(bodies->velocity), I(bodies->packed)};
   }
-  /// Copies those of the next candidates, at most `count`, whom anyone feels. Returns how many; it may write more.
+  /// Copies to `list` those of the next candidates, at most `count`, who are in range of any member. It returns how
+  /// many it kept, and may write more than that.
   CROWDSIM_HOST_DEVICE static size_t keep(const Body* bodies, size_t /*count*/, F squares, F range, Body* list) {
     *list = *bodies;
     return any(squares < range) ? 1 : 0;
   }
 };
 
-/// Sums up a squad's pairs. It lists the candidates that any member feels, with no branch to mispredict, and then meets
-/// those.
+/// A cluster sums the pair interactions of its members. It lists the candidates in range of any member, with no branch
+/// to mispredict, and then applies the law to those.
 template <class Pairs, class L>
 class Cluster {
  public:
@@ -69,7 +71,8 @@ class Cluster {
   CROWDSIM_HOST_DEVICE Cluster(const L& law, const Selves& selves, int first)
       : law_(law), selves_(selves), first_(first) {}
 
-  /// `for_each(offer)` calls offer(bodies, count) for the candidates of members who stand at these places.
+  /// Adds the interactions of members who stand at `positions`. `for_each(offer)` must call offer(bodies, count) for
+  /// their candidates.
   template <class ForEach>
   CROWDSIM_HOST_DEVICE void interact(const Transposed<Point>& positions, const ForEach& for_each) {
     constexpr size_t kListed = 128;
@@ -78,11 +81,12 @@ class Cluster {
     const I y = Pairs::repeated(positions.words[1] + first_);
     const F range(range_square(law_));
     alignas(64) Body listed[kListed + 2 * (kStride - 1)];
-    // These shorten the chain of dependent instructions in the law's loop.
+    // Keeping the squared distances shortens the chain of dependent instructions in the law's loop.
     F squares[kStride == 1 ? kListed : 1];  // NOLINT(misc-const-correctness)
     size_t count = 0;
     const auto interact_listed = [&]() __attribute__((always_inline)) {
-      memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));  // out of everyone's range
+      // The padding is out of everyone's range.
+      memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));
       const auto self = selves(std::make_index_sequence<Selves::kFields>());
       for (size_t i = 0; i < count; i += kStride) {
         const BodyOf<I> other = Pairs::spread(listed + i);
@@ -131,13 +135,13 @@ class Cluster {
   int first_;
 };
 
-/// Meets the neighbours that a member has across a seam or a join.
+/// Adds a member's interactions with the neighbours across a periodic boundary or a floor link.
 template <class Members>
 CROWDSIM_HOST_DEVICE void interact_images(Members& cluster, const WalkBatch& batch, int person, Point p,
                                           FloorLinkList floor_links, float range) {
   for_each_image(batch.view.boundary, floor_links, p, range,
                  [&](const ImagePosition& image) __attribute__((always_inline)) {
-                   Transposed<Point> positions{};  // the others stand out of everyone's range
+                   Transposed<Point> positions{};  // The other members stand out of everyone's range.
                    positions.put(person, image.at);
                    const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
                    cluster.interact(positions, [&](const auto& offer) __attribute__((always_inline)) {
@@ -151,7 +155,7 @@ CROWDSIM_HOST_DEVICE void interact_images(Members& cluster, const WalkBatch& bat
 template <class Pairs, class L>
 CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law) {
   using Members = Cluster<Pairs, L>;
-  const L law = shared_law;  // a copy that no store can alias
+  const L law = shared_law;  // No store can alias this copy.
   const SortedCrowd crowd = batch.crowd;
   const bool folded = batch.view.boundary.period != 0 || batch.view.floor_links.listed != nullptr;
   AgentInput agents[kChunkSize];
@@ -162,7 +166,8 @@ CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law
   typename Members::PairSums pair_sums;
 
   for (int32_t start = batch.begin; start < batch.end; start += kChunkSize) {
-    const int people = minimum(kChunkSize, batch.end - start);  // spare lanes repeat old work, which nobody reads
+    // Spare lanes repeat old work, which nobody reads.
+    const int people = minimum(kChunkSize, batch.end - start);
     const Body* bodies = crowd.bodies + start;
     const Mind* minds = batch.minds + start;
     for (int i = 0; i < people; ++i) {
@@ -194,7 +199,7 @@ CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// Picks the batch's law.
+/// Dispatches on the batch's movement model.
 template <class Pairs, size_t kIndex = 0>
 CROWDSIM_HOST_DEVICE void walk_with(const WalkBatch& batch) {
   if (const auto* law = std::get_if<kIndex>(&batch.law)) return walk_lanes<Pairs>(batch, *law);

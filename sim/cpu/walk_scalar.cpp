@@ -1,4 +1,4 @@
-// The reference: one person at a time, with the instructions that every processor has.
+// This is the reference path. It takes one person at a time, with the instructions that every processor has.
 #include "sim/cpu/walk_lanes.h"
 
 namespace crowdsim {

@@ -1,5 +1,6 @@
-// Compiled once per instruction set, with CROWDSIM_WALK naming the result. Everything is inlined into that one
-// function: the linker could hand a shared out-of-line copy to a processor that cannot run it. A test checks this.
+// This file is compiled once per instruction set, and CROWDSIM_WALK names the result. Everything is inlined into that
+// one function, since the linker could hand a shared out-of-line copy to a processor that cannot run it. A test checks
+// this.
 #include "sim/cpu/lanes.h"
 #include "sim/cpu/walk_lanes.h"
 
@@ -8,8 +9,8 @@ namespace HWY_NAMESPACE {
 namespace {
 
 #if HWY_MAX_BYTES == 64
-/// Four people against four candidates, one in each block of 128 bits, which is the size of a body. Four people feel
-/// about half as many others as sixteen do.
+/// A vector holds four people against four candidates. Each candidate fills a block of 128 bits, which is the size of a
+/// body. Four people have about half as many others in range as sixteen do.
 struct Pairs {
   using Number = Floats;
   static constexpr int kPeople = 4;
@@ -34,13 +35,13 @@ struct Pairs {
     return hn::CountTrue(IntTag(), kept) / kPeople;
   }
 
-  /// Each block changes places with the one so many away: 1 or 2.
+  /// Swaps each block with the one that is `blocks` away, which must be 1 or 2.
   CROWDSIM_HOST_DEVICE static Ints swapped(Ints field, int blocks) {
     return Ints(blocks == 1 ? hn::SwapAdjacentBlocks(field.raw) : hn::ConcatLowerUpper(IntTag(), field.raw, field.raw));
   }
 };
 #else
-// With two blocks, what they spare the law is lost in listing.
+// A vector of two blocks would lose more time in listing than it saves in the law.
 using Pairs = OneCandidate<Floats>;
 #endif
 

@@ -68,7 +68,7 @@ void DeviceBackend::add(const std::vector<Body>& bodies, const std::vector<Mind>
 
 void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
   device_->flush();
-  // The ranks are counted anew afterwards, so the ids can lie there meanwhile.
+  // The cell offsets are counted anew afterwards, so their array can hold the ids meanwhile.
   for (size_t first = 0; crowd_.capacity > 0 && first < ids.size(); first += crowd_.capacity) {
     const size_t count = std::min<size_t>(ids.size() - first, crowd_.capacity);
     device_->transfer(crowd_.cell_offsets, ids.data() + first, count);
@@ -100,7 +100,8 @@ double DeviceBackend::timed_step() {
 SightResults DeviceBackend::test_sight(const Vision& vision, const std::vector<Segment>& rays,
                                        const std::vector<Vec>& facings) {
   GpuDevice scratch;
-  auto* seen = scratch.allocate<uint8_t>(rays.size());  // first, so that the copies wait for it to be cleared
+  // It is allocated first, so that the copies wait for it to be cleared.
+  auto* seen = scratch.allocate<uint8_t>(rays.size());
   const SightBatch batch{vision,
                          rays.size(),
                          scratch.copy(rays),

@@ -6,7 +6,9 @@
 
 namespace crowdsim::cuda {
 
-/// A state in the GPU's memory, and all that is done with it between steps. A derived class takes the steps.
+/// This class holds a state in the GPU's memory, and does all that is done with it between steps. A derived class takes
+/// the steps. Each method that launches work calls GpuDevice::flush() first, so that the work comes after any queued
+/// steps.
 class DeviceBackend : public Backend {
  public:
   DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law, const SimState& state,
@@ -54,7 +56,7 @@ class DeviceBackend : public Backend {
   GpuEvent stop_ = make_event();
 
  private:
-  /// Called when the law or the view has changed.
+  /// It is called when the movement model or the view has changed.
   virtual void adopt_changes() = 0;
   [[nodiscard]] StepCounters counters() const { return device_->fetch(crowd_.counters, 1).front(); }
   void order_streams(cudaStream_t first, cudaStream_t then);

@@ -4,7 +4,7 @@
 namespace crowdsim {
 namespace {
 
-/// Two copies of the state, the rank, the arrival, up to four cells in two tables, and the buffer for drawing.
+/// A person needs two copies of the state, a cell offset, an arrival, up to four cells in two tables, and a sprite.
 constexpr uint64_t kMostBytesPerPerson = 2 * 24 + 4 + 8 + 32 + 16;
 
 std::string look_for_gpu() {

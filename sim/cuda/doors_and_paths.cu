@@ -1,4 +1,4 @@
-// The stages for errands and for doors that limit flow, the spread of hazards, and tests of sight.
+// These kernels steer path followers, meter doors that limit flow, spread hazards and test lines of sight.
 #include "sim/cuda/gpu_device.h"
 #include "sim/cuda/stage_parts.h"
 #include "sim/step/meter.h"
@@ -11,7 +11,8 @@ __global__ void steer_kernel(DeviceCrowd crowd, WallView walls, FollowerView fol
   if (slot < crowd.counters->slots) followers.steer(walls, crowd.bodies[slot], crowd.minds[slot]);
 }
 
-/// Runs between the walk and the entry, when a slot of the sorted crowd holds the same person before the step.
+/// It runs between the walk and the spawn stage, when each slot of the sorted crowd holds the same person before the
+/// move.
 __global__ void charge_kernel(DeviceCrowd crowd, WallView walls, FloorAtlas atlas) {
   const uint32_t slot = thread_index();
   if (slot < crowd.counters->slots) charge_doors(walls, atlas, crowd.sorted_bodies[slot], crowd.bodies[slot]);
@@ -25,7 +26,7 @@ __global__ void stamp_kernel(uint32_t* array, const uint32_t* indices, uint32_t 
   if (thread_index() < count) array[indices[thread_index()]] = value;
 }
 
-/// As the step's sort, but it leaves the counts for that.
+/// Sorts the bodies as the step does, but leaves the cells' counts for the step's own sort.
 __global__ void sort_bodies_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
   if (slot >= crowd.counters->slots) return;

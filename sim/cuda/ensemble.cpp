@@ -12,7 +12,7 @@ namespace crowdsim {
 namespace cuda {
 namespace {
 
-/// Memory that members borrow in large pieces, since cudaFree would wait for every launch under way.
+/// Runs borrow memory from this pool in large pieces, since cudaFree would wait for every launch under way.
 class MemoryPool {
  public:
   using Piece = std::pair<size_t, std::byte*>;
@@ -38,6 +38,7 @@ class MemoryPool {
   std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
 };
 
+/// This is what the runs of an ensemble have in common.
 struct EnsembleShared {
   explicit EnsembleShared(size_t runs) : steps(runs), solves(runs) {}
 
@@ -46,7 +47,9 @@ struct EnsembleShared {
   Launcher<SolveRequest> solves;
 };
 
-/// All work on the device begins by asking for the stream, and the steps that have been noted are taken then.
+/// This is the device of one run in an ensemble. It queues the run's steps until flush() or a job on the fields needs
+/// them taken. The launches of the ensemble and the run's own work use different streams, so the host waits between the
+/// two.
 class BatchedDevice final : public GpuDevice {
  public:
   explicit BatchedDevice(EnsembleShared& shared) : shared_(shared) {}
@@ -103,12 +106,13 @@ class BatchedDevice final : public GpuDevice {
 
   EnsembleShared& shared_;
   std::vector<MemoryPool::Piece> pieces_;
-  size_t used_ = 0;  ///< Of the last piece.
+  size_t used_ = 0;  ///< It counts the bytes in use in the last piece.
+  // These two are mutable because reading the device's memory, which is const, must flush first.
   mutable StepRequest queued_;
   mutable bool stream_used_ = false;
 };
 
-/// Does a job in one piece, when its fields are due.
+/// This solver does a whole job at once, when its fields are due.
 class BatchedSolver final : public FieldSolver {
  public:
   BatchedSolver(BatchedDevice& device, const FieldSet& set)
@@ -142,6 +146,7 @@ std::unique_ptr<FieldSolver> BatchedDevice::make_solver(const FieldSet& set) {
   return std::make_unique<BatchedSolver>(*this, set);
 }
 
+/// This is the back end of one run in an ensemble.
 class BatchedBackend final : public DeviceBackend {
  public:
   BatchedBackend(EnsembleShared& shared, const World& world, const MovementModel& law, const SimState& state,

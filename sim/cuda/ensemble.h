@@ -1,5 +1,6 @@
-// Many small simulations on one GPU. Each runs in a thread of its own, and notes its steps instead of taking them. When
-// it next needs the device, it hands them in and waits. One launch then advances all who are waiting, a block to each.
+// An ensemble runs many small simulations on one GPU, each in a thread of its own. A run queues its steps until the
+// host needs a result, and then submits them and waits. One kernel launch takes the steps of all waiting runs, with one
+// thread block for each.
 #pragma once
 #include <condition_variable>
 #include <functional>
@@ -12,7 +13,7 @@
 
 namespace crowdsim::cuda {
 
-/// Steps in which the host has nothing to do.
+/// A request holds consecutive steps of one run, between which the host has nothing to do on the device.
 struct StepRequest {
   DeviceCrowd crowd;
   StepView view;
@@ -33,23 +34,24 @@ struct StepRequest {
   }
 };
 
-/// A whole job on a set of fields.
+/// A request holds a whole job on one run's set of fields.
 struct SolveRequest {
   Worklist worklist;
   const uint32_t* needs = nullptr;  ///< It holds the initial_needs() of the job.
-  CongestionView congestion;        ///< If it has corners, tolls are laid first.
+  CongestionView congestion;        ///< If its count is not zero, the congestion costs are updated first.
 };
 
 void launch(const StepRequest* requests, unsigned count, cudaStream_t stream);
 void launch(const SolveRequest* requests, unsigned count, cudaStream_t stream);
 
-/// Whoever finds no launch under way launches all the orders that have come in.
+/// A launcher combines the requests of many threads. The first thread of a batch waits until no launch is under way,
+/// and then launches all the requests that have come in.
 template <class Request>
 class Launcher {
  public:
   explicit Launcher(size_t most) : uploaded_(device_.allocate<Request>(most)) {}
 
-  /// Returns when it has been carried out.
+  /// Returns when the request has been carried out. It throws MachineError if the launch fails.
   void submit_and_wait(const Request& request) {
     std::unique_lock lock(mutex_);
     const std::shared_ptr<Batch> batch = open_;

@@ -1,4 +1,5 @@
-// A block takes all the steps of one order. Its barriers stand where a single run's graph has the ends of kernels.
+// One thread block takes all the steps of one request. Its barriers stand where the kernels of a single run's graph
+// end.
 #include <cub/block/block_scan.cuh>
 
 #include "sim/cuda/ensemble.h"

@@ -1,6 +1,6 @@
-// A fast iterative method over tiles. One cooperative kernel works through a list of active tiles in rounds, each of
-// which makes the list for the next. It stops when its time is up and goes on in the next launch, so the host never
-// has to ask how far it has come. In a cohort, one block does each member's job.
+// This solver is a fast iterative method over tiles. One cooperative kernel works through a list of active tiles in
+// rounds, each of which makes the list for the next. It stops when its time is up and goes on in the next launch, so
+// the host never has to ask how far it has come. In an ensemble, one block does each run's job.
 #include <cooperative_groups.h>
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace {
 
 using Tile = SharedTile<Eikonal>;
 
-/// The clock cycles of a launch: this many, and its share of an allowance for each task.
+/// A launch may take kLeastCycles clock cycles, plus its slice of an allowance of kCyclesPerTask for each task.
 constexpr int64_t kLeastCycles = 400'000;
 constexpr int64_t kCyclesPerTask = 1000;
 
@@ -25,12 +25,12 @@ __device__ void enqueue(const Worklist& worklist, uint32_t task, uint32_t round)
 __device__ void load(Tile& tile, const Worklist& worklist, uint32_t task) {
   const FieldView& field = worklist.fields[task / worklist.grid.tiles];
   const uint32_t* times = field.times;
-  // Past the L1 cache: other blocks write these.
+  // The loads bypass the L1 cache, because other blocks write these times.
   tile.load(worklist.grid, task % worklist.grid.tiles, field.cells, field.congestion_costs,
             [times](uint32_t cell) { return cell == kNone ? kFar : __ldcg(times + cell); });
 }
 
-/// Adds `needs` to a task, and enlists it if `wakes`, which is among them, is new.
+/// Adds `needs` to a task. It enqueues the task if the need `wakes`, which is among them, is new.
 __device__ void add_needs(const Worklist& worklist, uint32_t task, uint32_t needs, uint32_t wakes, uint32_t round) {
   if ((~atomicOr(worklist.needs + task, needs) & wakes) != 0) enqueue(worklist, task, round + 1);
 }
@@ -56,8 +56,8 @@ __device__ void update_ghosts(const Tile& tile, const Worklist& worklist, uint32
   }
 }
 
-/// A neighbour may read this tile's times while they are being stored. That is harmless, since they move one way only,
-/// and it is enlisted again after the store.
+/// Invalidates or relaxes one tile. A neighbour may read this tile's times while they are being stored. That is
+/// harmless, since they move one way only, and the neighbour is enqueued again after the store.
 __device__ void visit(Tile& tile, const Worklist& worklist, uint32_t task, uint32_t need, uint32_t round) {
   __shared__ uint32_t woken;
   if (threadIdx.x == 0) {
@@ -99,7 +99,7 @@ __device__ void compute_directions(Tile& tile, const Worklist& worklist, uint32_
   if (threadIdx.x == 0) worklist.needs[task] = kPublish;
 }
 
-/// Those who work on a job: the whole grid, or this block alone.
+/// These are the blocks that work on a job: the whole grid, or this block alone.
 template <bool kAlone>
 struct Workers {
   __device__ static uint32_t block() { return kAlone ? 0 : blockIdx.x; }
@@ -154,7 +154,8 @@ __global__ void __launch_bounds__(kTileBlock) solve_kernel(Worklist worklist, in
   solve<Workers<false>>(worklist, cycles);
 }
 
-/// For a block of kBlock. The first field's tasks lay the tolls, if `congestion` has corners.
+/// Prepares one task with a block of kBlock threads. The first field's tasks also compute the congestion costs, if the
+/// count of `congestion` is not zero.
 __device__ void prepare(const SolveRequest& job, uint32_t task) {
   const auto& [worklist, all_needs, congestion] = job;
   const uint32_t needs = all_needs[task];
@@ -171,7 +172,7 @@ __device__ void prepare(const SolveRequest& job, uint32_t task) {
   }
 }
 
-/// For a block of kTileBlock.
+/// Publishes the pending directions of one task with a block of kTileBlock threads.
 __device__ void publish_tile(const Worklist& worklist, uint32_t task) {
   static_assert(kTileBlock * sizeof(uint4) == kTileCells * sizeof(FlowDirection));
   if (worklist.needs[task] != kPublish) return;
@@ -218,7 +219,7 @@ class GpuFieldSolver final : public FieldSolver {
       : device_(device),
         set_(set),
         worklist_(worklist_for(set, device)),
-        // A front holds a small share of the tiles, and every block lengthens the wait between two rounds.
+        // A front holds a small fraction of the tiles, and every block lengthens the wait between two rounds.
         blocks_(std::min(resident_blocks(solve_kernel, kTileBlock), worklist_.tasks / 4 + 4)) {}
 
   void begin(const FieldJob& job) override {

@@ -4,7 +4,7 @@
 
 namespace crowdsim::cuda {
 
-/// The current GPU's memory, and the stream on which all its work is ordered.
+/// This device is the current GPU's memory, with the stream on which all its work is ordered.
 class GpuDevice : public Device {
  public:
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
@@ -39,7 +39,7 @@ class GpuDevice : public Device {
   std::vector<std::unique_ptr<void, Destroyer<cudaFree>>> blocks_;
 };
 
-/// How many blocks of a kernel the card can run at once.
+/// Returns how many blocks of a kernel the GPU can run at once.
 template <class Kernel>
 unsigned resident_blocks(Kernel kernel, int threads) {
   int per_multiprocessor = 0;

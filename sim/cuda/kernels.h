@@ -1,4 +1,4 @@
-// The kernels' launchers. None allocates or waits, so a step can be captured as a graph.
+// These functions launch the kernels. None allocates or waits, so a step can be captured as a graph.
 #pragma once
 #include "sim/behaviour/tables.h"
 #include "sim/cuda/runtime.h"
@@ -14,13 +14,13 @@ namespace crowdsim::cuda {
 
 inline constexpr int kBlock = 256;
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
-/// Enough blocks to fill any card, for kernels that loop.
+/// This many blocks fill any GPU, so kernels with a grid-stride loop launch no more.
 inline constexpr unsigned kMostBlocks = 1024;
 /// The walk searches this many rows on either side.
 inline constexpr int kRowsInRange = 2;
 
-/// People in device memory. Between steps, `counts` and `cell_offsets` describe `bodies`: whoever writes a body counts
-/// it.
+/// This holds the people in device memory. Between steps, `counts` and `cell_offsets` describe `bodies`, because
+/// whoever writes a body also counts it.
 struct DeviceCrowd {
   NeighbourGrid grid;
   uint32_t capacity = 0;
@@ -29,8 +29,8 @@ struct DeviceCrowd {
   Mind* minds = nullptr;
   Body* sorted_bodies = nullptr;
   Mind* sorted_minds = nullptr;
-  uint32_t* cell_offsets = nullptr;  ///< Per slot: its place within its cell.
-  uint32_t* counts = nullptr;        ///< Per cell, and a last one that stays zero.
+  uint32_t* cell_offsets = nullptr;  ///< It holds each slot's offset within its cell.
+  uint32_t* counts = nullptr;        ///< It has a count for each cell, and a last one that stays zero.
   uint32_t* starts = nullptr;
   std::byte* scan_space = nullptr;
   size_t scan_bytes = 0;
@@ -38,7 +38,7 @@ struct DeviceCrowd {
   [[nodiscard]] unsigned blocks() const { return capacity / kBlock + 1; }
 };
 
-/// Fails if the build holds no code for the current device.
+/// Returns an error if the build holds no code for the current device.
 cudaError_t probe_kernels();
 
 size_t scan_bytes_for(const NeighbourGrid& grid);

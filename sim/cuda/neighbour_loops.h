@@ -1,15 +1,16 @@
-// Two ways for a thread to go through its candidates, which are one stretch of a tile in shared memory for each row.
-// A warp takes as long as its busiest thread, so both keep a long stretch from holding up the others' next row.
+// These are two neighbour loops for a thread whose candidates lie in shared memory, as one stretch of a tile for each
+// row. A warp takes as long as its busiest thread, so both keep a long stretch from holding up the other threads' next
+// row.
 #pragma once
 #include "sim/cuda/kernels.h"
 
 namespace crowdsim::cuda {
 
-/// Threads in a block. Small blocks wait less for their slowest warp.
+/// A block of the walk has this many threads. Small blocks wait less for their slowest warp.
 inline constexpr int kWalkBlock = 128;
 inline constexpr int kRows = 2 * kRowsInRange + 1;
 inline constexpr uint32_t kBodySize = sizeof(Body);
-/// So many bodies before and after a stretch may be read. They are never used.
+/// The loops may read this many bodies before and after a stretch. Their values are never used.
 inline constexpr int kOverreach = 2;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
@@ -23,29 +24,29 @@ __device__ __forceinline__ T& shared_at(uint32_t address) {
   return *static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-/// Addresses of bodies, below 2^16.
+/// A stretch is a range of bodies in shared memory. Both addresses are below 2^16.
 struct Stretch {
   uint32_t begin;
   uint32_t end;
 };
 
-/// Whose neighbours are sought.
+/// A query describes the person whose neighbours are sought.
 struct NeighbourQuery {
   Point p;
-  float range;       ///< Squared, in lattice units.
-  uint32_t address;  ///< Of their own body in the tile.
+  float range;       ///< It is squared, and in fixed-point units.
+  uint32_t address;  ///< It is the address of the person's own body in the tile.
 
   [[nodiscard]] __device__ __forceinline__ Offset<float> to(const Body& other) const {
     return offset_to(other, p.x, p.y, range);
   }
-  /// Loads only the position.
+  /// This overload loads only the position of the body at an address.
   [[nodiscard]] __device__ __forceinline__ Offset<float> to(uint32_t other) const {
     const int2 place = shared_at<int2>(other);
     return to(Body{place.x, place.y, 0, 0});
   }
 };
 
-/// For a heavy law: lists those in range, and then meets them.
+/// This loop suits a heavy law. It compacts the candidates in range into a list, and then applies the law to those.
 class CompactedLoop {
  public:
   static constexpr bool kStartsOnTile = false;
@@ -55,12 +56,12 @@ class CompactedLoop {
     for (int row = 0; row < kRows; ++row) packed_[row] = stretches[row].begin + (stretches[row].end << 16);
   }
 
-  /// All of `lanes` call it together.
+  /// All the threads in `lanes` must call it together.
   template <class Interact>
   __device__ __forceinline__ void interact_all(const NeighbourQuery& query, unsigned lanes, const Interact& interact) {
     constexpr uint32_t kPitch = kWalkBlock * sizeof(uint16_t);
-    __shared__ uint16_t lists[kCapacity * kWalkBlock];  // of addresses
-    // Two warps share words, so that no two threads of one share a bank.
+    __shared__ uint16_t lists[kCapacity * kWalkBlock];  // The lists hold addresses.
+    // Two warps share each word, so that no two threads of one warp share a bank.
     const uint32_t first = threadIdx.x % 32 * 2 + threadIdx.x / 32 % 2 + threadIdx.x / 64 * 64;
     const uint32_t list = address_of(lists + first);
     uint32_t top = list;
@@ -102,16 +103,17 @@ class CompactedLoop {
   }
 
  private:
-  /// A thread with more neighbours meets them in several turns.
+  /// A list holds this many neighbours. A thread with more takes them in several turns.
   static constexpr int kCapacity = 40;
-  /// Candidates that are tested side by side.
+  /// This many candidates are tested side by side.
   static constexpr uint32_t kStride = 2;
 
-  uint32_t packed_[kRows]{};  ///< Both ends of each stretch.
+  uint32_t packed_[kRows]{};  ///< Each word holds both ends of a stretch.
 };
 
-/// For a light law, which a list would not repay: trims the stretches' ends, where most who are out of range lie, and
-/// takes the rest in one loop. The law must give nothing at distance zero, since a thread may meet its own person.
+/// This loop suits a light law, for which a list would not pay. It trims the ends of the stretches, where most who are
+/// out of range lie, and takes the rest in one loop. The law must give nothing at distance zero, since a thread may be
+/// given its own person.
 class TrimmedLoop {
  public:
   static constexpr bool kStartsOnTile = true;
@@ -120,7 +122,7 @@ class TrimmedLoop {
     __shared__ uint2 stacks[(kStride + kRows + 1) * kWalkBlock];
     top_ = address_of(stacks + threadIdx.x) - kPitch;
     const Stretch own{query.address, query.address + kBodySize};
-    for (int i = 0; i < kStride; ++i) push(own);  // ends the loop, and fills its last turn
+    for (int i = 0; i < kStride; ++i) push(own);  // These end the loop, and fill its last turn.
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       const Stretch rest = trimmed(stretches[row], query, row == 0 || row == kRows - 1 ? kOverreach : 1);
@@ -156,7 +158,7 @@ class TrimmedLoop {
   }
 
  private:
-  /// Candidates that are met side by side.
+  /// The law is applied to this many candidates side by side.
   static constexpr int kStride = 2;
   static constexpr uint32_t kPitch = kWalkBlock * sizeof(uint2);
 
@@ -185,7 +187,7 @@ class TrimmedLoop {
     return {ends.x, ends.y};
   }
 
-  uint32_t top_ = 0;  ///< The address of the last stretch on this thread's stack.
+  uint32_t top_ = 0;  ///< It is the address of the last stretch on this thread's stack.
 };
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -1,4 +1,4 @@
-// Kernels that read the crowd between steps.
+// These kernels read the crowd between steps.
 #include <cub/block/block_reduce.cuh>
 
 #include "sim/cuda/stage_parts.h"

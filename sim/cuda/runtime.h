@@ -1,4 +1,4 @@
-// Checked CUDA calls, and owners for what they create.
+// This file has checked CUDA calls, and owners for the handles that they create.
 #pragma once
 #include <cuda_runtime_api.h>
 
@@ -13,13 +13,14 @@ namespace crowdsim::cuda {
 
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // or the next launch would report it again
+  cudaGetLastError();  // This clears the error, or the next launch would report it again.
   const std::string_view text = call;
   throw MachineError("GPU failure in " + std::string(text.substr(0, text.find('('))) + ": " +
                      cudaGetErrorString(status));
 }
 
-/// Destructors cannot throw. A failure here is an earlier one that stuck, which a checked call has reported.
+/// This deleter ignores errors, since destructors cannot throw. A failure here is an earlier, sticky one, which a
+/// checked call has reported.
 template <auto kDestroy>
 struct Destroyer {
   template <class T>
@@ -33,7 +34,7 @@ using GpuEvent = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
-/// That of the calling thread.
+/// Returns the GPU that the calling thread uses.
 inline int current_gpu() {
   int gpu = 0;
   CROWDSIM_CUDA(cudaGetDevice(&gpu));
@@ -52,7 +53,7 @@ inline GpuEvent make_event(unsigned flags = cudaEventDefault) {
   return GpuEvent(event);
 }
 
-/// Waits for `to`.
+/// Waits for `to`, and returns the milliseconds between the two events.
 inline double ms_between(const GpuEvent& from, const GpuEvent& to) {
   float ms = 0;
   CROWDSIM_CUDA(cudaEventSynchronize(to.get()));

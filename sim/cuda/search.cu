@@ -1,5 +1,5 @@
-// One query at a time on each block, which has a whole field's worth of memory to itself and touches only the tiles
-// that the query reaches.
+// The path search is A* over tiles, with fast sweeping within each. A block answers one query at a time. It has a whole
+// field's worth of memory to itself, and touches only the tiles that the query reaches.
 #include <algorithm>
 
 #include "sim/cuda/gpu_device.h"
@@ -10,10 +10,10 @@ namespace {
 
 using Tile = SharedTile<Octile>;
 
-/// What a block knows of a tile.
+/// This is what a block knows of a tile.
 struct TileStatus {
-  uint32_t bound;  ///< While it is open.
-  uint32_t open;   ///< These two hold the number of the query, from 1, for which they are true.
+  uint32_t bound;  ///< It is valid while the tile is open.
+  uint32_t open;   ///< These two hold the number of the query, counted from 1, for which they are true.
   uint32_t stored;
 };
 
@@ -24,8 +24,8 @@ struct Batch {
   Answer* answers;
   Corner* corners;
   uint32_t corner_room;
-  uint32_t* counters;  ///< The queries taken, and the corners found.
-  // Per block.
+  uint32_t* counters;  ///< These two count the queries taken and the corners found.
+  // Each block has its own part of these three arrays.
   uint32_t* times;
   TileStatus* statuses;
   uint32_t* open;
@@ -36,7 +36,7 @@ class Searcher {
   struct Shared {
     Tile tile;
     uint32_t woken[kSlots];  // NOLINT(modernize-avoid-c-arrays)
-    uint32_t next;           ///< The tile to visit, or kNone.
+    uint32_t next;           ///< It is the tile to visit, or kNone.
   };
 
   __device__ Searcher(const Batch& batch, uint32_t index, Shared& shared)
@@ -64,7 +64,8 @@ class Searcher {
  private:
   [[nodiscard]] __device__ uint32_t time_at(uint32_t cell) const {
     if (cell == kNone) return kFar;
-    const uint32_t time = times_[cell];  // before it is known to be wanted, so that the two loads overlap
+    // The time is loaded before it is known to be wanted, so that the two loads overlap.
+    const uint32_t time = times_[cell];
     return statuses_[cell / kTileCells].stored == index_ + 1 ? time : kFar;
   }
 
@@ -100,7 +101,7 @@ class Searcher {
     __syncthreads();
   }
 
-  /// The first warp keeps the list of open tiles.
+  /// Chooses the open tile with the least bound. Only the first warp calls it, and keeps the list of open tiles.
   __device__ void choose_after(uint32_t visited) {
     const uint32_t lane = threadIdx.x;
     const uint32_t reached = time_at(query_.start);
@@ -115,7 +116,7 @@ class Searcher {
     open_count_ += __popc(opening);
     __syncwarp();
 
-    uint64_t best = UINT64_MAX;  // the bound, then the place in the list
+    uint64_t best = UINT64_MAX;  // It holds the bound, and below that the index in the list.
     for (uint32_t i = lane; i < open_count_; i += kTileSide)
       best = minimum(best, uint64_t{statuses_[open_[i]].bound} << 32 | i);
     for (int apart = kTileSide / 2; apart > 0; apart /= 2)
@@ -130,7 +131,7 @@ class Searcher {
     statuses_[next].open = 0;
   }
 
-  /// The whole warp follows the path, a lane to a direction.
+  /// Traces the path with a whole warp, in which each lane tests one direction.
   [[nodiscard]] __device__ Answer follow() const {
     const auto ways = [&](uint32_t cell) {
       const unsigned d = threadIdx.x % 8;
@@ -180,7 +181,7 @@ Answers GpuDevice::search(const SearchGrid& grid, const std::vector<Query>& quer
   const auto count = static_cast<uint32_t>(queries.size());
   const GpuEvent start = make_event();
   const GpuEvent stop = make_event();
-  // Room for the corners is a guess. A run that overflows it has counted them, so the second cannot.
+  // The room for the corners is a guess. A launch that overflows it has counted them, so the second cannot overflow.
   for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
     GpuDevice scratch;
     const Batch batch{grid,

@@ -1,4 +1,4 @@
-// The GPU's records of a job on a set of fields.
+// These are the GPU's records of a job on a set of flow fields.
 #pragma once
 #include <algorithm>
 
@@ -7,21 +7,24 @@
 namespace crowdsim::cuda {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays)
+/// This records how far a job has come, so that the next launch can go on from there.
 struct SolverProgress {
-  uint32_t need;  ///< That is being met; 0 before the first.
+  uint32_t need;  ///< It is the Need that is being met, or 0 before the first.
   uint32_t round;
-  uint32_t sizes[3];  ///< Of the lists of three rounds in turn: being read, being filled, being cleared.
+  /// These are the sizes of three rounds' lists, which are in turn read, filled and cleared.
+  uint32_t sizes[3];
   uint32_t out_of_time[2];
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
+/// A worklist holds the active tasks of a job, and what each still needs.
 struct Worklist {
   GridView grid;
   const FieldView* fields = nullptr;
   uint32_t field_count = 0;
   uint32_t tasks = 0;
   uint32_t* needs = nullptr;
-  uint32_t* lists = nullptr;  ///< Two, of `tasks` each.
+  uint32_t* lists = nullptr;  ///< It holds two lists, each with room for `tasks` entries.
   SolverProgress* progress = nullptr;
   uint64_t* visits = nullptr;
   GhostView ghost_links;
@@ -43,7 +46,7 @@ inline Worklist worklist_for(const FieldSet& set, Arena& memory) {
           set.ghost_links};
 }
 
-/// Each task's first needs. Here kPublish asks for its times to be cleared.
+/// Returns the Need bits with which each task starts a job. Here kPublish asks for the task's times to be cleared.
 inline std::vector<uint32_t> initial_needs(const FieldJob& job, const FieldSet& set) {
   const size_t tiles = set.grid.tiles;
   std::vector<uint32_t> needs(set.fields.size() * tiles);

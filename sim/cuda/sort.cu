@@ -1,4 +1,4 @@
-// The counting sort by cell. The order within a cell is whatever the atomics gave; no result depends on it.
+// This is the counting sort by cell. The atomics decide the order within a cell, and no result depends on it.
 #include <cub/device/device_scan.cuh>
 
 #include "sim/cuda/stage_parts.h"
@@ -11,7 +11,8 @@ __global__ void count_kernel(DeviceCrowd crowd) {
   if (slot < crowd.counters->slots) store(crowd, slot, crowd.bodies[slot], crowd.minds[slot]);
 }
 
-/// Goes backwards: it starts on what the walk left in the cache, and leaves there what the walk starts on.
+/// It goes through the slots backwards, so it starts on what the walk left in the cache, and leaves there what the walk
+/// starts on.
 __global__ void scatter_kernel(DeviceCrowd crowd, uint32_t spawns) {
   const uint32_t slot = (gridDim.x - 1 - blockIdx.x) * kBlock + threadIdx.x;
   if (slot < crowd.counters->slots) scatter_one(crowd, slot);

@@ -1,4 +1,4 @@
-// People who enter, and those whom a caller removes.
+// These kernels spawn people, and remove those whom a caller names.
 #include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {

@@ -1,4 +1,4 @@
-// Device code that a single run's kernels share with a cohort's.
+// The kernels of a single run and the kernel of an ensemble share these parts of the stages.
 #pragma once
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
@@ -29,15 +29,16 @@ __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t s
   const uint32_t target = crowd.starts[cell] + cell_offset;
   crowd.sorted_bodies[target] = body;
   crowd.sorted_minds[target] = mind;
-  if (cell_offset == 0) crowd.counts[cell] = 0;  // the scan has read it
+  if (cell_offset == 0) crowd.counts[cell] = 0;  // The scan has already read it.
 }
 
-/// For one thread, after the scan.
+/// Counts the step, unless the run is over. One thread calls it, after the scan.
 __device__ __forceinline__ void count_step(const DeviceCrowd& crowd, uint32_t spawns) {
   if (sorted(crowd).count > 0 || crowd.counters->entered < spawns) ++crowd.counters->step;
 }
 
-/// Runs between the walk and the entry, when a slot of the sorted crowd holds the same person before the step.
+/// Measures one person's move. It runs between the walk and the spawn stage, when each slot of the sorted crowd holds
+/// the same person before the move.
 __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const MeasureView& measure_view, uint32_t slot) {
   namespace cg = cooperative_groups;
   const Body body = crowd.bodies[slot];
@@ -54,7 +55,7 @@ __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const Meas
   }
 }
 
-/// For a whole block of so many threads.
+/// Admits the spawns that are due. A whole block of `threads` threads must call it.
 __device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& spawn_view, uint32_t threads) {
   StepCounters* counters = crowd.counters;
   const uint32_t first = counters->first_waiting + threadIdx.x;

@@ -1,4 +1,5 @@
-// The state machines' tick. It runs after a step, when a slot of the sorted crowd holds the same person before it.
+// These kernels take the state machines' tick. They run at the end of a step, when each slot of the sorted crowd holds
+// the same person before the move.
 #include "sim/cuda/stage_parts.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
@@ -6,7 +7,7 @@
 namespace crowdsim::cuda {
 namespace {
 
-/// Desks are few and each takes long, so they are spread over the card.
+/// Queues are few and each takes long, so small blocks spread them over the GPU.
 constexpr int kQueueBlock = 4;
 
 __global__ void member_snapshot_kernel(DeviceCrowd device_crowd, StateMachineView machine) {

@@ -1,5 +1,5 @@
-// The GPU's work on one tile of a field. A block holds the tile in shared memory, and each of its four warps sweeps it
-// along one axis, a thread to a line.
+// These are the GPU's sweeps over one tile of a field. A block holds the tile in shared memory, and each of its four
+// warps sweeps it along one axis, with a thread for each line.
 #pragma once
 #include "sim/cuda/kernels.h"
 #include "sim/nav/tile.h"
@@ -12,20 +12,21 @@ inline constexpr int kTileBlock = 4 * kTileSide;
 
 template <class UpdateRule>
 struct SharedTile {
-  /// Odd, so that a column meets no bank twice.
+  /// The stride is odd, so that a column touches no bank twice.
   static constexpr int kStride = kTileSide + 3;
   static constexpr int kSize = (kTileSide + 2) * kStride;
 
   uint32_t times[kSize];
   Cell cells[kSize];
   CongestionCost congestion_costs[UpdateRule::kCongested ? kSize : 1];
-  uint32_t floor[2][4];  ///< A bit for each column, then row, that has floor in the part that a warp loaded.
+  /// It has a bit for each column, and then each row, that has floor in the part that a warp loaded.
+  uint32_t floor[2][4];
 
   __device__ static int offset(Point step) { return step.y * kStride + step.x; }
   __device__ static int index(Point at) { return offset(at) + kStride + 1; }
   __device__ static unsigned own_axis() { return threadIdx.x / kTileSide * 2; }
   __device__ static int lane() { return static_cast<int>(threadIdx.x % kTileSide); }
-  /// Where this thread's sweep begins.
+  /// Returns the cell at which this thread's sweep begins.
   __device__ static Point own_start() { return on_side(own_axis(), lane()); }
 
   [[nodiscard]] __device__ CongestionCost congestion_cost(int i) const {
@@ -35,7 +36,8 @@ struct SharedTile {
     return [this, i](Point step) { return times[i + offset(step)]; };
   }
 
-  /// `time_at(cell)` reads the field, and is given kNone off the grid. `all_congestion` may be null.
+  /// Loads a tile and its halo. `time_at(cell)` reads the field, and is given kNone off the grid. `all_congestion` may
+  /// be null.
   template <class TimeAt>
   __device__ void load(const GridView& grid, uint32_t tile, const Cell* all_cells, const CongestionCost* all_congestion,
                        const TimeAt& time_at) {
@@ -67,12 +69,14 @@ struct SharedTile {
 #pragma unroll
     for (uint32_t part = 0; part < kTileCells; part += kTileBlock) {
       const int i = index(place_in_tile(part + threadIdx.x));
-      if (cells[i] != kGhost) target[part + threadIdx.x] = times[i];  // its twin's block writes a ghost
+      // A ghost cell is written by the block of its source.
+      if (cells[i] != kGhost) target[part + threadIdx.x] = times[i];
     }
   }
 
   /// Sweeps until nothing changes that matters, and returns whether anything did. `make_filter()` is called before each
-  /// round, and gives matters(place, time). The warps meet only in atomics: each carries the line before in registers.
+  /// round, and returns matters(position, time). The warps communicate only through atomics, and each carries the
+  /// previous line in registers.
   template <class MakeFilter>
   __device__ bool relax(const MakeFilter& make_filter) {
     __syncthreads();
@@ -90,7 +94,8 @@ struct SharedTile {
     return relax([] { return [](Point /*position*/, uint32_t /*time*/) { return true; }; });
   }
 
-  /// The same for if_supported(), which reads all round, so the warps keep step.
+  /// Resets the times that fail if_supported() until none does, and returns whether any did. That test reads all the
+  /// neighbours of a cell, so the warps keep in step.
   __device__ bool invalidate() {
     const int back = -offset(step_of(own_axis()));
     for (bool changed = false;; changed = true) {
@@ -109,12 +114,12 @@ struct SharedTile {
  private:
   template <unsigned kAxis, class Matters>
   __device__ bool sweep(const Matters& matters) {
-    // Whether the next lane is to the left.
+    // This tells whether the next lane is to the left.
     constexpr bool kLeftwards = kAxis == 0 || kAxis == 6;
     const int ahead = offset(step_of(kAxis));
     const int outwards = offset(step_of(kAxis + (kLeftwards == (lane() > 0) ? 2 : 6)));
     const bool outermost = lane() % (kTileSide - 1) == 0;
-    // Only the lines from the first with floor to the last.
+    // The sweep covers only the lines from the first with floor to the last.
     const uint32_t* parts = floor[kAxis / 2 % 2];
     const uint32_t used = parts[0] | parts[1] | parts[2] | parts[3];
     const uint32_t in_order = kAxis < 4 ? __brev(used) : used;

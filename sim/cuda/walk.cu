@@ -1,5 +1,5 @@
-// The GPU's traversal. A block takes consecutive sorted people, one per thread. All their candidates are five
-// runs of the sorted array, one per row, which the block stages in shared memory as its tile. Each thread then goes
+// This is the GPU's walk. A block takes consecutive sorted people, one per thread. All their candidates lie in five
+// ranges of the sorted array, one per row, which the block copies to shared memory as its tile. Each thread then goes
 // through the stretch of each row that its circle touches. A block whose tile would overflow reads global memory.
 #include <cuda_pipeline.h>
 
@@ -9,7 +9,7 @@
 namespace crowdsim::cuda {
 namespace {
 
-/// An even crowd needs five runs of the block's length and their ends, about 720.
+/// An even crowd needs about 720 bodies: five ranges of the block's length, and their ends.
 constexpr int kTileCapacity = 832;
 
 template <class L>
@@ -18,7 +18,7 @@ constexpr bool kLight = std::is_same_v<L, Classic>;
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
 /// Starts copying the block's candidates. `shifts` then maps an index in the sorted crowd to one in the tile, by row.
-/// Returns false, for the whole block, if they do not fit.
+/// It returns false, for the whole block, if they do not fit.
 __device__ __forceinline__ bool stage(const SortedCrowd& crowd, int32_t first, Body* tile, int32_t* shifts) {
   // Even lanes find where a row's run begins, and odd ones where it ends.
   const auto lane = static_cast<int32_t>(threadIdx.x % 32);
@@ -51,8 +51,8 @@ __device__ __forceinline__ void await_tile() {
   __syncthreads();
 }
 
-/// A plan without stairs has a kernel of its own, which spends no register on them. Six blocks on a
-/// multiprocessor hide more latency than their few spills cost; a light law fits seven.
+/// A plan without stairs has a kernel of its own, which spends no register on them. Six blocks on a multiprocessor hide
+/// more latency than their few spills cost, and a light law fits seven.
 template <bool kStairs, class L>
 __global__ void __launch_bounds__(kWalkBlock, kLight<L> && !kStairs ? 7 : 6)
     walk_kernel(DeviceCrowd device, StepView view, L law) {

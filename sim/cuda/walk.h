@@ -1,13 +1,14 @@
-// One person's step on the GPU.
+// This is one person's step on the GPU.
 #pragma once
 #include "sim/cuda/stage_parts.h"
 
 namespace crowdsim::cuda {
 
-/// Where a person stands in the grid. Approximate arithmetic is fine here, since it errs towards more candidates.
+/// This is a person's position in the neighbour grid. Approximate arithmetic is safe here, since it errs towards more
+/// candidates.
 struct CellPosition {
   int32_t cell;
-  float x;  ///< From 0 to 1 within the cell.
+  float x;  ///< Both coordinates run from 0 to 1 within the cell.
   float y;
 
   __device__ CellPosition(const NeighbourGrid& grid, const Body& body)
@@ -15,14 +16,15 @@ struct CellPosition {
         x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
         y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
 
-  /// The columns that the circle touches `row` rows away, counted from this one.
+  /// Returns the columns that the circle touches `row` rows away, counted from this cell's column.
   [[nodiscard]] __device__ Run columns(int row) const {
     constexpr float kPerRow = static_cast<float>(kColumnsInRange) / kRowsInRange;
     if (row == 0) return {-kColumnsInRange, kColumnsInRange + 1};
     const float gap = mul_add(y, -kPerRow, static_cast<float>(row > 0 ? row : row + 1) * kPerRow);
     float reach = mul_add(-gap, gap, 1.001F * kColumnsInRange * kColumnsInRange);
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(reach));
-    reach = minimum(reach, kColumnsInRange - 0x1p-16F);  // so many columns are two lattice units wider than the range
+    // That many columns are two fixed-point units wider than the range.
+    reach = minimum(reach, kColumnsInRange - 0x1p-16F);
     return {__float2int_rd(x - reach), __float2int_rd(x + reach) + 1};
   }
 
@@ -33,8 +35,8 @@ struct CellPosition {
   }
 };
 
-/// `interact_staged(meet)` calls interact(offset, body) for each neighbour, or returns false to have them read from
-/// global memory.
+/// Steps one person. `interact_staged(interact)` calls interact(offset, body) for each neighbour in shared memory, or
+/// returns false to have them read from global memory.
 template <bool kStairs, class L, class InteractStaged>
 __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const SortedCrowd& crowd, const StepView& view,
                                          const L& law, uint32_t slot, const Body& body, const Mind& mind,

@@ -1,10 +1,11 @@
-// Groups keep together on their way: the first who is present leads, those ahead slow down, and those behind hurry.
+// Groups keep together on their way. The first member who is present leads, those ahead slow down, and those behind
+// hurry.
 #pragma once
 #include "sim/step/steer.h"
 
 namespace crowdsim {
 
-/// For each person, before anyone thinks.
+/// Publishes what the other members may know of a person. It runs for everyone before anyone thinks.
 CROWDSIM_HOST_DEVICE void snapshot_member(const StateMachineView& machine, const Body& body, const Mind& mind) {
   if (machine.group_of(mind.id).size == 1) return;
   const BehaviourRecord& record = machine.records[mind.id];
@@ -24,15 +25,15 @@ CROWDSIM_HOST_DEVICE void for_each_visible_member(const TickContext& context, co
   }
 }
 
-/// Whether that member is still at an earlier stop, and worth waiting for.
+/// Returns whether another member is still at an earlier stop, and is worth waiting for.
 CROWDSIM_HOST_DEVICE bool is_awaited(const TickContext& context, const MemberSnapshot& other) {
   constexpr uint32_t kLongestWait = 60 * kTicksPerSecond;
   return static_cast<int8_t>(context.record.visits - other.visits) > 0 &&
          context.machine.tick - context.record.since < kLongestWait && context.current_state().action != Action::kFlee;
 }
 
-/// The ticks since the last of the group came into this state; negative while one is still awaited. Nobody waits at a
-/// counter, where they would be in the way.
+/// Returns the ticks since the last of the group entered this state, or a negative number while one is still awaited.
+/// Nobody waits at a counter, where they would be in the way.
 CROWDSIM_HOST_DEVICE int32_t ticks_together(const TickContext& context) {
   uint32_t since = context.record.since;
   if (context.current_state().action != Action::kQueue) {
@@ -44,13 +45,13 @@ CROWDSIM_HOST_DEVICE int32_t ticks_together(const TickContext& context) {
   return static_cast<int32_t>(context.machine.tick - since);
 }
 
-/// What a member can see of the others.
+/// This is what a member can see of the rest of the group.
 struct GroupView {
-  const MemberSnapshot* leader = nullptr;  ///< Null for the leader.
-  uint32_t member_index = 0;               ///< How many of them have a lower id.
-  float lead = -INFINITY;                  ///< Over the last, along the leader's heading.
-  float lag = 0;                           ///< Behind the first.
-  bool waits = false;                      ///< For someone who is still at the last stop.
+  const MemberSnapshot* leader = nullptr;  ///< It is null for the leader.
+  uint32_t member_index = 0;               ///< It counts those in sight who have a lower id.
+  float lead = -INFINITY;                  ///< It is the distance ahead of the last, along the leader's heading.
+  float lag = 0;                           ///< It is the distance behind the first.
+  bool waits = false;                      ///< It is set while someone is still at the previous stop.
 };
 
 CROWDSIM_HOST_DEVICE GroupView group_view_of(const TickContext& context, Vec route) {
@@ -74,9 +75,9 @@ CROWDSIM_HOST_DEVICE GroupView group_view_of(const TickContext& context, Vec rou
   return others;
 }
 
-/// For a member who would otherwise follow their field.
+/// Steers a member who would otherwise follow the flow field.
 CROWDSIM_HOST_DEVICE SteeringOutput keep_together(const TickContext& context) {
-  constexpr float kSlack = 0.6F;  // m ahead or behind that nobody minds
+  constexpr float kSlack = 0.6F;  // Nobody minds being this many metres ahead or behind.
   constexpr float kAbreast = 0.6F;
   const Point p = context.at();
   const Goal& goal = context.view.routes.goals[context.record.goal];
@@ -89,7 +90,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput keep_together(const TickContext& context) {
   if (others.leader == nullptr || way.near_exit || way.cut_off || clearance(context.view.walls, p) < kAbreast)
     return {{}, pace, true};
 
-  // Three abreast with the leader in the middle, if their own route would take them elsewhere.
+  // Members walk three abreast with the leader in the middle, if their own route would take them elsewhere.
   const Vec ahead = others.leader->heading;
   const Vec to = others.leader->at - p;
   const float file = kAbreast * to_float(static_cast<int32_t>((others.member_index + 1) % 3) - 1);

@@ -1,4 +1,5 @@
-// Doors that limit flow. After the walk, a back end charges every person's move, and then refills every door.
+// A door limits flow with a token bucket. After the walk, a back end charges the doors for every person's move, and
+// then refills every door.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/geometry/walls.h"
@@ -23,7 +24,7 @@ CROWDSIM_HOST_DEVICE void charge_doors(const WallView& walls, const FloorAtlas& 
   const Point from = position_of(before);
   const Point to = position_of(after);
   if (length(to - from) <= kWallReach) return charge_doors(walls, from, to);
-  if (atlas.index(from) == atlas.index(to)) return;  // a seam
+  if (atlas.index(from) == atlas.index(to)) return;  // The move crossed a periodic boundary.
   charge_doors(walls, from, atlas.beside(to, from));
   charge_doors(walls, atlas.beside(from, to), to);
 }

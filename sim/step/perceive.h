@@ -1,28 +1,29 @@
-// What a person notices in a tick. Everyone perceives the crowd as it was sorted for the last step, so nobody's
-// thinking depends on another's in the same tick.
+// This is what a person perceives in a tick. Everyone perceives the crowd as it was sorted for the last step, so
+// nobody's thinking depends on another's in the same tick.
 #pragma once
 #include "sim/behaviour/tables.h"
 #include "sim/step/walk.h"
 
 namespace crowdsim {
 
-/// In [0, 1).
+/// Maps random bits to a fraction in [0, 1).
 CROWDSIM_HOST_DEVICE float random_fraction(uint32_t random_bits) {
   return to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F;
 }
 
+/// This is another person as an observer finds them. `to` leads from the observer to them, in metres.
 struct Neighbour {
   const Body& body;
   Vec to;
-  Point eye;  ///< The observer, on the neighbour's side of a seam or a join.
+  Point eye;  ///< It is the observer's position on the neighbour's side of a periodic boundary or a floor link.
 };
 
-/// One person, while they think.
+/// This is all that one person reads and writes during a tick.
 struct TickContext {
   const StateMachineView& machine;
   const StepView& view;
   const SortedCrowd& crowd;
-  const Mind* minds;  ///< Of `crowd`.
+  const Mind* minds;  ///< They are in the order of `crowd`.
   int32_t slot;
   Body body;
   uint32_t id;
@@ -31,11 +32,11 @@ struct TickContext {
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Point at() const { return position_of(body); }
   [[nodiscard]] CROWDSIM_HOST_DEVICE const StateDef& current_state() const { return machine.state_defs[record.state]; }
-  /// New in each tick.
+  /// Returns random bits that are new in each tick.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_tick(uint32_t what) const {
     return machine.random_bits(id, machine.tick, what);
   }
-  /// The same throughout a stay in a state, and for the whole of a group.
+  /// Returns random bits that stay the same throughout a stay in a state, and for all the members of a group.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_state(uint32_t what) const {
     return machine.random_bits(group.first, group.size > 1 ? record.visits : record.since << 8 | record.visits, ~what);
   }
@@ -58,7 +59,8 @@ struct TickContext {
     for_each_image(view.boundary, view.floor_links.near(at()), at(), range, look);
   }
 
-  /// Whether test(ray) holds for the way to them, on each side of any seam or join between.
+  /// Returns whether test(ray) holds for the line to a neighbour, on each side of any periodic boundary or floor link
+  /// between.
   template <class Test>
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool all_along(const Neighbour& other, const Test& test) const {
     const int32_t sides = other.eye.x == body.x && other.eye.y == body.y ? 1 : 2;
@@ -85,7 +87,7 @@ struct TickContext {
     }
     return false;
   }
-  /// False only if nobody is in any of them.
+  /// Returns false only if nobody is in any of the states.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool in_use(Slice states) const {
     for (uint32_t i = states.first; i < states.end(); ++i) {
       if (atomic_load(machine.last_used + machine.choices[i].index) >= machine.tick - 1) return true;
@@ -94,7 +96,7 @@ struct TickContext {
   }
 };
 
-/// People per m^2 in a disc, the actor included and those behind walls not.
+/// Returns the people per m^2 in a disc round a person. It counts that person, and nobody who is behind a wall.
 CROWDSIM_HOST_DEVICE float density_around(const TickContext& context, float range) {
   const WallList list = context.view.walls.near(context.at());
   const bool open = range <= kWallReach && list.begin == list.end;
@@ -115,7 +117,7 @@ CROWDSIM_HOST_DEVICE bool sees_enough(const TickContext& context, Slice states, 
   return seen >= enough;
 }
 
-/// The way to the nearest in sight who is in one of the states; zero if there is none.
+/// Returns the vector to the nearest person in sight who is in one of the states, or zero if there is none.
 CROWDSIM_HOST_DEVICE Vec nearest_in(const TickContext& context, Slice states, float range) {
   Vec best;
   uint64_t least = UINT64_MAX;
@@ -144,8 +146,8 @@ CROWDSIM_HOST_DEVICE bool sees_target(const TickContext& context, const Target& 
   return false;
 }
 
-/// Some glances go to cells that it has reached, which finds a small one; the others go anywhere, which finds the near
-/// edge of a large one.
+/// Returns whether a person notices a hazard. Some glances go to cells that it has reached, which finds a small hazard.
+/// The others go anywhere, which finds the near edge of a large one.
 CROWDSIM_HOST_DEVICE bool sees_hazard(const TickContext& context, const HazardView& hazard, float range) {
   const HazardField& hazard_field = context.machine.hazard_field;
   const Point p = context.at();

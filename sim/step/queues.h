@@ -1,10 +1,11 @@
-// The books of the targets, kept after everyone has thought. One thread keeps each desk, so spots and places in a
-// queue are handed out in an order that no back end changes.
+// The queues of the targets are updated after everyone has thought. One thread updates each queue, so seats and queue
+// positions are handed out in the same order on every back end.
 #pragma once
 #include "sim/behaviour/tables.h"
 
 namespace crowdsim {
 
+/// This class hands out the seats of one place, or serves the queue of one counter.
 class QueueUpdater {
  public:
   CROWDSIM_HOST_DEVICE QueueUpdater(const StateMachineView& machine, uint32_t index)
@@ -27,7 +28,8 @@ class QueueUpdater {
     uint64_t best = kNoBid;
     for (uint32_t shard = 0; shard < kQueueShards; ++shard) best = minimum(best, take_bid(shard));
 
-    // Down the queue, and then the newcomer. Those who have left drop out, and the first go to the free servers.
+    // The loop goes down the queue and ends with the newcomer. Those who have left drop out, and the first go to the
+    // free servers.
     const uint32_t length = queue_.length;
     uint32_t kept = 0;
     uint32_t server = 0;
@@ -56,7 +58,7 @@ class QueueUpdater {
     return bid;
   }
 
-  /// Null for someone who has since left the plan, this target or that phase.
+  /// Returns a person's record, or null if they have since left the plan, this target or that phase.
   [[nodiscard]] CROWDSIM_HOST_DEVICE BehaviourRecord* if_here(uint32_t id, Phase phase) const {
     if (id == kNone) return nullptr;
     BehaviourRecord* record = machine_.records + id;
@@ -64,7 +66,8 @@ class QueueUpdater {
     return here && record->phase == phase ? record : nullptr;
   }
 
-  /// Service is timed from the call, so stepping up costs extra only where it takes longer than that.
+  /// Calls a customer to a server. Service is timed from the call, so stepping up costs extra only where it takes
+  /// longer than the service.
   CROWDSIM_HOST_DEVICE void call(const Customer& customer, BehaviourRecord& record, uint32_t server) const {
     const uint32_t now = machine_.tick;
     machine_.customers[target_.customers + server] = {

@@ -4,9 +4,10 @@
 
 namespace crowdsim {
 
-/// Takes people out of the plan between two steps, as if at the end of an errand. A back end applies it to every slot.
+/// This takes people out of the plan between two steps, and counts them with the path followers who leave at their
+/// destination. A back end applies it to every slot.
 struct RemovalView {
-  const uint32_t* ids = nullptr;  ///< Ascending.
+  const uint32_t* ids = nullptr;  ///< They are in ascending order.
   uint32_t count = 0;
 
   CROWDSIM_HOST_DEVICE void apply(const StepView& view, uint32_t step, Body& body, const Mind& mind) const {

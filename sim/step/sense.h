@@ -1,4 +1,4 @@
-// What one person makes of their surroundings at the start of a step: the walls, and which way to go.
+// At the start of a step each person senses their surroundings: the walls, and which way to go.
 #pragma once
 #include "sim/core/random.h"
 #include "sim/model/agent_input.h"
@@ -11,36 +11,38 @@
 
 namespace crowdsim {
 
-/// What a step reads of the world and where it records arrivals, as pointers into a back end's memory.
+/// This holds what a step reads of the world and where it records arrivals, as pointers into a device's memory.
 struct StepView {
   WallView walls;
   RouteView routes;
   FollowerView followers;
   uint32_t seed = 0;
   PeriodicBoundary boundary;
-  const uint32_t* start_steps = nullptr;  ///< Per id; read only for those who are kWaiting.
+  const uint32_t* start_steps = nullptr;  ///< It is indexed by id, and read only for those who are kWaiting.
   Arrival* arrivals = nullptr;
-  uint32_t* exit_counts = nullptr;  ///< Per exit, and a last one for those who leave at the end of an errand.
+  /// It has a count for each exit, and a last one for those who leave at the end of a path or are removed.
+  uint32_t* exit_counts = nullptr;
   uint32_t exits = 0;
   FloorLinkView floor_links{};
   FloorAtlas atlas{};
-  bool has_machine = false;                 ///< Whether state machines give headings.
-  const Vec* desired_velocities = nullptr;  ///< Per id: a velocity that replaces the way to the goal, unless it is NaN.
+  bool has_machine = false;  ///< It is set if state machines give headings.
+  /// It holds a velocity for each id, which replaces the way to the goal unless it is NaN.
+  const Vec* desired_velocities = nullptr;
 };
 
-/// Null for someone who follows their crowd's goal.
+/// Returns a person's path follower, or null if they follow their crowd's goal.
 CROWDSIM_HOST_DEVICE const PathFollower* follower_of(const StepView& view, const Mind& mind) {
   const PathFollower* followers = view.followers.followers;
   return followers == nullptr || followers[mind.id].kind == PathFollower::kNotFollowing ? nullptr : followers + mind.id;
 }
 
-/// Whether they avoid jams.
+/// Returns whether a person is among those who avoid congestion.
 CROWDSIM_HOST_DEVICE bool follows_dynamic_field(const StepView& view, uint32_t id) {
   return scramble32(view.seed ^ id) >> 16 < view.routes.dynamic_fraction;
 }
 
-/// From inside a shut door: towards its nearest edge with free floor beyond, or else into the next door. Zero if the
-/// plan's walls are all round.
+/// Returns the direction from inside a shut door to its nearest edge with free floor beyond, or else into the next
+/// door. It is zero if the plan's walls are all round.
 CROWDSIM_HOST_DEVICE Vec way_out_of_door(const WallView& walls, Point p) {
   constexpr float kBeyond = 0.4F;
   constexpr float kFarthest = 60;
@@ -60,15 +62,16 @@ CROWDSIM_HOST_DEVICE Vec way_out_of_door(const WallView& walls, Point p) {
   return best;
 }
 
-/// Turns the plain route towards the one round the crowd. Small differences are left to the law of motion, which was
-/// fitted to how people queue. A large one is followed at once by those who already go that way. The others take it up
-/// one by one, and seldom a second time, so a crowd does not swing between two doors.
+/// Turns the static field's direction towards the dynamic field's, which leads round congestion. Small differences are
+/// left to the movement model, which was fitted to how people queue. A large one is followed at once by those who
+/// already go that way. The others take it up one by one, and seldom a second time, so a crowd does not swing between
+/// two doors.
 CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direction, const Body& body,
                                       uint32_t random_bits) {
-  constexpr float kIgnored = 0.87F;  // cosines of the angle between the two routes
+  constexpr float kIgnored = 0.87F;  // These three are cosines of the angle between the two routes.
   constexpr float kFollowed = 0.5F;
   constexpr float kBack = -0.5F;
-  constexpr float kFirstWait = 4;  // mean seconds
+  constexpr float kFirstWait = 4;  // These two are mean waits, in seconds.
   constexpr float kLaterWait = 120;
   if (kind_of(flow_direction) != kOnRoute) return;
   const Vec detour = direction_of(flow_direction);
@@ -94,7 +97,7 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
 
   if (follows_dynamic_field(view, mind.id))
     avoid_crowd(way, routes.flow_direction(goal.dynamic_field, p), body, step_random(~view.seed, mind.id, step));
-  // A coarse route cell by a wall may have no data, or that of the other side.
+  // A coarse cell of the field beside a wall may have no data, or that of the other side.
   const WallContact& wall = walls.first;
   if (!wall.in_reach()) return way;
   if (way.lost || (wall.distance < 0.71F * routes.cell_size() &&
@@ -104,7 +107,7 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
   return way;
 }
 
-/// Returns whether a caller steers this person.
+/// Applies a caller's desired velocity to `way` and `speed`, and returns whether this person has one.
 CROWDSIM_HOST_DEVICE bool follow_desired_velocity(const StepView& view, const Body& body, const Mind& mind,
                                                   FlowSample& way, float& speed) {
   constexpr float kLargestSquare = 1e30F;
@@ -117,9 +120,10 @@ CROWDSIM_HOST_DEVICE bool follow_desired_velocity(const StepView& view, const Bo
   return true;
 }
 
+/// Gathers the movement model's input for one person.
 CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
   const Point p = position_of(body);
-  // Filled in place: copying a fresh struct in wide loads would stall a CPU on its narrow stores.
+  // The result is filled in place, since copying a fresh struct with wide loads would stall a CPU on its narrow stores.
   AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
   const NearWalls& walls = agent.walls;
   float speed = to_float(mind.speed) * kVelocityUnit;
@@ -138,7 +142,7 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {
-    constexpr float kHurry = 2;  // m/s: enough to get in among those who stand outside
+    constexpr float kHurry = 2;  // This speed in m/s is enough to get in among those who stand outside.
     way.direction = way_out_of_door(view.walls, p);
     speed = kHurry;
     stands = false;

@@ -1,6 +1,6 @@
-// People who enter during a run. Someone enters when their time has come and their spot is free, of the crowd and of
-// earlier entrants who could enter in this step too. A back end runs `apply`, `admit` and `withdraw` in turn, each
-// over all due entrants and in any order.
+// Spawning brings people in during a run. Someone enters when their time has come and their position is free, both of
+// the crowd and of earlier spawns that could enter in this step too. A back end runs `claim`, `admit` and `release` in
+// turn, each over all due spawns and in any order.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/core/random.h"
@@ -16,16 +16,17 @@ CROWDSIM_HOST_DEVICE bool overlap(const Body& a, const Body& b) {
   return dot(between, between) < touch * touch;
 }
 
+/// This holds the pending spawns and their working arrays, as pointers into a device's memory.
 struct SpawnView {
-  const PendingSpawn* spawns = nullptr;  ///< By step, then id.
+  const PendingSpawn* spawns = nullptr;  ///< They are sorted by step, and then by id.
   uint32_t count = 0;
   uint32_t* entry_steps = nullptr;
-  // Applicants are chained by the square metre they stand in. Both arrays have `count` elements and hold kNone
-  // between steps; a chain ends with its own last index.
+  // Claims are chained in a spatial hash of square metres. Both arrays have `count` elements and hold kNone between
+  // steps. The last element of a chain links to itself.
   uint32_t* chain_heads = nullptr;
   uint32_t* chain_links = nullptr;
 
-  /// One past the last entrant whose time has come.
+  /// Returns the index after the last spawn whose time has come.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t due_by(uint32_t step) const {
     uint32_t low = 0;
     for (uint32_t high = count; low < high;) {
@@ -39,6 +40,7 @@ struct SpawnView {
     return low;
   }
 
+  /// Enters a waiting spawn in the spatial hash, unless someone in the crowd overlaps it.
   CROWDSIM_HOST_DEVICE void claim(uint32_t index, const SortedCrowd& crowd) const {
     if (entry_steps[index] != 0) return;
     const Body body = spawns[index].body;
@@ -50,7 +52,7 @@ struct SpawnView {
     chain_links[index] = next == kNone ? index : next;
   }
 
-  /// Returns the entrant's slot in the people's arrays, or kNone if they do not enter now.
+  /// Returns the spawn's slot in the people's arrays, or kNone if it does not enter now.
   CROWDSIM_HOST_DEVICE uint32_t admit(uint32_t index, StepCounters* counters) const {
     if (chain_links[index] == kNone || yields(index)) {
       if (spawns[index].step == counters->step) atomic_add(&counters->deferred, 1);

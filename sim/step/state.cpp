@@ -10,7 +10,7 @@ namespace {
 
 uint64_t concatenated(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
 
-/// For types without padding.
+/// Adds a value to a hash word by word. Its type must have no padding.
 template <class T>
 uint64_t with_words(uint64_t hash, const T& value) {
   static_assert(std::has_unique_object_representations_v<T>);
@@ -81,7 +81,7 @@ std::vector<uint32_t> SimState::slots_by_id() const {
 }
 
 uint64_t SimState::hash() const {
-  uint64_t people = 0;  // a sum, which forgets the order
+  uint64_t people = 0;  // A sum does not depend on the order of the slots.
   for (size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = bodies[i];
     const Mind& mind = minds[i];

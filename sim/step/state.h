@@ -7,48 +7,51 @@
 
 namespace crowdsim {
 
-/// The numbers that a step updates. They live where the people do, so a GPU steps without asking the host.
+/// These are the counts that a step updates. They lie in the same memory as the people, so a GPU steps without asking
+/// the host.
 struct StepCounters {
   uint32_t step = 0;
-  uint32_t slots = 0;    ///< In use in the people's arrays, those marked kGone included.
-  uint32_t entered = 0;  ///< Of the world's entrants.
+  uint32_t slots = 0;    ///< It counts the slots in use, those marked kGone included.
+  uint32_t entered = 0;  ///< It counts the world's spawns that have entered.
+  /// It counts the spawns that could not enter on time.
   uint32_t deferred = 0;
-  uint32_t first_waiting = 0;  ///< Every entrant before this one has entered.
+  uint32_t first_waiting = 0;  ///< Every spawn before this one has entered.
 };
 
-/// Everything that changes as a simulation runs, in a form that any back end can take over.
+/// This is everything that changes as a simulation runs, in a form that any back end can take over.
 struct SimState {
   StepCounters counters;
-  std::vector<Body> bodies;  ///< In any order.
+  std::vector<Body> bodies;  ///< They are in any order, which `minds` shares.
   std::vector<Mind> minds;
-  std::vector<Arrival> arrivals;      ///< Per id.
-  std::vector<uint32_t> exit_counts;  ///< As in StepView.
-  std::vector<uint32_t> entry_steps;  ///< Per entrant; 0 until they enter.
+  std::vector<Arrival> arrivals;      ///< They are indexed by id.
+  std::vector<uint32_t> exit_counts;  ///< They are laid out as StepView::exit_counts is.
+  std::vector<uint32_t> entry_steps;  ///< It holds the step in which each spawn entered, or 0.
   std::vector<DoorState> door_states{};
   RouteState routes{};
   Followers followers{};
   BehaviourState behaviour{};
-  size_t spare = 0;  ///< So many of the last ids are not given out yet, and a back end keeps a slot for each.
+  size_t spare = 0;  ///< This many of the last ids are not given out yet, and a back end keeps a slot for each.
 
-  /// The slots that a back end needs, in a world with so many entrants.
+  /// Returns the number of slots that a back end needs in a world with this many spawns.
   [[nodiscard]] size_t capacity(size_t spawns) const { return bodies.size() + spawns - counters.entered + spare; }
-  /// Lengthens or shortens all that is held per id.
+  /// Sets the number of spare ids, and resizes all that is indexed by id.
   void set_spare(size_t ids);
   /// Frees the slots of those who have arrived.
   void drop_gone();
-  /// kNone for those who are not in the plan.
+  /// Returns the slot of each id, or kNone for those who are not in the plan.
   [[nodiscard]] std::vector<uint32_t> slots_by_id() const;
   [[nodiscard]] uint64_t hash() const;
 };
 
-/// Someone who enters after the start.
+/// This is a person who is scheduled to enter after the start.
 struct PendingSpawn {
   Body body;
   Mind mind;
   uint32_t step;
 };
 
-/// Sums over those in the plan. Speeds are in kVelocityUnit, so that the order of adding cannot matter.
+/// These are sums over the people in the plan. Speeds are integers in kVelocityUnit, so the order of adding cannot
+/// matter.
 struct SpeedSums {
   int64_t people = 0;
   int64_t speed = 0;

@@ -1,21 +1,22 @@
-// Ways to move without a field: to a spot, at random, after someone, and in a flock.
+// These steering behaviours move people without a flow field: to a spot, at random, after or away from someone, and in
+// a flock.
 #pragma once
 #include "sim/step/perceive.h"
 
 namespace crowdsim {
 
-/// What the walk does until the next tick.
+/// This tells the walk what to do until the next tick.
 struct SteeringOutput {
-  Vec heading;  ///< Zero stands still.
+  Vec heading;  ///< A zero heading means standing still.
   float pace = 1;
-  bool routed = false;  ///< Down the field of BehaviourRecord::goal instead.
+  bool routed = false;  ///< If it is set, the person follows the flow field of BehaviourRecord::goal instead.
 };
 
 inline constexpr float kOnSpot = 0.2F;
 
-/// Slows down on the last metre, and keeps count of the ticks without headway.
+/// Steers to a spot. It slows down on the last metre, and counts the ticks without headway.
 CROWDSIM_HOST_DEVICE SteeringOutput approach(TickContext& context, Point spot) {
-  constexpr float kHeadway = 0.08F;  // m/s
+  constexpr float kHeadway = 0.08F;  // Below this speed in m/s a person is held up.
   const Vec to = spot - context.at();
   const float distance = length(to);
   if (distance < kOnSpot) return {};
@@ -26,7 +27,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput approach(TickContext& context, Point spot) {
   return {unit(to - capped(velocity_of(context.body) * 0.3F, 0.7F * distance)), minimum(distance + 0.15F, 1.F)};
 }
 
-/// The nearest heading that has room ahead.
+/// Returns the direction nearest to `heading` that has room ahead.
 CROWDSIM_HOST_DEVICE Vec avoid_walls(const TickContext& context, Vec heading) {
   constexpr float kFeeler = 2;
   Vec turn{1, 0};
@@ -39,7 +40,7 @@ CROWDSIM_HOST_DEVICE Vec avoid_walls(const TickContext& context, Vec heading) {
   return heading * -1;
 }
 
-/// The heading so far, or any for someone who has stood.
+/// Returns the present heading, or a random one for someone who has been standing.
 CROWDSIM_HOST_DEVICE Vec own_heading(const TickContext& context) {
   const Vec heading = heading_of(context.body);
   return dot(heading, heading) > 0 ? heading : unit(unpack_pair(static_cast<int32_t>(context.random_per_tick(1) | 1)));
@@ -51,7 +52,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput roam(const TickContext& context) {
       context, unit(heading + left_of(heading) * (0.4F * (random_fraction(context.random_per_tick(2)) - 0.5F))))};
 }
 
-/// To within a metre of the nearest leader, or else to where one was last seen.
+/// Steers to within a metre of the nearest leader, or else to where one was last seen.
 CROWDSIM_HOST_DEVICE SteeringOutput follow(TickContext& context) {
   constexpr float kDistance = 1;
   constexpr uint8_t kPatience = 50;
@@ -79,8 +80,8 @@ CROWDSIM_HOST_DEVICE SteeringOutput flee_from(TickContext& context) {
   return dot(to, to) > 0 ? SteeringOutput{avoid_walls(context, unit(to) * -1)} : SteeringOutput{};
 }
 
-/// The distance to the nearest body in each direction, as a depth buffer holds it. One pass fills it, where a ray to
-/// each neighbour would pass over all the others again.
+/// This depth buffer holds the distance to the nearest body in each direction. One pass over the neighbours fills it,
+/// whereas a ray to each neighbour would pass over all the others again.
 class AngularDepthBuffer {
  public:
   CROWDSIM_HOST_DEVICE explicit AngularDepthBuffer(float range) : per_metre_(254 / range) {
@@ -90,7 +91,7 @@ class AngularDepthBuffer {
   CROWDSIM_HOST_DEVICE void add(const Neighbour& other) {
     const float distance = length(other.to);
     const Vec side = left_of(other.to) * (radius_of(other.body) / maximum(distance, radius_of(other.body)));
-    // The sectors whose middles it covers.
+    // The body hides the sectors whose middles it covers.
     const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
     const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
     for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
@@ -103,7 +104,7 @@ class AngularDepthBuffer {
  private:
   static constexpr uint32_t kSectors = 128;
 
-  /// From 0 to kSectors, anticlockwise, along a diamond instead of a circle.
+  /// Returns a pseudo-angle from 0 to kSectors. It runs anticlockwise, along a diamond instead of a circle.
   CROWDSIM_HOST_DEVICE static float angle_of(Vec way) {
     const float x = way.x / maximum(absolute(way.x) + absolute(way.y), 1e-9F);
     return (way.y < 0 ? 3 + x : 1 - x) * (kSectors / 4.F);
@@ -116,15 +117,16 @@ class AngularDepthBuffer {
   uint8_t depths_[kSectors];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
 };
 
-/// Reynolds's three rules, among those in the same state who are in the field of view and not hidden by a body.
+/// Applies Reynolds's three rules for boids, among those in the same state who are in the field of view and not hidden
+/// by a body.
 CROWDSIM_HOST_DEVICE SteeringOutput flock(const TickContext& context) {
   constexpr float kUnit = 4096;
-  constexpr float kElbowRoom = 1.2F;  // m
-  constexpr float kTurning = 0.25F;   // per tick
+  constexpr float kElbowRoom = 1.2F;  // People steer apart within this many metres.
+  constexpr float kTurning = 0.25F;   // This is the turn in one tick for each unit of urge.
   const StateDef& state = context.current_state();
   const Vec heading = own_heading(context);
   int32_t mates = 0;
-  Point centre;  // sums, in kUnit
+  Point centre;  // These three are integer sums, scaled by kUnit.
   Point course;
   Point crowding;
   const auto add = [&](Point& sum, Vec value) {

@@ -1,5 +1,5 @@
-// One person's tick, for both back ends. A back end runs post() for everyone if there are groups, then think() for
-// everyone, then update_queues() for every desk, each in any order.
+// This is one person's tick of the state machine, for every back end. A back end runs snapshot_member() for everyone if
+// there are groups, then think() for everyone, and then update_queues() for every queue, each in any order.
 #pragma once
 #include "sim/step/groups.h"
 #include "sim/step/visit.h"
@@ -43,12 +43,14 @@ CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
       return flock(context);
     default:
       if (state.choices.count > 0) return visit(context);
-      return state.action == Action::kWander ? roam(context) : SteeringOutput{{}, 1, true};  // to their crowd's goal
+      // Without a target, people go to their crowd's goal.
+      return state.action == Action::kWander ? roam(context) : SteeringOutput{{}, 1, true};
   }
 }
 
 CROWDSIM_HOST_DEVICE bool density_suits(const TickContext& context, const TransitionDef& transition) {
-  // A count is dear and changes slowly, so it is taken twice a second unless the rule's moment may not come again.
+  // Counting is costly and density changes slowly, so it is counted only twice a second, unless the transition's moment
+  // may not come again.
   if (context.machine.tick % (kTicksPerSecond / 2) != 0 && transition.chance == kNone && transition.event == kNone &&
       !transition.arrival)
     return false;
@@ -56,7 +58,7 @@ CROWDSIM_HOST_DEVICE bool density_suits(const TickContext& context, const Transi
   return density > transition.least_density && density < transition.most_density;
 }
 
-/// The cheap conditions come first.
+/// Returns whether all the conditions of a transition hold. It tests the cheap ones first.
 CROWDSIM_HOST_DEVICE bool holds(const TickContext& context, const TransitionDef& transition, uint32_t number) {
   const StateMachineView& machine = context.machine;
   const RouteView& routes = context.view.routes;
@@ -84,7 +86,7 @@ CROWDSIM_HOST_DEVICE bool holds(const TickContext& context, const TransitionDef&
   return (transition.least_density == 0 && transition.most_density == INFINITY) || density_suits(context, transition);
 }
 
-/// Fires the first rule that holds. Returns the state that begins now, or kNone.
+/// Fires the first transition that holds. It returns the state that begins now, or kNone.
 CROWDSIM_HOST_DEVICE uint32_t next_state(TickContext& context, bool waiting) {
   const StateMachineView& machine = context.machine;
   BehaviourRecord& record = context.record;
@@ -105,8 +107,8 @@ CROWDSIM_HOST_DEVICE uint32_t next_state(TickContext& context, bool waiting) {
   return machine.choices[weighted_choice(machine, transitions[record.pending].to, context.random_per_state(4))].index;
 }
 
-/// `crowd` and `minds` are as sorted for the last step. `moved` and `mind` are person `slot` after it. `record` is
-/// room for a working copy, which a GPU keeps out of its registers.
+/// Takes the tick of the person in `slot`. `crowd` and `minds` are as sorted for the last step, while `moved` and
+/// `mind` are that person after the step. `record` is room for a working copy, which a GPU keeps out of its registers.
 CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView& view, const SortedCrowd& crowd,
                                 const Mind* minds, int32_t slot, Body& moved, Mind& mind, BehaviourRecord& record) {
   if (is_gone(moved)) return;
@@ -115,7 +117,7 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
   record = machine.records[id];
   bool waiting = is_waiting(moved);
 
-  // Whoever enters a state acts in it at once, and looks at its rules from the next tick on.
+  // Whoever enters a state acts in it at once, and tests its transitions from the next tick on.
   SteeringOutput steering;
   uint32_t next = record.phase == Phase::kNew && !waiting ? record.state : kNone;
   if (next == kNone) {
@@ -139,7 +141,7 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
   moved.packed = steering.routed ? packed : (packed & 0xFFFF) | pack_heading(steering.heading);
   if (record.phase >= Phase::kBidding && record.phase <= Phase::kAtCounter)
     record.tick = static_cast<uint8_t>(machine.tick);
-  if (!record.same_as(machine.records[id])) machine.records[id] = record;  // most ticks change nothing
+  if (!record.same_as(machine.records[id])) machine.records[id] = record;  // Most ticks change nothing.
 
   if (atomic_load(machine.last_used + record.state) < machine.tick)
     atomic_store(machine.last_used + record.state, machine.tick);

@@ -1,4 +1,4 @@
-// Going to a target: choosing it, walking down its field, and finding a spot there or in its queue.
+// To visit a target, a person chooses it, follows its flow field, and finds a spot there or in its queue.
 #pragma once
 #include "sim/step/steer.h"
 
@@ -11,8 +11,8 @@ CROWDSIM_HOST_DEVICE uint32_t weighted_choice(const StateMachineView& machine, S
   return i;
 }
 
-/// All who ask in one tick are shared out so as to fill the emptiest targets to one level. One alone gets the emptiest,
-/// and a trainful does not all get the same.
+/// Chooses by water filling: all who ask in one tick are spread so as to fill the emptiest targets to one level. One
+/// person alone gets the emptiest, and a trainful does not all get the same.
 CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
   const StateMachineView& machine = context.machine;
   const Slice choices = context.current_state().choices;
@@ -44,7 +44,7 @@ CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
   return chosen;
 }
 
-/// What another of the group has chosen already, or kNone.
+/// Returns the choice that another member of the group has already made, or kNone.
 CROWDSIM_HOST_DEVICE uint32_t choice_of_group(const TickContext& context) {
   const Slice choices = context.current_state().choices;
   for (uint32_t member = context.group.first;
@@ -70,13 +70,14 @@ CROWDSIM_HOST_DEVICE void choose(TickContext& context) {
   context.record.phase = Phase::kWalking;
 }
 
-/// The lowest bid of a lane wins.
+/// Bids for a seat or a queue position. The lowest bid in each shard wins.
 CROWDSIM_HOST_DEVICE void bid(const TickContext& context, float distance) {
   atomic_min(context.machine.bids + size_t{context.record.target} * kQueueShards + context.id % kQueueShards,
              static_cast<uint64_t>(to_bits(distance)) << 32 | context.id);
 }
 
-/// Any spot in sight. A group's first try is a run of spots, which lie together.
+/// Tries one random spot of a place, and takes it if it is in sight. A group first tries consecutive spots, which lie
+/// together.
 CROWDSIM_HOST_DEVICE void look_for_spot(TickContext& context, const Target& place) {
   const bool together = context.record.held == 0 && context.current_state().action != Action::kWander;
   const uint32_t starts = place.spots.count - minimum(context.group.size, place.spots.count) + 1;
@@ -101,7 +102,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput near_spot(TickContext& context, Phase then) 
   return {};
 }
 
-/// To a place or an exit. The walk takes people out at an exit.
+/// Steers to a place or an exit. At an exit it is the walk that takes people out.
 CROWDSIM_HOST_DEVICE SteeringOutput visit(TickContext& context) {
   constexpr uint8_t kMostLooks = 30;
   BehaviourRecord& record = context.record;
@@ -124,7 +125,8 @@ CROWDSIM_HOST_DEVICE SteeringOutput visit(TickContext& context) {
   return record.phase == Phase::kThere ? SteeringOutput{} : SteeringOutput{heading_of(context.body)};
 }
 
-/// To their own spot in the queue; round a corner, to the nearest to it that they can walk to.
+/// Steers to the person's own spot in the queue. If that is round a corner, it steers to the spot nearest to it that
+/// they can walk to.
 CROWDSIM_HOST_DEVICE SteeringOutput stand_in_line(TickContext& context, const Target& counter) {
   const auto count = static_cast<int32_t>(counter.spots.count);
   for (int32_t attempt = 0; attempt < 2 * count; ++attempt) {
@@ -154,7 +156,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context, const Targe
   record.phase = sees_tail || beside ? Phase::kBidding : Phase::kWalking;
   if (!sees_tail && !beside) return {{}, 1, true};
   if (queued == counter.spots.count) {
-    // It is full, so they wait loosely round its end.
+    // The queue is full, so they wait loosely round its end.
     if (distance < mul_add(random_fraction(context.random_per_state(3)), 4.F, kJoins) || beside ||
         record.held >= kPatience)
       return {};
@@ -175,7 +177,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput queue(TickContext& context) {
     case Phase::kCalled:
       if (!context.has_way_to(context.record.spot) && context.record.held < 100) return stand_in_line(context, counter);
       return near_spot(context, Phase::kAtCounter);
-    case Phase::kNearing:  // out through a gate, without slowing
+    case Phase::kNearing:  // They leave through a turnstile without slowing.
       if (length(context.record.spot - context.at()) > 2 * kOnSpot) return {near_spot(context, Phase::kThere).heading};
       context.record.phase = Phase::kThere;
       return {};

@@ -1,4 +1,5 @@
-// One person's step, apart from the search for neighbours: after sense(), meet each neighbour and advance.
+// This is one person's step, apart from the neighbour search. A back end calls sense(), applies the law to each
+// neighbour, and calls advance().
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/model/neighbour_grid.h"
@@ -6,14 +7,15 @@
 
 namespace crowdsim {
 
-/// The square of a law's range, in lattice units.
+/// Returns the square of a law's range, in fixed-point units.
 template <class L>
 CROWDSIM_HOST_DEVICE float range_square(const L& law) {
   const float range = law.range() * kUnitsPerMetre;
   return range * range;
 }
 
-/// Nobody meets themselves. Two people on exactly one spot part by the rounding noise of `advance`.
+/// A distance of zero is out of range, so nobody interacts with themselves. Two people at exactly one position part by
+/// the rounding noise of advance().
 template <class F>
 CROWDSIM_HOST_DEVICE auto within_range(F square, F range_square) {
   return both(F(0.F) < square, square < range_square);
@@ -27,12 +29,13 @@ CROWDSIM_HOST_DEVICE Offset<F> offset_to(const BodyOf<IntOf<F>>& other, IntOf<F>
   return {dx, dy, square, within_range(square, range_square)};
 }
 
-/// Where to stand in order to be among the neighbours across a seam or a join.
+/// This is a person's image across a periodic boundary or a floor link: the position from which to look for the
+/// neighbours on the other side.
 struct ImagePosition {
   Point at;
-  const FloorLink* link;  ///< Null for a seam.
+  const FloorLink* link;  ///< It is null for a periodic boundary.
 
-  /// Whether `other`, who is near `at`, is a neighbour of the person at `p`.
+  /// Returns whether `other`, who is near `at`, is a neighbour of the person at `p`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool shows(Point p, const Body& other) const {
     return link == nullptr || link->passed(p, link->brought_over(other));
   }
@@ -41,7 +44,7 @@ struct ImagePosition {
 template <class Visit>
 CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, FloorLinkList floor_links, Point p,
                                          float range, const Visit& visit) {
-  // One loop, so that `visit` is inlined once. A plan has either a seam or joins.
+  // There is one loop, so that `visit` is inlined once. A plan has either a periodic boundary or floor links.
   const int32_t across = boundary.image(p.x);
   const auto count = static_cast<int32_t>(across != 0 ? 1 : floor_links.last - floor_links.first);
   for (int32_t i = 0; i < count; ++i) {
@@ -51,7 +54,8 @@ CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, Floor
   }
 }
 
-/// The body at the end of step number `step`, given the velocity that the law chose.
+/// Returns the body at the end of step number `step`, given the velocity that the law chose. It also records an
+/// arrival.
 CROWDSIM_HOST_DEVICE Body advance(const StepView& view, const Body& body, const Mind& mind, const AgentInput& agent,
                                   FloorLinkList floor_links, Vec velocity, uint32_t step) {
   const Point p = position_of(body);
@@ -64,8 +68,8 @@ CROWDSIM_HOST_DEVICE Body advance(const StepView& view, const Body& body, const 
       return {body.x, body.y, 0, body.packed | kGone};
     }
   }
-  // Rounding up or down at random leaves no dead band for small accelerations. The noise is a little wider than one
-  // unit, so that it also moves an exact zero and breaks symmetries, such as two people head-on in line.
+  // Stochastic rounding leaves no dead band for small accelerations. The noise is a little wider than one unit, so that
+  // it also moves an exact zero and breaks symmetries, such as two people head-on in line.
   const Vec dither = unpack_pair(static_cast<int32_t>(step_random(view.seed, mind.id, step))) * (1.03F / 65536);
   const Vec move = velocity * kTimeStep + dither * kMetresPerUnit;
   Point end = p + move;
