@@ -1,4 +1,4 @@
-// The GPU as the rest of the program sees it. A build without CUDA has these functions too, and finds no GPU.
+// This is the GPU as the rest of the program sees it. A build without CUDA has these functions too, and finds no GPU.
 #pragma once
 #include "sim/backend/backend.h"
 
@@ -8,11 +8,13 @@ uint64_t people_that_fit_gpu();
 
 std::unique_ptr<Device> make_cuda_device();
 
-/// Throws MachineError if the crowd does not fit the GPU's memory.
+/// Builds a back end that has the current GPU to itself. It throws MachineError if the crowd does not fit the GPU's
+/// memory.
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const MovementModel& law, const SimState& state,
                                            const MeasureSums& measure_sums);
 
-/// Small simulations whose steps share launches. It must outlive its members, each of which needs a thread of its own.
+/// The batcher stands behind an Ensemble, and puts the steps of many small runs into common kernel launches. It must
+/// outlive its runs, each of which needs a thread of its own.
 class Batcher {
  public:
   Batcher() = default;
@@ -22,11 +24,11 @@ class Batcher {
 
   virtual std::unique_ptr<Backend> add_run(const World& world, const MovementModel& law, const SimState& state,
                                            const MeasureSums& measure_sums) = 0;
-  /// The most members that one launch has advanced.
+  /// Returns the most runs that one launch has advanced.
   virtual size_t largest_launch() = 0;
 };
 
-/// For up to so many threads.
+/// Makes a batcher for up to this many runs at a time.
 std::unique_ptr<Batcher> make_batcher(size_t runs);
 
 }  // namespace crowdsim
