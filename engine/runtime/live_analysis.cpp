@@ -22,30 +22,73 @@ LiveAnalysis::Series flow_over_time(const std::vector<Passage>& passages, double
   return series;
 }
 
+/// Holds a sparse host copy of a flow field, which fetches a tile from the device when a sample first needs it.
+class FlowFieldCache {
+ public:
+  /// `field` points to the device's memory, and has a direction for each cell of the world's route grid.
+  FlowFieldCache(const World& world, const Device& device, const FlowDirection* field)
+      : device_(device),
+        field_(field),
+        all_(world.navigation.raster()->grid().tiles()),
+        fetched_(world.plan.extent(), all_.view().cell_bits) {}
+
+  /// Returns the view through which directions() is read.
+  [[nodiscard]] RouteView routes() const { return {fetched_.view()}; }
+  [[nodiscard]] const FlowDirection* directions() const { return directions_.data(); }
+
+  /// Fetches the tiles that hold the cell of `p` and its eight neighbours, which are all that sample_flow() reads.
+  void fetch_around(Point p) {
+    constexpr uint32_t kCells = RouteTiles::kCellsPerTile;
+    const int bits = all_.view().cell_bits;
+    for (const int32_t y : {(p.y >> bits) - 1, (p.y >> bits) + 1}) {
+      for (const int32_t x : {(p.x >> bits) - 1, (p.x >> bits) + 1}) {
+        const uint32_t cell = all_.find(x, y);
+        if (cell == kNone || fetched_.find(x, y) != kNone) continue;
+        fetched_.add(x, y);
+        directions_.resize(fetched_.cells());
+        device_.transfer(&directions_[directions_.size() - kCells], field_ + (cell - cell % kCells), kCells);
+      }
+    }
+  }
+
+ private:
+  using RouteTiles = Tiles<kRouteTileBits>;
+
+  const Device& device_;
+  const FlowDirection* field_;
+  const RouteTiles& all_;
+  RouteTiles fetched_;
+  std::vector<FlowDirection> directions_;
+};
+
 }  // namespace
 
 std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) {
   constexpr size_t kMostPoints = 20'000;
   const World& world = world_of(simulation);
   const HostSystems& systems = backend_of(simulation).systems();
+  const Device& device = systems.device();
+  const StepView& view = systems.view();
   if (systems.has_followers()) {
-    const Followers followers = systems.followers();
-    if (const PathFollower& follower = followers.by_id.at(person.id()); follower.kind != PathFollower::kNotFollowing) {
-      std::vector<Point> path{person.at};
-      path.insert(path.end(), followers.waypoints.begin() + follower.next, followers.waypoints.begin() + follower.end);
+    const PathFollower follower = device.fetch(view.followers.followers + person.id(), 1).front();
+    if (follower.kind != PathFollower::kNotFollowing) {
+      std::vector<Point> path = device.fetch(view.followers.waypoints + follower.next, follower.end - follower.next);
+      path.insert(path.begin(), person.at);
       return path;
     }
   }
-  const std::vector<FlowDirection> directions =
-      systems.field_updater().directions_of(person.goal(), follows_dynamic_field(systems.view(), person.id()));
-  if (directions.empty()) return {};
-  const RouteView routes{world.navigation.raster()->grid().tiles().view()};
+  if (world.navigation.field_of(person.goal()) == nullptr) return {};
+  const Goal goal = device.fetch(view.routes.goals + person.goal(), 1).front();
+  const bool avoids_jams = goal.dynamic_field != nullptr && follows_dynamic_field(view, person.id());
+  FlowFieldCache field(world, device, avoids_jams ? goal.dynamic_field : goal.static_field);
+  const RouteView routes = field.routes();
   const FloorLinkView floor_links = world.plan.floor_links().view(InPlace{});
   std::vector<Point> route{person.at};
   while (route.size() < kMostPoints) {
     const Point p = route.back();
-    const FlowSample flow = sample_flow(routes, directions.data(), p);
-    if (flow.cut_off || kind_of(routes.flow_direction(directions.data(), p)) == kInExit) break;
+    field.fetch_around(p);
+    const FlowSample flow = sample_flow(routes, field.directions(), p);
+    if (flow.cut_off || kind_of(routes.flow_direction(field.directions(), p)) == kInExit) break;
     const Point next = slide(world.plan.walls().view(), p, flow.direction * std::min(routes.cell_size(), 0.5F),
                              BlockingDoors::kNoDoors);
     route.push_back(handed_over(floor_links.near(p), p, next));

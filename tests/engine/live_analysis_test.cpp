@@ -48,5 +48,20 @@ TEST_CASE("a person's route leads down the stairs to an exit") {
                             [&](const Region& exit) { return RegionIndex(exit).contains(route.back()); }));
 }
 
+TEST_CASE("the route of someone who was sent is the rest of their own path") {
+  Simulation simulation(from_toml(room_with_exit(40, 12) + "[[crowd]]\nat = [[2, 2], [2, 10]]"), kCpu);
+  simulation.send({{1, {20, 2}}, {2, {10, 10}}});
+  simulation.step(kStepsPerSecond);
+  const SimState state = backend_of(simulation).save_people();
+  REQUIRE(state.bodies.size() == 2);
+  for (size_t i = 0; i < state.bodies.size(); ++i) {
+    const Sprite person = sprite_of(state.bodies[i], state.minds[i]);
+    const std::vector<Point> route = engine::route_of(simulation, person);
+    const Plan& plan = world_of(simulation).plan;
+    CHECK(length(route.front() - person.at) == 0);
+    CHECK(distance(plan.to_user(route.back()), person.id() == 0 ? Position{20, 2} : Position{10, 10}) < 0.01);
+  }
+}
+
 TEST_SUITE_END();
 }  // namespace crowdsim::test
