@@ -1,5 +1,6 @@
 #include "render/video.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -50,10 +51,15 @@ std::vector<std::string> command_for(const std::string& kind, const std::filesys
 }  // namespace
 
 Video::Video(std::filesystem::path file, glm::ivec2 size, double frames_per_second)
-    : file_(std::move(file)), draft_(draft_of(file_)), size_(size) {
+    : file_(std::move(file)), size_(size) {
   const std::string kind = extension_of(file_);
   if (kind != ".mp4" && kind != ".gif") throw InputError(file_.string(), "a video's name must end in .mp4 or .gif");
   require_writable(file_);
+  // The draft lies beside the file that a symbolic link leads to, and replaces that file and not the link.
+  target_ = std::filesystem::weakly_canonical(file_);
+  if (std::filesystem::exists(target_) && !std::filesystem::is_regular_file(target_))
+    throw InputError(file_.string(), "a video must go to a regular file, and not to a pipe or a device");
+  draft_ = draft_of(target_);
   std::vector<std::string> words = command_for(kind, draft_, size, frames_per_second);
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -110,10 +116,20 @@ void Video::add_frame(int copies) {
 }
 
 void Video::finish() {
+  flush();
+  rename_to(target_);
+}
+
+void Video::flush() {
   if (!close() || !errors_.empty()) fail();
+  // Some file systems report a full disk only now.
+  OutputFile(draft_, O_APPEND, file_).sync();
+}
+
+void Video::rename_to(const std::filesystem::path& file) const {
   std::error_code error;
-  std::filesystem::rename(draft_, file_, error);
-  if (error) throw MachineError(fmt::format("cannot write {}: {}", file_.string(), error.message()));
+  std::filesystem::rename(draft_, file, error);
+  if (error) throw MachineError(fmt::format("cannot write {}: {}", file.string(), error.message()));
 }
 
 }  // namespace crowdsim::render

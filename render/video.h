@@ -21,7 +21,12 @@ class Video {
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   /// Appends the current framebuffer `copies` times. This call and those below throw MachineError if they fail.
   void add_frame(int copies = 1);
+  /// Completes the video, and then replaces the file with it.
   void finish();
+  /// These are the two halves of finish(), for a caller that settles on the name last. The first returns when the whole
+  /// draft is on the disk.
+  void flush();
+  void rename_to(const std::filesystem::path& file) const;
 
  private:
   /// Waits for ffmpeg to end, and returns whether it succeeded.
@@ -29,6 +34,7 @@ class Video {
   [[noreturn]] void fail();
 
   std::filesystem::path file_;
+  std::filesystem::path target_;  ///< This is file_ with its symbolic links resolved.
   std::filesystem::path draft_;
   glm::ivec2 size_;
   int socket_ = -1;

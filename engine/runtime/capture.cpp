@@ -16,7 +16,7 @@ constexpr double kLongestGif = 15;
 std::filesystem::path unused_file_name(const std::string& extension) {
   for (int number = 1;; ++number) {
     std::filesystem::path file = fmt::format("crowdsim-{}.{}", number, extension);
-    if (!std::filesystem::exists(file)) return file;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(file))) return file;
   }
 }
 
@@ -31,8 +31,11 @@ void Capture::start_video(const std::string& extension, glm::ivec2 size) {
 void Capture::stop_video() {
   if (!video_) return;
   finishing_ = std::async(std::launch::async, [video = std::move(video_)] {
-    video->finish();
-    return video->file();
+    video->flush();
+    // The name that was unused when the recording began may have been taken since, as by another window.
+    std::filesystem::path file = unused_file_name(video->file().extension().string().substr(1));
+    video->rename_to(file);
+    return file;
   });
 }
 
