@@ -9,16 +9,22 @@
 #include "sim/core/memory.h"
 #include "sim/cuda/cuda_backend.h"
 #include "sim/input/scenario_file.h"
-#include "sim/io/files.h"
 #include "sim/plan/placement.h"
 #include "sim/scenes/scenes.h"
 
 namespace crowdsim::engine {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr size_t kMostUndoBytes = 64 << 20;
+/// Estimates how many people the world's crowds can hold. An area holds three quarters of its densest packing, a source
+/// may grow about tenfold, and listed people stay as they are.
+uint64_t room_in_crowds(const World& world) {
+  uint64_t room = 0;
+  for (const CompiledCrowd& crowd : world.crowds)
+    room += !crowd.area       ? crowd.count
+            : crowd.is_source ? 10 * crowd.count + 100
+                              : packing_bound(*crowd.area, crowd.attributes.largest_radius()) * 3 / 4;
+  return std::max<uint64_t>(room, world.people());
+}
 
 }  // namespace
 
@@ -35,8 +41,8 @@ void Session::notify_on_error(const std::function<void()>& work) {
   if (std::string error = attempt(work); !error.empty()) notify(std::move(error), true);
 }
 
-void Session::poll(double patience) {
-  if (loading_ && loading_->done(patience)) {
+void Session::poll(double wait_ms) {
+  if (loading_ && loading_->done(wait_ms)) {
     ready() ? notify_on_error([&] { finish_loading(); }) : finish_loading();
     if (is_draft() && notice.is_error)
       notice.text += "\nThe scene runs on without the last edit. Mend that with another, or undo it.";
@@ -68,11 +74,11 @@ void Session::finish_loading() {
     notify(fmt::format("{}{}", fmt::join(std::span(warnings).first(std::min(warnings.size(), kMostShown)), "\n"),
                        warnings.size() > kMostShown ? "\n'crowdsim check' lists more." : ""));
   }
-  requests_.emplace_front([this] { refresh_limits(); });
+  requests_.emplace_front([this] { refresh(); });
 }
 
 void Session::start_loading(std::function<Loaded()> work, std::function<void(Loaded)> then) {
-  load_began_ = fs::file_time_type::clock::now();
+  files_.begin_reading();
   loading_ = std::make_unique<Loading>(std::move(work));
   on_loaded_ = std::move(then);
 }
@@ -83,12 +89,14 @@ void Session::start_opening(const Setup& setup, bool another) {
     switched_ += another ? 1 : 0;
     setup_ = setup;
     planned_for_ = world_of(loaded.show.simulation).people();
-    versions_.clear();
-    current_ = 0;
-    drawn_on_ = false;
-    if (loaded.document) saved_ = versions_.emplace_back(std::move(*loaded.document)).toml.text();
-    running_ = versions_.empty() ? std::nullopt : std::optional(versions_.front());
-    on_disk_ = std::move(loaded.on_disk);
+    edited_ = false;
+    versions_ = {};
+    running_ = std::move(loaded.document);
+    if (running_) {
+      versions_.push(*running_);
+      saved_ = running_->toml.text();
+    }
+    files_.set_source(setup.scenario, std::move(loaded.on_disk));
     ++opened_;
     if (ready()) return playback_->replace(std::move(loaded.show), {});
     playback_ = std::make_unique<Playback>(std::move(loaded.show), setup.compute, history_bytes_);
@@ -99,19 +107,11 @@ void Session::open(const std::string& file_or_name) {
   when_idle([this, file_or_name] { start_opening({file_or_name, {}, playback_->compute()}, true); });
 }
 
-void Session::refresh_limits() {
-  // What was written while it loaded has not been read.
-  file_times_ = file_times();
-  const auto now = fs::file_time_type::clock::now();
-  std::erase_if(file_times_, [&](fs::file_time_type time) { return time > load_began_ && time <= now; });
+void Session::refresh() {
+  files_.end_reading(document());
   most_people_ = people_that_fit_host();
   if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
-  uint64_t room = 0;
-  for (const CompiledCrowd& crowd : playback_->world().crowds)
-    room += !crowd.area       ? crowd.count
-            : crowd.is_source ? 10 * crowd.count + 100
-                              : packing_bound(*crowd.area, crowd.attributes.largest_radius()) * 3 / 4;
-  if (!regrows()) most_people_ = std::min(most_people_, std::max<uint64_t>(room, playback_->world().people()));
+  if (!can_regenerate()) most_people_ = std::min(most_people_, room_in_crowds(playback_->world()));
   list_items();
 }
 
@@ -120,13 +120,13 @@ void Session::list_items() {
   if (document() != nullptr) items_ = document()->items();
 }
 
-void Session::build(const Document& document, bool carry, std::function<void()> then) {
+void Session::build(const Document& document, bool migrate, std::function<void()> then) {
   const auto work = [document, compute = playback_->compute()] {
     return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
   };
-  start_loading(work, [this, document, carry, then = std::move(then)](Loaded loaded) {
+  start_loading(work, [this, document, migrate, then = std::move(then)](Loaded loaded) {
     playback_->replace(std::move(loaded.show),
-                       carry && running_ ? document.origins_in(*running_) : std::vector<uint32_t>{});
+                       migrate && running_ ? document.origins_in(*running_) : std::vector<uint32_t>{});
     running_ = document;
     if (then) then();
   });
@@ -134,14 +134,6 @@ void Session::build(const Document& document, bool carry, std::function<void()> 
 
 void Session::require_no_draft() const {
   if (is_draft()) throw InputError("The last edit does not load. Mend it or undo it first.");
-}
-
-void Session::push(const Document& document) {
-  versions_.erase(versions_.begin() + static_cast<ptrdiff_t>(current_) + 1, versions_.end());
-  if (versions_.size() > std::max<size_t>(kMostUndoBytes / (document.toml.text().size() + 1), 20))
-    versions_.erase(versions_.begin());
-  current_ = versions_.size();
-  versions_.push_back(document);
 }
 
 void Session::on_this_scenario(std::function<void()> request) {
@@ -159,28 +151,29 @@ void Session::edit(Change change) {
     Document changed = *document();
     change(changed);
     if (changed.toml.text() == document()->toml.text()) return;
-    items_ = changed.items();  // first, because a draft must at least have shapes that can be shown
-    push(changed);
-    drawn_on_ = true;
+    // This comes first, because it throws for shapes that cannot be shown, which even a draft must not have.
+    items_ = changed.items();
+    versions_.push(changed);
+    edited_ = true;
     build(changed, true);
   });
 }
 
-void Session::revisit(int by) {
-  on_this_scenario([this, by] {
-    if (by < 0 ? !can_undo() : !can_redo()) return;
-    current_ += by;
+void Session::change_version(bool (UndoStack::*move)()) {
+  on_this_scenario([this, move] {
+    if (!(versions_.*move)()) return;
     notice = {};
     if (is_draft()) build(*document(), true);
     list_items();
   });
 }
 
-bool Session::regrows() const { return grows_with_crowd(setup_.scenario) && !drawn_on_; }
+bool Session::can_regenerate() const { return grows_with_crowd(setup_.scenario) && !edited_; }
 
 void Session::set_population(uint64_t count, bool restart) {
   on_this_scenario([=, this] {
-    if (regrows() && (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
+    if (can_regenerate() &&
+        (restart || document() == nullptr || count > planned_for_ * 3 / 2 || count < planned_for_ / 20)) {
       Setup setup{setup_.scenario, setup_.overrides, playback_->compute()};
       setup.overrides.agents = count;
       std::erase_if(setup.overrides.settings, [](const auto& setting) { return setting.first.starts_with("model."); });
@@ -191,7 +184,7 @@ void Session::set_population(uint64_t count, bool restart) {
     require_no_draft();
     Document changed = *document();
     changed.scale(playback_->world(), count);
-    build(changed, !restart, [this, changed] { push(changed); });
+    build(changed, !restart, [this, changed] { versions_.push(changed); });
   });
 }
 
@@ -208,61 +201,43 @@ void Session::keep_parameters() {
         changed.toml.set({"model"}, name, fmt::to_string(value));
     }
     if (!is_draft()) running_ = changed;
-    if (changed.toml.text() != document()->toml.text()) push(changed);
+    if (changed.toml.text() != document()->toml.text()) versions_.push(changed);
   });
 }
 
 bool Session::unsaved() const {
-  return document() != nullptr && (drawn_on_ || on_disk_) && document()->toml.text() != saved_;
+  return document() != nullptr && (edited_ || files_.has_scenario_file()) && document()->toml.text() != saved_;
 }
 
 bool Session::owns_file() const {
   bool same = false;
-  attempt([&] { same = on_disk_ && read_text(setup_.scenario) == on_disk_; });
+  attempt([&] { same = files_.has_scenario_file() && !files_.changed_outside(); });
   return same;
 }
 
 void Session::restart() {
-  keep_parameters();  // the timeline may have taken them back
+  keep_parameters();  // The timeline may have taken them back.
   on_this_scenario([this] { playback().reset(); });
 }
 
-void Session::save(const fs::path& file) {
+void Session::save(const std::filesystem::path& file) {
   keep_parameters();
   on_this_scenario([this, file] {
     if (document() == nullptr) throw InputError("There is no scenario to save.");
-    const std::string text = document()->moved_to(file).toml.text();
-    const fs::path real = fs::weakly_canonical(fs::absolute(file));  // so that a link stays one
-    std::error_code absent;
-    const fs::perms permissions = fs::status(real, absent).permissions();
-    require_writable(real);
-    write_whole(real, text);
-    if (!absent) fs::permissions(real, permissions, absent);
-    for (Document& version : versions_) version = version.moved_to(file);
+    saved_ = files_.save(*document(), file);
+    versions_.move_to(file);
     if (running_) running_ = running_->moved_to(file);
-    on_disk_ = saved_ = text;
+    // A bare name could be taken for that of a built-in scene.
     setup_ = {file.has_parent_path() || file.has_extension() ? file : "." / file, {}, setup_.compute};
-    load_began_ = fs::file_time_type::clock::now();
-    refresh_limits();
+    refresh();
     notify("Saved " + file.string() + (is_draft() ? ", although it does not load as it is." : ""));
   });
 }
 
-std::vector<fs::file_time_type> Session::file_times() const {
-  std::vector<fs::path> files = document() == nullptr ? std::vector<fs::path>{} : document()->other_files();
-  if (on_disk_) files.emplace_back(setup_.scenario);
-  std::vector<fs::file_time_type> times(files.size());
-  std::error_code ignored;
-  std::ranges::transform(files, times.begin(),
-                         [&](const fs::path& file) { return fs::last_write_time(file, ignored); });
-  return times;
-}
-
 void Session::watch_files() {
-  if (!idle() || file_times() == file_times_) return;
-  file_times_ = file_times();
+  if (!idle() || !files_.poll(document())) return;
   notify_on_error([this] {
-    if (on_disk_ && read_text(setup_.scenario) != on_disk_) return reload();
+    if (files_.changed_outside()) return reload();
     build(*document(), true, [this] { notify("Reloaded a file that the scenario names."); });
   });
 }
@@ -274,9 +249,9 @@ void Session::reload() {
     playback_->replace(std::move(loaded.show), loaded.document->origins_in(*running_));
     notify(std::string("Reloaded the file, which was changed outside.") +
            (unsaved() ? " Undo brings back your edits." : ""));
-    push(running_.emplace(*loaded.document));
+    versions_.push(running_.emplace(*loaded.document));
     saved_ = document()->toml.text();
-    on_disk_ = std::move(loaded.on_disk);
+    files_.set_source(setup_.scenario, std::move(loaded.on_disk));
     ++reloaded_;
   });
 }

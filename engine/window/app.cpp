@@ -42,7 +42,10 @@ class MainLoop {
       draw(passed);
       const double work = watch.lap();
       if (left > 0) --left;
-      if (left == 0 && !options_.screenshot.empty()) render::save_screenshot(options_.screenshot, window_.pixels());
+      if (left == 0 && !options_.screenshot.empty()) {
+        app_.session.require_not_input(options_.screenshot);
+        render::save_screenshot(options_.screenshot, window_.pixels());
+      }
       watch.lap();
       window_.present();
       app_.profiler.add_stages({{"swap", watch.ms()}});
@@ -50,7 +53,10 @@ class MainLoop {
       if (app_.capacity_search && !app_.capacity_search->update(work)) app_.capacity_search.reset();
     }
     app_.capture.stop_video();
-    if (!options_.trace.empty()) write_whole(options_.trace, app_.profiler.trace());
+    if (!options_.trace.empty()) {
+      app_.session.require_not_input(options_.trace);
+      write_whole(options_.trace, app_.profiler.trace());
+    }
     return {app_.profiler.spread(), app_.profiler.stages(),
             render::gl_renderer_name() + ", " + app_.renderer.people().route()};
   }
@@ -169,6 +175,8 @@ std::optional<AppReport> run_app(Session& session, const AppOptions& options) {
     window.present();
     if (std::ranges::count(inputs, Input::kClose, &Input::kind) > 0) return {};
   }
+  // These are checked again when they are written, because another scenario may be open by then.
+  for (const std::string& file : {options.screenshot, options.trace}) session.require_not_input(file);
   return MainLoop(window, session, options).run();
 }
 

@@ -243,7 +243,6 @@ TEST_CASE("options, switches and rewound sliders outlast a reload") {
   check_mentions(fixture.text(), {"seed = 77", "# more"});
 }
 
-TEST_SUITE_END();
 TEST_CASE("settings from the command line are written into the scenario, and its formulas stay") {
   const Fixture fixture(
       "version = 1\n[variables]\nw = 20\n[world]\nwalkable = 'POLYGON ((0 0, {w} 0, {w} 9, 0 9, 0 0))'\n"
@@ -255,4 +254,26 @@ TEST_CASE("settings from the command line are written into the scenario, and its
   CHECK(Simulation(scenario_from_text(document.toml.text()), kCpu).state_hash() == fixture.simulation().state_hash());
 }
 
+TEST_CASE("saving writes through a symbolic link, keeps permissions, and never replaces an input") {
+  Fixture fixture(room());
+  const fs::path& folder = fixture.folder;
+  fixture.draw(Tool::kLine, {18, 0}, {18, 10});
+  fs::create_symlink("plan.wkt", folder / "plan.toml");
+  fixture.session.save(folder / "plan.toml");
+  fixture.session.settle();
+  check_mentions(fixture.session.notice.text, {"plan.toml", "would replace the input", "plan.wkt"});
+  CHECK(read_text(folder / "plan.wkt") == rectangle(0, 0, 30, 10));
+  CHECK(fixture.session.unsaved());
+
+  const fs::perms permissions = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder / "a.toml", permissions);
+  fs::create_symlink("a.toml", folder / "link.toml");
+  fixture.session.save(folder / "link.toml");
+  fixture.session.settle();
+  CHECK(fs::is_symlink(folder / "link.toml"));
+  CHECK(fs::status(folder / "a.toml").permissions() == permissions);
+  check_mentions(read_text(folder / "a.toml"), {"[[line]]"});
+}
+
+TEST_SUITE_END();
 }  // namespace crowdsim::test

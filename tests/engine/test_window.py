@@ -1,4 +1,5 @@
 import os
+import resource
 import subprocess
 import time
 import tomllib
@@ -160,6 +161,50 @@ def test_the_timeline_goes_back_and_an_outside_change_is_reloaded(crowdsim, user
         time.sleep(2)
     user.press("q")
     assert "of 33 arrived" in user.last_words()
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"), [("--screenshot", "site.png"), ("--screenshot", "link.png"), ("--trace", "room.toml")]
+)
+def test_no_output_replaces_an_input(crowdsim, display, flag, name):
+    Image.new("RGB", (8, 8)).save(crowdsim.folder / "site.png")
+    (crowdsim.folder / "link.png").symlink_to("site.png")
+    scenario = crowdsim.room("\n[ground]\nimage = 'site.png'\n")
+    before = {file: file.read_bytes() for file in crowdsim.folder.iterdir()}
+    done = crowdsim(scenario, "--frames", 1, "--size", 640, 360, flag, name, "--overwrite", env=display, status=2)
+    assert f"{name}: this would replace the input" in done.stderr
+    assert {file: file.read_bytes() for file in crowdsim.folder.iterdir()} == before
+
+
+def test_a_recording_spares_a_file_that_took_its_name_meanwhile(crowdsim, user):
+    user.start(crowdsim.room(), "--speed", 0.1)
+    user.press("m")
+    user.wait_until(lambda: any(crowdsim.folder.glob("crowdsim-1.mp4*")))
+    (crowdsim.folder / "crowdsim-1.mp4").write_text("from another window")
+    user.press("m", "q")
+    user.last_words()
+    assert (crowdsim.folder / "crowdsim-1.mp4").read_bytes() == b"from another window"
+    assert b"moov" in (crowdsim.folder / "crowdsim-2.mp4").read_bytes()
+
+
+def test_a_video_replaces_the_target_of_a_link_whole_or_not_at_all(crowdsim):
+    (crowdsim.folder / "kept").mkdir()
+    target, link = crowdsim.folder / "kept/old.mp4", crowdsim.folder / "link.mp4"
+    target.write_text("older")
+    link.symlink_to("kept/old.mp4")
+    arguments = ["render", "hall", "--seconds", 0.2, "--size", 320, 180, "--overwrite", "--out"]
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    assert "ffmpeg cannot write" in crowdsim(*arguments, link.name, status=3, preexec_fn=fill_the_disk).stderr
+    assert target.read_text() == "older"
+    crowdsim(*arguments, link.name)
+    assert link.is_symlink()
+    assert b"moov" in target.read_bytes()
+    assert list(target.parent.iterdir()) == [target]
+    os.mkfifo(crowdsim.folder / "pipe.mp4")
+    assert "regular file" in crowdsim(*arguments, "pipe.mp4", status=2).stderr
 
 
 def test_the_trace_nests_each_frames_stages(crowdsim, display):
