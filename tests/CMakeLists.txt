@@ -11,6 +11,11 @@ target_link_libraries(crowdsim_tests PRIVATE crowdsim_runtime doctest::doctest f
 
 add_executable(crowdsim_example ../examples/game/game.cpp)
 target_link_libraries(crowdsim_example PRIVATE crowdsim::sim crowdsim_options)
+# This links every object of the core and no format, so the build fails if the core comes to need one.
+add_executable(crowdsim_core_example $<TARGET_OBJECTS:crowdsim_example> $<TARGET_OBJECTS:crowdsim_core>)
+target_link_libraries(crowdsim_core_example PRIVATE crowdsim_core)
+add_executable(crowdsim_study_example ../examples/study/study.cpp)
+target_link_libraries(crowdsim_study_example PRIVATE crowdsim::sim crowdsim_options)
 
 # The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
 foreach(suite sim engine render parity data gpu gpu-data)

@@ -18,13 +18,6 @@ std::vector<fs::path> files_of(const Document* document, const fs::path& source,
   return files;
 }
 
-void require_none_of(const std::vector<fs::path>& inputs, const fs::path& output) {
-  for (const fs::path& input : inputs) {
-    if (std::error_code absent; fs::equivalent(input, output, absent))
-      throw InputError(output.string(), "this would replace the input " + input.string() + "; choose another name");
-  }
-}
-
 }  // namespace
 
 void ScenarioFiles::set_source(const std::string& file_or_name, std::optional<std::string> text) {
@@ -55,18 +48,14 @@ bool ScenarioFiles::poll(const Document* document) {
 }
 
 void ScenarioFiles::require_not_input(const fs::path& output, const Document* document) const {
-  require_none_of(files_of(document, source_, true), output);
+  require_no_input(output, files_of(document, source_, true));
 }
 
 std::string ScenarioFiles::save(const Document& document, const fs::path& file) {
-  require_none_of(files_of(&document, source_, !has_scenario_file()), file);
+  require_no_input(file, files_of(&document, source_, !has_scenario_file()));
   std::string text = document.moved_to(file).toml.text();
-  const fs::path target = fs::weakly_canonical(fs::absolute(file));  // A symbolic link must stay one.
-  std::error_code absent;
-  const fs::perms permissions = fs::status(target, absent).permissions();
-  require_writable(target);
-  write_whole(target, text);
-  if (!absent) fs::permissions(target, permissions, absent);
+  require_writable(file);
+  write_whole(file, text);
   source_ = file;
   text_ = text;
   begin_reading();

@@ -97,6 +97,19 @@ Layout layout_of(const World& world) {
 
 PlanInfo describe_plan(const Scenario& scenario) { return info_of(Plan(scenario)); }
 
+std::vector<double> wall_distances(const Scenario& scenario, const std::vector<Position>& positions,
+                                   const std::string& floor) {
+  const Plan plan(scenario);
+  const RegionIndex walkable(plan.walkable());
+  const uint32_t level = plan.level_named({floor});
+  std::vector<double> distances(positions.size());
+  std::ranges::transform(positions, distances.begin(), [&](Position position) {
+    const std::optional<Point> p = plan.to_fixed(position, level);
+    return p && walkable.contains(*p) ? std::min(clearance(plan.walls().view(), *p), kWallReach) : -1;
+  });
+  return distances;
+}
+
 const Layout& Simulation::layout() const {
   return impl_->lazy_layout ? *impl_->lazy_layout : impl_->lazy_layout.emplace(layout_of(impl_->world));
 }

@@ -106,14 +106,6 @@ void FlowFieldUpdater::before_step(const ShutDoors& shut, const CrowdView& crowd
   state_.steps_to_show = world_.routing.steps_per_job;
 }
 
-std::vector<FlowDirection> FlowFieldUpdater::directions_of(uint32_t goal, bool dynamic) const {
-  const FlowField* field = world_.navigation.field_of(goal);
-  if (field == nullptr) return {};
-  const Goal shown = device_.fetch(view_.goals + goal, 1).front();
-  return device_.fetch(dynamic && shown.dynamic_field != nullptr ? shown.dynamic_field : shown.static_field,
-                       field->directions.size());
-}
-
 std::optional<std::vector<uint32_t>> FlowFieldUpdater::times_of(uint32_t goal) const {
   const FlowField* field = world_.navigation.field_of(goal);
   if (field == nullptr) return std::vector<uint32_t>{};

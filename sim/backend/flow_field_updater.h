@@ -20,9 +20,6 @@ class FlowFieldUpdater {
   [[nodiscard]] bool live() const { return solver_ != nullptr; }
   [[nodiscard]] uint64_t visits() const { return live() ? solver_->visits() : 0; }
 
-  /// Returns the published directions to a goal, which reflect doors, hazards and, if `dynamic` is set, congestion. The
-  /// result is empty for a goal that has no field.
-  [[nodiscard]] std::vector<FlowDirection> directions_of(uint32_t goal, bool dynamic) const;
   /// Returns the travel times to a goal without congestion, or nothing while they are being solved.
   [[nodiscard]] std::optional<std::vector<uint32_t>> times_of(uint32_t goal) const;
 

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <algorithm>
 
 #include "sim/core/text.h"
 #include "sim/io/encoding.h"
@@ -167,6 +168,15 @@ void write_whole(const fs::path& file, const std::function<void(OutputFile&)>& f
     throw;
   }
   sync_folder(target->parent_path());
+}
+
+bool is_among(const fs::path& file, const std::vector<fs::path>& files) {
+  std::error_code absent;
+  return std::ranges::any_of(files, [&](const fs::path& other) { return fs::equivalent(file, other, absent); });
+}
+
+void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs) {
+  if (is_among(output, inputs)) throw InputError(output.string(), "this would replace the input itself; choose another name");
 }
 
 void make_folder(const fs::path& folder) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/core/limits.h"
 
@@ -52,6 +53,11 @@ std::filesystem::path draft_of(const std::filesystem::path& file);
 /// through. Throws MachineError.
 void write_whole(const std::filesystem::path& file, std::string_view content);
 void write_whole(const std::filesystem::path& file, const std::function<void(OutputFile&)>& fill);
+
+/// Returns whether the file is one of `files`, under any name or link.
+bool is_among(const std::filesystem::path& file, const std::vector<std::filesystem::path>& files);
+/// Throws InputError if writing `output` would replace one of the inputs.
+void require_no_input(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
 /// Makes the folder and those above it. Throws InputError, or MachineError if the disk is full.
 void make_folder(const std::filesystem::path& folder);

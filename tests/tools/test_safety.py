@@ -82,7 +82,7 @@ def test_no_output_file_replaces_an_input(crowdsim):
         ["import", "plan.wkt", "--out", "./plan.wkt"],
         ["report", "out", "--out", "out/summary.json"],
     ):
-        assert "an input of the command" in crowdsim(*command, "--overwrite", status=2).stderr, command
+        assert "would replace the input" in crowdsim(*command, "--overwrite", status=2).stderr, command
     assert (contents(crowdsim.folder), contents(crowdsim.folder / "out")) == before
 
 

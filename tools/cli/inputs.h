@@ -9,9 +9,6 @@ namespace crowdsim::cli {
 
 using Inputs = std::vector<std::filesystem::path>;
 
-/// Returns whether the file is one of the inputs, under any name or link.
-bool is_input(const std::filesystem::path& file, const Inputs& inputs);
-
 /// Throws InputError unless the command may write this file: it must be writable, be neither the scenario, a file that
 /// this names nor one of `others`, and hold nothing unless --overwrite was given. An empty name asks for no file.
 void require_output(const OutputOptions& output, const std::string& scenario, Inputs others = {});

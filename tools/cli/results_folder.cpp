@@ -105,7 +105,7 @@ void ResultsFolder::require_no_inputs(const fs::path& folder, const Inputs& inpu
   for (const fs::path& where : {folder, staging_of(folder)}) {
     for (const fs::path& file :
          files_in(where, [](const std::string& name) { return is_result(name) || is_draft(name); })) {
-      if (!is_input(file, inputs)) continue;
+      if (!is_among(file, inputs)) continue;
       const auto copy = manifest.files.find(file.filename());
       if (where == folder && copy != manifest.files.end() && copy->second == start_of(file, size_of(file))) continue;
       throw InputError(file.string(),

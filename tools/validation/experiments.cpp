@@ -34,23 +34,32 @@ std::vector<Track> read_tracks(const fs::path& file) {
   return tracks;
 }
 
-/// Tracks are heads, which lean over walls. This is the nearest spot for the body, to 5 cm.
-Position on_the_floor(Position head, const Plan& plan, const RegionIndex& floor) {
-  for (int ring = 0; ring < 10; ++ring) {
-    for (int turn = 0; turn < 8; ++turn) {
-      const double angle = turn * std::numbers::pi / 4;
-      const Position spot{head.x + 0.05 * ring * std::cos(angle), head.y + 0.05 * ring * std::sin(angle)};
-      const std::optional<Point> p = plan.to_fixed(spot);
-      if (p && floor.contains(*p) && clearance(plan.walls().view(), *p) > kWallSkin) return spot;
+/// Tracks are those of heads, which lean over walls. This moves each start to the nearest spot for the body, to 5 cm.
+void move_onto_floor(const Scenario& scenario, std::vector<Track>& tracks) {
+  constexpr size_t kRings = 10;
+  constexpr size_t kTurns = 8;
+  constexpr float kLeastClearance = 0.09F;
+  std::vector<Position> spots;
+  for (const Track& track : tracks) {
+    for (size_t ring = 0; ring < kRings; ++ring) {
+      for (size_t turn = 0; turn < kTurns; ++turn) {
+        const double angle = static_cast<double>(turn) * std::numbers::pi / 4;
+        const double radius = 0.05 * static_cast<double>(ring);
+        spots.push_back({track.first.x + radius * std::cos(angle), track.first.y + radius * std::sin(angle)});
+      }
     }
   }
-  return head;
+  const std::vector<double> distances = wall_distances(scenario, spots);
+  // Going backwards leaves each track with the first of its spots that is clear.
+  for (size_t i = spots.size(); i-- > 0;) {
+    if (distances[i] > kLeastClearance) tracks[i / (kRings * kTurns)].first = spots[i];
+  }
 }
 
 /// Everyone enters when and where their track begins, and leaves across the plan where the tracks of their side end.
-void replay(Scenario& scenario, const std::vector<Track>& tracks) {
-  const Plan plan(scenario.walkable);
-  const RegionIndex floor(plan.walkable());
+void replay(Scenario& scenario, std::vector<Track> tracks) {
+  move_onto_floor(scenario, tracks);
+  const PlanInfo plan = describe_plan(scenario);
   const Line& line = scenario.lines[0];
   const bool along_x = std::abs(line.to.y - line.from.y) > std::abs(line.to.x - line.from.x);
   const auto axis = along_x ? &Position::x : &Position::y;
@@ -59,13 +68,13 @@ void replay(Scenario& scenario, const std::vector<Track>& tracks) {
     std::vector<double> ends;
     for (const Track& track : tracks) {
       if ((track.last.*axis - line.from.*axis) * way < 0) continue;
-      crowd.people.push_back({on_the_floor(track.first, plan, floor), track.enters});
+      crowd.people.push_back({track.first, track.enters});
       ends.push_back(track.last.*axis);
     }
     if (ends.empty()) continue;
     std::ranges::sort(ends);
-    Position low = plan.to_user(plan.walkable().low);
-    Position high = plan.to_user(plan.walkable().high);
+    Position low = plan.low;
+    Position high = plan.high;
     Position& near_side = way > 0 ? low : high;
     near_side.*axis = ends[ends.size() / 2];
     crowd.goals = {{way > 0 ? "high" : "low"}};
@@ -94,7 +103,7 @@ struct Experiment {
   bool bottleneck;
   double flow;
   std::vector<std::string> areas{};
-  std::vector<Occupancy> measured{};
+  std::vector<AreaSample> measured{};
   Scenario scenario{};
 };
 
@@ -110,7 +119,7 @@ Experiment read_experiment(const fs::path& folder) try {
     const std::array<double, 4> box = area.at("xmin_ymin_xmax_ymax");
     add_area(run.scenario, rectangle(box[0], box[1], box[2], box[3]));
     run.areas.push_back(label);
-    run.measured.push_back({area.at("density_per_m2"), area.at("speed_m_s").get<double>()});
+    run.measured.push_back({0, area.at("density_per_m2"), area.at("speed_m_s").get<double>()});
   }
   const std::vector<Track> tracks = read_tracks(folder / "start_positions.csv");
   replay(run.scenario, tracks);
@@ -139,11 +148,11 @@ Checks judge(const Experiment& run, const Numbers& means) {
   if (run.bottleneck) checks.push_back(close_to("flow", means[1], run.flow, "1/s"));
   for (size_t area = 0; area < run.areas.size(); ++area) {
     const std::string label = run.areas.size() > 1 ? run.areas[area] + ' ' : "";
-    const Occupancy real = run.measured[area];
+    const AreaSample real = run.measured[area];
     const double speed = means[3 + 2 * area];
     checks.push_back(run.bottleneck
                          ? noted(label + "speed", speed, "m/s", real.speed)
-                         : close_to(label + "speed", speed, real.speed.value_or(NAN), "m/s", "Experiments' speeds"));
+                         : close_to(label + "speed", speed, real.speed, "m/s", "Experiments' speeds"));
     checks.push_back(noted(label + "density", means[2 + 2 * area], "1/m2", real.density));
   }
   checks.push_back(between("runs that lock", means[0], 0, 0, "%"));

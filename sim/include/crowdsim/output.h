@@ -114,6 +114,7 @@ class CROWDSIM_API Checkpoint {
   /// Reads the file. Throws InputError if it is damaged or of a later version.
   explicit Checkpoint(const std::filesystem::path& file);
 
+  /// Returns what was stored beside the state.
   [[nodiscard]] const RunRecord& run() const;
   /// Returns whether the simulation has the plan and the people that the checkpoint was made with.
   [[nodiscard]] bool fits(const Simulation& simulation) const;

@@ -206,6 +206,7 @@ class CROWDSIM_API Simulation {
 
   /// @name Reading the crowd
 
+  /// Returns the counts and means of the present step, with the statistics of each queue.
   [[nodiscard]] Statistics statistics() const;
   /// Returns those who are in the plan, ordered by id.
   [[nodiscard]] std::vector<Person> people() const;
