@@ -3,6 +3,7 @@ find_package(glm REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 find_program(CROWDSIM_GLAD glad REQUIRED)
 
@@ -19,7 +20,7 @@ add_library(crowdsim_render STATIC)
 crowdsim_add_folders(crowdsim_render .)
 target_link_libraries(crowdsim_render
   PUBLIC crowdsim_formats crowdsim_glad glm::glm
-  PRIVATE fmt::fmt OpenGL::EGL PkgConfig::stb Threads::Threads)
+  PRIVATE fmt::fmt OpenGL::EGL PkgConfig::cairo PkgConfig::stb Threads::Threads)
 crowdsim_embed(crowdsim_render embedded_shaders ${PROJECT_SOURCE_DIR}/shaders/*)
 
 if(CROWDSIM_HAS_CUDA)

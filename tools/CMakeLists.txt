@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -5,7 +6,8 @@ find_package(TBB REQUIRED)
 
 add_executable(crowdsim)
 crowdsim_add_folders(crowdsim cli report study validation)
-target_link_libraries(crowdsim PRIVATE crowdsim_window CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+target_link_libraries(crowdsim PRIVATE
+  crowdsim_window Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
 
 if(CROWDSIM_MPI)
   find_package(MPI COMPONENTS C)

@@ -17,7 +17,7 @@ constexpr double kNoise = 1e-7;
 /// Polygons that lie this many metres above each other are floors.
 constexpr double kLowestStorey = 2;
 
-/// The area inside one ring. A ring that crosses itself has no clear inside, and is refused.
+/// Returns the area inside one ring. A ring that crosses itself has no clear inside, and is refused.
 Geometry inside_of(const GEOSGeometry* ring) {
   Geometry area = polygon_in(ring);
   if (is_valid(area.get())) return area;
@@ -41,7 +41,7 @@ Geometry read(const PlainWkt& wkt) {
   GEOSGeometry* raw = GEOSWKTReader_read_r(geos(), reader, wkt.text.c_str());
   GEOSWKTReader_destroy_r(geos(), reader);
   if (raw == nullptr) {
-    const std::string& error = last_error();  // "SomeException: cause"
+    const std::string& error = last_error();  // It has the form "SomeException: cause".
     const size_t colon = error.find(": ");
     throw InputError("bad WKT: " + error.substr(colon == std::string::npos ? 0 : colon + 2, 200));
   }

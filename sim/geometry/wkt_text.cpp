@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
+#include "sim/core/first_release.h"
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
 
@@ -13,11 +14,9 @@ namespace {
 
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr const char* kPunctuationHint = "write decimals with a point, and one comma between two vertices";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-
-/// The length of the "SRID=4326;" that it may begin with.
+/// Returns the length of a prefix such as "SRID=25832;", or 0 if there is none.
 size_t srid_length(std::string_view text) {
   const size_t end = text.substr(0, 20).find(';');
   return end != kNowhere && lower_case(text.substr(0, 5)) == "srid=" ? end + 1 : 0;
@@ -33,7 +32,7 @@ bool begins_with_shape(std::string_view text) {
   return false;
 }
 
-/// Lines above it are skipped, unless they hold what may be coordinates.
+/// Finds the first line that begins with a shape. It gives up at a line that may hold coordinates and is no comment.
 size_t start_of_shape(std::string_view text) {
   for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n\"", at)) != kNowhere;) {
     if (begins_with_shape(text.substr(at))) return at;
@@ -44,114 +43,85 @@ size_t start_of_shape(std::string_view text) {
   return kNowhere;
 }
 
-/// With decimal points, the first vertex has two numbers before any comma.
-bool has_decimal_commas(std::string_view text) {
-  if (text.substr(0, text.rfind(')')).find(';') != kNowhere) return true;
-  if (text.find('.') != kNowhere) return false;
-  for (size_t at = 0; (at = text.find_first_of("(,", at)) != kNowhere;) {
-    const size_t begin = text.find_first_not_of(" \t\r\n+-", ++at);
-    if (begin == kNowhere || !is_digit(text[begin])) continue;
-    const size_t end = text.find_first_not_of("0123456789", begin);
-    if (end != kNowhere && (text[end] == ',' || text[end] == ')')) return true;  // a vertex of one number
-  }
-  return false;
+std::string_view without_srid(std::string_view text) {
+  const std::string_view srid = text.substr(0, srid_length(text));
+  if (srid.ends_with("=4326;"))
+    throw InputError("SRID 4326 is longitude and latitude; save it in metres, or as GeoJSON");
+  if (srid.ends_with("=3857;") || srid.ends_with("=900913;") || srid.ends_with("=3395;"))
+    throw InputError("this SRID is a Mercator map, whose lengths are not true; save it in UTM, or as GeoJSON");
+  return text.substr(srid.size());
 }
 
-class Rewriter {
- public:
-  Rewriter(std::string_view written, size_t start) : whole_(written), rest_(written.substr(start)) {
-    const std::string_view srid = rest_.substr(0, srid_length(rest_));
-    if (srid.ends_with("=4326;")) refuse("SRID 4326 is longitude and latitude; save it in metres, or as GeoJSON");
-    if (srid.ends_with("=3857;") || srid.ends_with("=900913;") || srid.ends_with("=3395;"))
-      refuse("this SRID is a Mercator map, whose lengths are not true; save it in UTM, or as GeoJSON");
-    rest_.remove_prefix(srid.size());
-    decimal_commas_ = has_decimal_commas(rest_);
-  }
+std::string_view take_word(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(kSpace));
+  text.remove_prefix(word.size());
+  return word;
+}
 
-  PlainWkt run() {
+/// Copies one geometry for GEOS, which parses it. The copy stops at the limits, and at the mistakes that GEOS would
+/// accept in silence: a NaN, and two vertices without a comma, which it takes for one with Z and M.
+class WktFilter {
+ public:
+  /// Removes the geometry from `rest`. After an InputError, `rest` begins at the fault.
+  PlainWkt take_geometry(std::string_view& rest) {
+    int depth = 0;
+    size_t marks = 0;
     do {
-      skip(kSpace);
-      if (rest_.empty() && depth_ > 0) refuse("the WKT ends before its brackets are closed");
-      if (rest_.empty()) break;
-      token();
-    } while (depth_ > 0 || !plain_.ends_with(')'));
-    skip(" \t\r\n\",;");
-    if (!rest_.empty())
-      refuse(fmt::format("text follows the end of the WKT: {}; put several shapes in a GEOMETRYCOLLECTION",
-                         in_quotes(rest_)));
+      rest.remove_prefix(std::min(rest.find_first_not_of(kSpace), rest.size()));
+      const size_t end = rest.find_first_of("(),");
+      if (depth == 0 && (end == kNowhere || rest[end] != '(')) return {std::string(std::exchange(rest, {}))};
+      if (end == kNowhere) throw InputError("the WKT ends before its brackets are closed");
+      const std::string_view words = rest.substr(0, end);
+      if (rest[end] == '(' || lower_case(words).find("empty") != kNowhere) {
+        copy_type(words);
+      } else if (end > 0) {
+        copy_vertex(words);
+      }
+      depth += rest[end] == '(' ? 1 : rest[end] == ')' ? -1 : 0;
+      if (depth > kDeepestNesting)
+        throw InputError(fmt::format("the WKT is nested too deeply; the limit is {}", kDeepestNesting));
+      if (++marks > 3 * kMostVertices) throw InputError("the WKT has too many parts");
+      plain_ += rest[end];
+      rest.remove_prefix(end + 1);
+    } while (depth > 0);
     return {std::move(plain_), std::max(highest_ - lowest_, 0.0)};
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& cause) const {
-    const auto line = std::ranges::count(whole_.substr(0, whole_.size() - rest_.size()), '\n');
-    throw InputError(line == 0 ? "" : fmt::format("line {}", line + 1), cause);
-  }
-  void skip(std::string_view set) { rest_.remove_prefix(std::min(rest_.find_first_not_of(set), rest_.size())); }
-
-  void token() {
-    const char c = rest_.front();
-    if (is_letter(c)) return word();
-    if (c != '(' && c != ')' && c != ',' && c != ';') return vertex();
-    depth_ += c == '(' ? 1 : c == ')' ? -1 : 0;
-    if (depth_ > kDeepestNesting) refuse(fmt::format("the WKT is nested too deeply; the limit is {}", kDeepestNesting));
-    if (++marks_ > 3 * kMostVertices) refuse("the WKT has too many parts");
-    plain_ += c == ';' ? ',' : c;
-    rest_.remove_prefix(1);
-  }
-
-  void word() {
-    const auto size = static_cast<size_t>(std::ranges::find_if_not(rest_, is_letter) - rest_.begin());
-    const std::string name = lower_case(rest_.substr(0, size));
-    if (name == "nan" || name.starts_with("inf")) refuse(in_quotes(name) + " is not a usable coordinate");
-    const size_t stem = name.find_last_not_of("zm") + 1;
-    if (stem > 0) plain_.append(rest_.substr(0, stem)) += ' ';
-    if (name != "empty") measured_ = name.substr(stem) == "m";
-    rest_.remove_prefix(size);
-  }
-
-  double number() {
-    size_t size = rest_.find_first_of(" \t\r\n(),;");
-    if (decimal_commas_ && size < rest_.size() - 1 && rest_[size] == ',' && is_digit(rest_[size + 1]))
-      size = rest_.find_first_of(" \t\r\n(),;", size + 1);
-    const std::string_view digits = rest_.substr(0, size);
-    const std::optional<double> value = number_from(digits);
-    if (!value) refuse("bad WKT: expected a number, not " + in_quotes(digits));
-    rest_.remove_prefix(digits.size());
-    skip(kSpace);
-    return *value;
-  }
-
-  void vertex() {
-    const std::string_view from = rest_;
-    std::array<double, 4> values{};
-    size_t count = 0;
-    while (!rest_.empty() && std::string_view("(),;").find(rest_.front()) == kNowhere && count < values.size())
-      values.at(count++) = number();
-    if (count < 2 || (!plain_.ends_with('(') && count != ordinates_))
-      refuse(fmt::format("bad WKT: the vertex at {} has {} numbers; is a comma missing, or one too many?",
-                         in_quotes(from.substr(0, 30)), count));
-    if (std::max(std::abs(values[0]), std::abs(values[1])) > kLargestCoordinate)
-      refuse(fmt::format("({} {}) is not a usable coordinate", values[0], values[1]));
-    if (++vertices_ > kMostVertices)
-      refuse(fmt::format("the shape has more vertices than the limit of {}", with_commas(kMostVertices)));
-    ordinates_ = count;
-    if (count > 2 && !measured_) {
-      lowest_ = std::min(lowest_, values[2]);
-      highest_ = std::max(highest_, values[2]);
+  /// Drops the tags Z and M, which GEOS 3.11 refuses when they are joined to the type, as in PolygonZ.
+  void copy_type(std::string_view words) {
+    for (std::string_view word; !(word = take_word(words)).empty();) {
+      const size_t stem = word.find_last_not_of("ZMzm") + 1;
+      plain_.append(word.substr(0, stem)) += ' ';
+      if (lower_case(word) != "empty") third_is_measure_ = lower_case(word.substr(stem)) == "m";
     }
-    fmt::format_to(std::back_inserter(plain_), "{} {}", values[0], values[1]);
   }
 
-  std::string_view whole_;
-  std::string_view rest_;
+  void copy_vertex(const std::string_view vertex) {
+    const bool begins_ring = plain_.ends_with('(');
+    size_t count = 0;
+    for (std::string_view words = vertex, word; !(word = take_word(words)).empty(); ++count) {
+      const std::optional<double> value = number_from(word);
+      if (!value) throw InputError(fmt::format("{} is not a usable coordinate; {}", in_quotes(word), kPunctuationHint));
+      if (count < 2 && std::abs(*value) > kLargestCoordinate)
+        throw InputError(fmt::format("{} is not a usable coordinate, since it is too large", in_quotes(word)));
+      if (count < 2) plain_.append(count == 0 ? "" : " ").append(word);
+      if (count != 2 || third_is_measure_) continue;
+      lowest_ = std::min(lowest_, *value);
+      highest_ = std::max(highest_, *value);
+    }
+    if (count < 2 || count > 4 || (count != std::exchange(ordinates_, count) && !begins_ring))
+      throw InputError(fmt::format("bad WKT: the vertex {} has {}; {}", in_quotes(vertex), count_of(count, "number"),
+                                   kPunctuationHint));
+    if (++vertices_ > kMostVertices)
+      throw InputError(fmt::format("the shape has more vertices than the limit of {}", with_commas(kMostVertices)));
+  }
+
   std::string plain_;
-  bool decimal_commas_ = false;
-  bool measured_ = false;  ///< The third number is no height.
-  int depth_ = 0;
+  bool third_is_measure_ = false;
   size_t ordinates_ = 0;
   size_t vertices_ = 0;
-  size_t marks_ = 0;
   double lowest_ = HUGE_VAL;
   double highest_ = -HUGE_VAL;
 };
@@ -162,7 +132,20 @@ bool holds_wkt(std::string_view text) { return start_of_shape(text) != kNowhere;
 
 PlainWkt plain_wkt(std::string_view written) {
   const size_t start = start_of_shape(written);
-  return Rewriter(written, start == kNowhere ? 0 : start).run();
+  std::string_view rest = without_srid(written.substr(start == kNowhere ? 0 : start));
+  std::string migrated;
+  if (StoredInputScope::active()) rest = migrated = with_decimal_points(rest);
+  try {
+    PlainWkt plain = WktFilter().take_geometry(rest);
+    // GEOS would ignore whatever follows, such as a second polygon.
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n\",;"), rest.size()));
+    if (rest.empty()) return plain;
+    throw InputError(fmt::format("text follows the end of the WKT: {}; put several shapes in a GEOMETRYCOLLECTION",
+                                 in_quotes(rest)));
+  } catch (const InputError& error) {
+    const auto line = 1 + std::ranges::count(written.substr(0, written.size() - rest.size()), '\n');
+    throw InputError(line == 1 ? "" : fmt::format("line {}", line), error.what());
+  }
 }
 
 std::string ring_of(const std::vector<Position>& corners) {

@@ -7,22 +7,23 @@
 
 namespace crowdsim {
 
+/// Plain WKT is what GEOS is given to read.
 struct PlainWkt {
-  std::string text;        ///< One geometry, in two dimensions and with decimal points.
-  double height_span = 0;  ///< Of the Z coordinates that were dropped.
+  std::string text;        ///< It holds one geometry in two dimensions.
+  double height_span = 0;  ///< The Z coordinates that were dropped span this many metres.
 };
 
-/// WKT as people save it: under a title, in quotes, with an SRID, Z and M coordinates, or decimal commas.
-/// Throws InputError with the line, also past the limits on nesting and vertices.
+/// Takes the geometry out of WKT as people save it: under a title, in quotes, with an SRID, or with Z and M
+/// coordinates. It throws InputError, with the line, past the limits and for the mistakes that GEOS would not report.
 PlainWkt plain_wkt(std::string_view written);
 
-/// Whether a line of it begins with a shape.
+/// Returns whether a line of the text begins with a shape.
 bool holds_wkt(std::string_view text);
 
-/// A WKT ring, with its brackets.
+/// These return a closed WKT ring with its brackets.
 std::string ring_of(const std::vector<Position>& corners);
 std::string rectangle_ring(double left, double bottom, double right, double top);
-/// A WKT polygon.
+/// Returns a whole WKT polygon.
 std::string rectangle(double left, double bottom, double right, double top);
 
 }  // namespace crowdsim

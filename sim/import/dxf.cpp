@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
 #include "sim/import/dxf_prescan.h"
@@ -65,7 +66,11 @@ double width_of(OGRFeatureH feature) {
 void add_feature(OGRFeatureH feature, bool with_widths, Drawing& drawing) {
   const auto field = [&](const char* name) -> std::string {
     const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, name);
-    return index < 0 ? "" : as_utf8(CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature, index));
+    const std::string text = index < 0 ? "" : CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature, index);
+    if (!is_utf8(text) && !StoredInputScope::active())
+      throw InputError(
+          "a name or a text is not in the code page that the drawing declares; save it as DXF 2007 or later");
+    return as_utf8(text);
   };
   const std::string classes = field("SubClasses");
   const auto is = [&](const char* kind) { return classes.find(kind) != std::string::npos; };
@@ -100,6 +105,7 @@ Drawing read_dxf(const std::string& file_bytes) {
   set("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE");
   set("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
   set("DXF_FEATURE_LIMIT_PER_BLOCK", "-1");
+  // From DXF 2007 on, text is UTF-8 whatever $DWGCODEPAGE says. GDAL converts any other text from that code page.
   set("DXF_ENCODING", is_utf8(bytes) ? "UTF-8" : nullptr);
   // GDAL only reads these bytes.
   auto* data = reinterpret_cast<GByte*>(const_cast<char*>(bytes.data()));

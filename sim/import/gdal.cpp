@@ -8,10 +8,9 @@
 namespace crowdsim {
 namespace {
 
+/// Only the version whose headers were compiled in is loaded, since the calls of another may differ.
 void* load() {
-  for (const char* name : {CROWDSIM_GDAL_LIBRARY, "libgdal.so"}) {
-    if (void* library = dlopen(name, RTLD_LAZY | RTLD_LOCAL)) return library;
-  }
+  if (void* library = dlopen(CROWDSIM_GDAL_LIBRARY, RTLD_LAZY | RTLD_LOCAL)) return library;
   throw MachineError("this file needs GDAL, and " CROWDSIM_GDAL_LIBRARY
                      " cannot be loaded; install the package gdal-bin, or allow more memory");
 }

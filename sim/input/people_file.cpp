@@ -94,7 +94,7 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
       if (columns[i] == kZ && !field.empty()) require_one_floor(csv, i, height);
       if (columns[i] == kGoal && !field.empty()) {
         const auto [goal, is_new] = goals.emplace(field, goals.size());
-        if (is_new) crowd.listed_goals.push_back({field, csv.place()});
+        if (is_new) crowd.listed_goals.push_back({field, csv.source_location()});
         person.goal = goal->second;
       }
     }

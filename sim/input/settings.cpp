@@ -10,6 +10,16 @@
 namespace crowdsim {
 namespace {
 
+/// Returns the key of [variables] that is `name` in any letter case.
+std::optional<std::string> variable_named(const toml::table& root, const std::string& name) {
+  const toml::table* variables = root["variables"].as_table();
+  if (variables == nullptr) return {};
+  for (const auto& [key, value] : *variables) {
+    if (lower_case(key.str()) == lower_case(name)) return std::string(key.str());
+  }
+  return {};
+}
+
 /// Follows a setting's path as far as the table or list that holds its number.
 class SettingPath {
  public:
@@ -24,7 +34,9 @@ class SettingPath {
       home_.index = member_of(*list);
       holder_ = list->get(home_.index);
     }
-    home_.key = last_ = lower_case(next());
+    last_ = lower_case(next());
+    if (home_.kind == "variables") last_ = variable_named(root, last_).value_or(last_);
+    home_.key = last_;
     while (!rest_.empty()) {
       holder_ = found();
       if (holder_ == nullptr || holder_->is_value())
@@ -109,8 +121,7 @@ void fill_in(toml::node& node, const Variables& variables) {
 
 std::optional<std::string> parameter_meant(const toml::table& root, const std::string& name) {
   if (name.starts_with("model.")) return name.substr(name.find('.') + 1);
-  return name.find('.') != std::string::npos || root["variables"][lower_case(name)] ? std::nullopt
-                                                                                    : std::optional(name);
+  return name.find('.') != std::string::npos || variable_named(root, name) ? std::nullopt : std::optional(name);
 }
 
 SettingHome apply_setting(toml::table& root, const std::string& name, double value) {
@@ -141,8 +152,10 @@ void fill_in_formulas(toml::table& root) {
   const toml::node* table = root.get("variables");
   if (table == nullptr) return;
   Variables variables;
-  for (const Option& one : TomlValue(*table, "variables").numbers({-kLargestCoordinate, kLargestCoordinate}))
-    variables[one.name.value] = one.weight;
+  for (const Option& one : TomlValue(*table, "variables").numbers({-kLargestCoordinate, kLargestCoordinate})) {
+    if (!variables.emplace(lower_case(one.name.value), one.weight).second)
+      throw InputError(one.name.place, fmt::format("{} is given twice", in_quotes(lower_case(one.name.value))));
+  }
   fill_in(root, variables);
 }
 

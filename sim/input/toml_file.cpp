@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "sim/core/first_release.h"
 #include "sim/core/limits.h"
 #include "sim/core/text.h"
+#include "sim/input/first_release_keys.h"
 
 namespace crowdsim {
 namespace {
-
-/// Their values may be tables of names and weights.
-constexpr std::array kChoices{"go", "flee", "queue", "wander", "follow", "flee_from", "to", "neighbours"};
 
 /// The last character of the string or comment that begins at `at`.
 size_t end_of_text(std::string_view text, size_t at) {
@@ -57,42 +55,6 @@ std::string hint_at(std::string_view text, toml::source_position position) {
   return "";
 }
 
-void lower_key(toml::table& table, const toml::key& key) {
-  const std::string lower = lower_case(key.str());
-  toml::node& value = *table.get(key.str());
-  toml::node* other = table.get(lower);
-  if (other == nullptr) {
-    value.visit([&](auto& typed) { table.insert(toml::key(lower, key.source()), std::move(typed)); });
-  } else if (other->is_array_of_tables() && value.is_array_of_tables()) {
-    toml::array& all = *other->as_array();
-    for (toml::node& item : *value.as_array()) {
-      const auto before = [&](const toml::node& one) { return one.source().begin < item.source().begin; };
-      auto place = all.cend();
-      while (place != all.cbegin() && !before(*(place - 1))) --place;
-      all.insert(place, std::move(*item.as_table()));
-    }
-  } else {
-    throw InputError(place_of(key.source()), fmt::format("{} is given twice", in_quotes(lower)));
-  }
-  table.erase(key.str());
-}
-
-void lower_keys(toml::node& node) {
-  if (toml::array* list = node.as_array()) {
-    for (toml::node& item : *list) lower_keys(item);
-  }
-  toml::table* table = node.as_table();
-  if (table == nullptr) return;
-  std::vector<toml::key> others;
-  for (const auto& [key, value] : *table) {
-    if (lower_case(key.str()) != key.str()) others.push_back(key);
-  }
-  for (const toml::key& key : others) lower_key(*table, key);
-  for (auto&& [key, value] : *table) {
-    if (std::ranges::find(kChoices, key.str()) == kChoices.end()) lower_keys(value);
-  }
-}
-
 }  // namespace
 
 std::string place_of(const toml::source_region& source) {
@@ -104,7 +66,7 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
   require_shallow(text, file);
   try {
     toml::table root = toml::parse(text, file);
-    lower_keys(root);
+    if (StoredInputScope::active()) lower_first_release_keys(root);
     return root;
   } catch (const toml::parse_error& error) {
     throw InputError(place_of(error.source()), std::string(error.description()) + hint_at(text, error.source().begin));

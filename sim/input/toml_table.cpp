@@ -184,8 +184,12 @@ const toml::table& TomlValue::table() const {
 
 void TomlValue::expect_table(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : table()) {
-    if (std::ranges::find(keys, key.str()) == keys.end())
-      throw InputError(place_of(key.source()), unknown("key", key.str(), keys));
+    if (std::ranges::count(keys, key.str()) > 0) continue;
+    const std::string lower = lower_case(key.str());
+    throw InputError(place_of(key.source()),
+                     std::ranges::count(keys, lower) > 0
+                         ? fmt::format("keys are in lower case; write {} as '{}'", in_quotes(key.str()), lower)
+                         : unknown("key", key.str(), keys));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "sim/io/csv.h"
 
+#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +12,55 @@ namespace {
 
 constexpr uint32_t kMostTitleLines = 100;
 constexpr size_t kMostColumns = 1000;
+
+/// Splits one row into fields with libcsv. It is given line after line, since a field in quotes may span several.
+class RowSplitter {
+ public:
+  RowSplitter(char separator, std::vector<std::string>& fields) : fields_(fields) {
+    constexpr size_t kBufferStep = 1000;
+    fields_.clear();
+    csv_init(&parser_, kOptions);
+    csv_set_delim(&parser_, separator);
+    csv_set_blk_size(&parser_, kBufferStep);
+  }
+  RowSplitter(const RowSplitter&) = delete;
+  RowSplitter& operator=(const RowSplitter&) = delete;
+  ~RowSplitter() { csv_free(&parser_); }
+
+  /// Returns false if text follows a closing quote.
+  bool add_line(std::string_view line) {
+    for (line.remove_prefix(parse(line)); !line.empty(); line.remove_prefix(parse(line))) {
+      if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+      if (parser_.quoted != 0) return false;
+      // The strict mode also stops at a quote within a bare field, such as 5'10", which is harmless.
+      csv_set_opts(&parser_, 0);
+      line.remove_prefix(parse(line.substr(0, 1)));
+      csv_set_opts(&parser_, kOptions);
+    }
+    parse("\n");
+    return true;
+  }
+
+  [[nodiscard]] bool row_ended() const { return row_ended_; }
+
+ private:
+  /// Without the strict mode, a misplaced quote would silently merge rows.
+  static constexpr unsigned char kOptions = CSV_STRICT | CSV_REPALL_NL;
+
+  /// Returns how many bytes libcsv accepted. It keeps at most one field more than the limit.
+  size_t parse(std::string_view bytes) {
+    const auto end_field = [](void* text, size_t size, void* self) {
+      std::vector<std::string>& fields = static_cast<RowSplitter*>(self)->fields_;
+      if (fields.size() <= kMostColumns) fields.emplace_back(std::string_view(static_cast<const char*>(text), size));
+    };
+    const auto end_row = [](int /*line_end*/, void* self) { static_cast<RowSplitter*>(self)->row_ended_ = true; };
+    return csv_parse(&parser_, bytes.data(), bytes.size(), end_field, end_row, this);
+  }
+
+  csv_parser parser_{};
+  std::vector<std::string>& fields_;
+  bool row_ended_ = false;
+};
 
 std::string column_name(const std::string& field) {
   std::string name = lower_case(field);
@@ -25,14 +75,14 @@ std::string column_name(const std::string& field) {
   return name;
 }
 
-/// Whether `mark` could separate thousands in it.
+/// Returns whether `mark` could separate thousands in the number.
 bool may_be_grouped(std::string_view number, char mark) {
   number.remove_prefix(std::min(number.find_first_not_of("+-"), number.size()));
   const size_t at = number.find(mark);
   return at >= 1 && at <= 3 && number.size() == at + 4 && number[0] != '0';
 }
 
-/// Otherwise # begins an id such as #7, or a spreadsheet's #N/A.
+/// A # that has no space after it and begins a full row is an id such as #7, or a spreadsheet's #N/A.
 bool is_comment(std::string_view line, char separator, size_t columns) {
   return line.starts_with('#') && (line.starts_with("# ") || std::ranges::count(line, separator) + size_t{1} < columns);
 }
@@ -41,15 +91,12 @@ bool is_comment(std::string_view line, char separator, size_t columns) {
 
 CsvReader::CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required)
     : rest_(text), file_(std::move(file)) {
-  for (; !rest_.empty() && line_ <= kMostTitleLines; skip_line()) {
-    row_line_ = line_;
-    if (is_header(rest_.substr(0, rest_.find_first_of("\r\n")), required)) {
-      skip_line();
-      return;
-    }
+  while (!rest_.empty() && lines_taken_ < kMostTitleLines) {
+    if (!read_header(take_line(), required)) continue;
+    row_line_ = lines_taken_;
+    return;
   }
   const size_t start = text.find_first_not_of(" \t\r\n");
-  row_line_ = 1;
   if (start == std::string_view::npos)
     refuse(fmt::format("the file is empty; it needs a header such as {}", fmt::join(required, ",")));
   refuse(fmt::format(
@@ -58,43 +105,27 @@ CsvReader::CsvReader(std::string_view text, std::string file, const std::vector<
       fmt::join(required, " and "), in_quotes(text.substr(start, text.find_first_of("\r\n", start) - start))));
 }
 
-bool CsvReader::is_header(std::string_view line, const std::vector<std::string>& required) {
-  for (const char separator : {',', ';', '\t', '|'}) {
-    CsvReader trial = *this;
-    trial.rest_ = line.substr(line.starts_with('#') ? 1 : 0);
-    trial.separator_ = separator;
-    try {
-      trial.read_fields();
-    } catch (const InputError&) {
-      continue;  // a title, or another separator
-    }
-    std::ranges::transform(trial.fields_, trial.fields_.begin(), column_name);
-    const auto has = [&](const std::string& name) { return std::ranges::count(trial.fields_, name) > 0; };
-    if (!std::ranges::all_of(required, has)) continue;
-    separator_ = separator;
-    header_ = std::move(trial.fields_);
-    return true;
-  }
-  return false;
-}
-
-void CsvReader::read_fields() {
-  fields_.clear();
-  do {
-    if (fields_.size() == kMostColumns) refuse(fmt::format("this row has more than {} fields", kMostColumns));
-    fields_.push_back(field());
-  } while (take(separator_));
-  if (!take_line_end() && !rest_.empty()) refuse("text follows a closing quote");
+bool CsvReader::read_header(std::string_view line, const std::vector<std::string>& required) {
+  // Tabs come after commas and semicolons, since they may only pad the names.
+  constexpr std::string_view kSeparators = ",;\t|";
+  const size_t found = kSeparators.find_first_of(line);
+  separator_ = found == std::string_view::npos ? ',' : kSeparators[found];
+  if (!RowSplitter(separator_, header_).add_line(line.substr(line.starts_with('#') ? 1 : 0))) return false;
+  std::ranges::transform(header_, header_.begin(), column_name);
+  return std::ranges::all_of(required, [&](const std::string& name) { return std::ranges::count(header_, name) > 0; });
 }
 
 bool CsvReader::next_row() {
   while (!rest_.empty()) {
-    row_line_ = line_;
-    if (is_comment(rest_.substr(0, rest_.find_first_of("\r\n")), separator_, header_.size())) {
-      skip_line();
-      continue;
+    std::string_view line = take_line();
+    row_line_ = lines_taken_;
+    if (is_comment(line, separator_, header_.size())) continue;
+    for (RowSplitter splitter(separator_, fields_);; line = take_line()) {
+      if (!splitter.add_line(line)) refuse("text follows a closing quote; write a quote within quotes twice");
+      if (splitter.row_ended()) break;
+      if (rest_.empty()) refuse("a quote is never closed");
     }
-    read_fields();
+    if (fields_.size() > kMostColumns) refuse(fmt::format("this row has more than {} fields", kMostColumns));
     if (std::ranges::all_of(fields_, &std::string::empty)) continue;
     while (fields_.size() > header_.size() && fields_.back().empty()) fields_.pop_back();
     while (fields_.size() < header_.size() && header_[fields_.size()].empty()) fields_.emplace_back();
@@ -108,11 +139,11 @@ bool CsvReader::next_row() {
 }
 
 void CsvReader::note_decimal_mark(std::string_view text) {
-  if (separator_ == ',' && !seen_comma_ && may_be_grouped(text, ','))
+  if (separator_ == ',' && !seen_decimal_comma_ && may_be_grouped(text, ','))
     refuse(fmt::format("the comma in {} may separate decimals or thousands; use a decimal point", in_quotes(text)));
-  seen_comma_ = seen_comma_ || text.find(',') != std::string_view::npos;
+  seen_decimal_comma_ = seen_decimal_comma_ || text.find(',') != std::string_view::npos;
   if (may_be_grouped(text, '.')) grouped_ = text;
-  if (seen_comma_ && !grouped_.empty())
+  if (seen_decimal_comma_ && !grouped_.empty())
     refuse(fmt::format("this file has decimal commas, so the point in {} may separate thousands; use one decimal mark",
                        in_quotes(grouped_)));
 }
@@ -128,57 +159,23 @@ double CsvReader::number(size_t column, double min, double max) {
                      grouped ? " with no thousands separator" : "", in_quotes(text)));
 }
 
-std::string CsvReader::place() const { return fmt::format("{}:{}", file_, row_line_); }
+std::string CsvReader::source_location() const { return fmt::format("{}:{}", file_, row_line_); }
 
-void CsvReader::refuse(const std::string& cause) const { throw InputError(place(), cause); }
+void CsvReader::refuse(const std::string& cause) const { throw InputError(source_location(), cause); }
 
-bool CsvReader::take(char c) {
-  if (!rest_.starts_with(c)) return false;
-  rest_.remove_prefix(1);
-  return true;
-}
-
-bool CsvReader::take_line_end() {
-  const bool carriage = take('\r');
-  if (!take('\n') && !carriage) return false;
-  ++line_;
-  return true;
-}
-
-void CsvReader::skip_line() {
-  rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
-  take_line_end();
-}
-
-void CsvReader::skip_spaces() {
-  rest_.remove_prefix(std::min(rest_.find_first_not_of(separator_ == '\t' ? " " : " \t"), rest_.size()));
-}
-
-std::string CsvReader::field() {
-  skip_spaces();
-  if (!take('"')) {
-    const std::string_view text(
-        rest_.begin(), std::ranges::find_if(rest_, [&](char c) { return c == separator_ || c == '\r' || c == '\n'; }));
-    rest_.remove_prefix(text.size());
-    return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
-  }
-  std::string text;
-  for (;; text += '"') {
-    const size_t quote = rest_.find('"');
-    if (quote == std::string_view::npos) refuse("a quote is never closed");
-    text += rest_.substr(0, quote);
-    rest_.remove_prefix(quote + 1);
-    if (!take('"')) break;
-  }
-  line_ += static_cast<uint32_t>(std::ranges::count(text, '\n'));
-  skip_spaces();
-  return text;
+std::string_view CsvReader::take_line() {
+  const std::string_view line(rest_.begin(),
+                              std::ranges::find_if(rest_, [](char c) { return c == '\r' || c == '\n'; }));
+  rest_.remove_prefix(line.size());
+  rest_.remove_prefix(std::min<size_t>(rest_.starts_with("\r\n") ? 2 : 1, rest_.size()));
+  ++lines_taken_;
+  return line;
 }
 
 std::string csv_quoted(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), 0);
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
+  return quoted;
 }
 
 std::string csv_field(std::string text) {

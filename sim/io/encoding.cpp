@@ -1,69 +1,64 @@
 #include "sim/io/encoding.h"
 
 #include <fmt/format.h>
-#include <iconv.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
-#include <array>
-#include <memory>
 
 #include "crowdsim/error.h"
+#include "sim/core/first_release.h"
 
 namespace crowdsim {
 namespace {
 
-using namespace std::string_view_literals;
-
-/// Returns whether all of it was valid. `text` may be null.
-bool convert(std::string_view bytes, const char* from, const char* to, std::string* text) {
-  iconv_t opened = iconv_open(to, from);
-  if (reinterpret_cast<intptr_t>(opened) == -1) throw MachineError(fmt::format("this system cannot read {}", from));
-  const std::shared_ptr<void> owner(opened, iconv_close);
-  char* in = const_cast<char*>(bytes.data());
-  std::array<char, 1 << 14> block{};
-  for (size_t left = bytes.size(); left > 0;) {
-    char* out = block.data();
-    size_t room = block.size();
-    const bool failed = iconv(opened, &in, &left, &out, &room) == SIZE_MAX && errno != E2BIG;
-    if (text != nullptr) text->append(block.data(), out);
-    if (failed) return false;
-  }
-  return true;
+/// ICU counts bytes in 32 bits, which the limits on files stay within.
+int32_t length_of(std::string_view bytes) {
+  if (bytes.size() > INT32_MAX) throw InputError("it is too large");
+  return static_cast<int32_t>(bytes.size());
 }
 
-std::string converted(std::string_view bytes, const char* from) {
+/// Returns the text in UTF-8. It throws InputError at the first bytes that are not valid in the encoding.
+std::string converted(std::string_view bytes, const char* encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  if (U_FAILURE(status) != 0) throw MachineError(fmt::format("ICU cannot read {}: {}", encoding, u_errorName(status)));
+  std::u16string units(bytes.size(), 0);
+  units.resize(
+      ucnv_toUChars(converter.getAlias(), units.data(), length_of(bytes), bytes.data(), length_of(bytes), &status));
   std::string text;
-  if (convert(bytes, from, "UTF-8", &text)) return text;
+  icu::UnicodeString(/*isTerminated=*/0, units.data(), static_cast<int32_t>(units.size())).toUTF8String(text);
+  if (U_SUCCESS(status) != 0) return text;
+  const auto line = 1 + std::ranges::count(text, text.find('\n') == std::string::npos ? '\r' : '\n');
   throw InputError(
-      fmt::format("line {} is neither UTF-8 nor {}; save the file as UTF-8", std::ranges::count(text, '\n') + 1, from));
-}
-
-/// Without a mark, UTF-16 shows by the zeros of a first letter. Null for other text.
-const char* wide_encoding_of(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
-  return nullptr;
+      fmt::format("line {} is not {}; save the file as UTF-8, which spreadsheets call \"CSV UTF-8\"", line, encoding));
 }
 
 }  // namespace
 
 std::string from_unicode(std::string bytes) {
-  if (const char* encoding = wide_encoding_of(bytes)) bytes = converted(bytes, encoding);
-  if (bytes.find('\0') != std::string::npos) throw InputError("it is not text");
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length_of(bytes), nullptr, &status);
+  if (encoding == nullptr && StoredInputScope::active()) encoding = unmarked_utf16_of(bytes);
+  if (encoding != nullptr && encoding != std::string_view("UTF-8")) bytes = converted(bytes, encoding);
+  if (bytes.find('\0') != std::string::npos)
+    throw InputError("it is not text, or it is UTF-16 or UTF-32 without a byte order mark; save the file as UTF-8");
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
 }
 
 bool is_utf8(std::string_view bytes) {
-  return std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; }) ||
-         convert(bytes, "UTF-8", "UTF-16LE", nullptr);
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), length_of(bytes), &status);
+  return status != U_INVALID_CHAR_FOUND;
 }
 
 std::string as_utf8(std::string bytes) {
   std::string text = from_unicode(std::move(bytes));
-  if (!is_utf8(text)) text = converted(text, "WINDOWS-1252");
+  // Converting from UTF-8 finds the line to complain of.
+  if (!is_utf8(text)) text = converted(text, StoredInputScope::active() ? "windows-1252" : "UTF-8");
   for (size_t at = 0; (at = text.find('\r', at)) != std::string::npos; ++at) {
     if (text[at + 1] != '\n') text[at] = '\n';
   }

@@ -1,15 +1,18 @@
+// ICU converts the encodings of text files. Only a byte order mark tells an encoding, and all other text is UTF-8.
 #pragma once
 #include <string>
 #include <string_view>
 
 namespace crowdsim {
 
-/// UTF-16 and UTF-32 become UTF-8, and a byte-order mark goes. Other bytes stay. Throws InputError for what is no text.
+/// Converts text that begins with a byte order mark to UTF-8, and drops the mark. Other bytes stay as they are, for a
+/// format that declares its own code page. It throws InputError if the bytes are not text.
 std::string from_unicode(std::string bytes);
 
 bool is_utf8(std::string_view bytes);
 
-/// The same as from_unicode(), but other text than UTF-8 is read as Windows-1252, and a lone CR ends a line.
+/// Does the same as from_unicode(), and turns a lone CR into a line feed. It throws InputError, which names the line,
+/// if the result is not UTF-8.
 std::string as_utf8(std::string bytes);
 
 }  // namespace crowdsim

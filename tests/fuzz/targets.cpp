@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/import/drawing.h"
 #include "sim/import/dxf_prescan.h"
@@ -57,7 +58,14 @@ void people(const std::string& bytes) {
 
 void wkt(const std::string& bytes) { static_cast<void>(Shape::parse({as_utf8(bytes)})); }
 
-/// A map, and its queries after an ampersand.
+/// The bytes are a scenario in the forms of the first release, whose plan is read too.
+void stored(const std::string& bytes) {
+  const StoredInputScope stored_inputs;
+  const toml::table root = parse_toml(as_utf8(bytes), "s.toml");
+  static_cast<void>(Shape::parse({root["world"]["walkable"].value_or(std::string())}));
+}
+
+/// The bytes are a map, and its queries after an ampersand.
 void grid_map(const std::string& bytes) {
   const size_t end = std::min(bytes.find('&'), bytes.size());
   const GridMap map(bytes.substr(0, end), "a.map");
@@ -81,7 +89,7 @@ void geojson(const std::string& bytes) { require_toml(interpret(read_geojson(par
 
 void vadere(const std::string& bytes) { require_toml(read_vadere(parse_json(bytes))); }
 
-/// Two bytes a row.
+/// Two bytes make a row.
 void picture(const std::string& bytes) {
   Bitmap bitmap;
   std::vector<bool> row(16);
@@ -92,7 +100,7 @@ void picture(const std::string& bytes) {
   require_toml(bitmap.traced(0.5));
 }
 
-/// With the right checksum, or nothing would get past it.
+/// It adds the right checksum, or nothing would get past that check.
 void checkpoint(const std::string& bytes) {
   const std::string body = bytes.substr(0, bytes.size() - std::min<size_t>(bytes.size(), 4));
   const uint32_t checksum = checksum_of(body);
@@ -108,13 +116,13 @@ const std::map<std::string, void (*)(const std::string&)>& fuzz_targets() {
       {"grid_map", grid_map}, {"dxf", dxf},
       {"geojson", geojson},   {"vadere", vadere},
       {"picture", picture},   {"checkpoint", checkpoint},
-      {"settings", settings}};
+      {"settings", settings}, {"stored", stored}};
   return targets;
 }
 
 }  // namespace crowdsim::test
 
-/// libFuzzer's entry. CROWDSIM_FUZZ names the target.
+/// This is libFuzzer's entry. CROWDSIM_FUZZ names the target.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   static const char* const name = std::getenv("CROWDSIM_FUZZ");
   try {

@@ -4,7 +4,7 @@
 
 namespace crowdsim::test {
 
-/// One for each parser of the project's own. Each may throw InputError, and nothing else, for any bytes.
+/// Each parser of the project has a target. For any bytes, it may throw InputError and nothing else.
 const std::map<std::string, void (*)(const std::string&)>& fuzz_targets();
 
 }  // namespace crowdsim::test

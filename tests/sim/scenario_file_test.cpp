@@ -62,6 +62,8 @@ TEST_CASE("people are read from CSV, in any order of columns") {
   CHECK_FALSE(listed.people[1].goal);
   CHECK(listed.people[1].line == 4);
 
+  check_mentions(csv_refusal("Title\nx,y,note\n1,2,\"a\r\nb\"\n1,,\n"), {"p.csv:5", "'y'"});
+  check_mentions(csv_refusal("x,y\n1,2" + std::string(2000, ',')), {"p.csv:2", "more than 1000 fields"});
   check_mentions(csv_refusal("x,y\n1,2\n1,two\n"), {"p.csv:3", "'y'", "'two'"});
   check_mentions(csv_refusal("x,y\n1,inf\n"), {"p.csv:2"});
   check_mentions(csv_refusal("x,y\n1,2,3\n"), {"p.csv:2", "3 fields"});

@@ -3,6 +3,7 @@
 import csv
 import os
 import resource
+import shutil
 import sqlite3
 import struct
 import zlib
@@ -26,16 +27,39 @@ def run_with(crowdsim, changed, status=0, encode=str.encode):
     folder = crowdsim.folder / "Übung 駅 #1"
     folder.mkdir(exist_ok=True)
     for name, text in ({"plan.wkt": PLAN, "people.csv": PEOPLE, "s.toml": SCENARIO} | changed).items():
-        (folder / name).write_bytes(encode(text))
+        (folder / name).write_bytes(text if isinstance(text, bytes) else encode(text))
     done = crowdsim("run", folder / "s.toml", "--out", folder / "out", "--overwrite", "--until", 1, status=status)
     return done.stderr if status else crowdsim.json(folder / "out/summary.json")["state_hash"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 def test_encodings_and_line_ends_change_nothing(crowdsim, encoding):
     clean = run_with(crowdsim, {})
     for end in ("\r\n", "\r"):
-        assert run_with(crowdsim, {}, encode=lambda text, end=end: text.replace("\n", end).encode(encoding)) == clean
+
+        def with_mark(text, end=end):
+            return ("\ufeff" + text.replace("\n", end)).encode(encoding)
+
+        assert run_with(crowdsim, {}, encode=with_mark) == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        ("people.csv", PEOPLE.encode("cp1252"), "line 2 is not UTF-8"),
+        ("people.csv", PEOPLE.replace("\n", "\r").encode("mac-roman"), "line 2 is not UTF-8"),
+        ("people.csv", PEOPLE.encode("utf-16")[:-1], "line 3 is not UTF-16"),
+        ("people.csv", (PEOPLE + "4,5,,\n" * 5000).encode() + b"4,5,,S\xfcd\n", "line 5004 is not UTF-8"),
+        ("s.toml", SCENARIO.encode("cp1252"), "line 5 is not UTF-8"),
+        ("plan.wkt", PLAN.encode("utf-16-le"), "without a byte order mark"),
+    ],
+    ids=range(6),
+)
+def test_an_encoding_is_never_guessed(crowdsim, name, content, says):
+    message = run_with(crowdsim, {name: content}, status=2)
+    assert name in message
+    assert says in message
+    assert "save the file as UTF-8" in message
 
 
 @pytest.mark.parametrize(
@@ -50,8 +74,11 @@ def test_encodings_and_line_ends_change_nothing(crowdsim, encoding):
         ("plan.wkt", "Ground floor\n\npolygon((0 0,20.5 0,20.5 10,0 10,0 0))\n\n"),
         ("plan.wkt", "SRID=25832;POLYGON Z ((0 0 3, 20.5 0 3, 20.5 10 3, 0 10 3, 0 0 3))"),
         ("plan.wkt", 'WKT\n"POLYGON ((0 0 3, 20.5 0 3, 20.5 10 3, 0 10 3, 0 0 3))"\n'),
-        ("plan.wkt", "POLYGON ((0 0; 20,5 0; 20,5 10; 0 10; 0 0))"),
-        ("s.toml", SCENARIO.replace("[world]", "[World]").replace("name", "NAME")),
+        ("plan.wkt", "MultiPolygonZM (((0 0 3 1, 20.5 0 3 9, 20.5 10 3 1, 0 10 3 1, 0 0 3 1)))"),
+        ("plan.wkt", f"GEOMETRYCOLLECTION (POLYGON Z EMPTY, {PLAN});"),
+        ("people.csv", 'x|y|speed|goal|note\n2.5|3.25|1.2|Süd|5\'10" tall\n4|5|||"two\n# lines"\n'),
+        ("people.csv", 'x,\ty,\tspeed,\tgoal\n2.5,\t3.25,\t1.2,\t "Süd" \n4,\t5,,\n'),
+        ("s.toml", SCENARIO.replace("((19 0", "(({left} 0").replace("19 0))", "{LEFT} 0))") + "[variables]\nLeft = 19"),
     ],
 )
 def test_dialects_change_nothing(crowdsim, name, text):
@@ -68,12 +95,50 @@ def test_dialects_change_nothing(crowdsim, name, text):
         ("people.csv", "2.5,3.25\n4,5\n", "header"),
         ("people.csv", "x,y,X\n1,2,3\n", "duplicate"),
         ("plan.wkt", "SRID=3857;" + PLAN, "Mercator"),
+        ("people.csv", 'x,y,name\n2,3,"Al" B\n4,5,"Cy"\n', "people.csv:2: text follows a closing quote"),
+        ("people.csv", 'x,y,name\n2,3,Al\n4,5,"Cy\n6,7,Di\n', "people.csv:3: a quote is never closed"),
         ("plan.wkt", PLAN[:-9], "plan.wkt"),
+        ("plan.wkt", "POLYGON ((0 0; 20,5 0; 20,5 10; 0 10; 0 0))", "write decimals with a point"),
+        ("plan.wkt", "POLYGON ((0 0, 20,5 0, 20,5 10, 0 10, 0 0))", "write decimals with a point"),
+        ("plan.wkt", PLAN.replace("20.5 0,", "20.5 0"), "has 4 numbers"),
+        ("plan.wkt", "Hall\n" + PLAN.replace("20.5 0", "\nNaN 0"), "line 3: 'NaN' is not a usable coordinate"),
+        ("plan.wkt", f"{PLAN}\n{PLAN}", "line 2: text follows the end"),
+        (
+            "s.toml",
+            SCENARIO.replace("[world]", "[World]"),
+            "s.toml:2:2: keys are in lower case; write 'World' as 'world'",
+        ),
+        ("s.toml", SCENARIO.replace("name", "NAME"), "write 'NAME' as 'name'"),
+        ("s.toml", SCENARIO + "[variables]\na = 1\nA = 2", "'a' is given twice"),
         ("s.toml", SCENARIO + "speed = 1,2\n", "decimal"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_cause(crowdsim, name, text, says):
     assert says in run_with(crowdsim, {name: text}, status=2)
+
+
+def test_a_variable_is_set_in_any_letter_case(crowdsim):
+    (crowdsim.folder / "s.toml").write_text(
+        ROOM + f'[[crowd]]\narea = "{PLAN}"\ncount = "{{N}}"\ndirection = [1, 0]\n[variables]\nN = 3'
+    )
+    for name in ("N", "n", "variables.N"):
+        assert "7 people" in crowdsim("check", "s.toml", "--set", f"{name}=7").stdout
+
+
+def test_what_the_first_release_stored_still_opens(crowdsim, root):
+    """Its inputs have upper-case keys, Windows-1252, UTF-16 without a mark, and decimal commas in WKT."""
+    shutil.copytree(root / "tests/formats/1-dialects", crowdsim.folder, dirs_exist_ok=True)
+    assert "save the file as UTF-8" in crowdsim("run", "s.toml", "--out", "new", status=2).stderr
+    for folder in ("run", "study"):
+        crowdsim("report", folder)
+        assert "the same state hash" in (crowdsim.folder / folder / "report.html").read_text()
+
+    crowdsim("run", "s.toml", "--out", "resumed", "--resume", "run/checkpoint")
+    assert crowdsim.json("resumed/summary.json")["state_hash"] == crowdsim.json("unbroken.json")["state_hash"]
+
+    before = (crowdsim.folder / "study/runs.csv").read_text().splitlines()
+    assert "going on after 2 runs" in crowdsim("sweep", "s.toml", "--out", "study", "--runs", 3).stderr
+    assert set(before) < set((crowdsim.folder / "study/runs.csv").read_text().splitlines())
 
 
 def test_names_stay_text(crowdsim):

@@ -58,6 +58,17 @@ def jupedsim_hall():
     return dxf
 
 
+@pytest.mark.parametrize(("code_page", "name"), [("cp1252", "Möbel"), ("cp1251", "Мебель")])
+def test_a_drawing_is_read_in_the_code_page_that_it_declares(crowdsim, code_page, name):
+    document = ezdxf.new("R2000", units=6)
+    document.encoding = code_page
+    for layer in ("walkable", name):
+        document.modelspace().add_lwpolyline(box(0, 0, 20, 10), close=True, dxfattribs={"layer": layer})
+    document.saveas(crowdsim.folder / "plan.dxf")
+    assert name.encode(code_page) in (crowdsim.folder / "plan.dxf").read_bytes()
+    assert f"ignored 1 layer: '{name}'" in imported(crowdsim, "plan.dxf")[2]
+
+
 def test_jupedsim_layers_give_exits_people_and_journeys(crowdsim):
     dxf = jupedsim_hall()
     dxf.space.add_circle((15, 8), 1, dxfattribs={"layer": "jps-waypoints"})
@@ -324,17 +335,17 @@ def test_an_older_vadere_scenario_keeps_its_schedule_and_its_waits(crowdsim):
 
 
 def test_the_picture_marks_what_is_cut_off_even_if_loading_fails(crowdsim):
-    def share_marked():
+    def fraction_marked():
         with Image.open(crowdsim.folder / "seen.png") as picture:
             counts = picture.getcolors(1 << 24)
             return sum(count for count, (r, g, b) in counts if r - b > 100 and r - g > 50) / math.prod(picture.size)
 
     crowdsim("check", crowdsim.room(), "--picture", "seen.png")
-    assert share_marked() < 0.001
+    assert fraction_marked() < 0.001
     walled = crowdsim.room("[[wall]]\nfrom = [15, 0]\nto = [15, 10]")
     assert "--overwrite" in crowdsim("check", walled, "--picture", "seen.png", status=2).stderr
     assert "149.0 m2" in crowdsim("check", walled, "--picture", "seen.png", "--overwrite", status=2).stdout
-    assert share_marked() > 0.3
+    assert fraction_marked() > 0.3
 
 
 def test_import_replaces_nothing_unasked(crowdsim):

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/core/first_release.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
@@ -12,6 +13,7 @@
 namespace crowdsim::cli {
 
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output) {
+  const StoredInputScope stored_inputs;
   const std::filesystem::path folder = results;
   const bool of_study = size_of(folder / study::kStudyFile) > 0;
   const std::filesystem::path source = folder / (of_study ? study::kStudyFile : kSummaryFile);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/api/internal.h"
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/output/tables.h"
 #include "sim/scenes/scenes.h"
@@ -133,6 +134,7 @@ void prepare(const ResultsFolder& folder, const Start& start, const RunOptions& 
 }  // namespace
 
 Status run(const Setup& setup, const RunOptions& options) {
+  const StoredInputScope stored_inputs(!options.resume.empty());
   const bool in_place = !options.resume.empty() && ResultsFolder::holds(options.out, options.resume);
   if (!options.resume.empty() && !fs::exists(options.resume) &&
       fs::exists(fs::path(options.resume).replace_filename(kSummaryFile)))

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "tools/cli/output.h"
 
@@ -75,6 +76,7 @@ bool goes_on(const StudyOptions& options, const Json& head) {
 
 Status Study::record(const Setup& setup, const StudyOptions& options, const StudyPlan& plan,
                      const std::function<Status(Study&)>& lead) {
+  const StoredInputScope stored_inputs(!options.overwrite && size_of(fs::path(options.out) / study::kStudyFile) > 0);
   study::Ranks ranks;
   if (ranks.own > 0) {
     study::serve(ranks, [&] { return prepared(setup, options, plan, ranks).worker_info; });

@@ -4,19 +4,20 @@
 
 namespace crowdsim::study {
 
-/// With its 95 % confidence interval. NaN stands for what too few values cannot tell.
+/// An estimate is a value with its 95 % confidence interval. NaN stands for what too few values cannot tell.
 struct Estimate {
   double value = NAN;
   double low = NAN;
   double high = NAN;
 };
 
+/// Returns the sample standard deviation.
 double deviation_of(const std::vector<double>& values);
-/// The interval is Student's.
+/// Estimates the mean. The interval comes from Student's t distribution.
 Estimate mean_of(const std::vector<double>& values);
-/// Linear between the ranks of ascending values.
-double quantile_of(const std::vector<double>& sorted, double local_rank);
-/// The interval lies between two of the values, and assumes no distribution.
-Estimate percentile_of(const std::vector<double>& sorted, double local_rank);
+/// Returns the value that `fraction` of the ascending values lie below, interpolating linearly between two of them.
+double quantile_of(const std::vector<double>& sorted, double fraction);
+/// Estimates that quantile. The interval lies between two order statistics, so it assumes no distribution.
+Estimate percentile_of(const std::vector<double>& sorted, double fraction);
 
 }  // namespace crowdsim::study
