@@ -50,7 +50,7 @@ bool is_hidden(OGRFeatureH feature) {
   return colour != std::string_view::npos && style.substr(std::min(colour + 9, style.size()), 2) == "00";
 }
 
-/// From the groups that GDAL passes on as "43 0.25". Of a line that tapers, the widest.
+/// Reads the width from the groups that GDAL passes on as "43 0.25". A line that tapers gets its widest.
 double width_of(OGRFeatureH feature) {
   const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, "RawCodeValues");
   double width = 0;
@@ -127,7 +127,7 @@ Drawing read_dxf(const std::string& file_bytes) {
     std::string cause = scope.first_error();
     if (const size_t name = cause.find(kMemoryFile); name != std::string::npos)
       cause.replace(name, std::strlen(kMemoryFile), "the file");
-    if (const size_t place = cause.find("error at line"); place != std::string::npos) cause.erase(0, place);
+    if (const size_t start = cause.find("error at line"); start != std::string::npos) cause.erase(0, start);
     throw InputError("GDAL cannot read it as DXF" + (cause.empty() ? "" : ": " + cause));
   }
   return drawing;

@@ -14,7 +14,7 @@
 namespace crowdsim {
 namespace {
 
-/// By the value of $INSUNITS.
+/// These are the metres in a unit, indexed by the value of $INSUNITS.
 constexpr std::array kUnits{0.0, 0.0254, 0.3048, 1609.344, 0.001, 0.01,  1.0, 1000.0, 0.0, 0.0, 0.9144,
                             0.0, 0.0,    0.0,    0.1,      10.0,  100.0, 0.0, 0.0,    0.0, 0.0, 1200.0 / 3937};
 constexpr std::array kRead{"LINE",   "LWPOLYLINE", "POLYLINE", "VERTEX",      "SEQEND",   "CIRCLE",
@@ -121,7 +121,7 @@ class DxfScanner {
   void take_figure(int code, std::string_view value) {
     const auto is_set = [&] { return number_from(value).value_or(0) != 0; };
     if (code == 10 || code == 11) block_->vertices += spline_ ? kCurve / 4 : 1;
-    if (code == 42 && is_set()) block_->vertices += kCurve / 4;  // a bulge
+    if (code == 42 && is_set()) block_->vertices += kCurve / 4;  // This group is a bulge.
     if (block_ != &drawing_ && entity_.ends_with("POLYLINE") && (code == 40 || code == 43) && is_set())
       has_wide_block_ = true;
     if (spline_ && block_->vertices < kMostDrawnVertices) spline_->take(code, value);
@@ -147,7 +147,7 @@ class DxfScanner {
   }
 
   std::string_view rest_;
-  const char* copied_;  ///< How far the mended text has come.
+  const char* copied_;  ///< The mended text has come this far.
   const char* entity_start_ = nullptr;
   std::optional<DxfSpline> spline_;
   bool scales_blocks_ = false;

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kLinesInSpan = 8;
 constexpr size_t kHighestDegree = 11;
 
-/// A Catmull-Rom curve. Programs differ in how they interpolate, so none is the right one.
+/// Returns a Catmull-Rom curve. Programs differ in how they interpolate, so no curve is the right one.
 Path through(const Path& fits, bool closed) {
   const ptrdiff_t count = std::ssize(fits);
   const auto fit = [&](ptrdiff_t i) {
@@ -48,7 +48,7 @@ void DxfSpline::take(int code, std::string_view value) {
   if ((code == 20 || code == 21) && !points.empty()) points.back().y = number;
 }
 
-/// By de Boor's algorithm.
+/// Evaluates the spline by de Boor's algorithm.
 Position DxfSpline::at(double knot) const {
   const auto after = static_cast<size_t>(std::ranges::upper_bound(knots_, knot) - knots_.begin());
   const size_t first = std::clamp(after, degree_ + 1, controls_.size()) - 1 - degree_;
@@ -60,8 +60,8 @@ Position DxfSpline::at(double knot) const {
   for (size_t round = 1; round <= degree_; ++round) {
     for (size_t i = degree_; i >= round; --i) {
       const double span = knots_[first + i + 1 + degree_ - round] - knots_[first + i];
-      const double share = span > 0 ? (knot - knots_[first + i]) / span : 0;
-      for (size_t k = 0; k < 3; ++k) mixed.at(i).at(k) = std::lerp(mixed.at(i - 1).at(k), mixed.at(i).at(k), share);
+      const double fraction = span > 0 ? (knot - knots_[first + i]) / span : 0;
+      for (size_t k = 0; k < 3; ++k) mixed.at(i).at(k) = std::lerp(mixed.at(i - 1).at(k), mixed.at(i).at(k), fraction);
     }
   }
   const auto [x, y, weight] = mixed.at(degree_);

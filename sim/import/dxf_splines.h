@@ -4,17 +4,17 @@
 
 namespace crowdsim {
 
-/// The groups of one SPLINE entity.
+/// Collects the DXF groups of one SPLINE entity.
 class DxfSpline {
  public:
   void take(int code, std::string_view value);
-  /// The text of an entity to read instead. Nothing if GDAL reads this one well.
+  /// Returns the text of an entity to read instead, or nothing if GDAL reads this one well.
   [[nodiscard]] std::optional<std::string> replacement() const;
 
  private:
   [[nodiscard]] Position at(double knot) const;
 
-  std::string common_;  ///< Layer, space and visibility.
+  std::string common_;  ///< It holds the groups for layer, space and visibility.
   int flags_ = 0;
   size_t degree_ = 3;
   std::vector<double> knots_;

@@ -45,7 +45,7 @@ void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
   }
 }
 
-/// With the space between the two lines of a wall filled.
+/// Returns the walls with the space between the two lines of each wall filled.
 Shape solidified(const Shape& walls) {
   std::vector<Shape> parts = walls.filled().difference(walls).split();
   std::erase_if(parts, [](const Shape& part) { return has_room(part); });
@@ -53,7 +53,7 @@ Shape solidified(const Shape& walls) {
   return Shape::united(parts);
 }
 
-/// What a door takes out of the walls that it lies on.
+/// Returns what a door takes out of the walls that it lies on.
 Shape cut_for(const Figure& door, const Shape& walls, double width) {
   constexpr double kThickestWall = 0.6;
   size_t repairs = 0;
@@ -66,7 +66,7 @@ Shape cut_for(const Figure& door, const Shape& walls, double width) {
     return Position{a.x + ((b.x - a.x) * along - (b.y - a.y) * aside) / length,
                     a.y + ((b.y - a.y) * along + (b.x - a.x) * aside) / length};
   };
-  if (!walls.contains(at(length / 2, 0))) return {};  // it stands in a gap
+  if (!walls.contains(at(length / 2, 0))) return {};  // The door stands in a gap.
   const auto face = [&](double side) {
     constexpr double kStep = 0.02;
     double depth = 0;
@@ -75,11 +75,11 @@ Shape cut_for(const Figure& door, const Shape& walls, double width) {
   };
   const double right = face(-1);
   const double left = face(1);
-  const double end = width / 2 + kHair;  // which spares the walls that it ends on
+  const double end = width / 2 + kHair;  // This spares the walls that the door ends on.
   return Shape::polygon({at(end, right), at(length - end, right), at(length - end, left), at(end, left)});
 }
 
-/// One that lies inside the floor or inside a larger one is a hole.
+/// Adds loops to the floor. A loop that lies inside the floor or inside a larger loop is a hole.
 Shape with_loops(const Shape& floor, const std::vector<Shape>& loops) {
   if (loops.empty()) return floor;
   const Shape all = Shape::united({floor, Shape::united(loops)});
@@ -89,7 +89,7 @@ Shape with_loops(const Shape& floor, const std::vector<Shape>& loops) {
   return all.difference(Shape::united(holes));
 }
 
-/// Sharp corners keep a doorway flush with its wall.
+/// Bridges gaps by morphological closing. Sharp corners keep a doorway flush with its wall.
 Shape closing(const Shape& solid, double gap) {
   return Shape::united({solid, solid.offset(gap / 2).filled().snapped(kNoise).offset(-gap / 2).snapped(kNoise)})
       .filled();
@@ -105,7 +105,7 @@ bool add_rooms_behind(double gap, Shape& outline) {
   return true;
 }
 
-/// All that `barrier` surrounds once its gaps are closed, itself included.
+/// Returns all that `barrier` surrounds once its gaps are closed, the barrier included.
 Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
   if (gap) return *gap > 0 ? closing(barrier.filled(), *gap) : barrier.filled();
   Shape outline = barrier.filled();
@@ -114,7 +114,7 @@ Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<s
   outline = closing(outline, kSlip);
   Shape hull = barrier.hull();
   const auto holds_floor = [&] { return outline.grown(-0.3).area() > 0.02 * hull.area(); };
-  if (!holds_floor()) {  // a corridor that is open at its ends
+  if (!holds_floor()) {  // It may be a corridor that is open at its ends.
     widest = kGaps.back();
     outline = closing(outline, widest);
   }

@@ -10,10 +10,10 @@
 
 namespace crowdsim {
 
-/// Throws MachineError if GDAL is not installed.
+/// Looks up a function of GDAL. It throws MachineError if GDAL is not installed.
 void* gdal_symbol(const char* name);
 
-/// GDAL's function of that name.
+/// This stands for GDAL's function of that name.
 #define CROWDSIM_GDAL(name)                                                           \
   ([] {                                                                               \
     static auto* const found = reinterpret_cast<decltype(name)*>(gdal_symbol(#name)); \

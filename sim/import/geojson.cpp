@@ -155,7 +155,7 @@ Drawing read_geojson(const nlohmann::json& root, bool is_local) {
   drawing.is_map = true;
   drawing.unit = 1;
   if (is_local || drawing.layers.empty()) return drawing;
-  // By the largest figure, since a stray point may lie anywhere. A degree is far beyond the largest plan.
+  // The largest figure decides, since a stray point may lie anywhere. A degree is far beyond the largest plan.
   Box box;
   for (const Layer& layer : drawing.layers) {
     for (const Figure& figure : layer.figures) {

@@ -13,14 +13,14 @@ namespace {
 
 using Ground = GridMap::Ground;
 
-/// Keeps the longest path's time within 32 bits for all but contrived mazes, and the plan within its limit.
+/// This keeps the longest path's time within 32 bits for all but contrived mazes, and the plan within its limit.
 constexpr int32_t kLargestSide = 16384;
 
 class LineReader {
  public:
   LineReader(std::string_view text, const std::string& file) : rest_(text), file_(file) {}
 
-  /// Skips empty lines. Returns an empty one at the end.
+  /// Returns the next line that is not empty, or an empty one at the end.
   std::string_view next() {
     while (!rest_.empty()) {
       ++number_;
@@ -102,7 +102,7 @@ GridMap::GridMap(std::string_view text, const std::string& file) {
 
 std::string GridMap::wkt() const {
   // Each run of land grows downwards into a rectangle for as long as the rows repeat it.
-  using Runs = std::map<std::pair<int32_t, int32_t>, int32_t>;  // left and right, then the top
+  using Runs = std::map<std::pair<int32_t, int32_t>, int32_t>;  // It maps a run's left and right to its top.
   std::vector<std::string> rectangles;
   Runs growing;
   for (int32_t y = 0; y <= height; ++y) {

@@ -18,7 +18,7 @@ namespace {
 std::optional<PlanFormat> format_by_start(const std::filesystem::path& file) {
   std::string start = start_of(file, 4096);
   if (start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8\xFF")) return PlanFormat::kPicture;
-  std::erase(start, '\0');  // as good as decoding UTF-16, for this
+  std::erase(start, '\0');  // For this purpose, that is as good as decoding UTF-16.
   const auto holds = [&](const char* word) { return start.find(word) != std::string::npos; };
   const size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF\xFE\xFF");
   if (first == std::string::npos || start.starts_with("SQLite")) return {};
@@ -60,7 +60,7 @@ std::optional<PlanFormat> plan_format_of(const std::filesystem::path& file) {
 
 std::string read_wkt(const PlanRequest& request, PlanFormat format) {
   require_fitting_options(request, format);
-  const std::string text = read_text(request.file, kLargestPlanFile, request.place);
+  const std::string text = read_text(request.file, kLargestPlanFile, request.source_location);
   return format == PlanFormat::kGridMap ? GridMap(text, request.file.string()).wkt() : text;
 }
 
@@ -71,8 +71,8 @@ ImportedScenario import_plan(const PlanRequest& request, PlanFormat format) {
   if (format == PlanFormat::kDxf && start_of(request.file, 18) == "AutoCAD Binary DXF")
     throw InputError(request.file.string(), "this is binary DXF; save it as ASCII DXF");
   // A DXF file names its own code page.
-  const std::string text =
-      read_file(request.file, kLargestPlanFile, request.place, format == PlanFormat::kDxf ? from_unicode : as_utf8);
+  const std::string text = read_file(request.file, kLargestPlanFile, request.source_location,
+                                     format == PlanFormat::kDxf ? from_unicode : as_utf8);
   try {
     return read_as(format, request, text);
   } catch (const InputError& error) {

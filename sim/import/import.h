@@ -1,4 +1,4 @@
-// Plans in other programs' formats. docs/import.md says how each is understood.
+// These functions read plans in other programs' formats. docs/import.md says how each is understood.
 #pragma once
 #include <filesystem>
 
@@ -8,17 +8,17 @@ namespace crowdsim {
 
 enum class PlanFormat { kWkt, kGridMap, kDxf, kGeoJson, kVadere, kPicture };
 
-/// By its name, or else by how it begins. Nothing for any other file. Throws InputError for a format that is known
-/// and cannot be read.
+/// Tells the format by the file's ending, or else by how it begins, and returns nothing for a file that is no plan. It
+/// throws InputError for a format that is known and cannot be read.
 std::optional<PlanFormat> plan_format_of(const std::filesystem::path& file);
 
-/// Whether the file is converted, and so takes PlanOptions.
+/// Returns whether such a file is converted, and so takes PlanOptions.
 inline bool is_converted(PlanFormat format) { return format > PlanFormat::kGridMap; }
 
-/// Of a plan that is not converted. Throws InputError.
+/// Returns the WKT of a plan that is not converted. It throws InputError if the file cannot be read.
 std::string read_wkt(const PlanRequest& request, PlanFormat format);
 
-/// Throws InputError, or MachineError if GDAL is needed and missing.
+/// Converts a plan of any format. It throws InputError for a bad file, and MachineError if it needs GDAL and has none.
 ImportedScenario import_plan(const PlanRequest& request, PlanFormat format);
 
 }  // namespace crowdsim

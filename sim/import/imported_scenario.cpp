@@ -22,7 +22,7 @@ std::string for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-/// Rounded in a way that keeps it valid.
+/// Rounds the coordinates in a way that keeps the shape valid.
 std::string wkt_of(const Shape& shape) { return shape.snapped(std::pow(10, -kDecimals)).wkt(kDecimals); }
 
 constexpr const char* kExampleExit = R"toml(
@@ -44,8 +44,8 @@ std::string PlanRequest::spelled(const PlanOptions& some) const {
   std::vector<std::string> roles;
   for (const auto& [role, patterns] : some.layers) {
     std::vector<std::string> quoted(patterns.size());
-    std::ranges::transform(patterns, quoted.begin(), place.empty() ? for_shell : toml_string);
-    if (place.empty()) {
+    std::ranges::transform(patterns, quoted.begin(), source_location.empty() ? for_shell : toml_string);
+    if (source_location.empty()) {
       for (const std::string& pattern : quoted) words.push_back(fmt::format("--{} {}", role, pattern));
     } else {
       roles.push_back(fmt::format("{} = [{}]", role, fmt::join(quoted, ", ")));
@@ -54,12 +54,13 @@ std::string PlanRequest::spelled(const PlanOptions& some) const {
   if (!roles.empty()) words.push_back(fmt::format("layers = {{ {} }}", fmt::join(roles, ", ")));
   const auto add = [&](const char* flag, const char* key, std::optional<double> value) {
     if (value)
-      words.push_back(place.empty() ? fmt::format("{} {}", flag, *value) : fmt::format("{} = {}", key, *value));
+      words.push_back(source_location.empty() ? fmt::format("{} {}", flag, *value)
+                                              : fmt::format("{} = {}", key, *value));
   };
   add("--scale", "scale", some.scale);
   add("--wall-thickness", "wall_thickness", some.wall_thickness);
   add("--gap", "gap", some.gap);
-  return fmt::to_string(fmt::join(words, place.empty() ? " " : " and "));
+  return fmt::to_string(fmt::join(words, source_location.empty() ? " " : " and "));
 }
 
 ImportedScenario::ImportedScenario(Shape floor, std::vector<std::string> earlier_notes)

@@ -1,4 +1,4 @@
-// Makes exits, crowds and their routes of what is drawn on a floor.
+// This file makes exits, crowds and their routes of what is drawn on a floor.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace {
 constexpr double kMarkWidth = 1;
 constexpr double kGuessedDensity = 0.5;
 
-/// An exit, a waypoint or a start area.
+/// A node is an exit, a waypoint or a start area.
 struct Node {
   enum class Kind { kExit, kWaypoint, kCrowd };
   Kind kind;
@@ -23,7 +23,7 @@ struct Node {
   std::vector<size_t> links{};
 };
 
-/// The value of `key=` in a label such as "number=20 radius=0.2".
+/// Returns the value of `key=` in a label such as "number=20 radius=0.2".
 std::optional<double> setting_in(const std::string& label, const std::string& key) {
   std::string text = lower_case(label);
   std::erase(text, ' ');
@@ -106,7 +106,7 @@ class ScenarioBuilder {
       imported_.notes.push_back(fmt::format("ignored {} with an end in no area", count_of(loose, "journey line")));
   }
 
-  /// The keys that send a crowd along its lines: through waypoints, until a line leads to an exit.
+  /// Returns the keys that send a crowd along its lines, through waypoints, until a line leads to an exit.
   std::string route_from(size_t start) {
     std::vector<size_t> way{start};
     std::vector<std::string> exits;
@@ -160,7 +160,7 @@ class ScenarioBuilder {
   ImportedScenario& imported_;
   std::vector<Node> nodes_;
   std::map<size_t, std::string> places_;
-  std::map<std::string, std::string> states_;  ///< By their keys.
+  std::map<std::string, std::string> states_;  ///< It maps a state's keys to its name.
   size_t uncounted_ = 0;
 };
 

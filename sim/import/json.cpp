@@ -8,7 +8,7 @@
 namespace crowdsim {
 namespace {
 
-/// Before the parser builds anything: each value takes many times its size in the file.
+/// This runs before the parser builds anything, since each value then takes many times its size in the file.
 void require_within_limits(std::string_view text) {
   int depth = 0;
   size_t values = 0;
@@ -36,7 +36,7 @@ nlohmann::json parse_json(std::string_view text) {
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();  // "[json.exception.kind] cause"
+    const std::string_view cause = error.what();  // It has the form "[json.exception.kind] cause".
     throw InputError("bad JSON: " + std::string(cause.substr(cause.find(' ') + 1, 200)));
   }
 }

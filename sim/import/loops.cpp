@@ -9,7 +9,7 @@ namespace {
 constexpr double kMeeting = 0.005;
 constexpr size_t kNoEnd = SIZE_MAX;
 
-/// For the ends 2i and 2i + 1 of figure i: the one other end that it meets.
+/// Returns for each end the one other end that it meets, or kNoEnd. Figure i has the ends 2i and 2i + 1.
 std::vector<size_t> partners_in(const std::vector<Figure>& figures) {
   using Square = std::pair<double, double>;
   const auto square_of = [&](size_t end) {
@@ -42,7 +42,7 @@ size_t join_loops(std::vector<Figure>& figures) {
   std::vector<bool> visited(figures.size());
   std::vector<Figure> loops;
   for (size_t first = 0; first < figures.size(); ++first) {
-    std::vector<size_t> chain;  // the end by which each is entered
+    std::vector<size_t> chain;  // It holds the end by which each line is entered.
     size_t end = 2 * first;
     for (; end != kNoEnd && !visited[end / 2]; end = partners[end ^ 1]) {
       visited[end / 2] = true;

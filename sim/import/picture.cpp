@@ -13,7 +13,7 @@
 namespace crowdsim {
 namespace {
 
-/// In pixels: less than half of the thinnest line.
+/// This tolerance is in pixels, and is less than half of the thinnest line.
 constexpr double kStraightening = 0.33;
 /// A dark spot that is smaller in both measures is dirt.
 constexpr double kSpeckMetres = 0.1;
@@ -49,6 +49,7 @@ double size_of(const Path& ring) {
 
 }  // namespace
 
+/// Finds the connected parts of the floor by union-find over the runs, and follows their contours.
 class Bitmap::Tracer {
  public:
   explicit Tracer(const Bitmap& bitmap)
@@ -86,7 +87,7 @@ class Bitmap::Tracer {
     return starts_[y] + (found - row.begin());
   }
 
-  /// Down the left edge of a run and on round, between the pixels, with the floor on the same hand.
+  /// Follows a contour between the pixels, starting down the left edge of a run and keeping the floor on the same hand.
   Path ring_from(int32_t x0, int32_t y0) {
     Path corners;
     int32_t x = x0;
@@ -109,7 +110,7 @@ class Bitmap::Tracer {
   const std::vector<Run>& runs_;
   const std::vector<size_t>& starts_;
   std::vector<uint32_t> parents_;
-  std::vector<bool> traced_;  ///< Whether a run's left edge is part of a ring yet.
+  std::vector<bool> traced_;  ///< It says whether a run's left edge is part of a ring yet.
 };
 
 void Bitmap::add_row(const std::vector<bool>& floor) {
@@ -151,7 +152,7 @@ ImportedScenario Bitmap::traced(double metres_per_pixel) const {
 
 ImportedScenario read_picture(const PlanRequest& request) {
   const std::string name = request.file.string();
-  const auto placed = [&](const auto& work) {
+  const auto naming_the_file = [&](const auto& work) {
     try {
       return work();
     } catch (const InputError& error) {
@@ -176,10 +177,10 @@ ImportedScenario read_picture(const PlanRequest& request) {
       const int darkness = 255 - (299 * red + 587 * green + 114 * blue) / 1000;
       floor[x] = darkness * alpha < 128 * 255;
     }
-    placed([&] { bitmap.add_row(floor); });
+    naming_the_file([&] { bitmap.add_row(floor); });
     return true;
   });
-  return placed([&] { return bitmap.traced(scale); });
+  return naming_the_file([&] { return bitmap.traced(scale); });
 }
 
 }  // namespace crowdsim

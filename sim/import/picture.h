@@ -3,12 +3,12 @@
 
 namespace crowdsim {
 
-/// Which pixels of a picture are floor, as stretches of its rows from the top down.
+/// A bitmap holds which pixels of a picture are floor, run-length encoded by row from the top down.
 class Bitmap {
  public:
-  /// Throws InputError if there are too many stretches for a plan.
+  /// Appends a row. It throws InputError if there are too many runs for a plan.
   void add_row(const std::vector<bool>& floor);
-  /// With (0, 0) at the bottom left. Pixels that meet only at a corner are not joined.
+  /// Traces the floor's contours, with (0, 0) at the bottom left. Pixels that meet only at a corner are not connected.
   [[nodiscard]] ImportedScenario traced(double metres_per_pixel) const;
 
  private:
@@ -22,7 +22,7 @@ class Bitmap {
   std::vector<size_t> row_starts_{0};
 };
 
-/// What is light or transparent is floor. Throws InputError.
+/// Reads a picture in which whatever is light or transparent is floor. It throws InputError for a bad file or scale.
 ImportedScenario read_picture(const PlanRequest& request);
 
 }  // namespace crowdsim

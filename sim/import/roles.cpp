@@ -17,7 +17,7 @@ struct Names {
   std::vector<std::string_view> words;
 };
 
-/// Without the storey that a GeoJSON layer's name ends in.
+/// Returns a name without the storey that a GeoJSON layer's name ends in.
 std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('@')); }
 
 std::string role_by_name(const std::string& name) {
@@ -36,7 +36,7 @@ std::string role_by_name(const std::string& name) {
   return found == known.end() ? "" : found->role;
 }
 
-/// Lower case, also for the accented letters of Latin-1.
+/// Returns the name in lower case, also for the accented letters of Latin-1.
 std::string folded(std::string_view name) {
   std::string text = lower_case(name);
   for (size_t i = 1; i < text.size(); ++i) {
@@ -101,7 +101,7 @@ class Sorter {
   [[nodiscard]] bool has(const char* role) const { return std::ranges::count(roles_, role) > 0; }
 
   void follow_options() {
-    // In the order of kLayerRoles, so that 'ignore' has the last word.
+    // The options apply in the order of kLayerRoles, so that 'ignore' has the last word.
     for (const char* role : kLayerRoles) {
       const auto given = request_.options.layers.find(role);
       if (given == request_.options.layers.end()) continue;
@@ -123,7 +123,7 @@ class Sorter {
           fmt::format("no layer matches {}; it has {}", in_quotes(pattern), listed(names_of(layers_), 30)));
   }
 
-  /// Returns the names of those that got a role.
+  /// Offers a role to each visible layer that has none, and returns the names of those that got one.
   std::map<std::string, std::vector<std::string>> assign_rest(const std::function<std::string(const Layer&)>& role_of) {
     std::map<std::string, std::vector<std::string>> assigned;
     for (size_t i = 0; i < layers_.size(); ++i) {
@@ -167,7 +167,7 @@ class Sorter {
     });
   }
 
-  /// Those that show something, and have no role yet.
+  /// Returns the layers that show something and have no role yet.
   [[nodiscard]] std::vector<const Layer*> open_layers() const {
     std::vector<const Layer*> open;
     for (size_t i = 0; i < layers_.size(); ++i) {
@@ -248,7 +248,7 @@ class Sorter {
 
   Drawing drawing_;
   std::vector<Layer>& layers_;
-  std::vector<std::string> roles_;  ///< Per layer; empty for none.
+  std::vector<std::string> roles_;  ///< It holds each layer's role, which is empty for none.
   const PlanRequest& request_;
   std::vector<std::string>& notes_;
 };

@@ -1,13 +1,14 @@
-// What each layer of a drawing is.
+// A layer's role says what its figures are, such as walls or exits.
 #pragma once
 #include "sim/import/drawing.h"
 
 namespace crowdsim {
 
-/// The figures of a drawing by role, in metres. The roles are kLayerRoles, "waypoints", "journeys" and "parameters".
+/// This holds a drawing's figures by role, in metres. The roles are kLayerRoles, "waypoints", "journeys" and
+/// "parameters".
 using Roles = std::map<std::string, std::vector<Figure>>;
 
-/// Throws InputError, with options to try, if the floor or the unit cannot be told.
+/// Gives each layer a role. It throws InputError, with options to try, if the floor or the unit cannot be told.
 Roles sort_into_roles(Drawing drawing, const PlanRequest& request, std::vector<std::string>& notes);
 
 }  // namespace crowdsim

@@ -10,7 +10,7 @@
 namespace crowdsim {
 namespace {
 
-/// The usual size of a door's larger parts, in the drawing's unit.
+/// Returns the usual size of a door's larger parts, in the drawing's unit.
 std::optional<double> door_size(const std::vector<Figure>& doors) {
   std::vector<double> sizes;
   for (const Figure& figure : doors) {

@@ -61,14 +61,14 @@ std::string person_keys(const JsonValue& person, std::optional<double> own_speed
                      std::clamp(person["radius"].number_or(0.2), kSmallestRadius, kLargestRadius));
 }
 
-/// `shares` are those of groups of 1, 2, and so on.
-std::string group_keys(const JsonValue& shares) {
+/// `fractions` are those of groups of 1, 2, and so on.
+std::string group_keys(const JsonValue& fractions) {
   double sum = 0;
   double sizes = 0;
   double squares = 0;
   double size = 0;
-  for (const JsonValue& share : shares.items()) {
-    const double weight = share.number(0, 1e9);
+  for (const JsonValue& fraction : fractions.items()) {
+    const double weight = fraction.number(0, 1e9);
     size = std::min(size + 1, 30.0);
     sum += weight;
     sizes += weight * size;
@@ -135,7 +135,7 @@ class TopographyReader {
     const double wall = attributes["bounded"].flag_or(true) ? attributes["boundingBoxWidth"].number_or(0.5) : 0;
     std::vector<Shape> obstacles;
     for (const JsonValue& obstacle : topography_["obstacles"].items()) obstacles.push_back(area_of(obstacle));
-    std::vector<std::string> unsaid;  // Vadere's obstacles often leave slivers between them
+    std::vector<std::string> unsaid;  // Vadere's obstacles often leave slivers between them.
     return without_scraps(Shape::mended({rectangle_of(attributes["bounds"], std::max(wall, 0.0))}, repairs_)
                               .difference(Shape::united(obstacles)),
                           unsaid);

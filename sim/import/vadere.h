@@ -4,18 +4,18 @@
 
 namespace crowdsim {
 
-/// Throws InputError, without the file's name.
+/// Converts a Vadere scenario. Its InputError does not name the file.
 ImportedScenario read_vadere(const nlohmann::json& root);
 
-/// When a source's people come, as the keys of a [[source]].
+/// A schedule says when a source's people come, as the keys of a [[source]].
 struct VadereSchedule {
   std::string keys;
-  double at_start = 0;  ///< Their number, if they all come at time 0.
+  double at_start = 0;  ///< This is their number if they all come at time 0, and otherwise 0.
 };
-/// Nothing if nobody comes before `finish`.
+/// Returns nothing if nobody comes before `finish`.
 std::optional<VadereSchedule> vadere_schedule(const JsonValue& source, double finish);
 
-/// As a TOML value; empty if nobody waits at this target.
+/// Returns a target's waiting time as a TOML value, which is empty if nobody waits there.
 std::string vadere_wait(const JsonValue& target);
 
 }  // namespace crowdsim

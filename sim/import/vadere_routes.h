@@ -11,11 +11,11 @@ class VadereRoutes {
  public:
   explicit VadereRoutes(ImportedScenario& imported) : imported_(imported) {}
 
-  /// Those with one id are one target. `wait` is a TOML value, or empty.
+  /// Areas with the same id are one target. `wait` is a TOML value, or empty.
   void add_target(int64_t id, const Shape& area, bool absorbs, const std::string& wait);
   void add_changer(const JsonValue& changer, const Shape& area);
   void add_exits();
-  /// The keys of a crowd that has this list.
+  /// Returns the keys of a crowd that has this list of targets.
   std::string keys_for(const JsonValue& target_ids);
   void add_states();
 
@@ -25,13 +25,13 @@ class VadereRoutes {
     std::vector<Shape> areas;
     bool absorbs = false;
     std::string wait;
-    std::string name;  ///< Once it is in the draft.
+    std::string name;  ///< It is empty until the target is in the scenario.
   };
   struct Changer {
     std::string place;
-    std::vector<std::pair<Ids, double>> outcomes;  ///< What their chances leave of 1 keeps its way.
+    std::vector<std::pair<Ids, double>> outcomes;  ///< The fraction that their chances leave over keeps its way.
   };
-  /// The targets still ahead, the last changer passed, and whether they are waiting at the first.
+  /// Progress holds the targets still ahead, the last changer passed, and whether the person waits at the first target.
   using Progress = std::tuple<Ids, size_t, bool>;
 
   Ids ids_in(const JsonValue& list);

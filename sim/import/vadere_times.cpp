@@ -1,4 +1,4 @@
-// Vadere's distributions of time, with the keys of 2.4 and later, or those of earlier releases.
+// This file reads Vadere's distributions of time, with the keys of 2.4 and later or those of earlier releases.
 #include <fmt/format.h>
 
 #include <algorithm>

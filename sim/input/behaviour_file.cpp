@@ -17,7 +17,8 @@ constexpr Limits kRates{0, 1e6};
 constexpr Limits kNear{0.1, kFarthestNeighbour};
 constexpr Limits kSight{0.1, 1000};
 
-/// A start, and the repeats that `every` and `times` ask for. `scheduled` counts those of the whole scenario.
+/// Returns each start with the repeats that `every` and `times` ask for. `scheduled` counts those of the whole
+/// scenario.
 std::vector<double> repeated(const TomlValue& table, const std::vector<double>& starts, size_t& scheduled) {
   if (!table.find("every") && !table.find("times")) return starts;
   const double every = table.get("every").number({0.1, kLatestTime});
@@ -97,7 +98,7 @@ Transition read_transition(const TomlValue& table) {
   table.expect_table(keys);
   if (std::ranges::none_of(conditions, [&](const std::string& key) { return table.find(key).has_value(); }))
     table.refuse(fmt::format("a transition needs a condition: {}", fmt::join(conditions, ", ")));
-  Transition transition{table.get("to").options(), table.place()};
+  Transition transition{table.get("to").options(), table.source_location()};
   if (const auto arrival = table.find("arrival")) {
     transition.arrival = arrival->flag();
     if (!transition.arrival) arrival->refuse("'arrival' can only be true");
@@ -137,7 +138,7 @@ Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, boo
   const std::vector<std::string> moves(actions.begin() + 1, actions.end());
   const bool moving = std::ranges::any_of(moves, [&](const std::string& key) { return table.find(key).has_value(); });
   const std::string key = !may_be_idle ? table.one_of(actions) : moving ? table.one_of(moves) : "wait";
-  Behaviour state{{"", table.place()}, named[index_in(actions, {key}, "action")].second};
+  Behaviour state{{"", table.source_location()}, named[index_in(actions, {key}, "action")].second};
   keys.push_back(key);
   const bool among_people = key == "follow" || key == "flee_from" || key == "flock";
   if (among_people) keys.emplace_back("range");
@@ -200,7 +201,7 @@ Hazard read_hazard(const TomlValue& table) {
 
 Alarm read_alarm(const TomlValue& table) {
   table.expect_table({"state", "event", "sight", "passes", "delay"});
-  Alarm alarm{table.place()};
+  Alarm alarm{table.source_location()};
   table.read("state", alarm.state);
   table.read("event", alarm.event);
   table.read("sight", alarm.sight, kSight);

@@ -32,7 +32,7 @@ void lower_key(toml::table& table, const toml::key& key) {
       all.insert(position, std::move(*item.as_table()));
     }
   } else {
-    throw InputError(place_of(key.source()), fmt::format("{} is given twice", in_quotes(lower)));
+    throw InputError(source_location_of(key.source()), fmt::format("{} is given twice", in_quotes(lower)));
   }
   table.erase(key.str());
 }

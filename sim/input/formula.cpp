@@ -13,8 +13,8 @@ namespace {
 
 class Formula {
  public:
-  Formula(std::string_view text, const Variables& variables, std::string place)
-      : text_(text), rest_(text), variables_(variables), place_(std::move(place)) {}
+  Formula(std::string_view text, const Variables& variables, std::string where)
+      : text_(text), rest_(text), variables_(variables), where_(std::move(where)) {}
 
   double value() {
     const double result = sum(0);
@@ -25,7 +25,7 @@ class Formula {
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw InputError(place_, fmt::format("the formula {} {}", in_quotes(text_), cause));
+    throw InputError(where_, fmt::format("the formula {} {}", in_quotes(text_), cause));
   }
 
   bool take(char sign) {
@@ -74,24 +74,24 @@ class Formula {
     if (const auto found = variables_.find(lower_case(name)); found != variables_.end()) return found->second;
     std::vector<std::string> names;
     for (const auto& known : variables_) names.push_back(known.first);
-    throw InputError(place_, unknown("variable", name, names));
+    throw InputError(where_, unknown("variable", name, names));
   }
 
   std::string_view text_;
   std::string_view rest_;
   const Variables& variables_;
-  std::string place_;
+  std::string where_;
 };
 
 }  // namespace
 
-std::string with_values(std::string_view text, const Variables& variables, const std::string& place) {
+std::string with_values(std::string_view text, const Variables& variables, const std::string& where) {
   const bool is_number = text.starts_with('{') && text.find('}') == text.size() - 1;
   std::string result;
   for (size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
     const size_t close = text.find('}', open);
-    if (close == std::string_view::npos) throw InputError(place, "a formula lacks its '}'");
-    const double value = Formula(text.substr(open + 1, close - open - 1), variables, place).value();
+    if (close == std::string_view::npos) throw InputError(where, "a formula lacks its '}'");
+    const double value = Formula(text.substr(open + 1, close - open - 1), variables, where).value();
     // Fifteen digits, so that 0.1 * 30 is a whole number.
     result += fmt::format("{}{:.15g}", text.substr(0, open), value);
     text.remove_prefix(close + 1);

@@ -1,4 +1,4 @@
-// The files that the text of a scenario names: plans, lists of people and the ground image.
+// The text of a scenario names other files: plans, lists of people and the ground image.
 #pragma once
 #include <filesystem>
 #include <functional>

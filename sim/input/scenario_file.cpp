@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr Limits kFlows{0.001, 60};
 
 Model read_model(const TomlValue& table) {
-  Model model{{"", table.place()}, {}};
+  Model model{{"", table.source_location()}, {}};
   if (const auto name = table.find("name")) model.name = name->text();
   const ModelInfo& info = find_model(model.name);
   std::vector<std::string> keys{"name"};
@@ -59,7 +59,7 @@ void expect_plan(const TomlValue& table, std::vector<std::string> keys) {
 Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
   if (table.one_of({"walkable", "file"}) == "walkable") return table.get("walkable").text();
   const PlanRequest request{folder / table.get("file").text().value, read_plan_options(table),
-                            table.get("file").place()};
+                            table.get("file").source_location()};
   const std::string name = request.file.string();
   const PlanFormat format = plan_format_of(request.file).value_or(PlanFormat::kWkt);
   if (format == PlanFormat::kGridMap) scenario.route_cell = 1;
@@ -104,7 +104,7 @@ void read_world(const TomlValue& root, const fs::path& folder, Scenario& scenari
   for (const TomlValue& table : root.tables("wall")) {
     table.expect_table({"from", "to", "thickness", "floor"});
     Wall& wall = scenario.walls.emplace_back(
-        Wall{.from = table.get("from").position(), .to = table.get("to").position(), .place = table.place()});
+        Wall{.from = table.get("from").position(), .to = table.get("to").position(), .place = table.source_location()});
     table.read("thickness", wall.thickness, {0.01, 100});
     table.read("floor", wall.floor);
   }
@@ -188,17 +188,17 @@ void read_routing(const TomlValue& root, Scenario& scenario) {
   }
 }
 
-/// A name, or a table of shares.
+/// Reads one profile's name, or a table of weights.
 std::map<std::string, double> read_profiles(const TomlValue& value) {
   const std::vector<std::string> names = names_of(profiles());
   if (!value.is_table()) return {{names[value.choice(names)], 1}};
   value.expect_table(names);
-  std::map<std::string, double> shares;
+  std::map<std::string, double> weights;
   for (const std::string& name : names) {
-    const auto share = value.find(name);
-    shares[name] = share ? share->number({0, 1e12}) : 0;
+    const auto weight = value.find(name);
+    weights[name] = weight ? weight->number({0, 1e12}) : 0;
   }
-  return shares;
+  return weights;
 }
 
 void read_measurement(const TomlValue& root, Scenario& scenario) {
@@ -234,7 +234,7 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
   if (form == "people") {
     static_cast<void>(table.one_of({"people", "count", "density"}));
     const fs::path list = folder / table.get("people").text().value;
-    return parse_people(read_text(list, kLargestListFile, table.get("people").place()), list.string(), crowd);
+    return parse_people(read_text(list, kLargestListFile, table.get("people").source_location()), list.string(), crowd);
   }
   crowd.area = table.get("area").text();
   if (table.one_of({"count", "density"}) == "count") {
@@ -251,7 +251,7 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   table.expect_table(own_keys);
   Crowd crowd;
   const auto name = table.find("name");
-  crowd.name = {name ? name->text().value : "", table.place()};
+  crowd.name = {name ? name->text().value : "", table.source_location()};
   table.read("floor", crowd.floor);
   if (table.find("state") || table.find("journey"))
     crowd.state = table.get(table.one_of({"state", "journey", "goal", "choose", "direction"})).text();
@@ -278,7 +278,7 @@ void require_known(const Settings& parameters, const toml::table& root, const Mo
   const toml::table* variables = root["variables"].as_table();
   if (variables == nullptr) return;
   std::vector<std::string> names = names_of(find_model(model.name).parameters);
-  for (const auto& [name, value] : *variables) names.emplace_back(name.str());
+  for (const auto& [name, value] : *variables) names.push_back(lower_case(name.str()));
   for (const auto& [name, value] : parameters) index_in(names, {name}, "variable or parameter");
 }
 
@@ -296,7 +296,7 @@ void override_model(Model& model, const std::optional<std::string>& name,
 Scenario parse_scenario(std::string_view text, const fs::path& file, const Overrides& overrides) {
   toml::table document = parse_toml(text, file.string());
   const TomlValue root(document, "scenario");
-  // First, because a newer file's keys are not mistakes.
+  // The version comes first, because a newer file's keys are not mistakes.
   if (const auto version = root.find("version"); version && version->whole_number(INT32_MAX) != kScenarioVersion) {
     version->refuse(fmt::format("this crowdsim reads scenarios of version {}, not {}", kScenarioVersion,
                                 version->whole_number(INT32_MAX)));

@@ -9,11 +9,11 @@ namespace crowdsim {
 
 inline constexpr uint64_t kScenarioVersion = 1;
 
-/// `file` names the text in messages, and other files are found beside it. Of the overrides, the model and the
-/// parameters apply. Throws InputError.
+/// Parses a scenario. `file` names the text in messages, and other files are found beside it. Of the overrides, the
+/// model and the settings apply. It throws InputError for a mistake.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const Overrides& overrides = {});
 
-/// The model's own parameters stay only if `name` is the same one. Throws InputError.
+/// The model keeps its own parameters only if `name` is the same model. A bad name or value gives an InputError.
 void override_model(Model& model, const std::optional<std::string>& name,
                     const std::map<std::string, double>& parameters);
 

@@ -47,7 +47,7 @@ class SettingPath {
 
   [[nodiscard]] const SettingHome& home() const { return home_; }
 
-  /// Null if a table does not have the key yet.
+  /// Returns null if a table does not have the key yet.
   [[nodiscard]] toml::node* found() const {
     if (toml::array* list = holder_->as_array()) return list->get(index_in_list(*list));
     return holder_->is_table() ? holder_->as_table()->get(last_) : nullptr;
@@ -75,7 +75,7 @@ class SettingPath {
     return part;
   }
 
-  /// By its name, which may hold dots, or else by its number.
+  /// Finds a table of the list by its name, which may hold dots, or else by its number.
   size_t member_of(const toml::array& list) {
     std::vector<std::string> names;
     for (const toml::node& item : list) {
@@ -108,7 +108,8 @@ class SettingPath {
 };
 
 void fill_in(toml::node& node, const Variables& variables) {
-  if (auto* text = node.as_string()) text->get() = with_values(text->get(), variables, place_of(node.source()));
+  if (auto* text = node.as_string())
+    text->get() = with_values(text->get(), variables, source_location_of(node.source()));
   if (toml::array* list = node.as_array()) {
     for (toml::node& item : *list) fill_in(item, variables);
   }
@@ -134,7 +135,7 @@ Settings apply_settings(toml::table& root, const Settings& settings) {
   Settings parameters;
   for (const auto& [name, value] : settings) {
     const std::optional<std::string> parameter = parameter_meant(root, name);
-    // What has been set has no place in the file.
+    // What has been set has no source location.
     const toml::node* before = parameter ? nullptr : SettingPath(root, name).found();
     if (parameter ? !parameters.emplace(*parameter, value).second : before != nullptr && !before->source().path)
       throw InputError(in_quotes(name), "this is also set under another name");

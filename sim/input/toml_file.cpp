@@ -12,7 +12,7 @@
 namespace crowdsim {
 namespace {
 
-/// The last character of the string or comment that begins at `at`.
+/// Returns the index of the last character of the string or comment that begins at `at`.
 size_t end_of_text(std::string_view text, size_t at) {
   const char quote = text[at];
   if (quote == '#') return std::min(text.find('\n', at), text.size()) - 1;
@@ -39,7 +39,7 @@ void require_shallow(std::string_view text, const std::string& file) {
   }
 }
 
-/// For the mistakes that come from a keyboard or an editor.
+/// Returns advice for the mistakes that come from a keyboard or an editor.
 std::string hint_at(std::string_view text, toml::source_position position) {
   for (uint32_t line = 1; line < position.line; ++line) text.remove_prefix(text.find('\n') + 1);
   text = text.substr(0, text.find('\n'));
@@ -57,7 +57,7 @@ std::string hint_at(std::string_view text, toml::source_position position) {
 
 }  // namespace
 
-std::string place_of(const toml::source_region& source) {
+std::string source_location_of(const toml::source_region& source) {
   if (!source.path) return "";
   return fmt::format("{}:{}:{}", *source.path, source.begin.line, source.begin.column);
 }
@@ -69,7 +69,8 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
     if (StoredInputScope::active()) lower_first_release_keys(root);
     return root;
   } catch (const toml::parse_error& error) {
-    throw InputError(place_of(error.source()), std::string(error.description()) + hint_at(text, error.source().begin));
+    throw InputError(source_location_of(error.source()),
+                     std::string(error.description()) + hint_at(text, error.source().begin));
   }
 }
 

@@ -5,11 +5,10 @@
 
 namespace crowdsim {
 
-/// Keys come out in lower case, but for those that are a user's names. `file` is the name used in messages.
-/// Throws InputError.
+/// Parses TOML, within the limit on nesting. It throws InputError, which names `file` with the line and the column.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
-/// "file:line:column"; empty for what was set from outside.
-std::string place_of(const toml::source_region& source);
+/// Returns "file:line:column", or an empty string for a value that was set from outside.
+std::string source_location_of(const toml::source_region& source);
 
 }  // namespace crowdsim

@@ -13,9 +13,9 @@
 
 namespace crowdsim {
 
-std::string TomlValue::place() const { return place_of(node_->source()); }
+std::string TomlValue::source_location() const { return source_location_of(node_->source()); }
 
-void TomlValue::refuse(const std::string& cause) const { throw InputError(place(), cause); }
+void TomlValue::refuse(const std::string& cause) const { throw InputError(source_location(), cause); }
 
 void TomlValue::expected(const std::string& what) const {
   std::ostringstream found;
@@ -67,7 +67,7 @@ Text TomlValue::text() const {
   const auto* text = node_->as_string();
   if (text == nullptr) expected("text in quotes");
   if (text->get().empty()) refuse(fmt::format("'{}' must not be empty", key_));
-  return {text->get(), place()};
+  return {text->get(), source_location()};
 }
 
 size_t TomlValue::choice(const std::vector<std::string>& words) const {
@@ -156,7 +156,7 @@ std::vector<Option> TomlValue::numbers(Limits limits) const {
   std::vector<Option> all;
   for (const auto& [key, value] : table()) {
     const std::string name(key.str());
-    all.push_back({{name, place_of(key.source())}, TomlValue(value, name).number(limits)});
+    all.push_back({{name, source_location_of(key.source())}, TomlValue(value, name).number(limits)});
   }
   return all;
 }
@@ -186,7 +186,7 @@ void TomlValue::expect_table(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : table()) {
     if (std::ranges::count(keys, key.str()) > 0) continue;
     const std::string lower = lower_case(key.str());
-    throw InputError(place_of(key.source()),
+    throw InputError(source_location_of(key.source()),
                      std::ranges::count(keys, lower) > 0
                          ? fmt::format("keys are in lower case; write {} as '{}'", in_quotes(key.str()), lower)
                          : unknown("key", key.str(), keys));

@@ -8,17 +8,19 @@
 
 namespace crowdsim {
 
+/// A number may lie between these limits or on them.
 struct Limits {
   double min;
   double max;
 };
 
-/// One value of a TOML file. Each reader throws InputError with file, line and column if it is not what was asked for.
+/// This is one value of a TOML file. Each reader throws InputError, with file, line and column, if the value is not
+/// what was asked for.
 class TomlValue {
  public:
   TomlValue(const toml::node& node, std::string key) : node_(&node), key_(std::move(key)) {}
 
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string source_location() const;
   [[noreturn]] void refuse(const std::string& cause) const;
 
   [[nodiscard]] bool is_table() const { return node_->is_table(); }
@@ -26,27 +28,27 @@ class TomlValue {
   [[nodiscard]] double number(Limits limits) const;
   [[nodiscard]] uint64_t whole_number(uint64_t max) const;
   [[nodiscard]] bool flag() const;
-  /// One of the powers of two within the limits.
+  /// Reads a power of two within the limits.
   [[nodiscard]] double power_of_two(Limits limits) const;
-  /// Not empty.
+  /// Reads a text that is not empty.
   [[nodiscard]] Text text() const;
-  /// One of `words`; returns which.
+  /// Reads one of `words`, and returns its index.
   [[nodiscard]] size_t choice(const std::vector<std::string>& words) const;
-  /// The items of a list, or else the value itself.
+  /// Returns the items of a list, or else the value itself.
   [[nodiscard]] std::vector<TomlValue> items() const;
-  /// A text, or a list of them.
+  /// Reads a text or a list of texts.
   [[nodiscard]] std::vector<Text> texts() const;
-  /// [x, y]
+  /// Reads [x, y].
   [[nodiscard]] Position position() const;
-  /// The same, but not [0, 0].
+  /// Reads [x, y], and refuses [0, 0].
   [[nodiscard]] Position direction() const;
-  /// [x, y], or a list of them.
+  /// Reads [x, y] or a list of them.
   [[nodiscard]] std::vector<Position> positions() const;
-  /// A number, {min, max}, or {mean, sd} with optional bounds.
+  /// Reads a number, {min, max}, or {mean, sd} with optional bounds.
   [[nodiscard]] Distribution distribution(Limits limits) const;
-  /// Each key of a table, with its number.
+  /// Returns each key of a table with its number.
   [[nodiscard]] std::vector<Option> numbers(Limits limits) const;
-  /// A name, a list of them, or a table of their weights.
+  /// Reads a name, a list of names, or a table of their weights.
   [[nodiscard]] std::vector<Option> options() const;
 
   /// Refuses all but a table whose keys are among `keys`.
@@ -59,13 +61,13 @@ class TomlValue {
   void read(const std::string& key, Number& value, Limits limits) const {
     if (const auto found = find(key)) value = found->number(limits);
   }
-  /// Which one of `keys` the table has; refuses none and several.
+  /// Returns which one of `keys` the table has, and refuses none or several.
   [[nodiscard]] std::string one_of(const std::vector<std::string>& keys) const;
-  /// The tables written as [[key]].
+  /// Returns the tables that are written as [[key]].
   [[nodiscard]] std::vector<TomlValue> tables(const std::string& key) const;
 
  private:
-  /// Also of a formula that has been worked out.
+  /// A formula that has been worked out also counts as a number.
   [[nodiscard]] std::optional<double> as_number() const;
   [[noreturn]] void expected(const std::string& what) const;
   [[nodiscard]] const toml::table& table() const;

@@ -72,7 +72,7 @@ Entries TomlText::entries(const TableRef& ref) const {
     }
   }
   Entries all;
-  for (auto& [place, entry] : sorted) all.push_back(std::move(entry));
+  for (auto& [begin, entry] : sorted) all.push_back(std::move(entry));
   return all;
 }
 
@@ -131,7 +131,7 @@ void TomlText::remove(const TableRef& ref) {
   if (table->is_inline()) return cut_from_list(offset(table->source().begin), offset(table->source().end));
   size_t line = table->source().begin.line - 1;
   if (line > 0 && text_.find_first_not_of("\r\n", lines_[line - 1]) >= lines_[line])
-    --line;  // with the empty one above
+    --line;  // The empty line above goes too.
   splice(lines_[line], line_after(end_of(*table, true)), "");
 }
 

@@ -1,4 +1,5 @@
-// Values as bytes, behind a header and before a checksum. One function describes a layout for both directions.
+// An archive holds values as bytes, behind a header and before a checksum. One function describes a layout for both
+// writing and reading.
 #pragma once
 #include <bit>
 #include <cstring>
@@ -14,7 +15,7 @@ namespace crowdsim {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// The CRC-32 of zlib, carried on from `so_far`.
+/// Returns zlib's CRC-32 of the bytes, carried on from `so_far`.
 uint32_t checksum_of(std::string_view bytes, uint32_t so_far = 0);
 
 template <class T>
@@ -22,10 +23,11 @@ std::string_view bytes_in(std::span<T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-/// Copied as they lie in memory. Any other type needs a function transfer(archive, value).
+/// Plain values are copied as they lie in memory. Any other type needs a function transfer(archive, value).
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>;
 
+/// Appends values to a file through a buffer, and keeps their checksum.
 class ArchiveWriter {
  public:
   explicit ArchiveWriter(OutputFile& file) : file_(file) {}
@@ -35,7 +37,7 @@ class ArchiveWriter {
     (put(values), ...);
   }
   void put_bytes(std::string_view bytes);
-  /// Adds the checksum.
+  /// Appends the checksum, and writes whatever is still buffered.
   void finish();
 
  private:
@@ -44,7 +46,7 @@ class ArchiveWriter {
     if constexpr (Plain<T>) {
       put_bytes(bytes_in(std::span(&value, 1)));
     } else {
-      transfer(*this, const_cast<T&>(value));  // which only reads it, with this archive
+      transfer(*this, const_cast<T&>(value));  // With this archive, transfer() only reads the value.
     }
   }
   template <class T>
@@ -72,7 +74,7 @@ class ArchiveWriter {
   uint32_t checksum_ = 0;
 };
 
-/// Throws InputError if the bytes run out.
+/// Reads what an ArchiveWriter wrote. It throws InputError if the bytes run out.
 class ArchiveReader {
  public:
   explicit ArchiveReader(std::string_view bytes) : rest_(bytes) {}
@@ -85,7 +87,7 @@ class ArchiveReader {
 
  private:
   std::string_view take(size_t count);
-  /// Of items that take at least so many bytes each.
+  /// Reads the length of a list whose items take at least `item_bytes` each, and checks that it can fit.
   size_t take_count(size_t item_bytes);
 
   template <class T>

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <memory>
 #include <vector>
-// after <cstdio>, which it needs
+// It needs <cstdio> before it.
 #include <jpeglib.h>
-// and after that
+// It needs <jpeglib.h> before it.
 #include <jerror.h>
 
 #include "sim/core/limits.h"
@@ -69,7 +69,7 @@ void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
   jpeg.err = jpeg_std_error(&errors);
   errors.error_exit = fail_jpeg;
   errors.emit_message = [](j_common_ptr reader, int /*level*/) {
-    if (reader->err->msg_code == JWRN_JPEG_EOF) fail_jpeg(reader);  // or the rest would be grey
+    if (reader->err->msg_code == JWRN_JPEG_EOF) fail_jpeg(reader);  // Otherwise the rest would be grey.
   };
   jpeg_create_decompress(&jpeg);
   const std::shared_ptr<jpeg_decompress_struct> owner(&jpeg, jpeg_destroy_decompress);

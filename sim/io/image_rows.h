@@ -9,18 +9,19 @@ namespace crowdsim {
 
 using Rgba = std::array<uint8_t, 4>;
 
+/// An image's size is given in pixels.
 struct ImageSize {
   int width = 0;
   int height = 0;
   bool operator==(const ImageSize&) const = default;
 };
 
-/// Reads a PNG or JPEG file from the top down, and holds only a row of it at a time unless it is interlaced. Calls
-/// begin(size), and then row(pixels) until that returns false; `row` may be empty. Throws InputError.
+/// Reads a PNG or JPEG file from the top down, and holds only a row of it at a time unless it is interlaced. It calls
+/// begin(size), and then row(pixels) until that returns false; `row` may be empty. It throws InputError for a bad file.
 void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const std::function<void(ImageSize)>& begin,
                const std::function<bool(std::span<const Rgba>)>& row);
 
-/// Reads only its start.
+/// Reads only the header of the image. It throws InputError past the limit on ground images.
 ImageSize size_of_ground_image(const std::filesystem::path& file);
 
 }  // namespace crowdsim

@@ -8,9 +8,10 @@ struct sqlite3;
 
 namespace crowdsim {
 
-/// Reads a trajectory file of JuPedSim's layout, versions 1 and 2, frame by frame. Throws InputError.
+/// Reads a trajectory file of JuPedSim's layout, versions 1 and 2, frame by frame. A bad file gives an InputError.
 class TrajectoryReader {
  public:
+  /// A row says where one person is in one frame.
   struct Row {
     int64_t id = 0;
     Position position;
@@ -19,11 +20,11 @@ class TrajectoryReader {
 
   explicit TrajectoryReader(const std::filesystem::path& file);
 
-  /// Its plan, with nobody in it. Floors are read from the files of their own beside it, if those are there.
+  /// Returns the plan with nobody in it. Each floor is read from its own file beside this one, if that is there.
   [[nodiscard]] Scenario plan() const;
   [[nodiscard]] double frames_per_second() const { return frames_per_second_; }
   [[nodiscard]] int64_t frames() const { return frames_; }
-  /// Counted from the first in the file. By id.
+  /// Returns a frame's rows in the order of their ids. `number` counts from the first frame in the file.
   [[nodiscard]] std::vector<Row> frame(int64_t number) const;
 
  private:
@@ -35,7 +36,7 @@ class TrajectoryReader {
   bool has_floors_ = false;
 };
 
-/// By its first bytes.
+/// Returns whether the file begins as an SQLite database does.
 bool is_trajectory_file(const std::filesystem::path& file);
 
 }  // namespace crowdsim

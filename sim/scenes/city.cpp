@@ -12,8 +12,8 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kPitch = 48;            ///< From one street's middle to the next.
-constexpr double kPeoplePerBlock = 750;  ///< About 0.6 per m2 of street.
+constexpr double kPitch = 48;            ///< Streets' middles are this many metres apart.
+constexpr double kPeoplePerBlock = 750;  ///< That is about 0.6 per m2 of street.
 constexpr double kStationSide = 12;
 
 constexpr std::string_view kCity = R"toml(version = 1
@@ -69,11 +69,11 @@ std::string rotunda(Position middle, double radius) {
   return ring_of(corners);
 }
 
-/// The obstacles on one lot, as WKT rings.
+/// Returns the obstacles on one lot, as WKT rings.
 std::string build_on(const Lot& lot, Random random) {
   const auto [l, b, r, t] = lot;
   const auto [x, y] = lot.middle();
-  constexpr double kAlley = 4;  // half its width
+  constexpr double kAlley = 4;  // This is half of its width.
   switch (random.below(8)) {
     case 0:
       return rotunda({x, y}, random.uniform(7, 14));
@@ -81,7 +81,7 @@ std::string build_on(const Lot& lot, Random random) {
       return building({l, b, x - kAlley, t}, 1) + ", " + building({x + kAlley, b, r, t}, 1);
     case 2:
       return building({l, b, r, y - kAlley}, 1) + ", " + building({l, y + kAlley, r, t}, 1);
-    case 3:  // cut by a diagonal lane
+    case 3:  // A diagonal lane cuts this lot.
       return ring_of({{l + 6, b}, {r, b}, {r, t - 6}}) + ", " + ring_of({{l, b + 6}, {r - 6, t}, {l, t}});
     default:
       return building(lot, random.uniform(2, 7));
@@ -131,7 +131,7 @@ std::string city_text(uint64_t people, uint64_t seed, int closures) {
     parts += fmt::format("\n[[door]]\nname = \"closure {0}\"\nfrom = [{1}, {3}]\nto = [{2}, {3}]\ncloses = {0}\n",
                          closure, column * kPitch - half_street(column), column * kPitch + half_street(column), y);
   }
-  const double cell = people <= 100'000 ? 0.5 : people <= 2'000'000 ? 1 : 2;  // no lane is narrower than 8 m
+  const double cell = people <= 100'000 ? 0.5 : people <= 2'000'000 ? 1 : 2;  // No lane is narrower than 8 m.
   const Distribution speed = profiles().front().speed;
   return fmt::format(kCity, seed, cell, plan, outline, people, speed.mean, speed.sd, speed.min, speed.max) + parts;
 }

@@ -1,4 +1,4 @@
-// A field with a stage and a row of stalls, one of which catches fire.
+// The festival is a field with a stage and a row of stalls, one of which catches fire.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -134,7 +134,7 @@ std::string festival(uint64_t people) {
   add_exit("east", {width, 0.5 * depth}, {1, 0});
 
   const double cell = std::exp2(std::floor(std::log2(std::clamp(depth / 250, 0.25, 2.0))));
-  // The stalls stay as many, so chats and returns gain weight and a smaller share of a larger crowd queues.
+  // The number of stalls is fixed, so chats and returns gain weight and a smaller fraction of a larger crowd queues.
   return fmt::format(fmt::runtime(kFestival), fmt::arg("field", fmt::join(holes, ", ")),
                      fmt::arg("lanes", fmt::join(lanes, ", ")), fmt::arg("cell", cell),
                      fmt::arg("pit", rectangle(0.09 * width, 0.12 * depth, 0.38 * width, 0.88 * depth)),

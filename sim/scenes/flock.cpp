@@ -53,7 +53,7 @@ next = [{{ arrival = true, to = "prowling" }}, {{ after = 8, to = "prowling" }}]
 }  // namespace
 
 std::string flock(uint64_t people) {
-  constexpr double kBlock = 40;  // with a pillar in the middle
+  constexpr double kBlock = 40;  // Each block has a pillar in the middle.
   constexpr double kDensity = 0.25;
   const int rows =
       std::max(static_cast<int>(std::lround(std::sqrt(static_cast<double>(people) / kDensity / 1.5) / kBlock)), 1);

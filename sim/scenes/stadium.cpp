@@ -1,4 +1,4 @@
-// A round bowl with a stair to each section. The spectators come in, sit down, do a wave, and leave.
+// The stadium is a round bowl with a stair to each section. The spectators come in, sit down, do a wave, and leave.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace {
 constexpr double kSeatPitch = 0.75;
 constexpr double kSpareSeats = 1.2;
 constexpr double kStairRun = 14;
-constexpr double kPerMetreOfStair = 0.55;  ///< People a second who come for each metre of the stairs' width.
+constexpr double kPerMetreOfStair = 0.55;  ///< So many people a second come for each metre of the stairs' width.
 
 constexpr const char* kStadium = R"toml(version = 1
 

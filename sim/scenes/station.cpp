@@ -1,4 +1,4 @@
-// Two island platforms under a concourse, with a line of ticket gates. More people mean more trains.
+// The station has two island platforms under a concourse with a line of ticket gates. More people mean more trains.
 #include <fmt/format.h>
 
 #include "sim/scenes/scenes.h"
@@ -6,7 +6,7 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kHeadway = 100;  ///< Seconds between two trains at one platform.
+constexpr double kHeadway = 100;  ///< Two trains at one platform are this many seconds apart.
 constexpr uint64_t kPerTrain = 150;
 
 constexpr const char* kPlatform = R"toml(

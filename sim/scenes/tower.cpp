@@ -15,8 +15,8 @@ constexpr double kWall = 0.2;
 struct Block {
   int columns;
   int rows;
-  double side;   ///< Of a bay.
-  double width;  ///< Of a flight.
+  double side;   ///< A bay has sides of this many metres.
+  double width;  ///< A flight of stairs is this many metres wide.
 
   void for_each_well(const auto& visit) const {
     for (int i = 0; i < columns * rows; ++i) {
