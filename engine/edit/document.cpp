@@ -16,6 +16,7 @@
 #include "sim/io/files.h"
 #include "sim/scenes/load_scenario.h"
 #include "sim/world/population.h"
+#include "sim/core/wkt_writer.h"
 
 namespace crowdsim::engine {
 namespace {

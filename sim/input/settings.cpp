@@ -10,6 +10,16 @@
 namespace crowdsim {
 namespace {
 
+/// Returns the key of [variables] that is `name` in any letter case.
+std::optional<std::string> variable_named(const toml::table& root, const std::string& name) {
+  const toml::table* variables = root["variables"].as_table();
+  if (variables == nullptr) return {};
+  for (const auto& [key, value] : *variables) {
+    if (lower_case(key.str()) == lower_case(name)) return std::string(key.str());
+  }
+  return {};
+}
+
 /// Follows a setting's path as far as the table or list that holds its number.
 class SettingPath {
  public:
@@ -24,7 +34,9 @@ class SettingPath {
       home_.index = member_of(*list);
       holder_ = list->get(home_.index);
     }
-    home_.key = last_ = lower_case(next());
+    last_ = lower_case(next());
+    if (home_.kind == "variables") last_ = variable_named(root, last_).value_or(last_);
+    home_.key = last_;
     while (!rest_.empty()) {
       holder_ = found();
       if (holder_ == nullptr || holder_->is_value())
@@ -35,7 +47,7 @@ class SettingPath {
 
   [[nodiscard]] const SettingHome& home() const { return home_; }
 
-  /// Null if a table does not have the key yet.
+  /// Returns null if a table does not have the key yet.
   [[nodiscard]] toml::node* found() const {
     if (toml::array* list = holder_->as_array()) return list->get(index_in_list(*list));
     return holder_->is_table() ? holder_->as_table()->get(last_) : nullptr;
@@ -63,7 +75,7 @@ class SettingPath {
     return part;
   }
 
-  /// By its name, which may hold dots, or else by its number.
+  /// Finds a table of the list by its name, which may hold dots, or else by its number.
   size_t member_of(const toml::array& list) {
     std::vector<std::string> names;
     for (const toml::node& item : list) {
@@ -96,7 +108,8 @@ class SettingPath {
 };
 
 void fill_in(toml::node& node, const Variables& variables) {
-  if (auto* text = node.as_string()) text->get() = with_values(text->get(), variables, place_of(node.source()));
+  if (auto* text = node.as_string())
+    text->get() = with_values(text->get(), variables, source_location_of(node.source()));
   if (toml::array* list = node.as_array()) {
     for (toml::node& item : *list) fill_in(item, variables);
   }
@@ -109,8 +122,7 @@ void fill_in(toml::node& node, const Variables& variables) {
 
 std::optional<std::string> parameter_meant(const toml::table& root, const std::string& name) {
   if (name.starts_with("model.")) return name.substr(name.find('.') + 1);
-  return name.find('.') != std::string::npos || root["variables"][lower_case(name)] ? std::nullopt
-                                                                                    : std::optional(name);
+  return name.find('.') != std::string::npos || variable_named(root, name) ? std::nullopt : std::optional(name);
 }
 
 SettingHome apply_setting(toml::table& root, const std::string& name, double value) {
@@ -123,7 +135,7 @@ Settings apply_settings(toml::table& root, const Settings& settings) {
   Settings parameters;
   for (const auto& [name, value] : settings) {
     const std::optional<std::string> parameter = parameter_meant(root, name);
-    // What has been set has no place in the file.
+    // What has been set has no source location.
     const toml::node* before = parameter ? nullptr : SettingPath(root, name).found();
     if (parameter ? !parameters.emplace(*parameter, value).second : before != nullptr && !before->source().path)
       throw InputError(in_quotes(name), "this is also set under another name");
@@ -141,8 +153,10 @@ void fill_in_formulas(toml::table& root) {
   const toml::node* table = root.get("variables");
   if (table == nullptr) return;
   Variables variables;
-  for (const Option& one : TomlValue(*table, "variables").numbers({-kLargestCoordinate, kLargestCoordinate}))
-    variables[one.name.value] = one.weight;
+  for (const Option& one : TomlValue(*table, "variables").numbers({-kLargestCoordinate, kLargestCoordinate})) {
+    if (!variables.emplace(lower_case(one.name.value), one.weight).second)
+      throw InputError(one.name.place, fmt::format("{} is given twice", in_quotes(lower_case(one.name.value))));
+  }
   fill_in(root, variables);
 }
 

@@ -1,7 +1,7 @@
 // This has the built-in scenes, which the app, the tests and the bench share.
 #pragma once
 #include "crowdsim/scenario.h"
-#include "sim/geometry/wkt_text.h"
+#include "sim/core/wkt_writer.h"
 
 namespace crowdsim {
 

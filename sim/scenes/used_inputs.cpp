@@ -8,6 +8,7 @@
 #include "sim/input/people_file.h"
 #include "sim/input/toml_text.h"
 #include "sim/io/files.h"
+#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {
@@ -75,7 +76,7 @@ std::map<std::string, std::optional<std::string>> used_inputs(const std::filesys
         continue;
       }
       const std::string name = kind == "world" ? "plan.wkt" : fmt::format("floor-{}.wkt", i + 1);
-      files[name] = (kind == "world" ? scenario.walkable : scenario.floors.at(i).walkable).value;
+      files[name] = plain_wkt((kind == "world" ? scenario.walkable : scenario.floors.at(i).walkable).value).text;
       toml.set(ref, "file", toml_string(name));
       for (const char* key : kReadingKeys) toml.erase(ref, key);
     }

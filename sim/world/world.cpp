@@ -8,10 +8,10 @@
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
-#include "sim/geometry/wkt_text.h"
 #include "sim/plan/placement.h"
 #include "sim/world/population.h"
 #include "sim/world/range_checks.h"
+#include "sim/core/wkt_writer.h"
 
 namespace crowdsim {
 namespace {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/scenes/load_scenario.h"
 #include "tools/cli/output.h"
@@ -100,6 +101,7 @@ fs::path checkpoint_meant(const fs::path& given) {
 Status run(const Setup& setup, RunOptions options) {
   options.resume = checkpoint_meant(options.resume);
   const bool resumes = !options.resume.empty();
+  const StoredInputScope stored_inputs(resumes);
   const bool staged = resumes && ResultsFolder::holds(ResultsFolder::staging_of(options.out), options.resume);
   const bool in_place = staged || (resumes && ResultsFolder::holds(options.out, options.resume));
   ResultsFolder::require_free(options.out, options.overwrite || in_place);

@@ -1,7 +1,7 @@
 // What the cases share: building a set-up, running it, and stating a criterion.
 #pragma once
-#include "sim/geometry/wkt_text.h"
 #include "tools/validation/suite.h"
+#include "sim/core/wkt_writer.h"
 
 namespace crowdsim::validation {
 
