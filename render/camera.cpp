@@ -56,9 +56,9 @@ void Camera::pan(glm::dvec2 pixels) {
 }
 
 void Camera::zoom(double factor, glm::dvec2 pixel) {
-  const std::optional<glm::dvec2> before = place_at(pixel);
+  const std::optional<glm::dvec2> before = position_at(pixel);
   set_scale(scale_ * factor);
-  const std::optional<glm::dvec2> after = place_at(pixel);
+  const std::optional<glm::dvec2> after = position_at(pixel);
   if (before && after && glm::distance(*before, *after) * scale_ < pixels_.x * std::max(factor, 1.0))
     move_to(target_ + glm::dvec3(*before - *after, 0));
 }
@@ -67,7 +67,7 @@ void Camera::set_angles(glm::dvec2 angles) {
   angles_ = {std::remainder(angles.x, 360), glm::clamp(angles.y, 1.0, 90.0)};
 }
 
-std::optional<glm::dvec2> Camera::place_at(glm::dvec2 pixel) const {
+std::optional<glm::dvec2> Camera::position_at(glm::dvec2 pixel) const {
   const glm::dvec2 offset = (pixel - middle()) / focal();
   if (!in_3d) return glm::dvec2(target_) + offset;
   const glm::dvec3 ray = forward() + right() * offset.x + glm::cross(right(), forward()) * offset.y;

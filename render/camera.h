@@ -48,7 +48,7 @@ class Camera {
   void set_angles(glm::dvec2 angles);
 
   /// Returns where the ray through a pixel meets the horizontal plane of the target, or nothing above the horizon.
-  [[nodiscard]] std::optional<glm::dvec2> place_at(glm::dvec2 pixel) const;
+  [[nodiscard]] std::optional<glm::dvec2> position_at(glm::dvec2 pixel) const;
   /// Projects a position to a pixel. Returns nothing if it is behind the eye.
   [[nodiscard]] std::optional<glm::dvec2> pixel_of(glm::dvec3 position) const;
   [[nodiscard]] Frustum frustum() const;

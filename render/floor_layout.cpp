@@ -152,8 +152,8 @@ Point FloorLayout::point_at(glm::dvec2 position) const {
     const glm::ivec2 cell(glm::max((position - glm::dvec2(box_.low)) / in_metres(pitch_), 0.0));
     floor = std::min<uint32_t>(cell.y * columns_ + std::min(cell.x, columns_ - 1), plan_.floors() - 1);
   }
-  const Point last = shifted(least_of(plan_.extent(), plan_.atlas().size), {-1, -1});
-  return shifted(least_of(in_fixed(position - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
+  const Point last = shifted(min_corner(plan_.extent(), plan_.atlas().size), {-1, -1});
+  return shifted(min_corner(in_fixed(position - in_metres(offset_of(floor))), last), plan_.levels()[floor].corner);
 }
 
 void FloorLayout::bind(const Camera& camera) const {

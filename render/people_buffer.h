@@ -24,7 +24,7 @@ class PeopleBuffer {
 
   [[nodiscard]] size_t capacity() const { return capacity_; }
   /// Says how people reach the buffer, with the reason if CUDA cannot write it directly.
-  [[nodiscard]] const std::string& route() const { return route_; }
+  [[nodiscard]] const std::string& transfer_path() const { return route_; }
 
  private:
   void allocate(size_t capacity, bool for_cuda);

@@ -24,20 +24,21 @@ const FloorLayout& Renderer::layout(const Camera& camera, const Style& style) {
   return layout_ && layout_->suits(style, camera.in_3d) ? *layout_ : layout_.emplace(world_->plan, style, camera.in_3d);
 }
 
-void Renderer::update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment) {
+void Renderer::update(const Simulation& simulation, const Camera& camera, const Style& style,
+                      const FrameTime& frame_time) {
   HostSystems& systems = backend_of(simulation).systems();
   if (world_ != &world_of(simulation) || systems.shut().size() != plan_.doors()) load(world_of(simulation));
   const Stopwatch watch;
-  if (moment.replayed != nullptr) {
-    buffer_.update(*moment.replayed);
+  if (frame_time.replayed != nullptr) {
+    buffer_.update(*frame_time.replayed);
   } else {
     buffer_.update(backend_of(simulation));
   }
   interop_ms_ = watch.ms();
 
   shut_ = systems.shut();
-  seconds_ago_ = static_cast<float>(moment.seconds_ago);
-  const double time = moment.time - moment.seconds_ago;
+  seconds_ago_ = static_cast<float>(frame_time.seconds_ago);
+  const double time = frame_time.time - frame_time.seconds_ago;
   const auto elapsed = static_cast<float>(time - std::exchange(shown_time_, time));
   elapsed_ = std::max(elapsed, 0.F);
   if (elapsed < 0) hazards_.clear();

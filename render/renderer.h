@@ -17,7 +17,7 @@ struct Quality {
 };
 
 /// Says which moment of a run is drawn.
-struct Moment {
+struct FrameTime {
   double time = 0;
   /// People are drawn where they were this long before `time`, which is at most one step.
   double seconds_ago = 0;
@@ -37,7 +37,7 @@ class Renderer {
   void load(const World& world);
   const FloorLayout& layout(const Camera& camera, const Style& style);
 
-  void update(const Simulation& simulation, const Camera& camera, const Style& style, const Moment& moment = {});
+  void update(const Simulation& simulation, const Camera& camera, const Style& style, const FrameTime& frame_time = {});
   void draw(const Camera& camera, const Style& style);
   /// Waits for the last frame to be done, and returns the time of each of its stages.
   [[nodiscard]] std::vector<StageTime> stage_times() const;

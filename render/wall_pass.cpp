@@ -57,7 +57,7 @@ std::vector<Segment> edges_of(const std::vector<Point>& ring) { return Region{{r
 void add_block(Triangles& mesh, const std::vector<Point>& ring, float height) {
   bool convex = true;
   for (size_t i = 0; i < ring.size(); ++i)
-    convex = convex && turn_to(ring[i], ring[(i + 1) % ring.size()], ring[(i + 2) % ring.size()]) >= 0;
+    convex = convex && orientation(ring[i], ring[(i + 1) % ring.size()], ring[(i + 2) % ring.size()]) >= 0;
   for (const Segment& edge : edges_of(ring))
     add_side(mesh, edge, height, height > kStorey && length(edge.b - edge.a) > 2.5F ? kFacade : kSide);
   for (size_t i = 2; convex && i < ring.size(); ++i) {
@@ -75,7 +75,7 @@ void add_block(Triangles& mesh, const std::vector<Point>& ring, float height) {
   }
   for (size_t i = 0; i < roof.size(); i += 3) {
     // Each triangle must face upwards.
-    if (turn_to(roof[i], roof[i + 1], roof[i + 2]) < 0) std::swap(roof[i], roof[i + 1]);
+    if (orientation(roof[i], roof[i + 1], roof[i + 2]) < 0) std::swap(roof[i], roof[i + 1]);
   }
   for (const Point p : roof) mesh.push_back(vertex(p, height, kRoof));
 }
@@ -85,7 +85,7 @@ float height_for(const std::vector<Point>& ring, bool one_floor) {
   double area = 0;
   double perimeter = 0;
   for (const Segment& edge : edges_of(ring)) {
-    area += static_cast<double>(turn_to(ring[0], edge.a, edge.b)) / (2 * kUnitsPerMetre * kUnitsPerMetre);
+    area += static_cast<double>(orientation(ring[0], edge.a, edge.b)) / (2 * kUnitsPerMetre * kUnitsPerMetre);
     perimeter += length(edge.b - edge.a);
   }
   const auto thickness = static_cast<float>(2 * area / perimeter);

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "sim/core/text.h"
+#include "sim/core/wkt_writer.h"
 #include "sim/geometry/wkt_text.h"
 #include "sim/import/import.h"
 #include "sim/input/named_files.h"
@@ -16,7 +17,6 @@
 #include "sim/io/files.h"
 #include "sim/scenes/load_scenario.h"
 #include "sim/world/population.h"
-#include "sim/core/wkt_writer.h"
 
 namespace crowdsim::engine {
 namespace {
@@ -216,7 +216,7 @@ void Document::scale(const World& world, uint64_t total) {
   for (const CompiledCrowd& crowd : world.crowds) listed += crowd.area ? 0 : crowd.count;
   if (std::ranges::none_of(world.crowds, [](const CompiledCrowd& crowd) { return crowd.area.has_value(); }))
     throw InputError("Only crowds with an area can grow or shrink. Draw one first.");
-  const std::vector<uint64_t> counts = share_among_areas(total - std::min(total, listed), world.crowds);
+  const std::vector<uint64_t> counts = split_among_areas(total - std::min(total, listed), world.crowds);
   for (size_t i = 0; i < counts.size(); ++i) {
     if (world.crowds[i].area) set_count(i, counts[i]);
   }

@@ -91,7 +91,7 @@ std::vector<Point> route_of(const Simulation& simulation, const Sprite& person) 
     if (flow.cut_off || kind_of(routes.flow_direction(field.directions(), p)) == kInExit) break;
     const Point next = slide(world.plan.walls().view(), p, flow.direction * std::min(routes.cell_size(), 0.5F),
                              BlockingDoors::kNoDoors);
-    route.push_back(handed_over(floor_links.near(p), p, next));
+    route.push_back(across_floor_link(floor_links.near(p), p, next));
   }
   return route;
 }

@@ -18,7 +18,7 @@ Loaded load(const Setup& setup) {
   const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
   Loaded loaded{{Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute)}};
   if (source.text)
-    loaded.document.emplace(*source.text, file).apply_overrides(setup.overrides, world_of(loaded.show.simulation));
+    loaded.document.emplace(*source.text, file).apply_overrides(setup.overrides, world_of(loaded.source.simulation));
   if (!built_in && !plan_format_of(file)) loaded.on_disk = source.text;
   return loaded;
 }

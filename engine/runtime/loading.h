@@ -7,7 +7,7 @@ namespace crowdsim::engine {
 
 /// Holds the result of loading a scenario.
 struct Loaded {
-  PlaybackSource show;
+  PlaybackSource source;
   std::optional<Document> document{};    ///< It is empty for what cannot be edited.
   std::optional<std::string> on_disk{};  ///< This is the text of the scenario's own file, if it has one.
 };

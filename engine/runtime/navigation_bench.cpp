@@ -53,9 +53,9 @@ Timing time_field(const GridCostMap& cost_map, uint32_t goal, const Compute& com
   });
 }
 
-Timing time_paths(const GridCostMap& cost_map, const std::vector<Query>& queries, const Compute& compute) {
+Timing time_paths(const GridCostMap& cost_map, const std::vector<PathQuery>& queries, const Compute& compute) {
   return typical(compute, [&] {
-    const Answers found = cost_map.search(*make_device(compute), queries, true);
+    const PathResults found = cost_map.search(*make_device(compute), queries, true);
     return Timing{found.ms, hash_of(found.answers)};
   });
 }
@@ -74,8 +74,8 @@ Timing time_small_paths(const Compute& compute) {
       cell = cost_map.cell({static_cast<int32_t>(random.below(kSide)), static_cast<int32_t>(random.below(kSide))});
     return cell;
   };
-  std::vector<Query> queries(65'536);
-  std::ranges::generate(queries, [&] { return Query{any_cell(), any_cell()}; });
+  std::vector<PathQuery> queries(65'536);
+  std::ranges::generate(queries, [&] { return PathQuery{any_cell(), any_cell()}; });
   return time_paths(cost_map, queries, compute);
 }
 
@@ -103,13 +103,13 @@ Timing time_closures(uint64_t people, int warmup, int steps, const Compute& comp
   simulation.step(warmup);
   std::vector<double> times(static_cast<size_t>(steps));
   std::ranges::generate(times, [&] { return simulation.timed_step(); });
-  return {spread_of(times).p99, simulation.state_hash()};
+  return {summarise_times(times).p99, simulation.state_hash()};
 }
 
 void add_map(const std::string& file, std::vector<NavigationWork>& works) {
   const GridMap map(read_text(file), file);
   const auto cost_map = std::make_shared<const GridCostMap>(map);
-  const std::vector<Query> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *cost_map);
+  const std::vector<PathQuery> queries = parse_queries(read_text(file + ".scen"), file + ".scen", map, *cost_map);
   if (queries.empty() || queries.back().goal == kNone)
     throw InputError(file + ".scen", "the field needs a last query whose goal is free");
   const std::string name = std::filesystem::path(file).stem();

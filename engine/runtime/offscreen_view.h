@@ -18,14 +18,16 @@ class OffscreenView {
   }
 
   /// Returns the time of each stage, once the frame is drawn.
-  std::vector<StageTime> draw(const render::Moment& moment) {
-    renderer_.update(simulation_, view_.camera, view_.style, moment);
+  std::vector<StageTime> draw(const render::FrameTime& frame_time) {
+    renderer_.update(simulation_, view_.camera, view_.style, frame_time);
     renderer_.draw(view_.camera, view_.style);
     glFinish();
     return renderer_.stage_times();
   }
   void turn(double degrees) { view_.camera.set_angles(view_.camera.angles() + glm::dvec2(degrees, 0)); }
-  [[nodiscard]] std::string drawn_by() const { return render::gl_renderer_name() + ", " + renderer_.people().route(); }
+  [[nodiscard]] std::string drawn_by() const {
+    return render::gl_renderer_name() + ", " + renderer_.people().transfer_path();
+  }
 
  private:
   const Simulation& simulation_;

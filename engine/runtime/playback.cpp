@@ -68,7 +68,7 @@ void Playback::refresh() {
   status_.now.remaining = status_.now.spawned = replay.sprites().size();
 }
 
-render::Moment Playback::moment() const {
+render::FrameTime Playback::frame_time() const {
   if (source_.replay) return {status_.now.time(), 0, &source_.replay->sprites()};
   return {status_.now.time(), paused ? 0 : timestep_.seconds_behind()};
 }

@@ -54,7 +54,7 @@ class Playback {
   [[nodiscard]] const Simulation& simulation() const { return source_.simulation; }
   [[nodiscard]] const World& world() const { return world_of(simulation()); }
   [[nodiscard]] bool is_replay() const { return source_.replay.has_value(); }
-  [[nodiscard]] render::Moment moment() const;
+  [[nodiscard]] render::FrameTime frame_time() const;
   /// Returns a number that changes whenever the world is replaced.
   [[nodiscard]] int world_number() const { return world_number_; }
   [[nodiscard]] const Compute& compute() const { return compute_; }

@@ -6,7 +6,7 @@
 
 namespace crowdsim::engine {
 
-Spread spread_of(std::vector<double> samples) {
+TimingSummary summarise_times(std::vector<double> samples) {
   if (samples.empty()) return {};
   std::ranges::sort(samples);
   const auto percentile = [&](size_t percent) { return samples[(samples.size() * percent + 99) / 100 - 1]; };
@@ -33,16 +33,16 @@ void Profiler::add_frame(double ms) {
   frames_.push_back({clock_.ms(), ms, std::exchange(open_, {})});
 }
 
-Spread Profiler::spread() const {
+TimingSummary Profiler::spread() const {
   std::vector<double> samples(frames_.size());
   std::ranges::transform(frames_, samples.begin(), &Frame::ms);
-  return spread_of(std::move(samples));
+  return summarise_times(std::move(samples));
 }
 
 std::vector<StageTime> Profiler::stages() const {
   std::vector<StageTime> medians;
   medians.reserve(stages_.size());
-  for (const Stage& stage : stages_) medians.push_back({stage.name, spread_of(stage.samples).p50});
+  for (const Stage& stage : stages_) medians.push_back({stage.name, summarise_times(stage.samples).p50});
   return medians;
 }
 

@@ -8,7 +8,7 @@
 namespace crowdsim::engine {
 
 /// Summarises a set of timings.
-struct Spread {
+struct TimingSummary {
   double mean = 0;
   double p50 = 0;
   double p99 = 0;
@@ -16,7 +16,7 @@ struct Spread {
 };
 
 /// Returns the mean, the maximum and the nearest-rank percentiles, or zeros if there are no samples.
-Spread spread_of(std::vector<double> samples);
+TimingSummary summarise_times(std::vector<double> samples);
 
 /// Keeps the times of the latest frames and of their stages, in ms.
 class Profiler {
@@ -25,7 +25,7 @@ class Profiler {
 
   struct Frame {
     double end = 0;  ///< The frame ended this long after the profiler was made.
-    double ms = 0;  ///< Its work took this long.
+    double ms = 0;   ///< Its work took this long.
     std::vector<StageTime> stages{};
   };
 
@@ -35,7 +35,7 @@ class Profiler {
 
   /// Returns the kept frames, the oldest first.
   [[nodiscard]] const std::deque<Frame>& frames() const { return frames_; }
-  [[nodiscard]] Spread spread() const;
+  [[nodiscard]] TimingSummary spread() const;
   /// Returns the frames in Chrome's trace format, which Perfetto opens. The stages of a frame are laid end to end.
   [[nodiscard]] std::string trace() const;
   /// Returns the median time of each stage, in the order in which they come in a frame.

@@ -66,7 +66,7 @@ void Session::finish_loading() {
   const std::unique_ptr<Loading> done = std::move(loading_);
   const std::function<void(Loaded)> then = std::exchange(on_loaded_, {});
   Loaded loaded = done->take();
-  const std::vector<std::string> warnings = world_of(loaded.show.simulation).warnings;
+  const std::vector<std::string> warnings = world_of(loaded.source.simulation).warnings;
   if (notice.is_error) notice = {};
   then(std::move(loaded));
   constexpr size_t kMostShown = 8;
@@ -88,7 +88,7 @@ void Session::start_opening(const Setup& setup, bool another) {
   start_loading(work, [this, setup, another](Loaded loaded) {
     switched_ += another ? 1 : 0;
     setup_ = setup;
-    planned_for_ = world_of(loaded.show.simulation).people();
+    planned_for_ = world_of(loaded.source.simulation).people();
     edited_ = false;
     versions_ = {};
     running_ = std::move(loaded.document);
@@ -98,8 +98,8 @@ void Session::start_opening(const Setup& setup, bool another) {
     }
     files_.set_source(setup.scenario, std::move(loaded.on_disk));
     ++opened_;
-    if (ready()) return playback_->replace(std::move(loaded.show), {});
-    playback_ = std::make_unique<Playback>(std::move(loaded.show), setup.compute, history_bytes_);
+    if (ready()) return playback_->replace(std::move(loaded.source), {});
+    playback_ = std::make_unique<Playback>(std::move(loaded.source), setup.compute, history_bytes_);
   });
 }
 
@@ -125,7 +125,7 @@ void Session::build(const Document& document, bool migrate, std::function<void()
     return Loaded{{Simulation(parse_scenario(document.toml.text(), document.file()), compute)}};
   };
   start_loading(work, [this, document, migrate, then = std::move(then)](Loaded loaded) {
-    playback_->replace(std::move(loaded.show),
+    playback_->replace(std::move(loaded.source),
                        migrate && running_ ? document.origins_in(*running_) : std::vector<uint32_t>{});
     running_ = document;
     if (then) then();
@@ -246,7 +246,7 @@ void Session::reload() {
   const auto work = [setup = Setup{setup_.scenario, setup_.overrides, playback_->compute()}] { return load(setup); };
   start_loading(work, [this](Loaded loaded) {
     if (!loaded.document || !running_) throw InputError(setup_.scenario, "this is no longer a scenario file");
-    playback_->replace(std::move(loaded.show), loaded.document->origins_in(*running_));
+    playback_->replace(std::move(loaded.source), loaded.document->origins_in(*running_));
     notify(std::string("Reloaded the file, which was changed outside.") +
            (unsaved() ? " Undo brings back your edits." : ""));
     versions_.push(running_.emplace(*loaded.document));

@@ -13,7 +13,7 @@ namespace {
 int room_from(const Plan& plan, Point p, Vec direction, int most) {
   int metres = 0;
   for (; metres < most; ++metres) {
-    const Point next = least_of(most_of(p + direction, {}), shifted(plan.extent(), {-1, -1}));
+    const Point next = min_corner(max_corner(p + direction, {}), shifted(plan.extent(), {-1, -1}));
     if (!clear_of_walls(plan.walls().view(), {std::exchange(p, next), next})) break;
   }
   return metres;
@@ -28,7 +28,8 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
     const uint32_t level = plan.level_named({options.floor, "--floor"});
     style.floor = level < plan.floors() ? level : plan.levels()[level].floors[0];
   }
-  camera.in_3d = options.shot == Shot::kOrbit || (options.shot == Shot::kPlan && options.angles);
+  camera.in_3d =
+      options.camera_mode == CameraMode::kOrbit || (options.camera_mode == CameraMode::kPlan && options.angles);
   if (options.angles) camera.set_angles({(*options.angles)[0], (*options.angles)[1]});
   fit(renderer);
   if (options.view) {
@@ -37,7 +38,7 @@ void View::set_up(const ViewOptions& options, const Simulation& simulation, rend
     if (!centre || !(width > 0)) throw InputError("the view needs a centre within the plan, and a width above 0");
     camera.look_at(renderer.layout(camera, style).scene_position(*centre).value_or(glm::dvec3()), width);
   }
-  if (options.shot == Shot::kStreet) go_to_street(simulation, renderer);
+  if (options.camera_mode == CameraMode::kStreet) go_to_street(simulation, renderer);
   if (options.angles) camera.set_angles({(*options.angles)[0], (*options.angles)[1]});
 }
 

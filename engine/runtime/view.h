@@ -6,12 +6,12 @@
 namespace crowdsim::engine {
 
 /// Names the camera that a view starts with.
-enum class Shot { kPlan, kOrbit, kStreet };
+enum class CameraMode { kPlan, kOrbit, kStreet };
 
 /// Holds what the command line says about the picture.
 struct ViewOptions {
   glm::ivec2 size{1600, 900};
-  Shot shot = Shot::kPlan;
+  CameraMode camera_mode = CameraMode::kPlan;
   /// It holds the x and y of the centre and the width, in the plan's metres.
   std::optional<std::array<double, 3>> view;
   std::optional<std::array<double, 2>> angles;  ///< Camera::set_angles() takes these.

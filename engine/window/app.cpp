@@ -58,7 +58,7 @@ class MainLoop {
       write_whole(options_.trace, app_.profiler.trace());
     }
     return {app_.profiler.spread(), app_.profiler.stages(),
-            render::gl_renderer_name() + ", " + app_.renderer.people().route()};
+            render::gl_renderer_name() + ", " + app_.renderer.people().transfer_path()};
   }
 
  private:
@@ -99,11 +99,11 @@ class MainLoop {
     }
     ViewOptions options = first ? options_.view : ViewOptions{};
     if (!first) options.layer = view.style.layer;
-    if (view.camera.in_3d) options.shot = Shot::kOrbit;
+    if (view.camera.in_3d) options.camera_mode = CameraMode::kOrbit;
     // The street view has to wait until the people can be read.
-    if (options.shot == Shot::kStreet) options.shot = Shot::kPlan;
+    if (options.camera_mode == CameraMode::kStreet) options.camera_mode = CameraMode::kPlan;
     view.set_up(options, playback().simulation(), app_.renderer);
-    if (first && options_.view.shot == Shot::kStreet) app_.go_to_street();
+    if (first && options_.view.camera_mode == CameraMode::kStreet) app_.go_to_street();
     app_.choose(Tool::kLook);
     shown_ = {view.style.floor, view.camera.in_3d};
   }
@@ -122,7 +122,7 @@ class MainLoop {
     const std::optional<Sprite>& person = app_.analysis.selected();
     if (!person || !app_.analysis.camera_follows) return;
     if (view.style.floor) view.style.floor = app_.world().plan.floor_at(person->at);
-    const Vec back = person->velocity() * static_cast<float>(-playback().moment().seconds_ago);
+    const Vec back = person->velocity() * static_cast<float>(-playback().frame_time().seconds_ago);
     view.camera.move_to(app_.layout().scene_position(person->at + back).value_or(view.camera.target()));
   }
 
@@ -132,7 +132,7 @@ class MainLoop {
     Stopwatch watch;
     pause_on_error([&] {
       if (playback().busy()) return;
-      renderer.update(playback().simulation(), view.camera, view.style, playback().moment());
+      renderer.update(playback().simulation(), view.camera, view.style, playback().frame_time());
       watch.lap();
       app_.analysis.update(playback(), renderer.people(), app_.plots_shown && app_.panels_shown, live());
     });

@@ -12,8 +12,8 @@ struct AppOptions {
   /// exactly 1/60 s.
   std::optional<int> frames;
   std::string screenshot;  ///< The last of `frames` is saved in this file.
-  std::string trace;  ///< A trace of the last frames is saved in this file.
-  double start = 0;  ///< This many seconds are simulated before the first frame.
+  std::string trace;       ///< A trace of the last frames is saved in this file.
+  double start = 0;        ///< This many seconds are simulated before the first frame.
   double speed = 1;
   std::optional<double> scale;  ///< It scales the panels.
   size_t history_mb = 1024;
@@ -21,7 +21,7 @@ struct AppOptions {
 
 /// Says how long the latest frames took, and what drew them.
 struct AppReport {
-  Spread frame_ms;  ///< It covers a frame's work, without the swap.
+  TimingSummary frame_ms;  ///< It covers a frame's work, without the swap.
   std::vector<StageTime> stages;
   std::string drawn_by;
 };

@@ -39,7 +39,7 @@ void Controls::on_key(const std::string& key) {
 
 std::optional<Pointer> Controls::pointer_at(const Input& input) {
   const render::Camera& camera = app_.view.camera;
-  const std::optional<glm::dvec2> position = camera.place_at(input.pixel);
+  const std::optional<glm::dvec2> position = camera.position_at(input.pixel);
   if (!position) return {};
   const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*position, camera.target().z)) : 1;
   return Pointer{*position + app_.origin(), 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
@@ -73,7 +73,7 @@ void Controls::on_release(const Input& input) {
   View& view = app_.view;
   app_.layout().bind(view.camera);
   if (view.style.layer != render::Layer::kSight) return app_.analysis.select(app_.renderer.people().pick(input.pixel));
-  if (const std::optional<glm::dvec2> position = view.camera.place_at(input.pixel))
+  if (const std::optional<glm::dvec2> position = view.camera.position_at(input.pixel))
     view.style.viewpoint = app_.layout().point_at(*position);
 }
 

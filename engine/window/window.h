@@ -15,7 +15,7 @@ struct Input {
   Kind kind = kKey;
   /// It holds a typed character, a key's name such as "Ctrl+Z" or "Delete", or the path of a dropped file.
   std::string text{};
-  glm::dvec2 pixel{0};  ///< It counts pixels of the framebuffer from the bottom left.
+  glm::dvec2 pixel{0};   ///< It counts pixels of the framebuffer from the bottom left.
   bool primary = false;  ///< It is set for the left button.
   bool shift = false;
 };

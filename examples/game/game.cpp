@@ -1,4 +1,5 @@
-// A game drives the crowd from its own loop: shoppers cross a market, a player walks against them, and a cart rolls through.
+// A game drives the crowd from its own loop: shoppers cross a market, a player walks against them, and a cart rolls
+// through.
 #include <crowdsim/simulation.h>
 
 #include <cstdio>

@@ -52,8 +52,8 @@ std::vector<TravelTime> Simulation::travel_times() const {
   const World& world = impl_->world;
   const SimState state = impl_->backend->save();
   const std::vector<uint32_t> slots = state.slots_by_id();
-  std::vector<uint32_t> entry_steps(state.arrivals.size());
-  for (size_t i = 0; i < world.spawns.size(); ++i) entry_steps[world.spawns[i].mind.id] = state.entry_steps[i];
+  std::vector<uint32_t> spawn_steps(state.arrivals.size());
+  for (size_t i = 0; i < world.spawns.size(); ++i) spawn_steps[world.spawns[i].mind.id] = state.spawn_steps[i];
 
   std::vector<TravelTime> times;
   times.reserve(state.bodies.size() + std::accumulate(state.exit_counts.begin(), state.exit_counts.end(), size_t{0}));
@@ -61,7 +61,7 @@ std::vector<TravelTime> Simulation::travel_times() const {
     for (uint32_t id = people.first_id; id < people.first_id + people.count; ++id) {
       const ArrivalRecord arrival = state.arrivals[id];
       if (arrival.step == 0 && (id >= slots.size() || slots[id] == kNone)) continue;
-      const uint32_t entered = std::max(people.step, entry_steps[id]);
+      const uint32_t entered = std::max(people.step, spawn_steps[id]);
       const uint32_t started = std::max(entered, setting_off(world, state, id));
       TravelTime& time =
           times.emplace_back(TravelTime{id + 1, people.crowd, people.level, kNoIndex, seconds_at(entered)});

@@ -40,7 +40,7 @@ void log_added(std::vector<AddedPeople>& log, const AddedPeople& one) {
 Point spot_of(Simulation::Impl& impl, const Newcomer& newcomer) {
   const auto [x, y] = newcomer.position;
   const std::optional<Point> p = impl.walkable_point(newcomer.position, newcomer.floor);
-  if (!p || clearance(impl.world.plan.walls().view(), *p) < kWallFloor)
+  if (!p || clearance(impl.world.plan.walls().view(), *p) < kMinClearance)
     throw InputError(fmt::format("a person at ({}, {}) is {}", x, y, p ? "on a wall" : "outside the walkable area"));
   if (!attributes_named(impl.world, newcomer.crowd).can_leave(impl.world.navigation, *p))
     throw InputError(fmt::format("a person at ({}, {}) cannot reach their goal", x, y));

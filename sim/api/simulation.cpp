@@ -149,7 +149,7 @@ void Simulation::set_parameter(const std::string& name, double value) {
   const MovementModel law = make_movement_model(changed);
   if (range_of(law) != range_of(make_movement_model(model())))
     return impl_->rebuild_backend(impl_->backend->save(), impl_->backend->measure_sums(), changed, impl_->compute);
-  impl_->backend->set_law(law);
+  impl_->backend->set_movement_model(law);
   impl_->model = std::move(changed);
 }
 

@@ -29,7 +29,7 @@ size_t Snapshot::bytes() const {
   const auto& [key, state, sums, model, doors, steering, log] = *data_;
   const BehaviourState& behaviour = state.behaviour;
   size_t bytes = sizeof(SnapshotData) +
-                 bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.entry_steps,
+                 bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.spawn_steps,
                           state.door_states, state.routes.shown.density_nodes, state.routes.pending.density_nodes,
                           state.followers.by_id, state.followers.waypoints, behaviour.records, behaviour.queue_states,
                           behaviour.customers, behaviour.alarmed_at, sums.crossings, sums.areas, sums.map_now, sums.map,

@@ -61,7 +61,7 @@ class Backend {
   /// Takes one step, and returns the time of each stage that ran.
   virtual std::vector<StageTime> profiled_step() = 0;
   /// Replaces the movement model. The new one must have the same range.
-  virtual void set_law(const MovementModel& law) = 0;
+  virtual void set_movement_model(const MovementModel& law) = 0;
   /// Sets StepView::desired_velocities, which must lie in the memory of this back end's device.
   virtual void set_desired_velocities(const Vec* desired_velocities) = 0;
   /// Appends agents. Their ids must be the next unused spare ids.

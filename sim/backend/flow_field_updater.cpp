@@ -10,7 +10,7 @@ FlowFieldUpdater::FlowFieldUpdater(const World& world, const Hazards& hazards, c
       hazards_(hazards),
       device_(device),
       view_(world.navigation.view(device)),
-      state_{{}, {}, state.steps_to_show, state.steps_since_count} {
+      state_{{}, {}, state.steps_to_publish, state.steps_since_count} {
   std::vector<Goal> goals = world.navigation.goals();
   add_fields(goals);
   view_.goals = device.copy(goals);
@@ -19,7 +19,7 @@ FlowFieldUpdater::FlowFieldUpdater(const World& world, const Hazards& hazards, c
   solver_ = device.make_solver(set_);
   resume(state.shown);
   publish();
-  if (state.steps_to_show > 0) resume(state.pending);
+  if (state.steps_to_publish > 0) resume(state.pending);
 }
 
 void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
@@ -45,8 +45,9 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
     const FlowDirection* open = device_(field.directions);
     const auto add = [&](const CongestionCost* congestion_costs) {
       originals_.push_back(&field);
-      set_.fields.push_back({cost_maps_[field.cost_map].placed(), congestion_costs, open, device_.copy(field.times),
-                             device_.allocate<FlowDirection>(field.directions.size()), device_.copy(field.directions)});
+      set_.fields.push_back({cost_maps_[field.cost_map].device_cells(), congestion_costs, open,
+                             device_.copy(field.times), device_.allocate<FlowDirection>(field.directions.size()),
+                             device_.copy(field.directions)});
       return set_.fields.back().directions;
     };
     goal.static_field = static_can_change ? add(nullptr) : open;
@@ -60,7 +61,7 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
   }
 }
 
-void FlowFieldUpdater::resume(const Conditions& conditions) {
+void FlowFieldUpdater::resume(const FieldConditions& conditions) {
   device_.transfer(set_.congestion.smoothed, conditions.density_nodes.data(), conditions.density_nodes.size());
   ShutDoors shut = conditions.shut;
   shut.resize(world_.doors.names.size());  // An obstacle may have added a door.
@@ -90,8 +91,8 @@ void FlowFieldUpdater::publish() {
 
 void FlowFieldUpdater::before_step(const ShutDoors& shut, const CrowdView& crowd) {
   if (!live()) return;
-  if (state_.steps_to_show > 0) {
-    if (--state_.steps_to_show > 0) {
+  if (state_.steps_to_publish > 0) {
+    if (--state_.steps_to_publish > 0) {
       solver_->work(world_.routing.steps_per_job - 1);
     } else {
       publish();
@@ -99,11 +100,11 @@ void FlowFieldUpdater::before_step(const ShutDoors& shut, const CrowdView& crowd
   }
   const bool has_dynamic = shown_density_ != nullptr;
   const bool due = (has_dynamic || hazards_.any()) && ++state_.steps_since_count > world_.routing.steps_between_counts;
-  if (state_.steps_to_show > 0 || (!due && shut == state_.shown.shut)) return;
+  if (state_.steps_to_publish > 0 || (!due && shut == state_.shown.shut)) return;
   if (due) state_.steps_since_count = 1;
   if (due && has_dynamic) device_.count_people(set_.congestion, crowd);
   begin(shut, hazards_.hazard_field().tick, due && has_dynamic);
-  state_.steps_to_show = world_.routing.steps_per_job;
+  state_.steps_to_publish = world_.routing.steps_per_job;
 }
 
 std::optional<std::vector<uint32_t>> FlowFieldUpdater::times_of(uint32_t goal) const {
@@ -112,7 +113,7 @@ std::optional<std::vector<uint32_t>> FlowFieldUpdater::times_of(uint32_t goal) c
   // The static copy of a field comes first, if it has one, and that copy ignores congestion.
   const auto copy = static_cast<size_t>(std::ranges::find(originals_, field) - originals_.begin());
   if (copy == originals_.size() || set_.fields[copy].congestion_costs != nullptr) return field->times;
-  if (state_.steps_to_show > 0 && (state_.pending.shut != state_.shown.shut || hazards_.any())) return {};
+  if (state_.steps_to_publish > 0 && (state_.pending.shut != state_.shown.shut || hazards_.any())) return {};
   return device_.fetch(set_.fields[copy].times, field->times.size());
 }
 

@@ -28,7 +28,7 @@ class FlowFieldUpdater {
 
  private:
   void add_fields(std::vector<Goal>& goals);
-  void resume(const Conditions& conditions);
+  void resume(const FieldConditions& conditions);
   void begin(const ShutDoors& shut, uint32_t tick, bool recounted);
   void publish();
 

@@ -71,8 +71,8 @@ void Hazards::publish() {
     }
     for (; view.reached < count; ++view.reached) {
       const Point centre = world_.navigation.raster()->centre(cells[view.reached]);
-      view.low = least_of(view.low, centre);
-      view.high = most_of(view.high, centre);
+      view.low = min_corner(view.low, centre);
+      view.high = max_corner(view.high, centre);
     }
   }
   if (grown) device_.transfer(const_cast<HazardView*>(hazard_field_.hazards), views_.data(), views_.size());

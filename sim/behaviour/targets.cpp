@@ -7,8 +7,8 @@
 
 #include "sim/behaviour/grouping.h"
 #include "sim/core/text.h"
-#include "sim/nav/sight.h"
 #include "sim/core/wkt_writer.h"
+#include "sim/nav/sight.h"
 
 namespace crowdsim {
 namespace {

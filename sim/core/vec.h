@@ -53,8 +53,8 @@ CROWDSIM_HOST_DEVICE Point operator+(Point from, Vec shift) {
 
 CROWDSIM_HOST_DEVICE Point shifted(Point p, Point by) { return {p.x + by.x, p.y + by.y}; }
 /// These two return the low and the high corner of the bounding box of two points.
-CROWDSIM_HOST_DEVICE Point least_of(Point a, Point b) { return {minimum(a.x, b.x), minimum(a.y, b.y)}; }
-CROWDSIM_HOST_DEVICE Point most_of(Point a, Point b) { return {maximum(a.x, b.x), maximum(a.y, b.y)}; }
+CROWDSIM_HOST_DEVICE Point min_corner(Point a, Point b) { return {minimum(a.x, b.x), minimum(a.y, b.y)}; }
+CROWDSIM_HOST_DEVICE Point max_corner(Point a, Point b) { return {maximum(a.x, b.x), maximum(a.y, b.y)}; }
 
 /// Returns the high word of the 64-bit product. It serves to divide by a constant, or to map a hash to [0, b).
 CROWDSIM_HOST_DEVICE uint32_t high_product(uint32_t a, uint32_t b) {

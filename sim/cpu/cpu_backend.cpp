@@ -47,7 +47,7 @@ class CpuBackend final : public Backend {
         chains_(2 * world.spawns.size(), kNone),
         view_(systems_.view()),
         measure_view_(world.measure_setup.view(device_, world.boundary, world.plan.atlas())),
-        spawn_view_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.entry_steps.data(),
+        spawn_view_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.spawn_steps.data(),
                     chains_.data(), chains_.data() + world.spawns.size()},
         features_(systems_.features(measure_view_)) {
     state_.bodies.resize(capacity_);
@@ -100,7 +100,7 @@ class CpuBackend final : public Backend {
     return times;
   }
 
-  void set_law(const MovementModel& law) override { law_ = law; }
+  void set_movement_model(const MovementModel& law) override { law_ = law; }
   void set_desired_velocities(const Vec* desired_velocities) override { view_.desired_velocities = desired_velocities; }
 
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override {
@@ -286,7 +286,7 @@ class CpuBackend final : public Backend {
         measure_view.record(sorted_bodies_[i], state_.bodies[i], state_.minds[i].id, step);
       for (uint32_t area = 0; area < measure_view.area_count; ++area) {
         AreaSum sum;
-        for (int32_t i = begin; i < end; ++i) sum = sum + measure_view.share(area, state_.bodies[i]);
+        for (int32_t i = begin; i < end; ++i) sum = sum + measure_view.area_sum_of(area, state_.bodies[i]);
         atomic_add(&measure_view.sums[area].people, sum.people);
         atomic_add(&measure_view.sums[area].speed, sum.speed);
       }
@@ -306,7 +306,7 @@ class CpuBackend final : public Backend {
       }
     }
     for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.release(i);
-    while (counters.first_waiting < due && state_.entry_steps[counters.first_waiting] != 0) ++counters.first_waiting;
+    while (counters.first_waiting < due && state_.spawn_steps[counters.first_waiting] != 0) ++counters.first_waiting;
   }
 
   void run(ThinkStage /*stage*/) {

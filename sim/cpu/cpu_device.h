@@ -34,7 +34,7 @@ class CpuDevice final : public Device {
   std::unique_ptr<FieldSolver> make_solver(const FieldSet& set) override;
   void count_people(const CongestionView& congestion, const CrowdView& crowd) override;
   void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) override;
-  Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) override;
+  PathResults search(const SearchGrid& grid, const std::vector<PathQuery>& queries, bool with_corners) override;
 
  private:
   [[nodiscard]] bool on_host() const override { return true; }

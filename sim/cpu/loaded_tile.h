@@ -39,7 +39,7 @@ class LoadedTile : public TileWork {
     for (unsigned axis = 0; axis < 8; axis += 2) {
       for (int32_t along = 0; along < kTileSide; ++along) {
         const Point position = on_side(axis, along);
-        pass_on(
+        wake_neighbours(
             axis, position, before_[index_in_tile(position)], [&](Point p) { return at(p); },
             [&](uint32_t slot) { wake(slot, position); });
       }

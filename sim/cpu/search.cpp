@@ -16,7 +16,7 @@ class Searcher {
   Searcher(const SearchGrid& search, const Sweeps& sweeps)
       : search_(search), sweeps_(sweeps), stored_(search.grid.tiles, kNone), bounds_(search.grid.tiles, kNone) {}
 
-  Answer answer(uint32_t index, Query query, bool with_corners) {
+  PathResult answer(uint32_t index, PathQuery query, bool with_corners) {
     if (query.start == kNone || query.goal == kNone) return {};
     spread(query);
     if (time_at(query.start) == kFar) return {};
@@ -31,7 +31,7 @@ class Searcher {
     });
   }
 
-  std::vector<Corner> corners;
+  std::vector<PathCorner> corners;
 
  private:
   [[nodiscard]] const uint32_t* times_of(uint32_t tile) const {
@@ -42,7 +42,7 @@ class Searcher {
     return times == nullptr ? kFar : times[cell % kTileCells];
   }
 
-  void spread(Query query) {
+  void spread(PathQuery query) {
     for (const uint32_t tile : used_) stored_[tile] = kNone;
     used_.clear();
     const GridView& grid = search_.grid;
@@ -58,7 +58,7 @@ class Searcher {
 
       LoadedTile work(grid, tile, search_.cells, nullptr, [&](uint32_t other) { return times_of(other); });
       const bool first = used_.empty();
-      if (first) work.at(place_in_tile(query.goal)) = 0;
+      if (first) work.at(position_in_tile(query.goal)) = 0;
       if (!sweeps_.relax_octile(work) && !first) continue;
       if (stored_[tile] == kNone) {
         stored_[tile] = static_cast<uint32_t>(used_.size());
@@ -93,9 +93,9 @@ class Searcher {
 
 }  // namespace
 
-Answers CpuDevice::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+PathResults CpuDevice::search(const SearchGrid& grid, const std::vector<PathQuery>& queries, bool with_corners) {
   const Stopwatch watch;
-  Answers result{std::vector<Answer>(queries.size()), {}};
+  PathResults result{std::vector<PathResult>(queries.size()), {}};
   tbb::enumerable_thread_specific<Searcher> searchers([&] { return Searcher(grid, *path_.sweeps); });
   run([&] {
     tbb::parallel_for(0U, static_cast<uint32_t>(queries.size()),

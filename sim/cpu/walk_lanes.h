@@ -173,7 +173,7 @@ CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law
     for (int i = 0; i < people; ++i) {
       new (agents + i) AgentInput(sense(batch.view, bodies[i], minds[i], batch.step));
       floor_links[i] = batch.view.floor_links.near(position_of(bodies[i]));
-      take_slope(floor_links[i], agents[i]);
+      apply_stair_speed(floor_links[i], agents[i]);
     }
     for (int i = 0; i < people; ++i) {
       positions.put(i, position_of(bodies[i]));

@@ -37,7 +37,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   measure_view_.map_now = device_->copy(measure_sums.map_now);
   measure_view_.map = device_->copy(measure_sums.map);
   const size_t spawns = world.spawns.size();
-  spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.entry_steps),
+  spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.spawn_steps),
                  device_->allocate<uint32_t>(spawns, 0xFF), device_->allocate<uint32_t>(spawns, 0xFF)};
   device_->flush();
   count_cells(crowd_, cuda_stream());
@@ -45,7 +45,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
 
 std::string DeviceBackend::device_name() const { return list_gpus().at(static_cast<size_t>(device_->gpu())).name; }
 
-void DeviceBackend::set_law(const MovementModel& law) {
+void DeviceBackend::set_movement_model(const MovementModel& law) {
   law_ = law;
   adopt_changes();
 }
@@ -151,7 +151,7 @@ SimState DeviceBackend::save() {
   SimState state = save_people();
   state.arrivals = device_->fetch(view_.arrivals, ids_);
   state.exit_counts = device_->fetch(view_.exit_counts, exits_);
-  state.entry_steps = device_->fetch(spawn_view_.entry_steps, spawn_view_.count);
+  state.spawn_steps = device_->fetch(spawn_view_.spawn_steps, spawn_view_.count);
   state.spare = spare_;
   systems_.save(state);
   return state;

@@ -23,7 +23,7 @@ class DeviceBackend : public Backend {
   [[nodiscard]] void* stream() const override { return cuda_stream(); }
   HostSystems& systems() override { return systems_; }
 
-  void set_law(const MovementModel& law) override;
+  void set_movement_model(const MovementModel& law) override;
   void set_desired_velocities(const Vec* desired_velocities) override;
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override;
   void remove(const std::vector<uint32_t>& ids) override;

@@ -42,7 +42,7 @@ __device__ void update_ghosts(const Tile& tile, const Worklist& worklist, uint32
   for (uint32_t i = worklist.ghost_links.starts[index] + threadIdx.x; i < worklist.ghost_links.starts[index + 1];
        i += kTileBlock) {
     const auto [real, ghost] = worklist.ghost_links.ghost_links[i];
-    const int at = Tile::index(place_in_tile(real));
+    const int at = Tile::index(position_in_tile(real));
     const uint32_t offer = GhostLink::offer(tile.cells[at], tile.times[at]);
     const uint32_t time = __ldcg(times + ghost);
     if (need == kInvalidate ? offer <= time : offer >= time) continue;
@@ -74,7 +74,7 @@ __device__ void visit(Tile& tile, const Worklist& worklist, uint32_t task, uint3
 
   const uint32_t index = task % worklist.grid.tiles;
   tile.store(worklist.fields[task / worklist.grid.tiles].times + size_t{index} * kTileCells);
-  pass_on(
+  wake_neighbours(
       Tile::own_axis(), Tile::own_start(), before, [&](Point p) { return tile.times[Tile::index(p)]; },
       [&](uint32_t slot) { atomicOr(&woken, 1U << slot); });
   __threadfence();
@@ -91,7 +91,7 @@ __device__ void compute_directions(Tile& tile, const Worklist& worklist, uint32_
   const FieldView& field = worklist.fields[task / worklist.grid.tiles];
   for (uint32_t within = threadIdx.x; within < kTileCells; within += kTileBlock) {
     const uint32_t cell = task % worklist.grid.tiles * kTileCells + within;
-    const int i = Tile::index(place_in_tile(within));
+    const int i = Tile::index(position_in_tile(within));
     field.pending_directions[cell] =
         static_cast<FlowDirection>(direction_at(tile.times[i], tile.cells[i], tile.congestion_cost(i),
                                                 field.open == nullptr ? 0 : field.open[cell], tile.reader(i)));

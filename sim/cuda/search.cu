@@ -19,10 +19,10 @@ struct TileStatus {
 
 struct Batch {
   SearchGrid search;
-  const Query* queries;
+  const PathQuery* queries;
   uint32_t count;
-  Answer* answers;
-  Corner* corners;
+  PathResult* answers;
+  PathCorner* corners;
   uint32_t corner_room;
   uint32_t* counters;  ///< These two count the queries taken and the corners found.
   // Each block has its own part of these three arrays.
@@ -57,7 +57,7 @@ class Searcher {
       __syncthreads();
     }
     if (threadIdx.x >= kTileSide) return;
-    const Answer found = valid && time_at(query_.start) != kFar ? follow() : Answer{};
+    const PathResult found = valid && time_at(query_.start) != kFar ? follow() : PathResult{};
     if (threadIdx.x == 0) batch_.answers[index_] = found;
   }
 
@@ -77,7 +77,7 @@ class Searcher {
     const uint32_t before = tile.times[Tile::index(position)];
     if (index == query_.goal / kTileCells) {
       __syncthreads();
-      if (threadIdx.x == 0) tile.times[Tile::index(place_in_tile(query_.goal))] = 0;
+      if (threadIdx.x == 0) tile.times[Tile::index(position_in_tile(query_.goal))] = 0;
     }
     // A cell whose time leaves no room for the way on to the start is on no shortest path, and need not be exact.
     const Point start = grid_.coordinates(query_.start);
@@ -96,8 +96,8 @@ class Searcher {
     if (threadIdx.x == 0) statuses_[index].stored = index_ + 1;
     const auto time_in_tile = [&](Point p) { return tile.times[Tile::index(p)]; };
     const uint32_t bound = time_in_tile(position) + batch_.search.bound(position, from);
-    pass_on(Tile::own_axis(), position, before, time_in_tile,
-            [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
+    wake_neighbours(Tile::own_axis(), position, before, time_in_tile,
+                    [&](uint32_t slot) { atomicMin(shared_.woken + slot, bound); });
     __syncthreads();
   }
 
@@ -132,7 +132,7 @@ class Searcher {
   }
 
   /// Traces the path with a whole warp, in which each lane tests one direction.
-  [[nodiscard]] __device__ Answer follow() const {
+  [[nodiscard]] __device__ PathResult follow() const {
     const auto ways = [&](uint32_t cell) {
       const unsigned d = threadIdx.x % 8;
       const bool leads = leads_on(batch_.search.cells[cell], times_[cell], d, time_at(grid_.neighbour(cell, d)));
@@ -149,7 +149,7 @@ class Searcher {
   const GridView& grid_;
   Shared& shared_;
   uint32_t index_;
-  Query query_;
+  PathQuery query_;
   uint32_t* times_;
   TileStatus* statuses_;
   uint32_t* open_;
@@ -170,7 +170,7 @@ __global__ void __launch_bounds__(kTileBlock) search_kernel(const __grid_constan
 
 }  // namespace
 
-Answers GpuDevice::search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) {
+PathResults GpuDevice::search(const SearchGrid& grid, const std::vector<PathQuery>& queries, bool with_corners) {
   if (queries.empty()) return {};
   size_t free = 0;
   size_t total = 0;
@@ -187,8 +187,8 @@ Answers GpuDevice::search(const SearchGrid& grid, const std::vector<Query>& quer
     const Batch batch{grid,
                       scratch.copy(queries),
                       count,
-                      scratch.allocate<Answer>(count),
-                      scratch.allocate<Corner>(room),
+                      scratch.allocate<PathResult>(count),
+                      scratch.allocate<PathCorner>(room),
                       room,
                       scratch.allocate<uint32_t>(2),
                       scratch.allocate<uint32_t>(blocks * tiles * kTileCells),

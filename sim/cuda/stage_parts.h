@@ -70,7 +70,7 @@ __device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnV
   __syncthreads();
   for (uint32_t i = first; i < due; i += threads) {
     spawn_view.release(i);
-    if (spawn_view.entry_steps[i] == 0) atomicMin(&counters->first_waiting, i);
+    if (spawn_view.spawn_steps[i] == 0) atomicMin(&counters->first_waiting, i);
   }
 }
 

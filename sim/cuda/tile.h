@@ -53,13 +53,13 @@ struct SharedTile {
 #pragma unroll
     for (uint32_t part = 0; part < kTileCells; part += kTileBlock) {
       const uint32_t cell = tile * kTileCells + part + threadIdx.x;
-      const int i = index(place_in_tile(cell));
+      const int i = index(position_in_tile(cell));
       times[i] = time_at(cell);
       cells[i] = __ldg(all_cells + cell);
       if (UpdateRule::kCongested) congestion_costs[i] = all_congestion == nullptr ? 0 : __ldg(all_congestion + cell);
       const uint32_t row = __ballot_sync(kWholeWarp, cells[i] != 0 ? 1 : 0);
       columns |= row;
-      rows |= (row != 0 ? 1U : 0U) << place_in_tile(cell).y;
+      rows |= (row != 0 ? 1U : 0U) << position_in_tile(cell).y;
     }
     if (lane() < 2) floor[lane()][own_axis() / 2] = lane() == 0 ? columns : rows;
     __syncthreads();
@@ -68,7 +68,7 @@ struct SharedTile {
   __device__ void store(uint32_t* target) const {
 #pragma unroll
     for (uint32_t part = 0; part < kTileCells; part += kTileBlock) {
-      const int i = index(place_in_tile(part + threadIdx.x));
+      const int i = index(position_in_tile(part + threadIdx.x));
       // A ghost cell is written by the block of its source.
       if (cells[i] != kGhost) target[part + threadIdx.x] = times[i];
     }

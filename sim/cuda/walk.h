@@ -43,7 +43,7 @@ __device__ __forceinline__ void walk_one(const DeviceCrowd& device, const Sorted
                                          AgentInput agent, const InteractStaged& interact_staged) {
   const Point p = position_of(body);
   const FloorLinkList floor_links = kStairs ? view.floor_links.near(p) : FloorLinkList{};
-  take_slope(floor_links, agent);
+  apply_stair_speed(floor_links, agent);
   const auto self = law.prepare(agent, view.walls, p);
   const float range = range_square(law);
   typename L::template Sums<float> sums{};

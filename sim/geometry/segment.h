@@ -18,15 +18,15 @@ CROWDSIM_HOST_DEVICE Point point_on(const Segment& s, float fraction) {
 
 /// This orientation test returns twice the signed area of a triangle. The result is positive if `p` is to the left of
 /// the line from `a` to `b`.
-CROWDSIM_HOST_DEVICE int64_t turn_to(Point a, Point b, Point p) {
+CROWDSIM_HOST_DEVICE int64_t orientation(Point a, Point b, Point p) {
   return int64_t{b.x - a.x} * (p.y - a.y) - int64_t{b.y - a.y} * (p.x - a.x);
 }
 
 /// Returns 1 if a move crosses `line` from its left to its right, -1 if it crosses the other way, and otherwise 0.
 CROWDSIM_HOST_DEVICE int crossing_of(const Segment& line, Point from, Point to) {
-  const bool was_left = turn_to(line.a, line.b, from) > 0;
-  if (was_left == (turn_to(line.a, line.b, to) > 0)) return 0;
-  if ((turn_to(from, to, line.a) > 0) == (turn_to(from, to, line.b) > 0)) return 0;
+  const bool was_left = orientation(line.a, line.b, from) > 0;
+  if (was_left == (orientation(line.a, line.b, to) > 0)) return 0;
+  if ((orientation(from, to, line.a) > 0) == (orientation(from, to, line.b) > 0)) return 0;
   return was_left ? 1 : -1;
 }
 
@@ -36,8 +36,8 @@ CROWDSIM_HOST_DEVICE bool touch(const Segment& s, const Segment& t) {
     return maximum(a, b) < minimum(c, d) || maximum(c, d) < minimum(a, b);
   };
   const auto to_one_side = [](const Segment& line, const Segment& other) {
-    const int64_t a = turn_to(line.a, line.b, other.a);
-    const int64_t b = turn_to(line.a, line.b, other.b);
+    const int64_t a = orientation(line.a, line.b, other.a);
+    const int64_t b = orientation(line.a, line.b, other.b);
     return (a > 0 && b > 0) || (a < 0 && b < 0);
   };
   return !apart(s.a.x, s.b.x, t.a.x, t.b.x) && !apart(s.a.y, s.b.y, t.a.y, t.b.y) && !to_one_side(s, t) &&
@@ -48,7 +48,7 @@ CROWDSIM_HOST_DEVICE bool touch(const Segment& s, const Segment& t) {
 /// is odd.
 CROWDSIM_HOST_DEVICE bool ray_crosses(const Segment& edge, Point p) {
   if ((edge.a.y > p.y) == (edge.b.y > p.y)) return false;
-  const int64_t turn = turn_to(edge.a, edge.b, p);
+  const int64_t turn = orientation(edge.a, edge.b, p);
   return edge.b.y > edge.a.y ? turn > 0 : turn < 0;
 }
 

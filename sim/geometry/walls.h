@@ -15,7 +15,7 @@ inline constexpr float kWallReach = 1;
 inline constexpr float kWallSkin = 0.09F;
 /// No person's centre starts or ever comes nearer to a wall than this many metres. It is a thousand times the rounding
 /// error of a distance.
-inline constexpr float kWallFloor = 0.002F;
+inline constexpr float kMinClearance = 0.002F;
 
 inline constexpr int kWallTileBits = 3;
 
@@ -75,7 +75,7 @@ struct WallView {
     const DoorState& state = door_states[door(entry)];
     if (state.shut == 0 && (blocking == BlockingDoors::kShutDoors || state.credit >= DoorState::kPerson)) return false;
     const Segment edge = segment(entry);
-    return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kWallFloor / 2;
+    return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kMinClearance / 2;
   }
 
   /// Returns a shut door that contains `p`, or kNone.
@@ -165,13 +165,13 @@ CROWDSIM_HOST_DEVICE NearWalls near_walls(const WallView& walls, Point p) {
 }
 
 /// Returns whether a move from `p` might touch a wall. The test uses a separating line: a segment lies wholly behind
-/// the line through its nearest point that is square to the direction to `p`. A move that stays kWallFloor in front of
-/// that line, for every segment in reach, cannot touch one.
+/// the line through its nearest point that is square to the direction to `p`. A move that stays kMinClearance in front
+/// of that line, for every segment in reach, cannot touch one.
 CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
   const WallList list = walls.near(p);
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + move, unit(away)) < kWallFloor && walls.blocks(entry, p, blocking)) return true;
+    if (dot(away + move, unit(away)) < kMinClearance && walls.blocks(entry, p, blocking)) return true;
   }
   return false;
 }

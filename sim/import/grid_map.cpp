@@ -141,10 +141,10 @@ uint32_t GridCostMap::cell(Point at) const {
   return index == kNone || cells[index] == 0 ? kNone : index;
 }
 
-std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
-                                 const GridCostMap& cost_map) {
+std::vector<PathQuery> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
+                                     const GridCostMap& cost_map) {
   LineReader lines(text, file);
-  std::vector<Query> queries;
+  std::vector<PathQuery> queries;
   std::string_view line = lines.next();
   if (line.starts_with("version")) line = lines.next();
   for (; !line.empty(); line = lines.next()) {

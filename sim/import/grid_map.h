@@ -32,7 +32,7 @@ struct GridCostMap {
 
   /// Returns the index of a cell, or kNone if it is blocked.
   [[nodiscard]] uint32_t cell(Point at) const;
-  Answers search(Device& device, const std::vector<Query>& queries, bool with_corners) const {
+  PathResults search(Device& device, const std::vector<PathQuery>& queries, bool with_corners) const {
     return device.search({grid.view(device), device(cells)}, queries, with_corners);
   }
 
@@ -41,7 +41,7 @@ struct GridCostMap {
 };
 
 /// Returns the start and the goal of each row of a .scen file. It throws InputError for a bad row.
-std::vector<Query> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
-                                 const GridCostMap& cost_map);
+std::vector<PathQuery> parse_queries(std::string_view text, const std::string& file, const GridMap& map,
+                                     const GridCostMap& cost_map);
 
 }  // namespace crowdsim

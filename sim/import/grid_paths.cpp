@@ -11,10 +11,10 @@ std::vector<double> grid_path_lengths(const std::string& map_file, const std::st
                                       const Compute& compute) {
   const GridMap map(read_text(map_file), map_file);
   const GridCostMap costs(map);
-  const std::vector<Query> queries = parse_queries(read_text(query_file), query_file, map, costs);
+  const std::vector<PathQuery> queries = parse_queries(read_text(query_file), query_file, map, costs);
   std::vector<double> lengths;
   lengths.reserve(queries.size());
-  for (const Answer& answer : costs.search(*make_device(compute), queries, false).answers)
+  for (const PathResult& answer : costs.search(*make_device(compute), queries, false).answers)
     lengths.push_back(length_of(answer));
   return lengths;
 }

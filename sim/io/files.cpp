@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <optional>
-#include <algorithm>
 
 #include "sim/core/text.h"
 #include "sim/io/encoding.h"
@@ -176,7 +176,8 @@ bool is_among(const fs::path& file, const std::vector<fs::path>& files) {
 }
 
 void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs) {
-  if (is_among(output, inputs)) throw InputError(output.string(), "this would replace the input itself; choose another name");
+  if (is_among(output, inputs))
+    throw InputError(output.string(), "this would replace the input itself; choose another name");
 }
 
 void make_folder(const fs::path& folder) {

@@ -98,7 +98,7 @@ struct MeasureView {
   }
 
   /// Returns what one person adds to an area's sum.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE AreaSum share(uint32_t area, const Body& body) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE AreaSum area_sum_of(uint32_t area, const Body& body) const {
     if (is_gone(body) || !areas[area].holds(edges, position_of(body))) return {};
     return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.velocity)), 1.F))};
   }

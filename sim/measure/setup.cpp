@@ -44,7 +44,8 @@ Segment checked(const Line& line, const Plan& plan) {
     const std::vector<Segment> walls = plan.walkable().edges();
     const Point middle{part->a.x + (part->b.x - part->a.x) / 2, part->a.y + (part->b.y - part->a.y) / 2};
     if (encloses(walls.data(), static_cast<uint32_t>(walls.size()), middle) ||
-        std::ranges::any_of(walls, [&](const Segment& wall) { return length(away_from(wall, middle)) < kWallFloor; }) ||
+        std::ranges::any_of(walls,
+                            [&](const Segment& wall) { return length(away_from(wall, middle)) < kMinClearance; }) ||
         std::ranges::any_of(walls, [&](const Segment& wall) { return crossing_of(*part, wall.a, wall.b) != 0; })) {
       return *part;
     }

@@ -160,7 +160,7 @@ DynamicCostMap::DynamicCostMap(const Raster& raster, const CostMap& cost_map, co
       door_states_(doors.door_states.size()),
       cells_(door_states_.empty() && !has_hazard_costs ? std::vector<Cell>{} : cost_map.cells),
       writable_(arena.borrow(cells_)),
-      placed_(cells_.empty() ? arena(cost_map.cells) : writable_) {}
+      device_cells_(cells_.empty() ? arena(cost_map.cells) : writable_) {}
 
 std::vector<uint32_t> DynamicCostMap::update(const ShutDoors& shut, const HazardCost& hazard_cost) {
   std::vector<uint32_t> tiles = hazard_cost.tiles;

@@ -30,7 +30,7 @@ class DynamicCostMap {
                  Arena& arena, bool has_hazard_costs = false);
 
   /// Returns the cells in the back end's memory.
-  [[nodiscard]] const Cell* placed() const { return placed_; }
+  [[nodiscard]] const Cell* device_cells() const { return device_cells_; }
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_.empty() ? cost_map_.cells : cells_; }
 
   /// Rasterises again the tiles of `hazard_cost`, and those round each door whose state has changed since the last
@@ -46,7 +46,7 @@ class DynamicCostMap {
   std::vector<DoorState> door_states_;
   std::vector<Cell> cells_;  ///< It is empty if nothing can change.
   Cell* writable_;
-  const Cell* placed_;
+  const Cell* device_cells_;
 };
 
 }  // namespace crowdsim

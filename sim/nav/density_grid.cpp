@@ -36,7 +36,7 @@ DensityGrid::DensityGrid(const Plan& plan, const Raster& raster, const CostMap& 
   const int32_t side = 1 << block_bits_;
   Builder builder{raster, cost_map};
   for (uint32_t first = 0; first < masks_.size(); first += side) {
-    if (place_in_tile(first).y % side == 0) add_block(first, builder);
+    if (position_in_tile(first).y % side == 0) add_block(first, builder);
   }
   look_round_walls(plan.walls().view(), builder);
   const float cell_area = raster.cell_size() * raster.cell_size();

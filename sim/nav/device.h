@@ -75,10 +75,10 @@ struct CrowdView {
 };
 
 /// This holds the results of a batch of path queries.
-struct Answers {
-  std::vector<Answer> answers;
-  std::vector<Corner> corners;  ///< They come in any order.
-  double ms = 0;                ///< The search took this long, not counting allocation and copies.
+struct PathResults {
+  std::vector<PathResult> answers;
+  std::vector<PathCorner> corners;  ///< They come in any order.
+  double ms = 0;                    ///< The search took this long, not counting allocation and copies.
 };
 
 /// A device is a CPU or a GPU: its memory, and the navigation work that it can do.
@@ -93,7 +93,7 @@ class Device : public Arena {
   virtual void count_people(const CongestionView& congestion, const CrowdView& crowd) = 0;
   /// Sets the `count` elements of `array` that `indices` names to `value`.
   virtual void stamp(uint32_t* array, const uint32_t* indices, uint32_t count, uint32_t value) = 0;
-  virtual Answers search(const SearchGrid& grid, const std::vector<Query>& queries, bool with_corners) = 0;
+  virtual PathResults search(const SearchGrid& grid, const std::vector<PathQuery>& queries, bool with_corners) = 0;
 };
 
 }  // namespace crowdsim

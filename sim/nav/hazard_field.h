@@ -18,7 +18,7 @@ struct HazardView {
   float dimming = 0;   ///< This is one over the visibility in metres at full strength.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool near(Point from, Point to, float distance) const {
-    const Vec gap = most_of(low, least_of(from, to)) - least_of(high, most_of(from, to));
+    const Vec gap = max_corner(low, min_corner(from, to)) - min_corner(high, max_corner(from, to));
     return reached > 0 && gap.x < distance && gap.y < distance;
   }
 };

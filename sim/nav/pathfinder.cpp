@@ -8,7 +8,7 @@
 
 namespace crowdsim {
 
-double length_of(const Answer& answer) {
+double length_of(const PathResult& answer) {
   return answer.straight == kNone ? HUGE_VAL : answer.straight + answer.diagonal * std::numbers::sqrt2;
 }
 
@@ -19,7 +19,7 @@ Pathfinder::Pathfinder(const Raster& raster, const Plan& plan, const WallIndex& 
       device_(std::move(device)),
       open_(raster, plan.walls().view(), radius),
       cost_map_(raster, open_, walls, doors, *device_),
-      grid_{raster.grid().view(*device_), cost_map_.placed()} {
+      grid_{raster.grid().view(*device_), cost_map_.device_cells()} {
   for (const Cell cell : open_.cells) {
     if (links_of(cell) != 0) grid_.least_cost = std::min(grid_.least_cost, cost_of(cell));
   }
@@ -52,15 +52,15 @@ FixedPaths Pathfinder::find(const std::vector<Segment>& trips, const ShutDoors& 
   std::vector<DoorState> door_states;
   for (const bool is_shut : shut) door_states.push_back({.shut = is_shut ? 1 : 0});
   const WallView walls = walls_.view(door_states.data());
-  std::vector<Query> queries(trips.size(), {kNone, kNone});
+  std::vector<PathQuery> queries(trips.size(), {kNone, kNone});
   tbb::parallel_for(size_t{0}, trips.size(), [&](size_t i) {
     const auto [from, to] = trips[i];
     if (from.x >= 0 && clearance(walls, to) > 0) queries[i] = {cell_for(walls, from), cell_for(walls, to)};
   });
 
-  const Answers found = device_->search(grid_, queries, true);
+  const PathResults found = device_->search(grid_, queries, true);
   FixedPaths paths{{}, {0}, {}};
-  for (const Answer& answer : found.answers) {
+  for (const PathResult& answer : found.answers) {
     paths.lengths.push_back(length_of(answer) * raster_.cell_size());
     paths.starts.push_back(paths.starts.back() + (answer.straight == kNone ? 0 : answer.corners + 4));
   }
@@ -72,7 +72,7 @@ FixedPaths Pathfinder::find(const std::vector<Segment>& trips, const ShutDoors& 
     paths.points[paths.starts[i + 1] - 2] = raster_.centre(queries[i].goal);
     paths.points[paths.starts[i + 1] - 1] = trips[i].b;
   }
-  for (const Corner& corner : found.corners)
+  for (const PathCorner& corner : found.corners)
     paths.points[paths.starts[corner.query] + 2 + corner.corner_index] = raster_.centre(corner.cell);
   return paths;
 }

@@ -13,7 +13,7 @@ struct FixedPaths {
 };
 
 /// Returns the length of a path in cells, or infinity if there is no path.
-double length_of(const Answer& answer);
+double length_of(const PathResult& answer);
 
 /// The pathfinder finds shortest paths through a plan for bodies of one radius, by A* over tiles (search.h). The
 /// constructor's arguments must outlive it.

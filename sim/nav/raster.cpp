@@ -93,8 +93,8 @@ void Raster::add_ghosts(const Plan& plan, const FloorLink& link, Tiles<kRouteTil
   const Vec along = link.line.b - link.line.a;
   const Vec onward = left_of(unit(along)) * to_float(-link.leaves);
   const int bits = tiles.view().cell_bits;
-  const Point low = least_of(link.line.a, link.line.b) + Vec{-depth, -depth};
-  const Point high = most_of(link.line.a, link.line.b) + Vec{depth, depth};
+  const Point low = min_corner(link.line.a, link.line.b) + Vec{-depth, -depth};
+  const Point high = max_corner(link.line.a, link.line.b) + Vec{depth, depth};
   const auto is_real = [&](uint32_t cell) { return walkable(cell) && !is_ghost(cell); };
   const size_t before = ghost_links_.size();
   bool shared = false;

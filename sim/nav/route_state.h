@@ -5,7 +5,7 @@ namespace crowdsim {
 
 /// A set of flow fields is solved for these conditions. The fields follow from them, so a snapshot need not hold the
 /// fields.
-struct Conditions {
+struct FieldConditions {
   std::vector<bool> shut;
   std::vector<DensityNode> density_nodes;  ///< It is empty if nobody has been counted.
   uint32_t tick = 0;                       ///< Hazards count as they were at this tick.
@@ -14,9 +14,10 @@ struct Conditions {
 /// This is the part of a simulation's state that belongs to the flow fields. They are double-buffered: people follow
 /// one set while the next is solved.
 struct RouteState {
-  Conditions shown;           ///< People follow the fields for these conditions.
-  Conditions pending;         ///< The fields for these are being solved.
-  int32_t steps_to_show = 0;  ///< The pending fields are published after this many steps. It is 0 if none are pending.
+  FieldConditions shown;    ///< People follow the fields for these conditions.
+  FieldConditions pending;  ///< The fields for these are being solved.
+  int32_t steps_to_publish =
+      0;  ///< The pending fields are published after this many steps. It is 0 if none are pending.
   int32_t steps_since_count = 0;
 };
 

@@ -23,20 +23,20 @@ struct SearchGrid {
 };
 
 /// A query asks for a path between two cells. An end that is off the floor is kNone.
-struct Query {
+struct PathQuery {
   uint32_t start;
   uint32_t goal;
 };
 
 /// This counts the straight steps, the diagonal steps and the corners of the path that a query found.
-struct Answer {
+struct PathResult {
   uint32_t straight = kNone;  ///< It is kNone if there is no path.
   uint32_t diagonal = 0;
   uint32_t corners = 0;
 };
 
 /// This gives the cell of turn number `corner_index` in the path of a query.
-struct Corner {
+struct PathCorner {
   uint32_t query;
   uint32_t corner_index;
   uint32_t cell;
@@ -50,8 +50,8 @@ CROWDSIM_HOST_DEVICE bool leads_on(Cell cell, uint32_t time, unsigned direction,
 /// Follows a shortest path, and keeps its direction for as long as it can. `ways(cell)` has a bit for each direction
 /// that leads on. It calls turn(corner_index, cell) at each corner.
 template <class Ways, class Turn>
-CROWDSIM_HOST_DEVICE Answer trace(const GridView& grid, Query query, const Ways& ways, const Turn& turn) {
-  Answer answer{0};
+CROWDSIM_HOST_DEVICE PathResult trace(const GridView& grid, PathQuery query, const Ways& ways, const Turn& turn) {
+  PathResult answer{0};
   unsigned direction = 0;
   for (uint32_t cell = query.start; cell != query.goal; cell = grid.neighbour(cell, direction)) {
     const uint32_t open = ways(cell);

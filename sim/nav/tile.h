@@ -16,7 +16,7 @@ inline constexpr uint32_t kSlots = 9;
 CROWDSIM_HOST_DEVICE uint32_t index_in_tile(Point at) {
   return static_cast<uint32_t>((at.y & (kTileSide - 1)) * kTileSide + (at.x & (kTileSide - 1)));
 }
-CROWDSIM_HOST_DEVICE Point place_in_tile(uint32_t cell) {
+CROWDSIM_HOST_DEVICE Point position_in_tile(uint32_t cell) {
   return {static_cast<int32_t>(cell % kTileSide), static_cast<int32_t>(cell / kTileSide % kTileSide)};
 }
 
@@ -41,17 +41,18 @@ struct GridView {
     return other == kNone ? kNone : other * kTileCells + index_in_tile(at);
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t neighbour(uint32_t from, unsigned direction) const {
-    return cell(from / kTileCells, shifted(place_in_tile(from), step_of(direction)));
+    return cell(from / kTileCells, shifted(position_in_tile(from), step_of(direction)));
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE Point coordinates(uint32_t cell) const {
-    return shifted(corners[cell / kTileCells], place_in_tile(cell));
+    return shifted(corners[cell / kTileCells], position_in_tile(cell));
   }
 };
 
 /// Calls wake(slot) for each neighbouring tile that must be looked at again because the time at `at` has changed. That
 /// cell is on the side that faces `axis`. `time_at(position)` reads the tile and its rim.
 template <class TimeAt, class Wake>
-CROWDSIM_HOST_DEVICE void pass_on(unsigned axis, Point at, uint32_t before, const TimeAt& time_at, const Wake& wake) {
+CROWDSIM_HOST_DEVICE void wake_neighbours(unsigned axis, Point at, uint32_t before, const TimeAt& time_at,
+                                          const Wake& wake) {
   const uint32_t after = time_at(at);
   if (after == before) return;
   for (unsigned turn = 7; turn <= 9; ++turn) {

@@ -45,7 +45,7 @@ bool state_fits(const SimState& state, const World& world) {
   return state.counters.slots == state.bodies.size() && state.minds.size() == state.bodies.size() &&
          state.counters.entered <= world.spawns.size() && state.counters.first_waiting <= state.counters.entered &&
          state.arrivals.size() == start.arrivals.size() && state.exit_counts.size() == start.exit_counts.size() &&
-         state.entry_steps.size() == start.entry_steps.size() && state.door_states.size() == start.door_states.size() &&
+         state.spawn_steps.size() == start.spawn_steps.size() && state.door_states.size() == start.door_states.size() &&
          std::ranges::all_of(state.bodies,
                              [&](const Body& b) { return b.x >= 0 && b.y >= 0 && b.x < extent.x && b.y < extent.y; }) &&
          std::ranges::all_of(
@@ -87,14 +87,14 @@ CheckpointData read_checkpoint(const std::filesystem::path& file) {
 
 // These functions give the layout of version 1. They are not static, so that the archives find them.
 // NOLINTBEGIN(misc-use-internal-linkage,misc-const-correctness)
-void transfer(auto& archive, Conditions& c) { archive(c.shut, c.density_nodes, c.tick); }
+void transfer(auto& archive, FieldConditions& c) { archive(c.shut, c.density_nodes, c.tick); }
 void transfer(auto& archive, DoorChange& d) { archive(d.tick, d.shut); }
 void transfer(auto& archive, Timeline::Sample& s) { archive(s.step, s.remaining, s.exit_counts, s.areas, s.states); }
 
 void transfer(auto& archive, CheckpointData::Progress& progress) {
   SimState& s = progress.state;
-  archive(s.counters, s.bodies, s.minds, s.arrivals, s.exit_counts, s.entry_steps, s.door_states);
-  archive(s.routes.shown, s.routes.pending, s.routes.steps_to_show, s.routes.steps_since_count);
+  archive(s.counters, s.bodies, s.minds, s.arrivals, s.exit_counts, s.spawn_steps, s.door_states);
+  archive(s.routes.shown, s.routes.pending, s.routes.steps_to_publish, s.routes.steps_since_count);
   archive(s.followers.by_id, s.followers.waypoints, s.followers.planned_for);
   BehaviourState& b = s.behaviour;
   archive(b.records, b.queue_states, b.customers, b.alarmed_at, b.events, b.doors);

@@ -23,7 +23,7 @@ void open_up(const Segment& edge, const Segment& gap, std::vector<Segment>& left
                  static_cast<int32_t>(std::lround(std::lerp(edge.a.y, edge.b.y, t)))};
   };
   const auto on_gap = [&](Point p) {
-    return std::abs(static_cast<double>(turn_to(gap.a, gap.b, p))) <= kTolerance * width;
+    return std::abs(static_cast<double>(orientation(gap.a, gap.b, p))) <= kTolerance * width;
   };
   const double run = along(edge.b) - along(edge.a);
   // An edge that only touches the gap, as the side of the stair does, stays whole.

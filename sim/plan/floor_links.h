@@ -63,7 +63,7 @@ struct FloorLinkView {
 };
 
 /// Adjusts the desired speed of someone who is on a stair.
-CROWDSIM_HOST_DEVICE void take_slope(FloorLinkList floor_links, AgentInput& agent) {
+CROWDSIM_HOST_DEVICE void apply_stair_speed(FloorLinkList floor_links, AgentInput& agent) {
   if (floor_links.first == floor_links.last || agent.speed == 0) return;
   const Slope slope = floor_links.first->slope;
   if (slope.uphill.x == 0 && slope.uphill.y == 0) return;
@@ -73,8 +73,8 @@ CROWDSIM_HOST_DEVICE void take_slope(FloorLinkList floor_links, AgentInput& agen
 
 /// Returns where a move from `p` to `end` really ends. Near a floor link, it must keep clear of the walls and doors on
 /// both sides.
-CROWDSIM_HOST_DEVICE Point within_links(const WallView& walls, FloorLinkList floor_links, Point p, Point end,
-                                        BlockingDoors blocking) {
+CROWDSIM_HOST_DEVICE Point clip_at_floor_links(const WallView& walls, FloorLinkList floor_links, Point p, Point end,
+                                               BlockingDoors blocking) {
   constexpr float kNear = 0.3F;  // This many metres exceed a step's move plus kWallSkin.
   bool slid = false;
   for (const FloorLink& link : floor_links) {
@@ -91,7 +91,7 @@ CROWDSIM_HOST_DEVICE Point within_links(const WallView& walls, FloorLinkList flo
 }
 
 /// Returns `end`, moved to the other sheet if the move from `p` crosses a floor link.
-CROWDSIM_HOST_DEVICE Point handed_over(FloorLinkList floor_links, Point p, Point end) {
+CROWDSIM_HOST_DEVICE Point across_floor_link(FloorLinkList floor_links, Point p, Point end) {
   for (const FloorLink& link : floor_links) {
     if (link.passed(p, end)) return shifted(end, link.shift);
   }

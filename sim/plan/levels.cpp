@@ -270,8 +270,8 @@ Region region_of(const Shape& shape, Point shift) {
   region.low = region.high = region.rings[0][0];
   for (const auto& ring : region.rings) {
     for (const Point p : ring) {
-      region.low = least_of(region.low, p);
-      region.high = most_of(region.high, p);
+      region.low = min_corner(region.low, p);
+      region.high = max_corner(region.high, p);
     }
   }
   region.area = shape.area() / (kShapeUnitsPerMetre * kShapeUnitsPerMetre);
@@ -303,8 +303,8 @@ Levels::Levels(const Scenario& scenario) : all(floors_of(scenario)), floors(stat
       throw InputError(where_is(i),
                        fmt::format("the walkable area is only {:.2g} m2; is the plan in metres?", region.area));
     }
-    low = least_of(low, region.low);
-    high = most_of(high, region.high);
+    low = min_corner(low, region.low);
+    high = max_corner(high, region.high);
   }
   extent = shifted(high, {kMargin << kFractionBits, kMargin << kFractionBits});
   if (all.size() > 1) lay_out(*this, where_is(0));

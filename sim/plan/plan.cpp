@@ -16,8 +16,8 @@ Region all_regions(const std::vector<Level>& levels) {
   Region all{{}, levels.front().region.low, {}};
   for (const Level& level : levels) {
     all.rings.insert(all.rings.end(), level.region.rings.begin(), level.region.rings.end());
-    all.low = least_of(all.low, level.region.low);
-    all.high = most_of(all.high, level.region.high);
+    all.low = min_corner(all.low, level.region.low);
+    all.high = max_corner(all.high, level.region.high);
     all.area += level.region.area;
   }
   return all;
@@ -86,7 +86,7 @@ Shape Plan::from_fixed(const Shape& shape) const {
 std::optional<Point> Plan::to_fixed(Position p, uint32_t level) const {
   const double x = std::round((p.x - levels_.origin.x) * kShapeUnitsPerMetre);
   const double y = std::round((p.y - levels_.origin.y) * kShapeUnitsPerMetre);
-  const Point limit = least_of(extent(), atlas().size);
+  const Point limit = min_corner(extent(), atlas().size);
   if (x >= 0 && y >= 0 && x < limit.x && y < limit.y)
     return shifted({static_cast<int32_t>(x), static_cast<int32_t>(y)}, levels()[level].corner);
   return std::nullopt;

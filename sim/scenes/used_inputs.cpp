@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/geometry/wkt_text.h"
 #include "sim/input/people_file.h"
 #include "sim/input/toml_text.h"
 #include "sim/io/files.h"
-#include "sim/geometry/wkt_text.h"
 
 namespace crowdsim {
 namespace {

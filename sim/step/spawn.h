@@ -20,7 +20,7 @@ CROWDSIM_HOST_DEVICE bool overlap(const Body& a, const Body& b) {
 struct SpawnView {
   const PendingSpawn* spawns = nullptr;  ///< They are sorted by step, and then by id.
   uint32_t count = 0;
-  uint32_t* entry_steps = nullptr;
+  uint32_t* spawn_steps = nullptr;
   // Claims are chained in a spatial hash of square metres. Both arrays have `count` elements and hold kNone between
   // steps. The last element of a chain links to itself.
   uint32_t* chain_heads = nullptr;
@@ -42,7 +42,7 @@ struct SpawnView {
 
   /// Enters a waiting spawn in the spatial hash, unless someone in the crowd overlaps it.
   CROWDSIM_HOST_DEVICE void claim(uint32_t index, const SortedCrowd& crowd) const {
-    if (entry_steps[index] != 0) return;
+    if (spawn_steps[index] != 0) return;
     const Body body = spawns[index].body;
     bool taken = false;
     const int32_t cell = crowd.grid.cell(body);
@@ -58,7 +58,7 @@ struct SpawnView {
       if (spawns[index].step == counters->step) atomic_add(&counters->deferred, 1);
       return kNone;
     }
-    entry_steps[index] = counters->step;
+    spawn_steps[index] = counters->step;
     atomic_add(&counters->entered, 1);
     return atomic_add(&counters->slots, 1);
   }

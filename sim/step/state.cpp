@@ -34,7 +34,7 @@ uint64_t with_systems(uint64_t hash, const SimState& state) {
   hash = with_behaviour(hash, state.behaviour);
   for (const DoorState& door : state.door_states)
     hash = combine(combine(hash, door.credit), 2 * door.refill + door.shut);
-  for (const Conditions* conditions : {&state.routes.shown, &state.routes.pending}) {
+  for (const FieldConditions* conditions : {&state.routes.shown, &state.routes.pending}) {
     if (conditions->tick > 0) hash = combine(hash, conditions->tick);
     for (const bool shut : conditions->shut) hash = combine(hash, shut ? 1 : 0);
     for (const DensityNode& node : conditions->density_nodes) {
@@ -90,7 +90,7 @@ uint64_t SimState::hash() const {
   }
   uint64_t hash = combine(people, concatenated(counters.step, counters.deferred));
   for (const ArrivalRecord& arrival : arrivals) hash = combine(hash, concatenated(arrival.step, arrival.exit));
-  for (const uint32_t entered : entry_steps) hash = combine(hash, entered);
+  for (const uint32_t entered : spawn_steps) hash = combine(hash, entered);
   // Doors and routes run on in an empty plan, for as many steps as a caller happens to ask for.
   return bodies.empty() ? hash : with_systems(hash, *this);
 }

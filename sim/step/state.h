@@ -23,9 +23,9 @@ struct SimState {
   StepCounters counters;
   std::vector<Body> bodies;  ///< They are in any order, which `minds` shares.
   std::vector<Mind> minds;
-  std::vector<ArrivalRecord> arrivals;      ///< They are indexed by id.
-  std::vector<uint32_t> exit_counts;  ///< They are laid out as StepView::exit_counts is.
-  std::vector<uint32_t> entry_steps;  ///< It holds the step in which each spawn entered, or 0.
+  std::vector<ArrivalRecord> arrivals;  ///< They are indexed by id.
+  std::vector<uint32_t> exit_counts;    ///< They are laid out as StepView::exit_counts is.
+  std::vector<uint32_t> spawn_steps;    ///< It holds the step in which each spawn entered, or 0.
   std::vector<DoorState> door_states{};
   RouteState routes{};
   Followers followers{};

@@ -79,9 +79,9 @@ CROWDSIM_HOST_DEVICE Body advance(const StepView& view, const Body& body, const 
     velocity = (end - p) * (1 / kTimeStep);
   }
   if (floor_links.first != floor_links.last) {
-    const Point allowed = within_links(view.walls, floor_links, p, end, blocking);
+    const Point allowed = clip_at_floor_links(view.walls, floor_links, p, end, blocking);
     if (allowed.x != end.x || allowed.y != end.y) velocity = (allowed - p) * (1 / kTimeStep);
-    end = handed_over(floor_links, p, allowed);
+    end = across_floor_link(floor_links, p, allowed);
   }
   const Vec quantised = velocity * (1 / kVelocityUnit) + dither;
   return {view.boundary.wrapped(end.x), end.y,

@@ -41,7 +41,7 @@ class Migration {
       for (uint32_t k = 0; k < to.crowds[i].count; ++k)
         old_ids_.push_back(origins[i] != kNone && k < from.crowds[origins[i]].count ? firsts[origins[i]] + k : kNone);
     }
-    for (size_t i = 0; i < from.spawns.size(); ++i) still_to_enter_[from.spawns[i].mind.id] = state.entry_steps[i] == 0;
+    for (size_t i = 0; i < from.spawns.size(); ++i) still_to_enter_[from.spawns[i].mind.id] = state.spawn_steps[i] == 0;
     new_.counters.step = state.counters.step;
   }
 
@@ -55,7 +55,7 @@ class Migration {
       const uint32_t old_id = old_ids_[spawn.mind.id];
       if (old_id == kNone ? spawn.step > old_.counters.step : still_to_enter_[old_id]) continue;
       // A new source does not make up for the time before it was added.
-      new_.entry_steps[i] = spawn.step;
+      new_.spawn_steps[i] = spawn.step;
       ++new_.counters.entered;
       if (old_id != kNone) carry(spawn.body, spawn.mind);
     }
@@ -139,7 +139,7 @@ class Migration {
       const Point p =
           *same + Vec{static_cast<float>(reach * std::cos(angle)), static_cast<float>(reach * std::sin(angle))};
       if (p.x > 0 && p.y > 0 && floor_.contains(p) &&
-          clearance(to_.plan.walls().view(), p) >= (attempt == 0 ? kWallFloor : 0.1F) &&
+          clearance(to_.plan.walls().view(), p) >= (attempt == 0 ? kMinClearance : 0.1F) &&
           to_.navigation.reaches(mind.goal, p))
         return p;
     }

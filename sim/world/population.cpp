@@ -115,7 +115,7 @@ void add_listed(World& world, const CompiledCrowd& crowd, const Crowd& spec, uin
     };
     const std::optional<Point> p = world.plan.to_fixed(listed.position, level);
     const bool inside = p && walkable.contains(*p);
-    if (!p || !inside || clearance(walls, *p) < kWallFloor) {
+    if (!p || !inside || clearance(walls, *p) < kMinClearance) {
       throw InputError(where(), fmt::format("a person of {} at ({}, {}) is {}", crowd.label, listed.position.x,
                                             listed.position.y, inside ? "on a wall" : "outside the walkable area"));
     }
@@ -282,7 +282,7 @@ std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds) {
   return ids;
 }
 
-std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds) {
+std::vector<uint64_t> split_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds) {
   // The small addend makes the split even if all crowds are empty.
   const auto weight = [](const CompiledCrowd& crowd) {
     return crowd.area ? static_cast<double>(crowd.count) + 1e-9 : 0.0;
@@ -347,7 +347,7 @@ void populate(World& world, const Scenario& scenario) {
   start.arrivals.resize(first_ids.back());
   start.exit_counts.resize(world.exits() + 1);
   if (!start.followers.by_id.empty()) start.followers.by_id.resize(first_ids.back());
-  start.entry_steps.resize(world.spawns.size());
+  start.spawn_steps.resize(world.spawns.size());
   if (!world.machine.active()) return;
   start.behaviour.queue_states.resize(world.targets.all.size() + world.machine.states().all().size());
   start.behaviour.alarmed_at.resize(world.start_steps.size());
@@ -359,7 +359,7 @@ void resize_population(const World& world, SimState& state, uint64_t count) {
   if (count < present) return thin_out(world, state, count);
   require_room(count, present + people_that_fit_host(), "memory");
 
-  const std::vector<uint64_t> counts = share_among_areas(count - present, world.crowds);
+  const std::vector<uint64_t> counts = split_among_areas(count - present, world.crowds);
   for (size_t i = 0; i < counts.size(); ++i) {
     if (const auto& area = world.crowds[i].area) add_newcomers(world, state, world.crowds[i], *area, counts[i]);
   }

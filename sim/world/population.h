@@ -23,6 +23,6 @@ PathFollower follower_for(const World& world, const Body& body, Point destinatio
 std::vector<uint32_t> first_ids_of(const std::vector<CompiledCrowd>& crowds);
 
 /// Splits `total` among the crowds that have an area, in proportion to their counts.
-std::vector<uint64_t> share_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds);
+std::vector<uint64_t> split_among_areas(uint64_t total, const std::vector<CompiledCrowd>& crowds);
 
 }  // namespace crowdsim

@@ -8,10 +8,10 @@
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
+#include "sim/core/wkt_writer.h"
 #include "sim/plan/placement.h"
 #include "sim/world/population.h"
 #include "sim/world/range_checks.h"
-#include "sim/core/wkt_writer.h"
 
 namespace crowdsim {
 namespace {
@@ -91,7 +91,7 @@ void scale_to(uint64_t total, std::vector<CompiledCrowd>& crowds, const std::str
                      fmt::format("cannot scale to {}: only crowds with an area scale, and {} are listed one by one",
                                  count_of_people(total), with_commas(listed)));
   }
-  const std::vector<uint64_t> counts = share_among_areas(total - listed, crowds);
+  const std::vector<uint64_t> counts = split_among_areas(total - listed, crowds);
   for (size_t i = 0; i < crowds.size(); ++i) {
     if (crowds[i].area) crowds[i].count = counts[i];
   }

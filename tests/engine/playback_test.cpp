@@ -101,7 +101,7 @@ TEST_CASE("the search closes in on the largest number that passes") {
 TEST_CASE("percentiles are by nearest rank") {
   std::vector<double> samples;
   for (int i = 200; i >= 1; --i) samples.push_back(i);
-  const engine::Spread spread = engine::spread_of(samples);
+  const engine::TimingSummary spread = engine::summarise_times(samples);
   CHECK(spread.mean == 100.5);
   CHECK(spread.p50 == 100);
   CHECK(spread.p99 == 198);

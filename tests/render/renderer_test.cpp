@@ -291,7 +291,7 @@ TEST_CASE("zooming keeps the place under the pointer") {
   for (const bool in_3d : {false, true}) {
     camera.in_3d = in_3d;
     camera.look_at({1024, 1024, 0}, 300);
-    const glm::dvec2 before = camera.place_at({130, 90}).value_or(glm::dvec2());
+    const glm::dvec2 before = camera.position_at({130, 90}).value_or(glm::dvec2());
     camera.zoom(3, {130, 90});
     CHECK(camera.pixels_per_metre() == 3);
     CHECK(glm::distance(camera.pixel_of({before, 0}).value_or(glm::dvec2()), {130, 90}) < 1e-6);
@@ -322,9 +322,9 @@ TEST_CASE("interop and the host copy draw the same picture" * doctest::test_suit
       stage.style.people = true;
     }
   }
-  check_mentions(copying.people().route(), {"host"});
-  if (stage.renderer.people().route().starts_with("host"))
-    skips().insert("no interop: " + stage.renderer.people().route());
+  check_mentions(copying.people().transfer_path(), {"host"});
+  if (stage.renderer.people().transfer_path().starts_with("host"))
+    skips().insert("no interop: " + stage.renderer.people().transfer_path());
 }
 
 }  // namespace crowdsim::test

@@ -15,7 +15,7 @@ std::vector<uint32_t> reference_times(const GridView& grid, const std::vector<Ce
   for (bool changed = true; std::exchange(changed, false);) {
     for (uint32_t cell = 0; cell < cells.size(); ++cell) {
       const auto time_at = [&](Point step) {
-        const uint32_t other = grid.cell(cell / kTileCells, shifted(place_in_tile(cell), step));
+        const uint32_t other = grid.cell(cell / kTileCells, shifted(position_in_tile(cell), step));
         return other == kNone ? kFar : times[other];
       };
       for (unsigned axis = 0; axis < 8; axis += 2) {

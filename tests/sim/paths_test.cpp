@@ -26,7 +26,7 @@ void check_benchmarks(const Compute& compute) {
     const std::string rows = read_text(file + ".scen");
     std::istringstream lines(rows.substr(rows.find('\n') + 1));
     int wrong = 0;
-    for (const Answer& answer :
+    for (const PathResult& answer :
          cost_map.search(*make_device(compute), parse_queries(rows, file, map, cost_map), false).answers) {
       std::string line;
       std::getline(lines, line);

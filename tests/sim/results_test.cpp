@@ -75,10 +75,12 @@ void check_measurements(const Compute& compute) {
 
   const std::vector<Crossing> crossings = simulation.crossings().at(0);
   REQUIRE(crossings.size() == 25);
-  for (const Crossing& crossing : crossings) CHECK((crossing.step == seen.crossed.at(crossing.id) && !crossing.rightwards));
+  for (const Crossing& crossing : crossings)
+    CHECK((crossing.step == seen.crossed.at(crossing.id) && !crossing.rightwards));
 
   const auto by = [](const std::map<uint32_t, uint32_t>& steps, double time) {
-    return static_cast<uint64_t>(std::ranges::count_if(steps, [&](const auto& one) { return seconds_at(one.second) <= time; }));
+    return static_cast<uint64_t>(
+        std::ranges::count_if(steps, [&](const auto& one) { return seconds_at(one.second) <= time; }));
   };
   const std::vector<CountSample> counts = simulation.count_series();
   const std::vector<LineSample> flows = simulation.flow_series().at(0);
@@ -89,7 +91,8 @@ void check_measurements(const Compute& compute) {
     const double from = counts[i].time;
     const double to = counts[i + 1].time;
     CHECK(counts[i + 1].remaining == by(seen.entered, to) - by(seen.left, to));
-    CHECK(flows[i].flow == doctest::Approx(static_cast<double>(by(seen.crossed, to) - by(seen.crossed, from)) / (to - from)));
+    CHECK(flows[i].flow ==
+          doctest::Approx(static_cast<double>(by(seen.crossed, to) - by(seen.crossed, from)) / (to - from)));
     double people = 0;
     for (uint64_t step = first_step_from(from) + 1; step <= first_step_from(to); ++step) people += seen.in_foyer[step];
     CHECK(densities[i].density == doctest::Approx(people / ((to - from) * kStepsPerSecond) / 48));
@@ -103,7 +106,7 @@ void check_measurements(const Compute& compute) {
 
 void check_arrivals_of_a_crowd(const Compute& compute) {
   // More leave at once than the GPU's short list holds.
-  Simulation simulation(load_scenario("plaza", {.agents = 10'000}), compute);
+  Simulation simulation(plaza(10'000, 1), compute);
   simulation.step(3);
   simulation.remove_people({7, 9});
   CHECK(simulation.take_arrivals().size() == 2);
@@ -136,7 +139,8 @@ void check_snapshots(const Compute& first, const Compute& second) {
     for (const char* name : kTableNames) {
       const Table table = make_table(simulation, name);
       for (const Column& column : table.columns) {
-        for (size_t row = 0; row < table.rows; ++row) numbers.push_back(std::isnan(column.value(row)) ? -1 : column.value(row));
+        for (size_t row = 0; row < table.rows; ++row)
+          numbers.push_back(std::isnan(column.value(row)) ? -1 : column.value(row));
       }
     }
     return std::pair{simulation.state_hash(), numbers};
@@ -168,9 +172,13 @@ TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("measurements equal what a caller sees in every step") { check_measurements(kCpu); }
 
-TEST_CASE("each arrival is taken once, also when people are removed within one step") { check_arrivals_of_a_crowd(kCpu); }
+TEST_CASE("each arrival is taken once, also when people are removed within one step") {
+  check_arrivals_of_a_crowd(kCpu);
+}
 
-TEST_CASE("a snapshot holds people, steering, obstacles, parameters and measurements") { check_snapshots(kCpu, kScalar); }
+TEST_CASE("a snapshot holds people, steering, obstacles, parameters and measurements") {
+  check_snapshots(kCpu, kScalar);
+}
 
 TEST_CASE("a snapshot or checkpoint is refused where it would give another run") {
   Simulation simulation(two_storeys(), kCpu);
@@ -192,8 +200,10 @@ TEST_CASE("height rises evenly along a stair, and the arrays show what people() 
       CHECK(person.height == doctest::Approx(std::clamp(2 + (x - 10) / 2, 2.0, 5.0)).epsilon(0.02));
       CHECK(person.floor == (x > 13 ? 1 : 0));
       const size_t row = person.id - 1;
-      CHECK((arrays.heights.get()[row] == static_cast<float>(person.height) && std::cmp_equal(arrays.floors.get()[row], person.floor)));
-      CHECK((arrays.headings.get()[2 * row] == person.heading.x && arrays.headings.get()[2 * row + 1] == person.heading.y));
+      CHECK((arrays.heights.get()[row] == static_cast<float>(person.height) &&
+             std::cmp_equal(arrays.floors.get()[row], person.floor)));
+      CHECK((arrays.headings.get()[2 * row] == person.heading.x &&
+             arrays.headings.get()[2 * row + 1] == person.heading.y));
     }
   }
   CHECK(on_stair > 20);

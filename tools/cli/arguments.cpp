@@ -184,7 +184,7 @@ CLI::Option* add_bench(CLI::App& app, BenchOptions& options) {
 /// Adds the flags that the window, the benchmark and `render` share. The benchmark takes none of those that are
 /// returned.
 std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
-  using engine::Shot;
+  using engine::CameraMode;
   using render::ColourBy;
   using render::Layer;
   engine::ViewOptions& view = options.view;
@@ -198,7 +198,8 @@ std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
       add_number(app, "--speed", options.speed, 0.1, 100.0, "Simulated seconds per second (1)")};
   for (CLI::Option* option :
        {timing[0], timing[1],
-        add_choice(app, "--camera", view.shot, {"plan", "orbit", "street"}, {Shot::kPlan, Shot::kOrbit, Shot::kStreet},
+        add_choice(app, "--camera", view.camera_mode, {"plan", "orbit", "street"},
+                   {CameraMode::kPlan, CameraMode::kOrbit, CameraMode::kStreet},
                    "From above, in 3D, or at street level (plan)"),
         app.add_option_function<std::array<double, 3>>("--view", set_view, "Look at this place in the plan")
             ->type_name("X Y WIDTH"),

@@ -18,7 +18,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kProfiledSteps = 20;
 
-Json to_json(const engine::Spread& spread) {
+Json to_json(const engine::TimingSummary& spread) {
   return {{"mean", spread.mean}, {"p50", spread.p50}, {"p99", spread.p99}, {"max", spread.max}};
 }
 
@@ -77,8 +77,8 @@ Status bench(const Setup& setup, const BenchOptions& options, const engine::AppO
     frame_times.push_back(frame.ms());
     step_times.push_back(step_ms);
   }
-  const engine::Spread step_ms = engine::spread_of(step_times);
-  const engine::Spread frame_ms = engine::spread_of(frame_times);
+  const engine::TimingSummary step_ms = engine::summarise_times(step_times);
+  const engine::TimingSummary frame_ms = engine::summarise_times(frame_times);
   const Statistics end = simulation.statistics();
   if (end.finished())
     fmt::print(stderr, "warning: the plan was empty after {} steps; later ones did no work\n", end.step);
@@ -98,8 +98,8 @@ Status bench(const Setup& setup, const BenchOptions& options, const engine::AppO
   fmt::print("{}: {}, model {}, on {}\n", simulation.layout().name, count_of_people(agents),
              simulation.model().name.value, simulation.device_name());
   if (picture) fmt::print("drawn by {}\n", picture->drawn_by());
-  print_spread("step", step_ms);
-  print_spread("frame", frame_ms);
+  print_times("step", step_ms);
+  print_times("frame", frame_ms);
   print_stages(profiler.stages());
   fmt::print("{:.1f} bytes a person; mean forward speed {:.4f} m/s; state hash {}\n", bytes, end.mean_forward_speed,
              hash);

@@ -23,7 +23,7 @@ void announce(const Simulation& simulation, const Compute& asked) {
   print_warnings(simulation.warnings());
 }
 
-void print_spread(const char* label, const engine::Spread& spread) {
+void print_times(const char* label, const engine::TimingSummary& spread) {
   fmt::print("{:<6} mean {:.4f}  p50 {:.4f}  p99 {:.4f}  max {:.4f} ms\n", label, spread.mean, spread.p50, spread.p99,
              spread.max);
 }

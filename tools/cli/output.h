@@ -17,7 +17,7 @@ const char* backend_name(const Simulation& simulation);
 /// Says on standard error which back end was taken, and prints the world's warnings.
 void announce(const Simulation& simulation, const Compute& asked);
 
-void print_spread(const char* label, const engine::Spread& spread);
+void print_times(const char* label, const engine::TimingSummary& spread);
 void print_stages(const std::vector<StageTime>& stages);
 
 /// What identifies a run: versions, scenario, model, seed, device and the state's hash.

@@ -29,7 +29,7 @@ Status render_to_file(const Setup& setup, const RenderOptions& options, const en
   if (kind != ".png" && kind != ".mp4" && kind != ".gif")
     throw InputError("--out", in_quotes(options.out) + " must end in .png, .mp4 or .gif");
   require_output({options.out, options.overwrite}, setup.scenario);
-  engine::Playback playback(engine::load(setup).show, setup.compute, 0);
+  engine::Playback playback(engine::load(setup).source, setup.compute, 0);
   playback.paused = true;
   if (!playback.is_replay()) announce(playback.simulation(), setup.compute);
 
@@ -37,9 +37,9 @@ Status render_to_file(const Setup& setup, const RenderOptions& options, const en
       drawing.view.layer == render::Layer::kTrails ? std::min(kLeadIn, static_cast<int>(10 * drawing.start)) : 0;
   go_to(playback, drawing.start - 0.1 * lead_in);
   engine::OffscreenView picture(playback.simulation(), drawing.view);
-  for (int left = lead_in; left > 0; go_to(playback, drawing.start - 0.1 * --left)) picture.draw(playback.moment());
+  for (int left = lead_in; left > 0; go_to(playback, drawing.start - 0.1 * --left)) picture.draw(playback.frame_time());
   if (kind == ".png") {
-    picture.draw(playback.moment());
+    picture.draw(playback.frame_time());
     render::save_screenshot(options.out, drawing.view.size);
     fmt::print("saved {}\n", options.out);
     return kDone;
@@ -54,9 +54,9 @@ Status render_to_file(const Setup& setup, const RenderOptions& options, const en
     const double time = drawing.start + drawing.speed * static_cast<double>(frame) / options.frames_per_second;
     const double stepped_to = seconds_at(first_step_from(time));
     go_to(playback, stepped_to);
-    render::Moment moment = playback.moment();
-    moment.seconds_ago = std::max(stepped_to - time, 0.0);
-    picture.draw(moment);
+    render::FrameTime frame_time = playback.frame_time();
+    frame_time.seconds_ago = std::max(stepped_to - time, 0.0);
+    picture.draw(frame_time);
     video.add_frame();
     picture.turn(options.turn / options.frames_per_second);
     ++frame;

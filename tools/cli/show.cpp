@@ -30,7 +30,7 @@ Status show(const Setup& setup, const engine::AppOptions& options, bool overwrit
                hash_text(playback.simulation().state_hash()));
   }
   fmt::print("drawn by {}\n", report->drawn_by);
-  print_spread("frame", report->frame_ms);
+  print_times("frame", report->frame_ms);
   print_stages(report->stages);
   return kDone;
 }

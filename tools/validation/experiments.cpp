@@ -150,9 +150,8 @@ Checks judge(const Experiment& run, const Numbers& means) {
     const std::string label = run.areas.size() > 1 ? run.areas[area] + ' ' : "";
     const AreaSample real = run.measured[area];
     const double speed = means[3 + 2 * area];
-    checks.push_back(run.bottleneck
-                         ? noted(label + "speed", speed, "m/s", real.speed)
-                         : close_to(label + "speed", speed, real.speed, "m/s", "Experiments' speeds"));
+    checks.push_back(run.bottleneck ? noted(label + "speed", speed, "m/s", real.speed)
+                                    : close_to(label + "speed", speed, real.speed, "m/s", "Experiments' speeds"));
     checks.push_back(noted(label + "density", means[2 + 2 * area], "1/m2", real.density));
   }
   checks.push_back(between("runs that lock", means[0], 0, 0, "%"));

@@ -1,7 +1,7 @@
 // What the cases share: building a set-up, running it, and stating a criterion.
 #pragma once
-#include "tools/validation/suite.h"
 #include "sim/core/wkt_writer.h"
+#include "tools/validation/suite.h"
 
 namespace crowdsim::validation {
 

@@ -69,7 +69,7 @@ void capacity_button(AppState& app) {
 void frame_panel(AppState& app) {
   const Playback::Status& status = app.playback().status();
   const std::vector<StageTime> stages = app.profiler.stages();
-  const Spread spread = app.profiler.spread();
+  const TimingSummary spread = app.profiler.spread();
   frame_graph(app.profiler, stages);
   ImGui::Text("p50 %.1f ms, p99 %.1f ms, %.0f frames/s", spread.p50, spread.p99, ImGui::GetIO().Framerate);
   if (!app.playback().is_replay()) capacity_button(app);
@@ -77,7 +77,7 @@ void frame_panel(AppState& app) {
     swatch(stages[i].name == "swap" ? glm::vec4(0) : stage_colour(i), stages[i].name,
            fmt::format("{:.2f} ms", stages[i].ms));
   device_switch(app.playback());
-  ImGui::TextDisabled("%s; drawn through %s", status.device.c_str(), app.renderer.people().route().c_str());
+  ImGui::TextDisabled("%s; drawn through %s", status.device.c_str(), app.renderer.people().transfer_path().c_str());
   ImGui::TextDisabled("%.1f MB, and %.1f MB of history", static_cast<double>(status.bytes) / 1e6,
                       static_cast<double>(status.history_bytes) / 1e6);
 }

@@ -107,8 +107,8 @@ struct Layout {
 /// Builds only the floors and stairs of a scenario, which takes far less time than a Simulation. Throws InputError.
 CROWDSIM_API PlanInfo describe_plan(const Scenario& scenario);
 
-/// Returns each position's distance to the nearest wall of a floor, up to 1 m, or -1 if it is not on the floor. It tells where
-/// people can be placed before there is a Simulation. Throws InputError.
+/// Returns each position's distance to the nearest wall of a floor, up to 1 m, or -1 if it is not on the floor. It
+/// tells where people can be placed before there is a Simulation. Throws InputError.
 CROWDSIM_API std::vector<double> wall_distances(const Scenario& scenario, const std::vector<Position>& positions,
                                                 const std::string& floor = "");
 
