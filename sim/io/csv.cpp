@@ -115,17 +115,21 @@ bool CsvReader::read_header(std::string_view line, const std::vector<std::string
   return std::ranges::all_of(required, [&](const std::string& name) { return std::ranges::count(header_, name) > 0; });
 }
 
+void CsvReader::read_fields(std::string_view line) {
+  for (RowSplitter splitter(separator_, fields_);; line = take_line()) {
+    if (!splitter.add_line(line)) refuse("text follows a closing quote; write a quote within quotes twice");
+    if (splitter.row_ended()) break;
+    if (rest_.empty()) refuse("a quote is never closed");
+  }
+  if (fields_.size() > kMostColumns) refuse(fmt::format("this row has more than {} fields", kMostColumns));
+}
+
 bool CsvReader::next_row() {
   while (!rest_.empty()) {
-    std::string_view line = take_line();
+    const std::string_view line = take_line();
     row_line_ = lines_taken_;
     if (is_comment(line, separator_, header_.size())) continue;
-    for (RowSplitter splitter(separator_, fields_);; line = take_line()) {
-      if (!splitter.add_line(line)) refuse("text follows a closing quote; write a quote within quotes twice");
-      if (splitter.row_ended()) break;
-      if (rest_.empty()) refuse("a quote is never closed");
-    }
-    if (fields_.size() > kMostColumns) refuse(fmt::format("this row has more than {} fields", kMostColumns));
+    read_fields(line);
     if (std::ranges::all_of(fields_, &std::string::empty)) continue;
     while (fields_.size() > header_.size() && fields_.back().empty()) fields_.pop_back();
     while (fields_.size() < header_.size() && header_[fields_.size()].empty()) fields_.emplace_back();

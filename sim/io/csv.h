@@ -28,6 +28,8 @@ class CsvReader {
 
  private:
   bool read_header(std::string_view line, const std::vector<std::string>& required);
+  /// Splits the row that begins with this line, and takes any further lines that it spans.
+  void read_fields(std::string_view line);
   /// Removes the next line from the text, and returns it without its line end.
   std::string_view take_line();
   void note_decimal_mark(std::string_view text);

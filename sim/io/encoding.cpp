@@ -9,15 +9,12 @@
 
 #include "crowdsim/error.h"
 #include "sim/core/first_release.h"
+#include "sim/core/limits.h"
 
 namespace crowdsim {
 namespace {
 
-/// ICU counts bytes in 32 bits, which the limits on files stay within.
-int32_t length_of(std::string_view bytes) {
-  if (bytes.size() > INT32_MAX) throw InputError("it is too large");
-  return static_cast<int32_t>(bytes.size());
-}
+static_assert(std::max(kLargestListFile, kLargestPlanFile) <= INT32_MAX, "ICU counts bytes in 32 bits");
 
 /// Returns the text in UTF-8. It throws InputError at the first bytes that are not valid in the encoding.
 std::string converted(std::string_view bytes, const char* encoding) {
@@ -26,8 +23,8 @@ std::string converted(std::string_view bytes, const char* encoding) {
   ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
   if (U_FAILURE(status) != 0) throw MachineError(fmt::format("ICU cannot read {}: {}", encoding, u_errorName(status)));
   std::u16string units(bytes.size(), 0);
-  units.resize(
-      ucnv_toUChars(converter.getAlias(), units.data(), length_of(bytes), bytes.data(), length_of(bytes), &status));
+  units.resize(ucnv_toUChars(converter.getAlias(), units.data(), static_cast<int32_t>(units.size()), bytes.data(),
+                             static_cast<int32_t>(bytes.size()), &status));
   std::string text;
   icu::UnicodeString(/*isTerminated=*/0, units.data(), static_cast<int32_t>(units.size())).toUTF8String(text);
   if (U_SUCCESS(status) != 0) return text;
@@ -40,7 +37,8 @@ std::string converted(std::string_view bytes, const char* encoding) {
 
 std::string from_unicode(std::string bytes) {
   UErrorCode status = U_ZERO_ERROR;
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length_of(bytes), nullptr, &status);
+  const char* encoding =
+      ucnv_detectUnicodeSignature(bytes.data(), static_cast<int32_t>(bytes.size()), nullptr, &status);
   if (encoding == nullptr && StoredInputScope::active()) encoding = unmarked_utf16_of(bytes);
   if (encoding != nullptr && encoding != std::string_view("UTF-8")) bytes = converted(bytes, encoding);
   if (bytes.find('\0') != std::string::npos)
@@ -51,7 +49,7 @@ std::string from_unicode(std::string bytes) {
 
 bool is_utf8(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
-  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), length_of(bytes), &status);
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<int32_t>(bytes.size()), &status);
   return status != U_INVALID_CHAR_FOUND;
 }
 
