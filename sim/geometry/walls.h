@@ -26,6 +26,7 @@ struct DoorState {
   int64_t credit = kPerson;
   int64_t refill = 0;  ///< Per step; 0 if the flow has no limit.
   int32_t shut = 0;
+  int32_t unused = 0;  ///< It takes the room of padding, which a checkpoint would store unset.
 };
 
 /// Which doors count as walls.
