@@ -1,4 +1,8 @@
+import importlib
 import shutil
+
+import numpy as np
+import pytest
 
 
 def test_the_guidelines_and_door_flows_pass(crowdsim):
@@ -19,6 +23,40 @@ def test_a_wrong_model_fails_visibly(crowdsim):
     done = crowdsim("validate", "--only", "Door flow 1.0", "--set", "lane=0.4", "--json", "result.json", status=1)
     assert "FAIL" in done.stdout
     assert not crowdsim.json("result.json")["checks"][0]["passed"]
+
+
+def failures(crowdsim, case, settings, *flags):
+    settings = [f"--set={setting}" for setting in settings]
+    crowdsim("validate", "--only", case, "--seeds", 1, *settings, *flags, "--json", "result.json", status=1)
+    return " | ".join(check["name"] for check in crowdsim.json("result.json")["checks"] if not check["passed"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        (["time_gap=3", "lane=0.3"], "speed at 1 per m2"),
+        (["time_gap=0.5"], "speed at 3 per m2 (known error: too fast"),
+    ],
+)
+def test_a_corridor_that_is_too_slow_or_faster_still_fails(crowdsim, settings, expected):
+    assert expected in failures(crowdsim, "RiMEA 4", settings)
+
+
+def test_a_jam_that_is_looser_still_fails(crowdsim, data):
+    failed = failures(crowdsim, "Experiment bottleneck_050_wuppertal2018_040", ["strength=7"], "--data", data)
+    assert "front density (known error: too low)" in failed
+    assert "front speed" in failed
+
+
+def test_the_fit_goes_to_the_measurement_whatever_the_bounds(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "tools/dev")
+    calibrate = importlib.import_module("calibrate")
+    # The flow equals its measurement where the one parameter is 0.55.
+    points = np.linspace(0.3, 0.7, 400)[:, None]
+    for bounds in ({}, {"min": 0.1, "max": 1.0}, {"min": 1.2, "max": 9.0}):
+        figures = [[{"name": "Door", "reference": 1.1, "measured": 2 * x, "passed": True} | bounds] for (x,) in points]
+        best, _ = calibrate.improve(np.array([0.5]), 0.1, points, figures)
+        assert best[0] == pytest.approx(0.55, abs=0.005)
 
 
 def test_bad_input_is_named(crowdsim, data):

@@ -1,8 +1,8 @@
 """Fits the calibrated model's parameters to `crowdsim validate`.
 
 Each round runs random candidates round the best point so far, each with seeds of its own, fits a plane to every figure
-that they yield, and moves to where those planes cost least. Only the cases in FIT are seen; the other door widths and
-experiments are held out, and reported apart at the end.
+that they yield, and moves to where those planes come closest to the measurements. Only the cases in FIT are seen; the
+other door widths and experiments are held out, and reported apart at the end.
 
 Run it as: tools/dev/python tools/dev/calibrate.py --rounds 6
 """
@@ -24,7 +24,7 @@ from scipy.optimize import minimize
 Row = dict[str, Any]
 Array = NDArray[np.float64]
 
-#: The bounds of the search. Parameters that are not listed keep their values.
+#: The search keeps within these ranges. Parameters that are not listed keep their values.
 SPACE = {
     "relaxation": (0.25, 0.6),
     "time_gap": (0.5, 0.9),
@@ -52,7 +52,6 @@ FIT = [
     *(f"Door flow {width} m" for width in ("0.5", "0.8", "1.0", "2.0", "5.0")),
     *(f"Experiment corridor_uni_uo-{run}" for run in ("100-180-180", "180-180-120", "180-180-070")),
     *("Experiment corridor_bi_bo-360-160-160", "Experiment corner_300", "Experiment bottleneck_050_wuppertal2018_040"),
-    *("RiMEA 16", "Queue"),
 ]
 
 
@@ -75,22 +74,25 @@ def parameters_at(point: Array) -> dict[str, float]:
 def figures_at(program: Path, point: Array, seed: int) -> list[Row]:
     flags = [f"--seed={seed}", "--seeds=1", "--threads=1", *(f"--only={case}" for case in FIT)]
     result = validate(program, parameters_at(point), *flags)
-    return [row for row in result["checks"] + result["noted"] if not row["name"].endswith("mean error")]
+    return [row for row in result["checks"] if "reference" in row]
+
+
+def is_headline(row: Row) -> bool:
+    """Tells whether a figure is a flow, or a speed outside a bottleneck. The mean errors are taken over these."""
+    name: str = row["name"]
+    return " density" not in name and not ("bottleneck" in name and " speed" in name)
 
 
 def cost_of(row: Row, value: float) -> float:
-    """An error of 10 % costs 1, or a thirtieth of that for a figure with no criterion. Nearing a bound costs more."""
-    cost = 0.0
-    if "reference" in row:
-        cost += (1 if "passed" in row else 1 / 30) * ((value / row["reference"] - 1) / 0.1) ** 2
-    for side, sign in (("min", -1), ("max", 1)):
-        if row.get(side):
-            cost += (max(sign * (value / row[side] - 1) + 0.05, 0) / 0.025) ** 2
-    return cost
+    """Returns the squared error against the measurement. At 10 % a headline figure costs 1, and any other 1/30.
+
+    The bounds of the checks play no part, so that they remain a test of the result.
+    """
+    return float((1 if is_headline(row) else 1 / 30) * ((value / row["reference"] - 1) / 0.1) ** 2)
 
 
 def improve(centre: Array, spread: float, points: Array, figures: list[list[Row]]) -> tuple[Array, float]:
-    """The cheapest point near `centre` on planes fitted to the samples, of which the nearer count more."""
+    """Returns the cheapest point near `centre` on planes fitted to the samples, of which the nearer count more."""
     rows = figures[0]
     values = np.array([[row["measured"] or 0.0 for row in sample] for sample in figures])
     offsets = (points - centre) / spread
@@ -116,7 +118,7 @@ def search(start: dict[str, float], options: argparse.Namespace) -> dict[str, fl
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for _ in range(options.rounds):
             batch = np.clip(centre + options.spread * chance.choice([-1, 1], (options.candidates, len(centre))), 0, 1)
-            first_seed = 1000 + len(points)  # never one that `validate` reports on
+            first_seed = 1000 + len(points)  # `validate` never reports on these seeds.
             figures += pool.map(figures_at, repeat(options.program), batch, range(first_seed, first_seed + len(batch)))
             points += list(batch)
             centre, cost = improve(centre, options.spread, np.array(points), figures)
@@ -130,7 +132,7 @@ def report(program: Path, parameters: dict[str, float]) -> None:
         errors = {
             row["name"]: 100 * ((row["measured"] or np.nan) / row["reference"] - 1)
             for row in checks
-            if "reference" in row and row["name"].startswith(tuple(FIT)) == fitted
+            if "reference" in row and is_headline(row) and row["name"].startswith(tuple(FIT)) == fitted
         }
         print(f"{title}: mean error {np.mean(np.abs(list(errors.values()))):.1f} %")
         for name, error in errors.items():
@@ -142,7 +144,7 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[2] / "build/crowdsim")
     parser.add_argument("--rounds", type=int, default=6, help="0 only reports on the defaults")
     parser.add_argument("--candidates", type=int, default=80, help="runs of each case in a round")
-    parser.add_argument("--spread", type=float, default=0.07, help="of the candidates, as a share of each range")
+    parser.add_argument("--spread", type=float, default=0.07, help="of the candidates, as a fraction of each range")
     parser.add_argument("--start", type=json.loads, default={}, help="JSON of values to start from (the defaults)")
     options = parser.parse_args()
     start = validate(options.program, options.start, "--only=RiMEA 1")["parameters"]

@@ -21,7 +21,7 @@ STEPS = 200
 
 
 def crowdsim_step(people: int, model: str, simd: str) -> tuple[float, str]:
-    """The median step in ms, and the processor."""
+    """Returns the median step in ms, and the processor."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "bench.json"
         flags = {"agents": people, "model": model, "backend": "cpu", "threads": 1, "simd": simd, "json": file}
@@ -33,7 +33,7 @@ def crowdsim_step(people: int, model: str, simd: str) -> tuple[float, str]:
 
 
 def jupedsim_step(people: int) -> float:
-    """The median step in ms. The crowd is crowdsim's plaza; each person aims at a far point straight ahead."""
+    """Returns the median step in ms. The crowd is crowdsim's plaza; each person aims at a far point straight ahead."""
     across = math.ceil(math.sqrt(people))
     spacing = math.sqrt(0.5)
     low, high = -16.0, across * spacing + 16

@@ -23,7 +23,7 @@ TIME_LIMIT = 300
 
 
 def spots(people: int, spacing: float, seed: int) -> list[tuple[float, float]]:
-    """A triangular lattice at 3 per m2, shifted by the seed; random placement cannot keep wide bodies apart."""
+    """Returns a triangular grid at 3 per m2, shifted by the seed. Random placement cannot keep wide bodies apart."""
     shift = 0.3 * (seed * 0.618 % 1)
     columns = math.floor(13 / spacing)
     return [
@@ -33,7 +33,7 @@ def spots(people: int, spacing: float, seed: int) -> list[tuple[float, float]]:
 
 
 def flow(model: str, width: float, seed: int) -> float | str:
-    """Between the crossings of rank 10 % and 90 %, or why there is none."""
+    """Returns the flow between the crossings of rank 10 % and 90 %, or why there is none."""
     people = 80 if width <= 1.2 else 180 if width <= 2 else 350
     floor = [
         shapely.box(-7, -people / 42 - 2, 7, 0),
@@ -53,7 +53,7 @@ def flow(model: str, width: float, seed: int) -> float | str:
             return "clogs"
         try:
             simulation.iterate(5)
-        except RuntimeError:  # someone was pushed through a wall
+        except RuntimeError:  # Someone was pushed through a wall.
             return "fails"
         for agent in simulation.agents():
             if agent.position[1] > 0.5:

@@ -22,7 +22,7 @@ import shapely
 from jupedsim_doors import MODELS
 
 CROWDSIM = Path(__file__).parents[2] / "build/crowdsim"
-RADIUS = 0.15  # JuPedSim refuses a start where bodies overlap each other or a wall
+RADIUS = 0.15  # JuPedSim refuses a start where bodies overlap each other or a wall.
 SPEED = 1.34
 TIME_LIMIT = 600
 
@@ -31,7 +31,7 @@ TIME_LIMIT = 600
 class Start:
     floor: shapely.Geometry
     exits: dict[str, shapely.Geometry]
-    people: list[tuple[tuple[float, float], str]]  # each with their exit
+    people: list[tuple[tuple[float, float], str]]  # Each comes with the name of their exit.
 
 
 def run_crowdsim(scenario: Path, out: Path, fps: int) -> float:

@@ -18,7 +18,7 @@ REAL: Row = {"color": "black", "marker": "s", "linestyle": "none"}
 
 
 def series(rows: list[Row], pattern: str, key: str) -> tuple[list[float], list[float]]:
-    """The number in each matching name, and that row's value."""
+    """Returns the number in each matching name, and that row's value."""
     found = [
         (float(match[1]), row[key]) for row in rows if key in row and (match := re.fullmatch(pattern, row["name"]))
     ]
@@ -37,7 +37,7 @@ def doors(axes: Axes, rows: list[Row], peers: dict[str, dict[str, float]]) -> No
 
 
 def experiments(axes: Axes, rows: list[Row]) -> None:
-    by_name = {row["name"]: row for row in rows}
+    by_name = {row["name"].split(" (known error")[0]: row for row in rows}
     speeds = [row for row in rows if re.fullmatch(r"Experiment cor.*speed", row["name"])]
     pairs = [(by_name[row["name"].removesuffix("speed") + "density"], row) for row in speeds]
     for density, speed in pairs:
@@ -49,7 +49,7 @@ def experiments(axes: Axes, rows: list[Row]) -> None:
 
 
 def corridor(axes: Axes, rows: list[Row]) -> None:
-    pattern = r"RiMEA 4: speed at (\S+) per m2"
+    pattern = r"RiMEA 4: speed at (\S+) per m2.*"
     axes.plot(*series(rows, pattern, "reference"), **REAL, label="Weidmann's curve")
     axes.plot(*series(rows, pattern, "measured"), **OURS)
     axes.set(title="RiMEA 4: a wide corridor", xlabel="people per m²", ylabel="speed (m/s)")

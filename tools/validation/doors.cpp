@@ -1,4 +1,4 @@
-// Flow through an opening against its width, and against the plan's angle to the grid.
+// These cases measure the flow through an opening against its width, and against the plan's angle to the grid.
 #include <fmt/format.h>
 
 #include <array>
@@ -11,7 +11,7 @@ namespace {
 
 struct Door {
   double width;
-  double flow;  ///< Measured in laboratories; docs/validation.md credits them.
+  double flow;  ///< Laboratories measured it, in people per second; docs/validation.md credits them.
 };
 constexpr std::array<Door, 9> kDoors{{{0.5, 1.13},
                                       {0.8, 1.36},

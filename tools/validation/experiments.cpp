@@ -1,7 +1,8 @@
-// Replays laboratory runs. Each is a folder with geometry.wkt, start_positions.csv and measured.json.
+// These cases replay laboratory runs. Each is a folder with geometry.wkt, start_positions.csv and measured.json.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <numbers>
 
@@ -123,7 +124,7 @@ Experiment read_experiment(const fs::path& folder) try {
   throw InputError(folder / "measured.json", error.what());
 }
 
-/// Whether it locked, the flow, and then the density and speed of each area.
+/// Returns 100 if the run locked and 0 if not, the flow, and then the density and speed of each area.
 Numbers observe(Simulation& simulation) {
   const Timeline timeline = run_until(simulation, seconds_at(world_of(simulation).last_due) + 200);
   const Flow flow = flow_of(passages_of(simulation)[0]).value_or(Flow{NAN, 0, 0});
@@ -135,18 +136,43 @@ Numbers observe(Simulation& simulation) {
   return numbers;
 }
 
-/// In a bottleneck the flow is the test. In a corridor the flow is imposed, and the speed is the test.
+/// This is a figure that the model is known to miss by more than the tolerance. Its limit lies just beyond the model's
+/// error, so that the error cannot grow.
+struct KnownError {
+  std::string_view experiment;
+  std::string_view figure;
+  double limit;  ///< It is relative to the measurement, and negative where the model is too low.
+};
+constexpr std::array<KnownError, 4> kKnownErrors{{{"bottleneck_050_wuppertal2018_040", "front density", -0.33},
+                                                  {"bottleneck_050_wuppertal2018_040", "front_wide density", -0.33},
+                                                  {"bottleneck_300_hermes2009", "front speed", -0.25},
+                                                  {"corridor_uni_uo-100-180-180", "density", 0.33}}};
+
+/// Compares a figure with the measurement. A known error moves the bound on its own side, and shows in the name.
+Check compare(const Experiment& run, const std::string& figure, double measured, double reference, const char* unit,
+              const char* group = "") {
+  for (const KnownError& known : kKnownErrors) {
+    if (known.experiment != run.name || known.figure != figure) continue;
+    Check check = between(fmt::format("{} (known error: too {})", figure, known.limit < 0 ? "low" : "high"), measured,
+                          (1 + std::min(known.limit, -kTolerance)) * reference,
+                          (1 + std::max(known.limit, kTolerance)) * reference, unit);
+    check.reference = reference;
+    check.group = group;
+    return check;
+  }
+  return close_to(figure, measured, reference, unit, group);
+}
+
+/// A bottleneck sets the flow, so there the flow is tested too. In a corridor the replay imposes it.
 Checks judge(const Experiment& run, const Numbers& means) {
   Checks checks;
-  if (run.bottleneck) checks.push_back(close_to("flow", means[1], run.flow, "1/s"));
+  if (run.bottleneck) checks.push_back(compare(run, "flow", means[1], run.flow, "1/s"));
   for (size_t area = 0; area < run.areas.size(); ++area) {
     const std::string label = run.areas.size() > 1 ? run.areas[area] + ' ' : "";
     const Occupancy real = run.measured[area];
-    const double speed = means[3 + 2 * area];
-    checks.push_back(run.bottleneck
-                         ? noted(label + "speed", speed, "m/s", real.speed)
-                         : close_to(label + "speed", speed, real.speed.value_or(NAN), "m/s", "Experiments' speeds"));
-    checks.push_back(noted(label + "density", means[2 + 2 * area], "1/m2", real.density));
+    checks.push_back(compare(run, label + "speed", means[3 + 2 * area], real.speed.value_or(NAN), "m/s",
+                             run.bottleneck ? "" : "Experiments' speeds"));
+    checks.push_back(compare(run, label + "density", means[2 + 2 * area], real.density, "1/m2"));
   }
   checks.push_back(between("runs that lock", means[0], 0, 0, "%"));
   return checks;

@@ -1,4 +1,5 @@
-// The single-floor tests of the RiMEA and IMO guidelines that end with everyone out. See also rings.cpp and stairs.cpp.
+// These are the single-floor tests of the RiMEA and IMO guidelines that end with everyone out. The others are in
+// fundamental_diagram.cpp and stairs.cpp.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace {
 
 using Kind = Distribution::Kind;
 
-/// 8 x 5 m, with a 1 m exit in the middle of a short wall.
+/// The room measures 8 x 5 m, with a 1 m exit in the middle of a short wall.
 Scenario small_room(uint64_t people) {
   Scenario scenario = plan_of(joined({rectangle(0, 0, 8, 5), rectangle(8, 2, 8.3, 3), rectangle(8.3, 0, 12, 5)}),
                               {rectangle(11, 0, 12, 5)});
@@ -236,13 +237,14 @@ Case imo_4(const Options& options) {
           }};
 }
 
+/// The time must rise with the counterflow. It must rise by a second, so that people who ignore each other fail.
 Case imo_8() {
   static constexpr std::array kAgainst{0, 10, 50, 100};
   Case test{"IMO 8", 2, {}, [](const Runs& runs) {
               Checks checks{noted("time with nobody against", runs[0][0], "s")};
               for (size_t i = 1; i < runs.size(); ++i) {
-                checks.push_back(between(fmt::format("time with {} against", kAgainst[i]), runs[i][0], runs[i - 1][0],
-                                         HUGE_VAL, "s"));
+                checks.push_back(between(fmt::format("time with {} against", kAgainst[i]), runs[i][0],
+                                         runs[i - 1][0] + 1, HUGE_VAL, "s"));
               }
               return checks;
             }};

@@ -73,16 +73,16 @@ Check between(std::string name, double measured, double low, double high, std::s
 }
 
 Check close_to(std::string name, double measured, double reference, std::string unit, std::string group) {
-  Check check = between(std::move(name), measured, 0.8 * reference, 1.2 * reference, std::move(unit));
-  check.expected = fmt::format("{:.3g} +- 20 %", reference);
+  Check check =
+      between(std::move(name), measured, (1 - kTolerance) * reference, (1 + kTolerance) * reference, std::move(unit));
+  check.expected = fmt::format("{:.3g} +- {:g} %", reference, 100 * kTolerance);
   check.reference = reference;
   check.group = std::move(group);
   return check;
 }
 
-Check noted(std::string name, double measured, std::string unit, std::optional<double> reference) {
-  return {std::move(name), reference ? fmt::format("{:.3g}", *reference) : "", measured, std::move(unit), {},
-          reference};
+Check noted(std::string name, double measured, std::string unit) {
+  return {std::move(name), "", measured, std::move(unit), {}};
 }
 
 }  // namespace crowdsim::validation

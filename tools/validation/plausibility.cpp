@@ -1,4 +1,4 @@
-// What anyone who watches a crowd expects to see. There is no published figure for these; the bounds are our own.
+// These cases check what anyone who watches a crowd expects to see. No figures are published, so the bounds are ours.
 #include <algorithm>
 
 #include "tools/validation/helpers.h"
@@ -55,16 +55,18 @@ Case queue() {
           }};
 }
 
-/// One walker meets a row of 1, 3 or 7 who stand shoulder to shoulder, in the middle of their way.
+/// One walker meets a row of 1, 3 or 7 who stand shoulder to shoulder, in the middle of their way. The lower bounds are
+/// the delays of the shortest way round the row, so that walking through it fails.
 Case standing_people() {
   Case test{"Standing people", 1, {}, [](const Runs& runs) {
-              return Checks{between("delay to pass one", runs[1][0] - runs[0][0], -HUGE_VAL, 1.5, "s"),
-                            between("delay to pass a row of three", runs[2][0] - runs[0][0], -HUGE_VAL, 4, "s"),
-                            between("delay to pass a row of seven", runs[3][0] - runs[0][0], -HUGE_VAL, 8, "s")};
+              return Checks{between("delay to pass one", runs[1][0] - runs[0][0], 0.02, 1.5, "s"),
+                            between("delay to pass a row of three", runs[2][0] - runs[0][0], 0.1, 4, "s"),
+                            between("delay to pass a row of seven", runs[3][0] - runs[0][0], 0.4, 8, "s")};
             }};
   const auto observe = [](Simulation& simulation) {
     while (simulation.statistics().arrived == 0 && simulation.statistics().time() < 60) simulation.step();
-    return Numbers{simulation.statistics().time()};
+    const Statistics end = simulation.statistics();
+    return Numbers{end.arrived > 0 ? end.time() : NAN};
   };
   for (const int row : {0, 1, 3, 7}) {
     Scenario scenario = plan_of(rectangle(0, -4, 12, 4), {rectangle(11, -0.5, 12, 0.5)});
@@ -77,9 +79,10 @@ Case standing_people() {
   return test;
 }
 
-/// The share of a crowd that crosses the second of two lines.
-Numbers share_of_second_line(Simulation& simulation) {
+/// Returns the percentage of a crowd that crosses the second of two lines, or NaN if someone is left.
+Numbers percent_over_second_line(Simulation& simulation) {
   run_until(simulation, 200);
+  if (!simulation.statistics().finished()) return {NAN};
   const auto lines = passages_of(simulation);
   return {100.0 * static_cast<double>(lines[1].size()) / static_cast<double>(lines[0].size())};
 }
@@ -94,20 +97,22 @@ Case width() {
   add_crowd(exit, rectangle(-10, -8, 10, -2), 250);
   add_line(exit, {-3, 0.5}, {3, 0.5});
   add_line(exit, {-1, 0.5}, {1, 0.5});
-  return {"Use of width", 2, {{corner, share_of_second_line}, {exit, share_of_second_line}}, [](const Runs& runs) {
-            return Checks{between("outer half of a 4 m corner", runs[0][0], 15, 60, "%"),
-                          between("middle third of a 6 m exit", runs[1][0], 20, 45, "%")};
-          }};
+  return {
+      "Use of width", 2, {{corner, percent_over_second_line}, {exit, percent_over_second_line}}, [](const Runs& runs) {
+        return Checks{between("outer half of a 4 m corner", runs[0][0], 15, 60, "%"),
+                      between("middle third of a 6 m exit", runs[1][0], 20, 45, "%")};
+      }};
 }
 
-/// The time to clear, and the share of people who turn from one end of the room to the other more than once.
+/// Returns the time to clear, and the percentage of people who turn from one end of the room to the other more than
+/// once. Both are NaN if someone is left.
 Numbers time_and_turns(Simulation& simulation) {
   std::vector<int> ways(simulation.people().size());
   std::vector<double> farthest(ways.size(), NAN);
   std::vector<int> turns(ways.size());
   run_until(simulation, 600, [&] {
     for (const Person& person : simulation.people()) {
-      constexpr double kTurn = 3;  // metres walked back
+      constexpr double kTurn = 3;  // Walking back this many metres counts as a turn.
       int& way = ways[person.id - 1];
       double& mark = farthest[person.id - 1];
       const double gone = person.position.x - mark;
@@ -118,6 +123,7 @@ Numbers time_and_turns(Simulation& simulation) {
       if (std::isnan(mark) || gone * way > 0) mark = person.position.x;
     }
   });
+  if (!simulation.statistics().finished()) return {NAN, NAN};
   return {clear_time(simulation),
           100.0 * static_cast<double>(std::ranges::count_if(turns, [](int count) { return count > 1; })) /
               static_cast<double>(ways.size())};
@@ -144,7 +150,7 @@ Case jam_avoidance() {
 
 }  // namespace
 
-void add_manners(Suite& suite, const Options& /*options*/) {
+void add_plausibility(Suite& suite, const Options& /*options*/) {
   suite.cases.insert(suite.cases.end(), {queue(), standing_people(), width(), jam_avoidance()});
 }
 

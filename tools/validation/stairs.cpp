@@ -1,4 +1,4 @@
-// The RiMEA tests that have stairs.
+// These are the RiMEA tests that have stairs.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,7 +28,7 @@ Stair& add_stair(Scenario& scenario, int lower, Position bottom, Position top, d
                                             width});
 }
 
-/// 10 m along the slope. The bounds are those of test 1: 0.4 m, 1 s and 5 %.
+/// One person walks 10 m along the slope. The bounds are those of test 1: 0.4 m, 1 s and 5 %.
 Case rimea_2_or_3(bool up) {
   Scenario scenario = building({rectangle(-5, 0, 0, 2), rectangle(8, 0, 13, 2)}, 6,
                                up ? rectangle(12, 0, 13, 2) : rectangle(-5, 0, -4, 2), up ? 1 : 0);
@@ -50,8 +50,8 @@ Case rimea_2_or_3(bool up) {
           }};
 }
 
-/// Two corridors of 1 m with rooms of 2 x 3 m on both sides, a cross corridor, and a stair of 2 m. The guideline's
-/// sizes and numbers of rooms, in a layout of our own.
+/// Each storey has two corridors of 1 m with rooms of 2 x 3 m on both sides, a cross corridor, and a stair of 2 m. The
+/// sizes and numbers of rooms are the guideline's, and the layout is our own.
 Scenario three_storeys(const Distribution& speed) {
   std::vector<std::string> floors;
   std::vector<std::vector<std::string>> rooms(3);
@@ -136,27 +136,36 @@ Case rimea_13() {
           }};
 }
 
-/// From one upper room to another: 24 m down one stair and up another, or round a corridor on the same floor.
+/// A hundred people go from one upper room to another: 24 m down one stair and up another, or round a corridor on the
+/// same floor. The guideline only asks for the choice to be documented, so the bounds come from the walking times. The
+/// two flights cost as much as 11 m more on the level, so the stairs lose 7 s, lose 3 s and save 16 s. At 7 s most must
+/// stay on the level, at 3 s the queue must send some each way, and at 16 s nearly all must take the stairs.
 Case rimea_14() {
-  static constexpr std::array kDetours{4, 7, 20};
-  Case test{
-      "RiMEA 14", 2, {}, [](const Runs& runs) {
-        Checks checks;
-        for (size_t i = 0; i < runs.size(); ++i)
-          checks.push_back(noted(fmt::format("take the stairs if the level way is about {} m longer", 2 * kDetours[i]),
-                                 runs[i][0], "%"));
-        checks.push_back(between("more take them with the longest level way than with the shortest",
-                                 runs.back()[0] - runs.front()[0], 1, 100, "%"));
-        return checks;
-      }};
+  struct Detour {
+    double aside;   ///< The corridor runs this many metres to the side.
+    double metres;  ///< From the middle of the crowd, that makes the level way this much longer.
+    double low;     ///< The two bounds are percentages of people on the stairs.
+    double high;
+  };
+  static constexpr std::array<Detour, 3> kDetours{{{4, 2, 0, 25}, {7, 7, 10, 90}, {20, 32, 90, 100}}};
+  const auto judge = [](const Runs& runs) {
+    Checks checks;
+    for (size_t i = 0; i < runs.size(); ++i) {
+      const Detour detour = kDetours[i];
+      checks.push_back(between(fmt::format("take the stairs if the level way is about {} m longer", detour.metres),
+                               runs[i][0], detour.low, detour.high, "%"));
+    }
+    return checks;
+  };
+  Case test{"RiMEA 14", 2, {}, judge};
   const auto observe = [](Simulation& simulation) {
     run_until(simulation, 300);
     return Numbers{simulation.statistics().finished() ? static_cast<double>(passages_of(simulation)[0].size()) : NAN};
   };
-  for (const double detour : kDetours) {
+  for (const Detour detour : kDetours) {
     const std::string upper =
-        joined({rectangle(-8, -4, 0, 4), rectangle(24, -4, 32, 4), rectangle(-2, 0, 0, detour + 3),
-                rectangle(-2, detour + 1, 26, detour + 3), rectangle(24, 0, 26, detour + 3)});
+        joined({rectangle(-8, -4, 0, 4), rectangle(24, -4, 32, 4), rectangle(-2, 0, 0, detour.aside + 3),
+                rectangle(-2, detour.aside + 1, 26, detour.aside + 3), rectangle(24, 0, 26, detour.aside + 3)});
     Scenario scenario = building({rectangle(5, -1, 19, 1), upper}, 3, rectangle(31, -4, 32, 4), 1);
     add_stair(scenario, 0, {5, 0}, {0, 0}, 2);
     add_stair(scenario, 0, {19, 0}, {24, 0}, 2);

@@ -16,7 +16,7 @@
 namespace crowdsim::validation {
 namespace {
 
-/// Below this, many runs side by side on the CPU beat one at a time on a GPU.
+/// Below this many people, many runs side by side on the CPU beat one at a time on a GPU.
 constexpr uint64_t kWorthAGpu = 5000;
 
 struct Job {
@@ -88,7 +88,8 @@ void add_mean_errors(Checks& checks) {
 
 Suite make_suite(const Options& options) {
   Suite suite;
-  for (const auto add : {add_guidelines, add_stairs, add_rings, add_manners, add_doors, add_experiments})
+  for (const auto add :
+       {add_guidelines, add_stairs, add_fundamental_diagram, add_plausibility, add_doors, add_experiments})
     add(suite, options);
   if (options.only.empty()) return suite;
   const auto selects = [](const std::string& words, const Case& one) {

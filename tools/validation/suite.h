@@ -1,4 +1,4 @@
-// The verification tests and the comparisons with experiments.
+// The suite holds the verification tests and the comparisons with experiments.
 #pragma once
 #include <cmath>
 #include <filesystem>
@@ -8,44 +8,46 @@
 
 namespace crowdsim::validation {
 
+/// These are the choices that `crowdsim validate` offers.
 struct Options {
   bool full = false;
-  std::optional<int> seeds;       ///< Replaces each case's own number.
+  std::optional<int> seeds;       ///< It replaces each case's own number.
   Overrides overrides;            ///< Its seed is the first.
-  std::vector<std::string> only;  ///< Case names, or their first words; empty means all.
-  std::filesystem::path data;     ///< The folder that holds `experiments`.
+  std::vector<std::string> only;  ///< It holds names of cases, or their first words. Empty means all.
+  std::filesystem::path data;     ///< This folder holds `experiments`.
   Compute compute;
 };
 
-/// One number, and what it should be.
+/// A check is one number and what it should be.
 struct Check {
   std::string name;
   std::string expected;
-  double measured = 0;  ///< NaN if the run gave none.
+  double measured = 0;  ///< It is NaN if the run gave none.
   std::string unit;
-  std::optional<bool> passed;         ///< Nothing for a figure that has no criterion.
-  std::optional<double> reference{};  ///< What real people did.
+  std::optional<bool> passed;         ///< It is empty for a figure that has no criterion.
+  std::optional<double> reference{};  ///< This is what real people did.
 
-  double min = -HUGE_VAL;  ///< The bounds of the criterion.
+  double min = -HUGE_VAL;  ///< The criterion runs from `min` to `max`.
   double max = HUGE_VAL;
   std::string group{};  ///< The errors of a group must be small on average too.
 
-  /// Relative to the reference.
+  /// Returns the size of the error as a fraction of the reference, or NaN if there is none.
   [[nodiscard]] double error() const { return std::abs(measured / reference.value_or(NAN) - 1); }
 };
 using Checks = std::vector<Check>;
 
-/// What one run yields, or the means of that over seeds.
+/// These are the figures that one run yields, or their means over the seeds.
 using Numbers = std::vector<double>;
-/// The means of each trial of a case.
+/// It holds the means of each trial of a case.
 using Runs = std::vector<Numbers>;
 
-/// A scenario that is run once per seed.
+/// A trial is a scenario that is run once per seed.
 struct Trial {
   Scenario scenario;
   std::function<Numbers(Simulation&)> observe;
 };
 
+/// A case runs its trials, and `judge` turns their means into checks.
 struct Case {
   std::string name;
   int quick_seeds;
@@ -54,22 +56,23 @@ struct Case {
   int full_seeds = 10;
 };
 
+/// A suite is the list of cases to run.
 struct Suite {
   std::vector<Case> cases;
-  std::vector<std::string> skipped;  ///< What was left out, and why.
+  std::vector<std::string> skipped;  ///< It says what was left out, and why.
 };
 
 void add_guidelines(Suite& suite, const Options& options);
 void add_stairs(Suite& suite, const Options& options);
-void add_manners(Suite& suite, const Options& options);
+void add_plausibility(Suite& suite, const Options& options);
 void add_doors(Suite& suite, const Options& options);
-void add_rings(Suite& suite, const Options& options);
+void add_fundamental_diagram(Suite& suite, const Options& options);
 void add_experiments(Suite& suite, const Options& options);
 
-/// The cases that the options select. Throws InputError.
+/// Returns the cases that the options select. It throws InputError for an unknown name or an unreadable experiment.
 Suite make_suite(const Options& options);
 
-/// Runs the trials side by side. `progress` gets the share that is done, from one thread at a time.
+/// Runs the trials side by side. `progress` gets the fraction that is done, from one thread at a time.
 Checks run_suite(const Suite& suite, const Options& options, const std::function<void(double)>& progress);
 
 }  // namespace crowdsim::validation
