@@ -4,21 +4,22 @@ find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+include(${doctest_DIR}/doctest.cmake)
 
 add_executable(crowdsim_tests ../tools/study/range.cpp)
 crowdsim_add_folders(crowdsim_tests . engine fuzz parity render sim)
 target_link_libraries(crowdsim_tests PRIVATE crowdsim_runtime doctest::doctest fmt::fmt PkgConfig::stb TBB::tbb)
+# The tests spend their time in the libraries, so their own code is built for a quick compile.
+target_compile_definitions(crowdsim_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(crowdsim_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# Each test case becomes a CTest test. One that lacks a GPU or the test data exits with 77.
+# CMake splits a name at a semicolon, so no name may hold one.
+doctest_discover_tests(crowdsim_tests
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800)
 
 add_executable(crowdsim_example ../examples/game/game.cpp)
 target_link_libraries(crowdsim_example PRIVATE crowdsim::sim crowdsim_options)
-
-# The suites "gpu", "data" and "gpu-data" need what a machine may lack. They exit with 77 then.
-foreach(suite sim engine render parity data gpu gpu-data)
-  add_test(NAME ${suite} COMMAND crowdsim_tests --test-suite=${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800)
-endforeach()
-# Mesa keeps some memory when it is unloaded.
-set_tests_properties(render PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 if(CROWDSIM_SANITIZE MATCHES fuzzer)
   add_executable(crowdsim_fuzz fuzz/targets.cpp ../tools/study/range.cpp)

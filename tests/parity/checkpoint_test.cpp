@@ -40,9 +40,7 @@ void check_relay(const std::vector<Compute>& computes) {
 
 }  // namespace
 
-TEST_CASE("a checkpoint carries a run between the CPU's paths" * doctest::test_suite("parity")) {
-  check_relay({kCpu, kScalar, kCpu});
-}
+TEST_CASE("a checkpoint carries a run between the CPU's paths") { check_relay({kCpu, kScalar, kCpu}); }
 
 TEST_CASE("a checkpoint carries a run from CUDA to the CPU and back" * doctest::test_suite("gpu")) {
   if (have_gpu()) check_relay({kGpu, kCpu, kGpu});

@@ -19,7 +19,7 @@ Ending ending_of(Simulation simulation, int steps) {
   return {simulation.state_hash(), backend_of(simulation).measure_sums()};
 }
 
-/// Adds, steers, sends and removes people, and moves an obstacle. Returns the hashes along the way.
+/// Adds, steers, sends and removes people, and moves an obstacle. It returns the hashes along the way.
 std::vector<uint64_t> play(const Compute& compute, const Compute& later) {
   Simulation simulation(load_scenario("festival", {.seed = {}, .agents = 400, .model = {}}), compute);
   const std::vector<Person> first = simulation.people();
@@ -47,9 +47,7 @@ std::vector<uint64_t> play(const Compute& compute, const Compute& later) {
 
 }  // namespace
 
-TEST_CASE("a game's changes give the same states on every CPU path" * doctest::test_suite("parity")) {
-  CHECK(play(kScalar, kCpu) == play(kCpu, kCpu));
-}
+TEST_CASE("a game's changes give the same states on every CPU path") { CHECK(play(kScalar, kCpu) == play(kCpu, kCpu)); }
 
 TEST_CASE("a game's changes give the same states on CUDA" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
@@ -58,7 +56,7 @@ TEST_CASE("a game's changes give the same states on CUDA" * doctest::test_suite(
   CHECK(play(kCpu, kGpu) == expected);
 }
 
-TEST_CASE("members of a cohort end as they do alone" * doctest::test_suite("gpu")) {
+TEST_CASE("the runs of an ensemble end as they do alone" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
   std::vector<std::pair<Scenario, int>> runs;
   for (const auto& [scene, steps] : {std::pair{"hall", 1200},

@@ -51,9 +51,7 @@ constexpr Compute kScalarThreads{Compute::Backend::kCpu, 0, Compute::Simd::kOff}
 
 }  // namespace
 
-TEST_CASE("golden hashes of built-in scenes on the CPU" * doctest::test_suite("parity")) {
-  check_golden(kBuiltIn, "", {kScalarThreads, kCpu});
-}
+TEST_CASE("golden hashes of built-in scenes on the CPU") { check_golden(kBuiltIn, "", {kScalarThreads, kCpu}); }
 
 TEST_CASE("golden hashes of real plans on the CPU" * doctest::test_suite("data")) {
   if (have_data()) check_golden(kRealPlans, data_folder() / "scenarios", {kScalarThreads, kCpu});

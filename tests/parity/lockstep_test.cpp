@@ -10,7 +10,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// The first person and field in which two runs differ; empty if they are the same.
+/// Names the first person and field in which two runs differ. The result is empty if they are the same.
 std::string difference(const Simulation& a, const Simulation& b) {
   const Statistics left = a.statistics();
   const Statistics right = b.statistics();
@@ -52,22 +52,22 @@ Scenario lopsided(const std::string& model) {
   return scenario;
 }
 
-/// Counterflow in a periodic corridor, with instruments on the seam.
-Scenario ring(const std::string& model) {
+/// Two crowds walk against each other in a periodic corridor, and are measured on its boundary.
+Scenario periodic_corridor(const std::string& model) {
   Scenario scenario;
   scenario.model.name.value = model;
   scenario.walkable.value = rectangle(0, 0, 20, 30);
   scenario.periodic = true;
   add_crowd(scenario, rectangle(0, 0, 20, 20), 900).direction = {1, 0.2};
   add_crowd(scenario, rectangle(0, 20, 20, 30), 400).direction = {-1, -0.2};
-  scenario.lines = {{{"seam"}, {0, 0}, {0, 30}}, {{"slant"}, {0, 0}, {20, 30}}};
+  scenario.lines = {{{"boundary"}, {0, 0}, {0, 30}}, {{"slant"}, {0, 0}, {20, 30}}};
   scenario.areas = {{{"left"}, {rectangle(0, 0, 3, 30)}}, {{"all"}, {rectangle(0, 0, 20, 30)}}};
   scenario.map = {0.5, 2};
   scenario.interval = 0.2;
   return scenario;
 }
 
-/// Doors that close on people and limit flow, zones, and errands that are cut off, in a dense crowd that avoids jams.
+/// In a dense crowd that avoids jams and crosses zones, doors close on people, limit flow and cut off path followers.
 Scenario changing(const std::string& model) {
   Scenario scenario = plan_with_exit("POLYGON ((0 0, 16 0, 16 12, 0 12, 0 0), (8 2, 9 2, 9 9, 8 9, 8 2))",
                                      rectangle(15, 0, 16, 12), model);
@@ -81,7 +81,8 @@ Scenario changing(const std::string& model) {
   return scenario;
 }
 
-/// Every kind of behaviour within seconds, on two floors with a slanted stair, an escalator, and doors at their ends.
+/// Every kind of behaviour occurs within seconds, on two floors with a slanted stair, an escalator, and doors at their
+/// ends.
 Scenario lively(const std::string& model) {
   Scenario scenario = from_toml(R"toml(
     floor = [{ name = "low", walkable = "POLYGON ((0 0, 16 0, 16 12, 0 12, 0 0))" },
@@ -122,7 +123,7 @@ void check_lockstep(const std::vector<Compute>& others) {
                                        load_scenario("city", small),
                                        rush(model),
                                        lopsided(model),
-                                       ring(model),
+                                       periodic_corridor(model),
                                        changing(model),
                                        lively(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
@@ -144,7 +145,7 @@ void check_lockstep(const std::vector<Compute>& others) {
   });
 }
 
-/// What the window's controls do, with the state moved to `other` and back.
+/// Does what the window's controls do, with the state moved to `other` and back, and returns the final hash.
 uint64_t hash_after_commands(const Compute& other) {
   Simulation simulation(load_scenario("hall"), kCpu);
   simulation.step(20);
@@ -186,7 +187,7 @@ void check_handover(const Compute& other) {
 
 }  // namespace
 
-TEST_CASE("SIMD and threads keep step with the scalar reference" * doctest::test_suite("parity")) {
+TEST_CASE("SIMD and threads keep step with the scalar reference") {
   const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, 5);
   using enum Compute::Simd;
   const auto cpu = [](int threads, Compute::Simd simd) { return Compute{Compute::Backend::kCpu, threads, simd}; };
@@ -196,10 +197,10 @@ TEST_CASE("SIMD and threads keep step with the scalar reference" * doctest::test
 
   // Only a large crowd is sorted in parallel.
   Simulation alone(plaza(120'000, 1), cpu(1, kAuto));
-  Simulation shared(plaza(120'000, 1), cpu(5, kAuto));
+  Simulation threaded(plaza(120'000, 1), cpu(5, kAuto));
   alone.step(10);
-  shared.step(10);
-  CHECK(difference(alone, shared) == "");
+  threaded.step(10);
+  CHECK(difference(alone, threaded) == "");
 }
 
 TEST_CASE("CUDA keeps step with the scalar reference" * doctest::test_suite("gpu")) {

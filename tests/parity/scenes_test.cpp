@@ -1,4 +1,4 @@
-// The built-in scenes that have behaviour, from start to end.
+// These tests run the built-in scenes that have behaviour from start to end.
 #include "sim/api/internal.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
@@ -6,7 +6,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// Returns the hash at the end.
+/// Checks that everyone is accounted for and every state is used, and returns the hash at the end.
 uint64_t check_ends(const std::string& name, std::optional<uint64_t> agents, const Compute& compute) {
   Simulation simulation(load_scenario(name, {.seed = {}, .agents = agents, .model = {}}), compute);
   const uint64_t people = agents.value_or(world_of(simulation).start.arrivals.size());
@@ -32,11 +32,11 @@ uint64_t check_ends(const std::string& name, std::optional<uint64_t> agents, con
 
 }  // namespace
 
-TEST_CASE("small versions of the scenes end with everyone accounted for" * doctest::test_suite("parity")) {
+TEST_CASE("small versions of the scenes end with everyone accounted for") {
   for (const char* name : {"station", "stadium", "tower", "festival"}) check_ends(name, 600, kCpu);
 }
 
-TEST_CASE("the scenes load at any size" * doctest::test_suite("parity")) {
+TEST_CASE("the scenes load at any size") {
   for (const char* name : {"station", "stadium", "tower", "festival", "flock"}) {
     for (const uint64_t people : {1, 37, 20'000}) {
       const Simulation simulation(load_scenario(name, {.seed = {}, .agents = people, .model = {}}), kCpu);

@@ -11,6 +11,9 @@
 #include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
 
+/// The address is null unless the program runs with a sanitizer's allocator.
+extern "C" [[gnu::weak]] size_t __sanitizer_get_current_allocated_bytes();  // NOLINT(bugprone-reserved-identifier)
+
 namespace crowdsim::test {
 namespace {
 
@@ -19,17 +22,17 @@ using render::Layer;
 
 constexpr glm::ivec2 kSize{400, 240};
 
-/// At first it looks down on (5, 3), at 40 pixels a metre.
+/// A stage draws a simulation off screen. At first it looks down on (5, 3), at 40 pixels a metre.
 struct Stage {
   explicit Stage(const Scenario& scenario, const Compute& compute = kCpu) : simulation(scenario, compute) {
     camera.resize(kSize);
     look_at({5, 3}, 10);
   }
 
-  [[nodiscard]] glm::dvec3 place(Position p, double z = 0) const {
+  [[nodiscard]] glm::dvec3 in_scene(Position p, double z = 0) const {
     return {render::in_metres(world_of(simulation).plan.to_fixed(p).value_or(Point{})), z};
   }
-  void look_at(Position p, double width) { camera.look_at(place(p), width); }
+  void look_at(Position p, double width) { camera.look_at(in_scene(p), width); }
   Pixels draw(render::Renderer& with) {
     with.update(simulation, camera, style, {simulation.statistics().time()});
     with.draw(camera, style);
@@ -37,7 +40,7 @@ struct Stage {
   }
   Pixels draw() { return draw(renderer); }
   [[nodiscard]] glm::vec3 at(Position p, double z = 0) const {
-    const glm::ivec2 pixel(camera.pixel_of(place(p, z)).value_or(glm::dvec2()));
+    const glm::ivec2 pixel(camera.pixel_of(in_scene(p, z)).value_or(glm::dvec2()));
     return glm::vec3(pixels.at(pixel.y * kSize.x + pixel.x)) / 255.F;
   }
   [[nodiscard]] bool shows(Position p, glm::vec4 colour) const {
@@ -52,7 +55,7 @@ struct Stage {
   Pixels pixels;
 };
 
-/// A pillar at (5, 1), the exit on the right, and someone standing at (2, 4).
+/// The room has a pillar at (5, 1), the exit on the right, and someone standing at (2, 4).
 Scenario small_room() {
   Scenario room = plan_with_exit("POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (4.5 0.5, 5.5 0.5, 5.5 1.5, 4.5 1.5, 4.5 0.5))",
                                  rectangle(9, 0, 10, 6));
@@ -63,14 +66,24 @@ Scenario small_room() {
 
 glm::vec4 on_floor(glm::vec4 colour) { return glm::mix(render::theme(false).floor, colour, colour[3]); }
 
-/// How many differ by more than the rounding of blended colours, which depends on the order of drawing.
+/// Counts the pixels that differ by more than the rounding of blended colours, which depends on the order of drawing.
 int differences(const Pixels& a, const Pixels& b) {
   int count = 0;
   for (size_t i = 0; i < a.size(); ++i) count += glm::distance(glm::vec3(a[i]), glm::vec3(b[i])) > 3 ? 1 : 0;
   return count;
 }
 
+/// Returns the bytes that are allocated on the heap. A sanitizer has a heap of its own, which glibc does not see.
+int64_t heap_in_use() {
+  if (__sanitizer_get_current_allocated_bytes != nullptr)
+    return static_cast<int64_t>(__sanitizer_get_current_allocated_bytes());
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+}
+
 void check_no_leak(const Compute& compute) {
+  // Keeping only one buffer of sprites for each change of size would take 4.5 MB.
+  constexpr int64_t kLeak = 2'000'000;
   Stage stage(load_scenario("hall"), compute);
   const auto resize = [&](int times) {
     for (int i = 0; i < times; ++i) {
@@ -78,17 +91,22 @@ void check_no_leak(const Compute& compute) {
       stage.simulation.step();
       stage.draw();
     }
-    stage.simulation.reset();  // which forgets the ids that were handed out
+    stage.simulation.reset();  // This forgets the ids that were handed out.
     stage.draw();
-    const struct mallinfo2 heap = mallinfo2();
-    return std::pair<int64_t, int64_t>(heap.uordblks + heap.hblkhd,
-                                       compute.backend == kGpu.backend ? people_that_fit_gpu() : 0);
   };
-  const auto [heap, room] = resize(20);
-  const auto [heap_after, room_after] = resize(200);
-  // Keeping only one buffer of sprites for each would take 4.5 MB.
-  CHECK(heap_after - heap < 2'000'000);
-  CHECK(room - room_after < 30'000);
+  const bool on_gpu = compute.backend == kGpu.backend;
+  resize(20);
+  const int64_t heap = heap_in_use();
+  const auto room = static_cast<int64_t>(on_gpu ? people_that_fit_gpu() : 0);
+  resize(200);
+  const int64_t heap_after = heap_in_use();
+  CHECK(heap_after - heap < kLeak);
+  if (on_gpu) CHECK(room - static_cast<int64_t>(people_that_fit_gpu()) < 30'000);
+
+  // The first check means something only if heap_in_use() sees what this process allocates.
+  const Pixels ballast(kLeak);
+  CHECK(heap_in_use() - heap_after > kLeak);
+  CHECK(differences(ballast, ballast) == 0);  // Reading it keeps the compiler from leaving it out.
 }
 
 }  // namespace
@@ -138,10 +156,10 @@ TEST_CASE("in 3D a figure stands up and walks, can be picked, and is hidden by a
   stage.camera.set_angles({0, 5});
   stage.look_at({3.5, 3}, 8);
   stage.draw();
-  CHECK(stage.at({2, 4}, 1.2).r > 2 * stage.at({2, 4}, 1.2).b);  // the colour of someone who stands
+  CHECK(stage.at({2, 4}, 1.2).r > 2 * stage.at({2, 4}, 1.2).b);  // Someone who stands is red.
   CHECK(stage.at({2, 4}, 2.1).r < stage.at({2, 4}, 2.1).b);
   const glm::vec3 pillar = stage.at({5, 2}, 0.6);
-  const glm::vec2 chest = stage.camera.pixel_of(stage.place({2, 4}, 1.2)).value_or(glm::dvec2());
+  const glm::vec2 chest = stage.camera.pixel_of(stage.in_scene({2, 4}, 1.2)).value_or(glm::dvec2());
   CHECK(stage.renderer.people().pick(chest).value_or(Sprite()).at.x == world_of(stage.simulation).start.bodies[0].x);
   CHECK_FALSE(stage.renderer.people().pick(chest + glm::vec2(-80, 0)));
   stage.style.people = false;
@@ -179,7 +197,7 @@ TEST_CASE("a building casts a shadow for as long as that is several pixels wide"
 }
 
 TEST_CASE("a narrow view of a city shows what the middle of a wide one does") {
-  // The wide view leaves out other patches of walls and floor.
+  // The wide view leaves out other chunks of walls and floor.
   Stage stage(load_scenario("city", {.seed = {}, .agents = 40'000, .model = {}}));
   stage.style.people = false;
   stage.camera.in_3d = true;
@@ -187,7 +205,7 @@ TEST_CASE("a narrow view of a city shows what the middle of a wide one does") {
     const auto middle_of = [&](int width) {
       stage.camera.resize({width, kSize.y});
       stage.camera.set_angles(angles);
-      stage.camera.move_to(stage.place({144, 150}));
+      stage.camera.move_to(stage.in_scene({144, 150}));
       stage.camera.set_distance(60);
       const Pixels all = stage.draw();
       Pixels middle;
@@ -267,7 +285,7 @@ TEST_CASE("a ground image shows its every pixel close up, and its mean from afar
     const glm::ivec2 square(x / 25, y / 25);
     return stage.shows({0.1 * x + 0.05, 300 - 0.1 * y - 0.05}, {glm::vec2(square) / 255.F, blue, 1});
   };
-  // More tiles than the cache holds, along their seams.
+  // The camera visits more tiles than the cache holds, at their edges.
   for (int i = 0; i < 19 * 11; i += 2) {
     const int x = 254 * (i % 19 + 1);
     const int y = 254 * (i / 19 + 1);
@@ -285,7 +303,7 @@ TEST_CASE("a ground image shows its every pixel close up, and its mean from afar
   std::filesystem::remove(file);
 }
 
-TEST_CASE("zooming keeps the place under the pointer") {
+TEST_CASE("zooming keeps the point under the pointer") {
   render::Camera camera;
   camera.resize(kSize, 100);
   for (const bool in_3d : {false, true}) {
@@ -309,16 +327,16 @@ TEST_CASE("resizing the crowd 200 times leaks nothing on the GPU" * doctest::tes
 TEST_CASE("interop and the host copy draw the same picture" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;
   Stage stage(load_scenario("city", {.seed = {}, .agents = 200'000, .model = {}}), kGpu);
-  stage.simulation.step(12);  // while they are apart: where two discs meet in a pixel, their order shows
+  stage.simulation.step(12);  // They are still apart. Where two discs meet in a pixel, their order shows.
   render::Renderer copying({.allow_interop = false});
   for (const bool in_3d : {false, true}) {
     for (const double width : {12, 30, 2000}) {
       stage.camera.in_3d = in_3d;
       stage.look_at({288, 144}, width);
-      const Pixels shared = stage.draw();
-      CHECK(differences(shared, stage.draw(copying)) == 0);
+      const Pixels direct = stage.draw();
+      CHECK(differences(direct, stage.draw(copying)) == 0);
       stage.style.people = false;
-      CHECK(differences(shared, stage.draw(copying)) > 200);
+      CHECK(differences(direct, stage.draw(copying)) > 200);
       stage.style.people = true;
     }
   }

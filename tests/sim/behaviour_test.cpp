@@ -29,21 +29,19 @@ uint64_t ended_after(Simulation& simulation, double seconds) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("timers and chance follow their distributions") {
   Simulation fixed(standing("{ after = 2, to = 'end' }", 100), kCpu);
   CHECK(ended_after(fixed, 2) == 0);
   CHECK(ended_after(fixed, 0.1) == 100);
-  for (const auto& [condition, share] : {std::pair{"after = { min = 1, max = 5 }", 0.25},
-                                         {"after = { distribution = 'exponential', mean = 2 }", 1 - std::exp(-1.0)},
-                                         {"after = { mean = 3, sd = 1 }", 0.158},
-                                         {"after = { distribution = 'lognormal', mean = 2.236, sd = 1.118 }", 0.5},
-                                         {"after = 1, delay = { min = 0, max = 2 }", 0.5},
-                                         {"chance = 0.3", 0.51}}) {
+  for (const auto& [condition, fraction] : {std::pair{"after = { min = 1, max = 5 }", 0.25},
+                                            {"after = { distribution = 'exponential', mean = 2 }", 1 - std::exp(-1.0)},
+                                            {"after = { mean = 3, sd = 1 }", 0.158},
+                                            {"after = { distribution = 'lognormal', mean = 2.236, sd = 1.118 }", 0.5},
+                                            {"after = 1, delay = { min = 0, max = 2 }", 0.5},
+                                            {"chance = 0.3", 0.51}}) {
     Simulation simulation(standing(fmt::format("{{ {}, to = 'end' }}", condition), 2000), kCpu);
     INFO(condition);
-    CHECK(std::abs(static_cast<double>(ended_after(simulation, 2.1)) / 2000 - share) < 0.04);
+    CHECK(std::abs(static_cast<double>(ended_after(simulation, 2.1)) / 2000 - fraction) < 0.04);
   }
   Simulation split(standing("{ after = 0, to = { end = 1, other = 3 } }", 2000,
                             "[[state]]\nname = 'other'\nwait = true\nendless = true"),
@@ -128,7 +126,7 @@ TEST_CASE("a journey visits its stops in turn, waits at them, and ends at an exi
 }
 
 TEST_CASE("targets are chosen by weight, by how busy they are, or by the way there") {
-  const auto share_north = [](const std::string& choice, uint64_t already) {
+  const auto fraction_north = [](const std::string& choice, uint64_t already) {
     Simulation simulation(
         from_toml(
             room_with_exit(40, 40) + area_table("place", "north", rectangle(0, 28, 20, 40)) +
@@ -145,11 +143,11 @@ TEST_CASE("targets are chosen by weight, by how busy they are, or by the way the
                simulation.people(), [](const Person& p) { return p.id <= 200 && p.position.y > 20; })) /
            200;
   };
-  CHECK(share_north("go = ['north', 'south']", 0) == 1);
-  CHECK(std::abs(share_north("go = { north = 1, south = 3 }", 0) - 0.25) < 0.09);
-  CHECK(std::abs(share_north("go = ['north', 'south']\nchoose = 'least_busy'", 0) - 0.5) < 0.1);
-  CHECK(std::abs(share_north("go = ['north', 'south']\nchoose = 'least_busy'", 120) - 0.2) < 0.08);
-  CHECK(share_north("go = ['north', 'south']\nchoose = 'least_busy'", 200) == 0);
+  CHECK(fraction_north("go = ['north', 'south']", 0) == 1);
+  CHECK(std::abs(fraction_north("go = { north = 1, south = 3 }", 0) - 0.25) < 0.09);
+  CHECK(std::abs(fraction_north("go = ['north', 'south']\nchoose = 'least_busy'", 0) - 0.5) < 0.1);
+  CHECK(std::abs(fraction_north("go = ['north', 'south']\nchoose = 'least_busy'", 120) - 0.2) < 0.08);
+  CHECK(fraction_north("go = ['north', 'south']\nchoose = 'least_busy'", 200) == 0);
 }
 
 TEST_CASE("a state that names no exit chooses the least busy of all") {
@@ -196,6 +194,7 @@ TEST_CASE("followers go with a guide round corners and up a stair") {
     state = [{ name = "guide", go = "end", endless = true }, { name = "tourist", follow = "guide", endless = true }])toml"),
                         kCpu);
   simulation.step(70 * kStepsPerSecond);
+  REQUIRE(simulation.people().size() == 7);
   for (const Person& person : simulation.people()) {
     CHECK(person.floor == 1);
     CHECK(person.position.x < 4);
@@ -251,7 +250,5 @@ TEST_CASE("behaviour that cannot work is refused by name") {
   check_mentions(refused(journey + "stops = [{ wander = 'kiosk' }]"), {"needs 'wait'"});
   check_mentions(refused(""), {"unknown state or journey 'a'"});
 }
-
-TEST_SUITE_END();
 
 }  // namespace crowdsim::test

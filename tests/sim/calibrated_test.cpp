@@ -3,11 +3,11 @@
 namespace crowdsim::test {
 namespace {
 
-/// How long someone takes along the inside of a 2 cm wall, with or without a crowd coming the other way behind it.
-/// The wall is an arc of `radius`, in `pieces`.
+/// Returns how long someone takes along the inside of a 2 cm wall, with or without a crowd coming the other way behind
+/// it. The wall is an arc of `radius`, in `pieces`.
 uint64_t steps_along_wall(double radius, int pieces, bool crowd_behind) {
   const double degrees = 12 / radius * 57.3;
-  const auto at = [&](double offset, double share) { return Turn{degrees * share}({radius + offset, 0}); };
+  const auto at = [&](double offset, double fraction) { return Turn{degrees * fraction}({radius + offset, 0}); };
   const auto strip = [&](double inner, double outer, double from, double to) {
     std::vector<Position> ring;
     ring.reserve(2 * static_cast<size_t>(pieces) + 2);
@@ -31,8 +31,6 @@ bool empties(const char* name) {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("nobody feels a crowd behind a thin wall, straight or finely curved") {
   for (const auto& [radius, pieces] : {std::pair{1000.0, 1}, {8.0, 200}}) {
@@ -88,10 +86,9 @@ TEST_CASE("the real plans empty completely" * doctest::test_suite("data")) {
   CHECK(empties("district.toml"));
 }
 
-// It takes minutes on two cores.
+// This needs a GPU only because it would take minutes on two cores.
 TEST_CASE("the festival empties completely" * doctest::test_suite("gpu-data")) {
   if (have_gpu() && have_data()) CHECK(empties("festival.toml"));
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

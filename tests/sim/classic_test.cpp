@@ -5,7 +5,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// The classic law in double precision, over all pairs, written from its equation.
+/// This is the classic law in double precision, over all pairs, written from its equation.
 Position reference_velocity(const Person& self, const std::vector<Person>& all, double strength) {
   double ax = (self.desired_speed * self.heading.x - self.velocity.x) / 0.5;
   double ay = (self.desired_speed * self.heading.y - self.velocity.y) / 0.5;
@@ -25,8 +25,6 @@ Position reference_velocity(const Person& self, const std::vector<Person>& all, 
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a classic step agrees with the law in double precision") {
   Scenario scenario = load_scenario("plaza", {.seed = 1, .agents = 400, .model = "classic"});
@@ -62,7 +60,7 @@ TEST_CASE("a classic push is nothing at distance zero, and at most 1,024 m/s^2")
     CHECK(sums.y == 0);
     return sums.x / 4096.0;
   };
-  CHECK(push_from(0) == 0);  // the GPU relies on it
+  CHECK(push_from(0) == 0);  // The GPU relies on this.
   for (const float metres : {1e-4F, 0.1F, 0.5F}) {
     CHECK(std::abs(push_from(metres) - 1024) < 0.1);
     CHECK(std::abs(push_from(-metres) + 1024) < 0.1);
@@ -77,5 +75,4 @@ TEST_CASE("the plaza's forward speed is that of two other implementations") {
   }
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

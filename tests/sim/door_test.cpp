@@ -5,7 +5,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// Two rooms of 10 x 10 m, joined by doors of 1.2 m at y = 2 and y = 8. The exit is in the south-east.
+/// Two rooms of 10 x 10 m are connected by doors of 1.2 m at y = 2 and y = 8. The exit is in the south-east.
 Scenario two_doors(Turn turn = {}, const std::string& model = "") {
   Scenario scenario =
       plan_with_exit("GEOMETRYCOLLECTION (" + turn.box(0, 0, 10, 10) + ", " + turn.box(10.4, 0, 20, 10) + ", " +
@@ -23,9 +23,7 @@ size_t count_in(const Simulation& simulation, const std::function<bool(Position)
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
-TEST_CASE("with every door closed people wait and are counted; once one opens they leave") {
+TEST_CASE("with every door closed people wait and are counted, and once one opens they leave") {
   for_each_model([](const std::string& model) {
     for (const auto& [degrees, cell] : {std::pair{0.0, 0.125}, {33.0, 0.125}, {0.0, 0.5}}) {
       INFO(degrees, " degrees, cells of ", cell);
@@ -143,7 +141,7 @@ TEST_CASE("nobody is placed in an obstacle, and reset restores the doors") {
   }
 }
 
-TEST_CASE("waiting for a door that is due, and a long detour, are no stall; being shut in is") {
+TEST_CASE("waiting for a door that is due, and a long detour, are no stall, but being shut in is") {
   const auto stalls = [](const Scenario& scenario) {
     Simulation simulation(scenario, kCpu);
     StallWatch watch;
@@ -171,5 +169,4 @@ TEST_CASE("mistakes about doors are named") {
   check_mentions(refusal(scenario), {"'south'", "both opens and closes"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -6,8 +6,6 @@
 #include "tests/support.h"
 
 namespace crowdsim::test {
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("inverse_root is within 5e-6, its quick form 2.1e-5 and its rough form 2e-3, at every mantissa and scale") {
   double worst = 0;
   double quickest = 0;
@@ -48,5 +46,4 @@ TEST_CASE("a sum of rounded products is the nearest integers' sum, in any order"
   }
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

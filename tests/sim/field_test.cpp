@@ -8,7 +8,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// The field by the plainest method: every cell in turn, until nothing changes.
+/// Solves the flow field by the plainest method: it relaxes every cell in turn, until nothing changes.
 std::vector<uint32_t> reference_times(const GridView& grid, const std::vector<Cell>& cells,
                                       const std::vector<CongestionCost>& congestion_costs,
                                       std::vector<uint32_t> times) {
@@ -34,7 +34,8 @@ CongestionCost random_congestion(Random& random, double most_extra) {
   return Crowding{extra, way * (kMostAnisotropy * extra)}.congestion_cost();
 }
 
-/// Random one-way links, costs and tolls on 3 x 3 tiles less one. The field is solved, then repaired again and again.
+/// The grid of 3 x 3 tiles less one has random one-way links, costs and congestion costs. The flow field is solved,
+/// then repaired again and again.
 void check_against_reference(const Compute& compute) {
   Tiles<kRouteTileBits> tiles({95, 95}, 0);
   for (int tile = 0; tile < 9; ++tile) {
@@ -53,8 +54,8 @@ void check_against_reference(const Compute& compute) {
   sources[500] = sources[size_t{7} * kTileCells] = 0;
 
   const std::unique_ptr<Device> device = make_device(compute);
-  Cell* placed = device->copy(cells);
-  const FieldView field{placed,
+  Cell* on_device = device->copy(cells);
+  const FieldView field{on_device,
                         (*device)(congestion_costs),
                         nullptr,
                         device->copy(sources),
@@ -76,13 +77,11 @@ void check_against_reference(const Compute& compute) {
     job.changed = {round % 8};
     for (int i = 0; i < 200; ++i)
       cells[size_t{round % 8} * kTileCells + random.below(kTileCells)] = i % 4 == 0 ? 0 : any_cell();
-    device->transfer(placed, cells.data(), cells.size());
+    device->transfer(on_device, cells.data(), cells.size());
   }
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("the eikonal rule is monotone, and every move takes time") {
   Random random(1, Purpose::kScene, 0);
@@ -122,7 +121,7 @@ TEST_CASE("in an open room the field is within 2 % of the straight distance, in 
   const World& world = world_of(simulation);
   for (int degrees = 0; degrees < 360; ++degrees) {
     for (const double radius : {0.5, 1.0, 2.0, 5.0, 28.0}) {
-      // From the centre of a cell to that of the nearest cell of the exit.
+      // The distance runs from the centre of a cell to that of the nearest cell of the exit.
       const Position p = Turn{static_cast<double>(degrees)}({radius, 0});
       const Position centre{(std::floor(p.x * 8) + 0.5) / 8, (std::floor(p.y * 8) + 0.5) / 8};
       const double straight = std::hypot(std::abs(centre.x) - 0.0625, std::abs(centre.y) - 0.0625);
@@ -149,5 +148,4 @@ TEST_CASE("a door costs only the tiles whose routes pass it") {
   CHECK(backend_of(simulation).systems().field_updater().visits() < 60);
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -7,7 +7,8 @@
 namespace crowdsim::test {
 namespace {
 
-/// Two floors of 20 x 10 m, 3 m apart, with a stair from (8, 5) up to (12, 5) and the exit at the lower one's west end.
+/// Two floors of 20 x 10 m lie 3 m apart. A stair leads from (8, 5) up to (12, 5), and the exit is at the lower floor's
+/// west end.
 Scenario two_floors(Turn turn = {}, double width = 2) {
   Scenario scenario = plan_with_exit("", turn.box(0, 0, 1, 10));
   scenario.floors = {{{"low"}, {turn.box(0, 0, 20, 10)}}, {{"high"}, {turn.box(0, 0, 20, 10)}}};
@@ -28,8 +29,6 @@ double time_alone(Scenario scenario, Position start) {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a crowd comes down a stair at any angle, inside the plan and without passing through each other") {
   for (const double degrees : {0, 17, 45, 90, 203}) {
@@ -70,7 +69,7 @@ TEST_CASE("at any angle, the walls open at the ends of a stair and nowhere else"
     double walls = 0;
     for (const Segment& edge : plan.edges()) walls += length(edge.b - edge.a);
     INFO(i);
-    // Two outlines; on each floor, three sides of the hole; the stair's two sides.
+    // The walls are two outlines, three sides of the hole on each floor, and the stair's two sides.
     REQUIRE(std::abs(walls - (2 * 60 + 2 * (8 + width) + 8)) < 0.005);
   }
 }
@@ -80,7 +79,7 @@ TEST_CASE("nobody feels someone on another floor") {
     Scenario scenario = two_floors();
     scenario.model.name.value = model;
     scenario.avoid_jams = 0;
-    // Past the foot and the side of the stair, and under its top.
+    // The walker goes past the foot and the side of the stair, and under its top.
     add_people(scenario, {{14, 5.5}});
     Simulation alone(scenario, kCpu);
     upstairs(add_crowd(scenario, rectangle(0, 0, 20, 10), 400)).speed = Distribution::constant(0);
@@ -181,7 +180,5 @@ TEST_CASE("bad floors and stairs are refused by name") {
   check_mentions(refused([](Scenario& s) { s.exits[0].floor.value = "roof"; }), {"unknown floor 'roof'"});
   check_mentions(refused([](Scenario& s) { s.walkable.value = rectangle(0, 0, 1, 1); }), {"not both"});
 }
-
-TEST_SUITE_END();
 
 }  // namespace crowdsim::test

@@ -1,4 +1,4 @@
-// The calls with which a game changes a running crowd.
+// These tests cover the calls with which a game changes a running crowd.
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -127,7 +127,7 @@ TEST_CASE("arrays follow the steps, take desired velocities, and outlive growth 
   CHECK(row_of(late, 1).x == doctest::Approx(last.x - 1).epsilon(0.01));
 }
 
-TEST_CASE("an obstacle that is moved frees its old place and blocks its new one") {
+TEST_CASE("an obstacle that is moved frees its old position and blocks its new one") {
   Simulation simulation = empty_room();
   simulation.add_obstacle("cart", rectangle(9, 0, 10, 6));
   const std::vector<Look> looks{{{2, 2}, {18, 2}}, {{2, 8}, {18, 8}}};

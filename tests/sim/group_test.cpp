@@ -1,4 +1,4 @@
-// Groups and flocks.
+// These tests cover groups and flocks.
 #include <fmt/format.h>
 
 #include "tests/support.h"
@@ -6,7 +6,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// The mean, over groups of three and over time, of the distance from the first member to the last.
+/// Returns the mean, over groups of three and over time, of the distance from the first member to the last.
 double spread_of_threes(Simulation& simulation, double seconds) {
   double sum = 0;
   double count = 0;
@@ -30,8 +30,6 @@ Scenario flocking(const std::string& keys = "") {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("groups keep together round a block and through a door, where strangers drift apart") {
   Scenario scenario = plan_with_exit(
@@ -93,7 +91,7 @@ TEST_CASE("a flock aligns and holds together only by its rules") {
 
 TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer body") {
   // One who cannot move shows by their heading whom they heed.
-  const auto heading_with = [](std::vector<Position> mates, const std::vector<Position>& member_snapshots,
+  const auto heading_with = [](std::vector<Position> mates, const std::vector<Position>& posts,
                                const std::string& keys) {
     Scenario scenario = flocking(keys);
     mates.insert(mates.begin(), {100, 100});
@@ -101,7 +99,7 @@ TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer
       Crowd& crowd = scenario.crowds[i];
       crowd.area = {};
       crowd.speed = Distribution::constant(0.01);
-      for (const Position p : i == 0 ? mates : member_snapshots) crowd.people.push_back({p});
+      for (const Position p : i == 0 ? mates : posts) crowd.people.push_back({p});
     }
     Simulation simulation(scenario, kCpu);
     simulation.step(6);
@@ -117,7 +115,5 @@ TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer
   CHECK(distance(heading_with({at(80, 3)}, {at(80, 1.5)}, ""), alone) == 0);
   CHECK(distance(heading_with({at(80, 3)}, {}, "field_of_view = 120"), alone) == 0);
 }
-
-TEST_SUITE_END();
 
 }  // namespace crowdsim::test

@@ -9,7 +9,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// A wall from (10, 0) to (10, 18) in a room of 40 x 20 m.
+/// A wall runs from (10, 0) to (10, 18) in a room of 40 x 20 m.
 Scenario divided() {
   Scenario scenario = plan_with_exit("POLYGON ((0 0, 10 0, 10 18, 10.02 18, 10.02 0, 40 0, 40 20, 0 20, 0 0))",
                                      rectangle(39, 0, 40, 20));
@@ -17,7 +17,7 @@ Scenario divided() {
   return scenario;
 }
 
-/// When the first hazard came to a point; infinite if it has not.
+/// Returns the time at which the first hazard came to a point, or infinity if it has not.
 double onset_at(const Simulation& simulation, Position p, uint32_t level = 0) {
   const World& world = world_of(simulation);
   const uint32_t cell =
@@ -26,12 +26,10 @@ double onset_at(const Simulation& simulation, Position p, uint32_t level = 0) {
   return tick == kNone ? HUGE_VAL : tick / 10.0;
 }
 
-/// Keeps the run going.
+/// Adds someone who never leaves, which keeps the run going.
 void add_bystander(Scenario& scenario, Position p) { add_people(scenario, {p}).speed = Distribution::constant(0); }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a hazard spreads evenly at its speed, round walls, and as far as its reach") {
   Scenario scenario = divided();
@@ -61,6 +59,7 @@ TEST_CASE("a shut door holds a hazard back until it opens, and a stair leads it 
   CHECK(onset_at(simulation, {18, 19}) == doctest::Approx(24).epsilon(0.02));
   CHECK(onset_at(simulation, {2, 14}, 1) == doctest::Approx(14.6 / 2).epsilon(0.06));
   CHECK(onset_at(simulation, {8, 2}, 1) > 9);
+  CHECK(onset_at(simulation, {8, 2}, 1) < 12);
 }
 
 TEST_CASE("a hazard slows people, cuts sight and turns routes") {
@@ -82,8 +81,8 @@ TEST_CASE("a hazard slows people, cuts sight and turns routes") {
   CHECK(slowed.can_see({{{2, 1}, {12, 1}}, {{2, 1}, {14, 1}}, {{2, 10}, {28, 10}}}) == std::vector<uint8_t>{1, 0, 1});
 
   scenario.hazards[0].cost = 5;
-  for (const double wary : {0, 1}) {
-    scenario.avoid_jams = wary;
+  for (const double avoid_jams : {0, 1}) {
+    scenario.avoid_jams = avoid_jams;
     Simulation turned(scenario, kCpu);
     CHECK(run_for(turned, 60).finished());
     CHECK(passages_of(turned)[0].empty());
@@ -93,7 +92,7 @@ TEST_CASE("a hazard slows people, cuts sight and turns routes") {
 TEST_CASE("alarm comes to those who see the hazard, and passes to those who see them flee") {
   Scenario scenario = divided();
   scenario.hazards[0].area.value = rectangle(7, 1, 9, 3);
-  // One in sight of the fire, one beside the way out, and one just behind the wall.
+  // One stands in sight of the fire, one beside the way out, and one just behind the wall.
   add_people(scenario, {{3, 12}, {20, 16}, {11, 2}}).premovement = Distribution::constant(1000);
   Simulation simulation(scenario, kCpu);
   const auto fleeing = [&](double seconds) {
@@ -121,7 +120,5 @@ TEST_CASE("a hazard outside the plan and an alarm without a cause are refused") 
   scenario.alarm.emplace();
   check_mentions(refusal(scenario), {"nothing can raise the alarm"});
 }
-
-TEST_SUITE_END();
 
 }  // namespace crowdsim::test

@@ -1,10 +1,8 @@
-// Kinds of fault that users of other crowd simulators have reported, under every model.
+// These tests try every model on the kinds of fault that users of other crowd simulators have reported.
 #include "sim/api/results.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("hundreds who press on a 2 cm wall at 5 m/s stay on their side") {
   for_each_model([](const std::string& model) {
     for (const Turn turn : {Turn{0}, Turn{31}}) {
@@ -111,5 +109,4 @@ TEST_CASE("two people head-on, exactly in line, pass each other") {
   });
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -3,8 +3,6 @@
 #include "tests/support.h"
 
 namespace crowdsim::test {
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("someone who crosses a line again and again is counted once, the first time") {
   for_each_model([](const std::string& model) {
     // The way leads east over the line, round a wall, and back west over it.
@@ -90,5 +88,4 @@ TEST_CASE("an instrument that can measure nothing is refused by name") {
   check_mentions(refusal(scenario), {"f:5", "area 'foyer'", "outside"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

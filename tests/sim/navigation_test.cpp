@@ -5,7 +5,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// Two rooms and a gap in the wall between them, with someone in the first and the exit in the second.
+/// Two rooms have a gap in the wall between them. Someone stands in the first, and the exit is in the second.
 Scenario rooms_with_gap(double gap, Turn turn, const std::string& model = "") {
   const double low = 2.03 - gap / 2;
   const double high = 2.03 + gap / 2;
@@ -27,8 +27,6 @@ Scenario rooms_with_gap(double gap, Turn turn, const std::string& model = "") {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("a lone walker goes straight at any angle to the grid") {
   for (int degrees = 0; degrees <= 90; degrees += 6) {
@@ -98,7 +96,7 @@ TEST_CASE("the memory of a field follows the walkable area, not its bounding box
   const Simulation simulation(scenario, kCpu);
   const World& world = world_of(simulation);
   CHECK(world.navigation.cell_size() == 0.125);
-  CHECK(world.navigation.field_bytes() < 16'000'000);  // the box would take 1 GB
+  CHECK(world.navigation.field_bytes() < 16'000'000);  // The box would take 1 GB.
 }
 
 TEST_CASE("coarse route cells strand nobody along a wall") {
@@ -122,5 +120,4 @@ TEST_CASE("people take the quickest of their exits, and pass through others") {
   CHECK(run_for(simulation, 30).exits == std::vector<uint64_t>{1, 2, 1});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -11,7 +11,7 @@ namespace {
 
 constexpr float kRange = 2;
 
-/// Clumps of 25, so that there are neighbours however large the plan is. `velocity` holds the index.
+/// Returns clumps of 25, so that there are neighbours however large the plan is. `velocity` holds the index.
 std::vector<Body> clumps(Point extent, int count) {
   constexpr int32_t kMargin = 16 << kFractionBits;
   Random random(1, Purpose::kScene, 0);
@@ -28,7 +28,7 @@ std::vector<Body> clumps(Point extent, int count) {
   return bodies;
 }
 
-/// How many people the grid gives other neighbours than a test of every pair does.
+/// Counts the people whose neighbours in the grid differ from those that a test of every pair finds.
 int disagreements(const NeighbourGrid& grid, std::vector<Body> bodies, size_t group) {
   std::ranges::sort(bodies, {}, [&](const Body& body) { return grid.cell(body); });
   std::vector<uint32_t> starts(static_cast<size_t>(grid.cells) + 1);
@@ -55,7 +55,7 @@ int disagreements(const NeighbourGrid& grid, std::vector<Body> bodies, size_t gr
 
 }  // namespace
 
-TEST_CASE("the neighbour grid finds each neighbour once, as brute force does" * doctest::test_suite("sim")) {
+TEST_CASE("the neighbour grid finds each neighbour once, as brute force does") {
   std::set<bool> wrapped;
   for (const Point metres : {Point{40, 40}, Point{3000, 40}, Point{40, 3000}, Point{20000, 20000}}) {
     for (const int count : {1, 7, 1000}) {

@@ -67,7 +67,7 @@ std::vector<Trip> random_trips(const GridMap& map, size_t count) {
   return trips;
 }
 
-/// Bellman and Ford's method, on the map itself.
+/// Finds the shortest length by the Bellman-Ford method, on the map itself.
 double plain_length(const GridMap& map, const Trip& trip) {
   const auto index = [&](Position p) { return static_cast<int>(map.height - p.y) * map.width + static_cast<int>(p.x); };
   std::vector<double> lengths(map.cells.size(), HUGE_VAL);
@@ -90,8 +90,6 @@ double plain_length(const GridMap& map, const Trip& trip) {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("every benchmark query has the optimal length on the CPU" * doctest::test_suite("data")) {
   if (have_data()) check_benchmarks(kCpu);
@@ -191,5 +189,4 @@ TEST_CASE(
   check_mentions(refusal([&] { simulation.send({{1, {10, 4}}}); }), {"(10, 4)", "outside"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -6,7 +6,7 @@ namespace {
 
 constexpr double kLength = 12;
 
-/// Two groups meet at x = `middle`, in a corridor 2 m wide plus a margin on each side.
+/// Two crowds meet at x = `middle`, in a corridor 2 m wide plus a margin on each side.
 Scenario meeting(double middle, const std::string& model, double margin = 0) {
   Scenario scenario;
   scenario.model.name.value = model;
@@ -25,9 +25,7 @@ Scenario meeting(double middle, const std::string& model, double margin = 0) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
-TEST_CASE("a meeting at the seam of a periodic corridor goes as one in its middle") {
+TEST_CASE("a meeting at the boundary of a periodic corridor goes as one in its middle") {
   for_each_model([](const std::string& model) {
     Simulation middle(meeting(kLength / 2, model, 5), kCpu);
     Simulation boundary(meeting(0, model, 5), kCpu);
@@ -56,5 +54,4 @@ TEST_CASE("a periodic plan needs matching ends, some length and no exit") {
   check_mentions(refusal(scenario), {"no exits"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -40,8 +40,6 @@ Moments moments_of(std::vector<double> values) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("speed, radius and pre-movement follow each kind of distribution") {
   for (const auto& [text, expected] :
        std::vector<std::pair<std::string, Moments>>{{"0.25", {0.25, 0, 0.25}},
@@ -70,7 +68,7 @@ TEST_CASE("speed, radius and pre-movement follow each kind of distribution") {
   }
 }
 
-TEST_CASE("profiles mix by their shares, and a stated speed replaces theirs") {
+TEST_CASE("profiles mix by their weights, and a stated speed replaces theirs") {
   const std::vector<Person> mixed =
       Simulation(field_with("profile = { children = 1, reduced_mobility = 3 }"), kCpu).people();
   const auto is_child = [](const Person& person) { return person.radius < 0.2; };
@@ -102,5 +100,4 @@ TEST_CASE("people stand through their pre-movement time, however long, and that 
   });
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

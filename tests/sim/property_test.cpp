@@ -1,4 +1,4 @@
-// Random plans and crowds, under every model.
+// This test tries every model on random plans and crowds.
 #include <algorithm>
 
 #include "sim/api/internal.h"
@@ -10,7 +10,7 @@
 namespace crowdsim::test {
 namespace {
 
-/// A turned room with an obstacle in each of 4 x 3 plots: triangles, thin walls and blocks, 0.6 m or more apart.
+/// A turned room has an obstacle in each of 4 x 3 plots: triangles, thin walls and blocks, 0.6 m or more apart.
 Scenario random_scenario(uint64_t seed, const std::string& model) {
   Random random(seed, Purpose::kScene, 0);
   const Turn turn{random.uniform(0, 360)};
@@ -32,7 +32,8 @@ Scenario random_scenario(uint64_t seed, const std::string& model) {
   scenario.exits.push_back({{"west"}, {turn.box(0, 0, 0.5, 12)}});
   scenario.seed = seed;
   Crowd& crowd = add_crowd(scenario, turn.box(1, 0, 19, 12), 20 + random.below(130));
-  if (model != "classic") crowd.choose = Crowd::Choose::kRandom;  // which has no right of way where two cannot pass
+  // The classic model has no right of way where two cannot pass, so it gets no counterflow.
+  if (model != "classic") crowd.choose = Crowd::Choose::kRandom;
   crowd.profiles = {{"adults", 4}, {"children", 1}, {"elderly", 1}, {"reduced_mobility", random.uniform()}};
   crowd.premovement = {Distribution::Kind::kUniform, 0, 0, 0, random.uniform(0, 10)};
   for (ListedPerson& late : add_people(scenario, std::vector(10, turn({1.5, 6}))).people)
@@ -69,7 +70,7 @@ bool plausible(const Person& person) {
 
 }  // namespace
 
-TEST_CASE("on random plans nobody crosses a wall, is lost or fails to arrive" * doctest::test_suite("sim")) {
+TEST_CASE("on random plans nobody crosses a wall, is lost or fails to arrive") {
   for_each_model([](const std::string& model) {
     for (uint64_t seed = 1; seed <= 25; ++seed) {
       CAPTURE(seed);

@@ -1,4 +1,4 @@
-// Sources, counters and gates.
+// These tests cover sources, counters and gates.
 #include <fmt/format.h>
 
 #include "sim/api/internal.h"
@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kServed = "[[journey]]\nname = 'served'\nstops = [{ queue = 'desk' }]\n";
 
-std::string queue_state(const std::string& service, const std::string& at = "[20, 3]",
-                        const std::string& queue = "[[19.2, 3], [4, 3]]") {
+std::string desk(const std::string& service, const std::string& at = "[20, 3]",
+                 const std::string& queue = "[[19.2, 3], [4, 3]]") {
   return fmt::format("[routing]\navoid_jams = 0\n[[counter]]\nname = 'desk'\nat = {}\nqueue = {}\nservice = {}\n", at,
                      queue, service);
 }
@@ -31,8 +31,6 @@ auto count_between(const std::vector<double>& times, double from, double until) 
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("sources follow rates, schedules and batches") {
   CHECK(entries("rate = 2\nfrom = 10\ncount = 3\narrivals = 'even'") == std::vector{10.0, 10.5, 11.0});
   const std::vector<double> scheduled =
@@ -46,7 +44,7 @@ TEST_CASE("sources follow rates, schedules and batches") {
   CHECK(count_between(entries(trains), 20, 25.01) == 10);
   CHECK(count_between(entries(trains, 140), 5, 5.01) == 60);
 
-  // In a Poisson process, a share of 1/e of the gaps is longer than the mean.
+  // In a Poisson process, a fraction 1/e of the gaps is longer than the mean.
   const std::vector<double> random = entries("rate = 0.5\ncount = 5000");
   double long_gaps = 0;
   for (size_t i = 1; i < random.size(); ++i) long_gaps += random[i] - random[i - 1] > 2 ? 1 : 0;
@@ -69,7 +67,8 @@ TEST_CASE("a batch larger than its area enters as room frees up") {
 }
 
 TEST_CASE("waiting times agree with queueing theory") {
-  // Poisson arrivals and 8 s of service. Pollaczek and Khinchine's formula for one server, and Erlang's for two.
+  // Arrivals are Poisson, and service takes 8 s. The waits come from the Pollaczek-Khinchine formula for one server,
+  // and from Erlang's for two.
   struct Queue {
     const char* service;
     const char* at;
@@ -82,11 +81,13 @@ TEST_CASE("waiting times agree with queueing theory") {
     constexpr int kCustomers = 12'000;
     const double rate = queue.load / 8;
     Scenario scenario =
-        from_toml(room_with_exit(23, 6) + queue_state(queue.service, queue.at) + kServed +
+        from_toml(room_with_exit(23, 6) + desk(queue.service, queue.at) + kServed +
                   area_table("source", "in", rectangle(18, 5, 19, 6),
                              fmt::format("rate = {}\ncount = {}\njourney = 'served'", rate, kCustomers)));
     scenario.route_cell = 0.25;
-    scenario.avoid_jams = 0;  // there is one way to go, and solving it every few seconds would take most of the time
+    scenario.avoid_jams = 0;  // There is one way to go, and solving it every few seconds would take most of the time.
+    // With so few present, a step mostly scans the neighbour grid. The longest range gives it the fewest cells.
+    scenario.model.parameters["range"] = 4;
     Simulation simulation(scenario, {Compute::Backend::kCpu, 1});
     while (!simulation.statistics().finished() && simulation.statistics().time() < 2 * kCustomers / rate)
       simulation.step(10'000);
@@ -101,11 +102,11 @@ TEST_CASE("waiting times agree with queueing theory") {
 
 TEST_CASE("a crowd forms a line round a corner, and is served in its order at the full rate") {
   Simulation simulation(
-      from_toml(room_with_exit(23, 20) + queue_state("4", "[20, 3]", "[[19.2, 3], [12, 3], [12, 18]]") + kServed +
+      from_toml(room_with_exit(23, 20) + desk("4", "[20, 3]", "[[19.2, 3], [12, 3], [12, 18]]") + kServed +
                 area_table("crowd", "all", rectangle(1, 5, 9, 15), "count = 30\njourney = 'served'")),
       kCpu);
   simulation.step(45 * kStepsPerSecond);
-  std::vector<std::pair<double, uint32_t>> line;  // the way to the head, and who
+  std::vector<std::pair<double, uint32_t>> line;  // It holds each person's distance along the queue, and their id.
   for (const Person& person : simulation.people()) {
     const auto [x, y] = person.position;
     if (person.state != 0 || x > 19.6) continue;
@@ -123,12 +124,13 @@ TEST_CASE("a crowd forms a line round a corner, and is served in its order at th
     }
   });
   CHECK(simulation.statistics().counters[0].served - served == 15);
+  REQUIRE(order.size() == 14);  // The fifteenth was already at the counter.
   for (size_t i = 0; i < order.size(); ++i) CHECK(order[i] == line[i].second);
 }
 
 TEST_CASE("a queue that overflows, loses people or is given up keeps moving") {
   for_each_model([](const std::string& model) {
-    Scenario scenario = from_toml(room_with_exit(23, 10) + queue_state("2", "[20, 3]", "[[19.2, 3], [17, 3]]") +
+    Scenario scenario = from_toml(room_with_exit(23, 10) + desk("2", "[20, 3]", "[[19.2, 3], [17, 3]]") +
                                   area_table("crowd", "all", rectangle(1, 1, 9, 9), "count = 60\nstate = 'queuing'") +
                                   "[[state]]\nname = 'queuing'\nqueue = 'desk'\nnext = [{ arrival = true, to = 'out' "
                                   "}, { chance = 0.005, to = 'out' }]\n[[state]]\nname = 'out'\ngo = 'east'");
@@ -143,7 +145,7 @@ TEST_CASE("a queue that overflows, loses people or is given up keeps moving") {
   });
 }
 
-TEST_CASE("gates share a crowd, and let it through at their rate") {
+TEST_CASE("gates split a crowd, and let it through at their rate") {
   std::string text =
       "[world]\nwalkable = 'POLYGON ((0 0, 30 0, 30 10, 0 10, 0 0), (20 0, 21 0, 21 3.6, 20 3.6, 20 0), "
       "(20 4.4, 21 4.4, 21 5.6, 20 5.6, 20 4.4), (20 6.4, 21 6.4, 21 10, 20 10, 20 6.4))'\n" +
@@ -168,7 +170,7 @@ TEST_CASE("a counter that nobody can use is refused by name") {
     return refusal([&] {
       const Simulation simulation(
           from_toml("[world]\nwalkable = 'POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0), (9 2, 10 2, 10 8, 9 8, 9 2))'\n" +
-                    queue_state("1", at, queue)),
+                    desk("1", at, queue)),
           kCpu);
     });
   };
@@ -177,7 +179,5 @@ TEST_CASE("a counter that nobody can use is refused by name") {
   check_mentions(refused("[15, 5]", "[[14, 5], [5, 5]]"), {"'desk'", "a wall stands between"});
   check_mentions(refused("[15, 5]", "[14, 5]"), {"two or more points"});
 }
-
-TEST_SUITE_END();
 
 }  // namespace crowdsim::test

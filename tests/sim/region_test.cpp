@@ -4,8 +4,6 @@
 #include "tests/support.h"
 
 namespace crowdsim::test {
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("a region's index agrees with a test of every edge, also on edges and corners") {
   // On so coarse a grid many edges are level, upright or shared, and many points lie on them.
   constexpr int32_t kPitch = 1 << (kFractionBits - 1);
@@ -32,5 +30,4 @@ TEST_CASE("a region's index agrees with a test of every edge, also on edges and 
   CHECK(wrong == 0);
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

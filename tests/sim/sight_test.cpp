@@ -8,7 +8,7 @@ namespace {
 
 using Edge = std::pair<Position, Position>;
 
-/// Exact for the coordinates used here, which are multiples of 1/4 m.
+/// The result is exact for the coordinates used here, which are multiples of 1/4 m.
 double side(Position a, Position b, Position p) { return (b.x - a.x) * (p.y - a.y) - (b.y - a.y) * (p.x - a.x); }
 
 bool lies_on(const Edge& edge, Position p) {
@@ -16,7 +16,7 @@ bool lies_on(const Edge& edge, Position p) {
   return side(a, b, p) == 0 && (p.x - a.x) * (p.x - b.x) + (p.y - a.y) * (p.y - b.y) <= 0;
 }
 
-bool interact(const Edge& s, const Edge& t) {
+bool meet(const Edge& s, const Edge& t) {
   return (side(s.first, s.second, t.first) * side(s.first, s.second, t.second) < 0 &&
           side(t.first, t.second, s.first) * side(t.first, t.second, s.second) < 0) ||
          lies_on(s, t.first) || lies_on(s, t.second) || lies_on(t, s.first) || lies_on(t, s.second);
@@ -29,8 +29,8 @@ double distance_to(const Edge& edge, Position p) {
   return distance(p, {std::lerp(a.x, b.x, along), std::lerp(a.y, b.y, along)});
 }
 
-/// A room with random triangles. Corners and looks lie on one coarse grid, so rays often graze corners and run along
-/// walls.
+/// The plan is a room with random triangles. Corners and looks lie on one coarse grid, so rays often graze corners and
+/// run along walls.
 struct RandomPlan {
   explicit RandomPlan(uint64_t seed) : random(seed, Purpose::kScene, 0) {
     std::vector<std::vector<Position>> rings{{{0, 0}, {80, 0}, {80, 60}, {0, 60}}};
@@ -64,7 +64,7 @@ struct RandomPlan {
   std::vector<Look> looks;
 };
 
-/// By how much a look is within the eyes' limits; negative if it is not.
+/// Returns by how much a look is within the eyes' limits. The result is negative if it is outside them.
 double margin_of(const Look& look, const Eyes& eyes, const std::vector<Person>& people) {
   const double angle =
       std::atan2(look.to.y - look.from.y, look.to.x - look.from.x) - std::atan2(look.facing.y, look.facing.x);
@@ -92,7 +92,7 @@ void check_sight(const Compute& compute, uint64_t plans) {
     for (size_t i = 0; i < plan.looks.size(); ++i) {
       const Look& look = plan.looks[i];
       const bool clear =
-          std::ranges::none_of(plan.walls, [&](const Edge& wall) { return interact(wall, {look.from, look.to}); });
+          std::ranges::none_of(plan.walls, [&](const Edge& wall) { return meet(wall, {look.from, look.to}); });
       const double margin = clear ? margin_of(look, eyes, people) : -1;
       wrong += (by_walls[i] != 0) != clear || (std::abs(margin) > 1e-4 && (by_all[i] != 0) != (margin > 0)) ? 1 : 0;
     }
@@ -108,8 +108,6 @@ void check_sight(const Compute& compute, uint64_t plans) {
 }
 
 }  // namespace
-
-TEST_SUITE_BEGIN("sim");
 
 TEST_CASE("sight agrees with a test of every wall and body, on random plans") { check_sight(kCpu, 10); }
 
@@ -138,5 +136,4 @@ TEST_CASE("a visibility map shows the shadows of walls and shut doors, and the r
   check_mentions(refusal([&] { static_cast<void>(simulation.visibility({2, 5}, 1e-5)); }), {"at most"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -2,8 +2,6 @@
 #include "tests/support.h"
 
 namespace crowdsim::test {
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("entry onto a taken spot is deferred and counted, and nobody is dropped") {
   for_each_model([](const std::string& model) {
     Scenario scenario = plan_with_exit(rectangle(0, 0, 10, 4), rectangle(9, 0, 10, 4), model);
@@ -58,5 +56,4 @@ TEST_CASE("a crowd that cannot move is a stall, and one that is slow is not") {
   }
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -16,8 +16,6 @@ uint64_t hash_in(const std::string& plan, Position shift = {}) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("every way to write a plan gives the same run") {
   const uint64_t clean = hash_in("POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0), (5 2, 5 4, 6 4, 6 2, 5 2))");
   CHECK(clean != hash_in(rectangle(0, 0, 10, 6)));
@@ -84,5 +82,4 @@ TEST_CASE("what is outside the plan, cut off or named twice is refused by name")
   }
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

@@ -22,8 +22,6 @@ bool goes_north(const Scenario& scenario, Turn turn = {}) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("a zone is gone round once its cost or slowness outweighs the detour") {
   const Text south{rectangle(5, 0, 15, 2)};
   for (const auto& [zone, north] : {std::pair{Zone{{}, south, 1.2}, false},
@@ -86,5 +84,4 @@ TEST_CASE("a zone or a plan that falls between the route cells is refused") {
   check_mentions(refusal(scenario), {"here", "'mat'", "route_cell"});
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test
