@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -64,6 +65,7 @@ def crowdsim(tmp_path):
 
 @pytest.fixture
 def data():
+    """Gives the folder of test data, or skips the test."""
     if not (DATA / "scenarios").is_dir():
         pytest.skip(f"no test data in {DATA}; set CROWDSIM_TEST_DATA")
     return DATA
@@ -75,8 +77,14 @@ def root():
 
 
 @pytest.fixture
-def sanitized():
-    return "CROWDSIM_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+def cmake_cache():
+    """Gives the variables with which the build was configured."""
+    return dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+
+
+@pytest.fixture
+def sanitized(cmake_cache):
+    return bool(cmake_cache["CROWDSIM_SANITIZE"])
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
-"""The installed forms, each used outside the checkout."""
+"""These tests use each installed form outside the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
@@ -33,7 +35,7 @@ def shell(*command, **options):
 
 @pytest.fixture
 def scenario(crowdsim, root):
-    """The university where there is test data, and the hash with which the build's own command ends it."""
+    """Gives the university, or the hall without test data, and the hash with which the build's own command ends it."""
     file = root / os.environ.get("CROWDSIM_TEST_DATA", "../shared/data") / "scenarios/university.toml"
     file = file if file.exists() else root / "assets/hall.toml"
     crowdsim("run", file, "--fps", 0, "--out", "expected")
@@ -71,19 +73,32 @@ def test_the_debian_package_runs(build, scenario, tmp_path):
     assert_runs(tmp_path / "root/usr/bin/crowdsim", scenario, tmp_path)
 
 
-def test_a_wheel_from_a_git_url_gives_the_typed_package_and_the_command(root, scenario, tmp_path):
-    repository = tmp_path / "repository"
-    shutil.copytree(root, repository, ignore=shutil.ignore_patterns(".*", "build", "build-*", "out"))
-    shell("git", "init", cwd=repository)
-    shell("git", "add", ".", cwd=repository)
-    shell("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All", cwd=repository)
-    shell(sys.executable, "-m", "venv", tmp_path / "venv")
+@pytest.fixture
+def wheel(root, cmake_cache, sanitized, tmp_path):
+    """Builds the wheel as `pip install .` does, with the build's compilers and options so that ccache serves it."""
+    if sanitized or cmake_cache["CMAKE_BUILD_TYPE"] != "Release":
+        pytest.skip("a wheel is a release build, and this is not")
+    same = r"CMAKE_(C|CXX|CUDA)_(COMPILER|COMPILER_LAUNCHER|FLAGS_RELEASE|ARCHITECTURES)|CROWDSIM_(CUDA|MPI|WERROR)"
+    options = [f"-Ccmake.define.{name}={value}" for name, value in cmake_cache.items() if re.fullmatch(same, name)]
+    log = tmp_path / "ccache.log"
+    # ccache compares relative paths, so this folder must lie as deep in the checkout as the build does.
+    with tempfile.TemporaryDirectory(prefix="build-wheel-", dir=root) as folder:
+        command = [sys.executable, "-m", "pip", "wheel", "--no-deps", f"-Cbuild-dir={folder}", *options, root]
+        shell(*command, cwd=tmp_path, env=os.environ | {"CCACHE_STATSLOG": str(log)})
+    if os.environ.get("CI"):
+        # Only the binding is compiled again, since it includes the nanobind that pip has just installed.
+        compiled = re.findall(r"^# (.*)\n(?:\w+\n)*?cache_miss$", log.read_text(), re.MULTILINE)
+        assert [file for file in compiled if not re.search("binding|CMakeScratch|CompilerId|nanobind", file)] == []
+    (file,) = tmp_path.glob("crowdsim-*.whl")
+    return file
+
+
+def test_the_wheel_gives_the_typed_package_and_the_command(root, wheel, scenario, tmp_path):
+    shell(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     python = tmp_path / "venv/bin/python"
-    # The quickest build, which also covers that without CUDA and MPI.
-    quick = {"CMAKE_ARGS": "-DCROWDSIM_CUDA=OFF -DCROWDSIM_MPI=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0"}
-    shell(python, "-m", "pip", "wheel", "--no-deps", f"git+{repository.as_uri()}", cwd=tmp_path, env=os.environ | quick)
-    shell(python, "-m", "pip", "install", *tmp_path.glob("crowdsim-*.whl"))
-    shutil.rmtree(repository)
+    shell(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", wheel)
+    for binary in (tmp_path / "venv/bin/crowdsim", *(tmp_path / "venv").rglob("crowdsim/_core*.so")):
+        assert str(root) not in shell("readelf", "--dynamic", binary)
     (tmp_path / "script.py").write_text(SCRIPT)
     assert shell(python, "script.py", scenario[0], cwd=tmp_path) == scenario[1]
     shell(sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "script.py", cwd=tmp_path)

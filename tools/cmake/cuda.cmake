@@ -9,7 +9,7 @@ if(CROWDSIM_CUDA)
     execute_process(COMMAND ${CROWDSIM_NVCC} --version OUTPUT_VARIABLE nvcc_version ERROR_QUIET)
     string(REGEX MATCH "release ([0-9]+\\.[0-9]+)" nvcc_version "${nvcc_version}")
     set(nvcc_version "${CMAKE_MATCH_1}")
-    if(nvcc_version VERSION_GREATER_EQUAL 12.0) # the first with C++20
+    if(nvcc_version VERSION_GREATER_EQUAL 12.0) # It is the first with C++20.
       set(CROWDSIM_HAS_CUDA ON)
     endif()
   endif()
@@ -26,7 +26,7 @@ endif()
 
 set(CMAKE_CUDA_COMPILER ${CROWDSIM_NVCC})
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for the common cards. The driver compiles the PTX of 75 for any other.
+  # A release holds machine code for the common cards. The driver compiles the PTX of 75 for any other.
   set(CMAKE_CUDA_ARCHITECTURES 75)
   if(CMAKE_BUILD_TYPE STREQUAL "Release")
     list(APPEND CMAKE_CUDA_ARCHITECTURES 80-real 86-real 89-real 90-real)
@@ -36,7 +36,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   endif()
 endif()
 enable_language(CUDA)
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake 3.25.1 does not know the flag
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake 3.25.1 does not know the flag.
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 find_package(CUDAToolkit REQUIRED)
