@@ -44,7 +44,7 @@ __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const Meas
   const Body body = crowd.bodies[slot];
   measure_view.record(crowd.sorted_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
   for (uint32_t area = 0; area < measure_view.area_count; ++area) {
-    const AreaSum own = measure_view.share(area, body);
+    const AreaSum own = measure_view.area_sum_of(area, body);
     // Partitioning by area keeps threads apart that have run ahead to another one.
     if (own.people == 0) continue;
     const cg::coalesced_group inside = cg::labeled_partition(cg::coalesced_threads(), area);

@@ -29,6 +29,7 @@ struct DoorState {
   int64_t credit = kPerson;
   int64_t refill = 0;  ///< The credit grows by this much in each step. It is 0 if the flow has no limit.
   int32_t shut = 0;
+  int32_t unused = 0;  ///< It takes the room of padding, which a checkpoint would store unset.
 };
 
 /// This selects the doors that count as walls: none, the shut ones, or also those that hold people back for lack of
