@@ -15,9 +15,8 @@ std::vector<glm::u8vec3> read_pixels(glm::ivec2 size) {
   return pixels;
 }
 
-void save_screenshot(const std::filesystem::path& file, glm::ivec2 size) { save_png(file, read_pixels(size), size); }
-
-void save_png(const std::filesystem::path& file, const std::vector<glm::u8vec3>& pixels, glm::ivec2 size) {
+void save_screenshot(const std::filesystem::path& file, glm::ivec2 size) {
+  const std::vector<glm::u8vec3> pixels = read_pixels(size);
   std::string png;
   const auto append = [](void* target, void* bytes, int count) {
     static_cast<std::string*>(target)->append(static_cast<const char*>(bytes), static_cast<size_t>(count));

@@ -11,7 +11,5 @@ std::vector<glm::u8vec3> read_pixels(glm::ivec2 size);
 /// Saves the current framebuffer as a PNG file, which is replaced whole or not at all. Throws MachineError if it
 /// cannot.
 void save_screenshot(const std::filesystem::path& file, glm::ivec2 size);
-/// Does the same for pixels that are in the order of read_pixels().
-void save_png(const std::filesystem::path& file, const std::vector<glm::u8vec3>& pixels, glm::ivec2 size);
 
 }  // namespace crowdsim::render

@@ -12,7 +12,7 @@ namespace {
 /// Someone has gained if they are so many metres nearer to their goal, or so far from where they have stood before.
 constexpr float kLeastGain = 0.25F;
 constexpr float kNewSpot = 3;
-/// Past this, or one for each person, a new place respots someone's oldest, so that a long run does not grow.
+/// Past so many spots, or one for each person, a new spot replaces someone's oldest, so that a long run does not grow.
 constexpr size_t kSpotsInAll = 1'000'000;
 
 }  // namespace

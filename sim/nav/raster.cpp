@@ -47,7 +47,7 @@ void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
   const double bytes = cells * (22 * static_cast<double>(fields) + 12);  // This includes a FlowFieldUpdater's copies.
   if (cells <= 1e9 && bytes <= static_cast<double>(free_host_memory())) return;
   throw InputError(
-      fmt::format("{} travel-time fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
+      fmt::format("{} flow fields over {:.0f} m2 in cells of {} m need {:.1f} GB, which does not fit the "
                   "memory; use fewer goals or a larger 'route_cell'",
                   fields, plan.walkable().area, cell, bytes / 1e9));
 }

@@ -36,7 +36,7 @@ struct TrajectoryTarget {
   [[noreturn]] void refuse_as_foreign() const;
 };
 
-/// Calls throw MachineError.
+/// This is one open file of a trajectory. Its calls throw MachineError.
 class TrajectoryFile {
  public:
   TrajectoryFile() = default;

@@ -35,7 +35,7 @@ Bytes float_type(uint32_t size) {
          octets({mantissa, exponent, 0, mantissa}) + packed((uint32_t{1} << (exponent - 1)) - 1);
 }
 
-/// UTF-8 of any length, which lies in a heap.
+/// This is the type of a UTF-8 text of any length, which lies in a heap.
 Bytes text_type() { return octets({0x19, 1, 1, 0}) + packed(uint32_t{16}) + unsigned_type(1); }
 
 Bytes space_of(std::optional<uint64_t> rows) {
@@ -79,7 +79,7 @@ Bytes heap_of(const std::vector<Bytes>& texts) {
   for (const Bytes& text : texts)
     objects += packed(++index, uint16_t{0}, uint32_t{0}, uint64_t{text.size()}) + padded(text);
   const uint64_t size = std::max(kLeastSize, objects.size() + 2 * kHeader);
-  objects += packed(uint64_t{0}, size - kHeader - objects.size());  // the free space
+  objects += packed(uint64_t{0}, size - kHeader - objects.size());  // The rest of the heap is free space.
   Bytes heap = "GCOL" + octets({1, 0, 0, 0}) + packed(size) + objects;
   heap.resize(size);
   return heap;
@@ -142,7 +142,8 @@ class Hdf5File final : public TrajectoryFile {
 
   [[nodiscard]] Bytes fps() const { return attribute("fps", float_type(8), packed(target_.frames_per_second)); }
 
-  /// All that changes: the superblock and the table's header. It fits a page, so it is written whole or not at all.
+  /// Returns all that changes: the superblock and the table's header. They fit a page, so they are written whole or not
+  /// at all.
   [[nodiscard]] Bytes head(uint64_t table_bytes) const {
     const Bytes table =
         object_of({message(kSpace, space_of(table_bytes / row_size())), message(kType, row_type()),
@@ -153,7 +154,7 @@ class Hdf5File final : public TrajectoryFile {
            packed(uint64_t{0}, kSuperblockSize + table.size()) + Bytes(24, '\0') + table;
   }
 
-  /// The root group, and the heap of its texts.
+  /// Returns the root group, and the heap of its texts.
   [[nodiscard]] Bytes root() const {
     const std::vector<Bytes> texts{target_.geometry(), "crowdsim"};
     const Bytes name = "trajectory";

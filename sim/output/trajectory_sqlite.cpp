@@ -84,7 +84,7 @@ class SqliteFile final : public TrajectoryFile {
     sqlite3_busy_timeout(opened, 10'000);
   }
 
-  /// Under another name, so that the file is never seen without its tables.
+  /// Creates the file under another name, so that it is never seen without its tables.
   void create() {
     const fs::path draft = draft_of(target_.file);
     try {
@@ -202,7 +202,7 @@ class SqliteFile final : public TrajectoryFile {
   Statement many_rows_;
   Statement frame_row_;
   int64_t geometry_hash_ = 0;
-  uint64_t frames_ = 0;  ///< In the file.
+  uint64_t frames_ = 0;  ///< The file holds so many frames.
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace crowdsim {
 namespace {
 
-/// To a tenth of a millimetre. Whole numbers print several times faster.
+/// Appends the number to a tenth of a millimetre. Whole numbers print several times faster than decimals.
 void append_metres(std::string& text, double metres) {
   const int64_t tenths = std::llround(std::abs(metres) * 1e4);
   std::array<char, 32> word{};

@@ -45,13 +45,13 @@ def test_a_policy_on_its_own_stream_steers_as_one_on_the_cpu(hall):
     twin = crowdsim.Simulation("hall", backend="cpu")
     host = twin.arrays()
     positions = torch.from_dlpack(hall.arrays().positions)
-    wishes = torch.from_dlpack(hall.arrays().desired_velocities)
+    desired = torch.from_dlpack(hall.arrays().desired_velocities)
     stream = torch.cuda.Stream()
     hall.set_stream(stream.cuda_stream)
     with torch.cuda.stream(stream):
         for _ in range(100):
-            torch.cuda._sleep(2_000_000)  # a step that did not wait would read stale wishes
-            wishes[:] = (15 - positions) / 8
+            torch.cuda._sleep(2_000_000)  # A step that did not wait would read stale velocities.
+            desired[:] = (15 - positions) / 8
             hall.step()
     for _ in range(100):
         host.desired_velocities[:] = (15 - host.positions) / 8

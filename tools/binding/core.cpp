@@ -262,9 +262,9 @@ void bind_people(nb::class_<Guarded>& type) {
                                                                         : std::optional(velocity)};
                                           }));
            })
-      .def("send", [](Guarded& self, const Ids& ids, const Pairs& places, bool leave) {
+      .def("send", [](Guarded& self, const Ids& ids, const Pairs& positions, bool leave) {
         guarded (&Simulation::send)(
-            self, each_row(ids.size(), [&](size_t i) { return Destination{ids(i), pair_at(places, i), leave}; }));
+            self, each_row(ids.size(), [&](size_t i) { return Destination{ids(i), pair_at(positions, i), leave}; }));
       });
 }
 

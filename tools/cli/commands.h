@@ -1,4 +1,4 @@
-// One function per thing that the command does. Each returns the exit status, or throws InputError or MachineError.
+// Each subcommand is one function here, which returns the exit status or throws InputError or MachineError.
 #pragma once
 #include "crowdsim/output.h"
 #include "engine/window/app.h"
@@ -14,21 +14,21 @@ struct RunOptions {
   std::optional<double> frames_per_second;
   std::optional<TrajectoryFormat> format;
   std::string resume;
-  double checkpoint_every = 60;  ///< Seconds on the clock.
+  double checkpoint_every = 60;  ///< It is in seconds on the clock.
   bool overwrite = false;
 };
 
-/// Of `sweep` and `optimise`.
+/// These are the options of `sweep` and `optimise`.
 struct StudyOptions {
   std::string out;
-  size_t runs = 16;  ///< For each choice of the varied values.
+  size_t runs = 16;  ///< Each choice of the varied values gets so many seeds.
   std::vector<std::string> vary;
   std::optional<double> until;
   std::string minimise;
   bool overwrite = false;
 };
 
-/// A file that a command writes.
+/// This names a file that a command writes.
 struct OutputOptions {
   std::string file;
   bool overwrite = false;
@@ -41,7 +41,7 @@ struct BenchOptions {
   bool navigation = false;
   std::string json;
   std::string baseline;
-  double tolerance = 15;  ///< Per cent.
+  double tolerance = 15;  ///< It is in per cent.
   bool overwrite = false;
 };
 
@@ -49,7 +49,7 @@ struct RenderOptions {
   std::string out;
   double seconds = 10;
   double frames_per_second = 25;
-  double turn = 0;  ///< Degrees a second.
+  double turn = 0;  ///< The view orbits by so many degrees a second.
   bool overwrite = false;
 };
 
@@ -60,7 +60,7 @@ Status sweep(const Setup& setup, const StudyOptions& options);
 Status optimise(const Setup& setup, const StudyOptions& options);
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output);
 Status bench(const Setup& setup, const BenchOptions& options, const engine::AppOptions& drawing);
-/// The scenario is a grid map, or empty.
+/// Its scenario is a grid map, or empty.
 Status bench_navigation(const Setup& setup, const BenchOptions& options);
 Status paths(const std::string& map_file, const std::string& query_file, const Compute& compute);
 Status check(const Setup& setup, const OutputOptions& picture);

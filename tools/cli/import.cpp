@@ -12,7 +12,8 @@ namespace crowdsim::cli {
 Status import_file(const Setup& setup, const OutputOptions& output) {
   const std::optional<PlanFormat> format = plan_format_of(setup.scenario);
   if (!format) {
-    static_cast<void>(read_file(setup.scenario, kLargestPlanFile, "", std::identity()));  // which says if it is missing
+    static_cast<void>(
+        read_file(setup.scenario, kLargestPlanFile, "", std::identity()));  // This says if the file is missing.
     throw InputError(setup.scenario, "this is no DXF, GeoJSON, Vadere, PNG, JPEG, WKT or grid map file");
   }
   const std::filesystem::path out =

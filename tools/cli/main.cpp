@@ -15,7 +15,7 @@ int fail(const char* message, crowdsim::cli::Status status) {
 
 int main(int argc, char** argv) {
   namespace cli = crowdsim::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error, like a full disk.
   try {
     const cli::Status status = cli::dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : fail("cannot write to standard output", cli::kMachineFailed);

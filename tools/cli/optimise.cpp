@@ -14,7 +14,7 @@ namespace {
 /// The winner is tried on so many times the seeds of the search.
 constexpr size_t kConfirmation = 2;
 
-/// The scenario's own values, as far as it has them.
+/// Returns the scenario's own values of what is varied, as far as it has them.
 study::Choice own_values(const study::StudyConfig& config, const std::vector<study::Range>& ranges) {
   const Setup& setup = config.setup;
   const toml::table root = parse_toml(config.source.text.value_or(""), setup.scenario);

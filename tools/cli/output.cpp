@@ -51,7 +51,7 @@ void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& 
 nlohmann::ordered_json load_json(const std::filesystem::path& file) {
   const std::string text = read_text(file);
   try {
-    const nlohmann::json content = parse_json(text);  // which has the limit on nesting
+    const nlohmann::json content = parse_json(text);  // This applies the limit on nesting.
     if (const double format = JsonValue(&content)["format"].number(); format != kJsonFormat)
       throw InputError(fmt::format("this crowdsim reads results of format {}, not {}", kJsonFormat, format));
   } catch (const InputError& error) {

@@ -1,4 +1,4 @@
-// What several commands print or save.
+// Several commands print or save through these functions.
 #pragma once
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
@@ -8,7 +8,7 @@
 
 namespace crowdsim::cli {
 
-/// The version of the JSON files' layout.
+/// This is the version of the JSON files' layout.
 inline constexpr int kJsonFormat = 1;
 
 void print_warnings(const std::vector<std::string>& warnings);
@@ -20,10 +20,10 @@ void announce(const Simulation& simulation, const Compute& asked);
 void print_times(const char* label, const engine::TimingSummary& spread);
 void print_stages(const std::vector<StageTime>& stages);
 
-/// What identifies a run: versions, scenario, model, seed, device and the state's hash.
+/// Returns what identifies a run: versions, scenario, model, seed, device and the state's hash.
 nlohmann::ordered_json describe_run(const Simulation& simulation);
 void save_json(const std::filesystem::path& file, const nlohmann::ordered_json& content);
-/// Of a file that save_json() wrote. Throws InputError, also for a later format.
+/// Reads a file that save_json() wrote. Throws InputError, also for a later format.
 nlohmann::ordered_json load_json(const std::filesystem::path& file);
 
 }  // namespace crowdsim::cli

@@ -34,7 +34,7 @@ void stop_gently_on_signals() {
   for (const int signal : {SIGINT, SIGTERM}) {
     std::signal(signal, [](int received) {
       interrupted = 1;
-      std::signal(received, SIG_DFL);  // a second one kills
+      std::signal(received, SIG_DFL);  // A second signal kills the process.
     });
   }
 }

@@ -5,7 +5,7 @@
 
 namespace crowdsim::cli {
 
-/// A bar on standard error. On a terminal it is redrawn in place; in a log it is a line every few seconds.
+/// This is a progress bar on standard error. On a terminal it is redrawn; in a log it is a line every few seconds.
 class Progress {
  public:
   Progress();

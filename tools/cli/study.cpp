@@ -16,7 +16,7 @@ using study::Outcome;
 
 struct Preparation {
   study::RunManifest manifest;
-  Json head;  ///< Of study.json.
+  Json head;  ///< This is the content of study.json.
   study::WorkerInfo worker_info;
 };
 

@@ -1,4 +1,4 @@
-// What `sweep` and `optimise` share: the crew, the folder and its files.
+// `sweep` and `optimise` share the scheduler, the results folder and its files.
 #pragma once
 #include <nlohmann/json.hpp>
 #include <set>
@@ -11,10 +11,10 @@
 
 namespace crowdsim::cli {
 
-/// What a command tells a Study of itself.
+/// A command tells a Study this of itself.
 struct StudyPlan {
   const char* command;
-  /// For a first seed: as many jobs as will be wanted at once.
+  /// Given a first seed, it returns as many jobs as will be wanted at once.
   std::function<std::vector<study::Job>(const study::StudyConfig&, uint64_t)> sample;
 };
 
@@ -43,7 +43,7 @@ class Study {
   study::Json head_;
   uint64_t first_seed_;
   study::Journal journal_;
-  std::vector<study::Job> jobs_;  ///< All that have been asked for.
+  std::vector<study::Job> jobs_;  ///< These are all the jobs that have been asked for.
   std::set<study::Job> asked_;
 };
 

@@ -24,7 +24,7 @@ Status sweep(const Setup& setup, const StudyOptions& options) {
   const std::vector<study::Choice> choices =
       study::combinations(study::ranges_from(options.vary, kUsualParts), study::kMostRuns / options.runs);
   const auto jobs_from = [&](uint64_t seed) { return study::jobs_for(choices, seed, options.runs); };
-  const StudyPlan plan{"sweep", [&](const study::StudyConfig& /*brief*/, uint64_t seed) { return jobs_from(seed); }};
+  const StudyPlan plan{"sweep", [&](const study::StudyConfig& /*config*/, uint64_t seed) { return jobs_from(seed); }};
   return Study::record(setup, options, plan, [&](Study& running) {
     const std::vector<study::Job> jobs = jobs_from(running.first_seed());
     running.complete(jobs);

@@ -23,7 +23,7 @@ if(CROWDSIM_SANITIZE)
       -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
     # The tests spend their time in the simulation. The rest compiles in half the time with -Og.
     list(APPEND sanitize "$<IF:$<STREQUAL:$<TARGET_PROPERTY:SOURCE_DIR>,${PROJECT_SOURCE_DIR}/sim>,-O2,-Og>")
-    list(APPEND sanitize -Wno-maybe-uninitialized -Wno-array-bounds) # false alarms in instrumented code
+    list(APPEND sanitize -Wno-maybe-uninitialized -Wno-array-bounds) # They are false in instrumented code.
   else()
     list(APPEND sanitize -O1)
   endif()

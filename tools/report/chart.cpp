@@ -9,7 +9,7 @@
 namespace crowdsim::report {
 namespace {
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
+/// These are Okabe and Ito's colours, which the colour-blind can tell apart.
 constexpr std::array<const char*, kMostTraces> kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                         "#e69f00", "#56b4e9", "#333333", "#999933"};
 

@@ -5,9 +5,9 @@ namespace crowdsim::report {
 
 struct Trace {
   enum class Form { kLine, kDots, kBars };
-  std::string label;  ///< May be empty.
+  std::string label;  ///< It may be empty.
   std::vector<Position> points;
-  std::vector<Position> band{};  ///< The outline of its spread.
+  std::vector<Position> band{};  ///< This polygon outlines the spread of the values.
   Form form = Form::kLine;       ///< Bars stand between each point and the next.
 };
 
@@ -21,10 +21,10 @@ struct Chart {
 /// More traces than this share colours.
 inline constexpr size_t kMostTraces = 8;
 
-/// As SVG, with its legend. Empty if it has no point.
+/// Returns the chart and its legend as SVG, or nothing if it has no point.
 std::string drawn(const Chart& chart);
 
-/// The smallest of 1, 2, 5, 10 and so on, or their tenths, that is at least this.
+/// Returns the smallest of 1, 2, 5, 10 and so on, or their tenths, that is at least this value.
 double round_above(double least);
 
 }  // namespace crowdsim::report

@@ -12,7 +12,7 @@
 namespace crowdsim::report {
 namespace {
 
-/// For the levels of service from A to F.
+/// These colour the levels of service from A to F.
 constexpr std::array kShades{"#eef4fb", "#c6e0c0", "#fee391", "#fe9929", "#d7301f", "#67000d"};
 constexpr std::array kShadeLabels{"A: up to 0.31 per m²", "B: 0.43", "C: 0.72", "D: 1.08", "E: 2.15", "F: more"};
 constexpr const char* kExitColour = "#009e73";
@@ -21,7 +21,7 @@ constexpr const char* kDoorColour = "#e69f00";
 constexpr const char* kLineColour = "#cc79a7";
 constexpr const char* kStairColour = "#d9d2e9";
 
-/// The cells that were crowded longest, or else densest, and no two in the same jam.
+/// Returns the cells that were crowded longest, or else densest, with no two in the same jam.
 std::vector<DensityCell> worst_of(std::vector<DensityCell> cells, double side) {
   constexpr size_t kMost = 5;
   const double apart = std::max(5.0, 3 * side);
@@ -160,7 +160,7 @@ class FloorPainter {
   uint32_t floor_;
   double width_;
   double height_;
-  double unit_;  ///< About a letter's height.
+  double unit_;  ///< It is about the height of a letter.
   std::string outline_;
   std::string stairs_;
 };

@@ -14,7 +14,7 @@
 namespace crowdsim::report {
 namespace {
 
-/// Those who went through an exit or across a line, by step.
+/// These people went through one exit or across one line, in order of time.
 struct Stream {
   std::string name;
   std::vector<Crossing> crossings;

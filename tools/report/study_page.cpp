@@ -30,7 +30,7 @@ std::vector<study::Job> jobs_in(const Json& head) {
   return jobs;
 }
 
-/// At most `most`, evenly spread.
+/// Returns at most `most` of them, evenly spread.
 template <class T>
 std::vector<T> some_of(const std::vector<T>& all, size_t most) {
   if (all.size() <= most) return all;
@@ -47,8 +47,9 @@ Trace clearance_trace(const Series& series) {
       if (!run->hash.empty()) times.push_back(part < run->curve.size() ? run->curve[part] : HUGE_VAL);
     }
     std::ranges::sort(times);
-    const auto at = [&](double share) {
-      return Position{study::quantile_of(times, share), 100 - 100.0 * static_cast<double>(part) / study::kCurveParts};
+    const auto at = [&](double fraction) {
+      return Position{study::quantile_of(times, fraction),
+                      100 - 100.0 * static_cast<double>(part) / study::kCurveParts};
     };
     if (std::isfinite(at(0.5).x)) trace.points.push_back(at(0.5));
     if (!std::isfinite(at(0.95).x)) continue;
@@ -73,7 +74,7 @@ std::string histogram(const std::vector<double>& times) {
   return figure(drawn({"Time to clear (s)", "Runs", {bars}}), "How the time to clear is spread over the seeds.");
 }
 
-/// The mean of a result along one range, with a trace for each choice of the others.
+/// Charts the mean of a result along one range, with a trace for each choice of the others.
 std::string response(const std::vector<Series>& all, const std::string& name, const std::string& result) {
   std::map<study::Choice, std::map<double, study::Estimate>> lines;
   for (const Series& series : all) {
@@ -158,7 +159,7 @@ std::string overview(const std::vector<Series>& all, size_t wanted) {
   return key_figures(keys);
 }
 
-/// One that stalled, or else the one that took longest. Null if none ran.
+/// Returns a run that stalled, or else the one that took longest. It is null if none ran.
 const Outcome* worst_run(const std::vector<Series>& all) {
   const auto badness = [](const Outcome* run) {
     return std::tuple{run->status, run->result("time_s"), run->result("remaining")};

@@ -3,7 +3,7 @@
 
 namespace crowdsim::report {
 
-/// For a folder of `crowdsim sweep` or `optimise`. Throws InputError, and Json::exception if `head` is damaged.
+/// Returns the page for a folder of `sweep` or `optimise`. Throws InputError, and Json::exception if `head` is damaged.
 std::string study_page(Rerun rerun, const study::Json& head);
 
 }  // namespace crowdsim::report

@@ -1,4 +1,4 @@
-// A study's outcomes, one line of JSON each, in the order in which they came in.
+// The journal keeps a study's outcomes, as one line of JSON each, in the order in which they came in.
 #pragma once
 #include "sim/io/files.h"
 #include "tools/study/outcome.h"
@@ -9,7 +9,7 @@ inline constexpr const char* kJournalFile = "runs.jsonl";
 
 using Outcomes = std::map<Job, Outcome>;
 
-/// None if there is no such file. A last line that was cut short is left out. Throws InputError.
+/// Returns no outcomes if there is no such file, and leaves out a last line that was cut short. Throws InputError.
 Outcomes read_journal(const std::filesystem::path& file);
 
 class Journal {

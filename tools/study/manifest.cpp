@@ -54,7 +54,7 @@ RunManifest manifest_of(const std::string& scenario, const std::optional<std::st
   std::map<fs::path, std::string> names;
   const auto copied = [&](const fs::path& path) {
     const fs::path file = fs::path(scenario).parent_path() / path;
-    if (size_of(file) == 0) return fs::absolute(file).string();  // a pipe has been read already
+    if (size_of(file) == 0) return fs::absolute(file).string();  // A pipe has been read already.
     const std::string stem = fmt::format("as-run-{}", names.size() + 1);
     const auto [entry, is_new] =
         names.emplace(file, is_manifest_file(stem + extension_of(file)) ? stem + extension_of(file) : stem);

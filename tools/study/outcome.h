@@ -5,17 +5,17 @@
 
 namespace crowdsim::study {
 
-/// One run of a study.
+/// A job is one run of a study.
 struct Job {
   Choice choice;
   uint64_t seed = 0;
 
   bool operator<(const Job& other) const { return std::tie(choice, seed) < std::tie(other.choice, other.seed); }
-  /// `overrides`, with its seed and its choice.
+  /// Returns `overrides` with this job's seed and choice.
   [[nodiscard]] Overrides applied_to(Overrides overrides) const;
 };
 
-/// For each choice, `runs` seeds from `first_seed` on.
+/// Returns `runs` jobs for each choice, with the seeds from `first_seed` on.
 std::vector<Job> jobs_for(const std::vector<Choice>& choices, uint64_t first_seed, size_t runs);
 
 inline constexpr const char* kClearTime = "clear_time_s";
@@ -29,10 +29,11 @@ struct Outcome {
   Status status = Status::kFailed;
   std::string error{};
   std::string hash{};
-  std::vector<std::pair<std::string, double>> results{};  ///< By column; NaN for none.
-  std::vector<double> curve{};  ///< The times by which 0, 1, 2 and so on parts of all people had arrived.
+  std::vector<std::pair<std::string, double>>
+      results{};                ///< They are named as the columns of runs.csv; NaN stands for none.
+  std::vector<double> curve{};  ///< By these times 0, 1, 2 and more parts of all people had arrived.
 
-  /// NaN if it has none of that name.
+  /// Returns the result of that name, or NaN.
   [[nodiscard]] double result(const std::string& name) const;
   [[nodiscard]] const char* status_name() const;
 };
@@ -52,7 +53,7 @@ void to_json(Json& json, const Outcome& outcome);
 void from_json(const Json& json, Outcome& outcome);
 // NOLINTEND(misc-use-internal-linkage)
 
-/// On one line. Bytes that are no UTF-8, as a file's name may have, are replaced.
+/// Returns the JSON on one line. Bytes that are no UTF-8, as a file's name may have, are replaced.
 std::string text_of(const Json& json);
 
 }  // namespace crowdsim::study

@@ -10,13 +10,13 @@
 namespace crowdsim::study {
 namespace {
 
-std::vector<double> numbers_in(std::string_view text, char separator, const std::string& place) {
+std::vector<double> numbers_in(std::string_view text, char separator, const std::string& where) {
   std::vector<double> numbers;
   for (size_t from = 0; from <= text.size();) {
     const std::string_view part = text.substr(from, text.find(separator, from) - from);
     const std::optional<double> number = part.find(',') == std::string_view::npos ? number_from(part) : std::nullopt;
     if (!number || std::abs(*number) > 1e9)
-      throw InputError(place, fmt::format("expected a number up to 1e9, not {}", in_quotes(part)));
+      throw InputError(where, fmt::format("expected a number up to 1e9, not {}", in_quotes(part)));
     numbers.push_back(*number);
     from += part.size() + 1;
   }
@@ -29,35 +29,35 @@ double round_step(double most) {
   return power * (times >= 5 ? 5 : times >= 2 ? 2 : 1);
 }
 
-std::vector<double> steps_of(const std::vector<double>& numbers, int parts, bool counts, const std::string& place) {
-  if (numbers.size() > 3) throw InputError(place, "expected FROM:TO:STEP");
+std::vector<double> steps_of(const std::vector<double>& numbers, int parts, bool counts, const std::string& where) {
+  if (numbers.size() > 3) throw InputError(where, "expected FROM:TO:STEP");
   const double width = numbers[1] - numbers[0];
-  if (width < 1e-6) throw InputError(place, "in FROM:TO:STEP, TO must be above FROM");
+  if (width < 1e-6) throw InputError(where, "in FROM:TO:STEP, TO must be above FROM");
   const double step = numbers.size() == 3 ? numbers[2] : std::max(round_step(width / parts), counts ? 1.0 : 0.0);
   if (step < 1e-9 || step > width * (1 + 1e-9) || width / step > kMostRuns)
-    throw InputError(place, fmt::format("in FROM:TO:STEP, STEP must give from 2 to {} values", with_commas(kMostRuns)));
+    throw InputError(where, fmt::format("in FROM:TO:STEP, STEP must give from 2 to {} values", with_commas(kMostRuns)));
   std::vector<double> values(static_cast<size_t>(width / step + 1e-6) + 1);
-  // Rounded, so that 0.1:0.3:0.1 ends at the number that one would type.
+  // Values are rounded, so that 0.1:0.3:0.1 ends at the number that one would type.
   for (size_t i = 0; i < values.size(); ++i)
     values[i] = std::stod(fmt::format("{:.9f}", numbers[0] + static_cast<double>(i) * step)) + 0.0;
   return values;
 }
 
 Range range_from(const std::string& text, int parts) {
-  const std::string place = "--vary " + in_quotes(text);
+  const std::string where = "--vary " + in_quotes(text);
   const size_t sign = text.rfind('=');
-  if (sign == std::string::npos || sign == 0) throw InputError(place, "expected NAME=A,B,C or NAME=FROM:TO:STEP");
+  if (sign == std::string::npos || sign == 0) throw InputError(where, "expected NAME=A,B,C or NAME=FROM:TO:STEP");
   const std::string values = text.substr(sign + 1);
   const std::string name = lower_case(text.substr(0, sign));
   const bool counts = name == "agents" || name.ends_with(".count") || name.ends_with(".total");
   const Range range{text.substr(0, sign), values.find(':') == std::string::npos
-                                              ? numbers_in(values, ',', place)
-                                              : steps_of(numbers_in(values, ':', place), parts, counts, place)};
+                                              ? numbers_in(values, ',', where)
+                                              : steps_of(numbers_in(values, ':', where), parts, counts, where)};
   if (std::set(range.values.begin(), range.values.end()).size() < range.values.size())
-    throw InputError(place, "a value comes twice");
-  if (range.name == "seed") throw InputError(place, "seeds are varied by --runs, from --seed on");
+    throw InputError(where, "a value comes twice");
+  if (range.name == "seed") throw InputError(where, "seeds are varied by --runs, from --seed on");
   if (range.name == "agents" && std::ranges::any_of(range.values, [](double n) { return n < 1 || n != std::floor(n); }))
-    throw InputError(place, "numbers of people must be whole, and at least 1");
+    throw InputError(where, "numbers of people must be whole, and at least 1");
   return range;
 }
 

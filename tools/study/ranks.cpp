@@ -9,7 +9,7 @@
 namespace crowdsim::study {
 namespace {
 
-/// How many processes a launcher says that it started; 0 if there is none.
+/// Returns how many processes a launcher says that it started, or 0 if there is no launcher.
 int launched_processes() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name)) return static_cast<int>(number_from(value).value_or(0));
@@ -83,7 +83,7 @@ Ranks::Ranks() {
 }
 
 Ranks::~Ranks() = default;
-void Ranks::send(const Message& /*letter*/) {}
+void Ranks::send(const Message& /*message*/) {}
 std::optional<Ranks::Message> Ranks::receive() { return {}; }
 
 #endif

@@ -5,7 +5,8 @@
 
 namespace crowdsim::study {
 
-/// The processes that mpirun or srun started; this one alone otherwise. Only the thread that made it may use it.
+/// These are the MPI processes that mpirun or srun started, or else this one alone. Only the thread that made it may
+/// use it.
 class Ranks {
  public:
   struct Message {
@@ -17,16 +18,16 @@ class Ranks {
   Ranks();
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
-  /// Waits until its letters have been taken.
+  /// Waits until its messages have been taken.
   ~Ranks();
 
-  /// Neither waits.
+  /// Neither of these two waits.
   void send(const Message& message);
   std::optional<Message> receive();
 
   int own = 0;
   int count = 1;
-  int own_here = 0;  ///< Among those on this machine.
+  int own_here = 0;  ///< It counts among the ranks on this machine.
   int count_here = 1;
 
  private:

@@ -8,7 +8,7 @@
 namespace crowdsim::study {
 namespace {
 
-/// The last letter either way. The others are a greeting, jobs and outcomes, in JSON.
+/// This is the last message either way. The others are a greeting, jobs and outcomes, in JSON.
 constexpr const char* kFarewell = "farewell";
 
 Ranks::Message await_message(Ranks& ranks) {

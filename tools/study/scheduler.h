@@ -1,20 +1,21 @@
-// The workshops of all ranks. The first rank hands a job to whichever has a free seat, and collects the outcomes.
+// The scheduler joins the worker pools of all ranks. The first rank hands a job to whichever has a free slot, and
+// collects the outcomes.
 #pragma once
 #include "tools/study/ranks.h"
 #include "tools/study/worker_pool.h"
 
 namespace crowdsim::study {
 
-/// A rank's workshop, with what it read, which must be the same on all.
+/// This is a rank's worker pool with the inputs that it read, which must be the same on all ranks.
 struct WorkerInfo {
   std::unique_ptr<WorkerPool> pool;
   std::string inputs;
 };
 
-/// The whole life of every rank but the first. What `open` throws is the first rank's to report.
+/// Every rank but the first spends its life here. The first rank reports what `open` throws.
 void serve(Ranks& ranks, const std::function<WorkerInfo()>& open);
 
-/// For the first rank.
+/// The first rank holds the scheduler.
 class Scheduler {
  public:
   explicit Scheduler(Ranks& ranks);
@@ -26,10 +27,10 @@ class Scheduler {
   /// Waits until all ranks are ready. Throws InputError if one is not, or has other inputs.
   void assemble(WorkerInfo own);
   [[nodiscard]] const WorkerPool& pool() const { return *pool_; }
-  /// Per rank.
+  /// Returns a description of each rank's device.
   [[nodiscard]] const std::vector<std::string>& descriptions() const { return descriptions_; }
 
-  /// Hands out as many of `jobs` as there are free seats, and returns the outcomes that have come in.
+  /// Hands out as many of `jobs` as there are free slots, and returns the outcomes that have come in.
   std::vector<Outcome> exchange(std::deque<Job>& jobs);
 
  private:

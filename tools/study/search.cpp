@@ -43,7 +43,7 @@ std::vector<Search::Spot> Search::pattern() const {
 }
 
 ptrdiff_t Search::fitted_index(size_t range) const {
-  constexpr double kBasin = 6;  // margins of error above the best cost
+  constexpr double kBasin = 6;  // It reaches so many margins of error above the best cost.
   constexpr int kLeastPoints = 5;
   const Estimate least = costs_.at(best());
   const auto& [name, values] = ranges_[range];

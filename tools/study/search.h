@@ -1,5 +1,5 @@
-// A pattern search over the values of some ranges. Each round tries one and two strides either way along each range,
-// and moves to the best of those, or halves the strides if none is better. Near a flat minimum chance decides
+// This is a pattern search over the values of some ranges. Each round tries one and two strides either way along each
+// range, and moves to the best of those, or halves the strides if none is better. Near a flat minimum chance decides
 // that, so at the end it prefers the bottom of a parabola through what it has seen, unless that is clearly worse.
 #pragma once
 #include <optional>
@@ -15,20 +15,20 @@ class Search {
   Search(std::vector<Range> ranges, const Choice& start);
 
   [[nodiscard]] Choice best() const { return choice_at(best_); }
-  /// Infinite until a choice has had a finite one.
+  /// The best cost is infinite until a choice has had a finite one.
   [[nodiscard]] double cost() const;
-  /// The choices whose costs it needs next. None at the end.
+  /// Returns the choices whose costs it needs next, and none at the end.
   std::vector<Choice> next();
-  /// Infinity rules the choice out.
+  /// A cost of infinity rules the choice out.
   void learn(const Choice& choice, const Estimate& cost) { costs_[choice] = cost; }
 
  private:
-  using Spot = std::vector<ptrdiff_t>;  ///< An index into each range.
+  using Spot = std::vector<ptrdiff_t>;  ///< It holds an index into each range.
 
   [[nodiscard]] Choice choice_at(const Spot& spot) const;
-  /// The best itself comes first.
+  /// The best spot itself comes first in the list.
   [[nodiscard]] std::vector<Spot> pattern() const;
-  /// Along one range; that of the best if the costs round it form no bowl.
+  /// Returns the parabola's bottom along one range, or the best index if the costs round that form no bowl.
   [[nodiscard]] ptrdiff_t fitted_index(size_t range) const;
   std::vector<Choice> settle();
 

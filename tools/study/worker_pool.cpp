@@ -12,13 +12,13 @@
 namespace crowdsim::study {
 namespace {
 
-/// Enough blocks for the largest card, with half of the runs between two launches.
+/// So many blocks fill the largest card, even while half of the runs are between two launches.
 constexpr size_t kLargestEnsemble = 512;
-// A run in a cohort has one block. That beats taking turns at the whole card if there is one run for so many people,
+// A run in an ensemble has one block. That beats taking turns at the whole card if there is one run for so many people,
 // and for so many route cells.
 constexpr size_t kPeoplePerBatchedRun = 256;
 constexpr size_t kCellsPerBatchedRun = 32'768;
-/// A run's share of memory is this and four times its back end's.
+/// A run is given this much memory, and four times that of its back end.
 constexpr size_t kLeastBytes = 8 << 20;
 /// A scenario may measure in intervals of at most so many seconds.
 constexpr double kLongestInterval = 3600;
@@ -52,7 +52,8 @@ WorkerPool::Size WorkerPool::try_out(const std::vector<Job>& sample) {
   constexpr size_t kTries = 8;
   std::optional<Size> largest;
   std::optional<InputError> refusal;
-  // The first and the last, which are likely to be the smallest and the largest; others only until one starts.
+  // It tries the first and the last, which are likely to be the smallest and the largest, and others only until one
+  // starts.
   for (size_t i = 0; i < std::min(kTries, sample.size()); ++i) {
     const Job& job = i == 1 ? sample.back() : sample[i * (sample.size() - 1) / kTries];
     if (largest && (i > 1 || job.choice == sample.front().choice)) break;
@@ -88,7 +89,7 @@ void WorkerPool::choose_size(const Size& size, size_t jobs, LocalRank local_rank
     ensemble_ = std::make_unique<Ensemble>(slots_);
     compute = {Compute::Backend::kCpu, 1, compute.simd};
   } else {
-    slots_ = std::min<size_t>(slots_, 2);  // one loads while the other steps
+    slots_ = std::min<size_t>(slots_, 2);  // One loads while the other steps.
     compute.threads = static_cast<int>(cores);
   }
   description_ = fmt::format("cuda ({}), {} at a time{}", list_gpus().at(static_cast<size_t>(gpu_)).name, slots_,
@@ -99,7 +100,7 @@ Scenario WorkerPool::scenario_for(const Job& job) {
   constexpr size_t kMostKept = 4;
   const std::string& name = config_.setup.scenario;
   const Overrides overrides = job.applied_to(config_.setup.overrides);
-  if (is_built_in(name)) return load_scenario(name, overrides);  // whose plan may follow from the seed
+  if (is_built_in(name)) return load_scenario(name, overrides);  // Its plan may follow from the seed.
   const std::scoped_lock lock(reading_);
   if (!read_.contains(job.choice)) {
     if (read_.size() == kMostKept) read_.erase(read_.begin());
@@ -152,7 +153,7 @@ void WorkerPool::give(const Job& job) {
   try {
     if (threads_.size() < slots_) threads_.emplace_back([this] { work(); });
   } catch (const std::system_error&) {
-    if (threads_.empty()) throw;  // otherwise the system allows no more, and the job waits
+    if (threads_.empty()) throw;  // Otherwise the system allows no more threads, and the job waits.
   }
   const std::scoped_lock lock(mutex_);
   waiting_.push_back(job);

@@ -11,20 +11,20 @@
 
 namespace crowdsim::study {
 
-/// What all runs of a study share.
+/// All runs of a study share this.
 struct StudyConfig {
   Setup setup;
   ScenarioSource source;
   std::optional<double> until;
 };
 
-/// This process among those on its machine.
+/// This numbers a process among those on its machine.
 struct LocalRank {
   int index = 0;
   int of = 1;
 };
 
-/// Does jobs on this machine, each in a thread: side by side on the CPU's cores, or together on a GPU.
+/// The pool does jobs on this machine, each in a thread: side by side on the CPU's cores, or together on a GPU.
 class WorkerPool {
  public:
   /// It is sized by trying some of `sample`, for as many jobs at once. Throws InputError if none of those can start.
@@ -35,14 +35,14 @@ class WorkerPool {
   ~WorkerPool();
 
   [[nodiscard]] size_t slots() const { return slots_; }
-  /// The device, and how it is used.
+  /// Returns the device, and how it is used.
   [[nodiscard]] const std::string& description() const { return description_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-  /// The most runs that one launch on the GPU has advanced; 0 if they are not batched.
+  /// Returns the most runs that one launch on the GPU has advanced, or 0 if they are not batched.
   [[nodiscard]] size_t largest_launch() const { return ensemble_ ? ensemble_->largest_launch() : 0; }
 
   void give(const Job& job);
-  /// Those that have ended. It waits for one, but only for milliseconds.
+  /// Returns the outcomes of the jobs that have ended. It waits for one, but only for milliseconds.
   std::vector<Outcome> take();
 
  private:
@@ -66,7 +66,7 @@ class WorkerPool {
   std::unique_ptr<Ensemble> ensemble_;
 
   std::mutex reading_;
-  std::map<Choice, Scenario> read_;  ///< Of the last few choices.
+  std::map<Choice, Scenario> read_;  ///< It keeps the scenarios of the last few choices.
 
   std::mutex mutex_;
   std::condition_variable given_;

@@ -14,7 +14,8 @@ Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count, in
 void add_line(Scenario& scenario, Position from, Position to);
 void add_area(Scenario& scenario, const std::string& area);
 
-/// Steps until everyone has arrived, the crowd stalls, or `seconds` have passed in all. `watch` is called after each interval.
+/// Steps until everyone has arrived, the crowd stalls, or `seconds` have passed in all. `watch` is called after each
+/// interval.
 void run_until(Simulation& simulation, double seconds, const std::function<void()>& watch = {});
 /// Returns the time at which the last person arrived, or NaN if someone is left.
 double clear_time(const Simulation& simulation);
