@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(crowdsim VERSION 0.1.0 LANGUAGES C CXX)
+project(crowdsim VERSION 0.2.0 LANGUAGES C CXX)
 
 include(CMakeDependentOption)
 option(CROWDSIM_FORMATS "Build the readers and writers of files; without them the library is the core alone" ON)

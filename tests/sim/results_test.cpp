@@ -168,8 +168,6 @@ void check_snapshots(const Compute& first, const Compute& second) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("measurements equal what a caller sees in every step") { check_measurements(kCpu); }
 
 TEST_CASE("each arrival is taken once, also when people are removed within one step") {
@@ -229,8 +227,6 @@ TEST_CASE("a stall is found across calls of run(), and a later call goes on") {
   simulation.set_door("shutter", true);
   CHECK(simulation.run() == Ending::kFinished);
 }
-
-TEST_SUITE_END();
 
 TEST_CASE("measurements, arrivals and snapshots on CUDA" * doctest::test_suite("gpu")) {
   if (!have_gpu()) return;

@@ -31,8 +31,6 @@ std::string csv_refusal(const std::string& text) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("sim");
-
 TEST_CASE("a mistake in a scenario is named with file, line and cause") {
   CHECK(refusal_of(crowd("count = 5")) == "accepted");
   check_mentions(refusal_of(crowd("cuont = 5")), {"test.toml:9:", "did you mean 'count'"});
@@ -97,5 +95,4 @@ TEST_CASE("the used columns of a people file hold the same people, and nothing e
   CHECK(after.listed_goals.at(0).value == before.listed_goals.at(0).value);
 }
 
-TEST_SUITE_END();
 }  // namespace crowdsim::test

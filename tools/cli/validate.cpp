@@ -44,7 +44,7 @@ Json to_json(const Check& check) {
 Status validate(const validation::Options& options, const OutputOptions& json) {
   Inputs data;
   std::error_code none;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(options.data / "experiments", none))
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(options.data, none))
     data.push_back(entry.path());
   require_output(json, "", data);
   const Model model = with_defaults({{options.overrides.model.value_or("")}, options.overrides.settings});
