@@ -42,7 +42,9 @@ def full_disk(size):
 def test_an_input_that_is_named_like_a_result_stays(crowdsim, command, name):
     file = scenario(crowdsim, people=name)
     before = contents(crowdsim.folder)
-    assert "this input has the name of a result" in crowdsim(*command, file, "--out", ".", "--overwrite", status=2).stderr
+    assert (
+        "this input has the name of a result" in crowdsim(*command, file, "--out", ".", "--overwrite", status=2).stderr
+    )
     assert contents(crowdsim.folder) == before
 
 

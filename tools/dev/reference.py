@@ -41,7 +41,9 @@ def calls_of(body: str) -> Iterator[str]:
             yield f"#### {title}"
             yield prose(note)
         rows = [(signature(code), prose(comment)) for comment, code in MEMBER.findall(group)]
-        yield table("Call", [(code, text) for code, text in rows if text or not re.search(r"= delete|&&|^~|^using", code)])
+        yield table(
+            "Call", [(code, text) for code, text in rows if text or not re.search(r"= delete|&&|^~|^using", code)]
+        )
 
 
 def sections_of(header: str) -> Iterator[str]:
