@@ -65,9 +65,9 @@ std::vector<TravelTime> Simulation::travel_times() const {
       const uint32_t started = std::max(entered, setting_off(world, state, id));
       TravelTime& time =
           times.emplace_back(TravelTime{id + 1, people.crowd, people.level, kNoIndex, seconds_at(entered)});
-      // Someone can be removed, or pushed into an exit, before their pre-movement is over.
+      // Someone who leaves before their pre-movement is over was steered or removed, so their whole stay counts.
       if (arrival.step > 0) {
-        time.started = seconds_at(std::min(started, arrival.step));
+        time.started = seconds_at(started <= arrival.step ? started : entered);
         time.arrived = seconds_at(arrival.step);
         if (arrival.exit < world.exits()) time.exit = arrival.exit;
       } else if (started <= state.counters.step) {

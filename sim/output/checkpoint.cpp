@@ -174,6 +174,8 @@ bool Checkpoint::fits(const Simulation& simulation) const {
 
 void Checkpoint::restore(Simulation& simulation) const {
   Simulation::Impl& impl = Simulation::Impl::of(simulation);
+  if (impl.changed_doors)
+    throw InputError(impl.world.name, "a checkpoint needs the obstacles as the scenario has them");
   if (!fits(simulation))
     throw InputError(impl.world.name, "the checkpoint is of another scenario, seed or number of people");
   if (!data_->progress) return simulation.reset();

@@ -110,6 +110,8 @@ class TrajectoryWriter::Worker {
       throw InputError(
           fmt::format("the frame at {:.2f} s was missed; take at most as many steps as record() returns", due));
     }
+    if (taken_ > 0 && now < step_of_frame(taken_ - 1, frames_per_second_))
+      throw InputError("the simulation has gone back before the trajectory's last frame; start another trajectory");
     if (now == first_step_from(due)) {
       SimState people = simulation_.backend->save_people();
       // A run that has finished has no frame of its empty plan.

@@ -90,6 +90,12 @@ def test_files_are_replaced_only_when_asked_and_no_frame_is_skipped(tmp_path):
         simulation.step(7)
         with pytest.raises(cs.InputError, match=r"0\.10 s was missed"):
             writer.record()
+    with cs.TrajectoryWriter(tmp_path / "rolled back", simulation) as writer:
+        snapshot = simulation.save()
+        simulation.run(1, fps=0, writer=writer)
+        simulation.restore(snapshot)
+        with pytest.raises(cs.InputError, match="gone back"):
+            writer.record()
     with pytest.raises(cs.InputError, match="overwrite"):
         cs.TrajectoryWriter(tmp_path, simulation)
     cs.TrajectoryWriter(tmp_path, simulation, overwrite=True).close()

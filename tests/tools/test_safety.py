@@ -83,6 +83,7 @@ def test_no_output_file_replaces_an_input(crowdsim):
         ["--bench", file, "--json", "baseline.json", "--baseline", "baseline.json"],
         ["import", "plan.wkt", "--out", "./plan.wkt"],
         ["report", "out", "--out", "out/summary.json"],
+        ["report", "out", "--out", file],
     ):
         assert "would replace the input" in crowdsim(*command, "--overwrite", status=2).stderr, command
     assert (contents(crowdsim.folder), contents(crowdsim.folder / "out")) == before
@@ -108,7 +109,8 @@ def test_older_results_stay_until_a_run_has_replaced_them(crowdsim):
     crowdsim("run", crowdsim.room("[map]"), "--out", "out", "--format", "text")
     before = contents(out)
     again = ["run", crowdsim.room(), "--out", "out", "--seed", 2]
-    assert "--resume out/checkpoint" in crowdsim(*again, "--overwrite", status=3, preexec_fn=full_disk(150_000)).stderr
+    said = crowdsim(*again, "--overwrite", status=3, preexec_fn=full_disk(150_000)).stderr
+    assert "--resume out/replacement.part/checkpoint" in said
     assert contents(out) == before
     crowdsim(*again, "--resume", "out/checkpoint")
     crowdsim("run", "room.toml", "--out", "fresh", "--seed", 2)
@@ -121,7 +123,31 @@ def test_a_resumed_run_that_fails_keeps_the_results_of_its_last_stop(crowdsim):
     crowdsim(*run, "--until", 1)
     before = contents(crowdsim.folder / "out")
     crowdsim(*run, "--resume", "out/checkpoint", status=3, preexec_fn=full_disk(2000))
+    before["summary-before-resume.json"] = before.pop("summary.json")
     assert contents(crowdsim.folder / "out") == before
+    crowdsim(*run, "--resume", "out/checkpoint")
+    assert [name for name in contents(crowdsim.folder / "out") if "summary" in name] == ["summary.json"]
+
+
+def test_an_older_run_and_its_unfinished_replacement_do_not_harm_each_other(crowdsim):
+    run = ["run", crowdsim.room(), "--out", "out"]
+    staged = crowdsim.folder / "out/replacement.part"
+    crowdsim(*run, "--until", 1)
+    crowdsim(*run, "--seed", 9, "--overwrite", status=3, preexec_fn=full_disk(150_000))
+    before = contents(staged), contents(staged.parent)
+    assert "unfinished replacement" in crowdsim(*run, "--resume", "out/checkpoint", status=2).stderr
+    crowdsim("run", "room.toml", "--out", "other", "--resume", "out/checkpoint")
+    assert (contents(staged), contents(staged.parent)) == before
+    crowdsim(*run, "--resume", staged / "checkpoint")
+    assert (crowdsim.json("other/summary.json")["seed"], crowdsim.json("out/summary.json")["seed"]) == (1, 9)
+
+
+def test_a_replacement_that_was_killed_while_moving_up_is_finished(crowdsim):
+    crowdsim("run", crowdsim.room(), "--out", "out", "--until", 1)
+    crowdsim("run", "room.toml", "--out", "out/replacement.whole", "--until", 1, "--seed", 9)
+    (crowdsim.folder / "out/summary.json").unlink()
+    crowdsim("run", "room.toml", "--out", "out", "--resume", "out/checkpoint")
+    assert crowdsim.json("out/summary.json")["seed"] == 9
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -172,3 +198,12 @@ def test_a_report_holds_nothing_that_the_run_did_not_use(crowdsim, command):
     assert b'"no #1"' in sent["as-run.toml"]
     crowdsim("run", "sent/as-run.toml", "--out", "again")
     assert crowdsim.json("again/summary.json")["state_hash"] in page
+
+
+def test_a_report_names_no_folder_of_its_maker(crowdsim):
+    file = crowdsim.folder / crowdsim.room()
+    crowdsim("sweep", file, "--runs", 1, "--vary", "crowd.1.count=5,90000", "--out", "out", status=1)
+    crowdsim("report", "out")
+    page = (crowdsim.folder / "out/report.html").read_text()
+    assert "room.toml:" in page
+    assert str(crowdsim.folder) not in page

@@ -16,16 +16,18 @@ namespace crowdsim::cli {
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output) {
   const StoredInputScope stored_inputs;
   const std::filesystem::path folder = results;
+  ResultsFolder::recover(folder);
   const bool of_study = size_of(folder / study::kStudyFile) > 0;
   const std::filesystem::path source = folder / (of_study ? study::kStudyFile : kSummaryFile);
   if (size_of(source) == 0)
     throw InputError(results, "this is no folder with the results of 'run', 'sweep' or 'optimise'");
   const std::filesystem::path file = output.file.empty() ? folder / kReportFile : std::filesystem::path(output.file);
-  Inputs inputs = ResultsFolder::results_in(folder);
-  std::erase(inputs, folder / kReportFile);
-  require_output({file, output.overwrite || output.file.empty()}, "", inputs);
   const study::Json head = load_json(source);
   try {
+    Inputs inputs = ResultsFolder::results_in(folder);
+    std::erase(inputs, folder / kReportFile);
+    require_output({file, output.overwrite || output.file.empty()},
+                   output.file.empty() ? "" : head.at("scenario").get<std::string>(), inputs);
     Progress progress;
     const report::Rerun rerun{folder, compute, [&](double time, double end) {
                                 progress.update(end > 0 ? time / end : 1,

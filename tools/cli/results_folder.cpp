@@ -22,12 +22,12 @@ namespace fs = std::filesystem;
 
 /// The staging folder takes this name once the older results are gone, so a later process knows to finish the move.
 constexpr const char* kMoving = "replacement.whole";
+constexpr const char* kEarlierSummary = "summary-before-resume.json";
 
 bool is_result(const std::string& name) {
   static const std::regex trajectory(R"(trajectory(-floor-\d+)?\.(sqlite(-journal|-wal|-shm)?|txt|h5))");
-  constexpr std::array kNames{
-      kSummaryFile,     kCheckpointFile,         kReportFile, study::kStudyFile, study::kJournalFile,
-      study::kRunsFile, study::kStudySummaryFile};
+  constexpr std::array kNames{kEarlierSummary,   kSummaryFile,        kCheckpointFile,  kReportFile,
+                              study::kStudyFile, study::kJournalFile, study::kRunsFile, study::kStudySummaryFile};
   const auto is_table = [&](const std::string& table) { return name == table + ".csv"; };
   return std::ranges::count(kNames, name) > 0 || std::ranges::any_of(kTableNames, is_table) ||
          study::is_manifest_file(name) || std::regex_match(name, trajectory);
@@ -84,6 +84,11 @@ ResultsFolder::~ResultsFolder() {
   close(lock_);
 }
 
+void ResultsFolder::recover(const fs::path& folder) {
+  std::error_code ignored;
+  if (fs::exists(folder / kMoving, ignored)) const ResultsFolder opened(folder);
+}
+
 Inputs ResultsFolder::results_in(const fs::path& folder) { return files_in(folder, is_result); }
 
 void ResultsFolder::require_free(const fs::path& folder, bool overwrite) {
@@ -128,6 +133,20 @@ void ResultsFolder::begin() {
   if (replacing_) make_folder(live());
 }
 
+void ResultsFolder::go_on(bool staged) {
+  const fs::path staging = staging_of(folder_);
+  if (!staged && (fs::exists(staging / kCheckpointFile) || fs::exists(staging / study::kStudyFile))) {
+    throw InputError(staging.string(),
+                     "this unfinished replacement of the results would be lost; go on with it, or delete it to go on "
+                     "with the older ones");
+  }
+  replacing_ = staged;
+}
+
+void ResultsFolder::set_summary_aside() const {
+  if (fs::exists(live() / kSummaryFile)) fs::rename(live() / kSummaryFile, live() / kEarlierSummary);
+}
+
 fs::path ResultsFolder::staging() {
   make_folder(staging_of(folder_));
   if (!std::exchange(staged_, true) && !replacing_) remove_files(staging_of(folder_), is_result);
@@ -135,6 +154,10 @@ fs::path ResultsFolder::staging() {
 }
 
 void ResultsFolder::commit(bool whole) {
+  // These describe where a run stopped before.
+  if (staged_) {
+    for (const char* name : {kEarlierSummary, kReportFile}) fs::remove(live() / name);
+  }
   if (replacing_ && !whole) return;
   if (!replacing_ && !staged_) return;
   // A file that has a successor is left for the rename to replace, so a copy that is also an input is never missing.

@@ -22,6 +22,8 @@ class ResultsFolder {
   ~ResultsFolder();
 
   static std::filesystem::path staging_of(const std::filesystem::path& folder) { return folder / "replacement.part"; }
+  /// Finishes moving up a replacement, if a process was killed in that. Call it before reading the folder.
+  static void recover(const std::filesystem::path& folder);
   /// Returns the files in a folder that have the name of a result.
   static Inputs results_in(const std::filesystem::path& folder);
   /// Throws if it is no folder, or holds results that may not be replaced.
@@ -35,8 +37,12 @@ class ResultsFolder {
 
   /// Starts new results. If the folder holds older ones, the new are staged.
   void begin();
-  /// Goes on with unfinished results: the staged ones if `staged`, and otherwise the folder's own.
-  void go_on(bool staged) { replacing_ = staged; }
+  /// Goes on with unfinished results: the staged ones if `staged`, and otherwise the folder's own. It refuses the
+  /// second while a replacement is staged, which would be lost.
+  void go_on(bool staged);
+  /// Renames the summary of a run that goes on, which is then neither lost nor taken for that of the growing
+  /// trajectory.
+  void set_summary_aside() const;
   /// Returns where the files go that grow while the work is under way.
   [[nodiscard]] std::filesystem::path live() const { return replacing_ ? staging_of(folder_) : folder_; }
   /// Returns the staging folder, for files that must appear together or not at all.

@@ -85,13 +85,12 @@ Ending simulate(Start& start, const fs::path& folder, double checkpoint_every) {
   return ending;
 }
 
-/// Returns the checkpoint that --resume means. DIR/checkpoint is that of the last run in DIR, also while that is
-/// staged.
+/// Returns the checkpoint that --resume means. If DIR/checkpoint is not there, it stands for that of a staged run.
 fs::path checkpoint_meant(const fs::path& given) {
-  if (given.empty()) return given;
-  const fs::path staged = ResultsFolder::staging_of(given.parent_path()) / kCheckpointFile;
+  if (given.empty() || fs::exists(given)) return given;
+  fs::path staged = ResultsFolder::staging_of(given.parent_path()) / kCheckpointFile;
   if (given.filename() == kCheckpointFile && fs::exists(staged)) return staged;
-  if (!fs::exists(given) && fs::exists(fs::path(given).replace_filename(kSummaryFile)))
+  if (fs::exists(fs::path(given).replace_filename(kSummaryFile)))
     throw InputError(given.string(), "there is no such checkpoint; a run removes its own once everyone has arrived");
   return given;
 }
@@ -99,6 +98,7 @@ fs::path checkpoint_meant(const fs::path& given) {
 }  // namespace
 
 Status run(const Setup& setup, RunOptions options) {
+  ResultsFolder::recover(options.out);
   options.resume = checkpoint_meant(options.resume);
   const bool resumes = !options.resume.empty();
   const StoredInputScope stored_inputs(resumes);
@@ -123,6 +123,7 @@ Status run(const Setup& setup, RunOptions options) {
   stop_gently_on_signals();
   if (in_place) {
     folder.go_on(staged);
+    folder.set_summary_aside();
   } else {
     ResultsFolder::require_free(options.out, options.overwrite);  // No other run can write here any more.
     folder.begin();
@@ -130,7 +131,7 @@ Status run(const Setup& setup, RunOptions options) {
   }
   manifest.save_files(folder.live());
   const study::Json repeat = std::exchange(manifest, {}).to_json();
-  const std::string advice = fmt::format("add --resume {}", (fs::path(options.out) / kCheckpointFile).string());
+  const auto advice = [&] { return fmt::format("add --resume {}", (folder.live() / kCheckpointFile).string()); };
   try {
     const Ending ending = simulate(start, folder.live(), options.checkpoint_every);
     write_tables(folder.staging(), simulation, true);
@@ -138,10 +139,10 @@ Status run(const Setup& setup, RunOptions options) {
     folder.commit(ending != Ending::kStopped);
     if (ending == Ending::kFinished) fs::remove(folder.live() / kCheckpointFile);
     print_summary(simulation, ending, folder.live());
-    if (ending == Ending::kUntil || ending == Ending::kStopped) fmt::print(stderr, "to go on, {}\n", advice);
+    if (ending == Ending::kUntil || ending == Ending::kStopped) fmt::print(stderr, "to go on, {}\n", advice());
     return ending == Ending::kStalled ? kFailedCheck : kDone;
   } catch (const MachineError& error) {
-    throw MachineError(fmt::format("{}; once that is put right, {}", error.what(), advice));
+    throw MachineError(fmt::format("{}; once that is put right, {}", error.what(), advice()));
   }
 }
 

@@ -88,7 +88,7 @@ Status Study::record(const Setup& setup, const StudyOptions& options, const Stud
   scheduler.assemble(std::move(made.worker_info));
   ResultsFolder::require_free(options.out, true);
   ResultsFolder folder(options.out);
-  folder.go_on(size_of(ResultsFolder::staging_of(options.out) / study::kStudyFile) > 0);
+  if (!options.overwrite) folder.go_on(size_of(ResultsFolder::staging_of(options.out) / study::kStudyFile) > 0);
   if (!goes_on(options, folder.live(), made.head)) {
     folder.begin();
     save_json(folder.live() / study::kStudyFile, made.head);

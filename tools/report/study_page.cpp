@@ -118,12 +118,21 @@ std::string times_table(const std::vector<Series>& all) {
                                                 all.size() > kMostRows ? " summary.csv has all rows." : ""));
 }
 
-std::string trouble_section(const std::vector<Series>& all) {
+/// A message names files by the scenario's path, which the reader of a report has no need to learn.
+std::string without_folder(std::string message, const std::filesystem::path& scenario) {
+  const std::string folder = scenario.parent_path() / "";
+  for (size_t at = 0; !folder.empty() && (at = message.find(folder, at)) != std::string::npos;)
+    message.erase(at, folder.size());
+  return message;
+}
+
+std::string trouble_section(const std::vector<Series>& all, const std::filesystem::path& scenario) {
   std::vector<std::vector<std::string>> rows;
   for (const Series& series : all) {
     for (const Outcome* run : series.runs) {
       if (run->status >= Outcome::Status::kStalled)
-        rows.push_back({std::to_string(run->job.seed), study::label_of(series.choice), run->status_name(), run->error});
+        rows.push_back({std::to_string(run->job.seed), study::label_of(series.choice), run->status_name(),
+                        without_folder(run->error, scenario)});
     }
   }
   if (rows.empty()) return "";
@@ -205,7 +214,7 @@ std::string study_page(Rerun rerun, const Json& head) {
   if (all.size() == 1) html += histogram(all.front().values(study::kClearTime));
   for (const auto& [name, value] : all.front().choice)
     html += response(all, name, head.value("minimise", study::kClearTime));
-  html += times_table(all) + trouble_section(all);
+  html += times_table(all) + trouble_section(all, head.at("scenario").get<std::string>());
 
   std::vector<std::pair<std::string, std::string>> commands{
       {"The whole study. Any back end and any number of machines give the same rows.", study_command(head, manifest)}};

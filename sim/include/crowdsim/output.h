@@ -50,7 +50,7 @@ inline constexpr std::array kTrajectoryFormats{"sqlite", "text", "hdf5"};
 struct TrajectoryOptions {
   TrajectoryFormat format = TrajectoryFormat::kSqlite;
   double frames_per_second = 10;  ///< It may be at most 60, and need not divide that.
-  bool overwrite = false;         ///< The files of an earlier trajectory are replaced only if this is set.
+  bool overwrite = false;         ///< If this is set, the files of an earlier trajectory are replaced at once.
 };
 
 /// Returns the number of the first frame that is taken at this step or a later one.
@@ -83,7 +83,8 @@ class CROWDSIM_API TrajectoryWriter {
   ~TrajectoryWriter();
 
   /// Takes the frame that is due, if there is one, and returns the number of steps to the next. That suits the `watch`
-  /// of Simulation::run(). Frame k is at k / fps seconds. Throws InputError if the simulation has stepped past a frame.
+  /// of Simulation::run(). Frame k is at k / fps seconds. Throws InputError if the simulation has gone back before a
+  /// frame, or stepped past a frame.
   int record();
   /// Returns once all frames so far are on the disk.
   TrajectoryMark sync();
