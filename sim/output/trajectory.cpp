@@ -5,7 +5,7 @@
 
 #include "sim/api/impl.h"
 #include "sim/core/stopwatch.h"
-#include "sim/io/archive.h"
+#include "sim/io/checksum.h"
 #include "sim/io/files.h"
 #include "sim/output/trajectory_file.h"
 

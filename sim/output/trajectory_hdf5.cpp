@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/io/archive.h"
+#include "sim/io/checksum.h"
 #include "sim/output/trajectory_file.h"
 
 namespace crowdsim {

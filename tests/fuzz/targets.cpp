@@ -14,9 +14,9 @@
 #include "sim/input/people_file.h"
 #include "sim/input/scenario_file.h"
 #include "sim/input/toml_text.h"
-#include "sim/io/archive.h"
+#include "sim/io/checksum.h"
 #include "sim/io/encoding.h"
-#include "sim/output/checkpoint.h"
+#include "sim/output/checkpoint_file.h"
 #include "tools/study/range.h"
 
 namespace crowdsim::test {

@@ -1,7 +1,9 @@
 // These hashes were seen on a GPU too, which ties a machine without one to its results. A change to a law changes them:
-// take the new ones from the CPU, and confirm them with the suites "gpu" and "gpu-data".
+// raise kLawVersion, take the new ones from the CPU, and confirm them with the suites "gpu" and "gpu-data".
 #include <array>
+#include <span>
 
+#include "crowdsim/output.h"
 #include "sim/core/text.h"
 #include "tests/support.h"
 
@@ -46,6 +48,19 @@ void check_golden(const auto& all, const std::filesystem::path& folder, const st
     }
   }
 }
+
+/// Returns a hash of all the hashes above.
+constexpr uint32_t hash_of_tables() {
+  uint32_t hash = 0;
+  for (const std::span<const Golden> table : {std::span<const Golden>(kBuiltIn), std::span<const Golden>(kRealPlans)}) {
+    for (const Golden& golden : table) {
+      for (const char digit : golden.hash) hash = 31 * hash + static_cast<uint32_t>(digit);
+    }
+  }
+  return hash;
+}
+static_assert(kLawVersion == 1 && hash_of_tables() == 0x4C4FC128,
+              "where a hash has changed, so has the version of the law");
 
 constexpr Compute kScalarThreads{Compute::Backend::kCpu, 0, Compute::Simd::kOff};
 

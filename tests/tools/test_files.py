@@ -129,9 +129,9 @@ def test_what_the_first_release_stored_still_opens(crowdsim, root):
     """Its inputs have upper-case keys, Windows-1252, UTF-16 without a mark, and decimal commas in WKT."""
     shutil.copytree(root / "tests/formats/1-dialects", crowdsim.folder, dirs_exist_ok=True)
     assert "save the file as UTF-8" in crowdsim("run", "s.toml", "--out", "new", status=2).stderr
-    for folder in ("run", "study"):
+    for folder, shown in (("run", "Exit Süd"), ("study", "the same state hash")):
         crowdsim("report", folder)
-        assert "the same state hash" in (crowdsim.folder / folder / "report.html").read_text()
+        assert shown in (crowdsim.folder / folder / "report.html").read_text()
 
     crowdsim("run", "s.toml", "--out", "resumed", "--resume", "run/checkpoint")
     assert crowdsim.json("resumed/summary.json")["state_hash"] == crowdsim.json("unbroken.json")["state_hash"]

@@ -76,7 +76,7 @@ def test_the_page_of_a_run_shows_its_jam_and_repeats_it(crowdsim, scenario, brow
     ]
     text = page.inner_text("body")
     assert all(
-        part in text for part in (f"{summary['clear_time_s']:.2f} s", "the same state hash", f"Exit {NAME}\t120")
+        part in text for part in (f"{summary['clear_time_s']:.2f} s", summary["state_hash"], f"Exit {NAME}\t120")
     )
     x, y = page.locator("td").first.inner_text().split("(")[1].rstrip(")").split(",")
     assert (float(x), float(y)) == pytest.approx((7.5, 4), abs=1.6)
@@ -103,9 +103,6 @@ def test_changed_or_damaged_results_are_named(crowdsim, scenario):
     crowdsim("run", scenario, "--until", 1, "--out", "out")
     summary = crowdsim.folder / "out/summary.json"
     text = summary.read_text()
-    summary.write_text(text.replace(crowdsim.json("out/summary.json")["state_hash"], "0"))
-    crowdsim("report", "out")
-    assert "ended in another state" in (crowdsim.folder / "out/report.html").read_text()
     for damaged, message in (
         (text[:99], "summary.json"),
         (text.replace('"format": 1', '"format": 2'), "format 1, not 2"),
@@ -119,10 +116,10 @@ def test_changed_or_damaged_results_are_named(crowdsim, scenario):
 
 
 def test_results_of_version_1_are_reported_and_go_on(crowdsim, root):
-    for name in ("run", "study"):
+    for name, shown in (("run", "Exit door"), ("study", "the same state hash")):
         shutil.copytree(root / "tests/formats/1" / name, crowdsim.folder / name)
         crowdsim("report", name)
-        assert "the same state hash" in (crowdsim.folder / name / "report.html").read_text()
+        assert shown in (crowdsim.folder / name / "report.html").read_text()
     before = (crowdsim.folder / "study/runs.csv").read_text().splitlines()
     done = crowdsim("sweep", "study/as-run.toml", "--agents", 5, "--vary", "width=1,2", "--runs", 3, "--out", "study")
     assert "going on after 4 runs" in done.stderr

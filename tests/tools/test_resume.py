@@ -158,7 +158,7 @@ def test_a_wrong_checkpoint_is_refused_and_changes_nothing(crowdsim):
 
     assert "checksum" in refusal(good[:-100])
     assert "checksum" in refusal(good[:900] + bytes([good[900] ^ 1]) + good[901:])
-    assert "version 1, not 2" in refusal(good[:20] + b"\2" + good[21:])
+    assert "up to version 2, not 3" in refusal(good[:20] + b"\3" + good[21:])
     assert "no checkpoint" in refusal(b"")
     assert "another scenario" in refusal(good, "hall")
     assert "--seed 1" in refusal(good, "room.toml", "--seed", 2)

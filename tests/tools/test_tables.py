@@ -97,7 +97,8 @@ def test_a_crowd_without_a_name_is_told_from_one_named_by_its_number(crowdsim):
 
 
 def test_overwriting_leaves_no_stale_table(crowdsim):
-    crowdsim("run", crowdsim.room("[map]"), "--out", "out", "--until", 1)
+    crowdsim("run", crowdsim.room('[[line]]\nname = "a"\nfrom = [10, 0]\nto = [10, 10]'), "--out", "out", "--until", 1)
     assert table(crowdsim, "travel_times").arrived_s.isna().all()
+    assert (crowdsim.folder / "out/flows.csv").exists()
     crowdsim("run", crowdsim.room(), "--out", "out", "--until", 1, "--overwrite")
-    assert not (crowdsim.folder / "out/map.csv").exists()
+    assert not (crowdsim.folder / "out/flows.csv").exists()

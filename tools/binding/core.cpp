@@ -306,6 +306,7 @@ void open(Guarded* self, const std::string& scenario, bool is_text, std::optiona
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace crowdsim;
   module.attr("__version__") = CROWDSIM_VERSION;
+  module.attr("LAW_VERSION") = kLawVersion;
   module.attr("STEPS_PER_SECOND") = kStepsPerSecond;
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<MachineError> machine_error(module, "MachineError", PyExc_RuntimeError);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "crowdsim/output.h"
 #include "sim/core/text.h"
 #include "sim/import/json.h"
 #include "sim/io/files.h"
@@ -35,6 +36,7 @@ void print_stages(const std::vector<StageTime>& stages) {
 nlohmann::ordered_json describe_run(const Simulation& simulation) {
   return {{"format", kJsonFormat},
           {"version", CROWDSIM_VERSION},
+          {"law_version", kLawVersion},
           {"scenario", simulation.layout().name},
           {"model", simulation.model().name.value},
           {"seed", simulation.layout().seed},

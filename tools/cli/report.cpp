@@ -33,7 +33,7 @@ Status report_on(const std::string& results, const Compute& compute, const Outpu
                                 progress.update(end > 0 ? time / end : 1,
                                                 fmt::format("repeating the run for its maps: {:.1f} s", time));
                               }};
-    write_whole(file, of_study ? report::study_page(rerun, head) : report::run_page(rerun, head));
+    write_whole(file, of_study ? report::study_page(rerun, head) : report::run_page(folder, head, compute));
   } catch (const study::Json::exception& error) {
     throw InputError(source.string(), fmt::format("this file is damaged: {}", error.what()));
   }

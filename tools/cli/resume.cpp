@@ -2,12 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "crowdsim/output.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/toml_file.h"
-#include "sim/io/archive.h"
+#include "sim/io/checksum.h"
 #include "sim/io/files.h"
 #include "sim/scenes/load_scenario.h"
+#include "tools/cli/output.h"
+#include "tools/report/maps.h"
+#include "tools/study/manifest.h"
+
+#include <algorithm>
 
 namespace crowdsim::cli {
 namespace {
@@ -21,8 +27,23 @@ std::string origin_of(const std::string& scenario) {
 
 Start fresh_start(const Setup& setup) {
   const ScenarioSource source = scenario_source(setup.scenario, setup.overrides);
-  return {Simulation(scenario_from(source, setup.scenario, setup.overrides), setup.compute),
-          {origin_of(setup.scenario), source.text, setup.overrides, {}, {}, {}, false}};
+  Scenario scenario = scenario_from(source, setup.scenario, setup.overrides);
+  RunRecord record{origin_of(setup.scenario), source.text, setup.overrides, {}, {}, {}, false};
+  // A report shows only what the run has stored, so every run measures a map.
+  if (!scenario.map) {
+    record.map_cell = report::map_cell_for(describe_plan(scenario), DensityMap{}.cell);
+    scenario.map = DensityMap{*record.map_cell};
+  }
+  const DensityMap map = *scenario.map;
+  return {Simulation(scenario, setup.compute), std::move(record), map};
+}
+
+/// Returns whether the files that the scenario names equal the copies beside the checkpoint, as far as there are any.
+bool equals_copies(const Setup& setup, const RunRecord& stored, const std::filesystem::path& folder) {
+  return std::ranges::all_of(study::manifest_of(setup.scenario, stored.text, {}, {}).files, [&](const auto& file) {
+    const uint64_t size = size_of(folder / file.first);
+    return size == 0 || file.first == study::kScenarioCopy || start_of(folder / file.first, size) == file.second;
+  });
 }
 
 /// Flags need not be given again, but must not differ.
@@ -59,11 +80,24 @@ Start resumed_start(const Setup& setup, const std::string& file) {
   if (origin != stored.origin || (source.text != stored.text && parse_toml(source.text.value_or(""), setup.scenario) !=
                                                                     parse_toml(stored.text.value_or(""), file)))
     refuse();
-  Simulation simulation(scenario_from(source, setup.scenario, stored.overrides), setup.compute);
+  Scenario scenario = scenario_from(source, setup.scenario, stored.overrides);
+  if (stored.map_cell) scenario.map = DensityMap{*stored.map_cell};
+  Simulation simulation(scenario, setup.compute);
   require_same(setup.overrides, simulation, stored.overrides, file);
-  if (!checkpoint.fits(simulation)) refuse();
+  const bool same_law = checkpoint.law_version() == kLawVersion;
+  // Under another law the checkpoint cannot tell whether a people file has changed.
+  if (!checkpoint.fits(simulation) ||
+      (!same_law && !equals_copies(setup, stored, std::filesystem::path(file).parent_path())))
+    refuse();
   checkpoint.restore(simulation);
-  return {std::move(simulation), stored};
+  RunRecord record = stored;
+  if (const double time = simulation.statistics().time(); !same_law && time > 0) {
+    record.earlier_laws.push_back({checkpoint.law_version(), time});
+    print_warnings(
+        {fmt::format("until {:.2f} s this run went by version {} of the law, and it goes on under version {}", time,
+                     checkpoint.law_version(), kLawVersion)});
+  }
+  return {std::move(simulation), std::move(record), scenario.map};
 }
 
 }  // namespace

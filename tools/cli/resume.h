@@ -7,7 +7,8 @@ namespace crowdsim::cli {
 
 struct Start {
   Simulation simulation;
-  RunRecord record;  ///< It has the options of this run.
+  RunRecord record;               ///< It has the options of this run.
+  std::optional<DensityMap> map;  ///< Only a run that was begun by version 0.1 can have none.
 };
 
 /// With `in_place`, the run goes on in the folder that it stopped in. Throws InputError if the checkpoint is another

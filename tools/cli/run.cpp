@@ -79,7 +79,7 @@ class Recorder {
 
 Ending simulate(Start& start, const fs::path& folder, double checkpoint_every) {
   const std::optional<double> until = start.record.until;
-  Recorder recorder(start.simulation, std::move(start.record), folder, checkpoint_every);
+  Recorder recorder(start.simulation, start.record, folder, checkpoint_every);
   const Ending ending = start.simulation.run(until, [&](const Statistics& now) { return recorder.watch(now); });
   recorder.finish(ending);
   return ending;
@@ -135,7 +135,7 @@ Status run(const Setup& setup, RunOptions options) {
   try {
     const Ending ending = simulate(start, folder.live(), options.checkpoint_every);
     write_tables(folder.staging(), simulation, true);
-    save_summary(folder.staging() / kSummaryFile, simulation, ending, repeat);
+    save_summary(folder.staging() / kSummaryFile, start, ending, repeat);
     folder.commit(ending != Ending::kStopped);
     if (ending == Ending::kFinished) fs::remove(folder.live() / kCheckpointFile);
     print_summary(simulation, ending, folder.live());

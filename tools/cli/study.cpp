@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "crowdsim/output.h"
 #include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "tools/cli/output.h"
@@ -39,6 +40,7 @@ Preparation prepared(const Setup& setup, const StudyOptions& options, const Stud
   }
   made.head = {{"format", kJsonFormat}, {"version", CROWDSIM_VERSION}, {"command", plan.command},
                {"vary", options.vary},  {"runs", options.runs},        {"repeat", made.manifest.to_json()}};
+  made.head["law_version"] = kLawVersion;
   if (!options.minimise.empty()) made.head["minimise"] = options.minimise;
   made.worker_info = {
       std::make_unique<study::WorkerPool>(config, sample, study::LocalRank{ranks.own_here, ranks.count_here}),
@@ -59,6 +61,9 @@ bool goes_on(const StudyOptions& options, const fs::path& folder, const Json& he
     throw InputError(file.string(),
                      fmt::format("this study had {}; choose another --out, or add --overwrite", difference));
   };
+  if (const uint32_t law = study::law_version_of(stored); law != kLawVersion)
+    refuse(
+        fmt::format("version {} of the law, whose runs must not be mixed with those of version {}", law, kLawVersion));
   const Json now = Json::parse(study::text_of(head));
   for (const auto& [key, what] : {std::pair{"command", "another command"},
                                   {"vary", "another --vary"},

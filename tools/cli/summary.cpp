@@ -18,7 +18,8 @@ std::vector<Jam> jams_at(const Simulation& simulation, Ending ending) {
 
 }  // namespace
 
-void save_summary(const std::filesystem::path& file, const Simulation& simulation, Ending ending, const Json& repeat) {
+void save_summary(const std::filesystem::path& file, const Start& run, Ending ending, const Json& repeat) {
+  const Simulation& simulation = run.simulation;
   const Layout& layout = simulation.layout();
   const PlanInfo& plan = layout.plan;
   const Statistics end = simulation.statistics();
@@ -58,6 +59,9 @@ void save_summary(const std::filesystem::path& file, const Simulation& simulatio
                                             {"mean_wait_s", service.mean_wait},
                                             {"mean_service_s", service.mean_service}};
   }
+  if (run.map) summary["map"] = {{"cell_m", run.map->cell}, {"threshold_per_m2", run.map->threshold}};
+  for (const auto [version, until] : run.record.earlier_laws)
+    summary["earlier_laws"].push_back({{"law_version", version}, {"until_s", until}});
   summary["repeat"] = repeat;
   save_json(file, summary);
 }

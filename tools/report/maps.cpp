@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "sim/core/text.h"
@@ -39,6 +40,27 @@ std::vector<DensityCell> worst_of(std::vector<DensityCell> cells, double side) {
     if (busy && std::ranges::none_of(worst, near)) worst.push_back(cell);
   }
   return worst;
+}
+
+/// Joins cells into larger ones of this side. Each shows the worst peak of its parts, so that no jam is averaged away.
+std::vector<DensityCell> coarsened(const RunFigures& figures, double side) {
+  if (figures.cells.empty() || side == figures.map.cell) return figures.cells;
+  const Position corner = corner_of(figures.cells.front(), figures.map.cell);
+  std::map<CellKey, DensityCell> joined;
+  for (const DensityCell& part : figures.cells) {
+    const auto [level, row, column] = key_of(part.level, part.centre, corner, side);
+    DensityCell& cell = joined[{level, row, column}];
+    cell = {{corner.x + (column + 0.5) * side, corner.y + (row + 0.5) * side},
+            cell.area + part.area,
+            (cell.mean_density * cell.area + part.mean_density * part.area) / (cell.area + part.area),
+            std::max(cell.peak_density, part.peak_density),
+            std::max(cell.seconds_crowded, part.seconds_crowded),
+            level};
+  }
+  std::vector<DensityCell> cells;
+  cells.reserve(joined.size());
+  for (const auto& entry : joined) cells.push_back(entry.second);
+  return cells;
 }
 
 /// Returns the middle of its bounding box.
@@ -169,9 +191,7 @@ std::string position_text(const PlanInfo& plan, Position p, uint32_t level) {
   return fmt::format("({:.1f}, {:.1f}){}", p.x, p.y, plan.levels.size() > 1 ? " on " + plan.levels[level].name : "");
 }
 
-std::string jam_section(const Simulation& simulation, const std::vector<DensityCell>& worst, const DensityMap& map,
-                        bool stalled) {
-  const PlanInfo& plan = simulation.layout().plan;
+std::string jam_section(const PlanInfo& plan, const std::vector<DensityCell>& worst, const DensityMap& map) {
   const char* finding = worst.empty() ? "No place was above {:g} people per m², or at level F."
                         : worst.front().seconds_crowded > 0
                             ? "These places, as numbered on the maps, were above {:g} people per m² for longest."
@@ -184,54 +204,56 @@ std::string jam_section(const Simulation& simulation, const std::vector<DensityC
                     fmt::format("{:.0f}", cell.seconds_crowded), fmt::format("{:.1f}", cell.peak_density),
                     fmt::format("{:.2f}", cell.mean_density)});
   }
-  if (!worst.empty()) html += table(rows);
-  for (const Jam& jam : stalled ? simulation.jams() : std::vector<Jam>{})
-    html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
-                                     position_text(plan, jam.position, jam.floor)));
-  return html;
+  return worst.empty() ? html : html + table(rows);
 }
 
 }  // namespace
 
-double map_cell_for(const Scenario& scenario) {
+double map_cell_for(const PlanInfo& plan, double finest) {
   constexpr double kMostCells = 60'000;
   double area = 0;
-  for (const LevelInfo& level : describe_plan(scenario).levels) area += level.area;
-  double cell = scenario.map.value_or(DensityMap{}).cell;
+  for (const LevelInfo& level : plan.levels) area += level.area;
+  double cell = finest;
   while (cell < 128 && area / (cell * cell) > kMostCells) cell *= 2;
   return cell;
 }
 
-std::string map_sections(const Simulation& simulation, const DensityMap& map, bool stalled) {
-  const Layout& layout = simulation.layout();
-  const std::vector<DensityCell> cells = simulation.density_map();
+std::string map_sections(const RunFigures& figures) {
+  const Layout& layout = figures.layout;
+  const DensityMap map{map_cell_for(layout.plan, figures.map.cell), figures.map.threshold};
+  const std::vector<DensityCell> cells = coarsened(figures, map.cell);
   const std::vector<DensityCell> worst = worst_of(cells, map.cell);
   std::vector<std::pair<std::string, std::string>> shades;
   shades.reserve(kShades.size());
   for (size_t i = 0; i < kShades.size(); ++i) shades.emplace_back(kShades.at(i), kShadeLabels.at(i));
   std::string html = element("h2", "Plan and density");
+  if (!figures.map_note.empty()) html += element("p", figures.map_note);
   for (uint32_t floor = 0; floor < layout.plan.floors; ++floor) {
     const FloorPainter painter(layout, floor);
-    const std::string pictures =
-        painter.plan() +
-        legend({{kStartColour, "Where people start"},
-                {kExitColour, "Exit"},
-                {kDoorColour, "Door or obstacle"},
-                {kLineColour, "Counting line"},
-                {kStairColour, "Stair up"}}) +
-        fmt::format("<div class=pair>{}{}</div>",
-                    figure(painter.densities(cells, map.cell, &DensityCell::mean_density, worst),
-                           fmt::format("Mean density over the run, in cells of {:g} m.", map.cell)),
-                    figure(painter.densities(cells, map.cell, &DensityCell::peak_density, worst),
-                           fmt::format("Peak density: the highest mean over {:g} s.", layout.interval))) +
-        legend(shades);
+    std::string pictures = painter.plan() + legend({{kStartColour, "Where people start"},
+                                                    {kExitColour, "Exit"},
+                                                    {kDoorColour, "Door or obstacle"},
+                                                    {kLineColour, "Counting line"},
+                                                    {kStairColour, "Stair up"}});
+    if (!cells.empty())
+      pictures += fmt::format("<div class=pair>{}{}</div>",
+                              figure(painter.densities(cells, map.cell, &DensityCell::mean_density, worst),
+                                     fmt::format("Mean density over the run, in cells of {:g} m.", map.cell)),
+                              figure(painter.densities(cells, map.cell, &DensityCell::peak_density, worst),
+                                     fmt::format("Peak density: the highest mean over {:g} s.", layout.interval))) +
+                  legend(shades);
     const bool open = floor == 0 || (!worst.empty() && painter.shows(worst.front().level));
     html += layout.plan.floors == 1 ? pictures
                                     : fmt::format("<details{}>{}{}</details>", open ? " open" : "",
                                                   element("summary", layout.plan.levels[floor].name), pictures);
   }
-  return html + element("p", "The colours are Fruin's levels of service for walkways.") +
-         jam_section(simulation, worst, map, stalled);
+  if (!cells.empty())
+    html +=
+        element("p", "The colours are Fruin's levels of service for walkways.") + jam_section(layout.plan, worst, map);
+  for (const Jam& jam : figures.stuck)
+    html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
+                                     position_text(layout.plan, jam.position, jam.floor)));
+  return html;
 }
 
 }  // namespace crowdsim::report

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "crowdsim/output.h"
 #include "sim/core/text.h"
 #include "sim/scenes/used_inputs.h"
 #include "tools/report/chart.h"
@@ -13,27 +14,6 @@
 
 namespace crowdsim::report {
 namespace {
-
-/// These people went through one exit or across one line, in order of time.
-struct Stream {
-  std::string name;
-  std::vector<Crossing> crossings;
-};
-
-std::vector<Stream> streams_of(Simulation& simulation) {
-  const Layout& layout = simulation.layout();
-  std::vector<Stream> streams;
-  streams.reserve(layout.exits.size() + layout.lines.size());
-  for (const Feature& exit : layout.exits) streams.push_back({"Exit " + exit.name, {}});
-  for (const auto [id, step, exit] : simulation.take_arrivals()) {
-    if (exit != kNoIndex) streams[exit].crossings.push_back({id, step});
-  }
-  auto line = layout.lines.begin();
-  for (std::vector<Crossing>& crossings : simulation.crossings())
-    streams.push_back({"Line " + line++->name, std::move(crossings)});
-  std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.crossings.size(); });
-  return streams;
-}
 
 Trace flow_trace(const Stream& stream, double span, double end) {
   Trace trace{stream.name, {}};
@@ -46,8 +26,8 @@ Trace flow_trace(const Stream& stream, double span, double end) {
   return trace;
 }
 
-std::string flow_section(Simulation& simulation, double end) {
-  const std::vector<Stream> streams = streams_of(simulation);
+std::string flow_section(std::vector<Stream> streams, double end) {
+  std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.crossings.size(); });
   if (streams.empty()) return "";
   const double span = round_above(std::max(end / 30, 2.0));
   Chart chart{"Time (s)", "People a second"};
@@ -69,33 +49,38 @@ std::string flow_section(Simulation& simulation, double end) {
          table(rows);
 }
 
+std::string clearance_chart(const std::vector<CountSample>& counts) {
+  constexpr size_t kMostPoints = 400;
+  const size_t every = counts.size() / kMostPoints + 1;
+  Chart chart{"Time (s)", "People", {{"In the plan", {}}, {"Arrived", {}}}};
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (i % every != 0 && i + 1 != counts.size()) continue;
+    chart.traces[0].points.push_back({counts[i].time, static_cast<double>(counts[i].remaining)});
+    chart.traces[1].points.push_back({counts[i].time, static_cast<double>(counts[i].arrived)});
+  }
+  return drawn(chart);
+}
+
 }  // namespace
 
-RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest, double time, const std::string& hash) {
-  constexpr double kSamples = 400;
-  const bool copied = manifest.scenario == study::kScenarioCopy;
-  Scenario scenario =
-      load_scenario(copied ? (rerun.folder / manifest.scenario).string() : manifest.scenario, manifest.overrides);
-  const DensityMap map{map_cell_for(scenario), scenario.map.value_or(DensityMap{}).threshold};
-  scenario.map = map;
-  Simulation simulation(scenario, rerun.compute);
-  Chart chart{"Time (s)", "People", {{"In the plan", {}}, {"Arrived", {}}}};
-  simulation.run(time, [&](const Statistics& now) {
-    rerun.progress(now.time(), time);
-    chart.traces[0].points.push_back({now.time(), static_cast<double>(now.remaining)});
-    chart.traces[1].points.push_back({now.time(), static_cast<double>(now.arrived)});
-    return static_cast<int>(first_step_from(time / kSamples)) + 1;
-  });
-  const Statistics end = simulation.statistics();
-  const bool stalled = rerun.stalled && !end.finished();
-  const bool same = hash_text(simulation.state_hash()) == hash;
-  return {
-      drawn(chart), map_sections(simulation, map, stalled) + flow_section(simulation, end.time()),
-      same ? element("p", "The run was repeated for this page, and ended with the same state hash.")
-           : fmt::format(
-                 "<p>{}</p>",
-                 element("strong", "The run was repeated for this page by crowdsim " CROWDSIM_VERSION
-                                   ", and ended in another state. Its maps, jams and flows are those of the repeat."))};
+std::string detail_sections(const RunFigures& figures) {
+  return map_sections(figures) + flow_section(figures.streams, figures.end);
+}
+
+bool is_repeatable(const study::Json& stored) {
+  return study::law_version_of(stored) == kLawVersion && !stored.contains("earlier_laws");
+}
+
+std::string law_notice(const study::Json& stored) {
+  if (is_repeatable(stored)) return "";
+  std::string text = "These results were made under ";
+  for (const study::Json& earlier : stored.value("earlier_laws", study::Json::array()))
+    text += fmt::format("version {} of the law until {:.2f} s, and then under ", study::law_version_of(earlier),
+                        earlier.at("until_s").get<double>());
+  text +=
+      fmt::format("version {} of the law. This crowdsim has version {}, so the commands below will give other results.",
+                  study::law_version_of(stored), kLawVersion);
+  return fmt::format("<p>{}</p>", element("strong", text));
 }
 
 std::string repeat_section(const std::filesystem::path& folder, const study::RunManifest& manifest,
@@ -121,31 +106,33 @@ std::string repeat_section(const std::filesystem::path& folder, const study::Run
   return html;
 }
 
-std::string run_page(Rerun rerun, const study::Json& summary) {
+std::string run_page(const std::filesystem::path& folder, const study::Json& summary, const Compute& compute) {
   const auto text = [&](const char* key) { return summary.at(key).get<std::string>(); };
   const auto count = [&](const char* key) { return with_commas(summary.at(key).get<uint64_t>()); };
-  study::RunManifest manifest = study::load_manifest(rerun.folder, summary.at("repeat"));
+  study::RunManifest manifest = study::load_manifest(folder, summary.at("repeat"));
   const double time = summary.at("time_s");
   const bool cleared = !summary.at("clear_time_s").is_null();
-  rerun.stalled = summary.at("stalled");
+  const bool stalled = summary.at("stalled");
   manifest.overrides.seed = summary.at("seed").get<uint64_t>();
-  manifest.until = cleared || rerun.stalled ? std::nullopt : std::optional(time);
-  const RunSections run = run_sections(rerun, manifest, time, text("state_hash"));
+  manifest.until = cleared || stalled ? std::nullopt : std::optional(time);
+  const RunFigures figures = stored_figures(folder, summary, manifest, compute);
   return page(std::filesystem::path(text("scenario")).filename().string(),
-              key_figures({{fmt::format("{:.2f} s", time), cleared         ? "until all had arrived"
-                                                           : rerun.stalled ? "until the crowd stalled"
-                                                                           : "until the run was stopped"},
+              key_figures({{fmt::format("{:.2f} s", time), cleared   ? "until all had arrived"
+                                                           : stalled ? "until the crowd stalled"
+                                                                     : "until the run was stopped"},
                            {count("spawned"), "people"},
                            {count("arrived"), "arrived"},
                            {count("remaining"), "remaining"}}) +
-                  run.check + element("h2", "Clearance") +
-                  figure(run.clearance, "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
-                  run.details +
-                  repeat_section(rerun.folder, manifest,
+                  law_notice(summary) + element("h2", "Clearance") +
+                  figure(clearance_chart(figures.counts),
+                         "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
+                  detail_sections(figures) +
+                  repeat_section(folder, manifest,
                                  {{"Any back end gives the same hash.",
                                    fmt::format("crowdsim run {} --out again", manifest.arguments())}},
-                                 {{"crowdsim", "Model", "Ran on", "State hash"},
-                                  {text("version"), text("model"), text("device"), text("state_hash")}}));
+                                 {{"crowdsim", "Law", "Model", "Ran on", "State hash"},
+                                  {text("version"), std::to_string(study::law_version_of(summary)), text("model"),
+                                   text("device"), text("state_hash")}}));
 }
 
 }  // namespace crowdsim::report

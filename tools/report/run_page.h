@@ -1,29 +1,17 @@
-// These sections report on one run. The run is repeated for them with a density map, so a results folder needs to hold
-// no more than its manifest.
+// These sections report on one run.
 #pragma once
-#include <functional>
-
-#include "crowdsim/simulation.h"
-#include "tools/study/manifest.h"
+#include "tools/report/run_figures.h"
 
 namespace crowdsim::report {
 
-struct Rerun {
-  std::filesystem::path folder;
-  Compute compute;
-  /// It is told the simulated time, and that of the end.
-  std::function<void(double, double)> progress;
-  bool stalled = false;  ///< The stored run ended in a stall.
-};
+/// Returns the sections on the plan, densities, jams and flows.
+std::string detail_sections(const RunFigures& figures);
 
-struct RunSections {
-  std::string clearance;
-  std::string details;  ///< These show the plan, densities, jams and flows.
-  std::string check;    ///< This says whether the run came out as before.
-};
-
-/// Repeats a run that ended at `time` with `hash`, and returns its sections.
-RunSections run_sections(const Rerun& rerun, const study::RunManifest& manifest, double time, const std::string& hash);
+/// Returns whether today's law made these results, so that a repeat gives the same bits. `stored` is a summary.json or
+/// a study.json.
+bool is_repeatable(const study::Json& stored);
+/// Returns a paragraph that says so if it did not, and otherwise nothing.
+std::string law_notice(const study::Json& stored);
 
 /// Returns the section with the commands, each after its label, and the files that they need.
 std::string repeat_section(const std::filesystem::path& folder, const study::RunManifest& manifest,
@@ -31,6 +19,6 @@ std::string repeat_section(const std::filesystem::path& folder, const study::Run
                            const std::vector<std::vector<std::string>>& facts);
 
 /// Returns the page for a folder of `crowdsim run`. Throws InputError, and Json::exception if `summary` is damaged.
-std::string run_page(Rerun rerun, const study::Json& summary);
+std::string run_page(const std::filesystem::path& folder, const study::Json& summary, const Compute& compute);
 
 }  // namespace crowdsim::report

@@ -9,6 +9,7 @@
 #include "sim/core/text.h"
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
+#include "tools/report/maps.h"
 #include "tools/study/summary.h"
 
 namespace crowdsim::report {
@@ -182,6 +183,23 @@ const Outcome* worst_run(const std::vector<Series>& all) {
   return worst;
 }
 
+/// Repeats a run, and returns its maps, jams and flows only if it ends with the same state hash.
+std::optional<std::string> repeated_details(const Rerun& rerun, const study::RunManifest& manifest,
+                                            const Outcome& run) {
+  Scenario scenario = stored_scenario(rerun.folder, manifest);
+  DensityMap map = scenario.map.value_or(DensityMap{});
+  map.cell = map_cell_for(describe_plan(scenario), map.cell);
+  scenario.map = map;
+  Simulation simulation(scenario, rerun.compute);
+  const double end = run.result("time_s");
+  simulation.run(end, [&](const Statistics& now) {
+    rerun.progress(now.time(), end);
+    return kStepsPerSecond;
+  });
+  if (hash_text(simulation.state_hash()) != run.hash) return std::nullopt;
+  return detail_sections(figures_of(simulation, map, run.status == Outcome::Status::kStalled));
+}
+
 std::string study_command(const Json& head, const study::RunManifest& manifest) {
   std::string command = fmt::format("crowdsim {} {} --runs {}", study::shell_word(head.at("command")),
                                     manifest.arguments(), head.at("runs").get<size_t>());
@@ -192,7 +210,7 @@ std::string study_command(const Json& head, const study::RunManifest& manifest) 
 
 }  // namespace
 
-std::string study_page(Rerun rerun, const Json& head) {
+std::string study_page(const Rerun& rerun, const Json& head) {
   const study::RunManifest manifest = study::load_manifest(rerun.folder, head.at("repeat"));
   const study::Outcomes outcomes = study::read_journal(rerun.folder / study::kJournalFile);
   const std::vector<study::Job> jobs = jobs_in(head);
@@ -205,7 +223,7 @@ std::string study_page(Rerun rerun, const Json& head) {
   const std::vector<Series> shown =
       optimised ? std::vector(all.end() - (moved ? 2 : 1), all.end()) : some_of(all, kMostTraces);
 
-  std::string html = optimised ? optimum_section(head["optimum"]) : overview(all, jobs.size());
+  std::string html = (optimised ? optimum_section(head["optimum"]) : overview(all, jobs.size())) + law_notice(head);
   Chart clearance{"Time (s)", "Not yet arrived (%)"};
   for (const Series& series : shown) clearance.traces.push_back(clearance_trace(series));
   html += element("h2", "Clearance") + figure(drawn(clearance),
@@ -221,27 +239,30 @@ std::string study_page(Rerun rerun, const Json& head) {
   const Outcome* worst = worst_run(optimised ? std::vector{all.back()} : all);
   if (worst != nullptr) {
     const study::RunManifest one{manifest.scenario, worst->job.applied_to(manifest.overrides), manifest.until};
-    rerun.stalled = worst->status == Outcome::Status::kStalled;
-    const RunSections run = run_sections(rerun, one, worst->result("time_s"), worst->hash);
-    html +=
-        element("h2", optimised ? "The winner's slowest run" : "The slowest run") +
-        element("p", fmt::format("The maps, jams and flows below are those of seed {}{}{}, which ended after {:.2f} s.",
-                                 worst->job.seed, worst->job.choice.empty() ? "" : " with ",
-                                 study::label_of(worst->job.choice), worst->result("time_s"))) +
-        run.check + run.details;
-    commands.emplace_back(fmt::format("The run shown above, which ends with the state hash {}.", worst->hash),
+    const std::optional<std::string> details =
+        is_repeatable(head) ? repeated_details(rerun, one, *worst) : std::nullopt;
+    html += element("h2", optimised ? "The winner's slowest run" : "The slowest run") +
+            element("p", fmt::format("It had seed {}{}{}, and ended after {:.2f} s. {}", worst->job.seed,
+                                     worst->job.choice.empty() ? "" : " with ", study::label_of(worst->job.choice),
+                                     worst->result("time_s"),
+                                     details ? "It was repeated for this page, and ended with the same state hash."
+                                             : "This page cannot show its maps, jams and flows: a study stores none, "
+                                               "and this crowdsim cannot repeat that run.")) +
+            details.value_or("");
+    commands.emplace_back(fmt::format("That run, which ends with the state hash {}.", worst->hash),
                           fmt::format("crowdsim run {} --out one", one.arguments()));
   }
   // The overrides of any one run name all the settings that the study varies.
   const Outcome& sample = *(worst != nullptr ? worst : all.front().runs.front());
   const study::RunManifest loadable{manifest.scenario, sample.job.applied_to(manifest.overrides), manifest.until};
   const auto backends = head.value("backends", std::vector<std::string>{});
-  return page(fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
-                          head.at("command").get<std::string>()),
-              html + repeat_section(rerun.folder, loadable, commands,
-                                    {{"crowdsim", "Last ran on"},
-                                     {head.at("version").get<std::string>(),
-                                      fmt::to_string(fmt::join(std::set(backends.begin(), backends.end()), "; "))}}));
+  return page(
+      fmt::format("{}: {}", std::filesystem::path(head.at("scenario").get<std::string>()).filename().string(),
+                  head.at("command").get<std::string>()),
+      html + repeat_section(rerun.folder, loadable, commands,
+                            {{"crowdsim", "Law", "Last ran on"},
+                             {head.at("version").get<std::string>(), std::to_string(study::law_version_of(head)),
+                              fmt::to_string(fmt::join(std::set(backends.begin(), backends.end()), "; "))}}));
 }
 
 }  // namespace crowdsim::report

@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "sim/input/named_files.h"
-#include "sim/io/archive.h"
+#include "sim/io/checksum.h"
 #include "sim/scenes/load_scenario.h"
 
 namespace crowdsim::study {
@@ -29,6 +29,8 @@ void get(const Json& json, const char* key, std::optional<T>& value) {
 }
 
 }  // namespace
+
+uint32_t law_version_of(const Json& stored) { return stored.value("law_version", uint32_t{1}); }
 
 bool is_manifest_file(const std::string& name) {
   static const std::regex copy(R"(as-run(\.toml|-\d+(\.[a-z0-9]{1,8})?))");

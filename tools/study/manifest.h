@@ -31,6 +31,9 @@ RunManifest manifest_of(const std::string& scenario, const std::optional<std::st
 /// Reads a stored manifest with its files. Throws InputError if one has changed, and Json::exception.
 RunManifest load_manifest(const std::filesystem::path& folder, const Json& stored);
 
+/// Returns the version of the law that made a summary.json or a study.json. Those of crowdsim 0.1 name none.
+uint32_t law_version_of(const Json& stored);
+
 bool is_manifest_file(const std::string& name);
 /// Returns the text in single quotes, if a shell needs them.
 std::string shell_word(const std::string& text);

@@ -15,6 +15,10 @@
 
 namespace crowdsim {
 
+/// This numbers the law: all the rules by which people are placed, choose their way and walk, under every model. It
+/// grows whenever a scenario would give other bits. Results, studies and checkpoints name the version that made them.
+inline constexpr uint32_t kLawVersion = 1;
+
 /// This is one column of a Table.
 struct Column {
   std::string name;
@@ -94,6 +98,12 @@ class CROWDSIM_API TrajectoryWriter {
   std::unique_ptr<Worker> worker_;
 };
 
+/// A run went by this earlier version of the law until this time, and was then resumed.
+struct EarlierLaw {
+  uint32_t version = 0;
+  double until = 0;
+};
+
 /// A checkpoint keeps this beside the state: what ran, what was asked of it, and how far its trajectory came.
 struct RunRecord {
   std::string origin;               ///< It names a built-in scene or has a plan's checksum; a TOML file has none.
@@ -102,7 +112,9 @@ struct RunRecord {
   std::optional<double> until;
   TrajectoryOptions trajectory;  ///< A run without a trajectory has 0 frames a second.
   TrajectoryMark mark;
-  bool started = true;  ///< If this is false, the file holds no state and stands for the scenario's start.
+  bool started = true;               ///< If this is false, the file holds no state and stands for the scenario's start.
+  std::optional<double> map_cell{};  ///< A map with cells of this size was added to a scenario that has none.
+  std::vector<EarlierLaw> earlier_laws{};
 };
 
 /// This is the file from which `crowdsim run --resume` goes on.
@@ -117,6 +129,8 @@ class CROWDSIM_API Checkpoint {
 
   /// Returns what was stored beside the state.
   [[nodiscard]] const RunRecord& run() const;
+  /// Returns the kLawVersion of the crowdsim that made it. A restored simulation goes on under the present one.
+  [[nodiscard]] uint32_t law_version() const;
   /// Returns whether the simulation has the plan and the people that the checkpoint was made with.
   [[nodiscard]] bool fits(const Simulation& simulation) const;
   /// Puts the stored state and measurements into a simulation that it fits.

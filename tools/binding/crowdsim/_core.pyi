@@ -9,6 +9,7 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Ids: TypeAlias = NDArray[np.uint32]
 
 __version__: str
+LAW_VERSION: int
 STEPS_PER_SECOND: int
 
 class InputError(ValueError):

@@ -1,0 +1,227 @@
+#include "sim/output/checkpoint_file.h"
+
+#include <fmt/format.h>
+
+#include "sim/core/limits.h"
+#include "sim/core/memory.h"
+#include "sim/output/checkpoint_v1.h"
+
+namespace crowdsim {
+namespace {
+
+constexpr std::string_view kMagic = "crowdsim checkpoint\n";
+
+// A new member of one of these needs a column below. An older file lacks that, and leaves the member at its default.
+static_assert(sizeof(StepCounters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 8 && sizeof(ArrivalRecord) == 8 &&
+              sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 && sizeof(PathFollower) == 36 &&
+              sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 && sizeof(Customer) == 12 &&
+              sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16);
+
+using Setting = std::pair<std::string, double>;
+
+/// Returns a function that stores one member of all the rows, as a column whose name begins with `prefix`.
+auto members_of(auto& columns, std::string prefix, auto& rows) {
+  return [&columns, &rows, prefix = std::move(prefix)](const char* name, auto member) {
+    columns.list(prefix + name, rows, member);
+  };
+}
+
+void run_columns(auto& columns, auto& run, auto& settings) {
+  columns.value("run.origin", run.origin);
+  columns.value("run.text", run.text);
+  columns.value("run.seed", run.overrides.seed);
+  columns.value("run.agents", run.overrides.agents);
+  columns.value("run.model", run.overrides.model);
+  columns.lists("run.settings.name", settings, &Setting::first);
+  columns.list("run.settings.value", settings, &Setting::second);
+  columns.value("run.until", run.until);
+  columns.value("run.started", run.started);
+  columns.value("run.map_cell", run.map_cell);
+  columns.list("run.earlier_laws.version", run.earlier_laws, &EarlierLaw::version);
+  columns.list("run.earlier_laws.until", run.earlier_laws, &EarlierLaw::until);
+  columns.value("trajectory.frames_per_second", run.trajectory.frames_per_second);
+  columns.value("trajectory.format", run.trajectory.format);
+  columns.value("trajectory.frames", run.mark.frames);
+  columns.list("trajectory.files.size", run.mark.files, &TrajectoryMark::File::size);
+  columns.list("trajectory.files.check", run.mark.files, &TrajectoryMark::File::check);
+}
+
+void log_columns(auto& columns, auto& samples, auto& stall) {
+  using Sample = Timeline::Sample;
+  columns.list("samples.step", samples, &Sample::step);
+  columns.list("samples.remaining", samples, &Sample::remaining);
+  columns.lists("samples.exit_counts", samples, &Sample::exit_counts);
+  columns.lists("samples.areas", samples, &Sample::areas);
+  columns.lists("samples.states", samples, &Sample::states);
+  columns.value("stall.events", stall.events);
+  columns.value("stall.quiet_intervals", stall.quiet_intervals);
+  columns.list("stall.least_way_left", stall.least_way_left);
+  columns.lists("stall.visited", stall.visited);
+}
+
+void people_columns(auto& columns, auto& state) {
+  columns.value("counters.step", state.counters.step);
+  columns.value("counters.slots", state.counters.slots);
+  columns.value("counters.entered", state.counters.entered);
+  columns.value("counters.deferred", state.counters.deferred);
+  columns.value("counters.first_waiting", state.counters.first_waiting);
+  const auto body = members_of(columns, "people.", state.bodies);
+  body("x", &Body::x);
+  body("y", &Body::y);
+  body("velocity", &Body::velocity);
+  body("packed", &Body::packed);
+  const auto mind = members_of(columns, "people.", state.minds);
+  mind("id", &Mind::id);
+  mind("speed", &Mind::speed);
+  mind("goal", &Mind::goal);
+  columns.list("arrivals.step", state.arrivals, &ArrivalRecord::step);
+  columns.list("arrivals.exit", state.arrivals, &ArrivalRecord::exit);
+  columns.list("exit_counts", state.exit_counts);
+  columns.list("spawn_steps", state.spawn_steps);
+  const auto door = members_of(columns, "doors.", state.door_states);
+  door("credit", &DoorState::credit);
+  door("refill", &DoorState::refill);
+  door("shut", &DoorState::shut);
+}
+
+void field_columns(auto& columns, const std::string& prefix, auto& conditions) {
+  columns.list(prefix + "shut", conditions.shut);
+  const auto node = members_of(columns, prefix + "density.", conditions.density_nodes);
+  node("people", &DensityNode::people);
+  node("held", &DensityNode::held);
+  node("heading_x", &DensityNode::heading_x);
+  node("heading_y", &DensityNode::heading_y);
+  columns.value(prefix + "tick", conditions.tick);
+}
+
+void route_columns(auto& columns, auto& routes, auto& followers) {
+  field_columns(columns, "routes.published.", routes.shown);
+  field_columns(columns, "routes.pending.", routes.pending);
+  columns.value("routes.steps_to_publish", routes.steps_to_publish);
+  columns.value("routes.steps_since_count", routes.steps_since_count);
+  const auto follower = members_of(columns, "followers.", followers.by_id);
+  follower("destination", &PathFollower::destination);
+  follower("from", &PathFollower::from);
+  follower("steering", &PathFollower::steering);
+  follower("next", &PathFollower::next);
+  follower("end", &PathFollower::end);
+  follower("radius", &PathFollower::radius);
+  follower("kind", &PathFollower::kind);
+  follower("status", &PathFollower::status);
+  columns.list("waypoints", followers.waypoints);
+  columns.list("planned_for", followers.planned_for);
+}
+
+void behaviour_columns(auto& columns, auto& behaviour) {
+  const auto record = members_of(columns, "behaviour.", behaviour.records);
+  record("spot", &BehaviourRecord::spot);
+  record("since", &BehaviourRecord::since);
+  record("due", &BehaviourRecord::due);
+  record("state", &BehaviourRecord::state);
+  record("speed", &BehaviourRecord::speed);
+  record("goal", &BehaviourRecord::goal);
+  record("target", &BehaviourRecord::target);
+  record("queue_position", &BehaviourRecord::queue_position);
+  record("visits", &BehaviourRecord::visits);
+  record("pending", &BehaviourRecord::pending);
+  record("phase", &BehaviourRecord::phase);
+  record("held", &BehaviourRecord::held);
+  record("size", &BehaviourRecord::size);
+  record("tick", &BehaviourRecord::tick);
+  const auto queue = members_of(columns, "queues.", behaviour.queue_states);
+  queue("waited", &QueueState::waited);
+  queue("worked", &QueueState::worked);
+  queue("busy", &QueueState::busy);
+  queue("length", &QueueState::length);
+  queue("longest", &QueueState::longest);
+  queue("called", &QueueState::called);
+  queue("served", &QueueState::served);
+  const auto customer = members_of(columns, "customers.", behaviour.customers);
+  customer("id", &Customer::id);
+  customer("since", &Customer::since);
+  customer("ends", &Customer::ends);
+  columns.list("alarmed_at", behaviour.alarmed_at);
+  columns.value("events", behaviour.events);
+  columns.list("door_changes.tick", behaviour.doors, &DoorChange::tick);
+  columns.lists("door_changes.shut", behaviour.doors, &DoorChange::shut);
+}
+
+void measurement_columns(auto& columns, auto& sums) {
+  columns.list("crossings", sums.crossings, &FirstCrossing::word);
+  columns.list("areas.people", sums.areas, &AreaSum::people);
+  columns.list("areas.speed", sums.areas, &AreaSum::speed);
+  columns.list("map.now", sums.map_now);
+  const auto cell = members_of(columns, "map.", sums.map);
+  cell("total", &MapCell::total);
+  cell("peak", &MapCell::peak);
+  cell("crowded", &MapCell::crowded);
+}
+
+/// This is the layout, for a ColumnWriter or a ColumnReader.
+void all_columns(auto& columns, auto& checkpoint, auto& settings) {
+  columns.value("law_version", checkpoint.law_version);
+  columns.value("fingerprint", checkpoint.fingerprint);
+  columns.value("plan_checksum", checkpoint.plan_checksum);
+  run_columns(columns, checkpoint.run, settings);
+  log_columns(columns, checkpoint.samples, checkpoint.stall);
+  people_columns(columns, checkpoint.state);
+  route_columns(columns, checkpoint.state.routes, checkpoint.state.followers);
+  behaviour_columns(columns, checkpoint.state.behaviour);
+  measurement_columns(columns, checkpoint.sums);
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& file, const CheckpointData& checkpoint) {
+  const std::map<std::string, double>& given = checkpoint.run.overrides.settings;
+  const std::vector<Setting> settings(given.begin(), given.end());
+  write_whole(file, [&](OutputFile& output) {
+    ColumnWriter columns(output);
+    columns.put_bytes(kMagic);
+    columns.put(kCheckpointVersion);
+    all_columns(columns, checkpoint, settings);
+    columns.finish();
+  });
+}
+
+CheckpointData parse_checkpoint(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic)) throw InputError("this is no checkpoint");
+  if (bytes.size() < kMagic.size() + 2 * sizeof(uint32_t)) throw InputError("this checkpoint is cut short");
+  const auto checksum = ByteCursor(bytes.substr(bytes.size() - sizeof(uint32_t))).next<uint32_t>();
+  bytes.remove_suffix(sizeof checksum);
+  ByteCursor body(bytes.substr(kMagic.size()));
+  const auto version = body.next<uint32_t>();
+  if (version < 1 || version > kCheckpointVersion)
+    throw InputError(
+        fmt::format("this crowdsim reads checkpoints up to version {}, not {}", kCheckpointVersion, version));
+  if (checksum != checksum_of(bytes))
+    throw InputError("this checkpoint is damaged or cut short: its checksum is wrong");
+
+  ColumnReader columns;
+  version == 1 ? migrate_checkpoint_v1(body, columns) : columns.parse(body);
+  CheckpointData checkpoint;
+  std::vector<Setting> settings;
+  all_columns(columns, checkpoint, settings);
+  columns.require_all_read();
+  RunRecord& run = checkpoint.run;
+  run.overrides.settings = {settings.begin(), settings.end()};
+  const auto within = [](double value, double most) { return value >= 0 && value <= most; };
+  if (run.trajectory.format > TrajectoryFormat::kHdf5 || !within(run.trajectory.frames_per_second, kStepsPerSecond) ||
+      !within(run.until.value_or(0), kLatestTime))
+    throw InputError("this checkpoint is damaged");
+  return checkpoint;
+}
+
+CheckpointData read_checkpoint(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(file, ignored) && start_of(file, kMagic.size()) != kMagic)
+    throw InputError(file.string(), "this is no checkpoint");
+  const std::string bytes = read_file(file, free_host_memory() / 2, "--resume", std::identity());
+  try {
+    return parse_checkpoint(bytes);
+  } catch (const InputError& error) {
+    throw InputError(file.string(), error.what());
+  }
+}
+
+}  // namespace crowdsim
