@@ -28,7 +28,7 @@ std::vector<DensityCell> density_of(const TrajectoryReader& trajectory, const La
         if (found != indices.end()) ++counts[found->second];
       }
     }
-    for (const auto [index, count] : counts) {
+    for (const auto& [index, count] : counts) {
       DensityCell& cell = cells[index];
       const double density = count / static_cast<double>(per_interval) / cell.area;
       cell.mean_density += count / static_cast<double>(trajectory.frames()) / cell.area;
