@@ -104,6 +104,7 @@ def pages() -> dict[Path, str]:
     cpp = ["# C++ reference", f"{made} the headers. [The C++ library](library.md) is the guide."]
     cpp += [section for header in HEADERS for section in sections_of(header)]
     python = ["# Python reference", f"{made} the package. [Python](python.md) is the guide.", *python_sections()]
+    python.append("## Constants\n\n`STEPS_PER_SECOND` and `LAW_VERSION` are those of [C++](reference-cpp.md).")
     return {
         ROOT / f"docs/reference-{name}.md": "\n\n".join(filter(None, parts)) + "\n"
         for name, parts in (("cpp", cpp), ("python", python))

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// This reads one of a run's CSV files, row by row.
+/// This reads one of a run's CSV files, row by row. Columns go by their names without "_s".
 class StoredTable {
  public:
   StoredTable(const fs::path& file, const std::vector<std::string>& columns)
@@ -79,10 +79,10 @@ std::vector<Stream> empty_streams(const Layout& layout) {
 }
 
 std::vector<CountSample> stored_counts(const fs::path& file, double end) {
-  StoredTable table(file, {"time_s", "remaining", "arrived"});
+  StoredTable table(file, {"time", "remaining", "arrived"});
   std::vector<CountSample> counts;
   while (table.next_row())
-    counts.push_back({seconds_at(table.step("time_s")), table.count("remaining"), table.count("arrived"), {}, {}});
+    counts.push_back({seconds_at(table.step("time")), table.count("remaining"), table.count("arrived"), {}, {}});
   require_agreement(file, counts.empty() ? 0 : first_step_from(counts.back().time), first_step_from(end), "steps");
   return counts;
 }
@@ -90,9 +90,9 @@ std::vector<CountSample> stored_counts(const fs::path& file, double end) {
 std::vector<Stream> stored_streams(const fs::path& folder, const Layout& layout, const study::Json& summary) {
   std::vector<Stream> streams = empty_streams(layout);
   const fs::path times = folder / "travel_times.csv";
-  for (StoredTable table(times, {"arrived_s", "exit"}); table.next_row();) {
+  for (StoredTable table(times, {"arrived", "exit"}); table.next_row();) {
     if (!table.text("exit").empty())
-      streams[table.index_among(layout.exits, "exit")].crossings.push_back({0, table.step("arrived_s")});
+      streams[table.index_among(layout.exits, "exit")].crossings.push_back({0, table.step("arrived")});
   }
   auto stream = streams.begin();
   for (const Feature& exit : layout.exits) {
@@ -102,8 +102,8 @@ std::vector<Stream> stored_streams(const fs::path& folder, const Layout& layout,
   }
   if (layout.lines.empty()) return streams;
   const fs::path crossings = folder / "crossings.csv";
-  for (StoredTable table(crossings, {"line", "time_s"}); table.next_row();)
-    stream[table.index_among(layout.lines, "line")].crossings.push_back({0, table.step("time_s")});
+  for (StoredTable table(crossings, {"line", "time"}); table.next_row();)
+    stream[table.index_among(layout.lines, "line")].crossings.push_back({0, table.step("time")});
   for (const LineInfo& line : layout.lines)
     require_agreement(crossings, stream++->crossings.size(), summary.at("lines").at(line.name).at("crossed"),
                       "people at " + in_quotes(line.name));
@@ -117,7 +117,7 @@ std::vector<DensityCell> stored_cells(const fs::path& file, const PlanInfo& plan
                      table.number("area_m2"),
                      table.number("mean_density_per_m2"),
                      table.number("peak_density_per_m2"),
-                     table.number("above_threshold_s"),
+                     table.number("above_threshold"),
                      plan.floors > 1 ? table.index_among(plan.levels, "floor") : 0});
   }
   return cells;

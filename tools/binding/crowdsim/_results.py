@@ -44,10 +44,12 @@ class Statistics:
 
     @property
     def time(self) -> float:
+        """So many seconds have been simulated."""
         return self.step / STEPS_PER_SECOND
 
     @property
     def finished(self) -> bool:
+        """Nobody is left, and nobody is still to enter."""
         return self.remaining == 0 and self.to_enter == 0
 
 

@@ -58,6 +58,7 @@ class Simulation:
         backend: Literal["auto", "cpu", "cuda"] = "auto",
         threads: int = 0,
     ) -> None:
+        """Loads the scenario. The keywords are the command's flags."""
         if backend not in _BACKENDS:
             raise InputError(f"'backend' must be one of {', '.join(_BACKENDS)}, not {backend!r}")
         seed = None if seed is None else whole(seed, "seed", bits=63)

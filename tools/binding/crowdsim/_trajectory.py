@@ -26,6 +26,7 @@ class TrajectoryWriter:
         fps: float = 10,
         overwrite: bool = False,
     ) -> None:
+        """Opens the files, and makes the folder if need be."""
         if format not in _FORMATS:
             raise InputError(f"'format' must be one of {', '.join(_FORMATS)}, not {format!r}")
         self._simulation = simulation
