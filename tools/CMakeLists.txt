@@ -8,6 +8,8 @@ add_executable(crowdsim)
 crowdsim_add_folders(crowdsim cli report study validation)
 target_link_libraries(crowdsim PRIVATE
   crowdsim_window Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+# The commands spend their time in the libraries, so their own code is built for a quick compile.
+target_compile_options(crowdsim PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(CROWDSIM_MPI)
   find_package(MPI COMPONENTS C)

@@ -7,6 +7,7 @@ namespace crowdsim {
 const World& world_of(const Simulation& simulation) { return Simulation::Impl::of(simulation).world; }
 Backend& backend_of(const Simulation& simulation) { return *Simulation::Impl::of(simulation).backend; }
 
+// NOLINTNEXTLINE(misc-const-correctness): it changes what stands behind the simulation.
 void start_from(Simulation& simulation, const SimState& state, const Model& model) {
   Simulation::Impl::of(simulation).start_from(state, model);
 }

@@ -38,7 +38,8 @@ auto one_step(Simulation::Impl& impl, const Take& take) {
   impl.sample_if_due();
   const Stopwatch watch;
   impl.replan_if_due();
-  auto times = take(impl.backend->systems().has_followers() ? watch.ms() : 0);
+  auto times =  // NOLINT(misc-const-correctness): a list of them is moved out.
+      take(impl.backend->systems().has_followers() ? watch.ms() : 0);
   impl.log.timeline.after_steps(1);
   impl.update_arrays();
   return times;

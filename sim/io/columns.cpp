@@ -39,7 +39,8 @@ void ColumnReader::parse(ByteCursor bytes) {
     const std::string name(bytes.take(bytes.next<uint8_t>()));
     const auto width = bytes.next<uint32_t>();
     const auto count = bytes.next<uint64_t>();
-    add(name, {bytes.take(count, width).data(), width, width, count});
+    const std::string_view values = bytes.take(count, width);
+    add(name, {values.data(), width, width, values.size() / width});
   }
 }
 

@@ -28,7 +28,7 @@ class ByteCursor {
   template <class T>
   T next() {
     T value{};
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }

@@ -176,8 +176,10 @@ bool is_among(const fs::path& file, const std::vector<fs::path>& files) {
 }
 
 void require_no_input(const fs::path& output, const std::vector<fs::path>& inputs) {
-  if (is_among(output, inputs))
-    throw InputError(output.string(), "this would replace the input itself; choose another name");
+  for (const fs::path& input : inputs) {
+    if (is_among(output, {input}))
+      throw InputError(output.string(), "this would replace the input " + input.string() + "; choose another name");
+  }
 }
 
 void make_folder(const fs::path& folder) {

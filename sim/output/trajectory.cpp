@@ -180,7 +180,7 @@ class TrajectoryWriter::Worker {
 TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& folder, const Simulation& simulation,
                                    const TrajectoryOptions& options, const std::optional<TrajectoryMark>& mark) {
   const double rate = options.frames_per_second;
-  if (!(rate > 0 && rate <= kStepsPerSecond))
+  if (std::isnan(rate) || rate <= 0 || rate > kStepsPerSecond)
     throw InputError(
         fmt::format("a trajectory needs above 0 and at most {} frames a second, not {}", kStepsPerSecond, rate));
   const Simulation::Impl& impl = Simulation::Impl::of(simulation);

@@ -204,7 +204,8 @@ std::string jam_section(const PlanInfo& plan, const std::vector<DensityCell>& wo
                     fmt::format("{:.0f}", cell.seconds_crowded), fmt::format("{:.1f}", cell.peak_density),
                     fmt::format("{:.2f}", cell.mean_density)});
   }
-  return worst.empty() ? html : html + table(rows);
+  if (!worst.empty()) html += table(rows);
+  return html;
 }
 
 }  // namespace

@@ -188,7 +188,10 @@ Checks judge(const Experiment& run, const Numbers& means) {
 }  // namespace
 
 void add_experiments(Suite& suite, const Options& options) {
-  if (options.data.empty()) return suite.skipped.push_back("Experiments: --data names the folder that holds them");
+  if (options.data.empty()) {
+    suite.skipped.emplace_back("Experiments: --data names the folder that holds them");
+    return;
+  }
   const fs::path root = options.data / "experiments";
   std::error_code ignored;
   std::vector<fs::path> folders;
