@@ -130,9 +130,13 @@ class WktFilter {
 
 bool holds_wkt(std::string_view text) { return start_of_shape(text) != kNowhere; }
 
+std::string_view without_wkt_title(std::string_view text) {
+  const size_t start = start_of_shape(text);
+  return text.substr(start == kNowhere ? 0 : start);
+}
+
 PlainWkt plain_wkt(std::string_view written) {
-  const size_t start = start_of_shape(written);
-  std::string_view rest = without_srid(written.substr(start == kNowhere ? 0 : start));
+  std::string_view rest = without_srid(without_wkt_title(written));
   std::string migrated;
   if (StoredInputScope::active()) rest = migrated = with_decimal_points(rest);
   try {

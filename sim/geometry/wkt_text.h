@@ -17,4 +17,7 @@ PlainWkt plain_wkt(std::string_view written);
 /// Returns whether a line of the text begins with a shape.
 bool holds_wkt(std::string_view text);
 
+/// Returns the text from its first shape on, or all of it if it holds none.
+std::string_view without_wkt_title(std::string_view text);
+
 }  // namespace crowdsim

@@ -7,6 +7,7 @@
 
 #include "sim/geometry/wkt_text.h"
 #include "sim/input/people_file.h"
+#include "sim/input/settings.h"
 #include "sim/input/toml_text.h"
 #include "sim/io/files.h"
 
@@ -32,7 +33,10 @@ std::string without_comments(const std::string& toml) {
     const size_t next = std::min(toml.find_first_of("#\"'", at), toml.size());
     if (next < toml.size() && toml[next] != '#') {
       const size_t end = end_of_string(toml, next);
-      kept.append(toml, at, end - at);
+      // A shape in three quotes may stand under a title, which is a comment too.
+      const size_t inside = std::min(toml.find_first_not_of(toml[next], next), end);
+      const size_t title = inside - next == 3 ? inside : end;
+      kept.append(toml, at, title - at).append(without_wkt_title(std::string_view(toml).substr(title, end - title)));
       at = end;
     } else {
       kept.append(toml, at, next - at);
@@ -41,6 +45,26 @@ std::string without_comments(const std::string& toml) {
     }
   }
   return kept;
+}
+
+/// Removes the variables that no formula and no setting names.
+void remove_unused_variables(TomlText& toml, const Settings& settings, const std::string& file) {
+  for (const auto& entry : toml.entries({"variables"})) {
+    const std::string& name = entry.first;
+    const std::string key = lower_case(name);
+    const auto sets_it = [&](const auto& setting) {
+      return lower_case(setting.first) == key || lower_case(setting.first) == "variables." + key;
+    };
+    if (std::ranges::any_of(settings, sets_it)) continue;
+    toml::table root = parse_toml(toml.text(), file);
+    root["variables"].as_table()->erase(name);
+    try {
+      fill_in_formulas(root);
+    } catch (const InputError&) {
+      continue;  // A formula needs it.
+    }
+    toml.erase({"variables"}, name);
+  }
 }
 
 bool reading_may_vary(const toml::table& plan, const std::map<std::string, double>& settings) {
@@ -81,6 +105,7 @@ std::map<std::string, std::optional<std::string>> used_inputs(const std::filesys
       for (const char* key : kReadingKeys) toml.erase(ref, key);
     }
   }
+  remove_unused_variables(toml, overrides.settings, scenario_file.string());
   // A grid map implies the size of the route cells.
   if (scenario.route_cell && (toml.count("world") == 0 || !toml.find({"world"})->contains("route_cell")))
     toml.set({"world"}, "route_cell", fmt::format("{}", *scenario.route_cell));

@@ -200,6 +200,22 @@ def test_a_report_holds_nothing_that_the_run_did_not_use(crowdsim, command):
     assert crowdsim.json("again/summary.json")["state_hash"] in page
 
 
+def test_a_report_keeps_only_the_variables_in_use_and_no_title_of_a_shape(crowdsim):
+    (crowdsim.folder / "hall.toml").write_text(
+        "version = 1\n[variables]\nSECRET_rent = 9\nLength = 6\nidle = 1\n"
+        "[world]\nwalkable = '''\nSECRET hall\nPOLYGON((0 0, {length} 0, {length} 4, 0 4, 0 0))'''\n"
+        '[[exit]]\nname = "west"\narea = "POLYGON((0 0, 1 0, 1 4, 0 4, 0 0))"\n[[crowd]]\nat = [[3, 1], [3, 3]]\n'
+    )
+    crowdsim("run", "hall.toml", "--set", "idle=2", "--out", "out")
+    crowdsim("report", "out")
+    page = (crowdsim.folder / "out/report.html").read_text()
+    sent = base64.b64decode(re.search(r"download='as-run.toml' href='data:[^,]*,([^']*)'", page)[1])
+    assert b"SECRET" not in page.encode() + sent
+    (crowdsim.folder / "sent.toml").write_bytes(sent)
+    crowdsim("run", "sent.toml", "--set", "idle=2", "--out", "again")
+    assert crowdsim.json("again/summary.json")["state_hash"] in page
+
+
 def test_a_report_names_no_folder_of_its_maker(crowdsim):
     file = crowdsim.folder / crowdsim.room()
     crowdsim("sweep", file, "--runs", 1, "--vary", "crowd.1.count=5,90000", "--out", "out", status=1)
