@@ -8,6 +8,10 @@
 namespace crowdsim::study {
 namespace {
 
+namespace policies = boost::math::policies;
+/// Boost would work in long double, whose width differs between processors, and which Valgrind does not emulate.
+using InDoubles = policies::promote_double<false>;
+
 /// A 95 % interval leaves this probability on each side.
 constexpr double kTail = 0.025;
 
@@ -17,8 +21,7 @@ double average(const std::vector<double>& values) {
 
 /// Returns the largest k such that fewer than k of `count` trials succeed with a probability of at most kTail.
 size_t binomial_rank(size_t count, double chance) {
-  namespace policies = boost::math::policies;
-  using RoundUp = policies::policy<policies::discrete_quantile<policies::integer_round_up>>;
+  using RoundUp = policies::policy<InDoubles, policies::discrete_quantile<policies::integer_round_up>>;
   const boost::math::binomial_distribution<double, RoundUp> successes(static_cast<double>(count), chance);
   return static_cast<size_t>(quantile(successes, kTail));
 }
@@ -37,7 +40,8 @@ Estimate mean_of(const std::vector<double>& values) {
   if (values.empty()) return {};
   const double mean = average(values);
   if (values.size() == 1) return {mean};
-  const boost::math::students_t student(static_cast<double>(values.size() - 1));
+  const boost::math::students_t_distribution<double, policies::policy<InDoubles>> student(
+      static_cast<double>(values.size() - 1));
   const double margin = quantile(student, 1 - kTail) * deviation_of(values) / std::sqrt(values.size());
   return {mean, mean - margin, mean + margin};
 }
