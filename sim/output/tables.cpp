@@ -8,6 +8,7 @@
 #include "sim/core/text.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
+#include "sim/io/own_tables.h"
 
 namespace crowdsim {
 namespace {
@@ -202,11 +203,19 @@ Table make_table(const Simulation& simulation, const std::string& name) {
 
 void write_tables(const std::filesystem::path& folder, const Simulation& simulation, bool overwrite) {
   make_folder(folder);
+  // An earlier run's table that this run does not measure would be taken for this run's.
   std::vector<std::string> names(kTableNames.begin(), kTableNames.end());
-  std::erase_if(names, [&](const std::string& name) { return !is_measured(simulation, name); });
+  std::erase_if(names, [&](const std::string& name) {
+    return !is_measured(simulation, name) && is_foreign_table(folder / (name + ".csv"));
+  });
   for (const std::string& name : names) require_free(folder / (name + ".csv"), overwrite, "'overwrite'");
-  for (const std::string& name : names)
-    write_whole(folder / (name + ".csv"), [&](OutputFile& file) { write_csv(file, make_table(simulation, name)); });
+  for (const std::string& name : names) {
+    if (is_measured(simulation, name))
+      write_whole(folder / (name + ".csv"), [&](OutputFile& file) { write_csv(file, make_table(simulation, name)); });
+  }
+  for (const std::string& name : names) {
+    if (!is_measured(simulation, name)) std::filesystem::remove(folder / (name + ".csv"));
+  }
 }
 
 }  // namespace crowdsim

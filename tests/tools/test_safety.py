@@ -89,6 +89,37 @@ def test_no_output_file_replaces_an_input(crowdsim):
     assert (contents(crowdsim.folder), contents(crowdsim.folder / "out")) == before
 
 
+def test_a_report_knows_the_inputs_behind_a_link_and_from_another_folder(crowdsim):
+    (crowdsim.folder / "project").mkdir()
+    crowdsim("run", scenario(crowdsim), "--out", "project/out")
+    for name in ("s.toml", "plan.wkt", "people.csv"):
+        (crowdsim.folder / name).rename(crowdsim.folder / "project" / name)
+    (crowdsim.folder / "project/thesis.txt").write_text("mine")
+    before = contents(crowdsim.folder / "project")
+    link = crowdsim.folder / "project/out/report.html"
+    for name in before:
+        link.symlink_to(f"../{name}")
+        crowdsim("report", "project/out", status=2)
+        link.unlink()
+    for name in ("s.toml", "plan.wkt", "people.csv"):
+        said = crowdsim("report", "project/out", "--out", f"project/{name}", "--overwrite", status=2).stderr
+        assert "would replace the input" in said
+    assert contents(crowdsim.folder / "project") == before
+
+
+def test_a_users_files_among_the_results_stay(crowdsim):
+    run = ["run", crowdsim.room(), "--out", "out", "--until", 1, "--overwrite"]
+    crowdsim("sweep", "room.toml", "--runs", 1, "--out", "out")
+    (crowdsim.folder / "out/replacement.part").mkdir()
+    mine = [crowdsim.folder / "out" / name for name in ("areas.csv", "replacement.part/notes.txt")]
+    for file in mine:
+        file.write_text("room,m2\n")
+    for _ in range(2):
+        crowdsim(*run)
+    assert [file.read_text() for file in mine] == ["room,m2\n"] * 2
+    assert not {"runs.csv", "summary.csv"} & set(contents(crowdsim.folder / "out"))
+
+
 def test_a_file_behind_a_link_is_replaced_whole_or_not_at_all(crowdsim):
     (crowdsim.folder / "kept").mkdir()
     old = crowdsim.folder / "kept/old.json"

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "sim/core/first_release.h"
@@ -12,6 +13,25 @@
 #include "tools/study/summary.h"
 
 namespace crowdsim::cli {
+namespace {
+
+/// Returns the results in `folder`, and `output` too if it is one of the run's inputs. The scenario's path is stored as
+/// it was typed, perhaps in another folder, so an input is also known by its name or by its copy among the results.
+Inputs inputs_of_report(const std::filesystem::path& folder, const std::filesystem::path& output,
+                        const std::filesystem::path& scenario) {
+  Inputs inputs = ResultsFolder::results_in(folder);
+  std::erase(inputs, folder / kReportFile);
+  const uint64_t size = size_of(output);
+  const auto is_its_copy = [&](const std::filesystem::path& file) {
+    return study::is_manifest_file(file.filename()) && size_of(file) == size &&
+           start_of(file, size) == start_of(output, size);
+  };
+  if (size > 0 && (canonical(output).filename() == scenario.filename() || std::ranges::any_of(inputs, is_its_copy)))
+    inputs.push_back(output);
+  return inputs;
+}
+
+}  // namespace
 
 Status report_on(const std::string& results, const Compute& compute, const OutputOptions& output) {
   const StoredInputScope stored_inputs;
@@ -24,10 +44,10 @@ Status report_on(const std::string& results, const Compute& compute, const Outpu
   const std::filesystem::path file = output.file.empty() ? folder / kReportFile : std::filesystem::path(output.file);
   const study::Json head = load_json(source);
   try {
-    Inputs inputs = ResultsFolder::results_in(folder);
-    std::erase(inputs, folder / kReportFile);
-    require_output({file, output.overwrite || output.file.empty()},
-                   output.file.empty() ? "" : head.at("scenario").get<std::string>(), inputs);
+    // The folder's own report is rewritten without asking, but a link of that name may lead anywhere.
+    const bool own = output.file.empty() && !is_symlink(file);
+    const std::string scenario = own ? "" : head.at("scenario").get<std::string>();
+    require_output({file, output.overwrite || own}, scenario, inputs_of_report(folder, file, scenario));
     Progress progress;
     const report::Rerun rerun{folder, compute, [&](double time, double end) {
                                 progress.update(end > 0 ? time / end : 1,

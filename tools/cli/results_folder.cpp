@@ -13,6 +13,7 @@
 #include "crowdsim/output.h"
 #include "sim/core/text.h"
 #include "sim/io/files.h"
+#include "sim/io/own_tables.h"
 #include "tools/study/summary.h"
 
 namespace crowdsim::cli {
@@ -163,7 +164,7 @@ void ResultsFolder::commit(bool whole) {
   // A file that has a successor is left for the rename to replace, so a copy that is also an input is never missing.
   for (const fs::path& file : replacing_ ? results_in(folder_) : Inputs{}) {
     const bool counts = file.filename() == kSummaryFile || file.filename() == study::kStudyFile;
-    if (counts || !fs::exists(staging_of(folder_) / file.filename())) fs::remove(file);
+    if (counts || !(fs::exists(staging_of(folder_) / file.filename()) || is_foreign_table(file))) fs::remove(file);
   }
   fs::rename(staging_of(folder_), folder_ / kMoving);
   replacing_ = false;
@@ -171,10 +172,12 @@ void ResultsFolder::commit(bool whole) {
 }
 
 void ResultsFolder::move_up() const {
+  if (!fs::is_directory(folder_ / kMoving)) return;
   const Inputs files = results_in(folder_ / kMoving);
   for (const fs::path& file : files | std::views::reverse) fs::rename(file, folder_ / file.filename());
-  std::error_code ignored;
-  fs::remove(folder_ / kMoving, ignored);
+  // Whatever else was put into the staging folder goes back there, or it would block the next replacement.
+  std::error_code not_empty;
+  if (!fs::remove(folder_ / kMoving, not_empty)) fs::rename(folder_ / kMoving, staging_of(folder_));
 }
 
 }  // namespace crowdsim::cli
