@@ -15,7 +15,7 @@ target_link_libraries(crowdsim_core
   PRIVATE fmt::fmt GEOS::geos_c hwy::hwy TBB::tbb Threads::Threads)
 
 # Always optimised, because these objects rely on inlining (see cpu/walk_simd.cpp).
-function(crowdsim_cored_path name)
+function(crowdsim_simd_path name)
   add_library(crowdsim_${name} OBJECT cpu/sweeps.cpp cpu/think_batch.cpp)
   set_target_properties(crowdsim_${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(crowdsim_${name} PRIVATE crowdsim_options hwy::hwy)
@@ -34,10 +34,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # The laws are long chains of dependent instructions, which GCC interleaves only when asked.
   set_source_files_properties(cpu/walk_simd.cpp PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 endif()
-crowdsim_cored_path(scalar)
+crowdsim_simd_path(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  crowdsim_cored_path(avx2 -march=x86-64-v3)
-  crowdsim_cored_path(avx512 -march=x86-64-v4)
+  crowdsim_simd_path(avx2 -march=x86-64-v3)
+  crowdsim_simd_path(avx512 -march=x86-64-v4)
 endif()
 
 if(CROWDSIM_HAS_CUDA)

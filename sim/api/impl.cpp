@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/api/devices.h"
-#include "sim/core/random.h"
+#include "sim/api/scenario_hash.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -49,6 +49,7 @@ Simulation::Impl::Impl(const Scenario& scenario, const Compute& wanted, Batcher*
     : model{{find_model(scenario.model.name).name, scenario.model.name.place}, scenario.model.parameters},
       compute(wanted),
       world(scenario, *make_device(wanted)),
+      scenario_hash(hash_of_scenario(scenario)),
       batcher(ensemble_batcher) {
   if (!world.start.followers.by_id.empty()) plan_first_paths(world, path_planner());
   rebuild_backend(world.start, {}, model, compute);
@@ -84,15 +85,18 @@ void Simulation::Impl::rebuild_backend(const std::function<void(SimState&)>& cha
 
 void Simulation::Impl::start_from(const SimState& state, const Model& new_model) {
   rebuild_backend(state, {}, new_model, compute);
-  log = {};
+  take_log({});
+}
+
+void Simulation::Impl::take_log(RunLog other) {
+  log = std::move(other);
+  stalled = false;
+  restored_steps.push_back(backend->step_count());
 }
 
 void Simulation::Impl::exchange_doors(std::shared_ptr<const Doors> doors, const std::function<void()>& rebuild) {
   if (doors == changed_doors) return rebuild();
-  if (!scenario_doors) {
-    scenario_key();  // It must be taken while the world is as the scenario made it.
-    scenario_doors = std::make_shared<const Doors>(world.doors);
-  }
+  if (!scenario_doors) scenario_doors = std::make_shared<const Doors>(world.doors);
   Doors other = doors ? *doors : *scenario_doors;
   std::optional<WallIndex> walls = world.walls_with(other);
   const auto exchange = [&] {
@@ -187,24 +191,6 @@ std::optional<Point> Simulation::Impl::walkable_point(Position position, uint32_
   const RegionIndex& walkable = lazy_floor ? *lazy_floor : lazy_floor.emplace(world.plan.walkable());
   const std::optional<Point> p = world.plan.to_fixed(position, checked_floor(floor));
   return p && walkable.contains(*p) ? p : std::nullopt;
-}
-
-uint64_t Simulation::Impl::scenario_key() {
-  if (lazy_key) return *lazy_key;
-  uint64_t key = combine(world.start.hash(), world.seed);
-  for (const auto& [a, b] : world.plan.edges()) {
-    for (const int32_t coordinate : {a.x, a.y, b.x, b.y}) key = combine(key, static_cast<uint32_t>(coordinate));
-  }
-  for (const PendingSpawn& spawn : world.spawns) key = combine(key, spawn.step);
-  // The state has lists of these lengths, and indices below them.
-  const MeasureSetup& measures = world.measure_setup;
-  for (const size_t size : std::initializer_list<size_t>{
-           world.goals.keys().size(), world.exits(), world.targets.all.size(), world.targets.spots.size(),
-           world.machine.states().all().size(), world.hazards.size(), world.doors.names.size(), measures.lines.size(),
-           measures.outlines.size(), measures.tiles.cells(), measures.interval, world.navigation.field_bytes(),
-           static_cast<size_t>(world.routing.steps_per_job), static_cast<size_t>(world.routing.steps_between_counts)})
-    key = combine(key, size);
-  return lazy_key.emplace(key);
 }
 
 }  // namespace crowdsim

@@ -20,6 +20,8 @@ struct Simulation::Impl {
   void rebuild_backend(const std::function<void(SimState&)>& change);
   /// Builds a back end for `state`, with measurements and a log that begin anew.
   void start_from(const SimState& state, const Model& new_model);
+  /// Goes on with the log that belongs to the state that has just been put into the back end.
+  void take_log(RunLog other);
   /// Gives the world other doors and obstacles, or the scenario's own for null. `rebuild` must then build a back end
   /// for them. If that throws, the old ones come back.
   void exchange_doors(std::shared_ptr<const Doors> doors, const std::function<void()>& rebuild);
@@ -53,13 +55,12 @@ struct Simulation::Impl {
   [[nodiscard]] uint32_t checked_floor(uint32_t floor) const;
   /// Returns the position in fixed-point units, or nothing if it lies outside the walkable area.
   std::optional<Point> walkable_point(Position position, uint32_t floor);
-  /// Returns a hash of what the scenario fixes. A snapshot fits every simulation that has the same.
-  uint64_t scenario_key();
 
   Model model;
   Model scenario_model = model;
   Compute compute;
   World world;
+  uint64_t scenario_hash;  ///< A snapshot fits every simulation that has the same.
   Batcher* batcher;
   size_t scenario_door_count = world.doors.names.size();
   std::shared_ptr<const Doors> scenario_doors;  ///< These are kept once obstacles have been added or moved.
@@ -68,11 +69,12 @@ struct Simulation::Impl {
   std::optional<void*> stream;
   std::unique_ptr<Backend> backend;
   RunLog log;
+  /// The state was replaced by one of each of these steps in turn. A trajectory learns from them that time went back.
+  std::vector<uint32_t> restored_steps;
   bool stalled = false;  ///< The last run() ended in a stall.
   std::optional<PathPlanner> lazy_planner;
   std::optional<RegionIndex> lazy_floor;
   std::optional<Layout> lazy_layout;
-  std::optional<uint64_t> lazy_key;
 };
 
 }  // namespace crowdsim

@@ -29,6 +29,13 @@ uint32_t setting_off(const World& world, const SimState& state, uint32_t id) {
   return id < alarmed_at.size() && alarmed_at[id] != 0 ? alarmed_at[id] * kStepsPerTick : world.start_steps[id];
 }
 
+/// Returns the step from which someone was steered, or kNone. Nothing records when arrays() was written to, so steering
+/// through it counts from the start, which can only lengthen a travel time.
+uint32_t steered_from(const RunLog& log, const std::vector<Vec>& desired_velocities, uint32_t id) {
+  if (id < log.first_steered.size() && log.first_steered[id] != kNone) return log.first_steered[id];
+  return id < desired_velocities.size() && !std::isnan(desired_velocities[id].x) ? 0 : kNone;
+}
+
 }  // namespace
 
 std::optional<Flow> steady_flow(const std::vector<Crossing>& crossings) {
@@ -54,6 +61,7 @@ std::vector<TravelTime> Simulation::travel_times() const {
   const std::vector<uint32_t> slots = state.slots_by_id();
   std::vector<uint32_t> spawn_steps(state.arrivals.size());
   for (size_t i = 0; i < world.spawns.size(); ++i) spawn_steps[world.spawns[i].mind.id] = state.spawn_steps[i];
+  const std::vector<Vec> steering = impl_->desired_velocities();
 
   std::vector<TravelTime> times;
   times.reserve(state.bodies.size() + std::accumulate(state.exit_counts.begin(), state.exit_counts.end(), size_t{0}));
@@ -62,10 +70,11 @@ std::vector<TravelTime> Simulation::travel_times() const {
       const ArrivalRecord arrival = state.arrivals[id];
       if (arrival.step == 0 && (id >= slots.size() || slots[id] == kNone)) continue;
       const uint32_t entered = std::max(people.step, spawn_steps[id]);
-      const uint32_t started = std::max(entered, setting_off(world, state, id));
+      const uint32_t started =
+          std::max(entered, std::min(setting_off(world, state, id), steered_from(impl_->log, steering, id)));
       TravelTime& time =
           times.emplace_back(TravelTime{id + 1, people.crowd, people.level, kNoIndex, seconds_at(entered)});
-      // Someone who leaves before their pre-movement is over was steered or removed, so their whole stay counts.
+      // Someone who leaves before their pre-movement is over was removed, so their whole stay counts.
       if (arrival.step > 0) {
         time.started = seconds_at(started <= arrival.step ? started : entered);
         time.arrived = seconds_at(arrival.step);

@@ -37,6 +37,14 @@ void log_added(std::vector<AddedPeople>& log, const AddedPeople& one) {
   ++log.back().count;
 }
 
+/// Notes the first steering of someone who may still be in their pre-movement, since it ends that.
+void log_steered(Simulation::Impl& impl, uint32_t id, uint32_t step) {
+  if (id >= impl.world.start_steps.size()) return;
+  std::vector<uint32_t>& first = impl.log.first_steered;
+  first.resize(impl.world.start_steps.size(), kNone);
+  first[id] = std::min(first[id], step);
+}
+
 Point spot_of(Simulation::Impl& impl, const Newcomer& newcomer) {
   const auto [x, y] = newcomer.position;
   const std::optional<Point> p = impl.walkable_point(newcomer.position, newcomer.floor);
@@ -159,7 +167,9 @@ void Simulation::steer(const std::vector<Steering>& steerings) {
   impl_->follow_caller();
   const Device& memory = impl_->backend->systems().device();
   std::vector<Vec> desired_velocities = memory.fetch(stretch, high.id - low.id + 1);
+  const uint32_t now = impl_->backend->step_count();
   for (const auto& [id, velocity] : steerings) {
+    if (velocity) log_steered(*impl_, id - 1, now);
     const Position desired = velocity.value_or(Position{NAN, NAN});
     const double fitting = kHighestSpeed / std::max(std::hypot(desired.x, desired.y), kHighestSpeed);
     desired_velocities[id - low.id] = {static_cast<float>(desired.x * fitting),

@@ -26,6 +26,8 @@ struct RunLog {
   StallWatch stall;
   std::vector<AddedPeople> added;
   ArrivalCursor arrivals;
+  /// For each id that has a pre-movement, this is the step of the first steer(), or kNone. It is empty before any.
+  std::vector<uint32_t> first_steered;
 };
 
 }  // namespace crowdsim

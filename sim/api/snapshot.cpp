@@ -5,7 +5,7 @@
 namespace crowdsim {
 
 struct SnapshotData {
-  uint64_t scenario_key;
+  uint64_t scenario_hash;
   SimState state;
   MeasureSums sums;
   Model model;
@@ -28,19 +28,20 @@ uint64_t Snapshot::step() const { return data_->state.counters.step; }
 size_t Snapshot::bytes() const {
   const auto& [key, state, sums, model, doors, steering, log] = *data_;
   const BehaviourState& behaviour = state.behaviour;
-  size_t bytes = sizeof(SnapshotData) +
-                 bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.spawn_steps,
-                          state.door_states, state.routes.shown.density_nodes, state.routes.pending.density_nodes,
-                          state.followers.by_id, state.followers.waypoints, behaviour.records, behaviour.queue_states,
-                          behaviour.customers, behaviour.alarmed_at, sums.crossings, sums.areas, sums.map_now, sums.map,
-                          steering, log.added, log.stall.least_way_left, log.stall.visited, log.timeline.samples());
+  size_t bytes = sizeof(SnapshotData) + bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts,
+                                                 state.spawn_steps, state.door_states, state.routes.shown.density_nodes,
+                                                 state.routes.pending.density_nodes, state.followers.by_id,
+                                                 state.followers.waypoints, behaviour.records, behaviour.queue_states,
+                                                 behaviour.customers, behaviour.alarmed_at, sums.crossings, sums.areas,
+                                                 sums.map_now, sums.map, steering, log.added, log.first_steered,
+                                                 log.stall.least_way_left, log.stall.visited, log.timeline.samples());
   for (const Timeline::Sample& sample : log.timeline.samples())
     bytes += bytes_in(sample.exit_counts, sample.areas, sample.states);
   return bytes;
 }
 
 Snapshot Simulation::save() const {
-  SnapshotData data{impl_->scenario_key(),
+  SnapshotData data{impl_->scenario_hash,
                     impl_->backend->save(),
                     impl_->backend->measure_sums(),
                     model(),
@@ -56,13 +57,12 @@ Snapshot Simulation::save() const {
 
 void Simulation::restore(const Snapshot& snapshot) {
   const SnapshotData& data = *snapshot.data_;
-  if (data.scenario_key != impl_->scenario_key())
-    throw InputError(impl_->world.name, "the snapshot is of another scenario, seed or number of people");
+  if (data.scenario_hash != impl_->scenario_hash)
+    throw InputError(impl_->world.name, "the snapshot is of another scenario, model, seed or number of people");
   impl_->exchange_doors(data.changed_doors,
                         [&] { impl_->rebuild_backend(data.state, data.sums, data.model, impl_->compute); });
   impl_->set_desired_velocities(data.desired_velocities);
-  impl_->log = data.log;
-  impl_->stalled = false;
+  impl_->take_log(data.log);
 }
 
 }  // namespace crowdsim

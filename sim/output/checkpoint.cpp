@@ -63,7 +63,8 @@ uint64_t fingerprint_of(const World& world) {
 
 /// Returns whether a caller has changed what a checkpoint takes from the scenario, or has no field for.
 bool was_edited(const Simulation::Impl& impl) {
-  return impl.changed_doors || !impl.log.added.empty() || impl.model.parameters != impl.scenario_model.parameters ||
+  return impl.changed_doors || !impl.log.added.empty() || !impl.log.first_steered.empty() ||
+         impl.model.parameters != impl.scenario_model.parameters ||
          std::ranges::any_of(impl.desired_velocities(), [](Vec velocity) { return !std::isnan(velocity.x); });
 }
 
@@ -117,8 +118,7 @@ void Checkpoint::restore(Simulation& simulation) const {
   if (!data_->run.started) return simulation.reset();
   impl.rebuild_backend(data_->state, data_->sums, impl.model, impl.compute);
   impl.set_desired_velocities({});
-  impl.log = {Timeline(data_->samples), data_->stall, {}, {}};
-  impl.stalled = false;
+  impl.take_log({Timeline(data_->samples), data_->stall, {}, {}, {}});
 }
 
 }  // namespace crowdsim

@@ -30,13 +30,17 @@ void make_rows(const SimState& people, double seconds_ago, const Plan& plan, std
   }
 }
 
+std::filesystem::path file_of_floor(const std::filesystem::path& whole, size_t floor) {
+  return whole.parent_path() / fmt::format("trajectory-floor-{}{}", floor, whole.extension().string());
+}
+
 /// Returns trajectory.EXT with everyone, and with several floors a trajectory-floor-N.EXT for each.
 std::vector<std::filesystem::path> trajectory_files(const std::filesystem::path& folder, TrajectoryFormat format,
                                                     const Plan& plan) {
   const std::string extension = std::array{".sqlite", ".txt", ".h5"}.at(static_cast<size_t>(format));
   std::vector files{folder / ("trajectory" + extension)};
   for (uint32_t floor = 0; plan.floors() > 1 && floor < plan.floors(); ++floor)
-    files.push_back(folder / fmt::format("trajectory-floor-{}{}", floor, extension));
+    files.push_back(file_of_floor(files.front(), floor));
   return files;
 }
 
@@ -45,12 +49,17 @@ uint64_t step_of_frame(uint64_t frame, double frames_per_second) {
   return first_step_from(static_cast<double>(frame) / frames_per_second);
 }
 
-/// Makes way for new files. What SQLite left beside an earlier one would be applied to the new.
-void prepare_new(const std::vector<std::filesystem::path>& files, bool overwrite) {
+/// Makes way for new files. An earlier trajectory may have had more floors, and what SQLite left beside its files would
+/// be applied to the new.
+void prepare_new(std::vector<std::filesystem::path> files, bool overwrite) {
+  const size_t own = files.size();
+  for (std::filesystem::path next; exists(next = file_of_floor(files.front(), files.size() - 1));)
+    files.push_back(next);
   for (const std::filesystem::path& file : files) require_free(file, overwrite, "'overwrite'");
   for (const std::filesystem::path& file : files) {
     for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(file.string() + ending);
   }
+  for (; files.size() > own; files.pop_back()) std::filesystem::remove(files.back());
 }
 
 }  // namespace
@@ -110,8 +119,12 @@ class TrajectoryWriter::Worker {
       throw InputError(
           fmt::format("the frame at {:.2f} s was missed; take at most as many steps as record() returns", due));
     }
-    if (taken_ > 0 && now < step_of_frame(taken_ - 1, frames_per_second_))
+    const std::vector<uint32_t>& restored = simulation_.restored_steps;
+    uint64_t earliest = now;
+    for (size_t i = restores_seen_; i < restored.size(); ++i) earliest = std::min<uint64_t>(earliest, restored[i]);
+    if (taken_ > 0 && earliest < step_of_frame(taken_ - 1, frames_per_second_))
       throw InputError("the simulation has gone back before the trajectory's last frame; start another trajectory");
+    restores_seen_ = restored.size();
     if (now == first_step_from(due)) {
       SimState people = simulation_.backend->save_people();
       // A run that has finished has no frame of its empty plan.
@@ -166,6 +179,7 @@ class TrajectoryWriter::Worker {
 
   const Simulation::Impl& simulation_;
   const Plan& plan_;
+  size_t restores_seen_ = simulation_.restored_steps.size();
   double frames_per_second_;
   uint64_t taken_;   ///< So many frames have been taken from the simulation.
   uint64_t frames_;  ///< So many of them have been written.

@@ -268,7 +268,9 @@ void thin_out(const World& world, SimState& state, uint64_t count) {
   std::ranges::transform(state.minds, keys.begin(), random_key);
   std::ranges::nth_element(keys, keys.begin() + static_cast<ptrdiff_t>(count));
   for (size_t i = 0; i < state.bodies.size(); ++i) {
-    if (random_key(state.minds[i]) >= keys[count]) state.bodies[i].packed |= kGone;
+    if (random_key(state.minds[i]) < keys[count]) continue;
+    state.bodies[i].packed |= kGone;
+    state.arrivals[state.minds[i].id] = {std::max(state.counters.step, 1U), static_cast<uint32_t>(world.exits())};
   }
   state.drop_gone();
 }

@@ -94,8 +94,24 @@ def test_files_are_replaced_only_when_asked_and_no_frame_is_skipped(tmp_path):
         snapshot = simulation.save()
         simulation.run(1, fps=0, writer=writer)
         simulation.restore(snapshot)
-        with pytest.raises(cs.InputError, match="gone back"):
-            writer.record()
+        for steps in (0, 55):
+            simulation.step(steps)
+            with pytest.raises(cs.InputError, match="gone back"):
+                writer.record()
     with pytest.raises(cs.InputError, match="overwrite"):
         cs.TrajectoryWriter(tmp_path, simulation)
     cs.TrajectoryWriter(tmp_path, simulation, overwrite=True).close()
+
+
+def test_overwriting_leaves_nothing_of_the_earlier_run_and_no_file_of_the_user_is_taken_for_it(crowdsim):
+    out = crowdsim.folder / "out"
+    for earlier in (cs.Simulation("station"), cs.Simulation(crowdsim.folder / crowdsim.room(MEASURED))):
+        earlier.write_tables(out, overwrite=True)
+        cs.TrajectoryWriter(out, earlier, overwrite=True).close()
+    assert {"areas.csv", "crossings.csv", "flows.csv", "map.csv"} <= {file.name for file in out.iterdir()}
+    (out / "states.csv").write_text("state,capital\n")
+    plain = cs.Simulation(crowdsim.folder / crowdsim.room())
+    plain.write_tables(out, overwrite=True)
+    kept = {"remaining.csv", "travel_times.csv", "trajectory.sqlite", "states.csv"}
+    assert {file.name for file in out.iterdir()} == kept
+    assert (out / "states.csv").read_text() == "state,capital\n"

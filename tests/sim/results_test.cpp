@@ -180,11 +180,51 @@ TEST_CASE("a snapshot holds people, steering, obstacles, parameters and measurem
 
 TEST_CASE("a snapshot or checkpoint is refused where it would give another run") {
   Simulation simulation(two_storeys(), kCpu);
-  Scenario other = two_storeys();
-  other.lines.clear();
-  check_mentions(refusal([&] { Simulation(other, kCpu).restore(simulation.save()); }), {"another scenario"});
+  const std::vector<void (*)(Scenario&)> changes{
+      [](Scenario& other) { other.lines.clear(); },
+      [](Scenario& other) { other.lines[0].to.x += 1; },
+      [](Scenario& other) { other.model.name.value = "conservative"; },
+      [](Scenario& other) { other.map = DensityMap{.threshold = 2}; },
+      [](Scenario& other) { other.doors[0].closes = {30}; },
+      [](Scenario& other) { other.stairs[0].speed_down = 0.4; },
+      [](Scenario& other) { other.zones.push_back({.name = {}, .area = other.areas[0].area, .speed_factor = 0.5}); }};
+  for (const auto change : changes) {
+    Scenario other = two_storeys();
+    change(other);
+    check_mentions(refusal([&] { Simulation(other, kCpu).restore(simulation.save()); }), {"another scenario"});
+  }
+  Scenario elsewhere = two_storeys();
+  elsewhere.name = elsewhere.lines[0].name.place = "copy.toml";
+  CHECK_NOTHROW(Simulation(elsewhere, kCpu).restore(simulation.save()));
   simulation.add_people({{.position = {7, 7}}});
   check_mentions(refusal([&] { Checkpoint::save("never-written", simulation); }), {"cannot hold added"});
+}
+
+TEST_CASE("steering ends the pre-movement in a travel time") {
+  Simulation simulation(two_storeys(), kCpu);
+  simulation.step(30);
+  simulation.steer({{1, Position{-1, 0}}});
+  std::fill_n(simulation.arrays().desired_velocities.get() + 2, 2, -0.5F);  // This is the row of person 2.
+  simulation.step(30);
+  simulation.steer({{1, std::nullopt}});
+  simulation.step(120);
+  simulation.steer({{3, Position{-1, 0}}});
+  const std::vector<TravelTime> times = simulation.travel_times();
+  CHECK(times[0].started == 0.5);
+  CHECK(times[1].started == 0);
+  CHECK(times[2].started == 2);
+}
+
+TEST_CASE("those whom a smaller population leaves out are among the arrivals and the travel times") {
+  Simulation simulation(two_storeys(), kCpu);
+  simulation.step(30);
+  const size_t before = simulation.people().size();
+  simulation.set_population(5);
+  const std::vector<Arrival> gone = simulation.take_arrivals();
+  CHECK(gone.size() == before - 5);
+  for (const Arrival& arrival : gone) CHECK((arrival.step == 30 && arrival.exit == kNoIndex));
+  CHECK(simulation.travel_times().size() == before);
+  CHECK(simulation.statistics().arrived == 0);
 }
 
 TEST_CASE("height rises evenly along a stair, and the arrays show what people() does") {
