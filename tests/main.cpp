@@ -39,7 +39,7 @@ struct Selection : doctest::IReporter {
 REGISTER_LISTENER("selection", 0, Selection);
 
 /// LeakSanitizer calls this at exit. Mesa keeps some memory when it is unloaded, so a run that drew is not checked.
-extern "C" int __lsan_is_turned_off() {  // NOLINT(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() {  // NOLINT(bugprone-reserved-identifier)
   return has_drawn ? 1 : 0;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/io/files.h"
+#include "sim/scenes/load_scenario.h"
 #include "sim/scenes/scenes.h"
 
 namespace crowdsim::engine {

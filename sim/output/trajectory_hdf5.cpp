@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/io/checksum.h"
+#include "sim/io/files.h"
 #include "sim/output/trajectory_file.h"
 
 namespace crowdsim {

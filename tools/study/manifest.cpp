@@ -8,6 +8,7 @@
 
 #include "sim/input/named_files.h"
 #include "sim/io/checksum.h"
+#include "sim/io/files.h"
 #include "sim/scenes/load_scenario.h"
 
 namespace crowdsim::study {
