@@ -16,4 +16,9 @@ void require_output(const OutputOptions& output, const std::string& scenario, In
   require_free(output.file, output.overwrite);
 }
 
+bool is_copy_of(const std::filesystem::path& file, const std::filesystem::path& other) {
+  const uint64_t size = size_of(file);
+  return size > 0 && size == size_of(other) && start_of(file, size) == start_of(other, size);
+}
+
 }  // namespace crowdsim::cli

@@ -21,12 +21,11 @@ Inputs inputs_of_report(const std::filesystem::path& folder, const std::filesyst
                         const std::filesystem::path& scenario) {
   Inputs inputs = ResultsFolder::results_in(folder);
   std::erase(inputs, folder / kReportFile);
-  const uint64_t size = size_of(output);
+  if (size_of(output) == 0) return inputs;
   const auto is_its_copy = [&](const std::filesystem::path& file) {
-    return study::is_manifest_file(file.filename()) && size_of(file) == size &&
-           start_of(file, size) == start_of(output, size);
+    return study::is_manifest_file(file.filename()) && is_copy_of(file, output);
   };
-  if (size > 0 && (canonical(output).filename() == scenario.filename() || std::ranges::any_of(inputs, is_its_copy)))
+  if (canonical(output).filename() == scenario.filename() || std::ranges::any_of(inputs, is_its_copy))
     inputs.push_back(output);
   return inputs;
 }

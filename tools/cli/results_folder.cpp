@@ -122,10 +122,7 @@ void ResultsFolder::require_no_inputs(const fs::path& folder, const Inputs& inpu
 
 bool ResultsFolder::holds(const fs::path& folder, const fs::path& checkpoint) {
   const fs::path own = folder / kCheckpointFile;
-  std::error_code ignored;
-  const uint64_t size = size_of(own);
-  return fs::equivalent(own, checkpoint, ignored) ||
-         (size > 0 && size == size_of(checkpoint) && start_of(own, size) == start_of(checkpoint, size));
+  return is_among(own, {checkpoint}) || is_copy_of(own, checkpoint);
 }
 
 void ResultsFolder::begin() {
