@@ -15,7 +15,7 @@ constexpr size_t kMostKeyframes = 512;
 /// Returns about how large a snapshot of this world will be.
 size_t snapshot_bytes(const World& world) {
   return world.people() * (sizeof(Body) + sizeof(Mind) + sizeof(ArrivalRecord)) +
-         world.start.behaviour.records.size() * sizeof(BehaviourRecord) +
+         world.start.behaviour.records.size() * (sizeof(BehaviourRecord) + sizeof(Percept)) +
          world.start.followers.by_id.size() * sizeof(PathFollower);
 }
 

@@ -110,7 +110,8 @@ void Session::open(const std::string& file_or_name) {
 void Session::refresh() {
   files_.end_reading(document());
   most_people_ = people_that_fit_host();
-  if (playback_->status().on_gpu) most_people_ = std::min(most_people_, people_that_fit_gpu());
+  if (playback_->status().on_gpu)
+    most_people_ = std::min(most_people_, people_that_fit_gpu(make_movement_model(playback_->status().model)));
   if (!can_regenerate()) most_people_ = std::min(most_people_, room_in_crowds(playback_->world()));
   list_items();
 }

@@ -120,6 +120,7 @@ void Simulation::Impl::replace_doors(Doors doors) {
   exchange_doors(std::make_shared<const Doors>(std::move(doors)), [&] {
     rebuild_backend([&](SimState& state) {
       state.door_states.resize(world.doors.door_states.size(), {.shut = 1});
+      state.drop_intents();
       state.followers.planned_for.clear();  // Those who had no path then try again.
     });
   });

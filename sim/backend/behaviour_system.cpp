@@ -17,6 +17,9 @@ BehaviourSystem::BehaviourSystem(const World& world, const SimState& state, Devi
   view_.grouped_ids = static_cast<uint32_t>(world.groups.size());
   view_.seed = static_cast<uint32_t>(Random(world.seed, Purpose::kBehaviour, 0).bits());
   view_.records = device.copy(state.behaviour.records);
+  const BehaviourState& behaviour = state.behaviour;
+  view_.percepts = device.copy(behaviour.percepts, percept_count() - behaviour.percepts.size());
+  view_.met = device.copy(behaviour.met, ids_ * view_.met_words - behaviour.met.size());
   view_.queue_states = device.copy(state.behaviour.queue_states);
   view_.customers = device.copy(state.behaviour.customers);
   view_.alarmed_at = device.copy(state.behaviour.alarmed_at);
@@ -35,7 +38,7 @@ void BehaviourSystem::begin_step(uint32_t step) {
   for (const StateMachine::Switch& change :
        std::ranges::equal_range(world_.machine.switches(), step - 1, {}, &StateMachine::Switch::step))
     set_event(change.event, change.on);
-  if (active()) view_.tick = ticks_after(step);
+  if (active()) view_.tick = coming_tick(step);
 }
 
 void BehaviourSystem::spread_hazards(uint32_t step, const ShutDoors& shut) {
@@ -64,7 +67,9 @@ BehaviourState BehaviourSystem::save() const {
           device_.fetch(view_.customers, world_.targets.customers),
           device_.fetch(view_.alarmed_at, world_.start_steps.size()),
           view_.events,
-          hazards_.doors()};
+          hazards_.doors(),
+          device_.fetch(view_.percepts, percept_count()),
+          device_.fetch(view_.met, ids_ * view_.met_words)};
 }
 
 }  // namespace crowdsim

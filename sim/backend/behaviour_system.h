@@ -14,7 +14,7 @@ class BehaviourSystem {
   [[nodiscard]] const StateMachineView& view() const { return view_; }
   [[nodiscard]] const Hazards& hazards() const { return hazards_; }
 
-  /// Switches the events that are scheduled for the start of step number `step`, and sets the tick.
+  /// Switches the events that are scheduled for the start of step number `step`, and sets the coming tick.
   void begin_step(uint32_t step);
   /// Spreads the hazards by one tick if step number `step` ends a tick.
   void spread_hazards(uint32_t step, const ShutDoors& shut);
@@ -25,6 +25,8 @@ class BehaviourSystem {
   [[nodiscard]] BehaviourState save() const;
 
  private:
+  [[nodiscard]] size_t percept_count() const { return world_.machine.needs_percepts() ? ids_ : 0; }
+
   const World& world_;
   Device& device_;
   Hazards hazards_;

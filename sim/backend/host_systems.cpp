@@ -43,7 +43,8 @@ StepFeatures HostSystems::features(const MeasureView& measure_view) const {
           .metered_doors = metered_doors_ > 0,
           .measurements = measure_view.any(),
           .spawns = !world_.spawns.empty(),
-          .behaviour = behaviour_system_.active()};
+          .behaviour = behaviour_system_.active(),
+          .percepts = world_.machine.longest_search() > 0};
 }
 
 uint32_t HostSystems::begin_step() {

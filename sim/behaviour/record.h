@@ -52,6 +52,12 @@ struct alignas(16) BehaviourRecord {
 };
 static_assert(sizeof(BehaviourRecord) == 32);
 
+/// A percept is what a person found at their last turn, if they follow, flee or flock.
+struct Percept {
+  Vec to;          ///< It leads to the nearest of those whom they watch, or is the heading that their flock gives them.
+  float pace = 0;  ///< It is 0 until they have looked.
+};
+
 /// This holds the queue length, occupancy and service totals of one exit, place or counter.
 struct QueueState {
   uint64_t waited = 0;  ///< This sums the ticks spent in the queue by all who were called.
@@ -95,6 +101,10 @@ struct BehaviourState {
   std::vector<uint32_t> alarmed_at;
   uint64_t events = 0;  ///< A bit is set for each event that is on.
   std::vector<DoorChange> doors;
+  // These two are indexed by id. They are empty if no state needs them, or nobody has had a turn.
+  std::vector<Percept> percepts{};
+  /// A bit for each transition of a person's state says whether the neighbours met it at their last turn.
+  std::vector<uint32_t> met{};
 };
 
 }  // namespace crowdsim

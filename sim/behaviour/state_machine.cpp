@@ -92,6 +92,7 @@ void StateMachine::compile(const Scenario& scenario, const std::vector<Attribute
     for (size_t i = 0; i < state.next.size(); ++i) {
       transitions_.push_back(transition_def_for(scenario, state.next[i], goals));
       transitions_.back().urgent = i < states_.urgent(index);
+      state_def.transitions_search = state_def.transitions_search || transitions_.back().searches();
     }
     state_defs_.push_back(state_def);
   }
@@ -231,6 +232,24 @@ TransitionDef StateMachine::transition_def_for(const Scenario& scenario, const T
   return result;
 }
 
+bool StateMachine::needs_percepts() const { return std::ranges::any_of(state_defs_, &StateDef::searches); }
+
+uint32_t StateMachine::met_words() const {
+  uint32_t words = 0;
+  for (const StateDef& state : state_defs_) {
+    if (state.transitions_search) words = std::max(words, (state.transitions.count + 31) / 32);
+  }
+  return words;
+}
+
+float StateMachine::longest_search() const {
+  float longest = 0;
+  for (const StateDef& state : state_defs_) longest = std::max(longest, state.searches() ? state.range : 0);
+  for (const TransitionDef& transition : transitions_)
+    longest = std::max(longest, transition.searches() ? transition.within : 0);
+  return longest;
+}
+
 BehaviourRecord StateMachine::record_for(const AttributeSampler& attributes, const Body& body, const Mind& mind) const {
   return {.spot = {},
           .state = static_cast<uint16_t>(attributes.state()),
@@ -252,8 +271,7 @@ bool StateMachine::awaits(const BehaviourRecord& record, uint32_t tick) const {
                        return transition.chance != kNone && transition.chance > 0 &&
                               (!transition.arrival || record.phase == Phase::kThere) && transition.event == kNone &&
                               transition.in == kNone && transition.sees_target == kNone &&
-                              transition.sees_hazard == kNone && transition.neighbours.count == 0 &&
-                              transition.least_density == 0 && transition.most_density == INFINITY;
+                              transition.sees_hazard == kNone && !transition.searches();
                      });
 }
 
@@ -267,6 +285,7 @@ StateMachineView StateMachine::view(const Targets& targets, Arena& memory) const
           .durations = memory(durations_),
           .target_count = static_cast<uint32_t>(targets.all.size()),
           .state_count = static_cast<uint32_t>(state_defs_.size()),
+          .met_words = met_words(),
           .hazard_field = {}};
 }
 

@@ -35,6 +35,13 @@ class StateMachine {
   /// Returns for each state whether someone can be in it before their first tick.
   [[nodiscard]] const std::vector<bool>& initial() const { return initial_; }
 
+  /// Returns whether the action of any state depends on the neighbours.
+  [[nodiscard]] bool needs_percepts() const;
+  /// Returns how many words of BehaviourState::met each person needs.
+  [[nodiscard]] uint32_t met_words() const;
+  /// Returns the farthest, in metres, that any state or transition looks for neighbours.
+  [[nodiscard]] float longest_search() const;
+
   /// Makes the first record of someone who has just been drawn from `attributes`.
   [[nodiscard]] BehaviourRecord record_for(const AttributeSampler& attributes, const Body& body,
                                            const Mind& mind) const;

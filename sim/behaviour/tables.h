@@ -48,6 +48,12 @@ struct TransitionDef {
   uint32_t at_least = 1;
   float within = 0;
   uint32_t delay = kNone;
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool counts_density() const {
+    return least_density != 0 || most_density != INFINITY;
+  }
+  /// Returns whether it depends on the neighbours.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool searches() const { return neighbours.count > 0 || counts_density(); }
 };
 
 /// This is a compiled state: its action, the action's parameters and its transitions.
@@ -64,6 +70,12 @@ struct StateDef {
   float separation = 0;
   float alignment = 0;
   float cohesion = 0;
+  bool transitions_search = false;  ///< One of its transitions depends on the neighbours.
+
+  /// Returns whether its action depends on the neighbours.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool searches() const {
+    return action == Action::kFollow || action == Action::kFleeFrom || action == Action::kFlock;
+  }
 };
 
 /// A target is an exit, a place or a counter.
@@ -109,8 +121,11 @@ struct StateMachineView {
   uint32_t target_count = 0;
   uint32_t state_count = 0;
   uint32_t seed = 0;
+  uint32_t met_words = 0;  ///< Each id has this many words of `met`.
 
   BehaviourRecord* records = nullptr;
+  Percept* percepts = nullptr;
+  uint32_t* met = nullptr;
   QueueState* queue_states = nullptr;
   Customer* customers = nullptr;
   uint32_t* alarmed_at = nullptr;
@@ -127,6 +142,10 @@ struct StateMachineView {
   uint64_t events = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t queue_count() const { return target_count + state_count; }
+  /// Returns the word that holds a person's bit for transition number `number` of their state.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t& met_word(uint32_t id, uint32_t number) const {
+    return met[size_t{id} * met_words + number / 32];
+  }
   [[nodiscard]] CROWDSIM_HOST_DEVICE Group group_of(uint32_t id) const {
     return id < grouped_ids ? groups[id] : Group{id};
   }

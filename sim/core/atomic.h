@@ -50,6 +50,18 @@ CROWDSIM_HOST_DEVICE uint32_t atomic_load(const uint32_t* source) {
 #endif
 }
 
+/// Raises `*target` to `value` if that is larger.
+CROWDSIM_HOST_DEVICE void atomic_max(uint32_t* target, uint32_t value) {
+  uint32_t known = atomic_load(target);  // NOLINT(misc-const-correctness)
+#ifdef __CUDA_ARCH__
+  if (value > known) atomicMax(target, value);
+#else
+  while (value > known &&
+         !__atomic_compare_exchange_n(target, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 CROWDSIM_HOST_DEVICE void atomic_store(uint32_t* target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   __stwb(target, value);

@@ -27,12 +27,15 @@ CROWDSIM_HOST_DEVICE float from_bits(int32_t bits) {
   memcpy(&value, &bits, sizeof value);
   return value;
 }
+CROWDSIM_HOST_DEVICE uint32_t to_unsigned(int32_t value) { return static_cast<uint32_t>(value); }
+CROWDSIM_HOST_DEVICE int32_t to_signed(uint32_t value) { return static_cast<int32_t>(value); }
 CROWDSIM_HOST_DEVICE float to_float(int32_t value) { return static_cast<float>(value); }
 CROWDSIM_HOST_DEVICE float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
 CROWDSIM_HOST_DEVICE float square_root(float a) { return sqrtf(a); }
 CROWDSIM_HOST_DEVICE float absolute(float a) { return fabsf(a); }
 CROWDSIM_HOST_DEVICE float select(bool condition, float yes, float no) { return condition ? yes : no; }
 CROWDSIM_HOST_DEVICE bool both(bool a, bool b) { return a && b; }
+CROWDSIM_HOST_DEVICE bool either(bool a, bool b) { return a || b; }
 CROWDSIM_HOST_DEVICE bool any(bool condition) { return condition; }
 CROWDSIM_HOST_DEVICE int32_t wrapping_add(int32_t a, int32_t b) {
   return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));

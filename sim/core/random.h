@@ -1,13 +1,20 @@
 // Random numbers are counter-based: each is a hash of the seed, a purpose, a person and a step or draw. No order of
 // evaluation can therefore change them.
 #pragma once
+#include <type_traits>
+
 #include "sim/core/exact.h"
 
 namespace crowdsim {
 
-CROWDSIM_HOST_DEVICE uint32_t scramble32(uint32_t h) {
-  h = (h ^ (h >> 16)) * 0x85EBCA6BU;
-  h = (h ^ (h >> 13)) * 0xC2B2AE35U;
+/// This is uint32_t or a SIMD vector of them.
+template <class U>
+concept UnsignedWords = std::is_same_v<U, uint32_t> || std::is_class_v<U>;
+
+template <UnsignedWords U>
+CROWDSIM_HOST_DEVICE U scramble32(U h) {
+  h = (h ^ (h >> 16)) * U(0x85EBCA6BU);
+  h = (h ^ (h >> 13)) * U(0xC2B2AE35U);
   return h ^ (h >> 16);
 }
 
@@ -22,8 +29,9 @@ CROWDSIM_HOST_DEVICE uint64_t combine(uint64_t hash, uint64_t value) {
 }
 
 /// Returns a cheap 32-bit hash, for use inside the step.
-CROWDSIM_HOST_DEVICE uint32_t step_random(uint32_t seed, uint32_t person, uint32_t step) {
-  return scramble32(scramble32(seed + person) + step * 0x9E3779B9U);
+template <UnsignedWords U>
+CROWDSIM_HOST_DEVICE U step_random(uint32_t seed, U person, uint32_t step) {
+  return scramble32(scramble32(U(seed) + person) + U(step * 0x9E3779B9U));
 }
 
 /// A purpose gives each use of random numbers a stream of its own. Stored results depend on these values, so only

@@ -15,16 +15,25 @@ struct Point {
   int32_t y = 0;
 };
 
-/// A vector holds a short displacement, a velocity or a direction, in SI units.
-struct Vec {
-  float x = 0;
-  float y = 0;
-};
+/// A vector holds a short displacement, a velocity or a direction, in SI units. `F` is float or a SIMD vector of them.
+template <class F>
+struct VecOf {
+  F x{};
+  F y{};
 
-CROWDSIM_HOST_DEVICE Vec operator+(Vec a, Vec b) { return {a.x + b.x, a.y + b.y}; }
-CROWDSIM_HOST_DEVICE Vec operator-(Vec a, Vec b) { return {a.x - b.x, a.y - b.y}; }
-CROWDSIM_HOST_DEVICE Vec operator*(Vec a, float k) { return {a.x * k, a.y * k}; }
-CROWDSIM_HOST_DEVICE float dot(Vec a, Vec b) { return mul_add(a.x, b.x, a.y * b.y); }
+  friend CROWDSIM_HOST_DEVICE VecOf operator+(VecOf a, VecOf b) { return {a.x + b.x, a.y + b.y}; }
+  friend CROWDSIM_HOST_DEVICE VecOf operator-(VecOf a, VecOf b) { return {a.x - b.x, a.y - b.y}; }
+  friend CROWDSIM_HOST_DEVICE VecOf operator*(VecOf a, F k) { return {a.x * k, a.y * k}; }
+  friend CROWDSIM_HOST_DEVICE F dot(VecOf a, VecOf b) { return mul_add(a.x, b.x, a.y * b.y); }
+  /// Shortens `a` to the length `limit` if it is longer.
+  friend CROWDSIM_HOST_DEVICE VecOf capped(VecOf a, F limit) {
+    const F square = dot(a, a);
+    const auto too_long = square > limit * limit;
+    return any(too_long) ? a * select(too_long, limit * inverse_root(square), F(1.F)) : a;
+  }
+};
+using Vec = VecOf<float>;
+
 /// Returns `a` turned anticlockwise by a right angle.
 CROWDSIM_HOST_DEVICE Vec left_of(Vec a) { return {-a.y, a.x}; }
 CROWDSIM_HOST_DEVICE float length(Vec a) { return square_root(dot(a, a)); }
@@ -33,12 +42,6 @@ CROWDSIM_HOST_DEVICE float length(Vec a) { return square_root(dot(a, a)); }
 CROWDSIM_HOST_DEVICE Vec unit(Vec a) {
   const float square = dot(a, a);
   return square > 1e-12F ? a * inverse_root(square) : Vec{};
-}
-
-/// Shortens `a` to the length `limit` if it is longer.
-CROWDSIM_HOST_DEVICE Vec capped(Vec a, float limit) {
-  const float square = dot(a, a);
-  return square > limit * limit ? a * (limit * inverse_root(square)) : a;
 }
 
 /// Returns the displacement between two points, in metres.

@@ -12,6 +12,7 @@
 #include "sim/cpu/cpu_device.h"
 #include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
+#include "sim/step/drift.h"
 #include "sim/step/groups.h"
 #include "sim/step/meter.h"
 #include "sim/step/queues.h"
@@ -21,8 +22,7 @@
 namespace crowdsim {
 namespace {
 
-/// A task takes this many people. That is a multiple of every SIMD width, and enough work to repay handing it to a
-/// thread.
+/// A task takes this many people, which is enough work to repay handing it to a thread.
 constexpr int32_t kBatch = 512;
 /// A task takes this many people in the light passes, such as the sort.
 constexpr int32_t kSortBatch = 1 << 14;
@@ -38,9 +38,12 @@ class CpuBackend final : public Backend {
         state_(std::move(state)),
         measure_sums_(std::move(measure_sums)),
         capacity_(state_.capacity(world.spawns.size())),
-        grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_)),
-        sorted_bodies_(capacity_ + kBodiesBeyond),
-        sorted_minds_(capacity_),
+        widest_(state_.widest(world.spawns)),
+        grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_,
+                                  std::max(range_of(law), world.machine.longest_search()))),
+        other_bodies_(capacity_ + kMostLanes),
+        other_minds_(capacity_ + kMostLanes),
+        lists_(capacity_ / kWalkBatch + 1),
         cell_offsets_(capacity_),
         counts_(static_cast<size_t>(grid_.cells) + 1),
         starts_(counts_.size()),
@@ -50,8 +53,8 @@ class CpuBackend final : public Backend {
         spawn_view_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.spawn_steps.data(),
                     chains_.data(), chains_.data() + world.spawns.size()},
         features_(systems_.features(measure_view_)) {
-    state_.bodies.resize(capacity_);
-    state_.minds.resize(capacity_);
+    state_.bodies.resize(other_bodies_.size());
+    state_.minds.resize(other_minds_.size());
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
     state_.routes = {};  // The host systems have taken these three over.
@@ -69,7 +72,10 @@ class CpuBackend final : public Backend {
   [[nodiscard]] size_t ids() const override { return state_.arrivals.size(); }
   [[nodiscard]] size_t spare() const override { return state_.spare; }
   [[nodiscard]] size_t bytes() const override {
-    return device_.bytes() + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
+    size_t listed = 0;
+    for (const BatchLists& lists : lists_)
+      listed += sizeof lists + (lists.contacts.room + lists.noticed.room) * sizeof(int32_t);
+    return device_.bytes() + listed + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
            state_.arrivals.size() * sizeof(ArrivalRecord) + measure_sums_.map.size() * sizeof(MapCell) +
            (measure_sums_.crossings.size() + measure_sums_.map_now.size() + cell_offsets_.size() + counts_.size() +
             starts_.size() + chains_.size()) *
@@ -78,7 +84,7 @@ class CpuBackend final : public Backend {
 
   void step(int count) override {
     device_.run([&] {
-      for (int i = 0; i < count; ++i) for_each_stage(features_, systems_.begin_step(), [&](auto stage) { run(stage); });
+      for (int i = 0; i < count; ++i) take_step([&](auto stage) { run(stage); });
     });
   }
 
@@ -92,7 +98,7 @@ class CpuBackend final : public Backend {
     std::vector<StageTime> times;
     Stopwatch watch;
     device_.run([&] {
-      for_each_stage(features_, systems_.begin_step(), [&]<class Stage>(Stage stage) {
+      take_step([&]<class Stage>(Stage stage) {
         run(stage);
         times.push_back({Stage::kName, watch.lap()});
       });
@@ -100,7 +106,10 @@ class CpuBackend final : public Backend {
     return times;
   }
 
-  void set_movement_model(const MovementModel& law) override { law_ = law; }
+  void set_movement_model(const MovementModel& law) override {
+    law_ = law;
+    sort_due_ = true;
+  }
   void set_desired_velocities(const Vec* desired_velocities) override { view_.desired_velocities = desired_velocities; }
 
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override {
@@ -108,11 +117,14 @@ class CpuBackend final : public Backend {
     std::ranges::copy(minds, state_.minds.begin() + slots());
     state_.counters.slots += static_cast<uint32_t>(bodies.size());
     state_.spare -= bodies.size();
+    for (const Body& body : bodies) widest_ = std::max(widest_, radius_of(body));
+    sort_due_ = true;
   }
 
   void remove(const std::vector<uint32_t>& ids) override {
     const RemovalView removal{ids.data(), static_cast<uint32_t>(ids.size())};
     for (int32_t i = 0; i < slots(); ++i) removal.apply(view_, state_.counters.step, state_.bodies[i], state_.minds[i]);
+    sort_due_ = true;
   }
 
   void export_agents(const ExportView& export_view) override {
@@ -139,8 +151,9 @@ class CpuBackend final : public Backend {
         count_cells();
         scan_cells();
         scatter();
+        sort_due_ = true;
       }
-      const SortedCrowd sorted = crowd();
+      const SortedCrowd sorted = crowd(other_bodies_);
       tbb::parallel_for(size_t{0}, rays.size(), [&](size_t i) { batch.test(i, view_.walls, sorted); });
     });
     result.ms = watch.ms();
@@ -195,8 +208,15 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] int32_t slots() const { return static_cast<int32_t>(state_.counters.slots); }
-  [[nodiscard]] SortedCrowd crowd() const {
-    return {grid_, starts_.data(), sorted_bodies_.data(), static_cast<int32_t>(starts_.back())};
+  [[nodiscard]] SortedCrowd crowd(const std::vector<Body>& bodies) const {
+    return {grid_, starts_.data(), bodies.data(), static_cast<int32_t>(starts_.back()), drift_.total, widest_};
+  }
+
+  /// People are sorted only when the lists would no longer be complete.
+  template <class Executor>
+  void take_step(const Executor& execute) {
+    sorts_ = std::exchange(sort_due_, false) || !drift_.lists_will_hold();
+    for_each_stage(features_, systems_.begin_step(), sorts_, execute);
   }
 
   void count_cells() {
@@ -235,8 +255,8 @@ class CpuBackend final : public Backend {
         const Body body = state_.bodies[i];
         if (is_gone(body)) continue;
         const uint32_t slot = starts_[grid.cell(body)] + cell_offsets_[i];
-        sorted_bodies_[slot] = body;
-        sorted_minds_[slot] = state_.minds[i];
+        other_bodies_[slot] = body;
+        other_minds_[slot] = state_.minds[i];
       }
     });
   }
@@ -258,23 +278,28 @@ class CpuBackend final : public Backend {
 
   void run(SortStage /*stage*/) {
     scatter();
-    std::swap(state_.minds, sorted_minds_);  // The walk changes no mind, so the sorted ones become the state.
-    StepCounters& counters = state_.counters;
-    counters.slots = starts_.back();
-    if (counters.slots > 0 || counters.entered < spawn_view_.count) ++counters.step;
+    std::swap(state_.bodies, other_bodies_);
+    std::swap(state_.minds, other_minds_);
+    state_.counters.slots = starts_.back();
   }
 
+  void run(ClockStage /*stage*/) { begin_walk(state_.counters, drift_, sorts_, spawn_view_.count); }
+
   void run(WalkStage /*stage*/) {
-    const SortedCrowd sorted = crowd();
-    in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
-      device_.path().walk(
-          {view_, law_, sorted, state_.minds.data(), state_.bodies.data(), state_.counters.step, begin, end});
+    const SortedCrowd sorted = crowd(state_.bodies);
+    in_batches(sorted.count, kWalkBatch, [&](int32_t begin, int32_t end) {
+      for (; begin < end; begin += kWalkBatch) {
+        drift_.note(device_.path().walk({view_, law_, sorted, state_.minds.data(), other_bodies_.data(),
+                                         lists_[begin / kWalkBatch], sorts_, drift_.skin, state_.counters.step, begin,
+                                         std::min(begin + kWalkBatch, end)}));
+      }
     });
+    std::swap(state_.bodies, other_bodies_);
   }
 
   void run(MeterStage /*stage*/) {
     for_each_slot(kSortBatch,
-                  [&](int32_t i) { charge_doors(view_.walls, view_.atlas, sorted_bodies_[i], state_.bodies[i]); });
+                  [&](int32_t i) { charge_doors(view_.walls, view_.atlas, other_bodies_[i], state_.bodies[i]); });
     std::for_each_n(view_.walls.door_states, systems_.metered_doors(), [](DoorState& door) { refill(door); });
   }
 
@@ -283,7 +308,7 @@ class CpuBackend final : public Backend {
     in_batches(slots(), kSortBatch, [&](int32_t begin, int32_t end) {
       const MeasureView measure_view = measure_view_;
       for (int32_t i = begin; i < end; ++i)
-        measure_view.record(sorted_bodies_[i], state_.bodies[i], state_.minds[i].id, step);
+        measure_view.record(other_bodies_[i], state_.bodies[i], state_.minds[i].id, step);
       for (uint32_t area = 0; area < measure_view.area_count; ++area) {
         AreaSum sum;
         for (int32_t i = begin; i < end; ++i) sum = sum + measure_view.area_sum_of(area, state_.bodies[i]);
@@ -298,29 +323,34 @@ class CpuBackend final : public Backend {
   void run(SpawnStage /*stage*/) {
     StepCounters& counters = state_.counters;
     const uint32_t due = spawn_view_.due_by(counters.step);
-    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.claim(i, crowd());
+    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.claim(i, crowd(other_bodies_));
     for (uint32_t i = counters.first_waiting; i < due; ++i) {
       if (const uint32_t slot = spawn_view_.admit(i, &counters); slot != kNone) {
         state_.bodies[slot] = spawn_view_.spawns[i].body;
         state_.minds[slot] = spawn_view_.spawns[i].mind;
+        sort_due_ = true;
       }
     }
     for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.release(i);
     while (counters.first_waiting < due && state_.spawn_steps[counters.first_waiting] != 0) ++counters.first_waiting;
   }
 
+  void run_machines(ThinkBatch::Work work) {
+    const SortedCrowd before = crowd(other_bodies_);
+    in_batches(before.count, kBatch, [&](int32_t begin, int32_t end) {
+      device_.path().think({work, systems_.behaviour_system().view(), view_, before, state_.bodies.data(),
+                            state_.minds.data(), systems_.step(), begin, end});
+    });
+  }
+
+  void run(PerceiveStage /*stage*/) { run_machines(ThinkBatch::kPerceive); }
+
   void run(ThinkStage /*stage*/) {
     const StateMachineView& machine = systems_.behaviour_system().view();
-    const SortedCrowd sorted = crowd();
-    in_batches(sorted.count, kSortBatch, [&](int32_t begin, int32_t end) {
-      std::copy(state_.minds.begin() + begin, state_.minds.begin() + end, sorted_minds_.begin() + begin);
-      for (int32_t i = begin; machine.grouped_ids > 0 && i < end; ++i)
-        snapshot_member(machine, sorted_bodies_[i], sorted_minds_[i]);
+    in_batches(machine.grouped_ids > 0 ? crowd(other_bodies_).count : 0, kSortBatch, [&](int32_t begin, int32_t end) {
+      for (int32_t i = begin; i < end; ++i) snapshot_member(machine, other_bodies_[i], state_.minds[i]);
     });
-    in_batches(sorted.count, kBatch, [&](int32_t begin, int32_t end) {
-      device_.path().think(
-          {machine, view_, sorted, sorted_minds_.data(), state_.bodies.data(), state_.minds.data(), begin, end});
-    });
+    run_machines(ThinkBatch::kThink);
     for (uint32_t i = 0; i < machine.queue_count(); ++i) update_queues(machine, i);
   }
 
@@ -331,9 +361,14 @@ class CpuBackend final : public Backend {
   SimState state_;
   MeasureSums measure_sums_;
   size_t capacity_;
+  float widest_;
   NeighbourGrid grid_;
-  std::vector<Body> sorted_bodies_;
-  std::vector<Mind> sorted_minds_;
+  Drift drift_;
+  bool sort_due_ = true;
+  bool sorts_ = true;               ///< It tells whether the present step sorts.
+  std::vector<Body> other_bodies_;  ///< From the walk to the end of a step, it holds the bodies from before the move.
+  std::vector<Mind> other_minds_;
+  std::vector<BatchLists> lists_;
   std::vector<uint32_t> cell_offsets_;  ///< It holds each slot's offset within its cell.
   std::vector<uint32_t> counts_;        ///< It holds the people in each cell, and is zero between steps.
   std::vector<uint32_t> starts_;

@@ -13,7 +13,7 @@ struct WalkBatch;
 /// A SIMD path holds the code that was compiled for one instruction set.
 struct SimdPath {
   const char* name;
-  void (*walk)(const WalkBatch&);
+  float (*walk)(const WalkBatch&);
   void (*think)(const ThinkBatch&);
   const Sweeps* sweeps;
 };

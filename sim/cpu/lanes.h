@@ -12,6 +12,7 @@ static_assert(HWY_NATIVE_FMA, "an unfused multiply-add would give other bits");
 
 using FloatTag = hn::ScalableTag<float>;
 using IntTag = hn::ScalableTag<int32_t>;
+using WordTag = hn::ScalableTag<uint32_t>;
 
 struct Mask {
   hn::Mask<FloatTag> raw;
@@ -24,6 +25,12 @@ struct Ints {
   CROWDSIM_HOST_DEVICE explicit Ints(int32_t value) : raw(hn::Set(IntTag(), value)) {}
 };
 
+struct Words {
+  hn::Vec<WordTag> raw;
+  CROWDSIM_HOST_DEVICE explicit Words(hn::Vec<WordTag> vector) : raw(vector) {}
+  CROWDSIM_HOST_DEVICE explicit Words(uint32_t value) : raw(hn::Set(WordTag(), value)) {}
+};
+
 struct Floats {
   hn::Vec<FloatTag> raw;
   Floats() = default;
@@ -33,9 +40,21 @@ struct Floats {
 
 CROWDSIM_HOST_DEVICE Ints operator-(Ints a, Ints b) { return Ints(a.raw - b.raw); }
 CROWDSIM_HOST_DEVICE Ints operator&(Ints a, Ints b) { return Ints(hn::And(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Ints operator|(Ints a, Ints b) { return Ints(hn::Or(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Ints operator^(Ints a, Ints b) { return Ints(hn::Xor(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Mask operator<(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a.raw < b.raw)}; }
+CROWDSIM_HOST_DEVICE Mask operator==(Ints a, Ints b) { return {hn::RebindMask(FloatTag(), a.raw == b.raw)}; }
+CROWDSIM_HOST_DEVICE Mask operator!=(Ints a, Ints b) { return {hn::Not((a == b).raw)}; }
 CROWDSIM_HOST_DEVICE Ints operator<<(Ints a, int bits) { return Ints(hn::ShiftLeftSame(a.raw, bits)); }
 CROWDSIM_HOST_DEVICE Ints operator>>(Ints a, int bits) { return Ints(hn::ShiftRightSame(a.raw, bits)); }
 CROWDSIM_HOST_DEVICE Ints wrapping_add(Ints a, Ints b) { return Ints(a.raw + b.raw); }
+
+CROWDSIM_HOST_DEVICE Words operator+(Words a, Words b) { return Words(a.raw + b.raw); }
+CROWDSIM_HOST_DEVICE Words operator*(Words a, Words b) { return Words(a.raw * b.raw); }
+CROWDSIM_HOST_DEVICE Words operator^(Words a, Words b) { return Words(hn::Xor(a.raw, b.raw)); }
+CROWDSIM_HOST_DEVICE Words operator>>(Words a, int bits) { return Words(hn::ShiftRightSame(a.raw, bits)); }
+CROWDSIM_HOST_DEVICE Words to_unsigned(Ints a) { return Words(hn::BitCast(WordTag(), a.raw)); }
+CROWDSIM_HOST_DEVICE Ints to_signed(Words a) { return Ints(hn::BitCast(IntTag(), a.raw)); }
 
 CROWDSIM_HOST_DEVICE Floats operator+(Floats a, Floats b) { return Floats(a.raw + b.raw); }
 CROWDSIM_HOST_DEVICE Floats operator-(Floats a, Floats b) { return Floats(a.raw - b.raw); }
@@ -49,6 +68,7 @@ CROWDSIM_HOST_DEVICE Floats minimum(Floats a, Floats b) { return Floats(hn::Min(
 CROWDSIM_HOST_DEVICE Floats maximum(Floats a, Floats b) { return Floats(hn::Max(a.raw, b.raw)); }
 
 CROWDSIM_HOST_DEVICE Mask both(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+CROWDSIM_HOST_DEVICE Mask either(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 CROWDSIM_HOST_DEVICE bool any(Mask mask) { return !hn::AllFalse(FloatTag(), mask.raw); }
 CROWDSIM_HOST_DEVICE Floats select(Mask mask, Floats yes, Floats no) {
   return Floats(hn::IfThenElse(mask.raw, yes.raw, no.raw));

@@ -2,6 +2,7 @@
 // where the instruction set lacks it.
 #include "sim/cpu/think_batch.h"
 
+#include "sim/step/perceive.h"
 #include "sim/step/think.h"
 
 namespace crowdsim {
@@ -12,8 +13,13 @@ __attribute__((flatten))
 #endif
 void CROWDSIM_THINK(const ThinkBatch& batch) {
   BehaviourRecord record;
-  for (int32_t slot = batch.begin; slot < batch.end; ++slot)
-    think(batch.machine, batch.view, batch.crowd, batch.before, slot, batch.moved[slot], batch.minds[slot], record);
+  for (int32_t slot = batch.begin; slot < batch.end; ++slot) {
+    if (batch.work == ThinkBatch::kThink) {
+      think(batch.machine, batch.view, batch.crowd.bodies[slot], batch.moved[slot], batch.minds[slot], record);
+    } else if (perceives(batch.minds[slot], batch.step)) {
+      perceive(batch.machine, batch.view, batch.crowd, batch.minds, slot);
+    }
+  }
 }
 
 }  // namespace crowdsim

@@ -1,18 +1,20 @@
 #pragma once
 #include "sim/behaviour/tables.h"
-#include "sim/step/walk.h"
+#include "sim/step/sense.h"
 
 namespace crowdsim {
 
-/// A batch takes a tick for the sorted people from `begin` up to `end`, and changes the same slots of `moved` and
-/// `minds`.
+/// A batch runs the perceive stage or the think stage for the people from slot `begin` up to `end`. `crowd` holds them
+/// as they were before the step's move.
 struct ThinkBatch {
+  enum Work : uint8_t { kPerceive, kThink };
+  Work work;
   const StateMachineView& machine;
   const StepView& view;
   const SortedCrowd& crowd;
-  const Mind* before;
   Body* moved;
   Mind* minds;
+  uint32_t step;
   int32_t begin;
   int32_t end;
 };

@@ -1,209 +1,219 @@
-// This is the CPU's neighbour loop. A few consecutive sorted people form a cluster, which shares one neighbour list.
-// Each SIMD lane holds a pair of a member and a candidate, and `Pairs` lays them out so that no gather is needed.
+// This is the CPU's walk. A SIMD lane holds a person, and each lane goes through its own neighbour list. People in the
+// open are moved in vectors too. Only decisions, and those near walls, take scalar work.
 #pragma once
 #include <new>
-#include <utility>
 
-#include "sim/cpu/walk_batch.h"
-#include "sim/step/walk.h"
+#include "sim/cpu/lane_lists.h"
+#include "sim/step/decide.h"
+#include "sim/step/drift.h"
+#include "sim/step/move.h"
 
 namespace crowdsim {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are not force-inlined
 
-/// This many people go through each part of the walk together. Short loops over several people let the processor
-/// overlap their work.
-inline constexpr int kChunkSize = 16;
-
-/// This is a structure of arrays: it holds a struct of 32-bit fields for each person of a chunk, field by field.
-template <class One>
-struct alignas(64) Transposed {
-  static constexpr size_t kFields = sizeof(One) / 4;
-  uint32_t words[kFields][kChunkSize];
-
-  CROWDSIM_HOST_DEVICE void put(int person, const One& one) {
-    for (size_t i = 0; i < kFields; ++i) memcpy(&words[i][person], reinterpret_cast<const char*>(&one) + 4 * i, 4);
-  }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE One get(int person) const {
-    One one{};
-    for (size_t i = 0; i < kFields; ++i) memcpy(reinterpret_cast<char*>(&one) + 4 * i, &words[i][person], 4);
-    return one;
-  }
-};
-
-/// This is the simplest `Pairs`: each lane holds a member, and all face the same candidate. walk_simd.cpp has another.
-template <class F>
-struct OneCandidate {
-  using Number = F;
-  using I = IntOf<F>;
-  static constexpr int kPeople = sizeof(F) / 4;
-  static constexpr int kCandidates = 1;
-
-  /// Loads one field of the members, repeated once for each candidate.
-  CROWDSIM_HOST_DEVICE static I repeated(const uint32_t* words) {
-    I field{};
-    memcpy(static_cast<void*>(&field), words, sizeof field);
-    return field;
-  }
-  /// Loads the next candidates, each into all of its lanes.
-  CROWDSIM_HOST_DEVICE static BodyOf<I> spread(const Body* bodies) {
-    return {I(bodies->x), I(bodies->y), I(bodies->velocity), I(bodies->packed)};
-  }
-  /// Copies to `list` those of the next candidates, at most `count`, who are in range of any member. It returns how
-  /// many it kept, and may write more than that.
-  CROWDSIM_HOST_DEVICE static size_t keep(const Body* bodies, size_t /*count*/, F squares, F range, Body* list) {
-    *list = *bodies;
-    return any(squares < range) ? 1 : 0;
-  }
-};
-
-/// A cluster sums the pair interactions of its members. It lists the candidates in range of any member, with no branch
-/// to mispredict, and then applies the law to those.
-template <class Pairs, class L>
-class Cluster {
+template <class Lanes, class L>
+class BatchWalker {
  public:
-  using F = Pairs::Number;
+  using F = Lanes::Number;
   using I = IntOf<F>;
-  using Sums = L::template Sums<F>;
-  using Selves = Transposed<typename L::template Self<float>>;
-  using PairSums = Transposed<typename L::template Sums<float>>;
+  static constexpr int kLanes = Lanes::kCount;
 
-  CROWDSIM_HOST_DEVICE Cluster(const L& law, const Selves& selves, int first)
-      : law_(law), selves_(selves), first_(first) {}
+  CROWDSIM_HOST_DEVICE BatchWalker(const WalkBatch& batch, const L& law)
+      : batch_(batch), law_(law), crowd_(batch.crowd) {}
 
-  /// Adds the interactions of members who stand at `positions`. `for_each(offer)` must call offer(bodies, count) for
-  /// their candidates.
-  template <class ForEach>
-  CROWDSIM_HOST_DEVICE void interact(const Transposed<Point>& positions, const ForEach& for_each) {
-    constexpr size_t kListed = 128;
-    constexpr size_t kStride = Pairs::kCandidates;
-    const I x = Pairs::repeated(positions.words[0] + first_);
-    const I y = Pairs::repeated(positions.words[1] + first_);
-    const F range(range_square(law_));
-    alignas(64) Body listed[kListed + 2 * (kStride - 1)];
-    // Keeping the squared distances shortens the chain of dependent instructions in the law's loop.
-    F squares[kStride == 1 ? kListed : 1];  // NOLINT(misc-const-correctness)
-    size_t count = 0;
-    const auto interact_listed = [&]() __attribute__((always_inline)) {
-      // The padding is out of everyone's range.
-      memset(static_cast<void*>(listed + count), 0, (kStride - 1) * sizeof(Body));
-      const auto self = selves(std::make_index_sequence<Selves::kFields>());
-      for (size_t i = 0; i < count; i += kStride) {
-        const BodyOf<I> other = Pairs::spread(listed + i);
-        Offset<F> to = offset_to(other, x, y, range);  // NOLINT(misc-const-correctness)
-        if constexpr (kStride == 1) to = {to.x, to.y, squares[i], within_range(squares[i], range)};
-        law_.interact(self, to, other, sums_);
-      }
-      count = 0;
-    };
-    for_each([&](const Body* bodies, size_t size) __attribute__((always_inline)) {
-      for (size_t i = 0; i < size; i += kStride) {
-        const F square = offset_to(Pairs::spread(bodies + i), x, y, range).square;
-        if constexpr (kStride == 1) squares[count] = square;
-        count += Pairs::keep(bodies + i, size - i, square, range, listed + count);
-        if (count >= kListed) interact_listed();
-      }
-    });
-    interact_listed();
-  }
-
-  CROWDSIM_HOST_DEVICE void report(PairSums& pair_sums) {
-    struct Fields {
-      I all[PairSums::kFields];
-    };
-    if constexpr (Pairs::kCandidates > 1) {
-      for (int blocks = Pairs::kCandidates / 2; blocks > 0; blocks /= 2) {
-        auto others = __builtin_bit_cast(Fields, sums_);
-        for (I& field : others.all) field = Pairs::swapped(field, blocks);
-        sums_ = L::merged(sums_, __builtin_bit_cast(Sums, others));
-      }
+  CROWDSIM_HOST_DEVICE float walk() {
+    if (batch_.makes_lists) list_contacts();
+    if constexpr (L::kTakesTurns) decide_all();
+    const int32_t* rows = batch_.lists.contacts.slots;
+    const int32_t* row_count = batch_.lists.rows;
+    for (int32_t first = batch_.begin; first < batch_.end; first += kLanes, ++row_count) {
+      move(first, rows, *row_count);
+      rows += static_cast<ptrdiff_t>(*row_count) * kLanes;
     }
-    const auto fields = __builtin_bit_cast(Fields, sums_);
-    for (size_t i = 0; i < PairSums::kFields; ++i)
-      memcpy(pair_sums.words[i] + first_, fields.all + i, 4 * Pairs::kPeople);
+    Transposed<Lanes, float> each;
+    each.put_all(longest_in_lanes_);
+    for (int lane = 0; lane < kLanes; ++lane) longest_ = maximum(longest_, each.get(lane));
+    return longest_;
   }
 
  private:
-  template <size_t... kField>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE auto selves(std::index_sequence<kField...> /*all*/) const {
-    return typename L::template Self<F>{from_bits(Pairs::repeated(selves_.words[kField] + first_))...};
+  /// Returns the lane in which Lanes::load() puts one of kLanes consecutive people.
+  CROWDSIM_HOST_DEVICE static int lane_of(int person) {
+    constexpr int kBlocks = kLanes < 4 ? 1 : kLanes / 4;
+    return person % kBlocks * 4 + person / kBlocks;
   }
 
-  Sums sums_{};
-  const L& law_;
-  const Selves& selves_;
-  int first_;
+  CROWDSIM_HOST_DEVICE void list_contacts() {
+    size_t start = 0;
+    int32_t* row_count = batch_.lists.rows;
+    for (int32_t first = batch_.begin; first < batch_.end; first += kLanes, ++row_count) {
+      ListWriter<Lanes> writer(batch_.lists.contacts, start, slots_from<Lanes>(first));
+      for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
+        const Body& body = crowd_.bodies[slot];
+        const float range = law_.contact_range(radius_of(body) + crowd_.widest) + batch_.skin;
+        writer.list(lane_of(slot - first), crowd_, position_of(body), range, [&](const Offset<F>& to, I slots) {
+          return both(to.square < F(square_of(range)), slots != I(slot));
+        });
+      }
+      *row_count = writer.rows();
+      start += static_cast<size_t>(writer.rows()) * kLanes;
+    }
+  }
+
+  CROWDSIM_HOST_DEVICE void decide_all() {
+    int32_t deciding[kWalkBatch + kLanes];
+    int count = 0;
+    for (int32_t slot = batch_.begin; slot < batch_.end; ++slot) {
+      deciding[count] = slot;
+      count += decides(batch_.view, batch_.minds[slot], batch_.step) ? 1 : 0;
+    }
+    for (int spare = 0; spare < kLanes; ++spare) deciding[count + spare] = batch_.begin;
+    memset(changes_, 0, static_cast<size_t>(batch_.end - batch_.begin + kLanes) * sizeof(int32_t));
+    for (int done = 0; done < count; done += kLanes) decide(deciding + done, minimum(count - done, kLanes));
+  }
+
+  /// Takes the turns of `count` people. Short loops over all of them let the processor overlap their work.
+  CROWDSIM_HOST_DEVICE void decide(const int32_t* slots, int count) {
+    using Self = L::template Self<float>;
+    using Sums = L::template Sums<float>;
+    const StepView& view = batch_.view;
+    Transposed<Lanes, Self> selves{};
+    ListWriter<Lanes> writer(batch_.lists.noticed, 0, lanes_of<Lanes>([&](int lane) { return slots[lane]; }));
+    for (int lane = 0; lane < count; ++lane) sense_in(lane, slots[lane], kStepsPerTurn);
+    for (int lane = 0; lane < count; ++lane)
+      selves.put(lane, law_.prepare(agents_[lane], view.walls, position_of(crowd_.bodies[slots[lane]])));
+    for (int lane = 0; lane < count; ++lane) {
+      const AgentInput& agent = agents_[lane];
+      writer.list(lane, crowd_, position_of(crowd_.bodies[slots[lane]]), law_.range(),
+                  [&](const Offset<F>& to, I /*slots*/) { return law_.notices(agent, crowd_.widest, to); });
+    }
+
+    const BodyOf<I> own = Lanes::gather(crowd_.bodies, slots);
+    const auto self = selves.template all<typename L::template Self<F>>();
+    typename L::template Sums<F> sums{};
+    for (ptrdiff_t row = 0; row < writer.rows(); ++row) {
+      const BodyOf<I> other = Lanes::gather(crowd_.bodies, batch_.lists.noticed.slots + row * kLanes);
+      law_.interact(self, offset_to(other, own.x, own.y), other, sums);
+    }
+
+    Transposed<Lanes, Sums> each;
+    each.put_all(sums);
+    for (int lane = 0; lane < count; ++lane) {
+      const Body& body = crowd_.bodies[slots[lane]];
+      Mind& mind = batch_.minds[slots[lane]];
+      mind.intent = conclude(view, law_, crowd_, position_of(body), mind.id, agents_[lane], floor_links_[lane],
+                             selves.get(lane), each.get(lane));
+      const int32_t index = slots[lane] - batch_.begin;
+      changes_[index / kLanes * kLanes + lane_of(index % kLanes)] = body.packed ^ packed_after(body, agents_[lane]);
+    }
+  }
+
+  CROWDSIM_HOST_DEVICE void sense_in(int lane, int32_t slot, uint32_t period) {
+    const Body& body = crowd_.bodies[slot];
+    floor_links_[lane] = batch_.view.floor_links.near(position_of(body));
+    new (agents_ + lane)
+        AgentInput(sense(batch_.view, body, batch_.minds[slot], floor_links_[lane], batch_.step, period));
+  }
+
+  /// Returns the drives of the people from slot `first` on, and sets `flags` to their Intent::flags.
+  CROWDSIM_HOST_DEVICE Drive<F> drives(int32_t first, const BodyOf<I>& bodies, const BodyOf<I>& minds, I& flags) {
+    if constexpr (L::kTakesTurns) {
+      static_assert(offsetof(Mind, intent) == 8 && offsetof(Intent, speed) == 4 && offsetof(Intent, flags) == 6);
+      I changes{};
+      memcpy(static_cast<void*>(&changes), changes_ + (first - batch_.begin), sizeof changes);
+      flags = minds.packed >> 16;
+      return held_drive(minds.velocity, minds.packed & I(0xFFFF), bodies.packed ^ changes);
+    } else {
+      Transposed<Lanes, Drive<float>> each{};
+      Transposed<Lanes, int32_t> each_flags{};
+      for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
+        const Body& body = crowd_.bodies[slot];
+        const int lane = lane_of(slot - first);
+        if (is_gone(body)) continue;
+        sense_in(lane, slot, 1);
+        each.put(lane, fresh_drive(body, agents_[lane]));
+        each_flags.put(lane, surroundings_of(batch_.view, law_, agents_[lane], floor_links_[lane], position_of(body)));
+      }
+      flags = each_flags.template all<I>();
+      return each.template all<Drive<F>>();
+    }
+  }
+
+  /// Moves one vector of people, whose lists are `row_count` rows from `rows` on.
+  CROWDSIM_HOST_DEVICE void move(int32_t first, const int32_t* rows, int32_t row_count) {
+    const BodyOf<I> bodies = Lanes::load(crowd_.bodies + first);
+    const BodyOf<I> minds = Lanes::load(batch_.minds + first);  // The four words of a mind take the names of a body's.
+    I flags{};
+    const Drive<F> drive = drives(first, bodies, minds, flags);
+    Push<F> push{};
+    for (ptrdiff_t row = 0; row < row_count; ++row) {
+      const BodyOf<I> other = Lanes::gather(crowd_.bodies, rows + row * kLanes);
+      law_.contact(bodies, drive, offset_to(other, bodies.x, bodies.y), other, push);
+    }
+    const BodyOf<I> moved =
+        move_in_the_open(law_, bodies, drive, push, dither_of(batch_.view.seed, minds.x, batch_.step));
+    Lanes::store(moved, batch_.moved + first);
+
+    const auto there = slots_from<Lanes>(first) < I(batch_.end);
+    const I open = flags & I(Intent::kInTheOpen);
+    longest_in_lanes_ =
+        maximum(longest_in_lanes_, select(both(there, open != I(0)), move_square(bodies, moved), F(0.F)));
+    if (!any(both(there, open == I(0)))) return;
+    int32_t careful[kLanes];
+    const int count = Lanes::keep(both(there, open == I(0)), first, careful);
+    Transposed<Lanes, Drive<float>> each_drive;
+    Transposed<Lanes, Push<float>> each_push;
+    each_drive.put_all(drive);
+    each_push.put_all(push);
+    for (int i = 0; i < count; ++i) {
+      const int lane = lane_of(careful[i] - first);
+      move_one(careful[i], lane, each_drive.get(lane), each_push.get(lane));
+    }
+  }
+
+  /// Moves again, with care, someone who is not in the open.
+  CROWDSIM_HOST_DEVICE void move_one(int32_t slot, int lane, const Drive<float>& drive, const Push<float>& push) {
+    const StepView& view = batch_.view;
+    const Body& body = crowd_.bodies[slot];
+    Body& moved = batch_.moved[slot];
+    Mind& mind = batch_.minds[slot];
+    if (is_gone(body)) {
+      moved = body;
+      return;
+    }
+    AgentInput& agent = agents_[lane];
+    if constexpr (L::kTakesTurns) {
+      new (&agent.walls) NearWalls(near_walls(view.walls, position_of(body)));
+      agent.near_exit = (mind.intent.flags & Intent::kNearAnExit) != 0;
+      floor_links_[lane] = view.floor_links.near(position_of(body));
+    }
+    moved = move_with_care(view, law_, crowd_, body, mind, drive, {agent.walls, floor_links_[lane], agent.near_exit},
+                           push, batch_.step);
+    if (!is_gone(moved)) longest_ = maximum(longest_, move_square(body, moved));
+  }
+
+  F longest_in_lanes_{0.F};
+  float longest_ = 0;
+  const WalkBatch& batch_;
+  // No store can alias these two copies.
+  L law_;
+  SortedCrowd crowd_;
+  AgentInput agents_[kLanes];
+  FloorLinkList floor_links_[kLanes];
+  /// For each person, in the order of the lanes, this holds the bits of Body::packed that their decision has changed.
+  int32_t changes_[L::kTakesTurns ? kWalkBatch + kLanes : 1];
 };
-
-/// Adds a member's interactions with the neighbours across a periodic boundary or a floor link.
-template <class Members>
-CROWDSIM_HOST_DEVICE void interact_images(Members& cluster, const WalkBatch& batch, int person, Point p,
-                                          FloorLinkList floor_links, float range) {
-  for_each_image(batch.view.boundary, floor_links, p, range,
-                 [&](const ImagePosition& image) __attribute__((always_inline)) {
-                   Transposed<Point> positions{};  // The other members stand out of everyone's range.
-                   positions.put(person, image.at);
-                   const int32_t cell = batch.crowd.grid.cell({image.at.x, image.at.y, 0, 0});
-                   cluster.interact(positions, [&](const auto& offer) __attribute__((always_inline)) {
-                     batch.crowd.for_each_near(cell, [&](const Body& other) __attribute__((always_inline)) {
-                       if (image.shows(p, other)) offer(&other, 1);
-                     });
-                   });
-                 });
-}
-
-template <class Pairs, class L>
-CROWDSIM_HOST_DEVICE void walk_lanes(const WalkBatch& batch, const L& shared_law) {
-  using Members = Cluster<Pairs, L>;
-  const L law = shared_law;  // No store can alias this copy.
-  const SortedCrowd crowd = batch.crowd;
-  const bool folded = batch.view.boundary.period != 0 || batch.view.floor_links.listed != nullptr;
-  AgentInput agents[kChunkSize];
-  FloorLinkList floor_links[kChunkSize];
-  Vec velocities[kChunkSize];
-  Transposed<Point> positions{};
-  typename Members::Selves selves{};
-  typename Members::PairSums pair_sums;
-
-  for (int32_t start = batch.begin; start < batch.end; start += kChunkSize) {
-    // Spare lanes repeat old work, which nobody reads.
-    const int people = minimum(kChunkSize, batch.end - start);
-    const Body* bodies = crowd.bodies + start;
-    const Mind* minds = batch.minds + start;
-    for (int i = 0; i < people; ++i) {
-      new (agents + i) AgentInput(sense(batch.view, bodies[i], minds[i], batch.step));
-      floor_links[i] = batch.view.floor_links.near(position_of(bodies[i]));
-      apply_stair_speed(floor_links[i], agents[i]);
-    }
-    for (int i = 0; i < people; ++i) {
-      positions.put(i, position_of(bodies[i]));
-      selves.put(i, law.prepare(agents[i], batch.view.walls, position_of(bodies[i])));
-    }
-    for (int first = 0; first < people; first += Pairs::kPeople) {
-      const int last = minimum(first + Pairs::kPeople, people) - 1;
-      Members cluster(law, selves, first);
-      cluster.interact(positions, [&](const auto& offer) __attribute__((always_inline)) {
-        crowd.for_each_run_near(crowd.grid.cell(bodies[first]), crowd.grid.cell(bodies[last]),
-                                [&](Run near) __attribute__((always_inline)) { crowd.for_each_span(near, offer); });
-      });
-      for (int i = first; folded && i <= last; ++i)
-        interact_images(cluster, batch, i, position_of(bodies[i]), floor_links[i], law.range());
-      cluster.report(pair_sums);
-    }
-    for (int i = 0; i < people; ++i) velocities[i] = law.next_velocity(agents[i], pair_sums.get(i));
-    for (int i = 0; i < people; ++i)
-      batch.moved[start + i] =
-          advance(batch.view, bodies[i], minds[i], agents[i], floor_links[i], velocities[i], batch.step);
-  }
-}
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
 /// Dispatches on the batch's movement model.
-template <class Pairs, size_t kIndex = 0>
-CROWDSIM_HOST_DEVICE void walk_with(const WalkBatch& batch) {
-  if (const auto* law = std::get_if<kIndex>(&batch.law)) return walk_lanes<Pairs>(batch, *law);
-  if constexpr (kIndex + 1 < std::variant_size_v<MovementModel>) walk_with<Pairs, kIndex + 1>(batch);
+template <class Lanes, size_t kIndex = 0>
+CROWDSIM_HOST_DEVICE float walk_with(const WalkBatch& batch) {
+  using L = std::variant_alternative_t<kIndex, MovementModel>;
+  if (const L* law = std::get_if<kIndex>(&batch.law)) return BatchWalker<Lanes, L>(batch, *law).walk();
+  if constexpr (kIndex + 1 < std::variant_size_v<MovementModel>) return walk_with<Lanes, kIndex + 1>(batch);
+  return 0;
 }
 
 }  // namespace crowdsim

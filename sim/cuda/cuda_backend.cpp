@@ -12,94 +12,105 @@ namespace crowdsim {
 namespace cuda {
 namespace {
 
-/// The graph holds the stages that are the same launches in every step, and these must follow one another in the list.
-/// The routes stage is the host's work, and the think stage takes the tick and the events as kernel arguments.
+/// A graph holds the stages whose launches do not depend on the step's number, and these must follow one another in the
+/// list. The routes stage is the host's work, and the state machines take the tick and the events as kernel arguments.
 template <class Stage>
-constexpr bool kInGraph = !std::is_same_v<Stage, RoutesStage> && !std::is_same_v<Stage, ThinkStage>;
+constexpr bool kInGraph =
+    !std::is_same_v<Stage, RoutesStage> && !std::is_same_v<Stage, PerceiveStage> && !std::is_same_v<Stage, ThinkStage>;
+
+/// Steps that agree in all of this launch the same graph.
+struct StepKind {
+  bool sorts = false;
+  bool next_sorts = false;
+  bool profiled = false;
+  const Body* bodies = nullptr;
+  const Mind* minds = nullptr;
+
+  auto operator<=>(const StepKind&) const = default;
+};
 
 /// This back end gives one run the whole GPU, and launches most of each step as one CUDA graph.
 class CudaBackend final : public DeviceBackend {
  public:
   CudaBackend(const World& world, const MovementModel& law, const SimState& state, const MeasureSums& measure_sums)
-      : DeviceBackend(std::make_unique<GpuDevice>(), world, law, state, measure_sums) {
-    for_each_graph_stage([&]<class Stage>(Stage /*stage*/) { graph_events_.emplace(Stage::kName, make_event()); });
-    adopt_changes();
-  }
+      : DeviceBackend(std::make_unique<GpuDevice>(), world, law, state, measure_sums, true) {}
 
   void step(int count) override {
-    for (int i = 0; i < count; ++i) take_step(plain_);
+    for (int i = 0; i < count; ++i) take_step(false);
   }
 
   std::vector<StageTime> profiled_step() override {
-    CROWDSIM_CUDA(cudaEventRecord(before_.get(), cuda_stream()));
-    take_step(profiled_);
-    CROWDSIM_CUDA(cudaEventRecord(stop_.get(), cuda_stream()));
+    take_step(true);
     CROWDSIM_CUDA(cudaStreamSynchronize(cuda_stream()));
     std::vector<StageTime> times;
-    const GpuEvent* previous = features_.changing_routes ? &before_ : &start_;
-    for_each_stage(features_, systems_.step(), [&]<class Stage>(Stage stage) {
-      const GpuEvent& end = end_of(stage);
-      times.push_back({Stage::kName, ms_between(*std::exchange(previous, &end), end)});
+    for_each_stage(features_, systems_.step(), kind_.sorts, [&]<class Stage>(Stage /*stage*/) {
+      const char* previous = times.empty() ? kStart : times.back().name.c_str();
+      times.push_back({Stage::kName, ms_between(events_.at(previous), events_.at(Stage::kName))});
     });
     return times;
   }
 
  private:
+  static constexpr const char* kStart = "";
+
   // These overloads execute the stages that sim/step/stages.h lists.
   void run(RoutesStage /*stage*/) { update_routes(); }
   void run(FollowStage /*stage*/) { steer(crowd_, view_, cuda_stream()); }
   void run(IndexStage /*stage*/) { scan_cells(crowd_, cuda_stream()); }
-  void run(SortStage /*stage*/) { scatter(crowd_, spawn_view_.count, cuda_stream()); }
-  void run(WalkStage /*stage*/) { walk(crowd_, view_, law_, cuda_stream()); }
+  void run(SortStage /*stage*/) { scatter(crowd_, cuda_stream()); }
+  void run(ClockStage /*stage*/) { clock(crowd_, kind_.sorts, spawn_view_.count, cuda_stream()); }
+  void run(WalkStage /*stage*/) {
+    walk(crowd_, view_, law_, {kind_.sorts && !kind_.next_sorts, kind_.next_sorts}, cuda_stream());
+  }
   void run(MeterStage /*stage*/) { meter(crowd_, view_, systems_.metered_doors(), cuda_stream()); }
   void run(MeasureStage /*stage*/) { measure(crowd_, measure_view_, cuda_stream()); }
   void run(SpawnStage /*stage*/) { admit(crowd_, spawn_view_, cuda_stream()); }
+  void run(PerceiveStage /*stage*/) {
+    perceive(crowd_, view_, systems_.behaviour_system().view(), systems_.step(), cuda_stream());
+  }
   void run(ThinkStage /*stage*/) { think(crowd_, view_, systems_.behaviour_system().view(), cuda_stream()); }
 
-  // These overloads give the event that marks the end of a stage in a profiled step.
-  [[nodiscard]] const GpuEvent& end_of(RoutesStage /*stage*/) const { return start_; }
-  [[nodiscard]] const GpuEvent& end_of(ThinkStage /*stage*/) const { return stop_; }
-  template <class Stage>
-  [[nodiscard]] const GpuEvent& end_of(Stage /*stage*/) const {
-    return graph_events_.at(Stage::kName);
+  /// Records the end of a stage in a profiled step. Events cost microseconds each, so other steps have none.
+  void mark(const char* name, unsigned flags) {
+    if (!kind_.profiled) return;
+    GpuEvent& event = events_[name];
+    if (!event) event = make_event();
+    CROWDSIM_CUDA(cudaEventRecordWithFlags(event.get(), cuda_stream(), flags));
   }
 
-  template <class Visit>
-  void for_each_graph_stage(const Visit& visit) const {
-    constexpr uint32_t kAnyStep = 1;
-    for_each_stage(features_, kAnyStep, [&]<class Stage>(Stage stage) {
-      if constexpr (kInGraph<Stage>) visit(stage);
-    });
-  }
-
-  /// Launches the graph in place of the stages that it holds, and runs the others directly.
-  void take_step(const GraphExec& graph) {
+  /// Launches a graph in place of the stages that it holds, and runs the others directly.
+  void take_step(bool profiled) {
+    const bool sorts = steps_to_sort_ == 0;
+    steps_to_sort_ = !sorts ? steps_to_sort_ - 1 : crowd_.list_words > 0 ? kStepsPerSort - 1 : 0;
+    kind_ = {sorts, steps_to_sort_ == 0, profiled, crowd_.bodies, crowd_.minds};
+    GraphExec& graph = graphs_[kind_];
+    if (!graph) graph = capture();
     bool launched = false;
-    for_each_stage(features_, systems_.begin_step(), [&]<class Stage>(Stage stage) {
+    mark(kStart, cudaEventRecordDefault);
+    for_each_stage(features_, systems_.begin_step(), sorts, [&]<class Stage>(Stage stage) {
       if (!kInGraph<Stage>) {
         run(stage);
+        mark(Stage::kName, cudaEventRecordDefault);
       } else if (!std::exchange(launched, true)) {
         CROWDSIM_CUDA(cudaGraphLaunch(graph.get(), cuda_stream()));
       }
+      crowd_.flip_after(stage);
     });
   }
 
-  void adopt_changes() override {
-    plain_ = capture(false);
-    profiled_ = capture(true);
-  }
+  void adopt_changes() override { graphs_.clear(); }
 
-  /// Events inside a graph cost microseconds each, so only the profiled graph has them.
-  GraphExec capture(bool with_events) {
-    const auto mark = [&](const GpuEvent& event) {
-      if (with_events) CROWDSIM_CUDA(cudaEventRecordWithFlags(event.get(), cuda_stream(), cudaEventRecordExternal));
-    };
+  GraphExec capture() {
+    constexpr uint32_t kAnyStep = 1;
+    const DeviceCrowd unflipped = crowd_;
     CROWDSIM_CUDA(cudaStreamBeginCapture(cuda_stream(), cudaStreamCaptureModeThreadLocal));
-    mark(start_);
-    for_each_graph_stage([&](auto stage) {
+    for_each_stage(features_, kAnyStep, kind_.sorts, [&]<class Stage>(Stage stage) {
+      if (!kInGraph<Stage>) return;
       run(stage);
-      mark(end_of(stage));
+      mark(Stage::kName, cudaEventRecordExternal);
+      crowd_.flip_after(stage);
     });
+    crowd_ = unflipped;
     cudaGraph_t captured = nullptr;
     CROWDSIM_CUDA(cudaStreamEndCapture(cuda_stream(), &captured));
     const Graph graph(captured);
@@ -108,10 +119,9 @@ class CudaBackend final : public DeviceBackend {
     return GraphExec(instance);
   }
 
-  GpuEvent before_ = make_event();
-  std::map<std::string_view, GpuEvent> graph_events_;  ///< It holds an event for each stage of the graph, by name.
-  GraphExec plain_;
-  GraphExec profiled_;
+  StepKind kind_;                                ///< It describes the latest step.
+  std::map<std::string_view, GpuEvent> events_;  ///< It holds an event for each stage, by name.
+  std::map<StepKind, GraphExec> graphs_;
 };
 
 }  // namespace
@@ -122,7 +132,7 @@ std::unique_ptr<Device> make_cuda_device() { return std::make_unique<cuda::GpuDe
 std::unique_ptr<Backend> make_cuda_backend(const World& world, const MovementModel& law, const SimState& state,
                                            const MeasureSums& measure_sums) {
   const size_t capacity = state.capacity(world.spawns.size());
-  if (const uint64_t fit = people_that_fit_gpu(); capacity > fit)
+  if (const uint64_t fit = people_that_fit_gpu(law); capacity > fit)
     throw MachineError(no_room_for(capacity, fit, "GPU's free memory") + ", or use the CPU back end");
   return std::make_unique<cuda::CudaBackend>(world, law, state, measure_sums);
 }

@@ -4,7 +4,7 @@
 
 namespace crowdsim {
 
-uint64_t people_that_fit_gpu();
+uint64_t people_that_fit_gpu(const MovementModel& law);
 
 std::unique_ptr<Device> make_cuda_device();
 

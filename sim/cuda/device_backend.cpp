@@ -5,7 +5,7 @@
 namespace crowdsim::cuda {
 
 DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law,
-                             const SimState& state, const MeasureSums& measure_sums)
+                             const SimState& state, const MeasureSums& measure_sums, bool may_keep_lists)
     : device_(std::move(device)),
       systems_(world, state, *device_),
       law_(law),
@@ -18,13 +18,22 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   const size_t capacity = state.capacity(world.spawns.size());
   const size_t more = capacity - state.bodies.size();
 
-  crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), kRowsInRange, capacity);
+  crowd_.grid =
+      make_neighbour_grid(world.plan.extent(), range_of(law), getenv("X_ROWS") ? atoi(getenv("X_ROWS")) : kRowsInRange,
+                          capacity, std::max(range_of(law), world.machine.longest_search()));
+  crowd_.widest = state.widest(world.spawns);
+  crowd_.drift = device_->allocate<Drift>(1);
   crowd_.capacity = static_cast<uint32_t>(capacity);
   crowd_.counters = device_->copy(std::vector{state.counters});
   crowd_.bodies = device_->copy(state.bodies, more);
   crowd_.minds = device_->copy(state.minds, more);
-  crowd_.sorted_bodies = device_->allocate<Body>(capacity);
-  crowd_.sorted_minds = device_->allocate<Mind>(capacity);
+  crowd_.other_bodies = device_->allocate<Body>(capacity);
+  crowd_.other_minds = device_->allocate<Mind>(capacity);
+  // A newcomer or a jump needs a sort, and the host does not wait to learn whether there was one.
+  if (may_keep_lists && !features_.spawns && view_.floor_links.listed == nullptr && view_.boundary.period == 0) {
+    crowd_.list_words = list_words_for(law);
+    crowd_.list_rest = device_->allocate<ListWord>((crowd_.list_words - 1) * capacity);
+  }
   crowd_.cell_offsets = device_->allocate<uint32_t>(capacity);
   crowd_.counts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.starts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
@@ -40,7 +49,12 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.spawn_steps),
                  device_->allocate<uint32_t>(spawns, 0xFF), device_->allocate<uint32_t>(spawns, 0xFF)};
   device_->flush();
+  prepare_sort();
+}
+
+void DeviceBackend::prepare_sort() {
   count_cells(crowd_, cuda_stream());
+  steps_to_sort_ = 0;
 }
 
 std::string DeviceBackend::device_name() const { return list_gpus().at(static_cast<size_t>(device_->gpu())).name; }
@@ -63,7 +77,10 @@ void DeviceBackend::add(const std::vector<Body>& bodies, const std::vector<Mind>
   now.slots += static_cast<uint32_t>(bodies.size());
   device_->transfer(crowd_.counters, &now, 1);
   spare_ -= bodies.size();
-  count_cells(crowd_, cuda_stream());
+  const float widest = crowd_.widest;
+  for (const Body& body : bodies) crowd_.widest = std::max(crowd_.widest, radius_of(body));
+  if (crowd_.widest != widest) adopt_changes();
+  prepare_sort();
 }
 
 void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
@@ -74,7 +91,7 @@ void DeviceBackend::remove(const std::vector<uint32_t>& ids) {
     device_->transfer(crowd_.cell_offsets, ids.data() + first, count);
     remove_agents(crowd_, view_, {crowd_.cell_offsets, static_cast<uint32_t>(count)}, cuda_stream());
   }
-  count_cells(crowd_, cuda_stream());
+  prepare_sort();
 }
 
 void DeviceBackend::export_agents(const ExportView& export_view) {
@@ -110,6 +127,7 @@ SightResults DeviceBackend::test_sight(const Vision& vision, const std::vector<S
                          systems_.behaviour_system().view().hazard_field};
   device_->flush();
   CROWDSIM_CUDA(cudaEventRecord(start_.get(), cuda_stream()));
+  if (vision.bodies) prepare_sort();
   cuda::test_sight(crowd_, view_.walls, batch, cuda_stream());
   CROWDSIM_CUDA(cudaEventRecord(stop_.get(), cuda_stream()));
   const double ms = ms_between(start_, stop_);
@@ -159,9 +177,9 @@ SimState DeviceBackend::save() {
 
 size_t DeviceBackend::write_sprites(Sprite* target, bool on_device) {
   device_->flush();
-  // The sorted copy is free between steps.
+  // The other bodies are free between steps.
   static_assert(sizeof(Sprite) == sizeof(Body));
-  auto* scratch = reinterpret_cast<Sprite*>(crowd_.sorted_bodies);
+  auto* scratch = reinterpret_cast<Sprite*>(crowd_.other_bodies);
   cuda::write_sprites(crowd_, on_device ? target : scratch, cuda_stream());
   const size_t slots = counters().slots;
   if (!on_device) device_->transfer(target, scratch, slots);

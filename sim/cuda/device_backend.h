@@ -11,8 +11,9 @@ namespace crowdsim::cuda {
 /// steps.
 class DeviceBackend : public Backend {
  public:
+  /// `may_keep_lists` says whether the derived class can take steps without a sort.
   DeviceBackend(std::unique_ptr<GpuDevice> device, const World& world, const MovementModel& law, const SimState& state,
-                const MeasureSums& measure_sums);
+                const MeasureSums& measure_sums, bool may_keep_lists);
 
   [[nodiscard]] bool is_cuda() const override { return true; }
   [[nodiscard]] std::string device_name() const override;
@@ -54,13 +55,16 @@ class DeviceBackend : public Backend {
   StepFeatures features_;
   DeviceCrowd crowd_;
   SpawnView spawn_view_;
+  uint32_t steps_to_sort_ = 0;  ///< This many steps will pass before the next one that sorts.
   GpuEvent start_ = make_event();
   GpuEvent stop_ = make_event();
 
  private:
-  /// It is called when the movement model or the view has changed.
+  /// It is called when the movement model, the view or the widest radius has changed.
   virtual void adopt_changes() = 0;
   [[nodiscard]] StepCounters counters() const { return device_->fetch(crowd_.counters, 1).front(); }
+  /// Counts everyone into their cells, and has the next step sort them.
+  void prepare_sort();
   void order_streams(cudaStream_t first, cudaStream_t then);
 
   size_t ids_;

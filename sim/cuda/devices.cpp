@@ -5,7 +5,8 @@ namespace crowdsim {
 namespace {
 
 /// A person needs two copies of the state, a cell offset, an arrival, up to four cells in two tables, and a sprite.
-constexpr uint64_t kMostBytesPerPerson = 2 * 24 + 4 + 8 + 32 + 16;
+/// Their neighbour list comes on top, but for its first word.
+constexpr uint64_t kMostBytesPerPerson = 2 * (sizeof(Body) + sizeof(Mind)) + 4 + 8 + 32 + 16;
 
 std::string look_for_gpu() {
   int count = 0;
@@ -47,6 +48,8 @@ uint64_t free_gpu_memory() {
   return free;
 }
 
-uint64_t people_that_fit_gpu() { return free_gpu_memory() / kMostBytesPerPerson; }
+uint64_t people_that_fit_gpu(const MovementModel& law) {
+  return free_gpu_memory() / (kMostBytesPerPerson + (cuda::list_words_for(law) - 1) * sizeof(cuda::ListWord));
+}
 
 }  // namespace crowdsim

@@ -11,11 +11,9 @@ __global__ void steer_kernel(DeviceCrowd crowd, WallView walls, FollowerView fol
   if (slot < crowd.counters->slots) followers.steer(walls, crowd.bodies[slot], crowd.minds[slot]);
 }
 
-/// It runs between the walk and the spawn stage, when each slot of the sorted crowd holds the same person before the
-/// move.
 __global__ void charge_kernel(DeviceCrowd crowd, WallView walls, FloorAtlas atlas) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) charge_doors(walls, atlas, crowd.sorted_bodies[slot], crowd.bodies[slot]);
+  if (slot < crowd.counters->slots) charge_doors(walls, atlas, crowd.other_bodies[slot], crowd.bodies[slot]);
 }
 
 __global__ void refill_kernel(DoorState* door_states, uint32_t count) {
@@ -31,12 +29,12 @@ __global__ void sort_bodies_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
   if (slot >= crowd.counters->slots) return;
   const Body body = crowd.bodies[slot];
-  if (!is_gone(body)) crowd.sorted_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
+  if (!is_gone(body)) crowd.other_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
 }
 
 __global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch) {
   const size_t i = size_t{blockIdx.x} * kBlock + threadIdx.x;
-  if (i < batch.count) batch.test(i, walls, sorted(crowd));
+  if (i < batch.count) batch.test(i, walls, sorted(crowd, crowd.other_bodies));
 }
 
 }  // namespace

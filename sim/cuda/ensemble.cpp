@@ -69,7 +69,9 @@ class BatchedDevice final : public GpuDevice {
     if (queued_.steps == 0 && queued_.congestion.count == 0) return;
     finish_own_work();
     shared_.steps.submit_and_wait(queued_);
-    queued_.steps = 0;
+    // The kernel has flipped its own copy of the arrays in the same way.
+    for (; queued_.steps > 0; --queued_.steps)
+      for_each_stage({}, 1, true, [&](auto stage) { queued_.crowd.flip_after(stage); });
     queued_.congestion = {};
   }
 
@@ -151,7 +153,7 @@ class BatchedBackend final : public DeviceBackend {
  public:
   BatchedBackend(EnsembleShared& shared, const World& world, const MovementModel& law, const SimState& state,
                  const MeasureSums& measure_sums)
-      : DeviceBackend(std::make_unique<BatchedDevice>(shared), world, law, state, measure_sums) {
+      : DeviceBackend(std::make_unique<BatchedDevice>(shared), world, law, state, measure_sums, false) {
     adopt_changes();
   }
 
@@ -160,11 +162,12 @@ class BatchedBackend final : public DeviceBackend {
     StepRequest& request = batched_device().queued();
     for (int i = 0; i < count; ++i) {
       const uint32_t number = systems_.begin_step();
-      for_each_stage(features_, number, [&]<class Stage>(Stage /*stage*/) {
+      for_each_stage(features_, number, true, [&]<class Stage>(Stage /*stage*/) {
         if constexpr (std::is_same_v<Stage, RoutesStage>) update_routes();
         if constexpr (std::is_same_v<Stage, ThinkStage>) update_events();
       });
       if (request.steps++ == 0) request.first_step = number;
+      for_each_stage(features_, number, true, [&](auto stage) { crowd_.flip_after(stage); });
     }
   }
 

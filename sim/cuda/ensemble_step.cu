@@ -1,10 +1,11 @@
 // One thread block takes all the steps of one request. Its barriers stand where the kernels of a single run's graph
-// end.
+// end. Its runs are small, so it sorts in every step and keeps no neighbour lists.
 #include <cub/block/block_scan.cuh>
 
 #include "sim/cuda/ensemble.h"
 #include "sim/cuda/walk.h"
 #include "sim/step/meter.h"
+#include "sim/step/perceive.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
 
@@ -40,26 +41,28 @@ __device__ uint32_t scan_counts(const DeviceCrowd& crowd) {
   return people;
 }
 
-__device__ void sort(const DeviceCrowd& crowd, uint32_t spawns, uint32_t people) {
-  for_all(crowd.counters->slots, [&](uint32_t slot) { scatter_one(crowd, slot); });
-  if (threadIdx.x == 0) {
-    count_step(crowd, spawns);
-    crowd.counters->slots = people;
-  }
+/// A thread takes as many slots as give each warp some of the people, and at most those that fill it with deciders.
+__device__ int32_t slots_per_thread(uint32_t people) { return static_cast<int32_t>(min(people / kBlock + 1, 5U)); }
+
+/// Calls work(first slot) for each run of slots that falls to this thread's warp.
+template <class Work>
+__device__ __forceinline__ void for_all_warps(uint32_t people, const Work& work) {
+  const uint32_t each = slots_per_thread(people);
+#pragma unroll 1
+  for (uint32_t first = threadIdx.x / 32 * 32 * each; first < people; first += kBlock * each) work(first);
   __syncthreads();
+}
+
+__device__ DecisionSpace& space_of_warp() {
+  __shared__ DecisionSpace spaces[kBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
+  return spaces[threadIdx.x / 32];
 }
 
 template <class L>
 __device__ __noinline__ void walk_all(const StepRequest& request, uint32_t people) {
-  const L& law = *reinterpret_cast<const L*>(request.law_bytes);
-  const SortedCrowd crowd = sorted(request.crowd);
-  for_all(people, [&](uint32_t slot) {
-    const Body body = crowd.bodies[slot];
-    const Mind mind = request.crowd.sorted_minds[slot];
-    const AgentInput agent = sense(request.view, body, mind, request.crowd.counters->step);
-    walk_one<true>(request.crowd, crowd, request.view, law, slot, body, mind, agent,
-                   [](const auto& /*interact*/) { return false; });
-  });
+  const WarpWalker<true, L> walker(request.crowd, request.view, *reinterpret_cast<const L*>(request.law_bytes),
+                                   {.each = slots_per_thread(people)});
+  for_all_warps(people, [&](int32_t first) { walker.walk(first, &space_of_warp()); });
 }
 
 template <class... Laws>
@@ -71,7 +74,7 @@ __device__ void walk_by_law(const StepRequest& request, uint32_t people, const s
 __device__ __noinline__ void meter_all(const StepRequest& request, uint32_t people) {
   const DeviceCrowd& crowd = request.crowd;
   const StepView& view = request.view;
-  for_all(people, [&](uint32_t i) { charge_doors(view.walls, view.atlas, crowd.sorted_bodies[i], crowd.bodies[i]); });
+  for_all(people, [&](uint32_t i) { charge_doors(view.walls, view.atlas, crowd.other_bodies[i], crowd.bodies[i]); });
   for_all(request.metered_doors, [&](uint32_t door) { refill(view.walls.door_states[door]); });
 }
 
@@ -83,18 +86,30 @@ __device__ __noinline__ void measure_all(const StepRequest& request, uint32_t pe
     for_all(measure_view.map_cells, [&](uint32_t cell) { measure_view.end_interval(cell); });
 }
 
-__device__ __noinline__ void think_all(StepRequest& request, uint32_t people, uint32_t step) {
-  const DeviceCrowd& device_crowd = request.crowd;
-  StateMachineView& machine = request.machine;
-  if (threadIdx.x == 0) machine.tick = machine.hazard_field.tick = ticks_after(step);
-  __syncthreads();
-  const SortedCrowd crowd = sorted(device_crowd);
+__device__ __noinline__ void perceive_all(const StepRequest& request, uint32_t people, uint32_t step) {
+  const SortedCrowd crowd = before_walk(request.crowd);
+  const Mind* minds = request.crowd.minds;
+  const int32_t each = slots_per_thread(people);
+  int32_t* slots = space_of_warp().deciding;
+  for_all_warps(people, [&](int32_t first) {
+    first += lane_of_thread();
+    const uint32_t turns =
+        turns_among(first, each, crowd.count, [&](int32_t slot) { return perceives(minds[slot], step); });
+    const int32_t count = pack_turns(first, each, turns, slots);
+    for (int32_t i = lane_of_thread(); i < count; i += 32)
+      perceive(request.machine, request.view, crowd, minds, slots[i]);
+    __syncwarp();
+  });
+}
+
+__device__ __noinline__ void think_all(const StepRequest& request, uint32_t people) {
+  const DeviceCrowd& crowd = request.crowd;
+  const StateMachineView& machine = request.machine;
   if (machine.grouped_ids > 0)
-    for_all(people, [&](uint32_t i) { snapshot_member(machine, crowd.bodies[i], device_crowd.sorted_minds[i]); });
+    for_all(people, [&](uint32_t i) { snapshot_member(machine, crowd.other_bodies[i], crowd.minds[i]); });
   for_all(people, [&](uint32_t i) {
     BehaviourRecord record;
-    think(machine, request.view, crowd, device_crowd.sorted_minds, static_cast<int32_t>(i), device_crowd.bodies[i],
-          device_crowd.minds[i], record);
+    think(machine, request.view, crowd.other_bodies[i], crowd.bodies[i], crowd.minds[i], record);
   });
   for_all(machine.queue_count(), [&](uint32_t i) { update_queues(machine, i); });
 }
@@ -114,11 +129,20 @@ struct BlockExecutor {
             [&](uint32_t i) { view.followers.steer(view.walls, crowd.bodies[i], crowd.minds[i]); });
   }
   __device__ __forceinline__ void operator()(IndexStage /*stage*/) { people = scan_counts(request.crowd); }
-  __device__ __forceinline__ void operator()(SortStage /*stage*/) const {
-    sort(request.crowd, request.spawn_view.count, people);
+  __device__ __forceinline__ void operator()(SortStage stage) const {
+    for_all(request.crowd.counters->slots, [&](uint32_t slot) { scatter_one(request.crowd, slot); });
+    for_all(1, [&](uint32_t /*thread*/) { request.crowd.flip_after(stage); });
   }
-  __device__ __forceinline__ void operator()(WalkStage /*stage*/) const {
+  __device__ __forceinline__ void operator()(ClockStage /*stage*/) const {
+    for_all(1, [&](uint32_t /*thread*/) {
+      begin_walk(request.crowd, true, request.spawn_view.count);
+      request.machine.tick = coming_tick(step);
+      request.machine.hazard_field.tick = ticks_after(step);
+    });
+  }
+  __device__ __forceinline__ void operator()(WalkStage stage) const {
     walk_by_law(request, people, static_cast<const MovementModel*>(nullptr));
+    for_all(1, [&](uint32_t /*thread*/) { request.crowd.flip_after(stage); });
   }
   __device__ __forceinline__ void operator()(MeterStage /*stage*/) const { meter_all(request, people); }
   __device__ __forceinline__ void operator()(MeasureStage /*stage*/) const { measure_all(request, people); }
@@ -126,7 +150,8 @@ struct BlockExecutor {
     admit_all(request.crowd, request.spawn_view, kBlock);
     __syncthreads();
   }
-  __device__ __forceinline__ void operator()(ThinkStage /*stage*/) const { think_all(request, people, step); }
+  __device__ __forceinline__ void operator()(PerceiveStage /*stage*/) const { perceive_all(request, people, step); }
+  __device__ __forceinline__ void operator()(ThinkStage /*stage*/) const { think_all(request, people); }
 };
 
 __global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* requests) {
@@ -137,7 +162,7 @@ __global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* 
   const DeviceCrowd& crowd = request.crowd;
   for (uint32_t i = 0; i < request.steps; ++i) {
     const uint32_t step = request.first_step + i;
-    for_each_stage(request.features, step, BlockExecutor{request, step});
+    for_each_stage(request.features, step, true, BlockExecutor{request, step});
   }
   if (request.congestion.count == 0) return;
   for_all(crowd.counters->slots, [&](uint32_t i) { request.congestion.add(crowd.bodies[i], crowd.minds[i]); });

@@ -2,14 +2,16 @@
 #pragma once
 #include "crowdsim/measurement.h"
 #include "sim/behaviour/tables.h"
+#include "sim/cuda/packed_lists.h"
 #include "sim/cuda/runtime.h"
 #include "sim/measure/measure.h"
 #include "sim/model/models.h"
 #include "sim/model/sprite.h"
+#include "sim/step/drift.h"
 #include "sim/step/export.h"
 #include "sim/step/removal.h"
 #include "sim/step/spawn.h"
-#include "sim/step/walk.h"
+#include "sim/step/stages.h"
 
 namespace crowdsim::cuda {
 
@@ -17,19 +19,25 @@ inline constexpr int kBlock = 256;
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 /// This many blocks fill any GPU, so kernels with a grid-stride loop launch no more.
 inline constexpr unsigned kMostBlocks = 1024;
-/// The walk searches this many rows on either side.
+/// This many rows of the neighbour grid are as high as the law's range.
 inline constexpr int kRowsInRange = 2;
+/// A thread of the walk or of the perceive stage takes at most this many slots.
+inline constexpr int kMostEach = 10;
 
-/// This holds the people in device memory. Between steps, `counts` and `cell_offsets` describe `bodies`, because
-/// whoever writes a body also counts it.
+/// This holds the people in device memory. Before a step that sorts, `counts` and `cell_offsets` describe `bodies`,
+/// because whoever wrote a body has also counted it. Otherwise the counts are zero.
 struct DeviceCrowd {
   NeighbourGrid grid;
   uint32_t capacity = 0;
+  float widest = 0;
   StepCounters* counters = nullptr;
+  Drift* drift = nullptr;
   Body* bodies = nullptr;
   Mind* minds = nullptr;
-  Body* sorted_bodies = nullptr;
-  Mind* sorted_minds = nullptr;
+  Body* other_bodies = nullptr;  ///< From the walk to the end of a step, it holds the bodies from before the move.
+  Mind* other_minds = nullptr;   ///< Between two sorts, it holds the first word of each neighbour list.
+  ListWord* list_rest = nullptr;
+  uint32_t list_words = 0;
   uint32_t* cell_offsets = nullptr;  ///< It holds each slot's offset within its cell.
   uint32_t* counts = nullptr;        ///< It has a count for each cell, and a last one that stays zero.
   uint32_t* starts = nullptr;
@@ -37,7 +45,45 @@ struct DeviceCrowd {
   size_t scan_bytes = 0;
 
   [[nodiscard]] unsigned blocks() const { return capacity / kBlock + 1; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE PackedLists lists() const {
+    static_assert(sizeof(ListWord) == sizeof(Mind));
+    return {reinterpret_cast<ListWord*>(other_minds), list_rest, capacity, list_words};
+  }
+
+  /// The sort and the walk write to the other arrays. This makes those the present ones after any stage that does.
+  template <class Stage>
+  CROWDSIM_HOST_DEVICE void flip_after(Stage /*stage*/) {
+    if constexpr (std::is_same_v<Stage, SortStage>) flip(minds, other_minds);
+    if constexpr (std::is_same_v<Stage, SortStage> || std::is_same_v<Stage, WalkStage>) flip(bodies, other_bodies);
+  }
+
+ private:
+  template <class T>
+  CROWDSIM_HOST_DEVICE static void flip(T*& a, T*& b) {
+    T* const was = a;
+    a = b;
+    b = was;
+  }
 };
+
+/// This says what the walk does about the sort.
+struct WalkPlan {
+  bool makes_lists = false;
+  bool counts = true;  ///< It counts people into their cells, since the next step sorts.
+  int32_t each = 1;    ///< A thread takes this many slots, and at most kMostEach.
+};
+
+/// Returns how many slots a thread takes in a stage that works for those whose turn it is. Five or ten nearly fill a
+/// warp with them. A small crowd needs more warps than that to fill the GPU.
+inline int32_t slots_per_thread(const DeviceCrowd& crowd) {
+  constexpr uint32_t kResidentThreads = 100'000;
+  return static_cast<int32_t>(minimum(crowd.capacity / kResidentThreads + 1, 5U));
+}
+
+/// Returns how many words a neighbour list gets. A law that takes turns lists only those who may touch.
+inline uint32_t list_words_for(const MovementModel& law) {
+  return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 2U : 8U; }, law);
+}
 
 /// The recent arrivals are compacted into this list, so that a game's frame need not download every id's record.
 struct ArrivalList {
@@ -52,13 +98,16 @@ cudaError_t probe_kernels();
 size_t scan_bytes_for(const NeighbourGrid& grid);
 void count_cells(const DeviceCrowd& crowd, cudaStream_t stream);
 void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream);
-void scatter(const DeviceCrowd& crowd, uint32_t spawns, cudaStream_t stream);
+void scatter(const DeviceCrowd& crowd, cudaStream_t stream);
+void clock(const DeviceCrowd& crowd, bool sorted, uint32_t spawns, cudaStream_t stream);
 void admit(const DeviceCrowd& crowd, const SpawnView& spawn_view, cudaStream_t stream);
-void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, cudaStream_t stream);
+void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, WalkPlan plan, cudaStream_t stream);
 void measure(const DeviceCrowd& crowd, const MeasureView& measure_view, cudaStream_t stream);
 void steer(const DeviceCrowd& crowd, const StepView& view, cudaStream_t stream);
 void meter(const DeviceCrowd& crowd, const StepView& view, uint32_t doors, cudaStream_t stream);
 void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatch& batch, cudaStream_t stream);
+void perceive(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, uint32_t step,
+              cudaStream_t stream);
 void think(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, cudaStream_t stream);
 void count_states(const DeviceCrowd& crowd, const Goal* goals, uint32_t* counts, uint32_t states, cudaStream_t stream);
 void remove_agents(const DeviceCrowd& crowd, const StepView& view, const RemovalView& removal, cudaStream_t stream);

@@ -15,7 +15,7 @@ uint64_t free_gpu_memory() { return 0; }
 
 std::unique_ptr<Batcher> make_batcher(size_t /*runs*/) { throw MachineError(why_no_gpu()); }
 
-uint64_t people_that_fit_gpu() { return 0; }
+uint64_t people_that_fit_gpu(const MovementModel& /*law*/) { return 0; }
 
 std::unique_ptr<Device> make_cuda_device() { throw MachineError(why_no_gpu()); }
 

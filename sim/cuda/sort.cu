@@ -8,15 +8,14 @@ namespace {
 
 __global__ void count_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
-  if (slot < crowd.counters->slots) store(crowd, slot, crowd.bodies[slot], crowd.minds[slot]);
+  if (slot < crowd.counters->slots) count_in(crowd, slot, crowd.bodies[slot]);
 }
 
 /// It goes through the slots backwards, so it starts on what the walk left in the cache, and leaves there what the walk
 /// starts on.
-__global__ void scatter_kernel(DeviceCrowd crowd, uint32_t spawns) {
+__global__ void scatter_kernel(DeviceCrowd crowd) {
   const uint32_t slot = (gridDim.x - 1 - blockIdx.x) * kBlock + threadIdx.x;
   if (slot < crowd.counters->slots) scatter_one(crowd, slot);
-  if (slot == 0) count_step(crowd, spawns);
 }
 
 }  // namespace
@@ -45,8 +44,8 @@ void scan_cells(const DeviceCrowd& crowd, cudaStream_t stream) {
       cub::DeviceScan::ExclusiveSum(crowd.scan_space, bytes, crowd.counts, crowd.starts, crowd.grid.cells + 1, stream));
 }
 
-void scatter(const DeviceCrowd& crowd, uint32_t spawns, cudaStream_t stream) {
-  scatter_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, spawns);
+void scatter(const DeviceCrowd& crowd, cudaStream_t stream) {
+  scatter_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
   check(cudaGetLastError(), "scatter_kernel");
 }
 

@@ -9,15 +9,49 @@ namespace crowdsim::cuda {
 
 __device__ __forceinline__ uint32_t thread_index() { return blockIdx.x * kBlock + threadIdx.x; }
 
-__device__ __forceinline__ SortedCrowd sorted(const DeviceCrowd& crowd) {
-  return {crowd.grid, crowd.starts, crowd.sorted_bodies, static_cast<int32_t>(crowd.starts[crowd.grid.cells])};
+__device__ __forceinline__ int32_t lane_of_thread() { return static_cast<int32_t>(threadIdx.x % 32); }
+
+__device__ __forceinline__ SortedCrowd sorted(const DeviceCrowd& crowd, const Body* bodies) {
+  return {crowd.grid,         crowd.starts, bodies, static_cast<int32_t>(crowd.starts[crowd.grid.cells]),
+          crowd.drift->total, crowd.widest};
+}
+/// Returns the crowd as it was before the walk of this step.
+__device__ __forceinline__ SortedCrowd before_walk(const DeviceCrowd& crowd) {
+  return sorted(crowd, crowd.other_bodies);
 }
 
-/// Puts a person in a slot and counts them for the next sort.
-__device__ __forceinline__ void store(const DeviceCrowd& crowd, uint32_t slot, const Body& body, const Mind& mind) {
-  crowd.bodies[slot] = body;
-  crowd.minds[slot] = mind;
+/// Counts a person for the next sort.
+__device__ __forceinline__ void count_in(const DeviceCrowd& crowd, uint32_t slot, const Body& body) {
   if (!is_gone(body)) crowd.cell_offsets[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
+}
+
+/// Returns a bit for each of a thread's slots, which lie 32 apart from `first` on. It is set if has_turn(slot).
+template <class HasTurn>
+__device__ __forceinline__ uint32_t turns_among(int32_t first, int32_t each, int32_t count, const HasTurn& has_turn) {
+  uint32_t turns = 0;
+#pragma unroll 5
+  for (int32_t k = 0; k < each; ++k)
+    turns |= static_cast<uint32_t>(has_turn(min(first + 32 * k, count - 1)) & (first + 32 * k < count)) << k;
+  return turns;
+}
+
+/// Numbers the threads of a warp that have a `flag`, from `count` on, and adds them to it. The whole warp must call it.
+__device__ __forceinline__ int32_t next_rank(uint32_t flag, int32_t& count) {
+  const unsigned flags = __ballot_sync(kWholeWarp, flag);
+  const int32_t rank = count + __popc(flags & ((1U << lane_of_thread()) - 1));
+  count += __popc(flags);
+  return rank;
+}
+
+/// Writes the slots that turns_among() has found to `slots`, and returns their number. The whole warp must call it.
+__device__ __forceinline__ int32_t pack_turns(int32_t first, int32_t each, uint32_t turns, int32_t* slots) {
+  int32_t count = 0;
+  for (int32_t k = 0; k < each; ++k) {
+    const int32_t rank = next_rank(turns >> k & 1, count);
+    if ((turns >> k & 1) != 0) slots[rank] = first + 32 * k;
+  }
+  __syncwarp();
+  return count;
 }
 
 __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t slot) {
@@ -27,22 +61,22 @@ __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t s
   if (is_gone(body)) return;
   const int32_t cell = crowd.grid.cell(body);
   const uint32_t target = crowd.starts[cell] + cell_offset;
-  crowd.sorted_bodies[target] = body;
-  crowd.sorted_minds[target] = mind;
+  crowd.other_bodies[target] = body;
+  crowd.other_minds[target] = mind;
   if (cell_offset == 0) crowd.counts[cell] = 0;  // The scan has already read it.
 }
 
-/// Counts the step, unless the run is over. One thread calls it, after the scan.
-__device__ __forceinline__ void count_step(const DeviceCrowd& crowd, uint32_t spawns) {
-  if (sorted(crowd).count > 0 || crowd.counters->entered < spawns) ++crowd.counters->step;
+/// Runs the clock stage, in one thread.
+__device__ __forceinline__ void begin_walk(const DeviceCrowd& crowd, bool sorted, uint32_t spawns) {
+  if (sorted) crowd.counters->slots = crowd.starts[crowd.grid.cells];
+  begin_walk(*crowd.counters, *crowd.drift, sorted, spawns);
 }
 
-/// Measures one person's move. It runs between the walk and the spawn stage, when each slot of the sorted crowd holds
-/// the same person before the move.
+/// Measures one person's move.
 __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const MeasureView& measure_view, uint32_t slot) {
   namespace cg = cooperative_groups;
   const Body body = crowd.bodies[slot];
-  measure_view.record(crowd.sorted_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
+  measure_view.record(crowd.other_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
   for (uint32_t area = 0; area < measure_view.area_count; ++area) {
     const AreaSum own = measure_view.area_sum_of(area, body);
     // Partitioning by area keeps threads apart that have run ahead to another one.
@@ -55,17 +89,20 @@ __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const Meas
   }
 }
 
-/// Admits the spawns that are due. A whole block of `threads` threads must call it.
+/// Admits the spawns that are due, and counts them for the next sort. A whole block of `threads` threads must call it.
 __device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& spawn_view, uint32_t threads) {
   StepCounters* counters = crowd.counters;
   const uint32_t first = counters->first_waiting + threadIdx.x;
   const uint32_t due = spawn_view.due_by(counters->step);
-  for (uint32_t i = first; i < due; i += threads) spawn_view.claim(i, sorted(crowd));
+  for (uint32_t i = first; i < due; i += threads) spawn_view.claim(i, before_walk(crowd));
   __syncthreads();
   if (threadIdx.x == 0) counters->first_waiting = due;
   for (uint32_t i = first; i < due; i += threads) {
     const uint32_t slot = spawn_view.admit(i, counters);
-    if (slot != kNone) store(crowd, slot, spawn_view.spawns[i].body, spawn_view.spawns[i].mind);
+    if (slot == kNone) continue;
+    crowd.bodies[slot] = spawn_view.spawns[i].body;
+    crowd.minds[slot] = spawn_view.spawns[i].mind;
+    count_in(crowd, slot, spawn_view.spawns[i].body);
   }
   __syncthreads();
   for (uint32_t i = first; i < due; i += threads) {

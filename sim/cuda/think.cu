@@ -1,6 +1,6 @@
-// These kernels take the state machines' tick. They run at the end of a step, when each slot of the sorted crowd holds
-// the same person before the move.
+// These kernels make the state machines' searches, and take their tick.
 #include "sim/cuda/stage_parts.h"
+#include "sim/step/perceive.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
 
@@ -10,22 +10,36 @@ namespace {
 /// Queues are few and each takes long, so small blocks spread them over the GPU.
 constexpr int kQueueBlock = 4;
 
-__global__ void member_snapshot_kernel(DeviceCrowd device_crowd, StateMachineView machine) {
-  const uint32_t slot = thread_index();
-  if (static_cast<int32_t>(slot) < sorted(device_crowd).count)
-    snapshot_member(machine, device_crowd.sorted_bodies[slot], device_crowd.sorted_minds[slot]);
+constexpr int kPerceiveWarps = 2;
+
+/// A warp packs those whose turn it is into its lanes, as in the walk.
+__global__ void __launch_bounds__(32 * kPerceiveWarps, 16)
+    perceive_kernel(const __grid_constant__ DeviceCrowd device_crowd, const __grid_constant__ StepView view,
+                    const __grid_constant__ StateMachineView machine, uint32_t step, int32_t each) {
+  __shared__ int32_t all_slots[kPerceiveWarps][32 * kMostEach];  // NOLINT(modernize-avoid-c-arrays)
+  int32_t* slots = all_slots[threadIdx.x / 32];
+  const SortedCrowd crowd = before_walk(device_crowd);
+  const auto first = static_cast<int32_t>(blockIdx.x * kPerceiveWarps + threadIdx.x / 32) * 32 * each;
+  if (first >= crowd.count) return;
+  const uint32_t turns = turns_among(first + lane_of_thread(), each, crowd.count,
+                                     [&](int32_t slot) { return perceives(device_crowd.minds[slot], step); });
+  const int32_t count = pack_turns(first + lane_of_thread(), each, turns, slots);
+  for (int32_t i = lane_of_thread(); i < count; i += 32) perceive(machine, view, crowd, device_crowd.minds, slots[i]);
 }
 
-__global__ void __launch_bounds__(kBlock, 4)
-    think_kernel(DeviceCrowd device_crowd, const __grid_constant__ StepView view,
-                 const __grid_constant__ StateMachineView machine) {
+__global__ void member_snapshot_kernel(DeviceCrowd crowd, StateMachineView machine) {
+  const uint32_t slot = thread_index();
+  if (static_cast<int32_t>(slot) < before_walk(crowd).count)
+    snapshot_member(machine, crowd.other_bodies[slot], crowd.minds[slot]);
+}
+
+__global__ void __launch_bounds__(kBlock, 4) think_kernel(DeviceCrowd crowd, const __grid_constant__ StepView view,
+                                                          const __grid_constant__ StateMachineView machine) {
   __shared__ uint4 storage[2 * kBlock];  // NOLINT(modernize-avoid-c-arrays): shared memory takes no constructor
   auto* records = reinterpret_cast<BehaviourRecord*>(storage);
-  const SortedCrowd crowd = sorted(device_crowd);
   const auto slot = static_cast<int32_t>(thread_index());
-  if (slot < crowd.count)
-    think(machine, view, crowd, device_crowd.sorted_minds, slot, device_crowd.bodies[slot], device_crowd.minds[slot],
-          records[threadIdx.x]);
+  if (slot < before_walk(crowd).count)
+    think(machine, view, crowd.other_bodies[slot], crowd.bodies[slot], crowd.minds[slot], records[threadIdx.x]);
 }
 
 __global__ void queue_kernel(const __grid_constant__ StateMachineView machine) {
@@ -34,6 +48,14 @@ __global__ void queue_kernel(const __grid_constant__ StateMachineView machine) {
 }
 
 }  // namespace
+
+void perceive(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, uint32_t step,
+              cudaStream_t stream) {
+  const int32_t each = getenv("X_PEACH") ? atoi(getenv("X_PEACH")) : slots_per_thread(crowd);
+  perceive_kernel<<<crowd.capacity / (32 * kPerceiveWarps * each) + 1, 32 * kPerceiveWarps, 0, stream>>>(
+      crowd, view, machine, step, each);
+  check(cudaGetLastError(), "perceive_kernel");
+}
 
 void think(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, cudaStream_t stream) {
   if (machine.grouped_ids > 0) member_snapshot_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd, machine);

@@ -1,69 +1,144 @@
-// This is one person's step on the GPU.
+// This is the walk on the GPU. A warp takes a run of consecutive slots, several for each thread. It first packs those
+// whose turn it is into its lanes and lets them decide, and then moves everyone. No warp waits for another.
 #pragma once
 #include "sim/cuda/stage_parts.h"
+#include "sim/step/decide.h"
+#include "sim/step/move.h"
 
 namespace crowdsim::cuda {
 
-/// This is a person's position in the neighbour grid. Approximate arithmetic is safe here, since it errs towards more
-/// candidates.
-struct CellPosition {
-  int32_t cell;
-  float x;  ///< Both coordinates run from 0 to 1 within the cell.
-  float y;
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are host functions
 
-  __device__ CellPosition(const NeighbourGrid& grid, const Body& body)
-      : cell(grid.cell(body)),
-        x(static_cast<float>(static_cast<uint32_t>(body.x) * grid.per_x) * 0x1p-32F),
-        y(static_cast<float>(static_cast<uint32_t>(body.y) * grid.per_y) * 0x1p-32F) {}
-
-  /// Returns the columns that the circle touches `row` rows away, counted from this cell's column.
-  [[nodiscard]] __device__ Run columns(int row) const {
-    constexpr float kPerRow = static_cast<float>(kColumnsInRange) / kRowsInRange;
-    if (row == 0) return {-kColumnsInRange, kColumnsInRange + 1};
-    const float gap = mul_add(y, -kPerRow, static_cast<float>(row > 0 ? row : row + 1) * kPerRow);
-    float reach = mul_add(-gap, gap, 1.001F * kColumnsInRange * kColumnsInRange);
-    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(reach));
-    // That many columns are two fixed-point units wider than the range.
-    reach = minimum(reach, kColumnsInRange - 0x1p-16F);
-    return {__float2int_rd(x - reach), __float2int_rd(x + reach) + 1};
-  }
-
-  [[nodiscard]] __device__ Run candidates(const SortedCrowd& crowd, int row) const {
-    const int32_t middle = cell + row * crowd.grid.width;
-    const Run near = columns(row);
-    return {crowd.start(middle + near.begin), crowd.start(middle + near.end)};
-  }
+/// This is the shared memory of a warp whose law takes turns.
+struct DecisionSpace {
+  static constexpr int kNoticed = 32;
+  int32_t deciding[32 * kMostEach];  ///< It holds the slots of those who decide, and then their new Body::packed.
+  int16_t noticed[kNoticed][32];
 };
 
-/// Steps one person. `interact_staged(interact)` calls interact(offset, body) for each neighbour in shared memory, or
-/// returns false to have them read from global memory.
-template <bool kStairs, class L, class InteractStaged>
-__device__ __forceinline__ void walk_one(const DeviceCrowd& device, const SortedCrowd& crowd, const StepView& view,
-                                         const L& law, uint32_t slot, const Body& body, const Mind& mind,
-                                         AgentInput agent, const InteractStaged& interact_staged) {
-  const Point p = position_of(body);
-  const FloorLinkList floor_links = kStairs ? view.floor_links.near(p) : FloorLinkList{};
-  apply_stair_speed(floor_links, agent);
-  const auto self = law.prepare(agent, view.walls, p);
-  const float range = range_square(law);
-  typename L::template Sums<float> sums{};
-  Body from = body;
-  const auto interact_at = [&](const Offset<float>& to, const Body& other) { law.interact(self, to, other, sums); };
-  const auto interact = [&](const Body other) { interact_at(offset_to(other, from.x, from.y, range), other); };
-  const auto interact_directly = [&](const auto& visit) {
-    const CellPosition in_cell(crowd.grid, from);
+// NOLINTEND(modernize-avoid-c-arrays)
+
+template <bool kStairs, class L>
+class WarpWalker {
+ public:
+  __device__ __forceinline__ WarpWalker(const DeviceCrowd& device, const StepView& view, const L& law, WalkPlan plan)
+      : device_(device), view_(view), law_(law), plan_(plan), crowd_(sorted(device, device.bodies)) {}
+
+  /// Steps the people from slot `first` on. The whole warp must call it. Only a law that takes turns reads `space`.
+  __device__ __forceinline__ void walk(int32_t first, DecisionSpace* space) const {
+    if (first >= crowd_.count) return;
+    first += lane_of_thread();
+    uint32_t turns = 0;
+    if constexpr (L::kTakesTurns) {
+      turns = turns_among(first, plan_.each, crowd_.count,
+                          [&](int32_t slot) { return decides(view_, device_.minds[slot], step_); });
+      const int32_t count = pack_turns(first, plan_.each, turns, space->deciding);
 #pragma unroll 1
-    for (int row = -kRowsInRange; row <= kRowsInRange; ++row) crowd.for_each_in(in_cell.candidates(crowd, row), visit);
-  };
-  if (!interact_staged(interact_at)) interact_directly(interact);
-  for_each_image(view.boundary, floor_links, p, law.range(), [&](const ImagePosition& image) {
-    from = {image.at.x, image.at.y, 0, 0};
-    interact_directly([&](const Body other) {
-      if (!kStairs || image.shows(p, other)) interact(other);
+      for (int32_t i = lane_of_thread(); i < count; i += 32) space->deciding[i] = decide(space->deciding[i], *space);
+      __syncwarp();
+    }
+    float longest = 0;
+    int32_t decided = 0;
+#pragma unroll 1
+    for (int32_t k = 0; k < plan_.each; ++k) {
+      int32_t packed = 0;
+      if constexpr (L::kTakesTurns) {
+        const int32_t rank = next_rank(turns >> k & 1, decided);
+        if ((turns >> k & 1) != 0) packed = space->deciding[rank];
+      }
+      if (first + 32 * k < crowd_.count) longest = fmaxf(longest, move(first + 32 * k, packed));
+    }
+    for (int apart = 16; apart > 0; apart /= 2) longest = fmaxf(longest, __shfl_xor_sync(kWholeWarp, longest, apart));
+    if (lane_of_thread() == 0) device_.drift->note(longest);
+    __syncwarp();
+  }
+
+ private:
+  [[nodiscard]] __device__ __forceinline__ FloorLinkList links_near(Point p) const {
+    return kStairs ? view_.floor_links.near(p) : FloorLinkList{};
+  }
+
+  /// Takes one person's turn, and returns their new Body::packed. The neighbours are listed first, so that the warp
+  /// runs the law less often. One who does not fit the list is met at once.
+  __device__ __forceinline__ int32_t decide(int32_t slot, DecisionSpace& space) const {
+    const Body body = crowd_.bodies[slot];
+    const Mind mind = device_.minds[slot];
+    const Point p = position_of(body);
+    const FloorLinkList floor_links = links_near(p);
+    const AgentInput agent = sense(view_, body, mind, floor_links, step_, kStepsPerTurn);
+    const auto self = law_.prepare(agent, view_.walls, p);
+    typename L::template Sums<float> sums{};
+    const auto interact = [&](int32_t other_slot) {
+      const Body other = crowd_.bodies[other_slot];
+      law_.interact(self, offset_to(other, p.x, p.y), other, sums);
+    };
+    int16_t* const list = &space.noticed[0][lane_of_thread()];
+    int16_t* top = list;
+    crowd_.for_each_near(p, law_.range(), [&](int32_t other) {
+      if (!law_.notices(agent, crowd_.widest, offset_to(crowd_.bodies[other], p.x, p.y))) return;
+      if (top == list + 32 * DecisionSpace::kNoticed || static_cast<int16_t>(other - slot) != other - slot)
+        return interact(other);
+      *top = static_cast<int16_t>(other - slot);
+      top += 32;
     });
-  });
-  const Vec velocity = law.next_velocity(agent, sums);
-  store(device, slot, advance(view, body, mind, agent, floor_links, velocity, device.counters->step), mind);
-}
+#pragma unroll 1
+    while (top != list) interact(slot + *(top -= 32));
+    device_.minds[slot].intent = conclude(view_, law_, crowd_, p, mind.id, agent, floor_links, self, sums);
+    return packed_after(body, agent);
+  }
+
+  /// Moves one person, and returns their move_square(), or 0 if they are gone. `decided` is 0 unless they had a turn.
+  __device__ __forceinline__ float move(int32_t slot, int32_t decided) const {
+    const Body body = crowd_.bodies[slot];
+    const Mind mind = device_.minds[slot];
+    const PackedLists lists = device_.lists();
+    const bool listed = lists.words > 0 && drift_.lists_hold();
+    const Point p = position_of(body);
+    const float range = law_.contact_range(radius_of(body) + crowd_.widest);
+    if (plan_.makes_lists) lists.make(crowd_, slot, p, range + drift_.skin);
+    const ListWord list = listed ? lists.first[slot] : ListWord{};
+    if (is_gone(body)) {
+      device_.other_bodies[slot] = body;
+      return 0;
+    }
+
+    Drive<float> drive;
+    uint8_t flags = mind.intent.flags;
+    if constexpr (L::kTakesTurns) {
+      drive = held_drive<int32_t>(mind.intent.target, mind.intent.speed, decided != 0 ? decided : body.packed);
+    } else {
+      const AgentInput agent = sense(view_, body, mind, links_near(p), step_, 1);
+      drive = fresh_drive(body, agent);
+      flags = surroundings_of(view_, law_, agent, links_near(p), p);
+    }
+    Push<float> push{};
+    const auto contact = [&](int32_t other_slot) {
+      const Body other = crowd_.bodies[other_slot];
+      law_.contact(body, drive, offset_to(other, p.x, p.y), other, push);
+    };
+    if (!listed || !lists.for_each(slot, list, contact)) crowd_.for_each_near(p, range, contact);
+
+    Body moved;
+    if ((flags & Intent::kInTheOpen) != 0) {
+      moved = move_in_the_open(law_, body, drive, push, dither_of(view_.seed, to_signed(mind.id), step_));
+    } else {
+      // The walls are found anew, since they would take many registers through the loop over the contacts.
+      moved =
+          move_with_care(view_, law_, crowd_, body, device_.minds[slot], drive,
+                         {near_walls(view_.walls, p), links_near(p), (flags & Intent::kNearAnExit) != 0}, push, step_);
+    }
+    device_.other_bodies[slot] = moved;
+    if (plan_.counts) count_in(device_, slot, moved);
+    return is_gone(moved) ? 0 : move_square(body, moved);
+  }
+
+  const DeviceCrowd& device_;
+  const StepView& view_;
+  const L& law_;
+  WalkPlan plan_;
+  SortedCrowd crowd_;
+  uint32_t step_ = device_.counters->step;
+  Drift drift_ = {0, device_.drift->total, device_.drift->skin};
+};
 
 }  // namespace crowdsim::cuda

@@ -4,7 +4,7 @@
 
 namespace crowdsim {
 
-/// This is the input of every movement model: what a person knows at the start of a step, apart from their neighbours.
+/// This is the input of every movement model: what a person knows when they decide, apart from their neighbours.
 /// It is in SI units.
 struct AgentInput {
   Vec velocity;
@@ -14,9 +14,19 @@ struct AgentInput {
   int32_t priority = 0;
   NearWalls walls;
   bool near_exit = false;
-  int32_t flags = 0;  ///< The body will have these flags after the step.
+  bool decides_again = false;  ///< The decision holds for this step alone.
+  int32_t flags = 0;           ///< The body will have these flags after the step.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands_by_choice() const { return speed == 0 && (flags & kNoRoute) == 0; }
+};
+
+/// A drive is what a decision gives to the part of a movement model that runs in every step.
+template <class F>
+struct Drive {
+  VecOf<F> heading;
+  VecOf<F> target;  ///< The person relaxes towards this velocity.
+  F speed;
+  IntOf<F> packed;  ///< This is Body::packed as it will be after the step.
 };
 
 /// An offset gives a neighbour's position relative to the agent, and its squared length, in fixed-point units.
@@ -25,7 +35,23 @@ struct Offset {
   F x;
   F y;
   F square;
-  decltype(F{} < F{}) in_range;
+};
+
+template <class I>
+CROWDSIM_HOST_DEVICE auto offset_to(const BodyOf<I>& other, I x, I y) {
+  const auto dx = to_float(other.x - x);
+  const auto dy = to_float(other.y - y);
+  return Offset<decltype(to_float(x))>{dx, dy, mul_add(dx, dx, dy * dy)};
+}
+
+/// Returns the square of a distance in metres, in the units of Offset::square.
+CROWDSIM_HOST_DEVICE float square_of(float metres) { return (metres * kUnitsPerMetre) * (metres * kUnitsPerMetre); }
+
+/// This sums the pushes of a person's contacts, in the movement model's own unit.
+template <class F>
+struct Push {
+  IntOf<F> x;
+  IntOf<F> y;
 };
 
 /// Removes from a wall's push the part that opposes `heading`. That part would stall a lone person in front of a narrow

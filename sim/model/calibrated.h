@@ -15,6 +15,8 @@
 //             + imitation (the mean `aside` of those ahead who go the same way)
 //
 // A push is (strength + damping (closing speed)) max(1 - gap / reach, 0)^2 + stiffness max(-gap, 0).
+// A person decides on the desired velocity and on the gentle part of the pushes at their turn. The part within
+// kContactGap, and the walls' pushes, act in every step.
 // Where two meet face to face in a gap too narrow for both, the one of lower priority backs out.
 #pragma once
 #include <array>
@@ -78,6 +80,9 @@ class Calibrated {
       Parameter{"wall_crowding", &Values::wall_crowding, 0, 3, "1/m", "How much a near wall fills its side"},
   };
 
+  static constexpr bool kTakesTurns = true;
+  static constexpr bool kWallsHidePeople = true;
+
   /// This holds what the pair loop needs to know of the agent. "Forward" and "leftward" are relative to the heading.
   template <class F>
   struct Self {
@@ -129,6 +134,23 @@ class Calibrated {
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range; }
 
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static float contact_range(float radii) {
+    return (radii + kContactGap) * kRootError;
+  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float open_distance(const AgentInput& agent) const {
+    return agent.radius + values_.wall_reach + top_speed(agent.speed) * (kStepsPerTurn * kTimeStep);
+  }
+
+  /// Returns whether a neighbour counts in a decision. Those behind do so only if they are near enough to push.
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const AgentInput& agent, float widest, const Offset<F>& to) const {
+    const Vec e = frame(agent);
+    const float pushes = square_of((agent.radius + widest + values_.reach) * kRootError);
+    const auto ahead = mul_add(F(e.x), to.x, F(e.y) * to.y) > F(0.F);
+    return both(both(F(0.F) < to.square, to.square < F(square_of(values_.range))),
+                either(ahead, to.square < F(pushes)));
+  }
+
   [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& walls,
                                                          Point p) const {
     const Vec e = frame(agent);
@@ -171,7 +193,7 @@ class Calibrated {
     const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
     const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerUnit));
 
-    auto felt = to.in_range;
+    auto felt = to.square > zero;
     if (any(self.occluded > zero)) {
       felt = both(felt, maximum(self.first.shadow_depth(to), self.second.shadow_depth(to)) < zero);
       const auto facing =
@@ -184,9 +206,8 @@ class Calibrated {
 
     const F near = saturated(mul_add(-gap, self.per_reach, one));
     const F parting = mul_add(pace - self.forward, cosine, drift * sine);
-    const F push =
-        mul_add(near * near, mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * minimum(gap, zero));
-    const F felt_push = select(felt, maximum(push, zero), zero);
+    const F gentle = maximum(near * near - contact_share(gap), zero);
+    const F felt_push = select(felt, gentle * maximum(mul_add(parting, F(-damping_), F(strength_)), zero), zero);
     accumulate(sums.forward, felt_push, cosine);
     accumulate(sums.leftward, felt_push, sine);
 
@@ -211,14 +232,8 @@ class Calibrated {
                mul_add(ex, vy, -ey * vx) * F(kHeadingUnit * kHeadingUnit * kVelocityUnit / kSumUnit));
   }
 
-  template <class F>
-  CROWDSIM_HOST_DEVICE static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
-    return {wrapping_add(a.forward, b.forward), wrapping_add(a.leftward, b.leftward), wrapping_add(a.weight, b.weight),
-            wrapping_add(a.aside, b.aside),     wrapping_add(a.imitated, b.imitated), maximum(a.braking, b.braking),
-            maximum(a.standoff, b.standoff)};
-  }
-
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec next_velocity(const AgentInput& agent, const Sums<float>& sums) const {
+  /// Returns the velocity to relax towards. The gentle pushes shift it by as much as they would in a steady state.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec decide(const AgentInput& agent, const Sums<float>& sums) const {
     const Vec e = frame(agent);
     const float weight = to_float(sums.weight) * kSumUnit;
     const float density = maximum(weight * per_area_, 0.01F);
@@ -236,14 +251,49 @@ class Calibrated {
         capped(agent.heading * pace + left_of(agent.heading) * clamped(aside, -most, most), agent.speed);
 
     const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * -kSumUnit;
-    const Vec walls = push(agent, agent.walls.first) + push(agent, agent.walls.second);
-    const float rate = agent.stands_by_choice() ? kBracing * rate_ : rate_;
-    return capped(agent.velocity + ((desired - agent.velocity) * rate + people + walls) * kTimeStep,
-                  clamped(1.2F * agent.speed, 1.F, float{kHighestSpeed}));
+    return desired + people * values_.relaxation;
+  }
+
+  template <class F>
+  CROWDSIM_HOST_DEVICE void contact(const BodyOf<IntOf<F>>& self, const Drive<F>& drive, const Offset<F>& to,
+                                    const BodyOf<IntOf<F>>& other, Push<F>& sum) const {
+    const F zero(0.F);
+    const F inverse = rough_inverse_root(to.square);
+    const F gap = mul_add(to.square * inverse, F(kMetresPerUnit),
+                          mul_add(radius_steps(other), F(-kRadiusUnit), -radius_of(self)));
+    const VecOf<F> normal = VecOf<F>{to.x, to.y} * inverse;
+    const F near = saturated(mul_add(-gap, select(braces(drive), F(kAtTouchOnly), F(per_reach_)), F(1.F)));
+    const F parting = dot(unpack_pair(other.velocity) - unpack_pair(self.velocity), normal);
+    const F push = maximum(mul_add(minimum(near * near, contact_share(gap)),
+                                   mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * minimum(gap, zero)),
+                           zero);
+    accumulate(sum.x, push, normal.x);
+    accumulate(sum.y, push, normal.y);
+  }
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec wall_push(const Drive<float>& drive, float radius,
+                                                   const WallContact& wall) const {
+    const float gap = wall.distance - radius;
+    const float near = braces(drive) ? 0 : saturated(1 - gap * per_wall_reach_);
+    return without_braking(wall.normal * (values_.wall_strength * near * near), drive.heading) -
+           wall.normal * (values_.stiffness * minimum(gap, 0.F));
+  }
+
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE VecOf<F> next_velocity(VecOf<F> velocity, const Drive<F>& drive,
+                                                            const Push<F>& push, VecOf<F> walls) const {
+    const VecOf<F> people = VecOf<F>{to_float(push.x), to_float(push.y)} * F(-kSumUnit);
+    const F rate = select(braces(drive), F(kBracing * rate_), F(rate_));
+    return capped(velocity + ((drive.target - velocity) * rate + people + walls) * F(kTimeStep),
+                  top_speed(drive.speed));
   }
 
  private:
   static constexpr float kSumUnit = 1.F / 4096;
+  /// Bodies push each other in every step once the gap between them is below this many metres.
+  static constexpr float kContactGap = 0.1F;
+  /// This factor on a search's range covers the error of rough_inverse_root().
+  static constexpr float kRootError = 1.004F;
   /// Someone who has begun to go round people who stand keeps to that side, as if they had moved on sideways for this
   /// many seconds.
   static constexpr float kCommitment = 1.5F;
@@ -268,6 +318,21 @@ class Calibrated {
   /// Those who stand by choice come to rest this many times as fast as others adjust their velocity.
   static constexpr float kBracing = 3;
 
+  /// Returns how much of a push at this gap, at the most, acts in every step.
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static F contact_share(F gap) {
+    return saturated(mul_add(gap, F(-1 / kContactGap), F(1.F)));
+  }
+  /// Returns whether someone stands by choice.
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static auto braces(const Drive<F>& drive) -> decltype(F{} < F{}) {
+    return drive.speed + to_float(drive.packed & IntOf<F>(kNoRoute)) < F(kVelocityUnit / 2);
+  }
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static F top_speed(F desired) {
+    return clamped(F(1.2F) * desired, F(1.F), F(float{kHighestSpeed}));
+  }
+
   [[nodiscard]] CROWDSIM_HOST_DEVICE static Vec frame(const AgentInput& agent) {
     return agent.heading.x == 0 && agent.heading.y == 0 ? Vec{1, 0} : agent.heading;
   }
@@ -285,13 +350,6 @@ class Calibrated {
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE float spread(const AgentInput& agent) const {
     return values_.spreading * (clamped(dot(agent.velocity, agent.heading), 0.F, 2.F) + kRestlessness);
-  }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec push(const AgentInput& agent, const WallContact& wall) const {
-    if (!wall.in_reach()) return {};
-    const float gap = wall.distance - agent.radius;
-    const float near = agent.stands_by_choice() ? 0 : saturated(1 - gap * per_wall_reach_);
-    return without_braking(wall.normal * (values_.wall_strength * near * near), agent.heading) -
-           wall.normal * (values_.stiffness * minimum(gap, 0.F));
   }
 
   Values values_;

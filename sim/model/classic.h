@@ -41,20 +41,13 @@ class Classic {
       Parameter{"wall_falloff", &Values::wall_falloff, 0.02, 0.3, "m", "Distance over which that falls by a factor e"},
   };
 
-  template <class F>
-  struct Self {
-    F radius;
-    F facing_x;  ///< This is the desired direction times the anisotropic part of the strength.
-    F facing_y;
-  };
-  template <class F>
-  struct Sums {
-    IntOf<F> x;
-    IntOf<F> y;
-  };
+  /// It meets every pair in every step, as the programs do with which it is compared.
+  static constexpr bool kTakesTurns = false;
+  static constexpr bool kWallsHidePeople = false;
 
   explicit Classic(const Values& values)
       : values_(values),
+        range_square_(square_of(values.range)),
         decay_(kLog2E / values.falloff * kMetresPerUnit),
         wall_decay_(kLog2E / values.wall_falloff),
         even_(values.strength * (1 - values.anisotropy) / kLargestForce),
@@ -64,35 +57,36 @@ class Classic {
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range; }
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& /*walls*/,
-                                                         Point /*p*/) const {
-    return {agent.radius * kUnitsPerMetre, agent.heading.x * uneven_, agent.heading.y * uneven_};
-  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float contact_range(float /*radii*/) const { return values_.range; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static float open_distance(const AgentInput& /*agent*/) { return kWallReach; }
 
   template <class F>
-  CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
-                                     Sums<F>& sums) const {
+  CROWDSIM_HOST_DEVICE void contact(const BodyOf<IntOf<F>>& self, const Drive<F>& drive, const Offset<F>& to,
+                                    const BodyOf<IntOf<F>>& other, Push<F>& sum) const {
+    const VecOf<F> facing = drive.heading * F(uneven_);
     const F inverse = quick_inverse_root(to.square);
-    const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre), self.radius);
+    const F touch = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre), radius_of(self) * F(kUnitsPerMetre));
     const F overlap = mul_add(-to.square, inverse, touch);
-    const F weight = mul_add(mul_add(self.facing_x, to.x, self.facing_y * to.y), inverse, F(even_));
+    const F weight = mul_add(mul_add(facing.x, to.x, facing.y * to.y), inverse, F(even_));
     const F force = saturated(mul_add(power_of_two(overlap, F(decay_)), weight, saturated(F(spring_) * overlap)));
-    const F scale = select(to.in_range, force * inverse, F(0.F));
-    accumulate_finely(sums.x, scale, to.x);
-    accumulate_finely(sums.y, scale, to.y);
+    const F scale = select(to.square < F(range_square_), force * inverse, F(0.F));
+    accumulate_finely(sum.x, scale, to.x);
+    accumulate_finely(sum.y, scale, to.y);
   }
 
-  /// Combines the sums over two sets of neighbours.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec wall_push(const Drive<float>& drive, float radius,
+                                                   const WallContact& wall) const {
+    const float overlap = radius - wall.distance;
+    const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap, wall_decay_));
+    return without_braking(repulsion, drive.heading) + wall.normal * (values_.stiffness * maximum(overlap, 0.F));
+  }
+
   template <class F>
-  CROWDSIM_HOST_DEVICE static Sums<F> merged(const Sums<F>& a, const Sums<F>& b) {
-    return {wrapping_add(a.x, b.x), wrapping_add(a.y, b.y)};
-  }
-
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec next_velocity(const AgentInput& agent, const Sums<float>& sums) const {
-    const Vec drive = (agent.heading * agent.speed - agent.velocity) * rate_;
-    const Vec crowd = Vec{to_float(sums.x), to_float(sums.y)} * (-kLargestForce * kFineStep);
-    const Vec walls = push(agent, agent.walls.first) + push(agent, agent.walls.second);
-    return capped(agent.velocity + (drive + crowd + walls) * kTimeStep, maximum(values_.max_speed, agent.speed));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE VecOf<F> next_velocity(VecOf<F> velocity, const Drive<F>& drive,
+                                                            const Push<F>& push, VecOf<F> walls) const {
+    const VecOf<F> own = (drive.target - velocity) * F(rate_);
+    const VecOf<F> crowd = VecOf<F>{to_float(push.x), to_float(push.y)} * F(-kLargestForce * kFineStep);
+    return capped(velocity + (own + crowd + walls) * F(kTimeStep), maximum(F(values_.max_speed), drive.speed));
   }
 
  private:
@@ -100,16 +94,10 @@ class Classic {
   /// 1] for free.
   static constexpr float kLargestForce = 1024;
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec push(const AgentInput& agent, const WallContact& wall) const {
-    if (!wall.in_reach()) return {};
-    const float overlap = agent.radius - wall.distance;
-    const Vec repulsion = wall.normal * (values_.wall_strength * power_of_two(overlap, wall_decay_));
-    return without_braking(repulsion, agent.heading) + wall.normal * (values_.stiffness * maximum(overlap, 0.F));
-  }
-
   Values values_;
   // These are parameters in fixed-point units and in fractions of kLargestForce, which keeps conversions out of the
   // pair loop.
+  float range_square_;
   float decay_;
   float wall_decay_;
   float even_;

@@ -1,7 +1,14 @@
-// This is the interface between the movement models (the operational level, or local avoidance) and the rest. A model
-// is a class like Classic: `prepare` runs once per person, `interact` runs once per pair on floats or SIMD vectors, and
-// `next_velocity` turns the sums into a velocity. `Self` and `Sums` hold 32-bit fields only, and zeroed sums stand for
-// "no neighbours". Both back ends instantiate every model in `MovementModel`.
+// This is the interface between the movement models (the operational level, or local avoidance) and the rest. Every
+// back end instantiates every model in `MovementModel`. Functions that are templates run on floats and on SIMD vectors.
+//
+// In every step, `contact` adds the push of each neighbour, and `next_velocity` turns their sum and each `wall_push`
+// into a velocity. `contact` must add nothing at distance zero, or beyond the `contact_range` for the sum of two radii.
+// A wall beyond `open_distance` must be out of reach until the person decides again.
+//
+// A model with `kTakesTurns` also decides, at each person's turn. `prepare` runs once, `interact` runs for each
+// neighbour within `range` whom it `notices`, and `decide` turns the sums into Drive::target. `interact` must add
+// nothing at distance zero. `Self` and `Sums` hold 32-bit fields only, and zeroed sums stand for no neighbours. Any
+// other model senses its way in every step, and its target is the desired velocity.
 #pragma once
 #include <string>
 #include <variant>

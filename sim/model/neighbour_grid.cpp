@@ -5,15 +5,17 @@
 
 namespace crowdsim {
 
-NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people) {
+NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people, float longest_search) {
   const auto per_unit = [&](int cells_in_range) {
     return static_cast<uint32_t>(0x1p32 * cells_in_range / (static_cast<double>(range) * kUnitsPerMetre + 2));
   };
-  NeighbourGrid grid{.per_x = per_unit(kColumnsInRange), .per_y = per_unit(rows_in_range), .reach_y = rows_in_range};
+  NeighbourGrid grid{.per_x = per_unit(kColumnsInRange), .per_y = per_unit(rows_in_range)};
+  grid.row_height = static_cast<float>(0x1p32 / grid.per_y);
   const auto columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
   const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
-  // The table holds at least 16 rows, so the rows that one person searches never overlap.
-  const uint64_t table = std::bit_ceil(std::max(2 * people, 16 * columns));
+  // The table holds all the rows of one search, so that they never overlap.
+  const auto searched = static_cast<uint64_t>(2 * (longest_search + kLongestWalkPerTurn) / range * rows_in_range) + 4;
+  const uint64_t table = std::bit_ceil(std::max(2 * people, searched * columns));
   if (columns * rows <= table) {
     grid.width = static_cast<int32_t>(columns);
     grid.wrap_bits = 31;

@@ -2,13 +2,14 @@
 // after row, so the neighbours of a run of sorted people form one run in each nearby row. Where the plan has far more
 // cells than people, the grid becomes a spatial hash: the numbers wrap round a table that is sized by the crowd. People
 // from far apart then share a cell, and fail the movement model's distance test. Results do not depend on any of this,
-// so each back end picks the shape that suits it.
+// so each back end picks the shape that suits it. A sort serves several steps: people keep their slots and cells, and
+// searches grow by the farthest that anyone may have moved since.
 #pragma once
 #include "sim/model/person.h"
 
 namespace crowdsim {
 
-/// A neighbour is at most this many columns away.
+/// This many columns together are as wide as the range for which a grid is made.
 inline constexpr int kColumnsInRange = 4;
 
 /// This maps a position to the number of its cell.
@@ -18,7 +19,7 @@ struct NeighbourGrid {
   int32_t width = 0;      ///< The cell number grows by this much from one row to the next.
   int32_t wrap_bits = 0;  ///< Cell numbers keep this many bits.
   int32_t cells = 0;
-  int32_t reach_y = 0;  ///< A neighbour is at most this many rows away.
+  float row_height = 0;  ///< It is in fixed-point units.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t column(int32_t x) const {
     return static_cast<int32_t>(high_product(static_cast<uint32_t>(x), per_x));
@@ -37,8 +38,9 @@ struct NeighbourGrid {
   }
 };
 
-/// Makes a grid in which `rows_in_range` rows together are as high as `range`, which is in metres.
-NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people);
+/// Makes a grid in which `rows_in_range` rows together are as high as `range`. It serves searches that reach up to
+/// `longest_search`. Both are in metres.
+NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people, float longest_search);
 
 /// A run is the sorted people from `begin` up to `end`. Where cell numbers wrap, its indices go on past either end of
 /// the array.
@@ -53,6 +55,8 @@ struct SortedCrowd {
   const uint32_t* starts = nullptr;  ///< Cell i holds the people from starts[i] up to starts[i + 1].
   const Body* bodies = nullptr;
   int32_t count = 0;
+  float drift = 0;                ///< Nobody is more than this many metres from where they were when sorted.
+  float widest = kLargestRadius;  ///< Nobody has a larger radius.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t start(int32_t cell) const {
     return static_cast<int32_t>(starts[grid.wrapped(static_cast<uint32_t>(cell))]) + (cell >> grid.wrap_bits) * count;
@@ -61,65 +65,57 @@ struct SortedCrowd {
   [[nodiscard]] CROWDSIM_HOST_DEVICE Run run(int32_t first, int32_t last) const {
     return {start(first), start(last + 1)};
   }
-  /// Returns the people `row` rows away who may be neighbours of anyone in cells `first` to `last`.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Run run_beside(int32_t first, int32_t last, int32_t row) const {
-    return run(first + row * grid.width - kColumnsInRange, last + row * grid.width + kColumnsInRange);
-  }
   [[nodiscard]] CROWDSIM_HOST_DEVICE int32_t index(int32_t unwrapped) const {
     return unwrapped < 0 ? unwrapped + count : unwrapped >= count ? unwrapped - count : unwrapped;
   }
 
-  /// Calls visit(bodies, count) for each part of the run that is contiguous in memory.
+  /// Calls visit(first slot, count) for each part of the run that is contiguous in memory.
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_span(Run people, Visit&& visit) const {
     while (people.begin < people.end) {
       const int32_t unbroken = minimum(people.end - people.begin, count - index(people.begin));
-      visit(bodies + index(people.begin), unbroken);
+      visit(index(people.begin), unbroken);
       people.begin += unbroken;
     }
   }
 
+  /// Calls visit(first slot, count) for spans that hold, exactly once, everyone within `range` metres of `p`. They hold
+  /// others too.
   template <class Visit>
-  CROWDSIM_HOST_DEVICE void for_each_in(Run people, Visit&& visit) const {
-    for_each_span(people, [&](const Body* body, int32_t size) __attribute__((always_inline)) {
+  CROWDSIM_HOST_DEVICE void for_each_span_near(Point p, float range, Visit&& visit) const {
+    constexpr float kRounding = 8;
+    const float reach = mul_add(range + drift, kUnitsPerMetre, kRounding);
+    const int32_t own = grid.row(p.y);
+    const int32_t last = grid.row(p.y + static_cast<int32_t>(reach));
+    const float within = static_cast<float>(to_unsigned(p.y) * grid.per_y) * 0x1p-32F;
+    const float curvature = 0.499F * grid.row_height * grid.row_height / reach;
+    // A parabola that encloses the circle trims each row.
+    const auto run_in = [&](int32_t row) __attribute__((always_inline)) {
+      const float rows_off = maximum(absolute(to_float(row - own) + 0.5F - within) - 0.5F, 0.F);
+      const auto half = static_cast<int32_t>(mul_add(-rows_off * rows_off, curvature, reach));
+      const int32_t first = grid.column(p.x - half);
+      const int32_t cell = grid.cell_in(first, row);
+      return run(cell, cell + grid.column(p.x + half) - first);
+    };
+    int32_t row = grid.row(p.y - static_cast<int32_t>(reach));
+    // The next row's bounds are on their way from memory while this row is searched.
+    for (Run next = run_in(row); row <= last;) {
+      const Run now = next;
+      if (++row <= last) next = run_in(row);
+      for_each_span(now, visit);
+    }
+  }
+
+  /// Calls visit(slot) for each person in those spans.
+  template <class Visit>
+  CROWDSIM_HOST_DEVICE void for_each_near(Point p, float range, Visit&& visit) const {
+    for_each_span_near(
+        p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif
-      for (const Body* stop = body + size; body != stop; ++body) visit(*body);
-    });
-  }
-
-  /// Calls visit(body) exactly once for each person whose centre is within `range` metres of `p`. The range may exceed
-  /// the one for which the grid was made.
-  template <class Visit>
-  CROWDSIM_HOST_DEVICE void for_each_within(Point p, float range, Visit&& visit) const {
-    const auto reach = static_cast<int32_t>(range * kUnitsPerMetre) + 2;
-    const int32_t first = grid.column(p.x - reach);
-    const int32_t more = grid.column(p.x + reach) - first;
-    for (int32_t row = grid.row(p.y - reach); row <= grid.row(p.y + reach); ++row) {
-      const int32_t cell = grid.cell_in(first, row);
-      for_each_in(run(cell, cell + more), [&](const Body& body) {
-        const Vec to = position_of(body) - p;
-        if (dot(to, to) < range * range && grid.row(body.y) == row) visit(body);
-      });
-    }
-  }
-
-  /// Calls visit(run) for runs that hold, exactly once, each possible neighbour of those in cells `first` to `last`.
-  template <class Visit>
-  CROWDSIM_HOST_DEVICE void for_each_run_near(int32_t first, int32_t last, Visit&& visit) const {
-    int32_t visited = run_beside(first, last, -grid.reach_y).begin;
-    const int32_t full_circle = visited + count;
-    for (int32_t row = -grid.reach_y; row <= grid.reach_y; ++row) {
-      const Run near = run_beside(first, last, row);
-      visit(Run{maximum(near.begin, visited), minimum(near.end, full_circle)});
-      visited = near.end;
-    }
-  }
-
-  template <class Visit>
-  CROWDSIM_HOST_DEVICE void for_each_near(int32_t cell, Visit&& visit) const {
-    for_each_run_near(cell, cell, [&](Run near) __attribute__((always_inline)) { for_each_in(near, visit); });
+          for (int32_t slot = first; slot < first + size; ++slot) visit(slot);
+        });
   }
 };
 

@@ -1,4 +1,4 @@
-// The state of one person is a Body and a Mind: 24 bytes, all integers. People are sorted by cell in every step.
+// The state of one person is a Body and a Mind: 32 bytes, all integers.
 #pragma once
 #include "sim/core/vec.h"
 
@@ -27,7 +27,7 @@ struct alignas(sizeof(I) < 16 ? 16 : sizeof(I)) BodyOf {
 };
 using Body = BodyOf<int32_t>;
 
-/// This flag marks someone who arrived in the last step. The next sort drops their slot.
+/// This flag marks someone who has left the plan. The next sort drops their slot.
 inline constexpr int32_t kGone = 1 << 8;
 
 /// This flag marks someone who stands until their pre-movement time is over.
@@ -43,12 +43,40 @@ inline constexpr int32_t kTurnedBack = 1 << 11;
 /// priority.
 inline constexpr int32_t kPriorityBits = 0xF000;
 
+/// An intent is what a person decided at their last turn, and holds to until the next. All zero means undecided, and
+/// such a person decides in the coming step.
+struct Intent {
+  static constexpr float kTargetUnit = 1.F / 2048;  ///< It is in m/s.
+  /// Until their next turn, the person can come near no wall, door, exit, floor link or periodic boundary.
+  static constexpr uint8_t kInTheOpen = 1;
+  /// They may reach their exit before their next turn.
+  static constexpr uint8_t kNearAnExit = 2;
+  /// This is the `turn` of someone who has left the plan.
+  static constexpr uint8_t kNever = 0xFF;
+
+  int32_t target = 0;  ///< They relax towards this velocity. The low half holds x and the high half y, in kTargetUnit.
+  uint16_t speed = 0;  ///< This is the desired speed where they are, in kVelocityUnit.
+  uint8_t flags = 0;
+  uint8_t turn = 0;  ///< They decide again when turn_in() gives this number, or in the next step if it is 0.
+};
+
 /// A mind holds the private part of a person's state, which the movement models never read of a neighbour.
-struct alignas(8) Mind {
+struct alignas(16) Mind {
   uint32_t id;     ///< Ids count from 0.
   uint16_t speed;  ///< This is the desired speed, in kVelocityUnit.
   uint16_t goal;   ///< This is an index into the world's goals.
+  Intent intent{};
 };
+
+/// Everyone has a turn to decide once in this many steps. It follows from the id, so a sixth of any crowd has a turn in
+/// each step, and no move can make anyone miss or repeat one.
+inline constexpr uint32_t kStepsPerTurn = 6;
+/// Returns the number, from 1 to kStepsPerTurn, of a person's turn.
+CROWDSIM_HOST_DEVICE uint8_t turn_of(uint32_t id) { return static_cast<uint8_t>(id % kStepsPerTurn + 1); }
+/// Returns the number of the turn that falls in a step.
+CROWDSIM_HOST_DEVICE uint8_t turn_in(uint32_t step) { return static_cast<uint8_t>(step % kStepsPerTurn + 1); }
+/// Nobody walks more than this many metres from one turn to the next.
+inline constexpr float kLongestWalkPerTurn = kHighestSpeed * kStepsPerTurn / 60 + 0.01;
 
 /// An arrival records when and where a person left the plan. Arrays of them are indexed by id.
 struct ArrivalRecord {
@@ -62,8 +90,14 @@ CROWDSIM_HOST_DEVICE auto signed_field(I word) {
   return to_float((word << (32 - first - bits)) >> (32 - bits));
 }
 
-CROWDSIM_HOST_DEVICE int32_t pack_pair(int32_t low, int32_t high) { return (low & 0xFFFF) | (high << 16); }
-CROWDSIM_HOST_DEVICE Vec unpack_pair(int32_t word) { return {signed_field<0, 16>(word), signed_field<16, 16>(word)}; }
+template <class I>
+CROWDSIM_HOST_DEVICE I pack_pair(I low, I high) {
+  return (low & I(0xFFFF)) | (high << 16);
+}
+template <class I>
+CROWDSIM_HOST_DEVICE auto unpack_pair(I word) {
+  return VecOf<decltype(to_float(word))>{signed_field<0, 16>(word), signed_field<16, 16>(word)};
+}
 
 CROWDSIM_HOST_DEVICE int32_t pack_heading(Vec direction) {
   return ((rounded_product(direction.x, 127.F) & 0xFF) << 16) | (rounded_product(direction.y, 127.F) << 24);
@@ -85,8 +119,14 @@ CROWDSIM_HOST_DEVICE float radius_steps(const Body& body) {
 CROWDSIM_HOST_DEVICE int32_t priority_of(uint32_t number) { return static_cast<int32_t>(number << 12) & kPriorityBits; }
 
 CROWDSIM_HOST_DEVICE Point position_of(const Body& body) { return {body.x, body.y}; }
-CROWDSIM_HOST_DEVICE Vec velocity_of(const Body& body) { return unpack_pair(body.velocity) * kVelocityUnit; }
-CROWDSIM_HOST_DEVICE float radius_of(const Body& body) { return radius_steps(body) * kRadiusUnit; }
+template <class I>
+CROWDSIM_HOST_DEVICE auto velocity_of(const BodyOf<I>& body) {
+  return unpack_pair(body.velocity) * decltype(to_float(body.x))(kVelocityUnit);
+}
+template <class I>
+CROWDSIM_HOST_DEVICE auto radius_of(const BodyOf<I>& body) {
+  return radius_steps(body) * decltype(to_float(body.x))(kRadiusUnit);
+}
 CROWDSIM_HOST_DEVICE bool is_gone(const Body& body) { return (body.packed & kGone) != 0; }
 CROWDSIM_HOST_DEVICE bool is_waiting(const Body& body) { return (body.packed & kWaiting) != 0; }
 CROWDSIM_HOST_DEVICE Vec heading_of(const Body& body) {

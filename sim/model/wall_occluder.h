@@ -36,4 +36,10 @@ CROWDSIM_HOST_DEVICE WallOccluder<float> occluder_of(const WallView& walls, cons
   return {first.x, first.y, last.x, last.y, beyond.x, beyond.y};
 }
 
+/// Returns whether a wall near `p` hides a neighbour. Most are on this side of it, which is quick to see.
+CROWDSIM_HOST_DEVICE bool hides(const WallView& walls, const WallContact& wall, Point p, const Offset<float>& to) {
+  return wall.in_reach() && dot(wall.normal, {to.x, to.y}) < -wall.distance * kUnitsPerMetre &&
+         occluder_of(walls, wall, p).shadow_depth(to) >= 0;
+}
+
 }  // namespace crowdsim

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace crowdsim {
 namespace {
@@ -53,14 +54,22 @@ void point_tight_cells_to_routes(const Raster& raster, const CostMap& cost_map, 
   }
 }
 
-void mark_near_target(const Raster& raster, const Region& target, FlowField& field) {
+/// Marks the cells from which someone can get into one of the targets before their next turn.
+void mark_near_targets(const Raster& raster, const std::vector<Region>& all, const std::vector<uint32_t>& targets,
+                       FlowField& field) {
   const GridView grid = raster.grid().view();
-  raster.for_each_cell(target, [&](uint32_t cell) {
+  std::vector<uint32_t> ring;
+  const auto mark = [&](uint32_t cell) {
+    if (cell == kNone || (field.directions[cell] & kNearExit) != 0) return;
     field.directions[cell] |= kNearExit;
-    for (unsigned d = 0; d < 8; ++d) {
-      if (const uint32_t beside = grid.neighbour(cell, d); beside != kNone) field.directions[beside] |= kNearExit;
+    ring.push_back(cell);
+  };
+  for (const uint32_t target : targets) raster.for_each_cell(all[target], mark);
+  for (int rings = static_cast<int>(kLongestWalkPerTurn / raster.cell_size()) + 2; rings > 0; --rings) {
+    for (const uint32_t cell : std::exchange(ring, {})) {
+      for (unsigned d = 0; d < 8; ++d) mark(grid.neighbour(cell, d));
     }
-  });
+  }
 }
 
 /// Returns the index of each goal's field, or kNone. Fields are numbered in the order of their first goals.
@@ -144,7 +153,7 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& targets
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
     FlowField& field = fields_[i];
     point_tight_cells_to_routes(raster, cost_maps_[field.cost_map], field);
-    for (const uint32_t target : goals[field.goal].targets) mark_near_target(raster, targets[target], field);
+    mark_near_targets(raster, targets, goals[field.goal].targets, field);
     for (uint32_t ghost = 0; ghost < raster.ghost_links().size(); ++ghost)
       raster.ghost_view().copy_direction(ghost, field.directions.data());
   });

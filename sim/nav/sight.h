@@ -32,6 +32,7 @@ CROWDSIM_HOST_DEVICE bool hides(const Body& body, Segment ray) {
   return !within(centre - ray.a) && !within(centre - ray.b) && within(away_from(ray, centre));
 }
 
+/// The crowd must be freshly sorted.
 CROWDSIM_HOST_DEVICE bool clear_of_bodies(const SortedCrowd& crowd, Segment ray) {
   constexpr auto kMargin = static_cast<int32_t>((kLargestRadius + 0.02) * kUnitsPerMetre);
   if (ray.a.x == ray.b.x && ray.a.y == ray.b.y) return true;
@@ -49,8 +50,8 @@ CROWDSIM_HOST_DEVICE bool clear_of_bodies(const SortedCrowd& crowd, Segment ray)
     const int32_t leaves = x_at((row + 1) * row_height + kMargin);
     const int32_t first = grid.column(minimum(enters, leaves) - kMargin);
     const int32_t cell = grid.cell_in(first, row);
-    crowd.for_each_in(crowd.run(cell, cell + grid.column(maximum(enters, leaves) + kMargin) - first),
-                      [&](const Body& body) { clear = clear && !hides(body, ray); });
+    const Run run = crowd.run(cell, cell + grid.column(maximum(enters, leaves) + kMargin) - first);
+    for (int32_t i = run.begin; clear && i < run.end; ++i) clear = !hides(crowd.bodies[crowd.index(i)], ray);
   }
   return clear;
 }

@@ -25,6 +25,8 @@ bool behaviour_fits(const BehaviourState& now, const World& world) {
   };
   return now.records.size() == start.records.size() && now.queue_states.size() == start.queue_states.size() &&
          now.customers.size() == start.customers.size() && now.alarmed_at.size() == start.alarmed_at.size() &&
+         (now.percepts.empty() || (world.machine.needs_percepts() && now.percepts.size() == now.records.size())) &&
+         (now.met.empty() || now.met.size() == now.records.size() * world.machine.met_words()) &&
          std::ranges::all_of(now.records, in_range);
 }
 

@@ -12,10 +12,10 @@ namespace {
 constexpr std::string_view kMagic = "crowdsim checkpoint\n";
 
 // A new member of one of these needs a column below. An older file lacks that, and leaves the member at its default.
-static_assert(sizeof(StepCounters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 8 && sizeof(ArrivalRecord) == 8 &&
-              sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 && sizeof(PathFollower) == 36 &&
-              sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 && sizeof(Customer) == 12 &&
-              sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16);
+static_assert(sizeof(StepCounters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 16 && sizeof(Percept) == 12 &&
+              sizeof(ArrivalRecord) == 8 && sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 &&
+              sizeof(PathFollower) == 36 && sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 &&
+              sizeof(Customer) == 12 && sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16);
 
 using Setting = std::pair<std::string, double>;
 
@@ -74,6 +74,7 @@ void people_columns(auto& columns, auto& state) {
   mind("id", &Mind::id);
   mind("speed", &Mind::speed);
   mind("goal", &Mind::goal);
+  mind("intent", &Mind::intent);
   columns.list("arrivals.step", state.arrivals, &ArrivalRecord::step);
   columns.list("arrivals.exit", state.arrivals, &ArrivalRecord::exit);
   columns.list("exit_counts", state.exit_counts);
@@ -128,6 +129,9 @@ void behaviour_columns(auto& columns, auto& behaviour) {
   record("held", &BehaviourRecord::held);
   record("size", &BehaviourRecord::size);
   record("tick", &BehaviourRecord::tick);
+  columns.list("percepts.to", behaviour.percepts, &Percept::to);
+  columns.list("percepts.pace", behaviour.percepts, &Percept::pace);
+  columns.list("percepts.met", behaviour.met);
   const auto queue = members_of(columns, "queues.", behaviour.queue_states);
   queue("waited", &QueueState::waited);
   queue("worked", &QueueState::worked);

@@ -31,7 +31,7 @@ class Occupants {
              b.y < area.high.y + kNear;
     });
     if (near.empty()) return;
-    grid_ = make_neighbour_grid(extent, kRange, 2, near.size());
+    grid_ = make_neighbour_grid(extent, kRange, 2, near.size(), kRange);
     starts_.resize(static_cast<size_t>(grid_.cells) + 1);
     for (const Body& body : near) ++starts_[grid_.cell(body)];
     std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
@@ -43,10 +43,10 @@ class Occupants {
   [[nodiscard]] float clearance(Point p) const {
     float least = kWallReach;
     if (bodies_.empty()) return least;
-    const int32_t cell = grid_.cell({p.x, p.y, 0, 0});
     const SortedCrowd crowd{grid_, starts_.data(), bodies_.data(), static_cast<int32_t>(bodies_.size())};
-    crowd.for_each_near(cell,
-                        [&](const Body& b) { least = std::min(least, length(position_of(b) - p) - radius_of(b)); });
+    crowd.for_each_near(p, kRange, [&](int32_t slot) {
+      least = std::min(least, length(position_of(bodies_[slot]) - p) - radius_of(bodies_[slot]));
+    });
     return least;
   }
 

@@ -7,7 +7,7 @@ namespace crowdsim {
 
 /// Publishes what the other members may know of a person. It runs for everyone before anyone thinks.
 CROWDSIM_HOST_DEVICE void snapshot_member(const StateMachineView& machine, const Body& body, const Mind& mind) {
-  if (machine.group_of(mind.id).size == 1) return;
+  if (is_gone(body) || machine.group_of(mind.id).size == 1) return;
   const BehaviourRecord& record = machine.records[mind.id];
   machine.member_snapshots[mind.id] = {position_of(body), heading_of(body), machine.tick, record.since,
                                        record.state,      record.target,    record.visits};

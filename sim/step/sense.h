@@ -1,4 +1,4 @@
-// At the start of a step each person senses their surroundings: the walls, and which way to go.
+// Before they decide, each person senses their surroundings: the walls, and which way to go.
 #pragma once
 #include "sim/core/random.h"
 #include "sim/model/agent_input.h"
@@ -65,9 +65,9 @@ CROWDSIM_HOST_DEVICE Vec way_out_of_door(const WallView& walls, Point p) {
 /// Turns the static field's direction towards the dynamic field's, which leads round congestion. Small differences are
 /// left to the movement model, which was fitted to how people queue. A large one is followed at once by those who
 /// already go that way. The others take it up one by one, and seldom a second time, so a crowd does not swing between
-/// two doors.
+/// two doors. The next decision is `interval` seconds away.
 CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direction, const Body& body,
-                                      uint32_t random_bits) {
+                                      uint32_t random_bits, float interval) {
   constexpr float kIgnored = 0.87F;  // These three are cosines of the angle between the two routes.
   constexpr float kFollowed = 0.5F;
   constexpr float kBack = -0.5F;
@@ -79,7 +79,7 @@ CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direct
   if (agreement >= kIgnored) return;
   if (agreement < kFollowed && dot(heading_of(body), detour - way.direction) <= 0) {
     const float wait = (body.packed & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
-    if (to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F * wait >= kTimeStep) return;
+    if (to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F * wait >= interval) return;
   }
   way.direction =
       unit(way.direction + (detour - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));
@@ -87,7 +87,7 @@ CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direct
 }
 
 CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& body, const Mind& mind,
-                                            const NearWalls& walls, uint32_t step) {
+                                            const NearWalls& walls, uint32_t step, float interval) {
   const RouteView& routes = view.routes;
   const Goal& goal = routes.goals[mind.goal];
   if (goal.static_field == nullptr)
@@ -96,7 +96,8 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
   FlowSample way = sample_flow(routes, goal.static_field, p);
 
   if (follows_dynamic_field(view, mind.id))
-    avoid_crowd(way, routes.flow_direction(goal.dynamic_field, p), body, step_random(~view.seed, mind.id, step));
+    avoid_crowd(way, routes.flow_direction(goal.dynamic_field, p), body, step_random(~view.seed, mind.id, step),
+                interval);
   // A coarse cell of the field beside a wall may have no data, or that of the other side.
   const WallContact& wall = walls.first;
   if (!wall.in_reach()) return way;
@@ -107,21 +108,24 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
   return way;
 }
 
-/// Applies a caller's desired velocity to `way` and `speed`, and returns whether this person has one.
-CROWDSIM_HOST_DEVICE bool follow_desired_velocity(const StepView& view, const Body& body, const Mind& mind,
-                                                  FlowSample& way, float& speed) {
+/// Returns whether a caller has given this person a desired velocity.
+CROWDSIM_HOST_DEVICE bool is_steered(const StepView& view, uint32_t id) {
   constexpr float kLargestSquare = 1e30F;
-  if (view.desired_velocities == nullptr) return false;
-  const Vec desired = view.desired_velocities[mind.id];
-  const bool is_number = dot(desired, desired) < kLargestSquare;
-  if (!is_number) return false;
-  way = {unit(desired), way.near_exit};
-  speed = minimum(length(desired) * view.routes.pace(position_of(body)), float{kHighestSpeed});
-  return true;
+  return view.desired_velocities != nullptr &&
+         dot(view.desired_velocities[id], view.desired_velocities[id]) < kLargestSquare;
 }
 
-/// Gathers the movement model's input for one person.
-CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind, uint32_t step) {
+/// Applies a caller's desired velocity to `way` and `speed`.
+CROWDSIM_HOST_DEVICE void follow_desired_velocity(const StepView& view, const Body& body, const Mind& mind,
+                                                  FlowSample& way, float& speed) {
+  const Vec desired = view.desired_velocities[mind.id];
+  way = {unit(desired), way.near_exit};
+  speed = minimum(length(desired) * view.routes.pace(position_of(body)), float{kHighestSpeed});
+}
+
+/// Gathers the movement model's input for one person, who decides once in `period` steps.
+CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind,
+                                      FloorLinkList floor_links, uint32_t step, uint32_t period) {
   const Point p = position_of(body);
   // The result is filled in place, since copying a fresh struct with wide loads would stall a CPU on its narrow stores.
   AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
@@ -131,14 +135,14 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   const PathFollower* follower = follower_of(view, mind);
   FlowSample way;
   if (follower == nullptr) {
-    way = way_to_goal(view, body, mind, walls, step);
+    way = way_to_goal(view, body, mind, walls, step, static_cast<float>(period) * kTimeStep);
   } else {
-    way = {unit(follower->steering),
-           follower->kind == PathFollower::kLeaveThere && follower->status == PathFollower::kThere, false,
+    way = {unit(follower->steering), follower->kind == PathFollower::kLeaveThere, false,
            follower->status == PathFollower::kNoPath};
     speed *= length(follower->steering);
   }
-  const bool steered = follow_desired_velocity(view, body, mind, way, speed);
+  const bool steered = is_steered(view, mind.id);
+  if (steered) follow_desired_velocity(view, body, mind, way, speed);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {
@@ -151,8 +155,11 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   agent.speed = stands ? 0 : speed;
   agent.priority = priority_of(follower == nullptr ? mind.goal : mind.id);
   agent.near_exit = way.near_exit && (steered || !waiting);
+  // People start in the very step that their pre-movement ends.
+  agent.decides_again = steered || (waiting && view.start_steps[mind.id] - step < period);
   agent.flags = (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
                 (way.turned_back ? kTurnedBack : body.packed & kTurnedBack);
+  apply_stair_speed(floor_links, agent);
   return agent;
 }
 

@@ -45,8 +45,8 @@ struct SpawnView {
     if (spawn_steps[index] != 0) return;
     const Body body = spawns[index].body;
     bool taken = false;
-    const int32_t cell = crowd.grid.cell(body);
-    crowd.for_each_near(cell, [&](const Body& other) { taken = taken || overlap(body, other); });
+    crowd.for_each_near(position_of(body), radius_of(body) + crowd.widest,
+                        [&](int32_t slot) { taken = taken || overlap(body, crowd.bodies[slot]); });
     if (taken) return;
     const uint32_t next = atomic_exchange(head(body, 0, 0), index);
     chain_links[index] = next == kNone ? index : next;

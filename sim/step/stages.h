@@ -24,7 +24,11 @@ struct IndexStage {
 struct SortStage {
   static constexpr const char* kName = "sort";
 };
-/// Each person senses the walls and the route, interacts with the neighbours, and moves or arrives.
+/// The step is counted, and the drift since the last sort is brought up to date.
+struct ClockStage {
+  static constexpr const char* kName = "clock";
+};
+/// Those whose turn it is decide. Then everyone is pushed by their contacts, and moves or arrives.
 struct WalkStage {
   static constexpr const char* kName = "walk";
 };
@@ -40,6 +44,10 @@ struct MeasureStage {
 struct SpawnStage {
   static constexpr const char* kName = "entry";
 };
+/// Those whose turn it is search their neighbours for what their state machine asks of them.
+struct PerceiveStage {
+  static constexpr const char* kName = "perceive";
+};
 /// Each state machine takes a tick, and then the queues are updated.
 struct ThinkStage {
   static constexpr const char* kName = "think";
@@ -53,6 +61,7 @@ struct StepFeatures {
   bool measurements = false;
   bool spawns = false;
   bool behaviour = false;
+  bool percepts = false;  ///< A state or a transition depends on the neighbours.
 };
 
 /// Returns whether the state machines take a tick after step number `step`. Steps are numbered from 1.
@@ -60,18 +69,24 @@ CROWDSIM_HOST_DEVICE bool ends_tick(uint32_t step) { return step % kStepsPerTick
 /// Returns how many ticks lie in the first `steps` steps, which is also the number of the latest tick.
 CROWDSIM_HOST_DEVICE uint32_t ticks_after(uint32_t steps) { return steps / kStepsPerTick; }
 
-/// Calls execute(stage) for each stage of step number `step`, in order. From the walk on, a slot of the sorted crowd
-/// holds the person of the same slot as they were before the move, which the meter, measure and think stages rely on.
+/// Returns the number of the first tick that follows the walk of step number `step`.
+CROWDSIM_HOST_DEVICE uint32_t coming_tick(uint32_t step) { return ticks_after(step - 1) + 1; }
+
+/// Calls execute(stage) for each stage of step number `step`, in order. A back end chooses when it `sorts`, and must do
+/// so after anyone has been added, removed or moved by a jump. The walk keeps everyone's slot and leaves the bodies
+/// from before the move in place, which the later stages read.
 template <class Executor>
-CROWDSIM_HOST_DEVICE void for_each_stage(const StepFeatures& has, uint32_t step, Executor execute) {
+CROWDSIM_HOST_DEVICE void for_each_stage(const StepFeatures& has, uint32_t step, bool sorts, Executor execute) {
   if (has.changing_routes) execute(RoutesStage{});
   if (has.followers) execute(FollowStage{});
-  execute(IndexStage{});
-  execute(SortStage{});
+  if (sorts) execute(IndexStage{});
+  if (sorts) execute(SortStage{});
+  execute(ClockStage{});
   execute(WalkStage{});
   if (has.metered_doors) execute(MeterStage{});
   if (has.measurements) execute(MeasureStage{});
   if (has.spawns) execute(SpawnStage{});
+  if (has.percepts) execute(PerceiveStage{});
   if (has.behaviour && ends_tick(step)) execute(ThinkStage{});
 }
 

@@ -21,6 +21,9 @@ uint64_t with_words(uint64_t hash, const T& value) {
 uint64_t with_behaviour(uint64_t hash, const BehaviourState& behaviour) {
   if (behaviour.records.empty()) return hash;
   for (const BehaviourRecord& record : behaviour.records) hash = with_words(hash, record);
+  for (const Percept& percept : behaviour.percepts)
+    hash = combine(hash ^ concatenated(to_bits(percept.to.x), to_bits(percept.to.y)), to_bits(percept.pace));
+  for (const uint32_t word : behaviour.met) hash = combine(hash, word);
   for (const QueueState& queue : behaviour.queue_states) hash = with_words(hash, queue);
   for (const Customer& customer : behaviour.customers) hash = with_words(hash, customer);
   for (const uint32_t tick : behaviour.alarmed_at) hash = combine(hash, tick);
@@ -56,6 +59,8 @@ void SimState::set_spare(size_t ids) {
   const size_t all = arrivals.size() - spare + ids;
   arrivals.resize(all);
   if (!followers.by_id.empty()) followers.by_id.resize(all);
+  if (!behaviour.percepts.empty()) behaviour.percepts.resize(all);
+  if (!behaviour.met.empty()) behaviour.met.resize(behaviour.met.size() / behaviour.records.size() * all);
   if (!behaviour.queue_states.empty()) behaviour.records.resize(all);
   spare = ids;
 }
@@ -72,6 +77,17 @@ void SimState::drop_gone() {
   counters.slots = static_cast<uint32_t>(kept);
 }
 
+void SimState::drop_intents() {
+  for (Mind& mind : minds) mind.intent = {};
+}
+
+float SimState::widest(const std::vector<PendingSpawn>& spawns) const {
+  float radius = 0;
+  for (const Body& body : bodies) radius = std::max(radius, radius_of(body));
+  for (const PendingSpawn& spawn : spawns) radius = std::max(radius, radius_of(spawn.body));
+  return radius;
+}
+
 std::vector<uint32_t> SimState::slots_by_id() const {
   size_t ids = arrivals.size();
   for (const Mind& mind : minds) ids = std::max<size_t>(ids, mind.id + 1);
@@ -86,7 +102,9 @@ uint64_t SimState::hash() const {
     const Body& body = bodies[i];
     const Mind& mind = minds[i];
     const uint64_t who = concatenated(mind.id, uint32_t{mind.speed} << 16 | mind.goal);
-    people += combine(combine(scramble64(who), concatenated(body.x, body.y)), concatenated(body.velocity, body.packed));
+    const uint64_t person =
+        combine(combine(scramble64(who), concatenated(body.x, body.y)), concatenated(body.velocity, body.packed));
+    people += person + scramble64(person * std::bit_cast<uint64_t>(mind.intent));
   }
   uint64_t hash = combine(people, concatenated(counters.step, counters.deferred));
   for (const ArrivalRecord& arrival : arrivals) hash = combine(hash, concatenated(arrival.step, arrival.exit));

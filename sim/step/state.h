@@ -18,6 +18,13 @@ struct StepCounters {
   uint32_t first_waiting = 0;  ///< Every spawn before this one has entered.
 };
 
+/// This is a person who is scheduled to enter after the start.
+struct PendingSpawn {
+  Body body;
+  Mind mind;
+  uint32_t step;
+};
+
 /// This is everything that changes as a simulation runs, in a form that any back end can take over.
 struct SimState {
   StepCounters counters;
@@ -38,16 +45,13 @@ struct SimState {
   void set_spare(size_t ids);
   /// Frees the slots of those who have arrived.
   void drop_gone();
+  /// Makes everyone decide anew, as they must when the walls have changed.
+  void drop_intents();
+  /// Returns the largest radius among those in the plan and those who are to enter.
+  [[nodiscard]] float widest(const std::vector<PendingSpawn>& spawns) const;
   /// Returns the slot of each id, or kNone for those who are not in the plan.
   [[nodiscard]] std::vector<uint32_t> slots_by_id() const;
   [[nodiscard]] uint64_t hash() const;
-};
-
-/// This is a person who is scheduled to enter after the start.
-struct PendingSpawn {
-  Body body;
-  Mind mind;
-  uint32_t step;
 };
 
 /// These are sums over the people in the plan. Speeds are integers in kVelocityUnit, so the order of adding cannot

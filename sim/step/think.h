@@ -22,6 +22,15 @@ CROWDSIM_HOST_DEVICE void enter(TickContext& context, uint32_t next) {
   if (has_targets && !state.least_busy) choose(context);
 }
 
+/// Steers by the neighbours. Whoever has not had a turn in this state yet keeps their heading.
+CROWDSIM_HOST_DEVICE SteeringOutput act_on_percept(TickContext& context) {
+  const Percept percept = context.machine.percepts[context.id];
+  if (context.record.since == context.machine.tick || percept.pace == 0) return {heading_of(context.body)};
+  const Action action = context.current_state().action;
+  if (action == Action::kFlock) return {percept.to, percept.pace};
+  return action == Action::kFollow ? follow(context, percept.to) : flee_from(context, percept.to);
+}
+
 CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
   const StateDef& state = context.current_state();
   if (context.record.phase == Phase::kAsking) {
@@ -36,26 +45,14 @@ CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
     case Action::kQueue:
       return queue(context);
     case Action::kFollow:
-      return follow(context);
     case Action::kFleeFrom:
-      return flee_from(context);
     case Action::kFlock:
-      return flock(context);
+      return act_on_percept(context);
     default:
       if (state.choices.count > 0) return visit(context);
       // Without a target, people go to their crowd's goal.
       return state.action == Action::kWander ? roam(context) : SteeringOutput{{}, 1, true};
   }
-}
-
-CROWDSIM_HOST_DEVICE bool density_suits(const TickContext& context, const TransitionDef& transition) {
-  // Counting is costly and density changes slowly, so it is counted only twice a second, unless the transition's moment
-  // may not come again.
-  if (context.machine.tick % (kTicksPerSecond / 2) != 0 && transition.chance == kNone && transition.event == kNone &&
-      !transition.arrival)
-    return false;
-  const float density = density_around(context, transition.within);
-  return density > transition.least_density && density < transition.most_density;
 }
 
 /// Returns whether all the conditions of a transition hold. It tests the cheap ones first.
@@ -64,26 +61,17 @@ CROWDSIM_HOST_DEVICE bool holds(const TickContext& context, const TransitionDef&
   const RouteView& routes = context.view.routes;
   if (transition.arrival && context.record.phase != Phase::kThere) return false;
   if (transition.event != kNone && (machine.events >> transition.event & 1) == 0) return false;
-  if (transition.arrival || transition.after != kNone) {
-    const uint32_t least =
-        transition.after == kNone ? 0 : machine.ticks(transition.after, context.random_per_state(1000 + number));
-    if (machine.tick - context.record.since < least || ticks_together(context) < static_cast<int32_t>(least))
-      return false;
-  }
-  if (transition.chance != kNone &&
-      machine.random_bits(context.group.first, machine.tick, 1000 + number) > transition.chance)
+  if (transition.searches() && (machine.met_word(context.id, number) >> number % 32 & 1) == 0) return false;
+  const uint32_t least = least_ticks_for(context, transition, number);
+  if (!is_timely(context, transition, number, least)) return false;
+  if ((transition.arrival || transition.after != kNone) && ticks_together(context) < static_cast<int32_t>(least))
     return false;
   if (transition.in != kNone && !routes.targets[transition.in].holds(routes.edges, context.at())) return false;
   if (transition.sees_target != kNone &&
       !sees_target(context, machine.targets[transition.sees_target], transition.within))
     return false;
-  if (transition.sees_hazard != kNone &&
-      !sees_hazard(context, machine.hazard_field.hazards[transition.sees_hazard], transition.within))
-    return false;
-  if (transition.neighbours.count > 0 &&
-      !sees_enough(context, transition.neighbours, transition.at_least, transition.within))
-    return false;
-  return (transition.least_density == 0 && transition.most_density == INFINITY) || density_suits(context, transition);
+  return transition.sees_hazard == kNone ||
+         sees_hazard(context, machine.hazard_field.hazards[transition.sees_hazard], transition.within);
 }
 
 /// Fires the first transition that holds. It returns the state that begins now, or kNone.
@@ -107,13 +95,13 @@ CROWDSIM_HOST_DEVICE uint32_t next_state(TickContext& context, bool waiting) {
   return machine.choices[weighted_choice(machine, transitions[record.pending].to, context.random_per_state(4))].index;
 }
 
-/// Takes the tick of the person in `slot`. `crowd` and `minds` are as sorted for the last step, while `moved` and
-/// `mind` are that person after the step. `record` is room for a working copy, which a GPU keeps out of its registers.
-CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView& view, const SortedCrowd& crowd,
-                                const Mind* minds, int32_t slot, Body& moved, Mind& mind, BehaviourRecord& record) {
+/// Takes the tick of a person who has moved from `before` to `moved` in the last step. `record` is room for a working
+/// copy, which a GPU keeps out of its registers.
+CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView& view, const Body& before, Body& moved,
+                                Mind& mind, BehaviourRecord& record) {
   if (is_gone(moved)) return;
-  const uint32_t id = minds[slot].id;
-  TickContext context{machine, view, crowd, minds, slot, crowd.bodies[slot], id, machine.group_of(id), record};
+  const uint32_t id = mind.id;
+  TickContext context{machine, view, before, id, machine.group_of(id), record};
   record = machine.records[id];
   bool waiting = is_waiting(moved);
 
@@ -136,7 +124,8 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
   const bool stands = !steering.routed && steering.heading.x == 0 && steering.heading.y == 0;
   const float pace = stands ? 0 : state.pace * steering.pace * machine.hazard_field.pace(context.at());
   const float speed = minimum(to_float(record.speed) * pace, float{kHighestSpeed} / kVelocityUnit);
-  mind = {id, static_cast<uint16_t>(rounded_product(speed, 1.F)), steering.routed ? record.goal : state.steered};
+  mind.speed = static_cast<uint16_t>(rounded_product(speed, 1.F));
+  mind.goal = steering.routed ? record.goal : state.steered;
   const int32_t packed = moved.packed & ~(waiting ? 0 : kWaiting);
   moved.packed = steering.routed ? packed : (packed & 0xFFFF) | pack_heading(steering.heading);
   if (record.phase >= Phase::kBidding && record.phase <= Phase::kAtCounter)

@@ -4,7 +4,7 @@
 #include "sim/measure/setup.h"
 #include "sim/nav/density_grid.h"
 #include "sim/step/state.h"
-#include "sim/step/walk.h"
+#include "sim/step/sense.h"
 
 namespace crowdsim {
 

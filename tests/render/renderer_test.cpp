@@ -97,11 +97,11 @@ void check_no_leak(const Compute& compute) {
   const bool on_gpu = compute.backend == kGpu.backend;
   resize(20);
   const int64_t heap = heap_in_use();
-  const auto room = static_cast<int64_t>(on_gpu ? people_that_fit_gpu() : 0);
+  const auto room = static_cast<int64_t>(on_gpu ? people_that_fit_gpu(make_movement_model({})) : 0);
   resize(200);
   const int64_t heap_after = heap_in_use();
   CHECK(heap_after - heap < kLeak);
-  if (on_gpu) CHECK(room - static_cast<int64_t>(people_that_fit_gpu()) < 30'000);
+  if (on_gpu) CHECK(room - static_cast<int64_t>(people_that_fit_gpu(make_movement_model({}))) < 30'000);
 
   // The first check means something only if heap_in_use() sees what this process allocates.
   const Pixels ballast(kLeak);

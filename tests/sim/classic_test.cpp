@@ -55,12 +55,12 @@ TEST_CASE("a classic push is nothing at distance zero, and at most 1,024 m/s^2")
   const Classic law({.strength = 50, .falloff = 0.05F, .stiffness = 2000});
   const auto push_from = [&](float metres) {
     const float x = metres * kUnitsPerMetre;
-    Classic::Sums<float> sums{};
-    law.interact<float>({0.5F * kUnitsPerMetre, 0, 0}, {x, 0, x * x, true}, {0, 0, 0, 250}, sums);
+    Push<float> sums{};
+    law.contact<float>({0, 0, 0, 250}, {}, {x, 0, x * x}, {0, 0, 0, 250}, sums);
     CHECK(sums.y == 0);
     return sums.x / 4096.0;
   };
-  CHECK(push_from(0) == 0);  // The GPU relies on this.
+  CHECK(push_from(0) == 0);  // Neighbour lists are filled up with their owners.
   for (const float metres : {1e-4F, 0.1F, 0.5F}) {
     CHECK(std::abs(push_from(metres) - 1024) < 0.1);
     CHECK(std::abs(push_from(-metres) + 1024) < 0.1);

@@ -130,7 +130,7 @@ Case counterflow() {
   for (int i = 0; i < 110; ++i) {
     const int column = i / 5;
     const Position spot{(column + 0.5) * kLength / 22, (i % 5 + 0.35 + 0.3 * (column % 2)) * kWidth / 5};
-    scenario.crowds[scramble32(i) % 2].people.push_back({spot});
+    scenario.crowds[scramble32(to_unsigned(i)) % 2].people.push_back({spot});
   }
   const auto observe = [](Simulation& simulation) {
     const double speed = forward_speed(simulation, 40, 60);

@@ -1,0 +1,62 @@
+// This is the slow part of the walk: a person's decision, at their turn. A back end calls sense() and the law's
+// prepare(), lets the law interact with each neighbour that it notices, and calls conclude().
+#pragma once
+#include "sim/step/images.h"
+
+namespace crowdsim {
+
+/// Returns whether a person decides in this step. A caller's steering takes effect at once.
+CROWDSIM_HOST_DEVICE bool decides(const StepView& view, const Mind& mind, uint32_t step) {
+  const uint8_t turn = mind.intent.turn;
+  if (view.desired_velocities != nullptr && turn != Intent::kNever && is_steered(view, mind.id)) return true;
+  return static_cast<bool>(static_cast<int>(turn == 0) | static_cast<int>(turn == turn_in(step)));
+}
+
+/// Returns Intent::flags for someone at `p`. A wall that is out of reach cannot be touched before the next turn.
+template <class L>
+CROWDSIM_HOST_DEVICE uint8_t surroundings_of(const StepView& view, const L& law, const AgentInput& agent,
+                                             FloorLinkList floor_links, Point p) {
+  static_assert(kLongestWalkPerTurn + kWallSkin < kWallReach);
+  if (agent.near_exit) return Intent::kNearAnExit;
+  const bool by_wall = agent.walls.first.in_reach() && agent.walls.first.distance <= law.open_distance(agent);
+  const bool by_border = floor_links.first != floor_links.last || view.boundary.image(p.x) != 0;
+  return by_wall || by_border || agent.walls.near_door ? 0 : Intent::kInTheOpen;
+}
+
+/// Returns Body::packed as a decision leaves it.
+CROWDSIM_HOST_DEVICE int32_t packed_after(const Body& body, const AgentInput& agent) {
+  return (body.packed & 0xFF) | agent.priority | agent.flags | pack_heading(agent.heading);
+}
+
+/// Adds the neighbours across a periodic boundary or a floor link to `sums`, and returns the person's new intent.
+template <class L>
+CROWDSIM_HOST_DEVICE Intent conclude(const StepView& view, const L& law, const SortedCrowd& crowd, Point p, uint32_t id,
+                                     const AgentInput& agent, FloorLinkList floor_links,
+                                     const typename L::template Self<float>& self,
+                                     typename L::template Sums<float> sums) {
+  constexpr float kLargestTarget = 15;  // This many m/s fit in an intent.
+  for_each_across(
+      view, crowd, floor_links, p,
+      law.range(), [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
+        if (law.notices(agent, crowd.widest, to)) law.interact(self, to, other, sums);
+      });
+  const Vec target = capped(law.decide(agent, sums), kLargestTarget);
+  return {
+      pack_pair(rounded_product(target.x, 1 / Intent::kTargetUnit), rounded_product(target.y, 1 / Intent::kTargetUnit)),
+      static_cast<uint16_t>(rounded_product(agent.speed, 1 / kVelocityUnit)),
+      surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)};
+}
+
+/// Returns the drive of someone who holds to an intent. It lacks the heading, which only a wall's push reads.
+template <class I>
+CROWDSIM_HOST_DEVICE auto held_drive(I target, I speed, I packed) {
+  using F = decltype(to_float(target));
+  return Drive<F>{{}, unpack_pair(target) * F(Intent::kTargetUnit), to_float(speed) * F(kVelocityUnit), packed};
+}
+
+/// Returns the drive of someone whose law does not take turns.
+CROWDSIM_HOST_DEVICE Drive<float> fresh_drive(const Body& body, const AgentInput& agent) {
+  return {agent.heading, agent.heading * agent.speed, agent.speed, packed_after(body, agent)};
+}
+
+}  // namespace crowdsim

@@ -1,0 +1,56 @@
+// A sort and its neighbour lists serve several steps. A list holds everyone within the contact range plus a skin, so it
+// is complete until two people can have closed that skin. None of this is part of the state, and no result depends on
+// it.
+#pragma once
+#include "sim/core/atomic.h"
+#include "sim/model/agent_input.h"
+#include "sim/step/state.h"
+
+namespace crowdsim {
+
+/// The skin is sized for this many steps from one sort to the next.
+inline constexpr uint32_t kStepsPerSort = 6;
+
+/// Returns the squared length of a step's move in fixed-point units, which is at least 1.
+template <class I>
+CROWDSIM_HOST_DEVICE auto move_square(const BodyOf<I>& before, const BodyOf<I>& after) {
+  return maximum(offset_to(after, before.x, before.y).square, decltype(to_float(before.x))(1.F));
+}
+
+/// This bounds how far people have moved since they were sorted.
+struct Drift {
+  /// These are the bits of the largest move_square() in the last step. They are 0 if it left nobody in the plan.
+  uint32_t longest = 0;
+  float total = 0;  ///< Nobody had moved more than this many metres when the present step began.
+  float skin = 0;   ///< The lists reach this many metres beyond the contact range.
+
+  /// Notes a move_square(). Many threads may do so at once.
+  CROWDSIM_HOST_DEVICE void note(float square) { atomic_max(&longest, to_unsigned(to_bits(square))); }
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float last_move() const {
+    return mul_add(square_root(from_bits(to_signed(longest))), kMetresPerUnit, 1e-5F);
+  }
+  /// Returns whether the lists are complete in the present step.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool lists_hold() const { return 2 * total <= skin; }
+  /// Returns whether they will be in the next.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool lists_will_hold() const { return 2 * (total + last_move()) <= skin; }
+
+  /// Starts a step that keeps the last sort.
+  CROWDSIM_HOST_DEVICE void go_on() { *this = {0, total + last_move(), skin}; }
+  /// Starts a step that has sorted. The skin allows for a little more speed than the fastest has now. After a jump the
+  /// next step is likely to sort too, and a skin would be wasted.
+  CROWDSIM_HOST_DEVICE void restart() {
+    constexpr float kThickest = 0.6F;
+    const float needed = mul_add(last_move(), 2.1F * (kStepsPerSort - 1), 0.02F);
+    *this = {0, 0, last_move() > kWallReach ? 0 : minimum(needed, kThickest)};
+  }
+};
+
+/// Runs the clock stage. It counts the step, unless the plan is empty and everyone has entered.
+CROWDSIM_HOST_DEVICE void begin_walk(StepCounters& counters, Drift& drift, bool sorted, uint32_t spawns) {
+  const bool anyone = sorted ? counters.slots > 0 : drift.longest != 0;
+  sorted ? drift.restart() : drift.go_on();
+  if (anyone || counters.entered < spawns) ++counters.step;
+}
+
+}  // namespace crowdsim
