@@ -13,11 +13,12 @@ __attribute__((flatten))
 #endif
 void CROWDSIM_THINK(const ThinkBatch& batch) {
   BehaviourRecord record;
+  uint32_t depths[AngularDepthBuffer::Room::kWords];  // NOLINT(modernize-avoid-c-arrays)
   for (int32_t slot = batch.begin; slot < batch.end; ++slot) {
     if (batch.work == ThinkBatch::kThink) {
       think(batch.machine, batch.view, batch.crowd.bodies[slot], batch.moved[slot], batch.minds[slot], record);
     } else if (perceives(batch.minds[slot], batch.step)) {
-      perceive(batch.machine, batch.view, batch.crowd, batch.minds, slot);
+      perceive(batch.machine, batch.view, batch.crowd, batch.minds, slot, {depths, 1});
     }
   }
 }

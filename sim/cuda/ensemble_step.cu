@@ -3,9 +3,9 @@
 #include <cub/block/block_scan.cuh>
 
 #include "sim/cuda/ensemble.h"
+#include "sim/cuda/perceive.h"
 #include "sim/cuda/walk.h"
 #include "sim/step/meter.h"
-#include "sim/step/perceive.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
 
@@ -53,8 +53,14 @@ __device__ __forceinline__ void for_all_warps(uint32_t people, const Work& work)
   __syncthreads();
 }
 
-__device__ DecisionSpace& space_of_warp() {
-  __shared__ DecisionSpace spaces[kBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
+/// A warp's shared memory serves one stage after the other.
+union WarpSpace {
+  DecisionSpace decision;
+  PerceptionSpace perception;
+};
+
+__device__ WarpSpace& space_of_warp() {
+  __shared__ WarpSpace spaces[kBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
   return spaces[threadIdx.x / 32];
 }
 
@@ -62,7 +68,7 @@ template <class L>
 __device__ __noinline__ void walk_all(const StepRequest& request, uint32_t people) {
   const WarpWalker<true, L> walker(request.crowd, request.view, *reinterpret_cast<const L*>(request.law_bytes),
                                    {.each = slots_per_thread(people)});
-  for_all_warps(people, [&](int32_t first) { walker.walk(first, &space_of_warp()); });
+  for_all_warps(people, [&](int32_t first) { walker.walk(first, &space_of_warp().decision); });
 }
 
 template <class... Laws>
@@ -87,18 +93,9 @@ __device__ __noinline__ void measure_all(const StepRequest& request, uint32_t pe
 }
 
 __device__ __noinline__ void perceive_all(const StepRequest& request, uint32_t people, uint32_t step) {
-  const SortedCrowd crowd = before_walk(request.crowd);
-  const Mind* minds = request.crowd.minds;
-  const int32_t each = slots_per_thread(people);
-  int32_t* slots = space_of_warp().deciding;
   for_all_warps(people, [&](int32_t first) {
-    first += lane_of_thread();
-    const uint32_t turns =
-        turns_among(first, each, crowd.count, [&](int32_t slot) { return perceives(minds[slot], step); });
-    const int32_t count = pack_turns(first, each, turns, slots);
-    for (int32_t i = lane_of_thread(); i < count; i += 32)
-      perceive(request.machine, request.view, crowd, minds, slots[i]);
-    __syncwarp();
+    perceive_in_warp(request.crowd, request.view, request.machine, step, first, slots_per_thread(people),
+                     space_of_warp().perception);
   });
 }
 

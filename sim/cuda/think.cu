@@ -1,6 +1,5 @@
 // These kernels make the state machines' searches, and take their tick.
-#include "sim/cuda/stage_parts.h"
-#include "sim/step/perceive.h"
+#include "sim/cuda/perceive.h"
 #include "sim/step/queues.h"
 #include "sim/step/think.h"
 
@@ -12,19 +11,12 @@ constexpr int kQueueBlock = 4;
 
 constexpr int kPerceiveWarps = 2;
 
-/// A warp packs those whose turn it is into its lanes, as in the walk.
 __global__ void __launch_bounds__(32 * kPerceiveWarps, 16)
     perceive_kernel(const __grid_constant__ DeviceCrowd device_crowd, const __grid_constant__ StepView view,
                     const __grid_constant__ StateMachineView machine, uint32_t step, int32_t each) {
-  __shared__ int32_t all_slots[kPerceiveWarps][32 * kMostEach];  // NOLINT(modernize-avoid-c-arrays)
-  int32_t* slots = all_slots[threadIdx.x / 32];
-  const SortedCrowd crowd = before_walk(device_crowd);
-  const auto first = static_cast<int32_t>(blockIdx.x * kPerceiveWarps + threadIdx.x / 32) * 32 * each;
-  if (first >= crowd.count) return;
-  const uint32_t turns = turns_among(first + lane_of_thread(), each, crowd.count,
-                                     [&](int32_t slot) { return perceives(device_crowd.minds[slot], step); });
-  const int32_t count = pack_turns(first + lane_of_thread(), each, turns, slots);
-  for (int32_t i = lane_of_thread(); i < count; i += 32) perceive(machine, view, crowd, device_crowd.minds, slots[i]);
+  __shared__ PerceptionSpace spaces[kPerceiveWarps];  // NOLINT(modernize-avoid-c-arrays)
+  const auto warp = static_cast<int32_t>(blockIdx.x * kPerceiveWarps + threadIdx.x / 32);
+  perceive_in_warp(device_crowd, view, machine, step, warp * 32 * each, each, spaces[threadIdx.x / 32]);
 }
 
 __global__ void member_snapshot_kernel(DeviceCrowd crowd, StateMachineView machine) {

@@ -9,25 +9,37 @@ namespace crowdsim {
 /// whereas a ray to each neighbour would pass over all the others again.
 class AngularDepthBuffer {
  public:
-  CROWDSIM_HOST_DEVICE explicit AngularDepthBuffer(float range) : per_metre_(254 / range) {
-    memset(depths_, 0xFF, sizeof depths_);
+  static constexpr uint32_t kSectors = 128;
+
+  /// The caller gives the room for a byte in each sector, as words that lie `stride` words apart. A GPU thus keeps the
+  /// buffers of a warp in shared memory, each in a bank of its own.
+  struct Room {
+    static constexpr uint32_t kWords = kSectors / 4;
+    uint32_t* words;
+    uint32_t stride;
+  };
+
+  CROWDSIM_HOST_DEVICE AngularDepthBuffer(Room room, float range) : room_(room), per_metre_(254 / range) {
+    for (size_t i = 0; i < Room::kWords; ++i) room.words[i * room.stride] = ~0U;
   }
 
-  CROWDSIM_HOST_DEVICE void add(const Neighbour& other) {
+  CROWDSIM_HOST_DEVICE void add(const Neighbour& other) const {
     const float distance = length(other.to);
     const Vec side = left_of(other.to) * (radius_of(other.body) / maximum(distance, radius_of(other.body)));
     // The body hides the sectors whose middles it covers.
     const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
     const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
-    for (uint32_t i = 0; i < count && count < kSectors / 2; ++i)
-      depths_[(first + i) % kSectors] = minimum(depths_[(first + i) % kSectors], depth_of(distance));
+    const uint8_t depth = depth_of(distance);
+    for (uint32_t i = 0; i < count && count < kSectors / 2; ++i) at(first + i) = minimum(at(first + i), depth);
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool hides(Vec to) const {
-    return depths_[static_cast<uint32_t>(angle_of(to)) % kSectors] < depth_of(length(to));
+    return at(static_cast<uint32_t>(angle_of(to))) < depth_of(length(to));
   }
 
  private:
-  static constexpr uint32_t kSectors = 128;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint8_t& at(uint32_t sector) const {
+    return reinterpret_cast<uint8_t*>(room_.words + size_t{sector % kSectors / 4} * room_.stride)[sector % 4];
+  }
 
   /// Returns a pseudo-angle from 0 to kSectors. It runs anticlockwise, along a diamond instead of a circle.
   CROWDSIM_HOST_DEVICE static float angle_of(Vec way) {
@@ -38,13 +50,13 @@ class AngularDepthBuffer {
     return static_cast<uint8_t>(distance * per_metre_);
   }
 
+  Room room_;
   float per_metre_;
-  uint8_t depths_[kSectors];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
 };
 
 /// Applies Reynolds's three rules for boids, among those in the same state who are in the field of view and not hidden
 /// by a body.
-CROWDSIM_HOST_DEVICE SteeringOutput flock(const Neighbourhood& context) {
+CROWDSIM_HOST_DEVICE SteeringOutput flock(const Neighbourhood& context, AngularDepthBuffer::Room room) {
   constexpr float kUnit = 4096;
   constexpr float kElbowRoom = 1.2F;  // People steer apart within this many metres.
   constexpr float kTurning = 0.25F;   // This is the turn in one tick for each unit of urge.
@@ -57,13 +69,12 @@ CROWDSIM_HOST_DEVICE SteeringOutput flock(const Neighbourhood& context) {
   const auto add = [&](Point& sum, Vec value) {
     sum = shifted(sum, {rounded_product(value.x, kUnit), rounded_product(value.y, kUnit)});
   };
-  AngularDepthBuffer depths(state.range);
+  const AngularDepthBuffer depths(room, state.range);
   context.for_each_neighbour(state.range, [&](const Neighbour& other) { depths.add(other); });
   context.for_each_neighbour(state.range, [&](const Neighbour& other) {
     const float distance = length(other.to);
-    if (dot(other.to, heading) < state.least_cosine * distance || context.state_of(other) != context.record.state)
-      return;
-    if (depths.hides(other.to) || !context.sees(other)) return;
+    if (dot(other.to, heading) < state.least_cosine * distance || depths.hides(other.to)) return;
+    if (context.state_of(other) != context.record.state || !context.sees(other)) return;
     ++mates;
     add(centre, other.to * (1 / state.range));
     add(course, heading_of(other.body));

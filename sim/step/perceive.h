@@ -34,7 +34,7 @@ CROWDSIM_HOST_DEVICE bool perceives(const Mind& mind, uint32_t step) {
 
 /// Makes the searches of the person in `slot`. `machine.tick` must be the number of the coming tick.
 CROWDSIM_HOST_DEVICE void perceive(const StateMachineView& machine, const StepView& view, const SortedCrowd& crowd,
-                                   const Mind* minds, int32_t slot) {
+                                   const Mind* minds, int32_t slot, AngularDepthBuffer::Room room) {
   static_assert(kStepsPerTurn == kStepsPerTick);
   const uint32_t id = minds[slot].id;
   BehaviourRecord& record = machine.records[id];
@@ -43,7 +43,7 @@ CROWDSIM_HOST_DEVICE void perceive(const StateMachineView& machine, const StepVi
       {machine, view, crowd.bodies[slot], id, machine.group_of(id), record}, crowd, minds, slot};
   if (state.searches() && record.phase != Phase::kNew) {
     const SteeringOutput found = state.action == Action::kFlock
-                                     ? flock(context)
+                                     ? flock(context, room)
                                      : SteeringOutput{nearest_in(context, state.choices, state.range)};
     machine.percepts[id] = {found.heading, found.pace};
   }

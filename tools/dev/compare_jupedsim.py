@@ -21,7 +21,7 @@ STEPS = 200
 
 
 def crowdsim_step(people: int, model: str, simd: str) -> tuple[float, str]:
-    """Returns the median step in ms, and the processor."""
+    """Returns the mean step in ms, and the processor. The median would leave out the steps that sort."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "bench.json"
         flags = {"agents": people, "model": model, "backend": "cpu", "threads": 1, "simd": simd, "json": file}
@@ -29,11 +29,11 @@ def crowdsim_step(people: int, model: str, simd: str) -> tuple[float, str]:
         command = [str(CROWDSIM), "--bench", "plaza", *(f"--{name}={value}" for name, value in flags.items())]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         result = json.loads(file.read_text())
-    return result["step_ms"]["p50"], result["device"]
+    return result["step_ms"]["mean"], result["device"]
 
 
 def jupedsim_step(people: int) -> float:
-    """Returns the median step in ms. The crowd is crowdsim's plaza; each person aims at a far point straight ahead."""
+    """Returns the mean step in ms. The crowd is crowdsim's plaza; each person aims at a far point straight ahead."""
     across = math.ceil(math.sqrt(people))
     spacing = math.sqrt(0.5)
     low, high = -16.0, across * spacing + 16
@@ -56,7 +56,7 @@ def jupedsim_step(people: int) -> float:
         start = time.perf_counter()
         simulation.iterate()
         times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+    return statistics.mean(times)
 
 
 def main() -> None:
