@@ -82,8 +82,7 @@ CROWDSIM_HOST_DEVICE void correct_push(const StepView& view, const L& law, const
   for_each_across(view, crowd, around.floor_links, p, range, add);
 }
 
-/// Returns the body at the end of step number `step`, for anyone in the plan. It records an arrival, and drops the
-/// intent of someone who jumps to another part of the plan.
+/// Returns the body at the end of step number `step`, for anyone in the plan. It also records an arrival.
 template <class L>
 CROWDSIM_HOST_DEVICE Body move_with_care(const StepView& view, const L& law, const SortedCrowd& crowd, const Body& body,
                                          Mind& mind, Drive<float> drive, const Surroundings& around, Push<float> push,
@@ -117,7 +116,9 @@ CROWDSIM_HOST_DEVICE Body move_with_care(const StepView& view, const L& law, con
     landed = across_floor_link(around.floor_links, p, allowed);
   }
   landed.x = view.boundary.wrapped(landed.x);
-  if (landed.x != end.x || landed.y != end.y) mind.intent = {};
+  // The last turn could not tell whether there is an exit just beyond the jump.
+  if (L::kTakesTurns && (landed.x != end.x || landed.y != end.y) && (drive.packed & kWaiting) == 0)
+    mind.intent.flags = Intent::kNearAnExit;
   return {landed.x, landed.y, pack_velocity(velocity, dither), drive.packed};
 }
 

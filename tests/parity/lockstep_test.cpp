@@ -43,7 +43,7 @@ Scenario rush(const std::string& model) {
   return scenario;
 }
 
-/// Sparse people beside a dense block overflow the GPU's tiles, and the long plan wraps the grid.
+/// Sparse people beside a dense block overflow the GPU's lists, and the long plan wraps the grid.
 Scenario lopsided(const std::string& model) {
   Scenario scenario = plan_with_exit(rectangle(0, 0, 300, 300), rectangle(299, 0, 300, 300), model);
   scenario.route_cell = 1;

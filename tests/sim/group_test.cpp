@@ -102,7 +102,7 @@ TEST_CASE("a flockmate counts only in the field of view, and not behind a nearer
       for (const Position p : i == 0 ? mates : posts) crowd.people.push_back({p});
     }
     Simulation simulation(scenario, kCpu);
-    simulation.step(6);
+    simulation.step(12);  // The first tick enters the state, and the second acts on what was seen in it.
     return simulation.people()[0].heading;
   };
   const Position alone = heading_with({}, {}, "");
