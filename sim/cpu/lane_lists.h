@@ -61,7 +61,7 @@ class ListWriter {
   CROWDSIM_HOST_DEVICE ListWriter(SlotBuffer& buffer, size_t start, I own)
       : own_(own), buffer_(buffer), start_(start) {}
 
-  /// Lists for one lane those within `range` of `p` for whom wanted(offset, slots) holds.
+  /// Lists for one lane those within `range` of `p` for whom wanted(offsets, bodies, slots) holds.
   template <class Wanted>
   CROWDSIM_HOST_DEVICE void list(int lane, const SortedCrowd& crowd, Point p, float range, const Wanted& wanted) {
     constexpr int kFound = 128;
@@ -72,8 +72,9 @@ class ListWriter {
         p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
           for (int32_t slot = first; slot < first + size; slot += Lanes::kCount) {
             const I slots = slots_from<Lanes>(slot);
-            const Offset<F> to = offset_to(Lanes::load(crowd.bodies + slot), I(p.x), I(p.y));
-            count += Lanes::keep(both(wanted(to, slots), slots < I(first + size)), slot, found + count);
+            const BodyOf<I> others = Lanes::load(crowd.bodies + slot);
+            const Offset<F> to = offset_to(others, I(p.x), I(p.y));
+            count += Lanes::keep(both(wanted(to, others, slots), slots < I(first + size)), slot, found + count);
             if (count < kFound) continue;
             append(lane, length, found, count);
             length += count;

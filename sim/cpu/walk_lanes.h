@@ -52,9 +52,10 @@ class BatchWalker {
       for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
         const Body& body = crowd_.bodies[slot];
         const float range = law_.contact_range(radius_of(body) + crowd_.widest) + batch_.skin;
-        writer.list(lane_of(slot - first), crowd_, position_of(body), range, [&](const Offset<F>& to, I slots) {
-          return both(to.square < F(square_of(range)), slots != I(slot));
-        });
+        writer.list(lane_of(slot - first), crowd_, position_of(body), range,
+                    [&](const Offset<F>& to, const BodyOf<I>& /*others*/, I slots) {
+                      return both(to.square < F(square_of(range)), slots != I(slot));
+                    });
       }
       *row_count = writer.rows();
       start += static_cast<size_t>(writer.rows()) * kLanes;
@@ -85,8 +86,9 @@ class BatchWalker {
       selves.put(lane, law_.prepare(agents_[lane], view.walls, position_of(crowd_.bodies[slots[lane]])));
     for (int lane = 0; lane < count; ++lane) {
       const AgentInput& agent = agents_[lane];
-      writer.list(lane, crowd_, position_of(crowd_.bodies[slots[lane]]), law_.range(),
-                  [&](const Offset<F>& to, I /*slots*/) { return law_.notices(agent, crowd_.widest, to); });
+      writer.list(
+          lane, crowd_, position_of(crowd_.bodies[slots[lane]]), law_.range(),
+          [&](const Offset<F>& to, const BodyOf<I>& others, I /*slots*/) { return law_.notices(agent, to, others); });
     }
 
     const BodyOf<I> own = Lanes::gather(crowd_.bodies, slots);

@@ -75,7 +75,8 @@ class WarpWalker {
     int16_t* const list = &space.noticed[0][lane_of_thread()];
     int16_t* top = list;
     crowd_.for_each_near(p, law_.range(), [&](int32_t other) {
-      if (!law_.notices(agent, crowd_.widest, offset_to(crowd_.bodies[other], p.x, p.y))) return;
+      const Body candidate = crowd_.bodies[other];
+      if (!law_.notices(agent, offset_to(candidate, p.x, p.y), candidate)) return;
       if (top == list + 32 * DecisionSpace::kNoticed || static_cast<int16_t>(other - slot) != other - slot)
         return interact(other);
       *top = static_cast<int16_t>(other - slot);

@@ -97,6 +97,8 @@ class Calibrated {
     F per_reach;  ///< This is one over the reach of repulsion.
     F occluded;   ///< It is positive near a wall, which may hide neighbours.
     F priority;
+    F lead_x;  ///< This and `lead_y` are the agent's own move in kLead, in fixed-point units.
+    F lead_y;
     WallOccluder<F> first;
     WallOccluder<F> second;
   };
@@ -143,12 +145,14 @@ class Calibrated {
 
   /// Returns whether a neighbour counts in a decision. Those behind do so only if they are near enough to push.
   template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const AgentInput& agent, float widest, const Offset<F>& to) const {
+  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const AgentInput& agent, const Offset<F>& to,
+                                                  const BodyOf<IntOf<F>>& other) const {
     const Vec e = frame(agent);
-    const float pushes = square_of((agent.radius + widest + values_.reach) * kRootError);
+    const F pushes = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre),
+                             F((agent.radius + values_.reach) * kUnitsPerMetre));
     const auto ahead = mul_add(F(e.x), to.x, F(e.y) * to.y) > F(0.F);
     return both(both(F(0.F) < to.square, to.square < F(square_of(values_.range))),
-                either(ahead, to.square < F(pushes)));
+                either(ahead, to.square < pushes * pushes));
   }
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& walls,
@@ -166,17 +170,25 @@ class Calibrated {
             agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
             agent.walls.first.in_reach() ? 1.F : 0.F,
             to_float(agent.priority),
+            agent.velocity.x * (kLead * kUnitsPerMetre),
+            agent.velocity.y * (kLead * kUnitsPerMetre),
             occluder_of(walls, agent.walls.first, p),
             occluder_of(walls, agent.walls.second, p)};
   }
 
   template <class F>
-  CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& to, const BodyOf<IntOf<F>>& other,
+  CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& now, const BodyOf<IntOf<F>>& other,
                                      Sums<F>& sums) const {
     const F zero(0.F);
     const F one(1.F);
 
-    // The neighbour's position and velocity are first turned into the frame of the heading.
+    const F lead(kLead * kVelocityUnit * kUnitsPerMetre);
+    const F vx = signed_field<0, 16>(other.velocity);
+    const F vy = signed_field<16, 16>(other.velocity);
+    const VecOf<F> then{mul_add(vx, lead, now.x - self.lead_x), mul_add(vy, lead, now.y - self.lead_y)};
+    const Offset<F> to{then.x, then.y, dot(then, then)};
+
+    // The neighbour's position and velocity are turned into the frame of the heading.
     const F inverse = rough_inverse_root(to.square);
     const F distance = to.square * inverse;
     const F gap = mul_add(distance, F(kMetresPerUnit), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
@@ -184,8 +196,6 @@ class Calibrated {
     const F across = mul_add(self.heading_x, to.y, -self.heading_y * to.x);
     const F cosine = along * inverse;
     const F sine = across * inverse;
-    const F vx = signed_field<0, 16>(other.velocity);
-    const F vy = signed_field<16, 16>(other.velocity);
     const F ex = signed_field<16, 8>(other.packed);  // The neighbour's heading is in kHeadingUnit.
     const F ey = signed_field<24, 8>(other.packed);
     const F pace = mul_add(self.heading_x, vx, self.heading_y * vy);
@@ -193,9 +203,9 @@ class Calibrated {
     const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
     const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerUnit));
 
-    auto felt = to.square > zero;
+    auto felt = now.square > zero;
     if (any(self.occluded > zero)) {
-      felt = both(felt, maximum(self.first.shadow_depth(to), self.second.shadow_depth(to)) < zero);
+      felt = both(felt, maximum(self.first.shadow_depth(now), self.second.shadow_depth(now)) < zero);
       const auto facing =
           both(both(felt, gap < F(kStandoffGap)), both(cosine > F(0.5F), agreement < F(-0.5F / kHeadingUnit)));
       const F priority = to_float(other.packed & IntOf<F>(kPriorityBits));
@@ -219,7 +229,7 @@ class Calibrated {
                               mul_add(gap, F(-per_gap_), mul_add(maximum(pace, zero), F(-following_), self.speed)));
     sums.braking = maximum(sums.braking, select(leads, braking, zero));
 
-    const F weight = select(ahead, mul_add(distance, F(-per_range_), one) * cosine, zero);
+    const F weight = select(ahead, saturated(mul_add(distance, F(-per_range_), one)) * cosine, zero);
     // A bias among those who go the same way would make a whole queue drift to the right.
     const F bias = mul_add(maximum(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
     const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.side_bias);
@@ -242,7 +252,7 @@ class Calibrated {
     if (sums.standoff > 0 && in_single_file(agent))
       pace = sums.standoff > 1 ? -kStandoffSpeed : maximum(pace, kStandoffSpeed);
 
-    const float walls_left = nearness_left(agent.walls.first, e) + nearness_left(agent.walls.second, e);
+    const float walls_left = nearness_left(agent, agent.walls.first) + nearness_left(agent, agent.walls.second);
     const float imitated = values_.imitation * to_float(sums.imitated) / (weight + kOwnWeight);
     const float aside =
         (to_float(sums.aside) + imitated) * kSumUnit - spread(agent) * values_.wall_crowding * density * walls_left;
@@ -292,6 +302,9 @@ class Calibrated {
   static constexpr float kSumUnit = 1.F / 4096;
   /// Bodies push each other in every step once the gap between them is below this many metres.
   static constexpr float kContactGap = 0.1F;
+  /// A decision is made for where everyone will be this many seconds later, in the middle of the steps that it serves.
+  /// Without that, its delay would slow doors down and make people weave from wall to wall in a corridor.
+  static constexpr float kLead = (kStepsPerTurn - 1) / 2.F * kTimeStep;
   /// This factor on a search's range covers the error of rough_inverse_root().
   static constexpr float kRootError = 1.004F;
   /// Someone who has begun to go round people who stand keeps to that side, as if they had moved on sideways for this
@@ -345,8 +358,9 @@ class Calibrated {
     return second.in_reach() && length(across) < 4 * agent.radius + 0.06F;
   }
   /// Returns a value from -1 m, for a wall that touches on the right, to 1 m, for one that touches on the left.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const WallContact& wall, Vec e) {
-    return (wall.distance - kWallReach) * dot(wall.normal, left_of(e));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const AgentInput& agent, const WallContact& wall) {
+    const float distance = mul_add(dot(agent.velocity, wall.normal), kLead, wall.distance);
+    return minimum(distance - kWallReach, 0.F) * dot(wall.normal, left_of(frame(agent)));
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE float spread(const AgentInput& agent) const {
     return values_.spreading * (clamped(dot(agent.velocity, agent.heading), 0.F, 2.F) + kRestlessness);

@@ -38,7 +38,7 @@ CROWDSIM_HOST_DEVICE Intent conclude(const StepView& view, const L& law, const S
   for_each_across(
       view, crowd, floor_links, p,
       law.range(), [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
-        if (law.notices(agent, crowd.widest, to)) law.interact(self, to, other, sums);
+        if (law.notices(agent, to, other)) law.interact(self, to, other, sums);
       });
   const Vec target = capped(law.decide(agent, sums), kLargestTarget);
   return {
