@@ -58,12 +58,13 @@ class ListWriter {
   using I = IntOf<F>;
 
   /// The rows begin at index `start` of the buffer.
-  CROWDSIM_HOST_DEVICE ListWriter(SlotBuffer& buffer, size_t start, I own)
-      : own_(own), buffer_(buffer), start_(start) {}
+  CROWDSIM_HOST_DEVICE ListWriter(SlotBuffer& buffer, size_t start, I owners)
+      : owners_(owners), buffer_(buffer), start_(start) {}
 
-  /// Lists for one lane those within `range` of `p` for whom wanted(offsets, bodies, slots) holds.
+  /// Lists for one lane the others within `range` of the person in slot `own` for whom wanted(offsets, bodies) holds.
   template <class Wanted>
-  CROWDSIM_HOST_DEVICE void list(int lane, const SortedCrowd& crowd, Point p, float range, const Wanted& wanted) {
+  CROWDSIM_HOST_DEVICE void list(int lane, const SortedCrowd& crowd, int32_t own, float range, const Wanted& wanted) {
+    const Point p = position_of(crowd.bodies[own]);
     constexpr int kFound = 128;
     int32_t found[kFound + Lanes::kCount];
     int count = 0;
@@ -74,7 +75,8 @@ class ListWriter {
             const I slots = slots_from<Lanes>(slot);
             const BodyOf<I> others = Lanes::load(crowd.bodies + slot);
             const Offset<F> to = offset_to(others, I(p.x), I(p.y));
-            count += Lanes::keep(both(wanted(to, others, slots), slots < I(first + size)), slot, found + count);
+            count += Lanes::keep(both(both(slots < I(first + size), slots != I(own)), wanted(to, others)), slot,
+                                 found + count);
             if (count < kFound) continue;
             append(lane, length, found, count);
             length += count;
@@ -91,7 +93,7 @@ class ListWriter {
     if (length + count > rows_) {
       const size_t end = start_ + static_cast<size_t>(length + count) * Lanes::kCount;
       if (end > buffer_.room) buffer_.grow(end);
-      for (; rows_ < length + count; ++rows_) memcpy(row(rows_), &own_, sizeof own_);
+      for (; rows_ < length + count; ++rows_) memcpy(row(rows_), &owners_, sizeof owners_);
     }
     int32_t* entry = row(length) + lane;
     for (ptrdiff_t i = 0; i < count; ++i) entry[i * Lanes::kCount] = found[i];
@@ -100,7 +102,7 @@ class ListWriter {
     return buffer_.slots + start_ + static_cast<size_t>(number) * Lanes::kCount;
   }
 
-  I own_;
+  I owners_;
   SlotBuffer& buffer_;
   size_t start_;
   int32_t rows_ = 0;

@@ -59,6 +59,7 @@ CROWDSIM_HOST_DEVICE Ints to_signed(Words a) { return Ints(hn::BitCast(IntTag(),
 CROWDSIM_HOST_DEVICE Floats operator+(Floats a, Floats b) { return Floats(a.raw + b.raw); }
 CROWDSIM_HOST_DEVICE Floats operator-(Floats a, Floats b) { return Floats(a.raw - b.raw); }
 CROWDSIM_HOST_DEVICE Floats operator*(Floats a, Floats b) { return Floats(a.raw * b.raw); }
+CROWDSIM_HOST_DEVICE Floats operator/(Floats a, Floats b) { return Floats(a.raw / b.raw); }
 CROWDSIM_HOST_DEVICE Floats operator-(Floats a) { return Floats(hn::Neg(a.raw)); }
 CROWDSIM_HOST_DEVICE Mask operator<(Floats a, Floats b) { return {a.raw < b.raw}; }
 CROWDSIM_HOST_DEVICE Mask operator>(Floats a, Floats b) { return {a.raw > b.raw}; }

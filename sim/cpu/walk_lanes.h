@@ -50,12 +50,9 @@ class BatchWalker {
     for (int32_t first = batch_.begin; first < batch_.end; first += kLanes, ++row_count) {
       ListWriter<Lanes> writer(batch_.lists.contacts, start, slots_from<Lanes>(first));
       for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
-        const Body& body = crowd_.bodies[slot];
-        const float range = law_.contact_range(radius_of(body) + crowd_.widest) + batch_.skin;
-        writer.list(lane_of(slot - first), crowd_, position_of(body), range,
-                    [&](const Offset<F>& to, const BodyOf<I>& /*others*/, I slots) {
-                      return both(to.square < F(square_of(range)), slots != I(slot));
-                    });
+        const float range = law_.contact_range(radius_of(crowd_.bodies[slot]) + crowd_.widest) + batch_.skin;
+        writer.list(lane_of(slot - first), crowd_, slot, range,
+                    [&](const Offset<F>& to, const BodyOf<I>& /*others*/) { return to.square < F(square_of(range)); });
       }
       *row_count = writer.rows();
       start += static_cast<size_t>(writer.rows()) * kLanes;
@@ -76,38 +73,42 @@ class BatchWalker {
 
   /// Takes the turns of `count` people. Short loops over all of them let the processor overlap their work.
   CROWDSIM_HOST_DEVICE void decide(const int32_t* slots, int count) {
-    using Self = L::template Self<float>;
-    using Sums = L::template Sums<float>;
-    const StepView& view = batch_.view;
-    Transposed<Lanes, Self> selves{};
-    ListWriter<Lanes> writer(batch_.lists.noticed, 0, lanes_of<Lanes>([&](int lane) { return slots[lane]; }));
+    OpenTurn<L> turns[kLanes];
+    Transposed<Lanes, typename L::template Self<float>> selves;
+    Transposed<Lanes, typename L::template Sums<float>> first_sums;
     for (int lane = 0; lane < count; ++lane) sense_in(lane, slots[lane], kStepsPerTurn);
-    for (int lane = 0; lane < count; ++lane)
-      selves.put(lane, law_.prepare(agents_[lane], view.walls, position_of(crowd_.bodies[slots[lane]])));
     for (int lane = 0; lane < count; ++lane) {
-      const AgentInput& agent = agents_[lane];
-      writer.list(
-          lane, crowd_, position_of(crowd_.bodies[slots[lane]]), law_.range(),
-          [&](const Offset<F>& to, const BodyOf<I>& others, I /*slots*/) { return law_.notices(agent, to, others); });
+      new (turns + lane) OpenTurn<L>(begin_turn(batch_.view, law_, crowd_, crowd_.bodies[slots[lane]],
+                                                batch_.minds[slots[lane]].id, agents_[lane], floor_links_[lane]));
+    }
+    // Spare lanes repeat the last person's work, which nobody reads.
+    for (int lane = 0; lane < kLanes; ++lane) {
+      selves.put(lane, turns[minimum(lane, count - 1)].self);
+      first_sums.put(lane, turns[minimum(lane, count - 1)].sums);
+    }
+    ListWriter<Lanes> writer(batch_.lists.noticed, 0, lanes_of<Lanes>([&](int lane) { return slots[lane]; }));
+    for (int lane = 0; lane < count; ++lane) {
+      const auto self = turns[lane].self;
+      writer.list(lane, crowd_, slots[lane], law_.range(),
+                  [&](const Offset<F>& to, const BodyOf<I>& others) { return law_.notices(self, to, others); });
     }
 
     const BodyOf<I> own = Lanes::gather(crowd_.bodies, slots);
     const auto self = selves.template all<typename L::template Self<F>>();
-    typename L::template Sums<F> sums{};
+    auto sums = first_sums.template all<typename L::template Sums<F>>();
     for (ptrdiff_t row = 0; row < writer.rows(); ++row) {
       const BodyOf<I> other = Lanes::gather(crowd_.bodies, batch_.lists.noticed.slots + row * kLanes);
       law_.interact(self, offset_to(other, own.x, own.y), other, sums);
     }
 
-    Transposed<Lanes, Sums> each;
-    each.put_all(sums);
+    Transposed<Lanes, int32_t> targets;
+    targets.put_all(packed_target(law_, self, sums));
     for (int lane = 0; lane < count; ++lane) {
-      const Body& body = crowd_.bodies[slots[lane]];
-      Mind& mind = batch_.minds[slots[lane]];
-      mind.intent = conclude(view, law_, crowd_, position_of(body), mind.id, agents_[lane], floor_links_[lane],
-                             selves.get(lane), each.get(lane));
+      Intent& intent = batch_.minds[slots[lane]].intent = turns[lane].intent;
+      intent.target = targets.get(lane);
       const int32_t index = slots[lane] - batch_.begin;
-      changes_[index / kLanes * kLanes + lane_of(index % kLanes)] = body.packed ^ packed_after(body, agents_[lane]);
+      changes_[index / kLanes * kLanes + lane_of(index % kLanes)] =
+          crowd_.bodies[slots[lane]].packed ^ turns[lane].packed;
     }
   }
 

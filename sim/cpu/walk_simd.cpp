@@ -25,7 +25,10 @@ struct VectorLanes {
 
   CROWDSIM_HOST_DEVICE static void store(const BodyOf<Ints>& fields, Body* to) {
     const BodyOf<Ints> parts = transposed(fields);
-    memcpy(static_cast<void*>(to), &parts, sizeof parts);
+    hn::StoreU(parts.x.raw, IntTag(), &to[0].x);
+    hn::StoreU(parts.y.raw, IntTag(), &to[kBlocks].x);
+    hn::StoreU(parts.velocity.raw, IntTag(), &to[ptrdiff_t{2} * kBlocks].x);
+    hn::StoreU(parts.packed.raw, IntTag(), &to[ptrdiff_t{3} * kBlocks].x);
   }
 
   CROWDSIM_HOST_DEVICE static BodyOf<Ints> gather(const Body* bodies, const int32_t* slots) {

@@ -66,17 +66,16 @@ class WarpWalker {
     const Point p = position_of(body);
     const FloorLinkList floor_links = links_near(p);
     const AgentInput agent = sense(view_, body, mind, floor_links, step_, kStepsPerTurn);
-    const auto self = law_.prepare(agent, view_.walls, p);
-    typename L::template Sums<float> sums{};
+    OpenTurn<L> turn = begin_turn(view_, law_, crowd_, body, mind.id, agent, floor_links);
     const auto interact = [&](int32_t other_slot) {
       const Body other = crowd_.bodies[other_slot];
-      law_.interact(self, offset_to(other, p.x, p.y), other, sums);
+      law_.interact(turn.self, offset_to(other, p.x, p.y), other, turn.sums);
     };
     int16_t* const list = &space.noticed[0][lane_of_thread()];
     int16_t* top = list;
     crowd_.for_each_near(p, law_.range(), [&](int32_t other) {
       const Body candidate = crowd_.bodies[other];
-      if (!law_.notices(agent, offset_to(candidate, p.x, p.y), candidate)) return;
+      if (!law_.notices(turn.self, offset_to(candidate, p.x, p.y), candidate) || other == slot) return;
       if (top == list + 32 * DecisionSpace::kNoticed || static_cast<int16_t>(other - slot) != other - slot)
         return interact(other);
       *top = static_cast<int16_t>(other - slot);
@@ -84,8 +83,9 @@ class WarpWalker {
     });
 #pragma unroll 1
     while (top != list) interact(slot + *(top -= 32));
-    device_.minds[slot].intent = conclude(view_, law_, crowd_, p, mind.id, agent, floor_links, self, sums);
-    return packed_after(body, agent);
+    turn.intent.target = packed_target(law_, turn.self, turn.sums);
+    device_.minds[slot].intent = turn.intent;
+    return turn.packed;
   }
 
   /// Moves one person, and returns their move_square(), or 0 if they are gone. `decided` is 0 unless they had a turn.

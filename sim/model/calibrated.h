@@ -83,7 +83,7 @@ class Calibrated {
   static constexpr bool kTakesTurns = true;
   static constexpr bool kWallsHidePeople = true;
 
-  /// This holds what the pair loop needs to know of the agent. "Forward" and "leftward" are relative to the heading.
+  /// This holds what a decision needs to know of the agent. "Forward" and "leftward" are relative to the heading.
   template <class F>
   struct Self {
     F radius;
@@ -97,7 +97,9 @@ class Calibrated {
     F per_reach;  ///< This is one over the reach of repulsion.
     F occluded;   ///< It is positive near a wall, which may hide neighbours.
     F priority;
-    F lead_x;  ///< This and `lead_y` are the agent's own move in kLead, in fixed-point units.
+    F single_file;  ///< It is positive where two cannot pass.
+    F wall_spread;  ///< The walls push the agent to the right by this times the density.
+    F lead_x;       ///< This and `lead_y` are the agent's own move in kLead, in fixed-point units.
     F lead_y;
     WallOccluder<F> first;
     WallOccluder<F> second;
@@ -119,6 +121,7 @@ class Calibrated {
 
   explicit Calibrated(const Values& values)
       : values_(values),
+        range_square_(square_of(values.range)),
         rate_(1 / values.relaxation),
         per_gap_((1 - values.following) / values.time_gap),
         per_reach_(1 / values.reach),
@@ -145,31 +148,34 @@ class Calibrated {
 
   /// Returns whether a neighbour counts in a decision. Those behind do so only if they are near enough to push.
   template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const AgentInput& agent, const Offset<F>& to,
+  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const Self<float>& self, const Offset<F>& to,
                                                   const BodyOf<IntOf<F>>& other) const {
-    const Vec e = frame(agent);
     const F pushes = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre),
-                             F((agent.radius + values_.reach) * kUnitsPerMetre));
-    const auto ahead = mul_add(F(e.x), to.x, F(e.y) * to.y) > F(0.F);
-    return both(both(F(0.F) < to.square, to.square < F(square_of(values_.range))),
-                either(ahead, to.square < pushes * pushes));
+                             F((self.radius + values_.reach) * kUnitsPerMetre));
+    const auto ahead = mul_add(F(self.heading_x), to.x, F(self.heading_y) * to.y) > F(0.F);
+    return both(to.square < F(range_square_), either(ahead, to.square < pushes * pushes));
   }
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& walls,
                                                          Point p) const {
-    const Vec e = frame(agent);
+    const bool has_heading = agent.heading.x != 0 || agent.heading.y != 0;
+    const Vec e = has_heading ? agent.heading : Vec{1, 0};
+    const float walls_left =
+        nearness_left(agent.walls.first, e, agent.velocity) + nearness_left(agent.walls.second, e, agent.velocity);
     const float leftward = dot(agent.velocity, left_of(e));
     return {agent.radius,
             e.x,
             e.y,
             dot(agent.velocity, e) * (1 / kVelocityUnit),
             leftward * (1 / kVelocityUnit),
-            agent.speed,
+            has_heading ? agent.speed : 0,
             -kCommitment * leftward,
             spread(agent) * per_area_ * (1 / kSumUnit),
             agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
             agent.walls.first.in_reach() ? 1.F : 0.F,
             to_float(agent.priority),
+            in_single_file(agent) ? 1.F : 0.F,
+            spread(agent) * values_.wall_crowding * walls_left,
             agent.velocity.x * (kLead * kUnitsPerMetre),
             agent.velocity.y * (kLead * kUnitsPerMetre),
             occluder_of(walls, agent.walls.first, p),
@@ -243,25 +249,24 @@ class Calibrated {
   }
 
   /// Returns the velocity to relax towards. The gentle pushes shift it by as much as they would in a steady state.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec decide(const AgentInput& agent, const Sums<float>& sums) const {
-    const Vec e = frame(agent);
-    const float weight = to_float(sums.weight) * kSumUnit;
-    const float density = maximum(weight * per_area_, 0.01F);
-    const float room = clamped(values_.crowding * (1 / density - jam_area_), 0.F, agent.speed);
-    float pace = minimum(room, maximum(agent.speed - sums.braking, values_.creep));
-    if (sums.standoff > 0 && in_single_file(agent))
-      pace = sums.standoff > 1 ? -kStandoffSpeed : maximum(pace, kStandoffSpeed);
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE VecOf<F> decide(const Self<F>& self, const Sums<F>& sums) const {
+    const F weight = to_float(sums.weight) * F(kSumUnit);
+    const F density = maximum(weight * F(per_area_), F(0.01F));
+    const F room = clamped(F(values_.crowding) * (F(1.F) / density - F(jam_area_)), F(0.F), self.speed);
+    const F free_pace = minimum(room, maximum(self.speed - sums.braking, F(values_.creep)));
+    const F standoff = sums.standoff * self.single_file;
+    const F pace = select(standoff > F(1.F), F(-kStandoffSpeed),
+                          select(standoff > F(0.F), maximum(free_pace, F(kStandoffSpeed)), free_pace));
 
-    const float walls_left = nearness_left(agent, agent.walls.first) + nearness_left(agent, agent.walls.second);
-    const float imitated = values_.imitation * to_float(sums.imitated) / (weight + kOwnWeight);
-    const float aside =
-        (to_float(sums.aside) + imitated) * kSumUnit - spread(agent) * values_.wall_crowding * density * walls_left;
-    const float most = kWidestSidestep * agent.speed;
-    const Vec desired =
-        capped(agent.heading * pace + left_of(agent.heading) * clamped(aside, -most, most), agent.speed);
-
-    const Vec people = (e * to_float(sums.forward) + left_of(e) * to_float(sums.leftward)) * -kSumUnit;
-    return desired + people * values_.relaxation;
+    const F imitated = F(values_.imitation) * to_float(sums.imitated) / (weight + F(kOwnWeight));
+    const F aside = (to_float(sums.aside) + imitated) * F(kSumUnit) - self.wall_spread * density;
+    const F most = F(kWidestSidestep) * self.speed;
+    // These two are in the frame of the heading.
+    const VecOf<F> desired = capped(VecOf<F>{pace, clamped(aside, -most, most)}, self.speed);
+    const VecOf<F> target =
+        desired + VecOf<F>{to_float(sums.forward), to_float(sums.leftward)} * F(-kSumUnit * values_.relaxation);
+    return VecOf<F>{self.heading_x, self.heading_y} * target.x + VecOf<F>{-self.heading_y, self.heading_x} * target.y;
   }
 
   template <class F>
@@ -346,10 +351,6 @@ class Calibrated {
     return clamped(F(1.2F) * desired, F(1.F), F(float{kHighestSpeed}));
   }
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static Vec frame(const AgentInput& agent) {
-    return agent.heading.x == 0 && agent.heading.y == 0 ? Vec{1, 0} : agent.heading;
-  }
-
   /// Returns whether the agent is in or just before a gap between walls that leaves no room for two to pass.
   [[nodiscard]] CROWDSIM_HOST_DEVICE static bool in_single_file(const AgentInput& agent) {
     const WallContact& first = agent.walls.first;
@@ -358,9 +359,9 @@ class Calibrated {
     return second.in_reach() && length(across) < 4 * agent.radius + 0.06F;
   }
   /// Returns a value from -1 m, for a wall that touches on the right, to 1 m, for one that touches on the left.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const AgentInput& agent, const WallContact& wall) {
-    const float distance = mul_add(dot(agent.velocity, wall.normal), kLead, wall.distance);
-    return minimum(distance - kWallReach, 0.F) * dot(wall.normal, left_of(frame(agent)));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const WallContact& wall, Vec e, Vec velocity) {
+    const float distance = mul_add(dot(velocity, wall.normal), kLead, wall.distance);
+    return minimum(distance - kWallReach, 0.F) * dot(wall.normal, left_of(e));
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE float spread(const AgentInput& agent) const {
     return values_.spreading * (clamped(dot(agent.velocity, agent.heading), 0.F, 2.F) + kRestlessness);
@@ -368,6 +369,7 @@ class Calibrated {
 
   Values values_;
   // These are reciprocals of the parameters, and parameters in the units of the pair loop.
+  float range_square_;
   float rate_;
   float per_gap_;
   float per_reach_;

@@ -1,5 +1,5 @@
-// This is the slow part of the walk: a person's decision, at their turn. A back end calls sense() and the law's
-// prepare(), lets the law interact with each neighbour that it notices, and calls conclude().
+// This is the slow part of the walk: a person's decision, at their turn. A back end calls sense() and begin_turn(),
+// lets the law interact with each neighbour that it notices, and completes the intent with packed_target().
 #pragma once
 #include "sim/step/images.h"
 
@@ -28,23 +28,41 @@ CROWDSIM_HOST_DEVICE int32_t packed_after(const Body& body, const AgentInput& ag
   return (body.packed & 0xFF) | agent.priority | agent.flags | pack_heading(agent.heading);
 }
 
-/// Adds the neighbours across a periodic boundary or a floor link to `sums`, and returns the person's new intent.
+/// This is a decision before the neighbours nearby have been met.
 template <class L>
-CROWDSIM_HOST_DEVICE Intent conclude(const StepView& view, const L& law, const SortedCrowd& crowd, Point p, uint32_t id,
-                                     const AgentInput& agent, FloorLinkList floor_links,
-                                     const typename L::template Self<float>& self,
-                                     typename L::template Sums<float> sums) {
-  constexpr float kLargestTarget = 15;  // This many m/s fit in an intent.
+struct OpenTurn {
+  typename L::template Self<float> self;
+  typename L::template Sums<float> sums;  ///< They hold those across a periodic boundary or a floor link.
+  Intent intent;                          ///< It lacks the target.
+  int32_t packed;                         ///< This is the new Body::packed.
+};
+
+template <class L>
+CROWDSIM_HOST_DEVICE OpenTurn<L> begin_turn(const StepView& view, const L& law, const SortedCrowd& crowd,
+                                            const Body& body, uint32_t id, const AgentInput& agent,
+                                            FloorLinkList floor_links) {
+  const Point p = position_of(body);
+  OpenTurn<L> turn{law.prepare(agent, view.walls, p),
+                   {},
+                   {0, static_cast<uint16_t>(rounded_product(agent.speed, 1 / kVelocityUnit)),
+                    surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)},
+                   packed_after(body, agent)};
   for_each_across(
       view, crowd, floor_links, p,
       law.range(), [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
-        if (law.notices(agent, to, other)) law.interact(self, to, other, sums);
+        if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
       });
-  const Vec target = capped(law.decide(agent, sums), kLargestTarget);
-  return {
-      pack_pair(rounded_product(target.x, 1 / Intent::kTargetUnit), rounded_product(target.y, 1 / Intent::kTargetUnit)),
-      static_cast<uint16_t>(rounded_product(agent.speed, 1 / kVelocityUnit)),
-      surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)};
+  return turn;
+}
+
+/// Returns Intent::target.
+template <class L, class Self, class Sums>
+CROWDSIM_HOST_DEVICE auto packed_target(const L& law, const Self& self, const Sums& sums) {
+  using F = decltype(law.decide(self, sums).x);
+  constexpr float kLargestTarget = 15;  // This many m/s fit in an intent.
+  const VecOf<F> target = capped(law.decide(self, sums), F(kLargestTarget));
+  return pack_pair(rounded_product(target.x, F(1 / Intent::kTargetUnit)),
+                   rounded_product(target.y, F(1 / Intent::kTargetUnit)));
 }
 
 /// Returns the drive of someone who holds to an intent. It lacks the heading, which only a wall's push reads.
