@@ -15,6 +15,13 @@
 #define CROWDSIM_HOST_DEVICE inline __attribute__((always_inline))
 #endif
 
+// This keeps a GPU's compiler from unrolling the next loop.
+#ifdef __CUDA_ARCH__
+#define CROWDSIM_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CROWDSIM_NO_UNROLL
+#endif
+
 namespace crowdsim {
 
 CROWDSIM_HOST_DEVICE int32_t to_bits(float value) {
@@ -34,11 +41,20 @@ CROWDSIM_HOST_DEVICE float mul_add(float a, float b, float c) { return fmaf(a, b
 CROWDSIM_HOST_DEVICE float square_root(float a) { return sqrtf(a); }
 CROWDSIM_HOST_DEVICE float absolute(float a) { return fabsf(a); }
 CROWDSIM_HOST_DEVICE float select(bool condition, float yes, float no) { return condition ? yes : no; }
-CROWDSIM_HOST_DEVICE bool both(bool a, bool b) { return a && b; }
-CROWDSIM_HOST_DEVICE bool either(bool a, bool b) { return a || b; }
+CROWDSIM_HOST_DEVICE bool both(bool a, bool b) { return (static_cast<int>(a) & static_cast<int>(b)) != 0; }
+CROWDSIM_HOST_DEVICE bool either(bool a, bool b) { return (static_cast<int>(a) | static_cast<int>(b)) != 0; }
 CROWDSIM_HOST_DEVICE bool any(bool condition) { return condition; }
 CROWDSIM_HOST_DEVICE int32_t wrapping_add(int32_t a, int32_t b) {
   return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
+}
+
+/// Returns the number of the lowest bit that is set. There must be one.
+CROWDSIM_HOST_DEVICE int32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(to_signed(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
 }
 
 template <class T>

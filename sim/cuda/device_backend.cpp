@@ -18,22 +18,23 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   const size_t capacity = state.capacity(world.spawns.size());
   const size_t more = capacity - state.bodies.size();
 
-  crowd_.grid =
-      make_neighbour_grid(world.plan.extent(), range_of(law), getenv("X_ROWS") ? atoi(getenv("X_ROWS")) : kRowsInRange,
-                          capacity, std::max(range_of(law), world.machine.longest_search()));
+  crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law),
+                                    getenv("X_ROWS") ? atoi(getenv("X_ROWS")) : rows_in_range_for(law), capacity,
+                                    std::max(range_of(law), world.machine.longest_search()));
   crowd_.widest = state.widest(world.spawns);
   crowd_.drift = device_->allocate<Drift>(1);
   crowd_.capacity = static_cast<uint32_t>(capacity);
   crowd_.counters = device_->copy(std::vector{state.counters});
-  crowd_.bodies = device_->copy(state.bodies, more);
+  crowd_.bodies = device_->copy(state.bodies, more + kBodiesBeyond);
   crowd_.minds = device_->copy(state.minds, more);
-  crowd_.other_bodies = device_->allocate<Body>(capacity);
+  crowd_.other_bodies = device_->allocate<Body>(capacity + kBodiesBeyond);
   crowd_.other_minds = device_->allocate<Mind>(capacity);
   // A newcomer or a jump needs a sort, and the host does not wait to learn whether there was one.
   if (may_keep_lists && !features_.spawns && view_.floor_links.listed == nullptr && view_.boundary.period == 0) {
     crowd_.list_words = list_words_for(law);
     crowd_.list_rest = device_->allocate<ListWord>((crowd_.list_words - 1) * capacity);
   }
+  crowd_.decided = device_->allocate<uint32_t>(capacity / 32 + kMostEach);
   crowd_.cell_offsets = device_->allocate<uint32_t>(capacity);
   crowd_.counts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.starts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);

@@ -42,7 +42,9 @@ __device__ uint32_t scan_counts(const DeviceCrowd& crowd) {
 }
 
 /// A thread takes as many slots as give each warp some of the people, and at most those that fill it with deciders.
-__device__ int32_t slots_per_thread(uint32_t people) { return static_cast<int32_t>(min(people / kBlock + 1, 5U)); }
+__device__ int32_t slots_per_thread(uint32_t people) {
+  return static_cast<int32_t>(min(people / kBlock + 1, kMostEach));
+}
 
 /// Calls work(first slot) for each run of slots that falls to this thread's warp.
 template <class Work>
@@ -53,22 +55,20 @@ __device__ __forceinline__ void for_all_warps(uint32_t people, const Work& work)
   __syncthreads();
 }
 
-/// A warp's shared memory serves one stage after the other.
-union WarpSpace {
-  DecisionSpace decision;
-  PerceptionSpace perception;
-};
-
-__device__ WarpSpace& space_of_warp() {
-  __shared__ WarpSpace spaces[kBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
+__device__ PerceptionSpace& space_of_warp() {
+  __shared__ PerceptionSpace spaces[kBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
   return spaces[threadIdx.x / 32];
 }
 
 template <class L>
 __device__ __noinline__ void walk_all(const StepRequest& request, uint32_t people) {
-  const WarpWalker<true, L> walker(request.crowd, request.view, *reinterpret_cast<const L*>(request.law_bytes),
-                                   {.each = slots_per_thread(people)});
-  for_all_warps(people, [&](int32_t first) { walker.walk(first, &space_of_warp().decision); });
+  const L& law = *reinterpret_cast<const L*>(request.law_bytes);
+  if constexpr (L::kTakesTurns) {
+    for_all_warps(people, [&](int32_t first) {
+      decide_in_warp<true>(request.crowd, request.view, law, first, slots_per_thread(people), space_of_warp().turns);
+    });
+  }
+  for_all(people, [&](int32_t slot) { move_by_search(request.crowd, request.view, law, slot); });
 }
 
 template <class... Laws>
@@ -95,7 +95,7 @@ __device__ __noinline__ void measure_all(const StepRequest& request, uint32_t pe
 __device__ __noinline__ void perceive_all(const StepRequest& request, uint32_t people, uint32_t step) {
   for_all_warps(people, [&](int32_t first) {
     perceive_in_warp(request.crowd, request.view, request.machine, step, first, slots_per_thread(people),
-                     space_of_warp().perception);
+                     space_of_warp());
   });
 }
 

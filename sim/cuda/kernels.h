@@ -19,10 +19,8 @@ inline constexpr int kBlock = 256;
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 /// This many blocks fill any GPU, so kernels with a grid-stride loop launch no more.
 inline constexpr unsigned kMostBlocks = 1024;
-/// This many rows of the neighbour grid are as high as the law's range.
-inline constexpr int kRowsInRange = 2;
 /// A thread of the walk or of the perceive stage takes at most this many slots.
-inline constexpr int kMostEach = 10;
+inline constexpr int kMostEach = 5;
 
 /// This holds the people in device memory. Before a step that sorts, `counts` and `cell_offsets` describe `bodies`,
 /// because whoever wrote a body has also counted it. Otherwise the counts are zero.
@@ -38,8 +36,10 @@ struct DeviceCrowd {
   Mind* other_minds = nullptr;   ///< Between two sorts, it holds the first word of each neighbour list.
   ListWord* list_rest = nullptr;
   uint32_t list_words = 0;
-  uint32_t* cell_offsets = nullptr;  ///< It holds each slot's offset within its cell.
-  uint32_t* counts = nullptr;        ///< It has a count for each cell, and a last one that stays zero.
+  uint32_t* decided = nullptr;  ///< It has a bit for each slot, which is set for those who decided in this step.
+  /// It holds each slot's offset within its cell. Within the walk, it holds the new Body::packed of those who decided.
+  uint32_t* cell_offsets = nullptr;
+  uint32_t* counts = nullptr;  ///< It has a count for each cell, and a last one that stays zero.
   uint32_t* starts = nullptr;
   std::byte* scan_space = nullptr;
   size_t scan_bytes = 0;
@@ -70,19 +70,24 @@ struct DeviceCrowd {
 struct WalkPlan {
   bool makes_lists = false;
   bool counts = true;  ///< It counts people into their cells, since the next step sorts.
-  int32_t each = 1;    ///< A thread takes this many slots, and at most kMostEach.
 };
 
-/// Returns how many slots a thread takes in a stage that works for those whose turn it is. Five or ten nearly fill a
+/// Returns how many slots a thread takes in a stage that works for those whose turn it is. Five nearly fill a
 /// warp with them. A small crowd needs more warps than that to fill the GPU.
 inline int32_t slots_per_thread(const DeviceCrowd& crowd) {
   constexpr uint32_t kResidentThreads = 100'000;
-  return static_cast<int32_t>(minimum(crowd.capacity / kResidentThreads + 1, 5U));
+  return static_cast<int32_t>(minimum(crowd.capacity / kResidentThreads + 1, uint32_t{kMostEach}));
+}
+
+/// Returns how many rows of the neighbour grid are as high as the law's range. Thin rows repay their bounds only where
+/// everyone in range is listed.
+inline int rows_in_range_for(const MovementModel& law) {
+  return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 1 : 2; }, law);
 }
 
 /// Returns how many words a neighbour list gets. A law that takes turns lists only those who may touch.
 inline uint32_t list_words_for(const MovementModel& law) {
-  return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 2U : 8U; }, law);
+  return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 2U : PackedLists::kMostWords; }, law);
 }
 
 /// The recent arrivals are compacted into this list, so that a game's frame need not download every id's record.

@@ -21,43 +21,70 @@ struct PackedLists {
   uint32_t stride = 0;
   uint32_t words = 0;  ///< A list has at most this many. It is 0 if no lists are kept.
 
-  /// Lists those within `range` metres of the person in `slot`. It marks a list that they do not fit.
-  CROWDSIM_HOST_DEVICE void make(const SortedCrowd& crowd, int32_t slot, Point p, float range) const {
-    ListWord filling;
-    uint32_t count = 0;
-    bool fits = true;
-    crowd.for_each_near(p, range, [&](int32_t other) {
-      if (offset_to(crowd.bodies[other], p.x, p.y).square >= square_of(range) || other == slot) return;
-      fits = fits && to_unsigned(other - slot + INT16_MAX) <= 2 * INT16_MAX;
-      filling = {filling.a << 16 | (to_unsigned(other - slot) & 0xFFFF), filling.b << 16 | filling.a >> 16,
-                 filling.c << 16 | filling.b >> 16, filling.d << 16 | filling.c >> 16};
-      if (++count % 8 != 0) return;
-      if (count <= 8 * words) word(slot, count / 8 - 1) = filling;
-      filling = {};
+  static constexpr uint32_t kMostWords = 8;
+  /// A list is put together here. The size is an odd number of 32-bit words, so that threads start in different banks.
+  struct Scratch {
+    uint32_t pairs[4 * kMostWords + 7];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+  };
+
+  /// Lists those within `range` metres of the person in `slot`, and returns the first word. It marks a list that they
+  /// do not fit.
+  CROWDSIM_HOST_DEVICE ListWord make(const SortedCrowd& crowd, int32_t slot, Point p, float range,
+                                     Scratch& scratch) const {
+    auto* const entries = reinterpret_cast<std::byte*>(scratch.pairs);
+    const float square = square_of(range);
+    const uint32_t room = words * sizeof(ListWord);
+    uint32_t used = 0;
+    const auto put = [&](int32_t apart) {
+      const auto entry = static_cast<int16_t>(apart);
+      memcpy(__builtin_assume_aligned(entries + used, sizeof entry), &entry, sizeof entry);
+    };
+    crowd.for_each_span_near(p, range, [&](int32_t first_slot, int32_t size) {
+      const int32_t end = first_slot + size - slot;
+      if (first_slot - slot < -INT16_MAX || end > INT16_MAX + 1) used = room + 1;
+      CROWDSIM_NO_UNROLL
+      for (int32_t apart = first_slot - slot; apart < end && used <= room; apart += kBodiesBeyond + 1) {
+        const Body* some = crowd.bodies + (slot + apart);
+        uint32_t near = 0;
+        for (int32_t k = 0; k <= kBodiesBeyond; ++k) near |= offset_to(some[k], p.x, p.y).square < square ? 1U << k : 0;
+        for (int32_t k = 0; k <= kBodiesBeyond; ++k) {
+          put(apart + k);
+          used += both((near >> k & 1) != 0, both(apart + k < end, apart + k != 0)) ? sizeof(int16_t) : 0;
+        }
+      }
     });
-    if (count < 8 * words) word(slot, count / 8) = filling;
-    if (!fits || count > 8 * words) first[slot] = {kOverflow};
+    if (used > room) return first[slot] = {kOverflow};
+    const uint32_t last = minimum<uint32_t>(used / sizeof(ListWord), words - 1);
+    for (int k = 0; k < 8; ++k, used += sizeof(int16_t)) put(0);
+    ListWord filled;
+    CROWDSIM_NO_UNROLL
+    for (uint32_t k = last + 1; k-- > 0;) {
+      const uint32_t* pairs = scratch.pairs + size_t{4} * k;
+      word(slot, k) = filled = {pairs[0], pairs[1], pairs[2], pairs[3]};
+    }
+    return filled;
   }
 
-  /// Calls visit(slot) for everyone on a list that begins with `next`, and up to three times for its owner. It returns
-  /// false, and visits nobody, if they did not fit.
-  template <class Visit>
+  /// Calls visit(slot) for everyone on a list that begins with `next`, and up to three times for its owner. `kShort`
+  /// says that most lists end within a word. It returns false, and visits nobody, if they did not fit.
+  template <bool kShort, class Visit>
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool for_each(int32_t slot, ListWord next, const Visit& visit) const {
     if (next.a == kOverflow) return false;
     const auto visit_pair = [&](uint32_t pair) {
       visit(slot + static_cast<int16_t>(pair));
       visit(slot + (to_signed(pair) >> 16));
     };
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-    for (uint32_t k = 1; next.a != 0; ++k) {
+    const ListWord* more = rest + slot;
+    CROWDSIM_NO_UNROLL
+    for (uint32_t left = words - 1; next.a != 0; --left, more += stride) {
       const ListWord now = next;
-      next = now.d > 0xFFFF && k < words ? word(slot, k) : ListWord{};
+      next = {};
+      if (now.d > 0xFFFF && left > 0) next = *more;
       visit_pair(now.a);
       visit_pair(now.b);
       if (now.c == 0) break;
       visit_pair(now.c);
+      if (kShort && now.d == 0) break;
       visit_pair(now.d);
     }
     return true;

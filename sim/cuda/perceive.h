@@ -7,7 +7,7 @@ namespace crowdsim::cuda {
 
 /// This is the shared memory of a warp that perceives.
 struct PerceptionSpace {
-  int32_t slots[32 * kMostEach];                          // NOLINT(modernize-avoid-c-arrays)
+  TurnSlots turns;
   uint32_t depths[AngularDepthBuffer::Room::kWords][32];  // NOLINT(modernize-avoid-c-arrays)
 };
 
@@ -16,14 +16,11 @@ __device__ __forceinline__ void perceive_in_warp(const DeviceCrowd& device, cons
                                                  const StateMachineView& machine, uint32_t step, int32_t first,
                                                  int32_t each, PerceptionSpace& space) {
   const SortedCrowd crowd = before_walk(device);
-  if (first >= crowd.count) return;
-  first += lane_of_thread();
-  const uint32_t turns =
-      turns_among(first, each, crowd.count, [&](int32_t slot) { return perceives(device.minds[slot], step); });
-  const int32_t count = pack_turns(first, each, turns, space.slots);
-  for (int32_t i = lane_of_thread(); i < count; i += 32)
-    perceive(machine, view, crowd, device.minds, space.slots[i], {&space.depths[0][lane_of_thread()], 32});
-  __syncwarp();
+  for_each_turn(
+      first, each, crowd.count, space.turns, nullptr, [&](int32_t slot) { return perceives(device.minds[slot], step); },
+      [&](int32_t slot) {
+        perceive(machine, view, crowd, device.minds, slot, {&space.depths[0][lane_of_thread()], 32});
+      });
 }
 
 }  // namespace crowdsim::cuda

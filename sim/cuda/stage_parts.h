@@ -25,33 +25,35 @@ __device__ __forceinline__ void count_in(const DeviceCrowd& crowd, uint32_t slot
   if (!is_gone(body)) crowd.cell_offsets[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
 }
 
-/// Returns a bit for each of a thread's slots, which lie 32 apart from `first` on. It is set if has_turn(slot).
-template <class HasTurn>
-__device__ __forceinline__ uint32_t turns_among(int32_t first, int32_t each, int32_t count, const HasTurn& has_turn) {
-  uint32_t turns = 0;
-#pragma unroll 5
-  for (int32_t k = 0; k < each; ++k)
-    turns |= static_cast<uint32_t>(has_turn(min(first + 32 * k, count - 1)) & (first + 32 * k < count)) << k;
-  return turns;
-}
+/// A warp keeps here the slots of those whose turn it is.
+struct TurnSlots {
+  int32_t slots[32 * kMostEach];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+};
 
-/// Numbers the threads of a warp that have a `flag`, from `count` on, and adds them to it. The whole warp must call it.
-__device__ __forceinline__ int32_t next_rank(uint32_t flag, int32_t& count) {
-  const unsigned flags = __ballot_sync(kWholeWarp, flag);
-  const int32_t rank = count + __popc(flags & ((1U << lane_of_thread()) - 1));
-  count += __popc(flags);
-  return rank;
-}
-
-/// Writes the slots that turns_among() has found to `slots`, and returns their number. The whole warp must call it.
-__device__ __forceinline__ int32_t pack_turns(int32_t first, int32_t each, uint32_t turns, int32_t* slots) {
-  int32_t count = 0;
+/// Calls work(slot) for those of 32 * `each` slots from `first` on for which has_turn(slot) holds. They are first
+/// packed into the warp's lanes. `bits`, unless it is null, gets a bit for each slot. The whole warp must call it.
+template <class HasTurn, class Work>
+__device__ __forceinline__ void for_each_turn(int32_t first, int32_t each, int32_t count, TurnSlots& space,
+                                              uint32_t* bits, const HasTurn& has_turn, const Work& work) {
+  if (first >= count) return;
+  const int32_t lane = lane_of_thread();
+  uint32_t own = 0;
+#pragma unroll
+  for (int32_t k = 0; k < kMostEach; ++k) {
+    const int32_t slot = first + 32 * k + lane;
+    own |= both(has_turn(min(slot, count - 1)), both(k < each, slot < count)) ? 1U << k : 0;
+  }
+  int32_t packed = 0;
   for (int32_t k = 0; k < each; ++k) {
-    const int32_t rank = next_rank(turns >> k & 1, count);
-    if ((turns >> k & 1) != 0) slots[rank] = first + 32 * k;
+    const unsigned all = __ballot_sync(kWholeWarp, own >> k & 1);
+    if ((own >> k & 1) != 0) space.slots[packed + __popc(all & ((1U << lane) - 1))] = first + 32 * k + lane;
+    if (bits != nullptr && lane == 0) bits[first / 32 + k] = all;
+    packed += __popc(all);
   }
   __syncwarp();
-  return count;
+#pragma unroll 1
+  for (int32_t i = lane; i < packed; i += 32) work(space.slots[i]);
+  __syncwarp();
 }
 
 __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t slot) {

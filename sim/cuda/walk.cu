@@ -4,23 +4,58 @@
 namespace crowdsim::cuda {
 namespace {
 
-constexpr int kWalkWarps = 4;
+constexpr int kWalkBlock = 128;
 
 __global__ void clock_kernel(DeviceCrowd crowd, bool sorted, uint32_t spawns) { begin_walk(crowd, sorted, spawns); }
 
-/// A plan without stairs has a kernel of its own, which spends no register on them.
 template <bool kStairs, class L, int kBlocks>
-__global__ void __launch_bounds__(32 * kWalkWarps, kBlocks)
-    walk_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
-                const __grid_constant__ L law, WalkPlan plan) {
-  DecisionSpace* space = nullptr;
-  if constexpr (L::kTakesTurns) {
-    __shared__ DecisionSpace spaces[kWalkWarps];  // NOLINT(modernize-avoid-c-arrays)
-    space = spaces + threadIdx.x / 32;
-  }
-  const auto warp = static_cast<int32_t>(blockIdx.x * kWalkWarps + threadIdx.x / 32);
-  WarpWalker<kStairs, L>(device, view, law, plan).walk(warp * 32 * plan.each, space);
+__global__ void __launch_bounds__(kWalkBlock, kBlocks)
+    decide_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
+                  const __grid_constant__ L law, int32_t each) {
+  __shared__ TurnSlots spaces[kWalkBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
+  const auto warp = static_cast<int32_t>((blockIdx.x * kWalkBlock + threadIdx.x) / 32);
+  decide_in_warp<kStairs>(device, view, law, warp * 32 * each, each, spaces[threadIdx.x / 32]);
 }
+
+/// After the decisions a move goes through the slots backwards, so that each pass starts on what the last left in the
+/// cache.
+template <class L>
+__device__ __forceinline__ int32_t slot_to_move() {
+  return to_signed((L::kTakesTurns ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * kWalkBlock + threadIdx.x);
+}
+
+template <class L>
+__global__ void __launch_bounds__(kWalkBlock, 7)
+    search_and_move_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
+                           const __grid_constant__ L law) {
+  if (to_unsigned(slot_to_move<L>()) < device.counters->slots) move_by_search(device, view, law, slot_to_move<L>());
+}
+
+template <bool kMakesLists, class L, int kBlocks>
+__global__ void __launch_bounds__(kWalkBlock, kBlocks)
+    move_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
+                const __grid_constant__ L law, bool counts) {
+  namespace cg = cooperative_groups;
+  const int32_t slot = slot_to_move<L>();
+  float square = 0;
+  if (to_unsigned(slot) < device.counters->slots) {
+    ListWord list;
+    if constexpr (kMakesLists) {
+      __shared__ PackedLists::Scratch scratch[kWalkBlock];  // NOLINT(modernize-avoid-c-arrays)
+      const Body body = device.bodies[slot];
+      const float range = law.contact_range(radius_of(body) + device.widest) + device.drift->skin;
+      list = device.lists().make(sorted(device, device.bodies), slot, position_of(body), range, scratch[threadIdx.x]);
+    } else {
+      list = device.lists().first[slot];
+    }
+    square = move_by_list(device, view, law, slot, list, counts);
+  }
+  const uint32_t longest = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), to_unsigned(to_bits(square)),
+                                      cg::greater<uint32_t>());
+  if (lane_of_thread() == 0) device.drift->note(from_bits(to_signed(longest)));
+}
+
+int xenv(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 }  // namespace
 
@@ -33,18 +68,30 @@ void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& l
           cudaStream_t stream) {
   std::visit(
       [&]<class L>(const L& one) {
-        plan.each = L::kTakesTurns ? slots_per_thread(crowd) : 1;
-        if (getenv("X_EACH")) plan.each = atoi(getenv("X_EACH"));
-        const int x = getenv("X_BLOCKS") ? atoi(getenv("X_BLOCKS")) : 8;
-        const auto kernel = view.floor_links.listed != nullptr ? walk_kernel<true, L, 6>
-                            : x == 6                           ? walk_kernel<false, L, 6>
-                            : x == 10                          ? walk_kernel<false, L, 10>
-                                                               : walk_kernel<false, L, 8>;
-        kernel<<<crowd.capacity / (32 * kWalkWarps * plan.each) + 1, 32 * kWalkWarps, 0, stream>>>(crowd, view, one,
-                                                                                                   plan);
+        const bool stairs = view.floor_links.listed != nullptr;
+        if constexpr (L::kTakesTurns) {
+          const int32_t each = xenv("X_EACH", slots_per_thread(crowd));
+          const int x = xenv("X_D", 7);
+          const auto decide = stairs   ? decide_kernel<true, L, 6>
+                              : x == 6 ? decide_kernel<false, L, 6>
+                              : x == 7 ? decide_kernel<false, L, 7>
+                                       : decide_kernel<false, L, 8>;
+          decide<<<crowd.capacity / (kWalkBlock * each) + 1, kWalkBlock, 0, stream>>>(crowd, view, one, each);
+        }
+        const unsigned blocks = crowd.capacity / kWalkBlock + 1;
+        if (crowd.list_words == 0) {
+          search_and_move_kernel<L><<<blocks, kWalkBlock, 0, stream>>>(crowd, view, one);
+          return;
+        }
+        const int x = xenv("X_M", 8);
+        const auto move = plan.makes_lists ? (x > 8 ? move_kernel<true, L, 10> : move_kernel<true, L, 8>)
+                          : x == 12        ? move_kernel<false, L, 12>
+                          : x == 10        ? move_kernel<false, L, 10>
+                                           : move_kernel<false, L, 8>;
+        move<<<blocks, kWalkBlock, 0, stream>>>(crowd, view, one, plan.counts);
       },
       law);
-  check(cudaGetLastError(), "walk_kernel");
+  check(cudaGetLastError(), "move_kernel");
 }
 
 }  // namespace crowdsim::cuda

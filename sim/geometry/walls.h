@@ -63,6 +63,21 @@ struct WallView {
     const uint32_t cell = tiles.cell_at(p);
     return cell == kNone ? WallList{} : WallList{starts[cell], starts[cell + 1]};
   }
+  /// Returns true only if no wall or door is within `range` metres of `p`. That square must lie in the plan's extent.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool none_near(Point p, float range) const {
+    // Each sample answers for the largest square within its reach.
+    const auto across = static_cast<int32_t>(range * (1 / (0.7F * kWallReach))) + 1;
+    const float pitch = 2 * range / to_float(across);
+    const Point first = p + Vec{1, 1} * (pitch / 2 - range);
+    bool none = true;
+    for (int32_t row = 0; row < across; ++row) {
+      for (int32_t column = 0; column < across; ++column) {
+        const WallList list = near(first + Vec{to_float(column), to_float(row)} * pitch);
+        none = both(none, list.begin == list.end);
+      }
+    }
+    return none;
+  }
   [[nodiscard]] CROWDSIM_HOST_DEVICE Segment segment(uint32_t entry) const { return segments[listed[entry]]; }
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_door(uint32_t entry) const { return listed[entry] >= first_door_segment; }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t door(uint32_t entry) const {

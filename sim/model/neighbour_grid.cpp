@@ -9,16 +9,20 @@ NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, 
   const auto per_unit = [&](int cells_in_range) {
     return static_cast<uint32_t>(0x1p32 * cells_in_range / (static_cast<double>(range) * kUnitsPerMetre + 2));
   };
-  NeighbourGrid grid{.per_x = per_unit(kColumnsInRange), .per_y = per_unit(rows_in_range)};
+  NeighbourGrid grid{.per_y = per_unit(rows_in_range), .wrap_bits = 31};
   grid.row_height = static_cast<float>(0x1p32 / grid.per_y);
-  const auto columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
   const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
   // The table holds all the rows of one search, so that they never overlap.
   const auto searched = static_cast<uint64_t>(2 * (longest_search + kLongestWalkPerTurn) / range * rows_in_range) + 4;
-  const uint64_t table = std::bit_ceil(std::max(2 * people, searched * columns));
-  if (columns * rows <= table) {
+  uint64_t columns = 0;
+  uint64_t table = 0;
+  // Wider columns add fewer candidates than wrapping does in an evenly thin crowd. The last width is the hash's.
+  for (const int columns_in_range : {4, 2, 1, 2}) {
+    grid.per_x = per_unit(columns_in_range);
+    columns = static_cast<uint64_t>(grid.column(extent.x)) + 1;
+    table = std::bit_ceil(std::max(2 * people, searched * columns));
+    if (columns * rows > table) continue;
     grid.width = static_cast<int32_t>(columns);
-    grid.wrap_bits = 31;
     grid.cells = static_cast<int32_t>(columns * rows);
     return grid;
   }

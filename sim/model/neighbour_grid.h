@@ -9,8 +9,8 @@
 
 namespace crowdsim {
 
-/// This many columns together are as wide as the range for which a grid is made.
-inline constexpr int kColumnsInRange = 4;
+/// A search may read this many bodies past the end of a sorted crowd. Their values are never used.
+inline constexpr int kBodiesBeyond = 3;
 
 /// This maps a position to the number of its cell.
 struct NeighbourGrid {
@@ -38,8 +38,8 @@ struct NeighbourGrid {
   }
 };
 
-/// Makes a grid in which `rows_in_range` rows together are as high as `range`. It serves searches that reach up to
-/// `longest_search`. Both are in metres.
+/// Makes a grid in which `rows_in_range` rows together are as high as `range`, and columns are narrower. It serves
+/// searches that reach up to `longest_search`. Both are in metres.
 NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, uint64_t people, float longest_search);
 
 /// A run is the sorted people from `begin` up to `end`. Where cell numbers wrap, its indices go on past either end of
@@ -111,11 +111,55 @@ struct SortedCrowd {
   CROWDSIM_HOST_DEVICE void for_each_near(Point p, float range, Visit&& visit) const {
     for_each_span_near(
         p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+          CROWDSIM_NO_UNROLL
           for (int32_t slot = first; slot < first + size; ++slot) visit(slot);
         });
+  }
+
+  /// Calls visit(slot) for those in the spans for whom wanted(slot, body) holds. It first tests them all, four at a
+  /// time, and notes the answers as bits. The threads of a GPU's warp thus wait for memory less often, and make their
+  /// visits together.
+  template <class Wanted, class Visit>
+  CROWDSIM_HOST_DEVICE void for_each_wanted(Point p, float range, const Wanted& wanted, const Visit& visit) const {
+    constexpr int32_t kPieces = 12;
+    struct alignas(8) Piece {
+      int32_t first;
+      uint32_t bits;
+    };
+    Piece pieces[kPieces];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+    // A round takes the pieces that fit, and the next one skips those that are done.
+    for (int32_t done = 0, all = 1; done < all; done += kPieces) {
+      int32_t held = 0;
+      all = 0;
+      for_each_span_near(
+          p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
+            for (; size > 0; first += 32, size -= 32) {
+              if (to_unsigned(all++ - done) >= kPieces) continue;
+              const uint32_t bits = test_some(first, minimum(size, 32), wanted);
+              if (bits != 0) pieces[held++] = {first, bits};
+            }
+          });
+      CROWDSIM_NO_UNROLL
+      for (Piece piece{}; piece.bits != 0 || held > 0; piece.bits &= piece.bits - 1) {
+        if (piece.bits == 0) piece = pieces[--held];
+        visit(piece.first + lowest_bit(piece.bits));
+      }
+    }
+  }
+
+ private:
+  /// Returns a bit for each of 1 to 32 slots.
+  template <class Wanted>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t test_some(int32_t first, int32_t size, const Wanted& wanted) const {
+    uint32_t bits = 0;
+    CROWDSIM_NO_UNROLL
+    for (int32_t i = 0; i < size; i += kBodiesBeyond + 1) {
+      const Body* some = bodies + (first + i);
+      uint32_t found = 0;
+      for (int32_t k = 0; k <= kBodiesBeyond; ++k) found |= wanted(first + i + k, Body(some[k])) ? 1U << k : 0;
+      bits |= found << i;
+    }
+    return bits & ~0U >> (32 - size);
   }
 };
 

@@ -9,7 +9,7 @@ namespace crowdsim {
 CROWDSIM_HOST_DEVICE bool decides(const StepView& view, const Mind& mind, uint32_t step) {
   const uint8_t turn = mind.intent.turn;
   if (view.desired_velocities != nullptr && turn != Intent::kNever && is_steered(view, mind.id)) return true;
-  return static_cast<bool>(static_cast<int>(turn == 0) | static_cast<int>(turn == turn_in(step)));
+  return either(turn == 0, turn == turn_in(step));
 }
 
 /// Returns Intent::flags for someone at `p`. A wall that is out of reach cannot be touched before the next turn.

@@ -32,8 +32,8 @@ class AngularDepthBuffer {
     const uint8_t depth = depth_of(distance);
     for (uint32_t i = 0; i < count && count < kSectors / 2; ++i) at(first + i) = minimum(at(first + i), depth);
   }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE bool hides(Vec to) const {
-    return at(static_cast<uint32_t>(angle_of(to))) < depth_of(length(to));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool hides(Vec to, float distance) const {
+    return at(static_cast<uint32_t>(angle_of(to))) < depth_of(distance);
   }
 
  private:
@@ -71,10 +71,14 @@ CROWDSIM_HOST_DEVICE SteeringOutput flock(const Neighbourhood& context, AngularD
   };
   const AngularDepthBuffer depths(room, state.range);
   context.for_each_neighbour(state.range, [&](const Neighbour& other) { depths.add(other); });
-  context.for_each_neighbour(state.range, [&](const Neighbour& other) {
+  // The signed squares compare as the cosines do, and need no root.
+  const float least = state.least_cosine * absolute(state.least_cosine);
+  const auto in_view = [&](Vec to) { return dot(to, heading) * absolute(dot(to, heading)) >= least * dot(to, to); };
+  const bool clear = context.view.walls.none_near(context.at(), state.range) && context.machine.hazard_field.count == 0;
+  context.for_each_neighbour(state.range, in_view, [&](const Neighbour& other) {
     const float distance = length(other.to);
-    if (dot(other.to, heading) < state.least_cosine * distance || depths.hides(other.to)) return;
-    if (context.state_of(other) != context.record.state || !context.sees(other)) return;
+    if (depths.hides(other.to, distance) || context.state_of(other) != context.record.state) return;
+    if (!(clear && context.is_direct(other)) && !context.sees(other)) return;
     ++mates;
     add(centre, other.to * (1 / state.range));
     add(course, heading_of(other.body));

@@ -17,16 +17,17 @@ struct ImagePosition {
   }
 };
 
+/// Calls visit(image) for each image of `p` that has neighbours within `range`, and for `p` itself if `own` is set.
 template <class Visit>
 CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, FloorLinkList floor_links, Point p,
-                                         float range, const Visit& visit) {
+                                         float range, bool own, const Visit& visit) {
   // There is one loop, so that `visit` is inlined once. A plan has either a periodic boundary or floor links.
   const int32_t across = boundary.image(p.x);
   const auto count = static_cast<int32_t>(across != 0 ? 1 : floor_links.last - floor_links.first);
-  for (int32_t i = 0; i < count; ++i) {
-    const FloorLink* link = across != 0 ? nullptr : floor_links.first + i;
+  for (int32_t i = own ? -1 : 0; i < count; ++i) {
+    const FloorLink* link = i < 0 || across != 0 ? nullptr : floor_links.first + i;
     if (link == nullptr || link->within(range, p))
-      visit(ImagePosition{shifted(p, link == nullptr ? Point{across, 0} : link->shift), link});
+      visit(ImagePosition{shifted(p, link == nullptr ? Point{i < 0 ? 0 : across, 0} : link->shift), link});
   }
 }
 
@@ -35,7 +36,7 @@ template <class Visit>
 CROWDSIM_HOST_DEVICE void for_each_across(const StepView& view, const SortedCrowd& crowd, FloorLinkList floor_links,
                                           Point p, float range, const Visit& visit) {
   for_each_image(
-      view.boundary, floor_links, p, range, [&](const ImagePosition& image) __attribute__((always_inline)) {
+      view.boundary, floor_links, p, range, false, [&](const ImagePosition& image) __attribute__((always_inline)) {
         crowd.for_each_near(
             image.at, range, [&](int32_t slot) __attribute__((always_inline)) {
               const Body other = crowd.bodies[slot];

@@ -8,7 +8,8 @@ namespace crowdsim {
 
 /// This is another person as an observer finds them. `to` leads from the observer to them, in metres.
 struct Neighbour {
-  const Body& body;
+  Body body;
+  int32_t slot;
   Vec to;
   Point eye;  ///< It is the observer's position on the neighbour's side of a periodic boundary or a floor link.
 };
@@ -19,26 +20,37 @@ struct Neighbourhood : TickContext {
   const Mind* minds;  ///< They are in the order of `crowd`.
   int32_t slot;
 
-  /// Calls visit(neighbour) for everyone else within `range`, in any order.
+  /// Calls visit(neighbour) for everyone else within `range` for whom a quick wanted(offset) holds, in any order.
+  template <class Wanted, class Visit>
+  CROWDSIM_HOST_DEVICE void for_each_neighbour(float range, const Wanted& wanted, const Visit& visit) const {
+    for_each_image(view.boundary, view.floor_links.near(at()), at(), range, true, [&](const ImagePosition& image) {
+      crowd.for_each_wanted(
+          image.at, range,
+          [&](int32_t other_slot, const Body& other) {
+            const Vec to = position_of(other) - image.at;
+            return both(both(dot(to, to) < range * range, other_slot != slot), wanted(to));
+          },
+          [&](int32_t other_slot) {
+            const Body other = crowd.bodies[other_slot];
+            if (image.shows(at(), other)) visit(Neighbour{other, other_slot, position_of(other) - image.at, image.at});
+          });
+    });
+  }
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_neighbour(float range, const Visit& visit) const {
-    const auto look = [&](const ImagePosition& image) {
-      crowd.for_each_near(image.at, range, [&](int32_t other_slot) {
-        const Body& other = crowd.bodies[other_slot];
-        const Vec to = position_of(other) - image.at;
-        if (dot(to, to) < range * range && other_slot != slot && image.shows(at(), other))
-          visit(Neighbour{other, to, image.at});
-      });
-    };
-    look(ImagePosition{at(), nullptr});
-    for_each_image(view.boundary, view.floor_links.near(at()), at(), range, look);
+    for_each_neighbour(
+        range, [](Vec /*to*/) { return true; }, visit);
   }
 
+  /// Returns whether no periodic boundary or floor link lies between.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_direct(const Neighbour& other) const {
+    return other.eye.x == body.x && other.eye.y == body.y;
+  }
   /// Returns whether test(ray) holds for the line to a neighbour, on each side of any periodic boundary or floor link
   /// between.
   template <class Test>
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool all_along(const Neighbour& other, const Test& test) const {
-    const int32_t sides = other.eye.x == body.x && other.eye.y == body.y ? 1 : 2;
+    const int32_t sides = is_direct(other) ? 1 : 2;
     for (int32_t side = 0; side < sides; ++side) {
       if (!test(side == 0 ? Segment{other.eye, position_of(other.body)} : Segment{at(), at() + other.to})) return false;
     }
@@ -49,9 +61,7 @@ struct Neighbourhood : TickContext {
                      [&](Segment ray) { return clear_of_walls(view.walls, ray) && machine.hazard_field.clear(ray); });
   }
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE const Mind& mind_of(const Neighbour& other) const {
-    return minds[&other.body - crowd.bodies];
-  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const Mind& mind_of(const Neighbour& other) const { return minds[other.slot]; }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t state_of(const Neighbour& other) const {
     return view.routes.goals[mind_of(other).goal].state;
   }

@@ -29,7 +29,7 @@ CROWDSIM_HOST_DEVICE bool neighbours_meet(const Neighbourhood& context, const Tr
 
 /// Returns whether a person has their turn to perceive in this step.
 CROWDSIM_HOST_DEVICE bool perceives(const Mind& mind, uint32_t step) {
-  return turn_of(mind.id) == turn_in(step) && mind.intent.turn != Intent::kNever;
+  return both(turn_of(mind.id) == turn_in(step), mind.intent.turn != Intent::kNever);
 }
 
 /// Makes the searches of the person in `slot`. `machine.tick` must be the number of the coming tick.

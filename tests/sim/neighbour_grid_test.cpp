@@ -36,7 +36,9 @@ struct Sorted {
     std::ranges::sort(bodies, {}, [&](const Body& body) { return grid.cell(body); });
     for (const Body& body : bodies) ++starts[grid.cell(body) + 1];
     std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
-    crowd = {grid, starts.data(), bodies.data(), static_cast<int32_t>(bodies.size())};
+    const auto count = static_cast<int32_t>(bodies.size());
+    bodies.insert(bodies.end(), kBodiesBeyond, Body(bodies.back()));
+    crowd = {grid, starts.data(), bodies.data(), count};
   }
 
   /// Moves everyone this many metres in a random direction, without a new sort.
@@ -74,7 +76,12 @@ int disagreements(const Sorted& sorted, float range) {
     sorted.crowd.for_each_near(position_of(sorted.bodies[slot]), range, [&](int32_t other) {
       if (sorted.near(slot, other, range)) found.insert(other);
     });
-    wrong += found == sorted.by_brute_force(slot, range) ? 0 : 1;
+    const Point p = position_of(sorted.bodies[slot]);
+    std::multiset<int32_t> wanted;
+    sorted.crowd.for_each_wanted(
+        p, range, [&](int32_t other, const Body& /*body*/) { return sorted.near(slot, other, range); },
+        [&](int32_t other) { wanted.insert(other); });
+    wrong += found == sorted.by_brute_force(slot, range) && wanted == found ? 0 : 1;
   }
   return wrong;
 }
@@ -86,9 +93,10 @@ struct HostLists {
 
   /// Makes a person's list and reads it back. It returns nothing if the list overflowed.
   std::optional<std::multiset<int32_t>> listed(const Sorted& sorted, int32_t slot, float range) const {
-    lists.make(sorted.crowd, slot, position_of(sorted.bodies[slot]), range);
+    cuda::PackedLists::Scratch scratch{};
+    std::ignore = lists.make(sorted.crowd, slot, position_of(sorted.bodies[slot]), range, scratch);
     std::multiset<int32_t> found;
-    if (!lists.for_each(slot, lists.first[slot], [&](int32_t other) { found.insert(other); })) return {};
+    if (!lists.for_each<true>(slot, lists.first[slot], [&](int32_t other) { found.insert(other); })) return {};
     found.erase(slot);
     return found;
   }
