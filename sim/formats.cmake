@@ -1,6 +1,5 @@
 # The formats read scenarios and plans, and write results. They bring the libraries that the core does without.
 find_package(GDAL 3 REQUIRED MODULE)
-find_package(ICU REQUIRED COMPONENTS uc)
 find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
@@ -14,7 +13,7 @@ add_library(crowdsim_formats STATIC)
 crowdsim_add_folders(crowdsim_formats io output import input scenes)
 target_link_libraries(crowdsim_formats
   PUBLIC crowdsim_core
-  PRIVATE fmt::fmt GEOS::geos_c ICU::uc JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb
+  PRIVATE fmt::fmt GEOS::geos_c JPEG::JPEG nlohmann_json::nlohmann_json PNG::PNG SQLite::SQLite3 TBB::tbb
           Threads::Threads tomlplusplus::tomlplusplus ZLIB::ZLIB ${CROWDSIM_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 crowdsim_embed(crowdsim_formats embedded_assets ${PROJECT_SOURCE_DIR}/assets/*.toml)
 # GDAL is not linked: import/gdal.cpp loads it, by the name that the linker would have recorded.

@@ -1,4 +1,5 @@
-// ICU converts the encodings of text files. Only a byte order mark tells an encoding, and all other text is UTF-8.
+// The C library's iconv converts the encodings of text files. Only a byte order mark tells an encoding, and all other
+// text is UTF-8.
 #pragma once
 #include <string>
 #include <string_view>
