@@ -79,11 +79,16 @@ def test_groups(crowdsim, example):
 
 def test_flocks(crowdsim, example):
     example("Flocks", 40)
-    with closing(sqlite3.connect(crowdsim.folder / "out/trajectory.sqlite")) as file:
-        agreement = """SELECT avg(a.ori_x * b.ori_x + a.ori_y * b.ori_y) FROM trajectory_data a, trajectory_data b
-            WHERE a.frame IN (150, 200, 250) AND b.frame = a.frame AND a.id < b.id
-            AND abs(a.pos_x - b.pos_x) + abs(a.pos_y - b.pos_y) < 3"""
-        assert file.execute(agreement).fetchone()[0] > 0.5
+    agreement = """SELECT avg(a.ori_x * b.ori_x + a.ori_y * b.ori_y) FROM trajectory_data a, trajectory_data b
+        WHERE a.frame IN (150, 200, 250) AND b.frame = a.frame AND a.id < b.id
+        AND abs(a.pos_x - b.pos_x) + abs(a.pos_y - b.pos_y) < 3"""
+    # One run's figure is anything from 0.4 to 1, by whether the flock is just turning at a wall.
+    runs = []
+    for seed in range(1, 9):
+        crowdsim("run", "example.toml", "--seed", seed, "--until", 26, "--out", seed)
+        with closing(sqlite3.connect(crowdsim.folder / f"{seed}/trajectory.sqlite")) as file:
+            runs.append(file.execute(agreement).fetchone()[0])
+    assert sum(runs) / len(runs) > 0.5
 
 
 def test_hazards_and_alarm(crowdsim, example):

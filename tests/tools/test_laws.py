@@ -143,4 +143,5 @@ def test_a_study_of_another_law_is_reported_and_not_extended(crowdsim):
 def test_what_version_2_of_the_checkpoint_stored_goes_on(crowdsim, root):
     shutil.copytree(root / "tests/formats", crowdsim.folder, dirs_exist_ok=True)
     crowdsim("run", "1/scenario.toml", "--out", "out", "--resume", "2/checkpoint")
-    assert crowdsim.json("out/summary.json")["state_hash"] == crowdsim.json("1/summary.json")["state_hash"]
+    crowdsim("run", "1/scenario.toml", "--out", "1/text", "--resume", "1/text/checkpoint")
+    assert crowdsim.json("out/summary.json")["state_hash"] == crowdsim.json("1/text/summary.json")["state_hash"]

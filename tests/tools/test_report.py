@@ -115,12 +115,12 @@ def test_changed_or_damaged_results_are_named(crowdsim, scenario):
     assert "has changed since the run" in crowdsim("report", "out", status=2).stderr
 
 
-def test_results_of_version_1_are_reported_and_go_on(crowdsim, root):
-    for name, shown in (("run", "Exit door"), ("study", "the same state hash")):
+def test_results_of_version_1_are_reported_and_never_mixed_with_new_ones(crowdsim, root):
+    for name, shown in (("run", "Exit door"), ("study", "made under version 1 of the law")):
         shutil.copytree(root / "tests/formats/1" / name, crowdsim.folder / name)
         crowdsim("report", name)
         assert shown in (crowdsim.folder / name / "report.html").read_text()
     before = (crowdsim.folder / "study/runs.csv").read_text().splitlines()
-    done = crowdsim("sweep", "study/as-run.toml", "--agents", 5, "--vary", "width=1,2", "--runs", 3, "--out", "study")
-    assert "going on after 4 runs" in done.stderr
-    assert set(before) < set((crowdsim.folder / "study/runs.csv").read_text().splitlines())
+    sweep = ["sweep", "study/as-run.toml", "--agents", 5, "--vary", "width=1,2", "--runs", 3, "--out", "study"]
+    assert "version 1 of the law" in crowdsim(*sweep, status=2).stderr
+    assert before == (crowdsim.folder / "study/runs.csv").read_text().splitlines()

@@ -11,6 +11,7 @@ from contextlib import closing
 
 import h5py
 import numpy
+import pandas
 import pedpy
 import pytest
 import shapely
@@ -225,12 +226,20 @@ def test_what_version_1_stored_still_opens_and_goes_on(crowdsim, root, kind):
     stored = shutil.copytree(root / "tests/formats/1", crowdsim.folder / "1")
     before = rows_of(stored / kind / FILES[kind])
     crowdsim("run", stored / "scenario.toml", "--out", stored / kind, "--resume", stored / kind / "checkpoint")
-    assert crowdsim.json(stored / kind / "summary.json")["state_hash"] == crowdsim.json("1/summary.json")["state_hash"]
+    now, unbroken = crowdsim.json(stored / kind / "summary.json"), crowdsim.json("1/summary.json")
+    (earlier,) = now["earlier_laws"]
+    assert earlier["law_version"] == 1
+    assert all(now[key] == unbroken[key] for key in ("spawned", "arrived", "exits"))
+    assert now["clear_time_s"] == pytest.approx(unbroken["clear_time_s"], rel=0.02)
     after = rows_of(stored / kind / FILES[kind])
     assert 0 < len(before) < len(after)
     assert numpy.array_equal(before, after[: len(before)])
-    for table in stored.glob("*.csv"):
-        assert table.name == "people.csv" or table.read_text() == (stored / kind / table.name).read_text()
+    # What was measured before the stop is kept to the last digit.
+    for name in ("areas", "crossings", "flows", "remaining", "states"):
+        old, new = (pandas.read_csv(folder / f"{name}.csv") for folder in (stored, stored / kind))
+        old, new = (table[table.time_s <= earlier["until_s"]] for table in (old, new))
+        assert len(old) > 0
+        assert old.equals(new)
 
 
 def test_a_trajectory_of_version_1_replays(crowdsim, root):
