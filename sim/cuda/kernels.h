@@ -85,9 +85,11 @@ inline int rows_in_range_for(const MovementModel& law) {
   return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 1 : 2; }, law);
 }
 
-/// Returns how many words a neighbour list gets. A law that takes turns lists only those who may touch.
+/// A neighbour list has this many words. A law that takes turns lists only those who may touch.
+template <class L>
+inline constexpr uint32_t kListWords = L::kTakesTurns ? 2 : 8;
 inline uint32_t list_words_for(const MovementModel& law) {
-  return std::visit([]<class L>(const L& /*law*/) { return L::kTakesTurns ? 2U : PackedLists::kMostWords; }, law);
+  return std::visit([]<class L>(const L& /*law*/) { return kListWords<L>; }, law);
 }
 
 /// The recent arrivals are compacted into this list, so that a game's frame need not download every id's record.

@@ -21,46 +21,42 @@ struct PackedLists {
   uint32_t stride = 0;
   uint32_t words = 0;  ///< A list has at most this many. It is 0 if no lists are kept.
 
-  static constexpr uint32_t kMostWords = 8;
-  /// A list is put together here. The size is an odd number of 32-bit words, so that threads start in different banks.
-  struct Scratch {
-    uint32_t pairs[4 * kMostWords + 7];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
-  };
+  /// Returns how many entries of scratch it takes to make a list of this many words.
+  CROWDSIM_HOST_DEVICE static constexpr uint32_t room_for(uint32_t list_words) { return 8 * list_words + 8; }
 
   /// Lists those within `range` metres of the person in `slot`, and returns the first word. It marks a list that they
-  /// do not fit.
+  /// do not fit. The entries of `scratch` lie kPitch apart.
+  template <ptrdiff_t kPitch>
   CROWDSIM_HOST_DEVICE ListWord make(const SortedCrowd& crowd, int32_t slot, Point p, float range,
-                                     Scratch& scratch) const {
-    auto* const entries = reinterpret_cast<std::byte*>(scratch.pairs);
+                                     int16_t* scratch) const {
+    constexpr int32_t kAtOnce = 4;
     const float square = square_of(range);
-    const uint32_t room = words * sizeof(ListWord);
-    uint32_t used = 0;
-    const auto put = [&](int32_t apart) {
-      const auto entry = static_cast<int16_t>(apart);
-      memcpy(__builtin_assume_aligned(entries + used, sizeof entry), &entry, sizeof entry);
-    };
+    const auto room = static_cast<int32_t>(8 * words * kPitch);
+    int32_t used = 0;
     crowd.for_each_span_near(p, range, [&](int32_t first_slot, int32_t size) {
       const int32_t end = first_slot + size - slot;
       if (first_slot - slot < -INT16_MAX || end > INT16_MAX + 1) used = room + 1;
+      const Body* some = crowd.bodies + first_slot;
       CROWDSIM_NO_UNROLL
-      for (int32_t apart = first_slot - slot; apart < end && used <= room; apart += kBodiesBeyond + 1) {
-        const Body* some = crowd.bodies + (slot + apart);
-        uint32_t near = 0;
-        for (int32_t k = 0; k <= kBodiesBeyond; ++k) near |= offset_to(some[k], p.x, p.y).square < square ? 1U << k : 0;
-        for (int32_t k = 0; k <= kBodiesBeyond; ++k) {
-          put(apart + k);
-          used += both((near >> k & 1) != 0, both(apart + k < end, apart + k != 0)) ? sizeof(int16_t) : 0;
+      for (int32_t apart = first_slot - slot; apart < end && used <= room; apart += kAtOnce, some += kAtOnce) {
+        float squares[kAtOnce];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
+        for (int32_t k = 0; k < kAtOnce; ++k) squares[k] = offset_to(some[k], p.x, p.y).square;
+        for (int32_t k = 0; k < kAtOnce; ++k) {
+          scratch[used] = static_cast<int16_t>(apart + k);
+          if (both(squares[k] < square, both(k < end - apart, apart != -k))) used += kPitch;
         }
       }
     });
     if (used > room) return first[slot] = {kOverflow};
-    const uint32_t last = minimum<uint32_t>(used / sizeof(ListWord), words - 1);
-    for (int k = 0; k < 8; ++k, used += sizeof(int16_t)) put(0);
+    for (int32_t k = 0; k < 8; ++k) scratch[used + k * kPitch] = 0;
     ListWord filled;
     CROWDSIM_NO_UNROLL
-    for (uint32_t k = last + 1; k-- > 0;) {
-      const uint32_t* pairs = scratch.pairs + size_t{4} * k;
-      word(slot, k) = filled = {pairs[0], pairs[1], pairs[2], pairs[3]};
+    for (uint32_t k = minimum<uint32_t>(to_unsigned(used) / (8 * kPitch) + 1, words); k-- > 0;) {
+      const int16_t* entries = scratch + 8 * kPitch * k;
+      const auto pair = [&](int32_t i) {
+        return to_unsigned(pack_pair<int32_t>(entries[i * kPitch], entries[(i + 1) * kPitch]));
+      };
+      word(slot, k) = filled = {pair(0), pair(2), pair(4), pair(6)};
     }
     return filled;
   }

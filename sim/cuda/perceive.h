@@ -16,11 +16,12 @@ __device__ __forceinline__ void perceive_in_warp(const DeviceCrowd& device, cons
                                                  const StateMachineView& machine, uint32_t step, int32_t first,
                                                  int32_t each, PerceptionSpace& space) {
   const SortedCrowd crowd = before_walk(device);
-  for_each_turn(
-      first, each, crowd.count, space.turns, nullptr, [&](int32_t slot) { return perceives(device.minds[slot], step); },
-      [&](int32_t slot) {
-        perceive(machine, view, crowd, device.minds, slot, {&space.depths[0][lane_of_thread()], 32});
-      });
+  if (first >= crowd.count) return;
+  const uint32_t own =
+      turns_among(crowd, first, each, [&](int32_t slot) { return perceives(device.minds[slot], step); });
+  for_each_turn(first, each, own, space.turns, nullptr, [&](int32_t slot) {
+    perceive(machine, view, crowd, device.minds, slot, {&space.depths[0][lane_of_thread()], 32});
+  });
 }
 
 }  // namespace crowdsim::cuda

@@ -30,19 +30,31 @@ struct TurnSlots {
   int32_t slots[32 * kMostEach];  // NOLINT(modernize-avoid-c-arrays): std::array's members are host functions
 };
 
-/// Calls work(slot) for those of 32 * `each` slots from `first` on for which has_turn(slot) holds. They are first
-/// packed into the warp's lanes. `bits`, unless it is null, gets a bit for each slot. The whole warp must call it.
-template <class HasTurn, class Work>
-__device__ __forceinline__ void for_each_turn(int32_t first, int32_t each, int32_t count, TurnSlots& space,
-                                              uint32_t* bits, const HasTurn& has_turn, const Work& work) {
-  if (first >= count) return;
-  const int32_t lane = lane_of_thread();
+/// A warp takes 32 * `each` slots from `first` on, and a thread every 32nd of them. This returns a bit for each of the
+/// thread's, which is set if has_turn(slot). It also has the bodies fetched into the cache, where searches will find
+/// them.
+template <class HasTurn>
+__device__ __forceinline__ uint32_t turns_among(const SortedCrowd& crowd, int32_t first, int32_t each,
+                                                const HasTurn& has_turn) {
   uint32_t own = 0;
 #pragma unroll
   for (int32_t k = 0; k < kMostEach; ++k) {
-    const int32_t slot = first + 32 * k + lane;
-    own |= both(has_turn(min(slot, count - 1)), both(k < each, slot < count)) ? 1U << k : 0;
+    const int32_t slot = first + 32 * k + lane_of_thread();
+    const int32_t valid = min(slot, crowd.count - 1);
+    own |= both(has_turn(valid), both(k < each, slot < crowd.count)) ? 1U << k : 0;
+#ifdef __CUDA_ARCH__
+    asm("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(crowd.bodies + valid)));
+#endif
   }
+  return own;
+}
+
+/// Calls work(slot) for the slots that turns_among() has found, which are first packed into the warp's lanes. `bits`,
+/// unless it is null, gets a bit for each slot. The whole warp must call it.
+template <class Work>
+__device__ __forceinline__ void for_each_turn(int32_t first, int32_t each, uint32_t own, TurnSlots& space,
+                                              uint32_t* bits, const Work& work) {
+  const int32_t lane = lane_of_thread();
   int32_t packed = 0;
   for (int32_t k = 0; k < each; ++k) {
     const unsigned all = __ballot_sync(kWholeWarp, own >> k & 1);

@@ -8,13 +8,13 @@ constexpr int kWalkBlock = 128;
 
 __global__ void clock_kernel(DeviceCrowd crowd, bool sorted, uint32_t spawns) { begin_walk(crowd, sorted, spawns); }
 
-template <bool kStairs, class L, int kBlocks>
+template <bool kStairs, class L, int kBlocks, int kAtOnce = 4>
 __global__ void __launch_bounds__(kWalkBlock, kBlocks)
     decide_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
                   const __grid_constant__ L law, int32_t each) {
   __shared__ TurnSlots spaces[kWalkBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
   const auto warp = static_cast<int32_t>((blockIdx.x * kWalkBlock + threadIdx.x) / 32);
-  decide_in_warp<kStairs>(device, view, law, warp * 32 * each, each, spaces[threadIdx.x / 32]);
+  decide_in_warp<kStairs, kAtOnce>(device, view, law, warp * 32 * each, each, spaces[threadIdx.x / 32]);
 }
 
 /// After the decisions a move goes through the slots backwards, so that each pass starts on what the last left in the
@@ -35,24 +35,20 @@ template <bool kMakesLists, class L, int kBlocks>
 __global__ void __launch_bounds__(kWalkBlock, kBlocks)
     move_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
                 const __grid_constant__ L law, bool counts) {
-  namespace cg = cooperative_groups;
   const int32_t slot = slot_to_move<L>();
-  float square = 0;
-  if (to_unsigned(slot) < device.counters->slots) {
-    ListWord list;
-    if constexpr (kMakesLists) {
-      __shared__ PackedLists::Scratch scratch[kWalkBlock];  // NOLINT(modernize-avoid-c-arrays)
-      const Body body = device.bodies[slot];
-      const float range = law.contact_range(radius_of(body) + device.widest) + device.drift->skin;
-      list = device.lists().make(sorted(device, device.bodies), slot, position_of(body), range, scratch[threadIdx.x]);
-    } else {
-      list = device.lists().first[slot];
-    }
-    square = move_by_list(device, view, law, slot, list, counts);
+  if (to_unsigned(slot) >= device.counters->slots) return;
+  ListWord list;
+  if constexpr (kMakesLists) {
+    __shared__ int16_t entries[PackedLists::room_for(kListWords<L>) * kWalkBlock];  // NOLINT(modernize-avoid-c-arrays)
+    // Two warps share each word, so that no two threads of one warp share a bank.
+    int16_t* own = entries + (threadIdx.x % 32 * 2 + threadIdx.x / 32 % 2 + threadIdx.x / 64 * 64);
+    const Body body = device.bodies[slot];
+    const float range = law.contact_range(radius_of(body) + device.widest) + device.drift->skin;
+    list = device.lists().make<kWalkBlock>(sorted(device, device.bodies), slot, position_of(body), range, own);
+  } else {
+    list = device.lists().first[slot];
   }
-  const uint32_t longest = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), to_unsigned(to_bits(square)),
-                                      cg::greater<uint32_t>());
-  if (lane_of_thread() == 0) device.drift->note(from_bits(to_signed(longest)));
+  move_by_list(device, view, law, slot, list, counts);
 }
 
 int xenv(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
@@ -73,9 +69,9 @@ void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& l
           const int32_t each = xenv("X_EACH", slots_per_thread(crowd));
           const int x = xenv("X_D", 7);
           const auto decide = stairs   ? decide_kernel<true, L, 6>
-                              : x == 6 ? decide_kernel<false, L, 6>
+                              : x == 6 ? decide_kernel<false, L, 6, 8>
                               : x == 7 ? decide_kernel<false, L, 7>
-                                       : decide_kernel<false, L, 8>;
+                                       : decide_kernel<false, L, 7, 8>;
           decide<<<crowd.capacity / (kWalkBlock * each) + 1, kWalkBlock, 0, stream>>>(crowd, view, one, each);
         }
         const unsigned blocks = crowd.capacity / kWalkBlock + 1;

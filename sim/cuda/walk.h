@@ -13,13 +13,18 @@ __device__ __forceinline__ FloorLinkList links_near(const StepView& view, Point 
 }
 
 /// Takes the turns among `each` slots for each thread, from slot `first` on. The whole warp must call it.
-template <bool kStairs, class L>
+template <bool kStairs, int kAtOnce = 4, class L>
 __device__ __forceinline__ void decide_in_warp(const DeviceCrowd& device, const StepView& view, const L& law,
                                                int32_t first, int32_t each, TurnSlots& space) {
   const SortedCrowd crowd = sorted(device, device.bodies);
   const uint32_t step = device.counters->step;
-  const auto has_turn = [&](int32_t slot) { return decides(view, device.minds[slot], step); };
-  for_each_turn(first, each, crowd.count, space, device.decided, has_turn, [&](int32_t slot) {
+  if (first >= crowd.count) return;
+  // Without a caller's steering the test has no branch, so its loads overlap.
+  const uint32_t own =
+      view.desired_velocities == nullptr
+          ? turns_among(crowd, first, each, [&](int32_t slot) { return has_turn(device.minds[slot], step); })
+          : turns_among(crowd, first, each, [&](int32_t slot) { return decides(view, device.minds[slot], step); });
+  for_each_turn(first, each, own, space, device.decided, [&](int32_t slot) {
     const Body body = crowd.bodies[slot];
     const Mind mind = device.minds[slot];
     const Point p = position_of(body);
@@ -27,17 +32,20 @@ __device__ __forceinline__ void decide_in_warp(const DeviceCrowd& device, const 
     OpenTurn<L> turn = begin_turn(view, law, crowd, body, mind.id,
                                   sense(view, body, mind, floor_links, step, kStepsPerTurn), floor_links);
     device.cell_offsets[slot] = to_unsigned(turn.packed);
-    crowd.for_each_wanted(
+    device.minds[slot].intent = turn.intent;
+    // The first test reads positions alone, and takes everyone to be as wide as the widest.
+    const Body widest{0, 0, 0, rounded_product(crowd.widest, 1 / kRadiusUnit)};
+    crowd.for_each_wanted<kAtOnce>(
         p, law.range(),
-        [&](int32_t other_slot, const Body& other) {
-          return both(law.notices(turn.self, offset_to(other, p.x, p.y), other), other_slot != slot);
+        [&](int32_t other_slot, Point at) {
+          return both(law.notices(turn.self, offset_to(at, p), widest), other_slot != slot);
         },
         [&](int32_t other_slot) {
           const Body other = crowd.bodies[other_slot];
-          law.interact(turn.self, offset_to(other, p.x, p.y), other, turn.sums);
+          const Offset<float> to = offset_to(other, p.x, p.y);
+          if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
         });
-    turn.intent.target = packed_target(law, turn.self, turn.sums);
-    device.minds[slot].intent = turn.intent;
+    device.minds[slot].intent.target = packed_target(law, turn.self, turn.sums);
   });
 }
 
@@ -54,7 +62,8 @@ template <bool kStairs, class L>
 __device__ __forceinline__ bool begin_move(const DeviceCrowd& device, const StepView& view, const L& law, int32_t slot,
                                            Mover& mover) {
   const Body body = device.bodies[slot];
-  const Mind mind = device.minds[slot];
+  // The compiler would load the fields one by one.
+  const auto mind = __builtin_bit_cast(Mind, __ldca(reinterpret_cast<const uint4*>(device.minds + slot)));
   const bool decided = L::kTakesTurns && (device.decided[to_unsigned(slot) / 32] >> (slot & 31) & 1) != 0;
   const int32_t packed = decided ? to_signed(device.cell_offsets[slot]) : body.packed;
   if (is_gone(body)) {
@@ -98,8 +107,8 @@ __device__ __forceinline__ float finish_move(const DeviceCrowd& device, const St
   if (searches) {
     crowd.for_each_wanted(
         p, range,
-        [&](int32_t other_slot, const Body& other) {
-          return both(offset_to(other, p.x, p.y).square < square_of(range), other_slot != slot);
+        [&](int32_t other_slot, Point at) {
+          return both(offset_to(at, p).square < square_of(range), other_slot != slot);
         },
         [&](int32_t other_slot) {
           const Body other = crowd.bodies[other_slot];
@@ -123,29 +132,38 @@ __device__ __forceinline__ void move_by_search(const DeviceCrowd& device, const 
     finish_move<true>(device, view, law, slot, mover, true, {}, true);
 }
 
-/// This is a call, and the last thing that a thread does, so that the common path keeps its values in registers.
-template <class L>
-__device__ __noinline__ float finish_move_slowly(const DeviceCrowd& device, const StepView& view, const L& law,
-                                                 int32_t slot, Mover mover, bool searches, Push<float> push,
-                                                 bool counts) {
-  return finish_move<false>(device, view, law, slot, mover, searches, push, counts);
+/// Notes the longest move among the threads that call it together.
+__device__ __forceinline__ void note_move(const DeviceCrowd& device, float square) {
+  namespace cg = cooperative_groups;
+  const cg::coalesced_group together = cg::coalesced_threads();
+  const uint32_t longest = cg::reduce(together, to_unsigned(to_bits(square)), cg::greater<uint32_t>());
+  if (together.thread_rank() == 0) device.drift->note(from_bits(to_signed(longest)));
 }
 
-/// Moves one person whose neighbour list begins with `list`, and returns what end_move() does.
+/// This is a call, and the last thing that a thread does, so that the common path keeps its values in registers.
 template <class L>
-__device__ __forceinline__ float move_by_list(const DeviceCrowd& device, const StepView& view, const L& law,
-                                              int32_t slot, ListWord list, bool counts) {
+__device__ __noinline__ void finish_move_slowly(const DeviceCrowd& device, const StepView& view, const L& law,
+                                                int32_t slot, Drive<float> drive, uint8_t flags, bool searches,
+                                                Push<float> push, bool counts) {
+  const Mover mover{device.bodies[slot], drive, device.minds[slot].id, flags};
+  note_move(device, finish_move<false>(device, view, law, slot, mover, searches, push, counts));
+}
+
+/// Moves one person whose neighbour list begins with `list`.
+template <class L>
+__device__ __forceinline__ void move_by_list(const DeviceCrowd& device, const StepView& view, const L& law,
+                                             int32_t slot, ListWord list, bool counts) {
   const bool lists_hold = device.drift->lists_hold();
   Mover mover;
-  if (!begin_move<false>(device, view, law, slot, mover)) return 0;
+  if (!begin_move<false>(device, view, law, slot, mover)) return;
   Push<float> push{};
   const bool listed = lists_hold && device.lists().for_each<L::kTakesTurns>(slot, list, [&](int32_t other_slot) {
     const Body other = device.bodies[other_slot];
     law.contact(mover.body, mover.drive, offset_to(other, mover.body.x, mover.body.y), other, push);
   });
   if (!listed || (mover.flags & Intent::kInTheOpen) == 0)
-    return finish_move_slowly(device, view, law, slot, mover, !listed, push, counts);
-  return end_move(device, slot, mover.body, moved_in_the_open(device, view, law, mover, push), counts);
+    return finish_move_slowly(device, view, law, slot, mover.drive, mover.flags, !listed, push, counts);
+  note_move(device, end_move(device, slot, mover.body, moved_in_the_open(device, view, law, mover, push), counts));
 }
 
 }  // namespace crowdsim::cuda

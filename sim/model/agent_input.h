@@ -44,6 +44,10 @@ CROWDSIM_HOST_DEVICE auto offset_to(const BodyOf<I>& other, I x, I y) {
   return Offset<decltype(to_float(x))>{dx, dy, mul_add(dx, dx, dy * dy)};
 }
 
+CROWDSIM_HOST_DEVICE Offset<float> offset_to(Point other, Point p) {
+  return offset_to(Body{other.x, other.y, 0, 0}, p.x, p.y);
+}
+
 /// Returns the square of a distance in metres, in the units of Offset::square.
 CROWDSIM_HOST_DEVICE float square_of(float metres) { return (metres * kUnitsPerMetre) * (metres * kUnitsPerMetre); }
 

@@ -10,7 +10,7 @@
 namespace crowdsim {
 
 /// A search may read this many bodies past the end of a sorted crowd. Their values are never used.
-inline constexpr int kBodiesBeyond = 3;
+inline constexpr int kBodiesBeyond = 7;
 
 /// This maps a position to the number of its cell.
 struct NeighbourGrid {
@@ -116,10 +116,10 @@ struct SortedCrowd {
         });
   }
 
-  /// Calls visit(slot) for those in the spans for whom wanted(slot, body) holds. It first tests them all, four at a
-  /// time, and notes the answers as bits. The threads of a GPU's warp thus wait for memory less often, and make their
-  /// visits together.
-  template <class Wanted, class Visit>
+  /// Calls visit(slot) for those in the spans for whom wanted(slot, position) holds. It first tests them all, kAtOnce
+  /// at a time, and notes the answers as bits. The threads of a GPU's warp thus wait for memory less often, and make
+  /// their visits together.
+  template <int32_t kAtOnce = 4, class Wanted, class Visit>
   CROWDSIM_HOST_DEVICE void for_each_wanted(Point p, float range, const Wanted& wanted, const Visit& visit) const {
     constexpr int32_t kPieces = 12;
     struct alignas(8) Piece {
@@ -135,7 +135,7 @@ struct SortedCrowd {
           p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
             for (; size > 0; first += 32, size -= 32) {
               if (to_unsigned(all++ - done) >= kPieces) continue;
-              const uint32_t bits = test_some(first, minimum(size, 32), wanted);
+              const uint32_t bits = test_some<kAtOnce>(first, minimum(size, 32), wanted);
               if (bits != 0) pieces[held++] = {first, bits};
             }
           });
@@ -149,14 +149,17 @@ struct SortedCrowd {
 
  private:
   /// Returns a bit for each of 1 to 32 slots.
-  template <class Wanted>
+  template <int32_t kAtOnce, class Wanted>
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t test_some(int32_t first, int32_t size, const Wanted& wanted) const {
+    static_assert(kAtOnce <= kBodiesBeyond + 1);
     uint32_t bits = 0;
     CROWDSIM_NO_UNROLL
-    for (int32_t i = 0; i < size; i += kBodiesBeyond + 1) {
+    for (int32_t i = 0; i < size; i += kAtOnce) {
       const Body* some = bodies + (first + i);
+      Point at[kAtOnce];  // NOLINT(modernize-avoid-c-arrays)
+      for (int32_t k = 0; k < kAtOnce; ++k) at[k] = position_of(some[k]);
       uint32_t found = 0;
-      for (int32_t k = 0; k <= kBodiesBeyond; ++k) found |= wanted(first + i + k, Body(some[k])) ? 1U << k : 0;
+      for (int32_t k = 0; k < kAtOnce; ++k) found |= wanted(first + i + k, at[k]) ? 1U << k : 0;
       bits |= found << i;
     }
     return bits & ~0U >> (32 - size);

@@ -5,11 +5,15 @@
 
 namespace crowdsim {
 
+CROWDSIM_HOST_DEVICE bool has_turn(const Mind& mind, uint32_t step) {
+  return either(mind.intent.turn == 0, mind.intent.turn == turn_in(step));
+}
+
 /// Returns whether a person decides in this step. A caller's steering takes effect at once.
 CROWDSIM_HOST_DEVICE bool decides(const StepView& view, const Mind& mind, uint32_t step) {
-  const uint8_t turn = mind.intent.turn;
-  if (view.desired_velocities != nullptr && turn != Intent::kNever && is_steered(view, mind.id)) return true;
-  return either(turn == 0, turn == turn_in(step));
+  if (view.desired_velocities != nullptr && mind.intent.turn != Intent::kNever && is_steered(view, mind.id))
+    return true;
+  return has_turn(mind, step);
 }
 
 /// Returns Intent::flags for someone at `p`. A wall that is out of reach cannot be touched before the next turn.

@@ -24,16 +24,19 @@ class AngularDepthBuffer {
   }
 
   CROWDSIM_HOST_DEVICE void add(const Neighbour& other) const {
-    const float distance = length(other.to);
-    const Vec side = left_of(other.to) * (radius_of(other.body) / maximum(distance, radius_of(other.body)));
+    const float square = dot(other.to, other.to);
+    const float inverse = quick_inverse_root(square);
+    const Vec side = left_of(other.to) * minimum(radius_of(other.body) * inverse, 1.F);
     // The body hides the sectors whose middles it covers.
     const auto first = static_cast<uint32_t>(rounded_product(angle_of(other.to - side), 1.F));
     const uint32_t count = (static_cast<uint32_t>(rounded_product(angle_of(other.to + side), 1.F)) - first) % kSectors;
-    const uint8_t depth = depth_of(distance);
-    for (uint32_t i = 0; i < count && count < kSectors / 2; ++i) at(first + i) = minimum(at(first + i), depth);
+    const uint8_t depth = depth_of(square * inverse);
+    const uint32_t end = first + (count < kSectors / 2 ? count : 0);
+    CROWDSIM_NO_UNROLL
+    for (uint32_t sector = first; sector != end; ++sector) at(sector) = minimum(at(sector), depth);
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool hides(Vec to, float distance) const {
-    return at(static_cast<uint32_t>(angle_of(to))) < depth_of(distance);
+    return at(to_unsigned(static_cast<int32_t>(angle_of(to)))) < depth_of(distance);
   }
 
  private:
@@ -43,7 +46,8 @@ class AngularDepthBuffer {
 
   /// Returns a pseudo-angle from 0 to kSectors. It runs anticlockwise, along a diamond instead of a circle.
   CROWDSIM_HOST_DEVICE static float angle_of(Vec way) {
-    const float x = way.x / maximum(absolute(way.x) + absolute(way.y), 1e-9F);
+    const float root = quick_inverse_root(absolute(way.x) + absolute(way.y));
+    const float x = way.x * root * root;
     return (way.y < 0 ? 3 + x : 1 - x) * (kSectors / 4.F);
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint8_t depth_of(float distance) const {
@@ -76,13 +80,14 @@ CROWDSIM_HOST_DEVICE SteeringOutput flock(const Neighbourhood& context, AngularD
   const auto in_view = [&](Vec to) { return dot(to, heading) * absolute(dot(to, heading)) >= least * dot(to, to); };
   const bool clear = context.view.walls.none_near(context.at(), state.range) && context.machine.hazard_field.count == 0;
   context.for_each_neighbour(state.range, in_view, [&](const Neighbour& other) {
-    const float distance = length(other.to);
+    const float inverse = quick_inverse_root(dot(other.to, other.to));
+    const float distance = dot(other.to, other.to) * inverse;
     if (depths.hides(other.to, distance) || context.state_of(other) != context.record.state) return;
     if (!(clear && context.is_direct(other)) && !context.sees(other)) return;
     ++mates;
     add(centre, other.to * (1 / state.range));
     add(course, heading_of(other.body));
-    add(crowding, unit(other.to) * saturated(1 - distance * (1 / kElbowRoom)));
+    add(crowding, other.to * (inverse * saturated(1 - distance * (1 / kElbowRoom))));
   });
   if (mates == 0) return roam(context);
   const auto value = [&](Point sum) { return Vec{to_float(sum.x), to_float(sum.y)} * (1 / kUnit); };

@@ -26,8 +26,8 @@ struct Neighbourhood : TickContext {
     for_each_image(view.boundary, view.floor_links.near(at()), at(), range, true, [&](const ImagePosition& image) {
       crowd.for_each_wanted(
           image.at, range,
-          [&](int32_t other_slot, const Body& other) {
-            const Vec to = position_of(other) - image.at;
+          [&](int32_t other_slot, Point other) {
+            const Vec to = other - image.at;
             return both(both(dot(to, to) < range * range, other_slot != slot), wanted(to));
           },
           [&](int32_t other_slot) {
@@ -108,7 +108,9 @@ CROWDSIM_HOST_DEVICE Vec nearest_in(const Neighbourhood& context, Slice states, 
   uint64_t least = UINT64_MAX;
   if (!context.in_use(states)) return best;
   context.for_each_neighbour(range, [&](const Neighbour& other) {
-    const uint64_t key = static_cast<uint64_t>(to_bits(dot(other.to, other.to))) << 32 | context.mind_of(other).id;
+    const uint64_t square = static_cast<uint64_t>(to_bits(dot(other.to, other.to))) << 32;
+    if (square > least) return;
+    const uint64_t key = square | context.mind_of(other).id;
     if (key >= least || !context.is_among(states, other) || !context.sees(other)) return;
     least = key;
     best = other.to;

@@ -79,7 +79,7 @@ int disagreements(const Sorted& sorted, float range) {
     const Point p = position_of(sorted.bodies[slot]);
     std::multiset<int32_t> wanted;
     sorted.crowd.for_each_wanted(
-        p, range, [&](int32_t other, const Body& /*body*/) { return sorted.near(slot, other, range); },
+        p, range, [&](int32_t other, Point /*at*/) { return sorted.near(slot, other, range); },
         [&](int32_t other) { wanted.insert(other); });
     wrong += found == sorted.by_brute_force(slot, range) && wanted == found ? 0 : 1;
   }
@@ -93,8 +93,8 @@ struct HostLists {
 
   /// Makes a person's list and reads it back. It returns nothing if the list overflowed.
   std::optional<std::multiset<int32_t>> listed(const Sorted& sorted, int32_t slot, float range) const {
-    cuda::PackedLists::Scratch scratch{};
-    std::ignore = lists.make(sorted.crowd, slot, position_of(sorted.bodies[slot]), range, scratch);
+    std::vector<int16_t> scratch(size_t{2} * cuda::PackedLists::room_for(lists.words), -1);
+    std::ignore = lists.make<2>(sorted.crowd, slot, position_of(sorted.bodies[slot]), range, scratch.data());
     std::multiset<int32_t> found;
     if (!lists.for_each<true>(slot, lists.first[slot], [&](int32_t other) { found.insert(other); })) return {};
     found.erase(slot);
