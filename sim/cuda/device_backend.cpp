@@ -18,8 +18,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   const size_t capacity = state.capacity(world.spawns.size());
   const size_t more = capacity - state.bodies.size();
 
-  crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law),
-                                    getenv("X_ROWS") ? atoi(getenv("X_ROWS")) : rows_in_range_for(law), capacity,
+  crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), rows_in_range_for(law), capacity,
                                     std::max(range_of(law), world.machine.longest_search()));
   crowd_.widest = state.widest(world.spawns);
   crowd_.drift = device_->allocate<Drift>(1);

@@ -11,8 +11,7 @@ constexpr int kQueueBlock = 4;
 
 constexpr int kPerceiveWarps = 2;
 
-template <int kBlocks>
-__global__ void __launch_bounds__(32 * kPerceiveWarps, kBlocks)
+__global__ void __launch_bounds__(32 * kPerceiveWarps, 12)
     perceive_kernel(const __grid_constant__ DeviceCrowd device_crowd, const __grid_constant__ StepView view,
                     const __grid_constant__ StateMachineView machine, uint32_t step, int32_t each) {
   __shared__ PerceptionSpace spaces[kPerceiveWarps];  // NOLINT(modernize-avoid-c-arrays)
@@ -44,10 +43,9 @@ __global__ void queue_kernel(const __grid_constant__ StateMachineView machine) {
 
 void perceive(const DeviceCrowd& crowd, const StepView& view, const StateMachineView& machine, uint32_t step,
               cudaStream_t stream) {
-  const int32_t each = getenv("X_PEACH") ? atoi(getenv("X_PEACH")) : slots_per_thread(crowd);
-  const auto kernel = getenv("X_P") ? perceive_kernel<12> : perceive_kernel<16>;
-  kernel<<<crowd.capacity / (32 * kPerceiveWarps * each) + 1, 32 * kPerceiveWarps, 0, stream>>>(crowd, view, machine,
-                                                                                                step, each);
+  const int32_t each = slots_per_thread(crowd);
+  perceive_kernel<<<crowd.capacity / (32 * kPerceiveWarps * each) + 1, 32 * kPerceiveWarps, 0, stream>>>(
+      crowd, view, machine, step, each);
   check(cudaGetLastError(), "perceive_kernel");
 }
 

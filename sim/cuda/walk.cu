@@ -8,13 +8,13 @@ constexpr int kWalkBlock = 128;
 
 __global__ void clock_kernel(DeviceCrowd crowd, bool sorted, uint32_t spawns) { begin_walk(crowd, sorted, spawns); }
 
-template <bool kStairs, class L, int kBlocks, int kAtOnce = 4>
-__global__ void __launch_bounds__(kWalkBlock, kBlocks)
+template <bool kStairs, class L>
+__global__ void __launch_bounds__(kWalkBlock, 6)
     decide_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
                   const __grid_constant__ L law, int32_t each) {
   __shared__ TurnSlots spaces[kWalkBlock / 32];  // NOLINT(modernize-avoid-c-arrays)
   const auto warp = static_cast<int32_t>((blockIdx.x * kWalkBlock + threadIdx.x) / 32);
-  decide_in_warp<kStairs, kAtOnce>(device, view, law, warp * 32 * each, each, spaces[threadIdx.x / 32]);
+  decide_in_warp<kStairs>(device, view, law, warp * 32 * each, each, spaces[threadIdx.x / 32]);
 }
 
 /// After the decisions a move goes through the slots backwards, so that each pass starts on what the last left in the
@@ -31,8 +31,9 @@ __global__ void __launch_bounds__(kWalkBlock, 7)
   if (to_unsigned(slot_to_move<L>()) < device.counters->slots) move_by_search(device, view, law, slot_to_move<L>());
 }
 
-template <bool kMakesLists, class L, int kBlocks>
-__global__ void __launch_bounds__(kWalkBlock, kBlocks)
+/// A law that takes turns needs fewer registers here, and more warps hide its waits for memory.
+template <bool kMakesLists, class L>
+__global__ void __launch_bounds__(kWalkBlock, L::kTakesTurns ? 9 : 8)
     move_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
                 const __grid_constant__ L law, bool counts) {
   const int32_t slot = slot_to_move<L>();
@@ -51,7 +52,21 @@ __global__ void __launch_bounds__(kWalkBlock, kBlocks)
   move_by_list(device, view, law, slot, list, counts);
 }
 
-int xenv(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+template <class L>
+void launch_walk(const DeviceCrowd& crowd, const StepView& view, const L& law, WalkPlan plan, cudaStream_t stream) {
+  if constexpr (L::kTakesTurns) {
+    const int32_t each = slots_per_thread(crowd);
+    const auto decide = view.floor_links.listed != nullptr ? decide_kernel<true, L> : decide_kernel<false, L>;
+    decide<<<crowd.capacity / (kWalkBlock * each) + 1, kWalkBlock, 0, stream>>>(crowd, view, law, each);
+  }
+  const unsigned blocks = crowd.capacity / kWalkBlock + 1;
+  if (crowd.list_words == 0) {
+    search_and_move_kernel<L><<<blocks, kWalkBlock, 0, stream>>>(crowd, view, law);
+  } else {
+    const auto move = plan.makes_lists ? move_kernel<true, L> : move_kernel<false, L>;
+    move<<<blocks, kWalkBlock, 0, stream>>>(crowd, view, law, plan.counts);
+  }
+}
 
 }  // namespace
 
@@ -62,31 +77,7 @@ void clock(const DeviceCrowd& crowd, bool sorted, uint32_t spawns, cudaStream_t 
 
 void walk(const DeviceCrowd& crowd, const StepView& view, const MovementModel& law, WalkPlan plan,
           cudaStream_t stream) {
-  std::visit(
-      [&]<class L>(const L& one) {
-        const bool stairs = view.floor_links.listed != nullptr;
-        if constexpr (L::kTakesTurns) {
-          const int32_t each = xenv("X_EACH", slots_per_thread(crowd));
-          const int x = xenv("X_D", 7);
-          const auto decide = stairs   ? decide_kernel<true, L, 6>
-                              : x == 6 ? decide_kernel<false, L, 6, 8>
-                              : x == 7 ? decide_kernel<false, L, 7>
-                                       : decide_kernel<false, L, 7, 8>;
-          decide<<<crowd.capacity / (kWalkBlock * each) + 1, kWalkBlock, 0, stream>>>(crowd, view, one, each);
-        }
-        const unsigned blocks = crowd.capacity / kWalkBlock + 1;
-        if (crowd.list_words == 0) {
-          search_and_move_kernel<L><<<blocks, kWalkBlock, 0, stream>>>(crowd, view, one);
-          return;
-        }
-        const int x = xenv("X_M", 8);
-        const auto move = plan.makes_lists ? (x > 8 ? move_kernel<true, L, 10> : move_kernel<true, L, 8>)
-                          : x == 12        ? move_kernel<false, L, 12>
-                          : x == 10        ? move_kernel<false, L, 10>
-                                           : move_kernel<false, L, 8>;
-        move<<<blocks, kWalkBlock, 0, stream>>>(crowd, view, one, plan.counts);
-      },
-      law);
+  std::visit([&](const auto& one) { launch_walk(crowd, view, one, plan, stream); }, law);
   check(cudaGetLastError(), "move_kernel");
 }
 

@@ -13,7 +13,7 @@ __device__ __forceinline__ FloorLinkList links_near(const StepView& view, Point 
 }
 
 /// Takes the turns among `each` slots for each thread, from slot `first` on. The whole warp must call it.
-template <bool kStairs, int kAtOnce = 4, class L>
+template <bool kStairs, class L>
 __device__ __forceinline__ void decide_in_warp(const DeviceCrowd& device, const StepView& view, const L& law,
                                                int32_t first, int32_t each, TurnSlots& space) {
   const SortedCrowd crowd = sorted(device, device.bodies);
@@ -35,13 +35,13 @@ __device__ __forceinline__ void decide_in_warp(const DeviceCrowd& device, const 
     device.minds[slot].intent = turn.intent;
     // The first test reads positions alone, and takes everyone to be as wide as the widest.
     const Body widest{0, 0, 0, rounded_product(crowd.widest, 1 / kRadiusUnit)};
-    crowd.for_each_wanted<kAtOnce>(
+    crowd.for_each_wanted(
         p, law.range(),
         [&](int32_t other_slot, Point at) {
           return both(law.notices(turn.self, offset_to(at, p), widest), other_slot != slot);
         },
-        [&](int32_t other_slot) {
-          const Body other = crowd.bodies[other_slot];
+        [&](int32_t other_slot) { return crowd.bodies[other_slot]; },
+        [&](const Body& other) {
           const Offset<float> to = offset_to(other, p.x, p.y);
           if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
         });
@@ -110,10 +110,8 @@ __device__ __forceinline__ float finish_move(const DeviceCrowd& device, const St
         [&](int32_t other_slot, Point at) {
           return both(offset_to(at, p).square < square_of(range), other_slot != slot);
         },
-        [&](int32_t other_slot) {
-          const Body other = crowd.bodies[other_slot];
-          law.contact(mover.body, mover.drive, offset_to(other, p.x, p.y), other, push);
-        });
+        [&](int32_t other_slot) { return crowd.bodies[other_slot]; },
+        [&](const Body& other) { law.contact(mover.body, mover.drive, offset_to(other, p.x, p.y), other, push); });
   }
   const Body moved = (mover.flags & Intent::kInTheOpen) != 0
                          ? moved_in_the_open(device, view, law, mover, push)

@@ -10,7 +10,7 @@
 namespace crowdsim {
 
 /// A search may read this many bodies past the end of a sorted crowd. Their values are never used.
-inline constexpr int kBodiesBeyond = 7;
+inline constexpr int kBodiesBeyond = 3;
 
 /// This maps a position to the number of its cell.
 struct NeighbourGrid {
@@ -116,11 +116,12 @@ struct SortedCrowd {
         });
   }
 
-  /// Calls visit(slot) for those in the spans for whom wanted(slot, position) holds. It first tests them all, kAtOnce
-  /// at a time, and notes the answers as bits. The threads of a GPU's warp thus wait for memory less often, and make
-  /// their visits together.
-  template <int32_t kAtOnce = 4, class Wanted, class Visit>
-  CROWDSIM_HOST_DEVICE void for_each_wanted(Point p, float range, const Wanted& wanted, const Visit& visit) const {
+  /// Calls visit(fetch(slot)) for those in the spans for whom wanted(slot, position) holds. It first tests them all,
+  /// four at a time, and notes the answers as bits. It then fetches each one ahead of their visit. The threads of a
+  /// GPU's warp thus wait for memory less often, and make their visits together.
+  template <class Wanted, class Fetch, class Visit>
+  CROWDSIM_HOST_DEVICE void for_each_wanted(Point p, float range, const Wanted& wanted, const Fetch& fetch,
+                                            const Visit& visit) const {
     constexpr int32_t kPieces = 12;
     struct alignas(8) Piece {
       int32_t first;
@@ -135,23 +136,29 @@ struct SortedCrowd {
           p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
             for (; size > 0; first += 32, size -= 32) {
               if (to_unsigned(all++ - done) >= kPieces) continue;
-              const uint32_t bits = test_some<kAtOnce>(first, minimum(size, 32), wanted);
+              const uint32_t bits = test_some(first, minimum(size, 32), wanted);
               if (bits != 0) pieces[held++] = {first, bits};
             }
           });
+      if (held == 0) continue;
+      Piece piece = pieces[--held];
+      auto next = fetch(piece.first + lowest_bit(piece.bits));
       CROWDSIM_NO_UNROLL
-      for (Piece piece{}; piece.bits != 0 || held > 0; piece.bits &= piece.bits - 1) {
-        if (piece.bits == 0) piece = pieces[--held];
-        visit(piece.first + lowest_bit(piece.bits));
+      while (piece.bits != 0) {
+        const auto now = next;
+        piece.bits &= piece.bits - 1;
+        if (piece.bits == 0 && held > 0) piece = pieces[--held];
+        if (piece.bits != 0) next = fetch(piece.first + lowest_bit(piece.bits));
+        visit(now);
       }
     }
   }
 
  private:
   /// Returns a bit for each of 1 to 32 slots.
-  template <int32_t kAtOnce, class Wanted>
+  template <class Wanted>
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t test_some(int32_t first, int32_t size, const Wanted& wanted) const {
-    static_assert(kAtOnce <= kBodiesBeyond + 1);
+    constexpr int32_t kAtOnce = kBodiesBeyond + 1;
     uint32_t bits = 0;
     CROWDSIM_NO_UNROLL
     for (int32_t i = 0; i < size; i += kAtOnce) {

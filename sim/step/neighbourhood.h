@@ -10,6 +10,7 @@ namespace crowdsim {
 struct Neighbour {
   Body body;
   int32_t slot;
+  uint32_t goal;
   Vec to;
   Point eye;  ///< It is the observer's position on the neighbour's side of a periodic boundary or a floor link.
 };
@@ -31,8 +32,12 @@ struct Neighbourhood : TickContext {
             return both(both(dot(to, to) < range * range, other_slot != slot), wanted(to));
           },
           [&](int32_t other_slot) {
-            const Body other = crowd.bodies[other_slot];
-            if (image.shows(at(), other)) visit(Neighbour{other, other_slot, position_of(other) - image.at, image.at});
+            return Neighbour{crowd.bodies[other_slot], other_slot, minds[other_slot].goal, {}, {}};
+          },
+          [&](Neighbour other) {
+            other.to = position_of(other.body) - image.at;
+            other.eye = image.at;
+            if (image.shows(at(), other.body)) visit(other);
           });
     });
   }
@@ -61,9 +66,8 @@ struct Neighbourhood : TickContext {
                      [&](Segment ray) { return clear_of_walls(view.walls, ray) && machine.hazard_field.clear(ray); });
   }
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE const Mind& mind_of(const Neighbour& other) const { return minds[other.slot]; }
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t state_of(const Neighbour& other) const {
-    return view.routes.goals[mind_of(other).goal].state;
+    return view.routes.goals[other.goal].state;
   }
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_among(Slice states, const Neighbour& other) const {
     const uint32_t state = state_of(other);
@@ -110,7 +114,7 @@ CROWDSIM_HOST_DEVICE Vec nearest_in(const Neighbourhood& context, Slice states, 
   context.for_each_neighbour(range, [&](const Neighbour& other) {
     const uint64_t square = static_cast<uint64_t>(to_bits(dot(other.to, other.to))) << 32;
     if (square > least) return;
-    const uint64_t key = square | context.mind_of(other).id;
+    const uint64_t key = square | context.minds[other.slot].id;
     if (key >= least || !context.is_among(states, other) || !context.sees(other)) return;
     least = key;
     best = other.to;

@@ -8,7 +8,6 @@
 #include "render/palette.h"
 #include "render/screenshot.h"
 #include "sim/api/internal.h"
-#include "sim/cuda/cuda_backend.h"
 #include "tests/support.h"
 
 /// The address is null unless the program runs with a sanitizer's allocator.
@@ -97,15 +96,23 @@ void check_no_leak(const Compute& compute) {
   const bool on_gpu = compute.backend == kGpu.backend;
   resize(20);
   const int64_t heap = heap_in_use();
-  const auto room = static_cast<int64_t>(on_gpu ? people_that_fit_gpu(make_movement_model({})) : 0);
+  const auto gpu_room = [&] { return static_cast<int64_t>(on_gpu ? free_gpu_memory() : 0); };
+  const int64_t room = gpu_room();
   resize(200);
   const int64_t heap_after = heap_in_use();
   CHECK(heap_after - heap < kLeak);
-  if (on_gpu) CHECK(room - static_cast<int64_t>(people_that_fit_gpu(make_movement_model({}))) < 30'000);
+  if (on_gpu) {
+    // The driver's own pools may grow once, by some megabytes. A leak goes on growing.
+    const int64_t settled = gpu_room();
+    resize(400);
+    MESSAGE("the GPU's memory in use grew by ", room - settled, " and then by ", settled - gpu_room(), " bytes");
+    CHECK(settled - gpu_room() < 3'000'000);
+  }
+  const int64_t heap_at_end = heap_in_use();
 
   // The first check means something only if heap_in_use() sees what this process allocates.
   const Pixels ballast(kLeak);
-  CHECK(heap_in_use() - heap_after > kLeak);
+  CHECK(heap_in_use() - heap_at_end > kLeak);
   CHECK(differences(ballast, ballast) == 0);  // Reading it keeps the compiler from leaving it out.
 }
 

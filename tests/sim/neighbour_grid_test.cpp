@@ -80,7 +80,7 @@ int disagreements(const Sorted& sorted, float range) {
     std::multiset<int32_t> wanted;
     sorted.crowd.for_each_wanted(
         p, range, [&](int32_t other, Point /*at*/) { return sorted.near(slot, other, range); },
-        [&](int32_t other) { wanted.insert(other); });
+        [](int32_t other) { return other; }, [&](int32_t other) { wanted.insert(other); });
     wrong += found == sorted.by_brute_force(slot, range) && wanted == found ? 0 : 1;
   }
   return wrong;
