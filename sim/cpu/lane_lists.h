@@ -69,20 +69,19 @@ class ListWriter {
     int32_t found[kFound + Lanes::kCount];
     int count = 0;
     int32_t length = 0;
-    crowd.for_each_span_near(
-        p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
-          for (int32_t slot = first; slot < first + size; slot += Lanes::kCount) {
-            const I slots = slots_from<Lanes>(slot);
-            const BodyOf<I> others = Lanes::load(crowd.bodies + slot);
-            const Offset<F> to = offset_to(others, I(p.x), I(p.y));
-            count += Lanes::keep(both(both(slots < I(first + size), slots != I(own)), wanted(to, others)), slot,
-                                 found + count);
-            if (count < kFound) continue;
-            append(lane, length, found, count);
-            length += count;
-            count = 0;
-          }
-        });
+    crowd.for_each_span_near(p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
+      for (int32_t slot = first; slot < first + size; slot += Lanes::kCount) {
+        const I slots = slots_from<Lanes>(slot);
+        const BodyOf<I> others = Lanes::load(crowd.bodies + slot);
+        const Offset<F> to = offset_to(others, I(p.x), I(p.y));
+        count +=
+            Lanes::keep(both(both(slots < I(first + size), slots != I(own)), wanted(to, others)), slot, found + count);
+        if (count < kFound) continue;
+        append(lane, length, found, count);
+        length += count;
+        count = 0;
+      }
+    });
     append(lane, length, found, count);
   }
 

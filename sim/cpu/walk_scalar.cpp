@@ -20,7 +20,8 @@ struct OneLane {
   static void store(const Body& body, Body* to) { *to = body; }
   /// Loads the body of a slot into each lane.
   static Body gather(const Body* bodies, const int32_t* slots) { return bodies[*slots]; }
-  /// Writes to `list` those of the slots from `first` on whose lanes are in the mask, and returns their number. It may write kCount of them.
+  /// Writes to `list` those of the slots from `first` on whose lanes are in the mask, and returns their number. It may
+  /// write kCount of them.
   static int keep(bool mask, int32_t first, int32_t* list) {
     *list = first;
     return mask ? 1 : 0;

@@ -109,11 +109,10 @@ struct SortedCrowd {
   /// Calls visit(slot) for each person in those spans.
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_near(Point p, float range, Visit&& visit) const {
-    for_each_span_near(
-        p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
-          CROWDSIM_NO_UNROLL
-          for (int32_t slot = first; slot < first + size; ++slot) visit(slot);
-        });
+    for_each_span_near(p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
+      CROWDSIM_NO_UNROLL
+      for (int32_t slot = first; slot < first + size; ++slot) visit(slot);
+    });
   }
 
   /// Calls visit(fetch(slot)) for those in the spans for whom wanted(slot, position) holds. It first tests them all,
@@ -132,14 +131,13 @@ struct SortedCrowd {
     for (int32_t done = 0, all = 1; done < all; done += kPieces) {
       int32_t held = 0;
       all = 0;
-      for_each_span_near(
-          p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
-            for (; size > 0; first += 32, size -= 32) {
-              if (to_unsigned(all++ - done) >= kPieces) continue;
-              const uint32_t bits = test_some(first, minimum(size, 32), wanted);
-              if (bits != 0) pieces[held++] = {first, bits};
-            }
-          });
+      for_each_span_near(p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
+        for (; size > 0; first += 32, size -= 32) {
+          if (to_unsigned(all++ - done) >= kPieces) continue;
+          const uint32_t bits = test_some(first, minimum(size, 32), wanted);
+          if (bits != 0) pieces[held++] = {first, bits};
+        }
+      });
       if (held == 0) continue;
       Piece piece = pieces[--held];
       auto next = fetch(piece.first + lowest_bit(piece.bits));

@@ -51,11 +51,10 @@ CROWDSIM_HOST_DEVICE OpenTurn<L> begin_turn(const StepView& view, const L& law, 
                    {0, static_cast<uint16_t>(rounded_product(agent.speed, 1 / kVelocityUnit)),
                     surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)},
                    packed_after(body, agent)};
-  for_each_across(
-      view, crowd, floor_links, p,
-      law.range(), [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
-        if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
-      });
+  for_each_across(view, crowd, floor_links, p, law.range(),
+                  [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
+                    if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
+                  });
   return turn;
 }
 

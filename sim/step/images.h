@@ -35,15 +35,14 @@ CROWDSIM_HOST_DEVICE void for_each_image(const PeriodicBoundary& boundary, Floor
 template <class Visit>
 CROWDSIM_HOST_DEVICE void for_each_across(const StepView& view, const SortedCrowd& crowd, FloorLinkList floor_links,
                                           Point p, float range, const Visit& visit) {
-  for_each_image(
-      view.boundary, floor_links, p, range, false, [&](const ImagePosition& image) __attribute__((always_inline)) {
-        crowd.for_each_near(
-            image.at, range, [&](int32_t slot) __attribute__((always_inline)) {
-              const Body other = crowd.bodies[slot];
-              const Offset<float> to = offset_to(other, image.at.x, image.at.y);
-              if (to.square < square_of(range) && image.shows(p, other)) visit(to, other);
-            });
-      });
+  for_each_image(view.boundary, floor_links, p, range, false,
+                 [&](const ImagePosition& image) __attribute__((always_inline)) {
+                   crowd.for_each_near(image.at, range, [&](int32_t slot) __attribute__((always_inline)) {
+                     const Body other = crowd.bodies[slot];
+                     const Offset<float> to = offset_to(other, image.at.x, image.at.y);
+                     if (to.square < square_of(range) && image.shows(p, other)) visit(to, other);
+                   });
+                 });
 }
 
 }  // namespace crowdsim

@@ -73,11 +73,10 @@ CROWDSIM_HOST_DEVICE void correct_push(const StepView& view, const L& law, const
   };
   if (L::kWallsHidePeople && (push.x != 0 || push.y != 0) && around.walls.first.distance < range) {
     push = {};
-    crowd.for_each_near(
-        p, range, [&](int32_t slot) __attribute__((always_inline)) {
-          const Body other = crowd.bodies[slot];
-          if (const Offset<float> to = offset_to(other, p.x, p.y); to.square < square_of(range)) add(to, other);
-        });
+    crowd.for_each_near(p, range, [&](int32_t slot) __attribute__((always_inline)) {
+      const Body other = crowd.bodies[slot];
+      if (const Offset<float> to = offset_to(other, p.x, p.y); to.square < square_of(range)) add(to, other);
+    });
   }
   for_each_across(view, crowd, around.floor_links, p, range, add);
 }

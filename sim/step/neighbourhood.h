@@ -43,8 +43,7 @@ struct Neighbourhood : TickContext {
   }
   template <class Visit>
   CROWDSIM_HOST_DEVICE void for_each_neighbour(float range, const Visit& visit) const {
-    for_each_neighbour(
-        range, [](Vec /*to*/) { return true; }, visit);
+    for_each_neighbour(range, [](Vec /*to*/) { return true; }, visit);
   }
 
   /// Returns whether no periodic boundary or floor link lies between.

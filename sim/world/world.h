@@ -3,8 +3,8 @@
 #include "sim/behaviour/state_machine.h"
 #include "sim/measure/setup.h"
 #include "sim/nav/density_grid.h"
-#include "sim/step/state.h"
 #include "sim/step/sense.h"
+#include "sim/step/state.h"
 
 namespace crowdsim {
 
