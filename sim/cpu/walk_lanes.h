@@ -185,7 +185,7 @@ class BatchWalker {
       moved = body;
       return;
     }
-    AgentInput& agent = agents_[lane];
+    AgentInput& agent = agents_[lane];  // NOLINT(misc-const-correctness)
     if constexpr (L::kTakesTurns) {
       new (&agent.walls) NearWalls(near_walls(view.walls, position_of(body)));
       agent.near_exit = (mind.intent.flags & Intent::kNearAnExit) != 0;

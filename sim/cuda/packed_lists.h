@@ -31,7 +31,7 @@ struct PackedLists {
                                      int16_t* scratch) const {
     constexpr int32_t kAtOnce = 4;
     const float square = square_of(range);
-    const auto room = static_cast<int32_t>(8 * words * kPitch);
+    const auto room = static_cast<int32_t>(kPitch * 8 * words);
     int32_t used = 0;
     crowd.for_each_span_near(p, range, [&](int32_t first_slot, int32_t size) {
       const int32_t end = first_slot + size - slot;
@@ -51,7 +51,7 @@ struct PackedLists {
     for (int32_t k = 0; k < 8; ++k) scratch[used + k * kPitch] = 0;
     ListWord filled;
     CROWDSIM_NO_UNROLL
-    for (uint32_t k = minimum<uint32_t>(to_unsigned(used) / (8 * kPitch) + 1, words); k-- > 0;) {
+    for (auto k = minimum<uint32_t>(to_unsigned(used) / (8 * kPitch) + 1, words); k-- > 0;) {
       const int16_t* entries = scratch + 8 * kPitch * k;
       const auto pair = [&](int32_t i) {
         return to_unsigned(pack_pair<int32_t>(entries[i * kPitch], entries[(i + 1) * kPitch]));

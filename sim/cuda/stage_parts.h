@@ -57,7 +57,7 @@ __device__ __forceinline__ void for_each_turn(int32_t first, int32_t each, uint3
   const int32_t lane = lane_of_thread();
   int32_t packed = 0;
   for (int32_t k = 0; k < each; ++k) {
-    const unsigned all = __ballot_sync(kWholeWarp, own >> k & 1);
+    const unsigned all = __ballot_sync(kWholeWarp, to_signed(own >> k & 1));
     if ((own >> k & 1) != 0) space.slots[packed + __popc(all & ((1U << lane) - 1))] = first + 32 * k + lane;
     if (bits != nullptr && lane == 0) bits[first / 32 + k] = all;
     packed += __popc(all);

@@ -13,7 +13,8 @@ NeighbourGrid make_neighbour_grid(Point extent, float range, int rows_in_range, 
   grid.row_height = static_cast<float>(0x1p32 / grid.per_y);
   const uint64_t rows = high_product(static_cast<uint32_t>(extent.y), grid.per_y) + 1;
   // The table holds all the rows of one search, so that they never overlap.
-  const auto searched = static_cast<uint64_t>(2 * (longest_search + kLongestWalkPerTurn) / range * rows_in_range) + 4;
+  const auto searched =
+      static_cast<uint64_t>(2 * (longest_search + kLongestWalkPerTurn) / range * to_float(rows_in_range)) + 4;
   uint64_t columns = 0;
   uint64_t table = 0;
   // Wider columns add fewer candidates than wrapping does in an evenly thin crowd. The last width is the hash's.

@@ -35,10 +35,10 @@ CROWDSIM_HOST_DEVICE int32_t packed_after(const Body& body, const AgentInput& ag
 /// This is a decision before the neighbours nearby have been met.
 template <class L>
 struct OpenTurn {
-  typename L::template Self<float> self;
-  typename L::template Sums<float> sums;  ///< They hold those across a periodic boundary or a floor link.
-  Intent intent;                          ///< It lacks the target.
-  int32_t packed;                         ///< This is the new Body::packed.
+  L::template Self<float> self;
+  L::template Sums<float> sums;  ///< They hold those across a periodic boundary or a floor link.
+  Intent intent;                 ///< It lacks the target.
+  int32_t packed;                ///< This is the new Body::packed.
 };
 
 template <class L>

@@ -92,7 +92,7 @@ struct HostLists {
       : all(size_t{people} * words, {~0U, ~0U, ~0U, ~0U}), lists{all.data(), all.data() + people, people, words} {}
 
   /// Makes a person's list and reads it back. It returns nothing if the list overflowed.
-  std::optional<std::multiset<int32_t>> listed(const Sorted& sorted, int32_t slot, float range) const {
+  [[nodiscard]] std::optional<std::multiset<int32_t>> listed(const Sorted& sorted, int32_t slot, float range) const {
     std::vector<int16_t> scratch(size_t{2} * cuda::PackedLists::room_for(lists.words), -1);
     std::ignore = lists.make<2>(sorted.crowd, slot, position_of(sorted.bodies[slot]), range, scratch.data());
     std::multiset<int32_t> found;

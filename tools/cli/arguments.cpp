@@ -77,7 +77,7 @@ void add_validate(CLI::App& app, Setup& setup, validation::Options& options) {
   add_model(app, setup.overrides, "a parameter of the model");
   add_number<uint64_t>(app, "--seed", setup.overrides.seed, 0, INT64_MAX, "The first seed (1)");
   add_number(app, "--seeds", options.seeds, 1, 10'000, "Runs of each set-up");
-  app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 or 20 seeds");
+  app.add_flag("--full", options.full, "The guidelines' full sizes, and 10 seeds or more");
   app.add_option("--only", options.only, "Only this case, such as 'RiMEA 6' or 'Door'; may be repeated")
       ->type_name("NAME");
   if (const char* data = std::getenv("CROWDSIM_TEST_DATA")) options.data = data;

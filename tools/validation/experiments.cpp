@@ -205,8 +205,9 @@ void add_experiments(Suite& suite, const Options& options) {
   for (const fs::path& folder : folders) {
     const Experiment run = read_experiment(folder);
     const auto judge_run = [=](const Runs& means) { return judge(run, means[0]); };
+    // A few runs of dense counterflow nearly lock, so that a mean of 40 still varies by 4 %.
     const bool counterflow = run.scenario.exits.size() > 1;
-    suite.cases.push_back({"Experiment " + run.name, 4, {{run.scenario, observe}}, judge_run, counterflow ? 20 : 10});
+    suite.cases.push_back({"Experiment " + run.name, 4, {{run.scenario, observe}}, judge_run, counterflow ? 200 : 10});
   }
 }
 
