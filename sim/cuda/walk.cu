@@ -31,9 +31,16 @@ __global__ void __launch_bounds__(kWalkBlock, 7)
   if (to_unsigned(slot_to_move<L>()) < device.counters->slots) move_by_search(device, view, law, slot_to_move<L>());
 }
 
-/// A law that takes turns needs fewer registers here, and more warps hide its waits for memory.
+// A law that takes turns needs fewer registers here, and more warps hide its waits for memory. Turing holds no more
+// than eight blocks of this size.
+#if __CUDA_ARCH__ >= 800
+constexpr int kShortListBlocks = 9;
+#else
+constexpr int kShortListBlocks = 8;
+#endif
+
 template <bool kMakesLists, class L>
-__global__ void __launch_bounds__(kWalkBlock, L::kTakesTurns ? 9 : 8)
+__global__ void __launch_bounds__(kWalkBlock, L::kTakesTurns ? kShortListBlocks : 8)
     move_kernel(const __grid_constant__ DeviceCrowd device, const __grid_constant__ StepView view,
                 const __grid_constant__ L law, bool counts) {
   const int32_t slot = slot_to_move<L>();
