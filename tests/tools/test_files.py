@@ -138,6 +138,11 @@ def test_what_the_first_release_stored_still_opens(crowdsim, root):
     assert now["exits"] == unbroken["exits"]
     assert now["clear_time_s"] == pytest.approx(unbroken["clear_time_s"], rel=0.02)
 
+    before = (crowdsim.folder / "study/runs.csv").read_text()
+    refusal = crowdsim("sweep", "s.toml", "--out", "study", "--runs", 3, status=2).stderr
+    assert "version 1 of the law" in refusal
+    assert (crowdsim.folder / "study/runs.csv").read_text() == before
+
 
 def test_names_stay_text(crowdsim):
     name = "=1+1'); DROP TABLE metadata; --/../x"
