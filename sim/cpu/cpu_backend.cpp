@@ -106,10 +106,7 @@ class CpuBackend final : public Backend {
     return times;
   }
 
-  void set_movement_model(const MovementModel& law) override {
-    law_ = law;
-    sort_due_ = true;
-  }
+  void set_movement_model(const MovementModel& law) override { law_ = law; }
   void set_desired_velocities(const Vec* desired_velocities) override { view_.desired_velocities = desired_velocities; }
 
   void add(const std::vector<Body>& bodies, const std::vector<Mind>& minds) override {

@@ -29,7 +29,7 @@ struct PackedLists {
   template <ptrdiff_t kPitch>
   CROWDSIM_HOST_DEVICE ListWord make(const SortedCrowd& crowd, int32_t slot, Point p, float range,
                                      int16_t* scratch) const {
-    constexpr int32_t kAtOnce = 4;
+    constexpr int32_t kAtOnce = kBodiesBeyond + 1;
     const float square = square_of(range);
     const auto room = static_cast<int32_t>(kPitch * 8 * words);
     int32_t used = 0;
