@@ -13,7 +13,7 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
                        const FloorLayout& layout, const Style& style, float elapsed) {
   if (std::exchange(layer_, style.layer) != style.layer) {
     grid_ = {};
-    top_ = layer_ == Layer::kDensity ? kTopOfDensityScale : 1;
+    top_ = layer_ == Layer::kDensity ? kTopOfDensityScale : layer_ == Layer::kPressure ? kTopOfPressureScale : 1;
     std::vector<glm::vec4> scale(512);
     for (size_t i = 0; i < scale.size(); ++i) scale[i] = layer_colour(layer_, (static_cast<float>(i) + 0.5F) / 512);
     define(scale_, GL_RGBA8, {scale.size(), 1}, GL_RGBA, scale.data());
@@ -29,6 +29,14 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
   if (layer_ == Layer::kDensity) return accumulate(people, grid_of(kFractionBits, side), elapsed);
   if (layer_ == Layer::kTrails) return accumulate(people, grid_of(kFractionBits - 3, 2 * side), elapsed);
 
+  if (layer_ == Layer::kPressure) {
+    const Grid grid = grid_of(kFractionBits - 2, 512);
+    if (elapsed != 0) age_ = INFINITY;
+    if (grid_.cells() == 0 || ((grid != grid_ || age_ > 0) && since_query_.ms() > 10 * query_ms_))
+      query(simulation, grid, 0, {});
+    return;
+  }
+
   const Point viewpoint =
       layer_ == Layer::kSight ? style.viewpoint.value_or(layout.point_at(camera.target())) : Point{};
   const Grid grid =
@@ -43,8 +51,9 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
 
 void LayerPass::query(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint) {
   since_query_.lap();
-  const auto values =
-      layer_ == Layer::kSight ? sight_from(simulation, viewpoint, grid) : travel_times(simulation, goal, grid);
+  const auto values = layer_ == Layer::kPressure ? pressures(simulation, grid)
+                      : layer_ == Layer::kSight  ? sight_from(simulation, viewpoint, grid)
+                                                 : travel_times(simulation, goal, grid);
   query_ms_ = since_query_.lap();
   if (!values) return;
   define(values_.at(shown_), GL_R32F, grid.size, GL_RED, values->data());

@@ -53,4 +53,24 @@ std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, con
   return seen;
 }
 
+std::vector<float> pressures(const Simulation& simulation, const Grid& grid) {
+  constexpr auto kReach = static_cast<int32_t>(0.25F * kUnitsPerMetre);
+  const SimState crowd = backend_of(simulation).save_people();
+  std::vector<float> values(grid.cells());
+  for (size_t i = 0; i < crowd.bodies.size(); ++i) {
+    const float pressure = pressure_of(to_float(crowd.minds[i].intent.pressure));
+    if (pressure == 0) continue;
+    const glm::ivec2 at{crowd.bodies[i].x - grid.origin.x, crowd.bodies[i].y - grid.origin.y};
+    const glm::ivec2 low = glm::max((at - kReach) >> grid.cell_bits, 0);
+    const glm::ivec2 high = glm::min((at + kReach) >> grid.cell_bits, grid.size - 1);
+    for (int y = low.y; y <= high.y; ++y) {
+      for (int x = low.x; x <= high.x; ++x) {
+        float& value = values[static_cast<size_t>(y) * grid.size.x + x];
+        value = std::max(value, pressure);
+      }
+    }
+  }
+  return values;
+}
+
 }  // namespace crowdsim::render

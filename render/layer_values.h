@@ -13,4 +13,7 @@ std::optional<std::vector<float>> travel_times(const Simulation& simulation, uin
 /// Returns 1 for each cell that has a line of sight to the viewpoint, and 0 for the others.
 std::vector<float> sight_from(const Simulation& simulation, Point viewpoint, const Grid& grid);
 
+/// Returns the highest pressure on anyone who stands on each cell, in N/m. It copies the crowd from the back end.
+std::vector<float> pressures(const Simulation& simulation, const Grid& grid);
+
 }  // namespace crowdsim::render

@@ -33,6 +33,12 @@ glm::vec4 layer_colour(Layer layer, float fraction) {
     return faded(along({0xFDE725, 0x5EC962, 0x21918C, 0x3B528B, 0x440154}, fraction), 0.8F);
   if (layer == Layer::kTrails) return faded(from_hex(0x8FD6FF), 0.8F * fraction);
   if (layer == Layer::kSight) return faded(from_hex(0xF0E442), 0.45F * fraction);
+  if (layer == Layer::kPressure) {
+    // The scale jumps from yellow to red where the pressure becomes dangerous.
+    constexpr float kDanger = kDangerousPressure / kTopOfPressureScale;
+    if (fraction < kDanger) return faded(from_hex(0xF0E442), 0.8F * fraction / kDanger);
+    return along({0xE8401C, 0xD0208C, 0xFFD6F5}, (fraction - kDanger) / (1 - kDanger));
+  }
   const float density = fraction * kTopOfDensityScale;
   const int level = level_of_service(density) - 'A';
   if (level == 5) return along({0xF98E09, 0xF9CB35, 0xFCFFA4}, (density - 2.2F) / (kTopOfDensityScale - 2.2F));

@@ -8,7 +8,7 @@ namespace crowdsim::render {
 /// Names what a person's colour shows.
 enum class ColourBy { kSpeed, kGoal, kState, kClothes };
 /// Names what is painted on the floor.
-enum class Layer { kNone, kDensity, kTrails, kTravelTime, kSight };
+enum class Layer { kNone, kDensity, kTrails, kTravelTime, kSight, kPressure };
 
 /// Holds the user's choice of what is drawn.
 struct Style {

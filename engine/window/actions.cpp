@@ -75,7 +75,7 @@ std::span<const MenuAction> menu_actions() {
       {"View", "Street level", "S", [](AppState& app) { app.go_to_street(); }},
       {"View", "Fit", "F", [](AppState& app) { app.view.fit(app.renderer); }},
       {"View", "Next colours", "C", next_colour},
-      {"View", "Next layer", "L", [](AppState& app) { cycle(app.view.style.layer, render::Layer::kSight); }},
+      {"View", "Next layer", "L", [](AppState& app) { cycle(app.view.style.layer, render::Layer::kPressure); }},
       {"View", "Floor up", "]", [](AppState& app) { change_floor(app, true); }},
       {"View", "Floor down", "[", [](AppState& app) { change_floor(app, false); }},
       {"View", "Follow the person", "T",

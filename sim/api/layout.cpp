@@ -35,7 +35,7 @@ void add_targets(const World& world, Layout& layout) {
   const Targets& targets = world.targets;
   const std::vector<std::string>& names = world.goals.target_names();
   for (size_t i = 0; i < world.exits(); ++i)
-    layout.exits.push_back(feature_of(world.plan, names[i], targets.regions[i]));
+    layout.exits.push_back({feature_of(world.plan, names[i], targets.regions[i]), targets.exits[i].width});
   for (size_t i = world.exits(); i < targets.all.size(); ++i) {
     const Target& target = targets.all[i];
     if (target.kind == Target::kCounter) {

@@ -169,6 +169,7 @@ std::vector<DensityCell> Simulation::density_map() const {
   const MeasureSetup& map = impl_->world.measure_setup;
   const MeasureSums measured = impl_->backend->measure_sums();
   const auto steps = static_cast<double>(std::max(impl_->backend->step_count(), 1U));
+  const bool feels_pressure = find_model(model().name).feels_pressure;
   std::vector<DensityCell> cells;
   for (uint32_t cell = 0; cell < map.tiles.cells(); ++cell) {
     const double size = map.map_sizes[cell];
@@ -179,8 +180,14 @@ std::vector<DensityCell> Simulation::density_map() const {
     const uint32_t now = measured.map_now[cell];
     const double mean = static_cast<double>(sums.total + now) / steps / size;
     const uint64_t crowded = sums.crowded + (now > map.map_limits[cell] ? 1 : 0);
+    const PressureCell pressure =
+        measured.pressures[cell].closed(static_cast<uint32_t>(steps) / map.interval * map.interval);
+    const double dangerous = std::min(seconds_at(uint64_t{pressure.dangerous} * map.interval),
+                                      steps / kStepsPerSecond - seconds_at(pressure.first));
     cells.push_back({plan.to_user(centre), size, mean, std::max(mean, std::max(sums.peak, now) / size / map.interval),
-                     std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond), plan.level_at(centre)});
+                     std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond), plan.level_at(centre),
+                     feels_pressure ? static_cast<double>(pressure.peak) : NAN, feels_pressure ? dangerous : NAN,
+                     pressure.dangerous > 0 ? seconds_at(pressure.first) : NAN});
   }
   std::ranges::sort(cells, {},
                     [](const DensityCell& cell) { return std::tuple(cell.level, cell.centre.y, cell.centre.x); });

@@ -67,6 +67,7 @@ std::vector<Person> Simulation::people() const {
   const World& world = impl_->world;
   const SimState state = impl_->backend->save_people();
   const LevelLookup levels = world.plan.level_lookup();
+  const bool feels_pressure = find_model(model().name).feels_pressure;
   std::vector<Person> people;
   people.reserve(state.bodies.size());
   for (const uint32_t slot : state.slots_by_id()) {
@@ -76,7 +77,8 @@ std::vector<Person> Simulation::people() const {
     const Footing footing = levels.footing_at(position_of(body));
     people.push_back({mind.id + 1, world.plan.to_user(position_of(body)), widened(velocity_of(body)),
                       widened(heading_of(body)), radius_of(body), mind.speed * double{kVelocityUnit}, footing.floor,
-                      world.goals.keys()[mind.goal].state, footing.height});
+                      world.goals.keys()[mind.goal].state, footing.height,
+                      feels_pressure ? pressure_of(to_float(mind.intent.pressure)) : NAN});
   }
   return people;
 }

@@ -82,9 +82,9 @@ class ScenarioHasher {
   }
   void add_one(const Crowd& whole) {
     const auto& [name, area, count, density, people, listed_goals, people_file, goals, choose, direction, profiles,
-                 speed, radius, premovement, floor, state, groups, omit, inflows, total, arrivals] = whole;
+                 speed, radius, premovement, floor, state, groups, omit, inflows, total, arrivals, urgency] = whole;
     add(name, area, count, density, people, listed_goals, goals, choose, direction, profiles, speed, radius,
-        premovement, floor, state, groups, omit, inflows, total, arrivals);
+        premovement, floor, state, groups, omit, inflows, total, arrivals, urgency);
   }
   void add_one(const FlowLimit& whole) {
     const auto& [from, flow] = whole;
@@ -121,9 +121,9 @@ class ScenarioHasher {
   }
   void add_one(const Behaviour& whole) {
     const auto& [name, action, targets, choose, next, endless, speed_factor, direction, range, field_of_view,
-                 separation, alignment, cohesion] = whole;
+                 separation, alignment, cohesion, urgency] = whole;
     add(name, action, targets, choose, next, endless, speed_factor, direction, range, field_of_view, separation,
-        alignment, cohesion);
+        alignment, cohesion, urgency);
   }
   void add_one(const Stop& whole) {
     const auto& [way, wait] = whole;

@@ -28,13 +28,14 @@ uint64_t Snapshot::step() const { return data_->state.counters.step; }
 size_t Snapshot::bytes() const {
   const auto& [key, state, sums, model, doors, steering, log] = *data_;
   const BehaviourState& behaviour = state.behaviour;
-  size_t bytes = sizeof(SnapshotData) +
-                 bytes_in(state.bodies, state.minds, state.arrivals, state.exit_counts, state.spawn_steps,
-                          state.door_states, state.routes.shown.density_nodes, state.routes.pending.density_nodes,
-                          state.followers.by_id, state.followers.waypoints, behaviour.records, behaviour.queue_states,
-                          behaviour.customers, behaviour.alarmed_at, behaviour.percepts, behaviour.met, sums.crossings,
-                          sums.areas, sums.map_now, sums.map, steering, log.added, log.first_steered,
-                          log.stall.least_way_left, log.stall.visited, log.timeline.samples());
+  size_t bytes =
+      sizeof(SnapshotData) +
+      bytes_in(state.bodies, state.minds, state.leaving_bodies, state.leaving_minds, state.arrivals, state.exit_counts,
+               state.spawn_steps, state.door_states, state.routes.shown.density_nodes,
+               state.routes.pending.density_nodes, state.followers.by_id, state.followers.waypoints, behaviour.records,
+               behaviour.queue_states, behaviour.customers, behaviour.alarmed_at, behaviour.percepts, behaviour.met,
+               sums.crossings, sums.areas, sums.map_now, sums.map, sums.pressures, steering, log.added,
+               log.first_steered, log.stall.least_way_left, log.stall.visited, log.timeline.samples());
   for (const Timeline::Sample& sample : log.timeline.samples())
     bytes += bytes_in(sample.exit_counts, sample.areas, sample.states);
   return bytes;

@@ -33,7 +33,8 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
     set_.grid = raster.grid().view(device_);
     set_.ghost_links = raster.ghost_view(device_);
     for (const CostMap& cost_map : navigation.cost_maps())
-      cost_maps_.emplace_back(raster, cost_map, world_.walls(), world_.doors, device_, hazards_.any());
+      cost_maps_.emplace_back(raster, cost_map, world_.walls(), world_.doors, device_, hazards_.any(),
+                              navigation.doorways());
   }
   if (has_dynamic) {
     set_.congestion =

@@ -69,7 +69,11 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
 
 AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state,
                                    GoalTable& goals)
-    : state_(state), seed_(seed), mix_(mix_of(crowd, model)), premovement_(crowd.premovement.value_or(Distribution{})) {
+    : state_(state),
+      urgency_(static_cast<float>(crowd.urgency)),
+      seed_(seed),
+      mix_(mix_of(crowd, model)),
+      premovement_(crowd.premovement.value_or(Distribution{})) {
   int32_t smallest = INT32_MAX;
   int32_t largest = 0;
   for (const auto& [weight, profile] : mix_) {
@@ -84,7 +88,7 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
   const auto goals_for = [&](const std::vector<uint32_t>& exits) {
     std::vector<uint16_t> by_radius;
     by_radius.reserve(route_radii_.size());
-    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius, {}, state}));
+    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius, {}, state, urgency_}));
     return by_radius;
   };
   if (!crowd.state.value.empty() && !crowd.listed_goals.empty())
@@ -97,7 +101,8 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
   if (crowd.direction || all_have_own || !crowd.state.value.empty()) {
     const auto [x, y] = crowd.direction.value_or(Position{});
     const double norm = crowd.direction ? std::hypot(x, y) : 1;
-    const uint16_t goal = goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}, state});
+    const uint16_t goal =
+        goals.index_of({{}, 0, {static_cast<float>(x / norm), static_cast<float>(y / norm)}, state, urgency_});
     choices_.emplace_back(route_radii_.size(), goal);
     return;
   }

@@ -50,6 +50,7 @@ class AttributeSampler {
   [[nodiscard]] float largest_radius() const { return to_float(route_radii_.back()) * kRadiusUnit; }
   [[nodiscard]] const std::vector<int32_t>& route_radii() const { return route_radii_; }
   [[nodiscard]] uint32_t state() const { return state_; }
+  [[nodiscard]] float urgency() const { return urgency_; }
 
   /// Notes a goal that members may get later, and must therefore be able to reach.
   void require(uint16_t goal) { later_goals_.push_back(goal); }
@@ -62,6 +63,7 @@ class AttributeSampler {
   [[nodiscard]] const Profile& profile_of(uint32_t id) const;
 
   uint32_t state_;
+  float urgency_;
   std::vector<uint16_t> later_goals_;
   uint64_t seed_;
   std::vector<std::pair<double, Profile>> mix_;  ///< Each profile comes with the running sum of the weights.

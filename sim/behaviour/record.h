@@ -40,7 +40,7 @@ struct alignas(16) BehaviourRecord {
   uint8_t pending = 0;
   Phase phase = Phase::kNew;
   uint8_t held = 0;  ///< This counts the ticks in which they made no progress.
-  uint8_t size = 0;  ///< This is the class of their radius.
+  uint8_t size = 0;  ///< This is the class of their radius and urgency.
   uint8_t tick = 0;  ///< These are the low bits of the last tick in which they were bidding, queuing or being served.
 
   /// Compares the fields that a person's own tick can change.

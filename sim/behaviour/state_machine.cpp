@@ -14,6 +14,7 @@ namespace {
 using Choose = Behaviour::Choose;
 
 constexpr size_t kMostEvents = 64;
+constexpr size_t kMostClasses = 256;
 constexpr double kFleeingPace = 1.5;
 
 bool watches_others(const Behaviour& state) {
@@ -51,6 +52,10 @@ float near_range(double range, const std::string& where) {
                    fmt::format("people notice each other within at most {} m, not {}", kFarthestNeighbour, range));
 }
 
+float urgency_in(const Behaviour& state, float of_crowd) {
+  return static_cast<float>(state.urgency.value_or(of_crowd));
+}
+
 StateDef state_def_for(const Behaviour& state) {
   const double norm = std::max(std::hypot(state.direction.x, state.direction.y), 1e-300);
   const bool chooses = takes_any_exit(state) || (!watches_others(state) && !state.targets.empty());
@@ -77,15 +82,22 @@ void StateMachine::compile(const Scenario& scenario, const std::vector<Attribute
   initial_.resize(states_.all().size());
   for (const AttributeSampler* attributes : crowds) {
     initial_[attributes->state()] = true;
-    radii_.insert(radii_.end(), attributes->route_radii().begin(), attributes->route_radii().end());
+    for (const int32_t radius : attributes->route_radii()) classes_.emplace_back(attributes->urgency(), radius);
   }
-  std::ranges::sort(radii_);
-  radii_.erase(std::ranges::unique(radii_).begin(), radii_.end());
+  std::ranges::sort(classes_);
+  classes_.erase(std::ranges::unique(classes_).begin(), classes_.end());
+  if (classes_.size() > kMostClasses) {
+    throw InputError(
+        scenario.name,
+        fmt::format("with behaviour, crowds may have at most {} different pairs of urgency and radius", kMostClasses));
+  }
 
   for (uint32_t index = 0; index < states_.all().size(); ++index) {
     const Behaviour& state = states_.all()[index];
     StateDef state_def = state_def_for(state);
-    state_def.steered = goals.index_of({.targets = {}, .state = index});
+    state_def.steered = static_cast<uint32_t>(goals_.size());
+    for (const auto& [urgency, radius] : classes_)
+      goals_.push_back(goals.index_of({.targets = {}, .state = index, .urgency = urgency_in(state, urgency)}));
     state_def.choices = watches_others(state) ? add_states(state.targets, state.name.place)
                                               : add_targets(scenario, index, crowds, goals);
     state_def.transitions = {static_cast<uint32_t>(transitions_.size()), static_cast<uint32_t>(state.next.size())};
@@ -177,12 +189,12 @@ Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const 
   const auto add_goals = [&](std::vector<uint32_t> targets) {
     std::ranges::sort(targets);
     const auto first = static_cast<uint32_t>(goals_.size());
-    goals_.resize(first + radii_.size());
+    goals_.resize(first + classes_.size());
     for (AttributeSampler* attributes : entering_crowds) {
       uint16_t widest = 0;
       for (const int32_t radius : attributes->route_radii())
-        widest = goals_[first + (std::ranges::find(radii_, radius) - radii_.begin())] =
-            goals.index_of({targets, radius, {}, state});
+        widest = goals_[first + class_of(*attributes, radius)] =
+            goals.index_of({targets, radius, {}, state, urgency_in(behaviour, attributes->urgency())});
       attributes->require(widest);
     }
     return first;
@@ -255,9 +267,12 @@ BehaviourRecord StateMachine::record_for(const AttributeSampler& attributes, con
           .state = static_cast<uint16_t>(attributes.state()),
           .speed = mind.speed,
           .goal = mind.goal,
-          .size = static_cast<uint8_t>(
-              std::ranges::find(radii_, *std::ranges::lower_bound(attributes.route_radii(), body.packed & 0xFF)) -
-              radii_.begin())};
+          .size = class_of(attributes, *std::ranges::lower_bound(attributes.route_radii(), body.packed & 0xFF))};
+}
+
+uint8_t StateMachine::class_of(const AttributeSampler& attributes, int32_t route_radius) const {
+  return static_cast<uint8_t>(std::ranges::find(classes_, std::pair{attributes.urgency(), route_radius}) -
+                              classes_.begin());
 }
 
 bool StateMachine::awaits(const BehaviourRecord& record, uint32_t tick) const {

@@ -52,6 +52,7 @@ class StateMachine {
   [[nodiscard]] StateMachineView view(const Targets& targets, Arena& memory) const;
 
  private:
+  [[nodiscard]] uint8_t class_of(const AttributeSampler& attributes, int32_t route_radius) const;
   void add_events(const Scenario& scenario);
   uint32_t add_duration(const Distribution& seconds);
   Slice add_choices(std::vector<WeightedChoice> choices, const std::string& where);
@@ -61,7 +62,8 @@ class StateMachine {
   TransitionDef transition_def_for(const Scenario& scenario, const Transition& transition, const GoalTable& goals);
 
   StateList states_;
-  std::vector<int32_t> radii_;  ///< This holds the radius of each class.
+  /// People of one class share their goals. A class is an urgency and the radius of the routes.
+  std::vector<std::pair<float, int32_t>> classes_;
   std::vector<StateDef> state_defs_;
   std::vector<TransitionDef> transitions_;
   std::vector<WeightedChoice> choices_;

@@ -60,8 +60,9 @@ struct TransitionDef {
 struct StateDef {
   Action action = Action::kWait;
   bool least_busy = false;
-  uint16_t steered = 0;  ///< People in this state have this goal while they follow no flow field.
-  Slice choices;         ///< These are targets, or states for those who follow or flee from others.
+  /// From this index of StateMachineView::goals on, each class has the goal for following no flow field in this state.
+  uint32_t steered = 0;
+  Slice choices;  ///< These are targets, or states for those who follow or flee from others.
   Slice transitions;
   float pace = 1;
   Vec direction;

@@ -108,9 +108,10 @@ Slice append(std::vector<Point>& all, const std::vector<Point>& more) {
 
 }  // namespace
 
-Targets::Targets(const Scenario& scenario, const Plan& plan, double radius, double cell, bool with_spots) {
+Targets::Targets(const Scenario& scenario, const Plan& plan, const Doors& doors, double radius, double cell,
+                 bool with_spots) {
   for (const Exit& exit : scenario.exits) {
-    regions.push_back(plan.clip_goal(exit.area, exit.floor, "exit " + in_quotes(exit.name.value), radius));
+    regions.push_back(exits.emplace_back(plan_exit(exit, plan, doors, radius, cell)).drawn);
     if (with_spots) add_area(plan, {}, Target::kExit);
   }
   for (const Place& place : scenario.places) {

@@ -1,7 +1,7 @@
 // This lays out the spots on which people stand in places and at counters.
 #pragma once
 #include "sim/behaviour/tables.h"
-#include "sim/plan/plan.h"
+#include "sim/plan/exits.h"
 
 namespace crowdsim {
 
@@ -12,9 +12,10 @@ struct Targets {
   /// `radius` is that of the widest body, and `cell` is the side of a route cell. Without `with_spots`, exits get a
   /// region but no entry in `all`. Throws InputError if a target is outside the walkable area, or a counter's points
   /// are blocked.
-  Targets(const Scenario& scenario, const Plan& plan, double radius, double cell, bool with_spots);
+  Targets(const Scenario& scenario, const Plan& plan, const Doors& doors, double radius, double cell, bool with_spots);
 
-  std::vector<Region> regions;  ///< Flow fields lead to these. A counter's region lies round the head of its queue.
+  std::vector<Region> regions;  ///< A counter's region lies round the head of its queue.
+  std::vector<ExitPlan> exits;
   std::vector<Target> all;
   std::vector<Point> spots;
   uint32_t customers = 0;

@@ -40,7 +40,7 @@ class CpuBackend final : public Backend {
         capacity_(state_.capacity(world.spawns.size())),
         widest_(state_.widest(world.spawns)),
         grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_,
-                                  std::max(range_of(law), world.machine.longest_search()))),
+                                  std::max(float{kLongestRange}, world.machine.longest_search()))),
         other_bodies_(capacity_ + kMostLanes),
         other_minds_(capacity_ + kMostLanes),
         lists_(capacity_ / kWalkBatch + 1),
@@ -55,6 +55,11 @@ class CpuBackend final : public Backend {
         features_(systems_.features(measure_view_)) {
     state_.bodies.resize(other_bodies_.size());
     state_.minds.resize(other_minds_.size());
+    const StepCounters counters = state_.counters_with_leaving();
+    std::ranges::copy(std::exchange(state_.leaving_bodies, {}), state_.bodies.begin() + slots());
+    std::ranges::copy(std::exchange(state_.leaving_minds, {}), state_.minds.begin() + slots());
+    state_.counters = counters;
+    view_.counters = &state_.counters;
     view_.arrivals = state_.arrivals.data();
     view_.exit_counts = state_.exit_counts.data();
     state_.routes = {};  // The host systems have taken these three over.
@@ -64,6 +69,7 @@ class CpuBackend final : public Backend {
     measure_view_.sums = measure_sums_.areas.data();
     measure_view_.map_now = measure_sums_.map_now.data();
     measure_view_.map = measure_sums_.map.data();
+    measure_view_.pressures = measure_sums_.pressures.data();
   }
 
   [[nodiscard]] bool is_cuda() const override { return false; }
@@ -76,7 +82,8 @@ class CpuBackend final : public Backend {
     for (const BatchLists& lists : lists_)
       listed += sizeof lists + (lists.contacts.room + lists.noticed.room) * sizeof(int32_t);
     return device_.bytes() + listed + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
-           state_.arrivals.size() * sizeof(ArrivalRecord) + measure_sums_.map.size() * sizeof(MapCell) +
+           state_.arrivals.size() * sizeof(ArrivalRecord) +
+           measure_sums_.map.size() * (sizeof(MapCell) + sizeof(PressureCell)) +
            (measure_sums_.crossings.size() + measure_sums_.map_now.size() + cell_offsets_.size() + counts_.size() +
             starts_.size() + chains_.size()) *
                sizeof(uint32_t);
@@ -161,8 +168,9 @@ class CpuBackend final : public Backend {
     SpeedSums speed_sums;
     for (uint32_t i = 0; i < state_.counters.slots; ++i) speed_sums = speed_sums + speed_sums_of(state_.bodies[i]);
     std::vector<uint32_t> states(systems_.behaviour_system().view().state_count);
-    for (uint32_t i = 0; !states.empty() && i < state_.counters.slots; ++i)
-      states[view_.routes.goals[state_.minds[i].goal].state] += is_gone(state_.bodies[i]) ? 0 : 1;
+    for (uint32_t i = 0; !states.empty() && i < state_.counters.slots; ++i) {
+      if (!is_gone(state_.bodies[i])) ++states[view_.routes.goals[state_.minds[i].goal].state];
+    }
     return {state_.counters, speed_sums, state_.exit_counts, measure_sums_.areas, std::move(states)};
   }
 
@@ -221,7 +229,7 @@ class CpuBackend final : public Backend {
       const bool alone = end - begin == slots();
       const NeighbourGrid grid = grid_;
       for (int32_t i = begin; i < end; ++i) {
-        if (is_gone(state_.bodies[i])) continue;
+        if (is_vacant(state_.bodies[i])) continue;
         uint32_t& count = counts_[grid.cell(state_.bodies[i])];
         cell_offsets_[i] = alone ? count++ : atomic_add(&count, 1);
       }
@@ -250,7 +258,7 @@ class CpuBackend final : public Backend {
       const NeighbourGrid grid = grid_;
       for (int32_t i = begin; i < end; ++i) {
         const Body body = state_.bodies[i];
-        if (is_gone(body)) continue;
+        if (is_vacant(body)) continue;
         const uint32_t slot = starts_[grid.cell(body)] + cell_offsets_[i];
         other_bodies_[slot] = body;
         other_minds_[slot] = state_.minds[i];
@@ -305,7 +313,7 @@ class CpuBackend final : public Backend {
     in_batches(slots(), kSortBatch, [&](int32_t begin, int32_t end) {
       const MeasureView measure_view = measure_view_;
       for (int32_t i = begin; i < end; ++i)
-        measure_view.record(other_bodies_[i], state_.bodies[i], state_.minds[i].id, step);
+        measure_view.record(other_bodies_[i], state_.bodies[i], state_.minds[i], step);
       for (uint32_t area = 0; area < measure_view.area_count; ++area) {
         AreaSum sum;
         for (int32_t i = begin; i < end; ++i) sum = sum + measure_view.area_sum_of(area, state_.bodies[i]);
@@ -314,7 +322,7 @@ class CpuBackend final : public Backend {
       }
     });
     if (step % measure_view_.interval != 0) return;
-    for (uint32_t cell = 0; cell < measure_view_.map_cells; ++cell) measure_view_.end_interval(cell);
+    for (uint32_t cell = 0; cell < measure_view_.map_cells; ++cell) measure_view_.end_interval(cell, step);
   }
 
   void run(SpawnStage /*stage*/) {

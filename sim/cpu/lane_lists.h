@@ -61,21 +61,22 @@ class ListWriter {
   CROWDSIM_HOST_DEVICE ListWriter(SlotBuffer& buffer, size_t start, I owners)
       : owners_(owners), buffer_(buffer), start_(start) {}
 
-  /// Lists for one lane the others within `range` of the person in slot `own` for whom wanted(offsets, bodies) holds.
+  /// Lists for one lane those near `centre` for whom wanted(offsets) holds. Offsets are from the person in slot `own`,
+  /// who is left out.
   template <class Wanted>
-  CROWDSIM_HOST_DEVICE void list(int lane, const SortedCrowd& crowd, int32_t own, float range, const Wanted& wanted) {
+  CROWDSIM_HOST_DEVICE void list(int lane, const SortedCrowd& crowd, int32_t own, Point centre, float range,
+                                 const Wanted& wanted) {
     const Point p = position_of(crowd.bodies[own]);
     constexpr int kFound = 128;
     int32_t found[kFound + Lanes::kCount];
     int count = 0;
     int32_t length = 0;
-    crowd.for_each_span_near(p, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
+    crowd.for_each_span_near(centre, range, [&](int32_t first, int32_t size) __attribute__((always_inline)) {
       for (int32_t slot = first; slot < first + size; slot += Lanes::kCount) {
         const I slots = slots_from<Lanes>(slot);
         const BodyOf<I> others = Lanes::load(crowd.bodies + slot);
         const Offset<F> to = offset_to(others, I(p.x), I(p.y));
-        count +=
-            Lanes::keep(both(both(slots < I(first + size), slots != I(own)), wanted(to, others)), slot, found + count);
+        count += Lanes::keep(both(both(slots < I(first + size), slots != I(own)), wanted(to)), slot, found + count);
         if (count < kFound) continue;
         append(lane, length, found, count);
         length += count;

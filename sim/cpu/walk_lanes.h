@@ -51,8 +51,8 @@ class BatchWalker {
       ListWriter<Lanes> writer(batch_.lists.contacts, start, slots_from<Lanes>(first));
       for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
         const float range = law_.contact_range(radius_of(crowd_.bodies[slot]) + crowd_.widest) + batch_.skin;
-        writer.list(lane_of(slot - first), crowd_, slot, range,
-                    [&](const Offset<F>& to, const BodyOf<I>& /*others*/) { return to.square < F(square_of(range)); });
+        writer.list(lane_of(slot - first), crowd_, slot, position_of(crowd_.bodies[slot]), range,
+                    [&](const Offset<F>& to) { return to.square < F(square_of(range)); });
       }
       *row_count = writer.rows();
       start += static_cast<size_t>(writer.rows()) * kLanes;
@@ -88,9 +88,9 @@ class BatchWalker {
     }
     ListWriter<Lanes> writer(batch_.lists.noticed, 0, lanes_of<Lanes>([&](int lane) { return slots[lane]; }));
     for (int lane = 0; lane < count; ++lane) {
-      const auto self = turns[lane].self;
-      writer.list(lane, crowd_, slots[lane], law_.range(),
-                  [&](const Offset<F>& to, const BodyOf<I>& others) { return law_.notices(self, to, others); });
+      const FieldOfView seen = law_.field_of_view(turns[lane].self);
+      writer.list(lane, crowd_, slots[lane], position_of(crowd_.bodies[slots[lane]]) + seen.centre, search_range(seen),
+                  [&](const Offset<F>& to) { return is_in(seen, to); });
     }
 
     const BodyOf<I> own = Lanes::gather(crowd_.bodies, slots);
@@ -102,10 +102,13 @@ class BatchWalker {
     }
 
     Transposed<Lanes, int32_t> targets;
+    Transposed<Lanes, int32_t> pressures;
     targets.put_all(packed_target(law_, self, sums));
+    pressures.put_all(packed_pressure(law_, self, sums));
     for (int lane = 0; lane < count; ++lane) {
       Intent& intent = batch_.minds[slots[lane]].intent = turns[lane].intent;
       intent.target = targets.get(lane);
+      intent.pressure = static_cast<uint8_t>(pressures.get(lane));
       const int32_t index = slots[lane] - batch_.begin;
       changes_[index / kLanes * kLanes + lane_of(index % kLanes)] =
           crowd_.bodies[slots[lane]].packed ^ turns[lane].packed;
@@ -122,18 +125,19 @@ class BatchWalker {
   /// Returns the drives of the people from slot `first` on, and sets `flags` to their Intent::flags.
   CROWDSIM_HOST_DEVICE Drive<F> drives(int32_t first, const BodyOf<I>& bodies, const BodyOf<I>& minds, I& flags) {
     if constexpr (L::kTakesTurns) {
-      static_assert(offsetof(Mind, intent) == 8 && offsetof(Intent, speed) == 4 && offsetof(Intent, flags) == 6);
+      static_assert(offsetof(Mind, intent) == 8 && offsetof(Intent, speed) == 4 && offsetof(Intent, pressure) == 5 &&
+                    offsetof(Intent, flags) == 6);
       I changes{};
       memcpy(static_cast<void*>(&changes), changes_ + (first - batch_.begin), sizeof changes);
       flags = minds.packed >> 16;
-      return held_drive(minds.velocity, minds.packed & I(0xFFFF), bodies.packed ^ changes);
+      return held_drive(minds.velocity, minds.packed & I(0xFF), (minds.packed >> 8) & I(0xFF), bodies.packed ^ changes);
     } else {
       Transposed<Lanes, Drive<float>> each{};
       Transposed<Lanes, int32_t> each_flags{};
       for (int32_t slot = first; slot < minimum(first + kLanes, batch_.end); ++slot) {
         const Body& body = crowd_.bodies[slot];
         const int lane = lane_of(slot - first);
-        if (is_gone(body)) continue;
+        if (is_vacant(body)) continue;
         sense_in(lane, slot, 1);
         each.put(lane, fresh_drive(body, agents_[lane]));
         each_flags.put(lane, surroundings_of(batch_.view, law_, agents_[lane], floor_links_[lane], position_of(body)));
@@ -181,7 +185,7 @@ class BatchWalker {
     const Body& body = crowd_.bodies[slot];
     Body& moved = batch_.moved[slot];
     Mind& mind = batch_.minds[slot];
-    if (is_gone(body)) {
+    if (is_vacant(body)) {
       moved = body;
       return;
     }
@@ -193,7 +197,7 @@ class BatchWalker {
     }
     moved = move_with_care(view, law_, crowd_, body, mind, drive, {agent.walls, floor_links_[lane], agent.near_exit},
                            push, batch_.step);
-    if (!is_gone(moved)) longest_ = maximum(longest_, move_square(body, moved));
+    if (!is_vacant(moved)) longest_ = maximum(longest_, move_square(body, moved));
   }
 
   F longest_in_lanes_{0.F};

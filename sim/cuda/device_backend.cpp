@@ -19,13 +19,16 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   const size_t more = capacity - state.bodies.size();
 
   crowd_.grid = make_neighbour_grid(world.plan.extent(), range_of(law), rows_in_range_for(law), capacity,
-                                    std::max(range_of(law), world.machine.longest_search()));
+                                    std::max(float{kLongestRange}, world.machine.longest_search()));
   crowd_.widest = state.widest(world.spawns);
   crowd_.drift = device_->allocate<Drift>(1);
   crowd_.capacity = static_cast<uint32_t>(capacity);
-  crowd_.counters = device_->copy(std::vector{state.counters});
+  crowd_.counters = device_->copy(std::vector{state.counters_with_leaving()});
+  view_.counters = crowd_.counters;
   crowd_.bodies = device_->copy(state.bodies, more + kBodiesBeyond);
   crowd_.minds = device_->copy(state.minds, more);
+  device_->transfer(crowd_.bodies + state.bodies.size(), state.leaving_bodies.data(), state.leaving_bodies.size());
+  device_->transfer(crowd_.minds + state.minds.size(), state.leaving_minds.data(), state.leaving_minds.size());
   crowd_.other_bodies = device_->allocate<Body>(capacity + kBodiesBeyond);
   crowd_.other_minds = device_->allocate<Mind>(capacity);
   // A newcomer or a jump needs a sort, and the host does not wait to learn whether there was one.
@@ -45,6 +48,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   measure_view_.sums = device_->copy(measure_sums.areas);
   measure_view_.map_now = device_->copy(measure_sums.map_now);
   measure_view_.map = device_->copy(measure_sums.map);
+  measure_view_.pressures = device_->copy(measure_sums.pressures);
   const size_t spawns = world.spawns.size();
   spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.spawn_steps),
                  device_->allocate<uint32_t>(spawns, 0xFF), device_->allocate<uint32_t>(spawns, 0xFF)};
@@ -146,7 +150,8 @@ MeasureSums DeviceBackend::measure_sums() {
   return {device_->fetch(measure_view_.crossings, ids_ * measure_view_.line_count),
           device_->fetch(measure_view_.sums, measure_view_.area_count),
           device_->fetch(measure_view_.map_now, measure_view_.map_cells),
-          device_->fetch(measure_view_.map, measure_view_.map_cells)};
+          device_->fetch(measure_view_.map, measure_view_.map_cells),
+          device_->fetch(measure_view_.pressures, measure_view_.map_cells)};
 }
 
 std::vector<Arrival> DeviceBackend::arrivals_from(uint32_t step) {

@@ -29,7 +29,7 @@ __global__ void sort_bodies_kernel(DeviceCrowd crowd) {
   const uint32_t slot = thread_index();
   if (slot >= crowd.counters->slots) return;
   const Body body = crowd.bodies[slot];
-  if (!is_gone(body)) crowd.other_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
+  if (!is_vacant(body)) crowd.other_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
 }
 
 __global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch) {

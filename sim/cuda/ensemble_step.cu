@@ -89,7 +89,7 @@ __device__ __noinline__ void measure_all(const StepRequest& request, uint32_t pe
   const MeasureView& measure_view = request.measure_view;
   for_all(people, [&](uint32_t slot) { measure_one(crowd, measure_view, slot); });
   if (crowd.counters->step % measure_view.interval == 0)
-    for_all(measure_view.map_cells, [&](uint32_t cell) { measure_view.end_interval(cell); });
+    for_all(measure_view.map_cells, [&](uint32_t cell) { measure_view.end_interval(cell, crowd.counters->step); });
 }
 
 __device__ __noinline__ void perceive_all(const StepRequest& request, uint32_t people, uint32_t step) {

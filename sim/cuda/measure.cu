@@ -11,7 +11,7 @@ __global__ void measure_kernel(DeviceCrowd crowd, MeasureView measure_view) {
 __global__ void interval_kernel(const StepCounters* counters, MeasureView measure_view) {
   if (counters->step % measure_view.interval != 0) return;
   for (uint32_t cell = thread_index(); cell < measure_view.map_cells; cell += gridDim.x * kBlock)
-    measure_view.end_interval(cell);
+    measure_view.end_interval(cell, counters->step);
 }
 
 }  // namespace

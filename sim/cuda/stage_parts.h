@@ -22,7 +22,7 @@ __device__ __forceinline__ SortedCrowd before_walk(const DeviceCrowd& crowd) {
 
 /// Counts a person for the next sort.
 __device__ __forceinline__ void count_in(const DeviceCrowd& crowd, uint32_t slot, const Body& body) {
-  if (!is_gone(body)) crowd.cell_offsets[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
+  if (!is_vacant(body)) crowd.cell_offsets[slot] = atomicAdd(crowd.counts + crowd.grid.cell(body), 1);
 }
 
 /// A warp keeps here the slots of those whose turn it is.
@@ -72,7 +72,7 @@ __device__ __forceinline__ void scatter_one(const DeviceCrowd& crowd, uint32_t s
   const Body body = crowd.bodies[slot];
   const Mind mind = crowd.minds[slot];
   const uint32_t cell_offset = crowd.cell_offsets[slot];
-  if (is_gone(body)) return;
+  if (is_vacant(body)) return;
   const int32_t cell = crowd.grid.cell(body);
   const uint32_t target = crowd.starts[cell] + cell_offset;
   crowd.other_bodies[target] = body;
@@ -90,7 +90,7 @@ __device__ __forceinline__ void begin_walk(const DeviceCrowd& crowd, bool sorted
 __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const MeasureView& measure_view, uint32_t slot) {
   namespace cg = cooperative_groups;
   const Body body = crowd.bodies[slot];
-  measure_view.record(crowd.other_bodies[slot], body, crowd.minds[slot].id, crowd.counters->step);
+  measure_view.record(crowd.other_bodies[slot], body, crowd.minds[slot], crowd.counters->step);
   for (uint32_t area = 0; area < measure_view.area_count; ++area) {
     const AreaSum own = measure_view.area_sum_of(area, body);
     // Partitioning by area keeps threads apart that have run ahead to another one.

@@ -33,19 +33,14 @@ __device__ __forceinline__ void decide_in_warp(const DeviceCrowd& device, const 
                                   sense(view, body, mind, floor_links, step, kStepsPerTurn), floor_links);
     device.cell_offsets[slot] = to_unsigned(turn.packed);
     device.minds[slot].intent = turn.intent;
-    // The first test reads positions alone, and takes everyone to be as wide as the widest.
-    const Body widest{0, 0, 0, rounded_product(crowd.widest, 1 / kRadiusUnit)};
+    const FieldOfView seen = law.field_of_view(turn.self);
     crowd.for_each_wanted(
-        p, law.range(),
-        [&](int32_t other_slot, Point at) {
-          return both(law.notices(turn.self, offset_to(at, p), widest), other_slot != slot);
-        },
+        p + seen.centre, search_range(seen),
+        [&](int32_t other_slot, Point at) { return both(is_in(seen, offset_to(at, p)), other_slot != slot); },
         [&](int32_t other_slot) { return crowd.bodies[other_slot]; },
-        [&](const Body& other) {
-          const Offset<float> to = offset_to(other, p.x, p.y);
-          if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
-        });
+        [&](const Body& other) { law.interact(turn.self, offset_to(other, p.x, p.y), other, turn.sums); });
     device.minds[slot].intent.target = packed_target(law, turn.self, turn.sums);
+    device.minds[slot].intent.pressure = static_cast<uint8_t>(packed_pressure(law, turn.self, turn.sums));
   });
 }
 
@@ -57,7 +52,7 @@ struct Mover {
   uint8_t flags;  ///< These are Intent::flags.
 };
 
-/// Returns false for someone who is gone, whose move is then done.
+/// Returns false for a vacant slot, whose move is then done.
 template <bool kStairs, class L>
 __device__ __forceinline__ bool begin_move(const DeviceCrowd& device, const StepView& view, const L& law, int32_t slot,
                                            Mover& mover) {
@@ -66,12 +61,13 @@ __device__ __forceinline__ bool begin_move(const DeviceCrowd& device, const Step
   const auto mind = __builtin_bit_cast(Mind, __ldca(reinterpret_cast<const uint4*>(device.minds + slot)));
   const bool decided = L::kTakesTurns && (device.decided[to_unsigned(slot) / 32] >> (slot & 31) & 1) != 0;
   const int32_t packed = decided ? to_signed(device.cell_offsets[slot]) : body.packed;
-  if (is_gone(body)) {
+  if (is_vacant(body)) {
     device.other_bodies[slot] = body;
     return false;
   }
   if constexpr (L::kTakesTurns) {
-    mover = {body, held_drive<int32_t>(mind.intent.target, mind.intent.speed, packed), mind.id, mind.intent.flags};
+    mover = {body, held_drive<int32_t>(mind.intent.target, mind.intent.speed, mind.intent.pressure, packed), mind.id,
+             mind.intent.flags};
   } else {
     const FloorLinkList floor_links = links_near<kStairs>(view, position_of(body));
     const AgentInput agent = sense(view, body, mind, floor_links, device.counters->step, 1);
@@ -81,12 +77,13 @@ __device__ __forceinline__ bool begin_move(const DeviceCrowd& device, const Step
   return true;
 }
 
-/// Stores a moved body, and counts it if the next step sorts. It returns the move_square(), or 0 after an arrival.
+/// Stores a moved body, and counts it if the next step sorts. It returns the move_square(), or 0 if the slot is now
+/// vacant.
 __device__ __forceinline__ float end_move(const DeviceCrowd& device, int32_t slot, const Body& body, const Body& moved,
                                           bool counts) {
   device.other_bodies[slot] = moved;
   if (counts) count_in(device, slot, moved);
-  return is_gone(moved) ? 0 : move_square(body, moved);
+  return is_vacant(moved) ? 0 : move_square(body, moved);
 }
 
 template <class L>

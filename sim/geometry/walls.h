@@ -3,7 +3,7 @@
 //
 // A door's edges are walls while it is shut, but only from outside, so anyone on whom it closes can walk out.
 #pragma once
-#include "sim/geometry/segment.h"
+#include "sim/geometry/doorway.h"
 #include "sim/geometry/tiles.h"
 
 namespace crowdsim {
@@ -94,6 +94,12 @@ struct WallView {
     return dot(p - edge.a, left_of(unit(edge.b - edge.a))) < -kMinClearance / 2;
   }
 
+  /// Does the same for someone to whom `doorway` is open, unless it is null. `away` leads from the entry to `p`.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool blocks(uint32_t entry, Point p, BlockingDoors blocking,
+                                                 const Doorway* doorway, Vec away) const {
+    return blocks(entry, p, blocking) && (doorway == nullptr || is_door(entry) || !doorway->opens(p, away));
+  }
+
   /// Returns a shut door that contains `p`, or kNone.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t shut_door_at(WallList list, Point p) const {
     uint32_t tried = kNone;
@@ -123,6 +129,9 @@ CROWDSIM_HOST_DEVICE Vec away_from(const Segment& wall, Point p) {
 
 /// A contact describes one wall as seen from a point nearby. The distance is in metres.
 struct WallContact {
+  /// This stands for a doorway's jamb, which is no segment of the plan.
+  static constexpr uint32_t kJamb = kNone - 1;
+
   Vec normal;  ///< It points away from the wall.
   float distance = kWallReach;
   uint32_t segment = kNone;
@@ -132,14 +141,14 @@ struct WallContact {
 
 /// Finds the nearest wall whose normal is more than 60 degrees from `other`. A zero `other` admits every wall.
 CROWDSIM_HOST_DEVICE WallContact nearest_wall(const WallView& walls, WallList list, Point p, BlockingDoors blocking,
-                                              Vec other = {}) {
+                                              Vec other = {}, const Doorway* doorway = nullptr) {
   WallContact best;
   float least = kWallReach * kWallReach;
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
     const float square = dot(away, away);
     const float along = maximum(dot(away, other), 0.F);
-    if (square < least && 4 * along * along <= square && walls.blocks(entry, p, blocking)) {
+    if (square < least && 4 * along * along <= square && walls.blocks(entry, p, blocking, doorway, away)) {
       least = square;
       best.normal = away;
       best.segment = walls.listed[entry];
@@ -167,45 +176,57 @@ struct NearWalls {
   bool in_shut_door = false;
 };
 
-CROWDSIM_HOST_DEVICE NearWalls near_walls(const WallView& walls, Point p) {
+CROWDSIM_HOST_DEVICE NearWalls near_walls(const WallView& walls, Point p, const Doorway* doorway = nullptr) {
   const WallList list = walls.near(p);
   NearWalls near;
   if (list.begin == list.end) return near;
   near.near_door = walls.is_door(list.begin);
   near.in_shut_door = near.near_door && walls.in_shut_door(list, p);
   const BlockingDoors blocking = near.in_shut_door ? BlockingDoors::kNoDoors : BlockingDoors::kShutDoors;
-  near.first = nearest_wall(walls, list, p, blocking);
+  near.first = nearest_wall(walls, list, p, blocking, {}, doorway);
   if (near.first.in_reach() && list.end - list.begin > 1)
-    near.second = nearest_wall(walls, list, p, blocking, near.first.normal);
+    near.second = nearest_wall(walls, list, p, blocking, near.first.normal, doorway);
   return near;
 }
 
 /// Returns whether a move from `p` might touch a wall. The test uses a separating line: a segment lies wholly behind
 /// the line through its nearest point that is square to the direction to `p`. A move that stays kMinClearance in front
 /// of that line, for every segment in reach, cannot touch one.
-CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
+CROWDSIM_HOST_DEVICE bool blocked(const WallView& walls, Point p, Vec move, BlockingDoors blocking,
+                                  const Doorway* doorway = nullptr) {
   const WallList list = walls.near(p);
   for (uint32_t entry = list.begin; entry < list.end; ++entry) {
     const Vec away = away_from(walls.segment(entry), p);
-    if (dot(away + move, unit(away)) < kMinClearance && walls.blocks(entry, p, blocking)) return true;
+    if (dot(away + move, unit(away)) < kMinClearance && walls.blocks(entry, p, blocking, doorway, away)) return true;
   }
   return false;
 }
 
 /// Returns where a move from `p` ends when it slides along the walls that it meets (collide and slide). The rounded
 /// move is refused if it is still blocked, so nobody passes a wall however poorly the sliding converges.
-CROWDSIM_HOST_DEVICE Point slide(const WallView& walls, Point p, Vec move, BlockingDoors blocking) {
+CROWDSIM_HOST_DEVICE Point slide(const WallView& walls, Point p, Vec move, BlockingDoors blocking,
+                                 const Doorway* doorway = nullptr) {
   const WallList list = walls.near(p);
   for (int round = 0; round < 2; ++round) {
     for (uint32_t entry = list.begin; entry < list.end; ++entry) {
       const Vec away = away_from(walls.segment(entry), p);
       const Vec normal = unit(away);
       const float excess = -dot(move, normal) - maximum(dot(away, normal) - kWallSkin, 0.F);
-      if (excess > 0 && walls.blocks(entry, p, blocking)) move = move + normal * excess;
+      if (excess > 0 && walls.blocks(entry, p, blocking, doorway, away)) move = move + normal * excess;
     }
   }
   const Point end = p + move;
-  return blocked(walls, p, end - p, blocking) ? p : end;
+  return blocked(walls, p, end - p, blocking, doorway) ? p : end;
+}
+
+/// Returns whether a shut door lies on the threshold where someone at `p` would cross it.
+CROWDSIM_HOST_DEVICE bool is_shut(const WallView& walls, const Doorway& doorway, Point p) {
+  constexpr float kNarrowestGap = 0.3F;
+  const Vec at = doorway.local(p);
+  const float inset = minimum(kNarrowestGap, doorway.width / 2);
+  const Vec crossing{1.5F * Doorway::kCrossed, clamped(at.y, inset, doorway.width - inset)};
+  const Point there = p + doorway.turned_to_plan(crossing - at);
+  return walls.in_shut_door(walls.near(there), there);
 }
 
 }  // namespace crowdsim

@@ -38,6 +38,25 @@ std::optional<double> setting_in(const std::string& label, const std::string& ke
   return number_from(value);
 }
 
+/// Widens a line into a strip that does not stand out at its ends, since the line's length is the exit's width.
+Shape strip_along(const Figure& line, double width) {
+  std::vector<Shape> pieces;
+  for (const Path& path : line.paths) {
+    for (size_t i = 1; i < path.size(); ++i) {
+      const auto [a, b] = std::pair{path[i - 1], path[i]};
+      const double length = std::hypot(b.x - a.x, b.y - a.y);
+      if (length < 1e-3) continue;
+      const Position side{(a.y - b.y) / length * width / 2, (b.x - a.x) / length * width / 2};
+      pieces.push_back(Shape::polygon({{a.x + side.x, a.y + side.y},
+                                       {a.x - side.x, a.y - side.y},
+                                       {b.x - side.x, b.y - side.y},
+                                       {b.x + side.x, b.y + side.y}}));
+    }
+  }
+  // This closes the hairline cracks between pieces that are in line.
+  return pieces.size() == 1 ? pieces.front() : Shape::united(pieces).offset(1e-3);
+}
+
 class ScenarioBuilder {
  public:
   ScenarioBuilder(Roles& roles, ImportedScenario& imported) : roles_(roles), imported_(imported) {}
@@ -75,13 +94,26 @@ class ScenarioBuilder {
       const double width =
           figure.has_extent() ? kMarkWidth : std::sqrt(std::clamp(figure.people.value_or(1), 1.0, 1e6));
       const std::string numbered = fmt::format("{} {}", noun, ++number);
-      nodes_.push_back({kind, &figure, area_of(figure, width, repairs), figure.text.empty() ? numbered : figure.text});
+      const bool is_threshold = kind == Node::Kind::kExit && figure.kind == Figure::Kind::kLine && figure.has_extent();
+      nodes_.push_back({kind, &figure, is_threshold ? strip_along(figure, width) : area_of(figure, width, repairs),
+                        figure.text.empty() ? numbered : figure.text});
     }
   }
 
-  /// An exit may be drawn just outside the wall.
+  /// An exit may be drawn just outside the wall. It is then drawn out towards the floor, and keeps its width.
   [[nodiscard]] Shape reaching_floor(const Shape& area) const {
-    return imported_.floor().intersection(area).area() > 1e-3 ? area : area.offset(0.3);
+    constexpr double kReach = 0.3;
+    if (imported_.floor().intersection(area).area() > 1e-3) return area;
+    const Shape near = imported_.floor().intersection(area.offset(kReach));
+    if (near.empty()) return area;
+    const auto [low, high] = area.bounds();
+    const auto [from, to] = near.bounds();
+    const Position way{from.x + to.x - low.x - high.x, from.y + to.y - low.y - high.y};
+    const double scale = kReach / std::max(std::hypot(way.x, way.y), 1e-9);
+    const Shape moved =
+        area.moved([&](Position p) { return Position{p.x + way.x * scale, p.y + way.y * scale}; }, 1e-6);
+    const Shape swept = Shape::united({area, moved}).hull();
+    return imported_.floor().intersection(swept).area() > 1e-3 ? swept : area.offset(kReach);
   }
 
   void link() {

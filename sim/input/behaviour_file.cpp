@@ -129,7 +129,7 @@ Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, boo
       {"flee_from", kFleeFrom}, {"flock", kFlock}, {"direction", kDirection}};
   std::vector<std::string> actions(named.size());
   std::ranges::transform(named, actions.begin(), [](const auto& one) { return one.first; });
-  keys.insert(keys.end(), {"speed_factor", "next"});
+  keys.insert(keys.end(), {"speed_factor", "urgency", "next"});
   std::vector<std::string> any = keys;
   any.insert(any.end(), actions.begin(), actions.end());
   any.insert(any.end(), {"choose", "range", "field_of_view", "separation", "alignment", "cohesion"});
@@ -159,6 +159,7 @@ Behaviour read_action(const TomlValue& table, std::vector<std::string> keys, boo
   if (const auto choose = table.find("choose"))
     state.choose = static_cast<Behaviour::Choose>(choose->choice({"quickest", "random", "least_busy"}));
   table.read("speed_factor", state.speed_factor, {0.05, 5});
+  table.read("urgency", state.urgency, {0, 1});
   table.read("range", state.range, kNear);
   table.read("field_of_view", state.field_of_view, {1, 360});
   table.read("separation", state.separation, {0, 10});

@@ -247,7 +247,7 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
 /// `own_keys` say who they are, which is left to the caller.
 Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"name", "area", "floor", "goal", "choose", "direction", "state", "journey", "groups",
-                                   "profile", "speed", "radius", "premovement", "omit"});
+                                   "profile", "speed", "radius", "premovement", "omit", "urgency"});
   table.expect_table(own_keys);
   Crowd crowd;
   const auto name = table.find("name");
@@ -267,6 +267,7 @@ Crowd read_crowd(const TomlValue& table, std::vector<std::string> own_keys) {
     crowd.direction = direction->direction();
   }
   if (const auto profile = table.find("profile")) crowd.profiles = read_profiles(*profile);
+  table.read("urgency", crowd.urgency, {0, 1});
   if (const auto wait = table.find("premovement")) crowd.premovement = wait->distribution({0, kLatestTime});
   if (const auto speed = table.find("speed")) crowd.speed = speed->distribution({0, kHighestSpeed});
   if (const auto radius = table.find("radius")) crowd.radius = radius->distribution({kSmallestRadius, kLargestRadius});

@@ -1,6 +1,7 @@
 // The step measures line crossings, densities and speeds in areas, and the density map, on both back ends. Every value
 // is an integer sum or is written once, so the order of threads does not matter.
 #pragma once
+#include "crowdsim/measurement.h"
 #include "sim/core/atomic.h"
 #include "sim/model/person.h"
 #include "sim/plan/floor_atlas.h"
@@ -40,12 +41,28 @@ struct MapCell {
   bool operator==(const MapCell&) const = default;
 };
 
+/// This holds the pressures in one cell of the map, in N/m. Each is the highest on any one person.
+struct PressureCell {
+  uint32_t now = 0;        ///< This is the highest of the interval under way.
+  uint32_t peak = 0;       ///< This is the highest of the intervals that have ended.
+  uint32_t dangerous = 0;  ///< This many of them reached kDangerousPressure.
+  uint32_t first = 0;      ///< The first of those began at this step.
+  bool operator==(const PressureCell&) const = default;
+
+  /// Returns the cell as it is once the interval that began at step `start` has ended.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE PressureCell closed(uint32_t start) const {
+    const bool reached = now >= static_cast<uint32_t>(kDangerousPressure);
+    return {0, maximum(peak, now), dangerous + (reached ? 1 : 0), reached && dangerous == 0 ? start : first};
+  }
+};
+
 /// This holds all that has been measured so far.
 struct MeasureSums {
   std::vector<FirstCrossing> crossings;  ///< They are indexed by id, and then by line.
   std::vector<AreaSum> areas;
   std::vector<uint32_t> map_now;  ///< For each cell, this is the count of the interval under way.
   std::vector<MapCell> map;
+  std::vector<PressureCell> pressures;
   bool operator==(const MeasureSums&) const = default;
 };
 
@@ -67,12 +84,13 @@ struct MeasureView {
   AreaSum* sums = nullptr;
   uint32_t* map_now = nullptr;
   MapCell* map = nullptr;
+  PressureCell* pressures = nullptr;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool any() const { return line_count + area_count + map_cells > 0; }
 
   /// Records one person's step for the lines and the density map.
-  CROWDSIM_HOST_DEVICE void record(const Body& before, const Body& after, uint32_t id, uint32_t step) const {
-    if (is_gone(after)) return;
+  CROWDSIM_HOST_DEVICE void record(const Body& before, const Body& after, const Mind& mind, uint32_t step) const {
+    if (is_gone(before) || is_vacant(after)) return;
     const Point from = position_of(before);
     const Point to = position_of(after);
     // A move across a periodic boundary or a floor link is tested on both sides.
@@ -86,15 +104,21 @@ struct MeasureView {
       earlier = to + (from - onward - more);
       onward = onward + more;
     }
+    // A line on a threshold counts those who leave over it.
+    if (is_gone(after)) onward = onward + heading_of(after) * 0.1F;
     for (uint32_t line = 0; line < line_count; ++line) {
       int way = crossing_of(lines[line], from, onward);
       if (way == 0 && jumped) way = crossing_of(lines[line], earlier, to);
       if (way == 0) continue;
-      FirstCrossing& first = crossings[size_t{id} * line_count + line];
+      FirstCrossing& first = crossings[size_t{mind.id} * line_count + line];
       if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);
     }
-    if (map_cells == 0) return;
-    if (const uint32_t cell = tiles.cell_at(to); cell != kNone) atomic_add(map_now + cell, 1);
+    if (map_cells == 0 || is_gone(after)) return;
+    const uint32_t cell = tiles.cell_at(to);
+    if (cell == kNone) return;
+    atomic_add(map_now + cell, 1);
+    if (mind.intent.pressure != 0)
+      atomic_max(&pressures[cell].now, static_cast<uint32_t>(pressure_of(to_float(mind.intent.pressure))));
   }
 
   /// Returns what one person adds to an area's sum.
@@ -105,12 +129,13 @@ struct MeasureView {
 
   /// Closes a cell's interval. Call it for each cell after a step whose number is a multiple of `interval`. Repeating
   /// it changes nothing.
-  CROWDSIM_HOST_DEVICE void end_interval(uint32_t cell) const {
+  CROWDSIM_HOST_DEVICE void end_interval(uint32_t cell, uint32_t step) const {
     const uint32_t count = map_now[cell];
     if (count == 0) return;
     const MapCell old = map[cell];
     map[cell] = {old.total + count, maximum(old.peak, count), old.crowded + (count > map_limits[cell] ? 1 : 0)};
     map_now[cell] = 0;
+    if (pressures[cell].now != 0) pressures[cell] = pressures[cell].closed(step - interval);
   }
 };
 

@@ -78,7 +78,7 @@ MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t 
   if (!scenario.map) return;
   const double cells = plan.walkable().area / (scenario.map->cell * scenario.map->cell);
   if (cells > 1e9) throw InputError(scenario.name, "the map would have over a billion cells; use a larger 'cell'");
-  require_memory(cells * 2 * sizeof(MapCell), scenario.name,
+  require_memory(cells * 2 * (sizeof(MapCell) + sizeof(PressureCell)), scenario.name,
                  fmt::format("a map with cells of {} m", scenario.map->cell));
   build_map(*scenario.map, plan);
 }
@@ -109,6 +109,7 @@ MeasureSums MeasureSetup::fitted(MeasureSums sums, size_t people) const {
   sums.areas.resize(outlines.size());
   sums.map_now.resize(tiles.cells());
   sums.map.resize(tiles.cells());
+  sums.pressures.resize(tiles.cells());
   return sums;
 }
 

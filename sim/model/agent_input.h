@@ -16,6 +16,11 @@ struct AgentInput {
   bool near_exit = false;
   bool decides_again = false;  ///< The decision holds for this step alone.
   int32_t flags = 0;           ///< The body will have these flags after the step.
+  float urgency = 0;
+  float pressure = 0;      ///< They felt this many N/m at their last turn.
+  float wavering = 0;      ///< It wanders between -1 and 1 over some seconds, in each person's own rhythm.
+  float stair_factor = 1;  ///< A stair leaves them this share of their speed on the level.
+  bool carried = false;    ///< They stand on an escalator.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool stands_by_choice() const { return speed == 0 && (flags & kNoRoute) == 0; }
 };
@@ -27,6 +32,13 @@ struct Drive {
   VecOf<F> target;  ///< The person relaxes towards this velocity.
   F speed;
   IntOf<F> packed;  ///< This is Body::packed as it will be after the step.
+  F pressure{};
+};
+
+/// A field of view is the circle in which someone notices others. Its centre is given from their own position.
+struct FieldOfView {
+  Vec centre;
+  float radius;
 };
 
 /// An offset gives a neighbour's position relative to the agent, and its squared length, in fixed-point units.

@@ -1,85 +1,35 @@
-// This is a social force model whose desired velocity responds to the people ahead. It is fitted to laboratory
-// experiments:
+// This is the default movement model. At their turn, a person decides on a pace along the route's direction e and a
+// speed to its left. body_contact.h then moves them towards that velocity.
 //
-//   a = (pace e + aside left(e) - v) / relaxation + pushes of people and walls
+// For a neighbour ahead, `gap` is the space between the two bodies, and `miss` how far to the left they will be at the
+// time of collision, or in `anticipation` seconds. The weight w is 1 at range / 2 straight ahead, and falls to 0 on the
+// circle round that point which passes through the person. <x> is the mean by w over those who go the same way.
 //
-// e is the route's direction and s the desired speed. For a neighbour ahead, `gap` is the space between the two bodies,
-// `miss` how far to the left they will be in `anticipation` seconds, and w = (1 - distance / range) cos(bearing).
+//   density = sum_j w, per m^2 of the floor that the walls leave
+//   room    = crowding (1 / density - 1 / jam_density)
+//             + closing_up <their pace less one's own>, in a dense crowd
+//             + converging <how their directions close in on one's line>
+//   headway = min_j (1 - following) gap / time_gap + following (their pace) + lane_edge max(|miss| - lane, 0)
+//   pace    = max(min(desired speed, room, headway), creep), or more for someone urgent who is held up
+//   aside   = - sidestep sum_j max(berth - |miss|, 0) sign(miss + keep_right) (1 / time to collision - 1 / kHorizon)
+//             - spreading speed (density on the left less that on the right), for someone who is held up
+//             - kSideKeeping speed (the share of those oncoming who are not well to the left), between walls
+//             + imitation <their speed aside>
 //
-//   headway = min_j (1 - following) gap / time_gap + following (their speed along e) + lane_edge max(|miss| - lane, 0)
-//   density = sum_j w, per m^2
-//   pace    = min(s, crowding (1 / density - 1 / jam_density), max(headway, creep))
-//   aside   = - sidestep sum_j w (1 - kFellowship e . e_j) max(1 - |miss| / berth, 0) sign(miss + bias)
-//             with bias = keep_right (1 - max(e . e_j, 0))
-//             - spreading (speed + kRestlessness) (density on the left less that on the right, walls included)
-//             + imitation (the mean `aside` of those ahead who go the same way)
-//
-// A push is (strength + damping (closing speed)) max(1 - gap / reach, 0)^2 + stiffness max(-gap, 0).
-// A person decides on the desired velocity and on the gentle part of the pushes at their turn. The part within
-// kContactGap, and the walls' pushes, act in every step.
-// Where two meet face to face in a gap too narrow for both, the one of lower priority backs out.
+// The first term of `room` alone gives the fundamental diagram of a corridor. The other two vanish there, and let
+// people pass a door at densities at which a corridor would stand still.
 #pragma once
-#include <array>
-
-#include "sim/model/parameter.h"
+#include "sim/model/body_contact.h"
+#include "sim/model/passage.h"
 #include "sim/model/wall_occluder.h"
 
 namespace crowdsim {
 
-/// This is the default movement model. models.h describes the interface that it implements.
-class Calibrated {
+/// models.h describes the interface that this implements.
+class Calibrated : public BodyContact {
  public:
-  /// These are the model's parameters. docs/validation.md says how their defaults were found.
-  struct Values {
-    float relaxation = 0.503F;
-    float time_gap = 0.687F;
-    float following = 0.304F;
-    float lane = 0.142F;
-    float lane_edge = 7.93F;
-    float creep = 0.0704F;
-    float crowding = 9.64F;
-    float jam_density = 6;
-    float sidestep = 1.61F;
-    float berth = 0.558F;
-    float anticipation = 0.808F;
-    float keep_right = 0.0793F;
-    float spreading = 2.97F;
-    float imitation = 0.95F;
-    float strength = 0.5F;
-    float reach = 0.423F;
-    float damping = 5.02F;
-    float stiffness = 300;
-    float range = 1.7F;
-    float wall_strength = 2.26F;
-    float wall_reach = 0.276F;
-    float wall_crowding = 1.03F;
-  };
-  using Parameter = ParameterOf<Values>;
-  static constexpr std::array kParameters{
-      Parameter{"relaxation", &Values::relaxation, 0.1, 2, "s", "Time to reach the desired velocity"},
-      Parameter{"time_gap", &Values::time_gap, 0.3, 3, "s", "Kept to the person ahead"},
-      Parameter{"following", &Values::following, 0, 0.9, "", "How much their speed counts, against the gap"},
-      Parameter{"lane", &Values::lane, 0, 0.6, "m", "People this near to one's line are fully in the way"},
-      Parameter{"lane_edge", &Values::lane_edge, 1, 20, "1/s", "Speed gained per metre that they are beyond it"},
-      Parameter{"creep", &Values::creep, 0.01, 0.5, "m/s", "Desired speed when the way is blocked"},
-      Parameter{"crowding", &Values::crowding, 0.5, 20, "1/(m s)", "Speed allowed per spare m^2 a person ahead"},
-      Parameter{"jam_density", &Values::jam_density, 2, 10, "1/m^2", "Nobody walks on into this density"},
-      Parameter{"sidestep", &Values::sidestep, 0, 8, "m/s", "Dodging of people who stand, cross or come head-on"},
-      Parameter{"berth", &Values::berth, 0.2, 1.5, "m", "Those who will pass farther away are not dodged"},
-      Parameter{"anticipation", &Values::anticipation, 0, 1.5, "s", "How far ahead sideways motion is foreseen"},
-      Parameter{"keep_right", &Values::keep_right, -0.3, 0.3, "m", "Bias of a dodge; negative keeps left"},
-      Parameter{"spreading", &Values::spreading, 0, 8, "m^2", "Steering towards the emptier side"},
-      Parameter{"imitation", &Values::imitation, 0, 1.5, "", "Share of the steering of those ahead that is copied"},
-      Parameter{"strength", &Values::strength, 0, 15, "m/s^2", "Repulsion between two people who touch"},
-      Parameter{"reach", &Values::reach, 0.05, 1, "m", "Gap at which repulsion ends"},
-      Parameter{"damping", &Values::damping, 0, 10, "1/s", "Added repulsion per m/s of closing speed"},
-      Parameter{"stiffness", &Values::stiffness, 50, 600, "1/s^2", "Push per metre of overlap"},
-      Parameter{"range", &Values::range, 1, kLongestRange, "m", "People farther apart do not interact"},
-      Parameter{"wall_strength", &Values::wall_strength, 0, 20, "m/s^2", "Repulsion from a wall at touch"},
-      Parameter{"wall_reach", &Values::wall_reach, 0.02, 0.5, "m", "Gap at which that ends"},
-      Parameter{"wall_crowding", &Values::wall_crowding, 0, 3, "1/m", "How much a near wall fills its side"},
-  };
-
+  using Values = CalibratedValues;
+  static constexpr auto kParameters = kCalibratedParameters;
   static constexpr bool kTakesTurns = true;
   static constexpr bool kWallsHidePeople = true;
 
@@ -89,29 +39,43 @@ class Calibrated {
     F radius;
     F heading_x;
     F heading_y;
-    F forward;  ///< This and `leftward` are the velocity, in kVelocityUnit.
+    F forward;  ///< This and `leftward` are the velocity.
     F leftward;
     F speed;
-    F side_bias;  ///< This many metres are added to `miss` for a neighbour who stands.
-    F spread;     ///< It is in kSumUnit.
-    F per_reach;  ///< This is one over the reach of repulsion.
-    F occluded;   ///< It is positive near a wall, which may hide neighbours.
-    F priority;
-    F single_file;  ///< It is positive where two cannot pass.
-    F wall_spread;  ///< The walls push the agent to the right by this times the density.
-    F lead_x;       ///< This and `lead_y` are the agent's own move in kLead, in fixed-point units.
+    F lead_x;  ///< This and `lead_y` are the agent's own move in kLead, in fixed-point units.
     F lead_y;
+    F per_reach;  ///< This is one over the reach of repulsion.
+    F per_gap;    ///< This is the speed that each metre of gap allows.
+    F priority;
+    F occluded;     ///< It is positive near a wall, which may hide neighbours.
+    F single_file;  ///< It is positive where two cannot pass.
+    F per_area;     ///< It turns a sum of weights into a density.
+    F wall_side;    ///< Walls take this much more of the floor on the left than on the right.
+    F side_keeping;
+    F room_scale;    ///< This is the wavering factor on the area for each person. It is huge on an escalator.
+    F stair_factor;  ///< See AgentInput::stair_factor.
+    F urgency;
+    F pressure;
+    F wall_load_forward;  ///< This and the next sum the walls' contact forces along an axis, in m/s^2.
+    F wall_load_sideways;
     WallOccluder<F> first;
     WallOccluder<F> second;
   };
   /// These accumulate over the neighbours. The integers are in kSumUnit.
   template <class F>
   struct Sums {
-    IntOf<F> forward;  ///< This and `leftward` sum the pushes.
+    IntOf<F> forward;  ///< This and `leftward` sum the gentle pushes.
     IntOf<F> leftward;
+    IntOf<F> load_forward;  ///< This and the next sum the contact forces along an axis, whatever their sign.
+    IntOf<F> load_sideways;
     IntOf<F> weight;
-    IntOf<F> aside;
+    IntOf<F> lean;  ///< This weights the left against the right.
+    IntOf<F> drawing_away;
+    IntOf<F> closing_in;
     IntOf<F> imitated;
+    IntOf<F> dodge;
+    IntOf<F> oncoming;
+    IntOf<F> opposing;  ///< This counts those oncoming who are not well on their own side.
     // The rest are maxima, which do not depend on the order of the neighbours either.
     F braking;  ///< This is the desired speed less the headway.
     /// Near a wall, this is 2 if the agent is face to face with someone of higher priority, or else 1 if with someone
@@ -120,147 +84,98 @@ class Calibrated {
   };
 
   explicit Calibrated(const Values& values)
-      : values_(values),
-        range_square_(square_of(values.range)),
-        rate_(1 / values.relaxation),
+      : BodyContact(values),
         per_gap_((1 - values.following) / values.time_gap),
-        per_reach_(1 / values.reach),
-        per_wall_reach_(1 / values.wall_reach),
-        per_berth_(1 / values.berth),
-        per_range_(kMetresPerUnit / values.range),
-        per_area_(3 / (values.range * values.range)),
+        open_gain_(1 / values.open_gap - 1),
+        per_half_range_(2 / values.range),
+        per_area_(8 / (3.14159265F * values.range * values.range)),
         jam_area_(1 / values.jam_density),
-        following_(values.following * kVelocityUnit),
-        anticipation_(values.anticipation * kVelocityUnit),
-        strength_(values.strength / kSumUnit),
-        damping_(values.damping * kVelocityUnit / kSumUnit),
-        stiffness_(values.stiffness / kSumUnit),
-        sidestep_(values.sidestep / kSumUnit) {}
+        side_(clamped(values.keep_right / kFullBias, -1.F, 1.F)) {}
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range; }
+  /// Returns the radius of a usual field of view, by which a back end sizes its grid.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float range() const { return values_.range / 2 + 0.4F; }
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static float contact_range(float radii) {
-    return (radii + kContactGap) * kRootError;
-  }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE float open_distance(const AgentInput& agent) const {
-    return agent.radius + values_.wall_reach + top_speed(agent.speed) * (kStepsPerTurn * kTimeStep);
-  }
-
-  /// Returns whether a neighbour counts in a decision. Those behind do so only if they are near enough to push.
-  template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE auto notices(const Self<float>& self, const Offset<F>& to,
-                                                  const BodyOf<IntOf<F>>& other) const {
-    const F pushes = mul_add(radius_steps(other), F(kRadiusUnit * kUnitsPerMetre),
-                             F((self.radius + values_.reach) * kUnitsPerMetre));
-    const auto ahead = mul_add(F(self.heading_x), to.x, F(self.heading_y) * to.y) > F(0.F);
-    return both(to.square < F(range_square_), either(ahead, to.square < pushes * pushes));
+  /// People look farther ahead the faster they go, and notice those behind only when they nearly touch.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE FieldOfView field_of_view(const Self<float>& self) const {
+    const float behind = mul_add(self.radius, 2.F, 0.2F);
+    const float wanted = maximum(self.forward * kLookAhead, values_.range / 2 - 0.2F);
+    const float ahead = self.speed > 0 ? minimum(wanted, (float{kLongestRange} - behind) / 2) : 0;
+    return {Vec{self.heading_x, self.heading_y} * ahead, ahead + behind};
   }
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Self<float> prepare(const AgentInput& agent, const WallView& walls,
                                                          Point p) const {
     const bool has_heading = agent.heading.x != 0 || agent.heading.y != 0;
     const Vec e = has_heading ? agent.heading : Vec{1, 0};
-    const float walls_left =
-        nearness_left(agent.walls.first, e, agent.velocity) + nearness_left(agent.walls.second, e, agent.velocity);
-    const float leftward = dot(agent.velocity, left_of(e));
-    return {agent.radius,
-            e.x,
-            e.y,
-            dot(agent.velocity, e) * (1 / kVelocityUnit),
-            leftward * (1 / kVelocityUnit),
-            has_heading ? agent.speed : 0,
-            -kCommitment * leftward,
-            spread(agent) * per_area_ * (1 / kSumUnit),
-            agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
-            agent.walls.first.in_reach() ? 1.F : 0.F,
-            to_float(agent.priority),
-            in_single_file(agent) ? 1.F : 0.F,
-            spread(agent) * values_.wall_crowding * walls_left,
-            agent.velocity.x * (kLead * kUnitsPerMetre),
-            agent.velocity.y * (kLead * kUnitsPerMetre),
-            occluder_of(walls, agent.walls.first, p),
-            occluder_of(walls, agent.walls.second, p)};
+    Self<float> self{
+        .radius = agent.radius,
+        .heading_x = e.x,
+        .heading_y = e.y,
+        .forward = dot(agent.velocity, e),
+        .leftward = dot(agent.velocity, left_of(e)),
+        .speed = has_heading ? agent.speed : 0,
+        .lead_x = agent.velocity.x * (kLead * kUnitsPerMetre),
+        .lead_y = agent.velocity.y * (kLead * kUnitsPerMetre),
+        .per_reach = agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
+        .per_gap = per_gap_ * mul_add(agent.urgency, kUrgentGain, 1.F) *
+                   mul_add(saturated((agent.walls.first.distance - kBesideWall) * (1 / (kWallReach - kBesideWall))),
+                           open_gain_, 1.F),
+        .priority = to_float(agent.priority),
+        .occluded = 0,
+        .single_file = 0,
+        .per_area = per_area_,
+        .wall_side = 0,
+        .side_keeping = side_ * (has_heading && has_sides(walls, agent, p)
+                                     ? mul_add(1 - agent.stair_factor, kStairSideKeeping, kSideKeeping)
+                                     : kSideKeepingInTheOpen),
+        .room_scale = agent.carried ? 1000 : mul_add(agent.wavering, values_.wavering, 1.F),
+        .stair_factor = agent.stair_factor,
+        .urgency = agent.urgency,
+        .pressure = agent.pressure,
+        .wall_load_forward = 0,
+        .wall_load_sideways = 0,
+        .first = {},
+        .second = {}};
+    if (agent.walls.first.in_reach()) note_walls(agent, walls, p, self);
+    return self;
   }
 
   template <class F>
   CROWDSIM_HOST_DEVICE void interact(const Self<F>& self, const Offset<F>& now, const BodyOf<IntOf<F>>& other,
                                      Sums<F>& sums) const {
-    const F zero(0.F);
-    const F one(1.F);
-
-    const F lead(kLead * kVelocityUnit * kUnitsPerMetre);
-    const F vx = signed_field<0, 16>(other.velocity);
-    const F vy = signed_field<16, 16>(other.velocity);
-    const VecOf<F> then{mul_add(vx, lead, now.x - self.lead_x), mul_add(vy, lead, now.y - self.lead_y)};
-    const Offset<F> to{then.x, then.y, dot(then, then)};
-
-    // The neighbour's position and velocity are turned into the frame of the heading.
-    const F inverse = rough_inverse_root(to.square);
-    const F distance = to.square * inverse;
-    const F gap = mul_add(distance, F(kMetresPerUnit), mul_add(radius_steps(other), F(-kRadiusUnit), -self.radius));
-    const F along = mul_add(self.heading_x, to.x, self.heading_y * to.y);
-    const F across = mul_add(self.heading_x, to.y, -self.heading_y * to.x);
-    const F cosine = along * inverse;
-    const F sine = across * inverse;
-    const F ex = signed_field<16, 8>(other.packed);  // The neighbour's heading is in kHeadingUnit.
-    const F ey = signed_field<24, 8>(other.packed);
-    const F pace = mul_add(self.heading_x, vx, self.heading_y * vy);
-    const F drift = mul_add(self.heading_x, vy, mul_add(-self.heading_y, vx, -self.leftward));
-    const F agreement = mul_add(self.heading_x, ex, self.heading_y * ey);
-    const F miss = mul_add(drift, F(anticipation_), across * F(kMetresPerUnit));
-
-    auto felt = now.square > zero;
-    if (any(self.occluded > zero)) {
-      felt = both(felt, maximum(self.first.shadow_depth(now), self.second.shadow_depth(now)) < zero);
+    const Pair<F> pair = pair_of(self, now, other);
+    auto felt = now.square > F(0.F);
+    if (any(self.occluded > F(0.F))) {
+      felt = both(felt, maximum(self.first.shadow_depth(now), self.second.shadow_depth(now)) < F(0.F));
       const auto facing =
-          both(both(felt, gap < F(kStandoffGap)), both(cosine > F(0.5F), agreement < F(-0.5F / kHeadingUnit)));
+          both(both(felt, pair.gap < F(kStandoffGap)), both(pair.cosine > F(0.5F), pair.against > F(0.5F)));
       const F priority = to_float(other.packed & IntOf<F>(kPriorityBits));
-      sums.standoff = maximum(
-          sums.standoff,
-          select(facing, select(priority > self.priority, F(2.F), select(priority < self.priority, one, zero)), zero));
+      const F rank = select(priority > self.priority, F(2.F), select(priority < self.priority, F(1.F), F(0.F)));
+      sums.standoff = maximum(sums.standoff, select(facing, rank, F(0.F)));
     }
-
-    const F near = saturated(mul_add(-gap, self.per_reach, one));
-    const F parting = mul_add(pace - self.forward, cosine, drift * sine);
-    const F gentle = maximum(near * near - contact_share(gap), zero);
-    const F felt_push = select(felt, gentle * maximum(mul_add(parting, F(-damping_), F(strength_)), zero), zero);
-    accumulate(sums.forward, felt_push, cosine);
-    accumulate(sums.leftward, felt_push, sine);
-
-    // Of two who are each ahead of the other, as at a door, only one gives way, unless they are nearly level.
-    const auto ahead = both(felt, along > zero);
-    const auto leads = both(ahead, mul_add(mul_add(to.x, ex, to.y * ey), F(kCourtesy * kHeadingUnit), along) > zero);
-    const F clear = maximum(absolute(miss) - F(values_.lane), zero);
-    const F braking = mul_add(clear, F(-values_.lane_edge),
-                              mul_add(gap, F(-per_gap_), mul_add(maximum(pace, zero), F(-following_), self.speed)));
-    sums.braking = maximum(sums.braking, select(leads, braking, zero));
-
-    const F weight = select(ahead, saturated(mul_add(distance, F(-per_range_), one)) * cosine, zero);
-    // A bias among those who go the same way would make a whole queue drift to the right.
-    const F bias = mul_add(maximum(agreement, zero), F(-values_.keep_right * kHeadingUnit), F(values_.keep_right));
-    const F side = miss + bias + select(mul_add(ex, ex, ey * ey) > zero, zero, self.side_bias);
-    const F in_way = saturated(mul_add(absolute(miss), F(-per_berth_), one));
-    const F urge = mul_add(agreement, F(-sidestep_ * kFellowship * kHeadingUnit), F(sidestep_)) * in_way;
-    const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
-    accumulate(sums.weight, weight, F(1 / kSumUnit));
-    accumulate(sums.aside, weight, mul_add(urge, sign, -self.spread * sine));
-    accumulate(sums.imitated, weight * maximum(agreement, zero),
-               mul_add(ex, vy, -ey * vx) * F(kHeadingUnit * kHeadingUnit * kVelocityUnit / kSumUnit));
+    add_pushes(self, pair, now, select(felt, F(1.F), F(0.F)), sums);
+    const F ahead = select(both(felt, pair.along > F(0.F)), F(1 / kSumUnit), F(0.F));
+    add_to_means(self, pair, ahead, sums);
+    avoid(self, pair, ahead, sums);
   }
 
   /// Returns the velocity to relax towards. The gentle pushes shift it by as much as they would in a steady state.
   template <class F>
   [[nodiscard]] CROWDSIM_HOST_DEVICE VecOf<F> decide(const Self<F>& self, const Sums<F>& sums) const {
     const F weight = to_float(sums.weight) * F(kSumUnit);
-    const F density = maximum(weight * F(per_area_), F(0.01F));
-    const F room = clamped(F(values_.crowding) * (F(1.F) / density - F(jam_area_)), F(0.F), self.speed);
-    const F free_pace = minimum(room, maximum(self.speed - sums.braking, F(values_.creep)));
-    const F standoff = sums.standoff * self.single_file;
-    const F pace = select(standoff > F(1.F), F(-kStandoffSpeed),
-                          select(standoff > F(0.F), maximum(free_pace, F(kStandoffSpeed)), free_pace));
+    const F density = (weight + F(kOwnWeight)) * self.per_area;
+    const F to_mean = F(kSumUnit) / (weight + F(kLeastWeight));
+    const F pace = pace_of(self, sums, density, to_mean);
 
-    const F imitated = F(values_.imitation) * to_float(sums.imitated) / (weight + F(kOwnWeight));
-    const F aside = (to_float(sums.aside) + imitated) * F(kSumUnit) - self.wall_spread * density;
+    const F moving = maximum(self.forward, F(0.F));
+    const F held_up = saturated(F(1.F) - pace / maximum(self.speed, F(0.01F)));
+    const F lean = mul_add(to_float(sums.lean), F(kSumUnit * per_area_), F(kWallLean) * self.wall_side * density);
+    const F opposed = to_float(sums.opposing) / (to_float(sums.oncoming) + F(1 / kSumUnit));
+    const F aside =
+        to_float(sums.dodge) * F(kSumUnit * values_.sidestep) +
+        to_float(sums.imitated) * to_mean * F(values_.imitation) -
+        F(values_.spreading) * lean * moving * saturated(mul_add(density, F(kSpreadingByDensity), held_up)) -
+        self.side_keeping * mul_add(held_up, F(kRestlessness), moving) * opposed;
     const F most = F(kWidestSidestep) * self.speed;
     // These two are in the frame of the heading.
     const VecOf<F> desired = capped(VecOf<F>{pace, clamped(aside, -most, most)}, self.speed);
@@ -269,121 +184,251 @@ class Calibrated {
     return VecOf<F>{self.heading_x, self.heading_y} * target.x + VecOf<F>{-self.heading_y, self.heading_x} * target.y;
   }
 
+  /// Returns the force that squeezes the body along its more loaded axis, for each metre of its width.
   template <class F>
-  CROWDSIM_HOST_DEVICE void contact(const BodyOf<IntOf<F>>& self, const Drive<F>& drive, const Offset<F>& to,
-                                    const BodyOf<IntOf<F>>& other, Push<F>& sum) const {
-    const F zero(0.F);
-    const F inverse = rough_inverse_root(to.square);
-    const F gap = mul_add(to.square * inverse, F(kMetresPerUnit),
-                          mul_add(radius_steps(other), F(-kRadiusUnit), -radius_of(self)));
-    const VecOf<F> normal = VecOf<F>{to.x, to.y} * inverse;
-    const F near = saturated(mul_add(-gap, select(braces(drive), F(kAtTouchOnly), F(per_reach_)), F(1.F)));
-    const F parting = dot(unpack_pair(other.velocity) - unpack_pair(self.velocity), normal);
-    const F push = maximum(mul_add(minimum(near * near, contact_share(gap)),
-                                   mul_add(parting, F(-damping_), F(strength_)), F(-stiffness_) * minimum(gap, zero)),
-                           zero);
-    accumulate(sum.x, push, normal.x);
-    accumulate(sum.y, push, normal.y);
-  }
-
-  [[nodiscard]] CROWDSIM_HOST_DEVICE Vec wall_push(const Drive<float>& drive, float radius,
-                                                   const WallContact& wall) const {
-    const float gap = wall.distance - radius;
-    const float near = braces(drive) ? 0 : saturated(1 - gap * per_wall_reach_);
-    return without_braking(wall.normal * (values_.wall_strength * near * near), drive.heading) -
-           wall.normal * (values_.stiffness * minimum(gap, 0.F));
-  }
-
-  template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE VecOf<F> next_velocity(VecOf<F> velocity, const Drive<F>& drive,
-                                                            const Push<F>& push, VecOf<F> walls) const {
-    const VecOf<F> people = VecOf<F>{to_float(push.x), to_float(push.y)} * F(-kSumUnit);
-    const F rate = select(braces(drive), F(kBracing * rate_), F(rate_));
-    return capped(velocity + ((drive.target - velocity) * rate + people + walls) * F(kTimeStep),
-                  top_speed(drive.speed));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE F pressure(const Self<F>& self, const Sums<F>& sums) const {
+    const F from_both_sides = maximum(mul_add(to_float(sums.load_forward), F(kSumUnit), self.wall_load_forward),
+                                      mul_add(to_float(sums.load_sideways), F(kSumUnit), self.wall_load_sideways));
+    return mul_add(from_both_sides * F(kBodyMass / 4) / self.radius - self.pressure, F(kPressureGain), self.pressure);
   }
 
  private:
-  static constexpr float kSumUnit = 1.F / 4096;
-  /// Bodies push each other in every step once the gap between them is below this many metres.
-  static constexpr float kContactGap = 0.1F;
   /// A decision is made for where everyone will be this many seconds later, in the middle of the steps that it serves.
   /// Without that, its delay would slow doors down and make people weave from wall to wall in a corridor.
   static constexpr float kLead = (kStepsPerTurn - 1) / 2.F * kTimeStep;
-  /// This factor on a search's range covers the error of rough_inverse_root().
-  static constexpr float kRootError = 1.004F;
+  /// The centre of the field of view lies this many seconds of walking ahead.
+  static constexpr float kLookAhead = 0.9F;
+  /// The agent counts for this much in the density ahead.
+  static constexpr float kOwnWeight = 0.403F;
+  /// This weight keeps one distant person from being followed in full.
+  static constexpr float kLeastWeight = 0.25F;
+  /// Someone oncoming counts for this much in the density, and for this much more on their side.
+  static constexpr float kOncomingWeight = 0.95F;
+  static constexpr float kOncomingLean = 1.03F;
+  /// People begin to close up at this density, and do so in full at twice that.
+  static constexpr float kClosingDensity = 1.34F;
+  /// They ease off for a crowd that slows ahead with this share of `closing_up`.
+  static constexpr float kEasingOff = 0.518F;
+  /// Nobody who is orderly edges into a crowd of this density.
+  static constexpr float kTightest = 6.08F;
+  /// Room begins to slow people when it allows this share more than their desired speed.
+  static constexpr float kSoftness = 0.594F;
+  /// A stair that takes a share of one's speed takes this much of that from the speed that the room allows.
+  static constexpr float kStairLoss = 0.79F;
+  /// Within this many metres of a wall, the whole time gap is kept.
+  static constexpr float kBesideWall = 0.848F;
+  /// These two say how much walls and the density itself make people lean to the emptier side.
+  static constexpr float kWallLean = 0.41F;
+  static constexpr float kSpreadingByDensity = 0.171F;
+  /// Nobody dodges a collision that is more than this many seconds away, or hurries for one more than if it were
+  /// kLeastTime away.
+  static constexpr float kHorizon = 2.4F;
+  static constexpr float kLeastTime = 0.4F;
+  /// People dodge as if they walked this share of the way from their speed to the desired one, so those who are blocked
+  /// still go round. Behind someone who goes their way, it applies only while they are moving.
+  static constexpr float kEagerness = 0.585F;
+  static constexpr float kOvertaking = 0.2F;
   /// Someone who has begun to go round people who stand keeps to that side, as if they had moved on sideways for this
   /// many seconds.
   static constexpr float kCommitment = 1.5F;
   /// This weights the other's heading in deciding which of two people leads.
-  static constexpr float kCourtesy = 0.9F;
-  /// It is below 1, so that those who go the same way are dodged a little too, and can be overtaken from straight
-  /// behind.
-  static constexpr float kFellowship = 0.95F;
+  static constexpr float kCourtesy = 0.871F;
   /// A dodge changes sides smoothly within this many metres.
   static constexpr float kIndecision = 0.05F;
-  /// This speed, in m/s, makes those who stand in a crowd still shift towards free space.
-  static constexpr float kRestlessness = 0.1F;
-  /// This weight keeps one distant person from being imitated in full.
-  static constexpr float kOwnWeight = 0.25F;
+  /// From this `keep_right` on, people keep to their side in full.
+  static constexpr float kFullBias = 0.06F;
+  /// These turn the forward speed into one to the side: between walls, on top of that for each share of speed that a
+  /// stair takes, and where there is no side to keep to.
+  static constexpr float kSideKeeping = 0.6F;
+  static constexpr float kStairSideKeeping = 4;
+  static constexpr float kSideKeepingInTheOpen = 0.05F;
+  /// Someone oncoming who is this many metres to the left is on their own side.
+  static constexpr float kOwnSide = 1.07F;
+  /// This speed, in m/s, makes those who are blocked still shift to their side.
+  static constexpr float kRestlessness = 0.5F;
   static constexpr float kWidestSidestep = 0.7F;
+  /// With an urgency of 1, a gap allows this many times more speed.
+  static constexpr float kUrgentGain = 4;
+  /// Someone urgent stops pushing as they reach this speed, in m/s.
+  static constexpr float kUnhindered = 0.4F;
+  /// Each turn takes this share of the present pressure into its running mean.
+  static constexpr float kPressureGain = 0.2F;
   /// Where two cannot pass, the one of lower priority backs out at this speed in m/s, once the gap is down to
   /// kStandoffGap metres.
   static constexpr float kStandoffSpeed = 0.5F;
   static constexpr float kStandoffGap = 0.5F;
-  /// This is one over a reach of 1 mm, so those who stand by choice yield only to contact.
-  static constexpr float kAtTouchOnly = 1000;
-  /// Those who stand by choice come to rest this many times as fast as others adjust their velocity.
-  static constexpr float kBracing = 3;
 
-  /// Returns how much of a push at this gap, at the most, acts in every step.
+  /// This describes a neighbour as they will be after kLead, in SI units and in the frame of the agent's heading.
   template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static F contact_share(F gap) {
-    return saturated(mul_add(gap, F(-1 / kContactGap), F(1.F)));
-  }
-  /// Returns whether someone stands by choice.
+  struct Pair {
+    F radii;
+    F gap;
+    F along;
+    F across;
+    F inverse;  ///< This is one over the distance.
+    F cosine;
+    F sine;
+    F pace;  ///< This and `leftward` are their velocity.
+    F leftward;
+    F agreement;  ///< This and `bearing` are their heading.
+    F bearing;
+    F with;     ///< This is the agreement where it is positive.
+    F against;  ///< This is its size where it is negative.
+  };
+
   template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static auto braces(const Drive<F>& drive) -> decltype(F{} < F{}) {
-    return drive.speed + to_float(drive.packed & IntOf<F>(kNoRoute)) < F(kVelocityUnit / 2);
-  }
-  template <class F>
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static F top_speed(F desired) {
-    return clamped(F(1.2F) * desired, F(1.F), F(float{kHighestSpeed}));
+  [[nodiscard]] CROWDSIM_HOST_DEVICE static Pair<F> pair_of(const Self<F>& self, const Offset<F>& now,
+                                                            const BodyOf<IntOf<F>>& other) {
+    const auto turned = [&](F x, F y, float unit) __attribute__((always_inline)) {
+      const VecOf<F> e = VecOf<F>{self.heading_x, self.heading_y} * F(unit);
+      return VecOf<F>{mul_add(e.x, x, e.y * y), mul_add(e.x, y, -e.y * x)};
+    };
+    const F lead(kLead * kVelocityUnit * kUnitsPerMetre);
+    const VecOf<F> raw = unpack_pair(other.velocity);
+    const VecOf<F> to =
+        turned(mul_add(raw.x, lead, now.x - self.lead_x), mul_add(raw.y, lead, now.y - self.lead_y), kMetresPerUnit);
+    const VecOf<F> velocity = turned(raw.x, raw.y, kVelocityUnit);
+    const VecOf<F> heading = turned(signed_field<16, 8>(other.packed), signed_field<24, 8>(other.packed), kHeadingUnit);
+    const F square = dot(to, to);
+    const F inverse = rough_inverse_root(square);
+    const F radii = mul_add(radius_steps(other), F(kRadiusUnit), self.radius);
+    return {radii,
+            mul_add(square, inverse, -radii),
+            to.x,
+            to.y,
+            inverse,
+            to.x * inverse,
+            to.y * inverse,
+            velocity.x,
+            velocity.y,
+            heading.x,
+            heading.y,
+            maximum(heading.x, F(0.F)),
+            maximum(-heading.x, F(0.F))};
   }
 
-  /// Returns whether the agent is in or just before a gap between walls that leaves no room for two to pass.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static bool in_single_file(const AgentInput& agent) {
-    const WallContact& first = agent.walls.first;
-    const WallContact& second = agent.walls.second;
-    const Vec across = first.normal * first.distance - second.normal * second.distance;
-    return second.in_reach() && length(across) < 4 * agent.radius + 0.06F;
-  }
-  /// Returns a value from -1 m, for a wall that touches on the right, to 1 m, for one that touches on the left.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE static float nearness_left(const WallContact& wall, Vec e, Vec velocity) {
-    const float distance = mul_add(dot(velocity, wall.normal), kLead, wall.distance);
-    return minimum(distance - kWallReach, 0.F) * dot(wall.normal, left_of(e));
-  }
-  [[nodiscard]] CROWDSIM_HOST_DEVICE float spread(const AgentInput& agent) const {
-    return values_.spreading * (clamped(dot(agent.velocity, agent.heading), 0.F, 2.F) + kRestlessness);
+  /// `felt` is 1 or 0.
+  template <class F>
+  CROWDSIM_HOST_DEVICE void add_pushes(const Self<F>& self, const Pair<F>& pair, const Offset<F>& now, F felt,
+                                       Sums<F>& sums) const {
+    const F near = saturated(mul_add(-pair.gap, self.per_reach, F(1.F)));
+    const F parting = mul_add(pair.pace - self.forward, pair.cosine, (pair.leftward - self.leftward) * pair.sine);
+    const F gentle = maximum(mul_add(near, near, -contact_share(pair.gap)), F(0.F));
+    const F push = felt * gentle * maximum(mul_add(parting, F(-damping_ / kVelocityUnit), F(strength_)), F(0.F));
+    accumulate(sums.forward, push, pair.cosine);
+    accumulate(sums.leftward, push, pair.sine);
+
+    const F touch = pair.radii * F(kUnitsPerMetre);
+    const auto touches = now.square < touch * touch;
+    if (!any(touches)) return;
+    const F overlap = maximum(mul_add(-now.square, rough_inverse_root(now.square), touch), F(0.F));
+    const F load = select(touches, felt * overlap * F(stiffness_ * kMetresPerUnit), F(0.F));
+    accumulate(sums.load_forward, load, absolute(pair.cosine));
+    accumulate(sums.load_sideways, load, absolute(pair.sine));
   }
 
-  Values values_;
-  // These are reciprocals of the parameters, and parameters in the units of the pair loop.
-  float range_square_;
-  float rate_;
+  /// `ahead` is 1 / kSumUnit for someone who is felt ahead, and otherwise 0.
+  template <class F>
+  CROWDSIM_HOST_DEVICE void add_to_means(const Self<F>& self, const Pair<F>& pair, F ahead, Sums<F>& sums) const {
+    const F one(1.F);
+    const F along = mul_add(pair.along, F(per_half_range_), -one);
+    const F across = pair.across * F(per_half_range_);
+    const F weight = ahead * saturated(mul_add(-along, along, mul_add(-across, across, one)));
+    accumulate(sums.weight, weight, mul_add(pair.against, F(kOncomingWeight - 1), one));
+    accumulate(sums.lean, weight * across, mul_add(pair.against, F(kOncomingLean), one));
+    const F fellow = weight * pair.with;
+    accumulate(sums.drawing_away, fellow, pair.pace - self.forward);
+    accumulate(sums.closing_in, fellow * across, -pair.bearing);
+    accumulate(sums.imitated, fellow, mul_add(pair.agreement, pair.leftward, -pair.bearing * pair.pace));
+    accumulate(sums.oncoming, ahead, pair.against);
+    accumulate(sums.opposing, ahead * pair.against,
+               saturated(mul_add(pair.across, F(side_ < 0 ? 1 / kOwnSide : -1 / kOwnSide), one)));
+  }
+
+  template <class F>
+  CROWDSIM_HOST_DEVICE void avoid(const Self<F>& self, const Pair<F>& pair, F ahead, Sums<F>& sums) const {
+    const F zero(0.F);
+    const F one(1.F);
+    const F unlike = one - pair.with;
+    const F spare = maximum(self.speed - self.forward, zero);
+    const F eager =
+        mul_add(spare * F(kEagerness), unlike, mul_add(spare * F(kOvertaking), saturated(self.forward), self.forward));
+    const F closing = maximum(eager - pair.pace, F(0.01F));
+    const F time = minimum(pair.along * rough_inverse_root(closing * closing), F(values_.anticipation));
+    const F miss = mul_add(pair.leftward - self.leftward, time, pair.across);
+
+    // Of two who are each ahead of the other, as at a door, only one gives way, unless they are nearly level.
+    const auto leads = both(ahead > zero, mul_add(mul_add(pair.along, pair.agreement, pair.across * pair.bearing),
+                                                  F(kCourtesy), pair.along) > zero);
+    const F clear = maximum(absolute(miss) - F(values_.lane), zero);
+    const F braking =
+        mul_add(clear, F(-values_.lane_edge),
+                mul_add(-pair.gap, self.per_gap, mul_add(maximum(pair.pace, zero), F(-values_.following), self.speed)));
+    sums.braking = maximum(sums.braking, select(leads, braking, zero));
+
+    // A bias among those who go the same way would make a whole queue drift to the right.
+    const auto walks = mul_add(pair.agreement, pair.agreement, pair.bearing * pair.bearing) > F(0.25F);
+    const F side = mul_add(unlike, F(values_.keep_right), miss) + select(walks, zero, F(-kCommitment) * self.leftward);
+    const F sign = mul_add(saturated(mul_add(side, F(0.5F / kIndecision), F(0.5F))), F(-2.F), one);
+    const F soon = clamped(mul_add(closing * pair.inverse, pair.cosine, F(-1 / kHorizon)), zero, F(1 / kLeastTime));
+    const F need = maximum(pair.radii + F(values_.berth - 2 * kUsualRadius) - absolute(miss), zero);
+    accumulate(sums.dodge, ahead * soon * need, sign);
+  }
+  /// `berth` is given for two bodies of this radius.
+  static constexpr float kUsualRadius = 0.18F;
+
+  template <class F>
+  [[nodiscard]] CROWDSIM_HOST_DEVICE F pace_of(const Self<F>& self, const Sums<F>& sums, F density, F to_mean) const {
+    const F zero(0.F);
+    const F one(1.F);
+    const F dense = saturated(mul_add(density, F(1 / kClosingDensity), -one));
+    const F loose = saturated(F(kTightest) - density);
+    const F away = to_float(sums.drawing_away);
+    const F at_a_door = mul_add(dense * F(values_.closing_up), maximum(away, away * F(kEasingOff)),
+                                loose * F(values_.converging) * maximum(to_float(sums.closing_in), zero));
+    const F steady = F(values_.crowding) * (self.room_scale / density - F(jam_area_));
+    const F room =
+        mul_add(steady, mul_add(self.stair_factor - one, F(kStairLoss), one), at_a_door * to_mean * self.stair_factor);
+    // This is a smooth minimum.
+    const F softness = mul_add(self.speed, F(kSoftness), F(1e-3F));
+    const F near = maximum(softness - absolute(room - self.speed), zero);
+    const F allowed = minimum(minimum(room, self.speed) - near * near / (F(4.F) * softness), self.speed - sums.braking);
+    const F pressing =
+        self.urgency * F(values_.pushing * values_.relaxation) * mul_add(self.forward, F(-1 / kUnhindered), one);
+    const F pace = minimum(maximum(maximum(allowed, F(values_.creep) * maximum(loose, F(0.2F))), pressing), self.speed);
+    const F standoff = sums.standoff * self.single_file;
+    return select(standoff > one, F(-kStandoffSpeed), select(standoff > zero, maximum(pace, F(kStandoffSpeed)), pace));
+  }
+
+  CROWDSIM_HOST_DEVICE void note_walls(const AgentInput& agent, const WallView& walls, Point p,
+                                       Self<float>& self) const {
+    const Vec e{self.heading_x, self.heading_y};
+    const float width = width_between(agent.walls);
+    self.speed = minimum(self.speed, speed_between(agent, width));
+    self.occluded = 1;
+    self.single_file = width < 4 * agent.radius + 0.06F ? 1 : 0;
+    float taken = 0;
+    const auto note = [&](const WallContact& wall) __attribute__((always_inline)) {
+      const float share = share_taken(walls, wall, p, e, values_.range);
+      taken += absolute(share);
+      self.wall_side += share;
+      const float load = values_.stiffness * maximum(mul_add(agent.radius, kTurnedShare, -wall.distance), 0.F);
+      self.wall_load_forward += load * absolute(dot(wall.normal, e));
+      self.wall_load_sideways += load * absolute(dot(wall.normal, left_of(e)));
+      return occluder_of(walls, wall, p);
+    };
+    self.first = note(agent.walls.first);
+    self.second = note(agent.walls.second);
+    self.per_area /= maximum(mul_add(taken, -values_.wall_crowding, 1.F), 0.2F);
+  }
+
+  // These are reciprocals of the parameters, and what else follows from them.
   float per_gap_;
-  float per_reach_;
-  float per_wall_reach_;
-  float per_berth_;
-  float per_range_;
-  float per_area_;  ///< It turns a sum of weights into a density.
+  float open_gain_;
+  float per_half_range_;
+  float per_area_;
   float jam_area_;
-  float following_;
-  float anticipation_;
-  float strength_;
-  float damping_;
-  float stiffness_;
-  float sidestep_;
+  float side_;  ///< It is 1 to keep right and -1 to keep left.
 };
 
 }  // namespace crowdsim

@@ -44,6 +44,7 @@ class Classic {
   /// It meets every pair in every step, as the programs do with which it is compared.
   static constexpr bool kTakesTurns = false;
   static constexpr bool kWallsHidePeople = false;
+  static constexpr float kTurnedShare = 1;
 
   explicit Classic(const Values& values)
       : values_(values),

@@ -10,13 +10,18 @@ namespace {
 
 template <class L>
 ModelInfo describe(std::string name, Profile person, typename L::Values initial = {}) {
-  ModelInfo info{std::move(name), std::move(person), {}, [](const std::vector<double>& numbers) {
+  ModelInfo info{std::move(name),
+                 std::move(person),
+                 {},
+                 [](const std::vector<double>& numbers) {
                    typename L::Values values;
                    for (size_t i = 0; i < numbers.size(); ++i) {
                      values.*L::kParameters.at(i).value = static_cast<float>(numbers[i]);
                    }
                    return MovementModel(L(values));
-                 }};
+                 },
+                 L::kTurnedShare,
+                 L::kTakesTurns};
   for (const auto& parameter : L::kParameters) {
     info.parameters.push_back({std::string(parameter.name), initial.*parameter.value, parameter.min, parameter.max,
                                std::string(parameter.unit), std::string(parameter.meaning)});
@@ -38,7 +43,7 @@ void ModelInfo::check(const Text& parameter, double value) const {
 const std::vector<ModelInfo>& models() {
   static const std::vector<ModelInfo> all{
       describe<Calibrated>("calibrated", profiles().front()),
-      describe<Calibrated>("conservative", profiles().front(), {.lane = 0.32F}),
+      describe<Calibrated>("conservative", profiles().front(), {.time_gap = 0.8F, .open_gap = 1, .lane = 0.32F}),
       describe<Classic>("classic", {"", Distribution::constant(1.34), Distribution::constant(0.2)}),
   };
   return all;

@@ -6,9 +6,9 @@
 // A wall beyond `open_distance` must be out of reach until the person decides again.
 //
 // A model with `kTakesTurns` also decides, at each person's turn. `prepare` runs once, `interact` runs for each
-// neighbour within `range` whom it `notices`, and `decide` turns the sums into Drive::target. `interact` must add
-// nothing at distance zero. `Self` and `Sums` hold 32-bit fields only, and zeroed sums stand for no neighbours. Any
-// other model senses its way in every step, and its target is the desired velocity.
+// neighbour in the `field_of_view`, `decide` turns the sums into Drive::target, and `pressure` into Drive::pressure.
+// `interact` must add nothing at distance zero. `Self` and `Sums` hold 32-bit fields only, and zeroed sums stand for no
+// neighbours. Any other model senses its way in every step, and its target is the desired velocity.
 #pragma once
 #include <string>
 #include <variant>
@@ -29,6 +29,8 @@ struct ModelInfo {
   Profile person;  ///< Crowds that name no profile get this one.
   std::vector<ParameterInfo> parameters;
   MovementModel (*make)(const std::vector<double>& values);
+  float turned_share;  ///< A body that turns sideways needs this share of its width.
+  bool feels_pressure;
 
   /// Throws InputError unless `parameter` is one of the model's and `value` is in its range.
   void check(const Text& parameter, double value) const;
@@ -42,7 +44,7 @@ const ModelInfo& find_model(const Text& name);
 
 MovementModel make_movement_model(const Model& model);
 
-/// Returns the distance in metres within which people interact.
+/// Returns the radius in metres of a usual search for neighbours.
 float range_of(const MovementModel& model);
 
 }  // namespace crowdsim

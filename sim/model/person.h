@@ -27,7 +27,8 @@ struct alignas(sizeof(I) < 16 ? 16 : sizeof(I)) BodyOf {
 };
 using Body = BodyOf<int32_t>;
 
-/// This flag marks someone who has left the plan. The next sort drops their slot.
+/// This flag marks someone who has left the plan. While they keep their radius, they are leaving: they walk on beyond a
+/// doorway, and only the walk knows of them. After that their slot is vacant, and the next sort drops it.
 inline constexpr int32_t kGone = 1 << 8;
 
 /// This flag marks someone who stands until their pre-movement time is over.
@@ -47,24 +48,38 @@ inline constexpr int32_t kPriorityBits = 0xF000;
 /// such a person decides in the coming step.
 struct Intent {
   static constexpr float kTargetUnit = 1.F / 2048;  ///< It is in m/s.
+  static constexpr float kSpeedUnit = 1.F / 32;
   /// Until their next turn, the person can come near no wall, door, exit, floor link or periodic boundary.
   static constexpr uint8_t kInTheOpen = 1;
   /// They may reach their exit before their next turn.
   static constexpr uint8_t kNearAnExit = 2;
-  /// This is the `turn` of someone who has left the plan.
+  /// This is the `turn` of a vacant slot.
   static constexpr uint8_t kNever = 0xFF;
 
   int32_t target = 0;  ///< They relax towards this velocity. The low half holds x and the high half y, in kTargetUnit.
-  uint16_t speed = 0;  ///< This is the desired speed where they are, in kVelocityUnit.
+  uint8_t speed = 0;   ///< This is the desired speed where they are, in kSpeedUnit and rounded up.
+  uint8_t pressure = 0;  ///< pressure_of() decodes it.
   uint8_t flags = 0;
   uint8_t turn = 0;  ///< They decide again when turn_in() gives this number, or in the next step if it is 0.
 };
+
+/// Returns the contact force on a person for each metre of front, in N/m. It is stored as a root, so that one byte
+/// holds both a touch and a crush.
+template <class F>
+CROWDSIM_HOST_DEVICE F pressure_of(F code) {
+  return code * code * F(0.25F);
+}
+/// Returns the code of a pressure, before rounding.
+template <class F>
+CROWDSIM_HOST_DEVICE F pressure_code(F pressure) {
+  return minimum(F(2.F) * pressure * inverse_root(maximum(pressure, F(1e-6F))), F(255.F));
+}
 
 /// A mind holds the private part of a person's state, which the movement models never read of a neighbour.
 struct alignas(16) Mind {
   uint32_t id;     ///< Ids count from 0.
   uint16_t speed;  ///< This is the desired speed, in kVelocityUnit.
-  uint16_t goal;   ///< This is an index into the world's goals.
+  uint16_t goal;   ///< This is an index into the world's goals or, for someone who is leaving, its doorways.
   Intent intent{};
 };
 
@@ -128,6 +143,9 @@ CROWDSIM_HOST_DEVICE auto radius_of(const BodyOf<I>& body) {
   return radius_steps(body) * decltype(to_float(body.x))(kRadiusUnit);
 }
 CROWDSIM_HOST_DEVICE bool is_gone(const Body& body) { return (body.packed & kGone) != 0; }
+CROWDSIM_HOST_DEVICE bool is_vacant(const Body& body) { return (body.packed & 0xFF) == 0; }
+/// This fills a vacant slot. It lies in the plan's margin, beyond every search.
+CROWDSIM_HOST_DEVICE Body vacant_body() { return {0, 0, 0, kGone}; }
 CROWDSIM_HOST_DEVICE bool is_waiting(const Body& body) { return (body.packed & kWaiting) != 0; }
 CROWDSIM_HOST_DEVICE Vec heading_of(const Body& body) {
   return unit({signed_field<16, 8>(body.packed), signed_field<24, 8>(body.packed)});

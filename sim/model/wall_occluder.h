@@ -23,7 +23,7 @@ struct WallOccluder {
 };
 
 CROWDSIM_HOST_DEVICE WallOccluder<float> occluder_of(const WallView& walls, const WallContact& wall, Point p) {
-  if (!wall.in_reach()) return {};
+  if (!wall.in_reach() || wall.segment == WallContact::kJamb) return {};
   const Segment segment = walls.segments[wall.segment];
   const Vec normal = left_of(segment.b - segment.a);
   const float distance = dot(normal, segment.a - p);

@@ -14,6 +14,8 @@ namespace {
 /// is two default cells wide, so that its cost, and not the outline of the cells, shapes a route round a corner.
 constexpr float kComfort = 0.25F;
 constexpr float kWallCost = 0.2F;
+/// Shuffling sideways is slow and awkward, so people would rather walk this many times as far.
+constexpr float kSidewaysCost = 6;
 /// Up to this cell size, the free space on both sides of a wall cannot share a cell.
 constexpr float kFineCell = 0.25F;
 /// A cell in which a shut door leaves no room costs this much, so that anyone who is there takes the short way out.
@@ -22,8 +24,13 @@ constexpr uint32_t kDisplacedCost = 24 * kCellCost;
 /// This works out the cells of one tile from the exact walls. It also looks at a rim of one cell round the tile.
 class TileRasteriser {
  public:
-  TileRasteriser(const Raster& raster, const WallView& walls, float radius, uint32_t tile)
-      : raster_(raster), walls_(walls), radius_(radius), size_(raster.cell_size()) {
+  TileRasteriser(const Raster& raster, const WallView& walls, const CostMap& map, uint32_t tile,
+                 std::span<const Doorway> doorways = {})
+      : raster_(raster),
+        walls_(walls),
+        radius_(map.radius),
+        turned_radius_(map.turned_radius),
+        size_(raster.cell_size()) {
     const GridView grid = raster.grid().view();
     const TileView tiles = raster.grid().tiles().view();
     for_all(-1, kTileSide, [&](Point p) {
@@ -31,6 +38,7 @@ class TileRasteriser {
       Spot& spot = at(p) = {grid.cell(tile, p), tiles.centre(coordinates.x, coordinates.y)};
       if (raster.walkable(spot.cell)) spot.clearance = clearance(walls, spot.centre);
     });
+    for (const Doorway& doorway : doorways) seal_if_shut(doorway);
     for_all(-1, kTileSide, [&](Point p) {
       if (p.x < kTileSide) link(p, 0);
       if (p.y < kTileSide) link(p, 2);
@@ -42,7 +50,7 @@ class TileRasteriser {
     for_all(0, kTileSide - 1, [&](Point p) {
       const uint32_t index = index_in_tile(p);
       const Cell cell = cell_at(p);
-      const bool displaced = open != nullptr && links_of(cell) == 0 && links_of(open[index]) != 0;
+      const bool displaced = open != nullptr && links_of(cell) == 0 && links_of(open[index]) != 0 && !at(p).sealed;
       cells[index] = displaced ? way_out(p, open[index]) : cell;
     });
   }
@@ -54,6 +62,8 @@ class TileRasteriser {
     float clearance = 0;  ///< It is 0 off the floor.
     uint8_t axes = 0;     ///< These are the links along the axes.
     uint8_t sight = 0;
+    bool fits_squarely = false;
+    bool sealed = false;
   };
 
   static void for_all(int32_t first, int32_t last, const auto& visit) {
@@ -64,6 +74,18 @@ class TileRasteriser {
   Spot& at(Point p) { return spots_[static_cast<size_t>(p.y + 1) * (kTileSide + 2) + p.x + 1]; }
   Spot& beside(Point p, unsigned direction) { return at(shifted(p, step_of(direction))); }
 
+  /// A door covers too little of the strip in which routes end to cut them off, so the strip is taken off the floor.
+  void seal_if_shut(const Doorway& doorway) {
+    if (doorway.approach == 0 || length(at({}).centre - doorway.right) > doorway.width + 2 * kTileSide * size_) return;
+    for (Spot& spot : spots_) {
+      const Vec local = doorway.local(spot.centre);
+      const bool in_strip =
+          local.x < 0 && doorway.is_approached_from({std::min(local.x, 2 * Doorway::kCrossed), local.y}, kMinClearance);
+      if (in_strip && is_shut(walls_, doorway, spot.centre))
+        spot = {.cell = spot.cell, .centre = spot.centre, .sealed = true};
+    }
+  }
+
   void link(Point p, unsigned axis) {
     Spot& a = at(p);
     Spot& b = beside(p, axis);
@@ -73,13 +95,17 @@ class TileRasteriser {
     if (!roomy && a.clearance <= size_ && !Probe(walls_, a.centre, north, size_, 1e-4F).wholly_free()) return;
     a.sight |= 1U << axis / 2;
     b.sight |= 4U << axis / 2;
-    if (!roomy && !fits(a.centre, north)) return;
+    if (roomy || fits(a.centre, north, radius_)) {
+      a.fits_squarely = b.fits_squarely = true;
+    } else if (turned_radius_ == radius_ || !fits(a.centre, north, turned_radius_)) {
+      return;
+    }
     a.axes |= 1U << axis;
     b.axes |= 16U << axis;
   }
 
-  [[nodiscard]] bool fits(Point centre, bool north) const {
-    const float body = radius_ - 1e-4F;  // A gap of exactly the body's width counts as open.
+  [[nodiscard]] bool fits(Point centre, bool north, float radius) const {
+    const float body = radius - 1e-4F;  // A gap of exactly the body's width counts as open.
     if (size_ > kFineCell) return Probe(walls_, centre, north, size_, body).wholly_free();
     // Asking whether the body fits anywhere on the common border, rather than at the centres, opens every gap
     // that it can pass, at any angle and offset to the grid.
@@ -102,7 +128,10 @@ class TileRasteriser {
     }
     const float nearness = std::clamp(1 - (spot.clearance - radius_) / kComfort, 0.F, 1.5F);
     const float cost = kCellCost * (1 + kWallCost * nearness * nearness) * raster_.weight(spot.cell);
-    return make_cell(links & ~banned, spot.sight, static_cast<uint32_t>(cost));
+    const bool sideways = links != 0 && !spot.fits_squarely;
+    return make_cell(links & ~banned, spot.sight,
+                     static_cast<uint32_t>(
+                         sideways ? std::max(cost, std::min(cost * kSidewaysCost, float{kDisplacedCost - 1})) : cost));
   }
 
   /// Makes a cell in which a shut door leaves no room. Routes lead out of it, but none leads in from where the body
@@ -118,6 +147,7 @@ class TileRasteriser {
   const Raster& raster_;
   const WallView& walls_;
   float radius_;
+  float turned_radius_;
   float size_;
   std::array<Spot, size_t{kTileSide + 2} * (kTileSide + 2)> spots_;
 };
@@ -143,20 +173,22 @@ void add_tiles_round(const Region& door, const Raster& raster, std::vector<uint3
 
 }  // namespace
 
-CostMap::CostMap(const Raster& raster, const WallView& walls, float body_radius)
-    : radius(body_radius), cells(raster.grid().cells()) {
+CostMap::CostMap(const Raster& raster, const WallView& walls, float body_radius, float turned_share)
+    : radius(body_radius), turned_radius(body_radius * turned_share), cells(raster.grid().cells()) {
   tbb::parallel_for(0U, raster.grid().view().tiles, [&](uint32_t tile) {
-    TileRasteriser(raster, walls, radius, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
+    TileRasteriser(raster, walls, *this, tile).write(nullptr, &cells[size_t{tile} * kTileCells]);
   });
 }
 
 DynamicCostMap::DynamicCostMap(const Raster& raster, const CostMap& cost_map, const WallIndex& walls,
-                               const Doors& doors, Arena& arena, bool has_hazard_costs)
+                               const Doors& doors, Arena& arena, bool has_hazard_costs,
+                               std::span<const Doorway> doorways)
     : raster_(raster),
       cost_map_(cost_map),
       walls_(walls),
       doors_(doors),
       arena_(arena),
+      doorways_(doorways),
       door_states_(doors.door_states.size()),
       cells_(door_states_.empty() && !has_hazard_costs ? std::vector<Cell>{} : cost_map.cells),
       writable_(arena.borrow(cells_)),
@@ -175,7 +207,7 @@ std::vector<uint32_t> DynamicCostMap::update(const ShutDoors& shut, const Hazard
   tbb::parallel_for(size_t{0}, tiles.size(), [&](size_t i) {
     const size_t first = size_t{tiles[i]} * kTileCells;
     std::array<Cell, kTileCells> now{};
-    TileRasteriser(raster_, walls, cost_map_.radius, tiles[i]).write(&cost_map_.cells[first], now.data());
+    TileRasteriser(raster_, walls, cost_map_, tiles[i], doorways_).write(&cost_map_.cells[first], now.data());
     for (uint32_t cell = 0; hazard_cost.factor && cell < kTileCells; ++cell)
       now[cell] = with_cost_factor(now[cell], hazard_cost.factor(tiles[i] * kTileCells + cell));
     if (std::equal(now.begin(), now.end(), &cells_[first])) tiles[i] = kNone;

@@ -1,4 +1,6 @@
 #pragma once
+#include <span>
+
 #include "sim/core/arena.h"
 #include "sim/nav/raster.h"
 #include "sim/plan/doors.h"
@@ -10,9 +12,10 @@ using ShutDoors = std::vector<bool>;
 
 /// A cost map holds the cost and the links of every route cell, for a body of one radius and with every door open.
 struct CostMap {
-  CostMap(const Raster& raster, const WallView& walls, float body_radius);
+  CostMap(const Raster& raster, const WallView& walls, float body_radius, float turned_share = 1);
 
   float radius;
+  float turned_radius;  ///< A gap that fits only this radius is passed sideways, at a high cost.
   std::vector<Cell> cells;
 };
 
@@ -23,11 +26,11 @@ struct HazardCost {
 };
 
 /// This is a copy of a cost map in a back end's memory, which is kept up to date as doors and hazards change. The
-/// constructor's arguments must outlive it.
+/// constructor's arguments must outlive it. No route leads to a doorway on which a door is shut.
 class DynamicCostMap {
  public:
   DynamicCostMap(const Raster& raster, const CostMap& cost_map, const WallIndex& walls, const Doors& doors,
-                 Arena& arena, bool has_hazard_costs = false);
+                 Arena& arena, bool has_hazard_costs = false, std::span<const Doorway> doorways = {});
 
   /// Returns the cells in the back end's memory.
   [[nodiscard]] const Cell* device_cells() const { return device_cells_; }
@@ -43,6 +46,7 @@ class DynamicCostMap {
   const WallIndex& walls_;
   const Doors& doors_;
   Arena& arena_;
+  std::span<const Doorway> doorways_;
   std::vector<DoorState> door_states_;
   std::vector<Cell> cells_;  ///< It is empty if nothing can change.
   Cell* writable_;

@@ -6,10 +6,21 @@
 
 namespace crowdsim {
 
+/// A body keeps this many metres from a corner.
+inline constexpr float kCornerBerth = 0.06F;
+
+/// Returns the tangent that passes a corner at the distance `berth`, on the side on which `route` passes it.
+CROWDSIM_HOST_DEVICE Vec tangent_round(Vec corner, float berth, Vec route) {
+  const float distance = length(corner);
+  const float sine = minimum(berth / distance, 1.F);
+  return (corner * square_root(mul_add(-sine, sine, 1.F)) +
+          left_of(corner) * (dot(corner, left_of(route)) > 0 ? -sine : sine)) *
+         (1 / distance);
+}
+
 /// Returns the direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of
 /// `route`.
 CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
-  constexpr float kBerth = 0.06F;     // A body keeps this many metres from a corner.
   constexpr float kTolerance = 0.2F;  // A route that passes a corner this much farther off still goes round it.
   if (!near.second.in_reach()) return route;
 
@@ -30,13 +41,11 @@ CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& nea
     least = dot(to, to);
     corner = to;
   }
-  const float berth = radius + kBerth;
+  const float berth = radius + kCornerBerth;
   const float distance = length(corner);
   const float side = dot(corner, left_of(route));
   if (distance == 0 || (dot(corner, route) < 0 ? distance : absolute(side)) > berth + kTolerance) return route;
-  const float sine = minimum(berth / distance, 1.F);
-  const Vec tangent =
-      (corner * square_root(mul_add(-sine, sine, 1.F)) + left_of(corner) * (side > 0 ? -sine : sine)) * (1 / distance);
+  const Vec tangent = tangent_round(corner, berth, route);
   // A corner behind the wall, or the wrong side of one, gives a tangent that runs into the wall.
   const bool into_wall = near.first.distance < berth && dot(tangent, near.first.normal) < -0.1F;
   return dot(tangent, route) > 0.26F && !into_wall ? tangent : route;

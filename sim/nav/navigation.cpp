@@ -1,10 +1,13 @@
 #include "sim/nav/navigation.h"
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <deque>
 #include <utility>
+
+#include "sim/model/models.h"
 
 namespace crowdsim {
 namespace {
@@ -92,15 +95,26 @@ double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vec
 }
 
 Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
-                       const std::vector<Region>& targets, const std::vector<GoalKey>& goals, Device& device)
+                       const std::vector<Region>& targets, const std::vector<ExitPlan>& exits,
+                       const std::vector<GoalKey>& goals, Device& device)
     : field_indices_(number_fields(goals)) {
   for (const Region& target : targets) outlines_.push_back(target.outline(edges_));
+  std::vector<Region> route_ends = targets;
+  for (const ExitPlan& exit : exits) {
+    route_ends[exits_.size()] = exit.route_end;
+    exits_.push_back({exit.open_part.outline(edges_), static_cast<uint32_t>(doorways_.size()),
+                      static_cast<uint32_t>(exit.doorways.size())});
+    doorways_.insert(doorways_.end(), exit.doorways.begin(), exit.doorways.end());
+  }
+  if (doorways_.size() > UINT16_MAX)
+    throw InputError(scenario.name, fmt::format("the exits may have at most {} doorways together", UINT16_MAX));
   for (const GoalKey& key : goals) {
     if (field_indices_[goals_.size()] == fields_.size()) fields_.push_back({static_cast<uint32_t>(goals_.size())});
     goals_.push_back({.direction = {key.direction.first, key.direction.second},
                       .first_target = static_cast<uint32_t>(goal_targets_.size()),
                       .targets = static_cast<uint32_t>(key.targets.size()),
-                      .state = key.state});
+                      .state = key.state,
+                      .urgency = key.urgency});
     goal_targets_.insert(goal_targets_.end(), key.targets.begin(), key.targets.end());
   }
   if (fields_.empty() && scenario.zones.empty() && scenario.hazards.empty()) return;
@@ -112,14 +126,15 @@ Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::ve
     const float radius = to_float(goals[field.goal].radius) * kRadiusUnit;
     field.cost_map =
         static_cast<uint32_t>(std::ranges::find(cost_maps_, radius, &CostMap::radius) - cost_maps_.begin());
-    if (field.cost_map == cost_maps_.size()) cost_maps_.emplace_back(raster, plan.walls().view(), radius);
+    if (field.cost_map == cost_maps_.size())
+      cost_maps_.emplace_back(raster, plan.walls().view(), radius, find_model(scenario.model.name).turned_share);
   }
   if (cost_maps_.empty() && !scenario.hazards.empty())
     cost_maps_.emplace_back(raster, plan.walls().view(), kSmallestRadius);
-  if (!fields_.empty()) solve(plan.walls().view(), targets, goals, device);
+  if (!fields_.empty()) solve(plan.walls().view(), route_ends, goals, device);
 }
 
-void Navigation::solve(const WallView& walls, const std::vector<Region>& targets, const std::vector<GoalKey>& goals,
+void Navigation::solve(const WallView& walls, const std::vector<Region>& route_ends, const std::vector<GoalKey>& goals,
                        Device& device) {
   const Raster& raster = *this->raster();
   const uint32_t cells = raster.grid().cells();
@@ -128,7 +143,7 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& targets
     field.times.assign(cells, kFar);
     field.directions.resize(cells);
     for (const uint32_t target : goals[field.goal].targets)
-      add_source(raster, walls, targets[target], cost_maps_[field.cost_map].radius, field);
+      add_source(raster, walls, route_ends[target], cost_maps_[field.cost_map].radius, field);
   });
 
   std::vector<const Cell*> device_cells;
@@ -153,7 +168,7 @@ void Navigation::solve(const WallView& walls, const std::vector<Region>& targets
   tbb::parallel_for(size_t{0}, fields_.size(), [&](size_t i) {
     FlowField& field = fields_[i];
     point_tight_cells_to_routes(raster, cost_maps_[field.cost_map], field);
-    mark_near_targets(raster, targets, goals[field.goal].targets, field);
+    mark_near_targets(raster, route_ends, goals[field.goal].targets, field);
     for (uint32_t ghost = 0; ghost < raster.ghost_links().size(); ++ghost)
       raster.ghost_view().copy_direction(ghost, field.directions.data());
   });
@@ -203,7 +218,8 @@ size_t Navigation::field_bytes() const {
 }
 
 RouteView Navigation::view(Arena& memory) const {
-  RouteView view{{}, nullptr, memory(goal_targets_), memory(outlines_), memory(edges_)};
+  RouteView view{
+      {}, nullptr, memory(goal_targets_), memory(outlines_), memory(edges_), memory(exits_), memory(doorways_)};
   if (raster_) {
     view.tiles = raster_->grid().tiles().view(memory);
     view.paces = memory(raster_->paces());

@@ -4,6 +4,7 @@
 #include "sim/nav/cost_map.h"
 #include "sim/nav/device.h"
 #include "sim/nav/routes.h"
+#include "sim/plan/exits.h"
 
 namespace crowdsim {
 
@@ -13,6 +14,7 @@ struct GoalKey {
   int32_t radius = 0;             ///< The routes must fit a body of this radius, in kRadiusUnit.
   std::pair<float, float> direction{};
   uint32_t state = 0;
+  float urgency = 0;
 
   bool operator==(const GoalKey&) const = default;
 };
@@ -38,7 +40,8 @@ class Navigation {
   /// Rasterises the plan and solves the fields on `device`. Throws InputError if they do not fit the memory, or if the
   /// cells are too coarse for the plan.
   Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
-             const std::vector<Region>& targets, const std::vector<GoalKey>& goals, Device& device);
+             const std::vector<Region>& targets, const std::vector<ExitPlan>& exits, const std::vector<GoalKey>& goals,
+             Device& device);
 
   /// Returns whether a route leads from `p` to the goal.
   [[nodiscard]] bool reaches(uint32_t goal, Point p) const;
@@ -55,6 +58,7 @@ class Navigation {
   /// Returns null for a goal that has no flow field.
   [[nodiscard]] const FlowField* field_of(uint32_t goal) const;
   [[nodiscard]] size_t field_bytes() const;
+  [[nodiscard]] const std::vector<Doorway>& doorways() const { return doorways_; }
 
   /// Returns the goals. Their pointers to flow directions are not set.
   [[nodiscard]] const std::vector<Goal>& goals() const { return goals_; }
@@ -62,7 +66,7 @@ class Navigation {
   [[nodiscard]] RouteView view(Arena& memory) const;
 
  private:
-  void solve(const WallView& walls, const std::vector<Region>& targets, const std::vector<GoalKey>& goals,
+  void solve(const WallView& walls, const std::vector<Region>& route_ends, const std::vector<GoalKey>& goals,
              Device& device);
 
   std::optional<Raster> raster_;
@@ -73,6 +77,8 @@ class Navigation {
   std::vector<uint32_t> goal_targets_;
   std::vector<Outline> outlines_;
   std::vector<Segment> edges_;
+  std::vector<ExitDef> exits_;
+  std::vector<Doorway> doorways_;
 };
 
 }  // namespace crowdsim

@@ -1,7 +1,7 @@
 // The step samples the flow fields here, to learn which way a person should walk and whether they have reached a
 // target.
 #pragma once
-#include "sim/geometry/segment.h"
+#include "sim/geometry/doorway.h"
 #include "sim/geometry/tiles.h"
 #include "sim/nav/cell.h"
 
@@ -18,6 +18,14 @@ struct Goal {
   uint32_t first_target = 0;  ///< This and `targets` give a range of RouteView::goal_targets.
   uint32_t targets = 0;
   uint32_t state = 0;  ///< People who have this goal are in this state of the state machine.
+  float urgency = 0;
+};
+
+/// This says how people leave by an exit: through one of its doorways, or on the spot in `open_part`.
+struct ExitDef {
+  Outline open_part;  ///< It lies in open floor, or beyond a threshold.
+  uint32_t first_doorway = 0;
+  uint32_t doorways = 0;
 };
 
 inline constexpr float kPaceUnit = 1.F / 4096;
@@ -29,6 +37,8 @@ struct RouteView {
   const uint32_t* goal_targets = nullptr;
   const Outline* targets = nullptr;  ///< The exits come first, then the places and the counters.
   const Segment* edges = nullptr;
+  const ExitDef* exits = nullptr;
+  const Doorway* doorways = nullptr;
   /// For each cell, this is the factor on speed, in kPaceUnit. It is null if that is 1 everywhere.
   const uint16_t* paces = nullptr;
   uint32_t dynamic_fraction = 0;  ///< This many of every 65,536 people follow the dynamic field.
@@ -54,6 +64,7 @@ struct FlowSample {
   bool lost = false;  ///< The cell has no data. The direction then leads away from its centre.
   bool cut_off = false;
   bool turned_back = false;  ///< The person is turning back from congestion.
+  bool in_exit = false;      ///< The field ends in this cell.
 };
 
 CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowDirection* directions, Point p) {
@@ -63,6 +74,7 @@ CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowD
   if (kind == kOnRoute) return way;
   way.lost = kind == kLost;
   way.cut_off = kind == kCutOff;
+  way.in_exit = kind == kInExit;
   if (kind == kInExit || kind == kLost) way.direction = unit(routes.centre(p) - p) * (way.lost ? -1.F : 1.F);
   if (kind == kNearWall) {
     const FlowDirection onward =

@@ -51,7 +51,10 @@ CROWDSIM_HOST_DEVICE bool clear_of_bodies(const SortedCrowd& crowd, Segment ray)
     const int32_t first = grid.column(minimum(enters, leaves) - kMargin);
     const int32_t cell = grid.cell_in(first, row);
     const Run run = crowd.run(cell, cell + grid.column(maximum(enters, leaves) + kMargin) - first);
-    for (int32_t i = run.begin; clear && i < run.end; ++i) clear = !hides(crowd.bodies[crowd.index(i)], ray);
+    for (int32_t i = run.begin; clear && i < run.end; ++i) {
+      const Body& body = crowd.bodies[crowd.index(i)];
+      clear = is_gone(body) || !hides(body, ray);
+    }
   }
   return clear;
 }

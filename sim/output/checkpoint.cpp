@@ -30,18 +30,28 @@ bool behaviour_fits(const BehaviourState& now, const World& world) {
          std::ranges::all_of(now.records, in_range);
 }
 
+/// Returns whether people lie in the plan's extent, with ids that it has and with goals below `goals`.
+bool people_fit(const std::vector<Body>& bodies, const std::vector<Mind>& minds, size_t goals, const World& world) {
+  const Point extent = world.plan.extent();
+  return bodies.size() == minds.size() &&
+         std::ranges::all_of(bodies,
+                             [&](const Body& b) {
+                               return b.x >= 0 && b.y >= 0 && b.x < extent.x && b.y < extent.y && !is_vacant(b);
+                             }) &&
+         std::ranges::all_of(minds, [&](Mind m) { return m.id < world.start.arrivals.size() && m.goal < goals; });
+}
+
 bool state_fits(const SimState& state, const World& world) {
   const SimState& start = world.start;
-  const Point extent = world.plan.extent();
-  return state.counters.slots == state.bodies.size() && state.minds.size() == state.bodies.size() &&
-         state.counters.entered <= world.spawns.size() && state.counters.first_waiting <= state.counters.entered &&
-         state.arrivals.size() == start.arrivals.size() && state.exit_counts.size() == start.exit_counts.size() &&
-         state.spawn_steps.size() == start.spawn_steps.size() && state.door_states.size() == start.door_states.size() &&
-         std::ranges::all_of(state.bodies,
-                             [&](const Body& b) { return b.x >= 0 && b.y >= 0 && b.x < extent.x && b.y < extent.y; }) &&
-         std::ranges::all_of(
-             state.minds, [&](Mind m) { return m.id < start.arrivals.size() && m.goal < world.goals.keys().size(); }) &&
-         followers_fit(state.followers, world) && behaviour_fits(state.behaviour, world);
+  return state.counters.slots == state.bodies.size() && state.counters.entered <= world.spawns.size() &&
+         state.counters.first_waiting <= state.counters.entered && state.arrivals.size() == start.arrivals.size() &&
+         state.exit_counts.size() == start.exit_counts.size() && state.spawn_steps.size() == start.spawn_steps.size() &&
+         state.door_states.size() == start.door_states.size() &&
+         people_fit(state.bodies, state.minds, world.goals.keys().size(), world) &&
+         std::ranges::none_of(state.bodies, is_gone) &&
+         people_fit(state.leaving_bodies, state.leaving_minds, world.navigation.doorways().size(), world) &&
+         std::ranges::all_of(state.leaving_bodies, is_gone) && followers_fit(state.followers, world) &&
+         behaviour_fits(state.behaviour, world);
 }
 
 bool everyone_is_on_the_floor(const SimState& state, const World& world) {
@@ -118,7 +128,10 @@ void Checkpoint::restore(Simulation& simulation) const {
   if (!fits(simulation))
     throw InputError(impl.world.name, "the checkpoint is of another scenario, seed or number of people");
   if (!data_->run.started) return simulation.reset();
-  impl.rebuild_backend(data_->state, data_->sums, impl.model, impl.compute);
+  SimState state = data_->state;
+  // Another law's decisions mean nothing to this one.
+  if (law_version() != kLawVersion) state.drop_intents();
+  impl.rebuild_backend(state, data_->sums, impl.model, impl.compute);
   impl.set_desired_velocities({});
   impl.take_log({Timeline(data_->samples), data_->stall, {}, {}, {}});
 }

@@ -12,10 +12,11 @@ namespace {
 constexpr std::string_view kMagic = "crowdsim checkpoint\n";
 
 // A new member of one of these needs a column below. An older file lacks that, and leaves the member at its default.
-static_assert(sizeof(StepCounters) == 20 && sizeof(Body) == 16 && sizeof(Mind) == 16 && sizeof(Percept) == 12 &&
+static_assert(sizeof(StepCounters) == 28 && sizeof(Body) == 16 && sizeof(Mind) == 16 && sizeof(Percept) == 12 &&
               sizeof(ArrivalRecord) == 8 && sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 &&
               sizeof(PathFollower) == 36 && sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 &&
-              sizeof(Customer) == 12 && sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16);
+              sizeof(Customer) == 12 && sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16 &&
+              sizeof(PressureCell) == 16);
 
 using Setting = std::pair<std::string, double>;
 
@@ -59,22 +60,27 @@ void log_columns(auto& columns, auto& samples, auto& stall) {
   columns.lists("stall.visited", stall.visited);
 }
 
+void person_columns(auto& columns, const std::string& prefix, auto& bodies, auto& minds) {
+  const auto body = members_of(columns, prefix, bodies);
+  body("x", &Body::x);
+  body("y", &Body::y);
+  body("velocity", &Body::velocity);
+  body("packed", &Body::packed);
+  const auto mind = members_of(columns, prefix, minds);
+  mind("id", &Mind::id);
+  mind("speed", &Mind::speed);
+  mind("goal", &Mind::goal);
+  mind("intent", &Mind::intent);
+}
+
 void people_columns(auto& columns, auto& state) {
   columns.value("counters.step", state.counters.step);
   columns.value("counters.slots", state.counters.slots);
   columns.value("counters.entered", state.counters.entered);
   columns.value("counters.deferred", state.counters.deferred);
   columns.value("counters.first_waiting", state.counters.first_waiting);
-  const auto body = members_of(columns, "people.", state.bodies);
-  body("x", &Body::x);
-  body("y", &Body::y);
-  body("velocity", &Body::velocity);
-  body("packed", &Body::packed);
-  const auto mind = members_of(columns, "people.", state.minds);
-  mind("id", &Mind::id);
-  mind("speed", &Mind::speed);
-  mind("goal", &Mind::goal);
-  mind("intent", &Mind::intent);
+  person_columns(columns, "people.", state.bodies, state.minds);
+  person_columns(columns, "leaving.", state.leaving_bodies, state.leaving_minds);
   columns.list("arrivals.step", state.arrivals, &ArrivalRecord::step);
   columns.list("arrivals.exit", state.arrivals, &ArrivalRecord::exit);
   columns.list("exit_counts", state.exit_counts);
@@ -159,6 +165,11 @@ void measurement_columns(auto& columns, auto& sums) {
   cell("total", &MapCell::total);
   cell("peak", &MapCell::peak);
   cell("crowded", &MapCell::crowded);
+  const auto pressure = members_of(columns, "map.pressure.", sums.pressures);
+  pressure("now", &PressureCell::now);
+  pressure("peak", &PressureCell::peak);
+  pressure("dangerous", &PressureCell::dangerous);
+  pressure("first", &PressureCell::first);
 }
 
 /// This is the layout, for a ColumnWriter or a ColumnReader.

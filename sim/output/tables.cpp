@@ -69,7 +69,7 @@ Table remaining(const Simulation& simulation) {
   built.number("time_s", kMilliseconds, &CountSample::time);
   built.number("remaining", kWhole, &CountSample::remaining);
   built.number("arrived", kWhole, &CountSample::arrived);
-  const std::vector<Feature>& exits = simulation.layout().exits;
+  const std::vector<ExitInfo>& exits = simulation.layout().exits;
   for (size_t i = 0; i < exits.size(); ++i)
     built.number("exit:" + exits[i].name, kWhole, [i](const CountSample& sample) { return sample.exits[i]; });
   return built.table;
@@ -147,6 +147,9 @@ Table map(const Simulation& simulation) {
   built.text("mean_level", levels, [](const DensityCell& cell) { return level_of_service(cell.mean_density) - 'A'; });
   built.text("peak_level", levels, [](const DensityCell& cell) { return level_of_service(cell.peak_density) - 'A'; });
   built.number("above_threshold_s", kMilliseconds, &DensityCell::seconds_crowded);
+  built.number("peak_pressure_n_m", kWhole, &DensityCell::peak_pressure);
+  built.number("dangerous_pressure_s", kMilliseconds, &DensityCell::seconds_dangerous);
+  built.number("dangerous_from_s", kMilliseconds, &DensityCell::dangerous_from);
   built.floor(simulation.layout());
   return built.table;
 }

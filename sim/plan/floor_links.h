@@ -69,12 +69,14 @@ CROWDSIM_HOST_DEVICE void apply_stair_speed(FloorLinkList floor_links, AgentInpu
   if (slope.uphill.x == 0 && slope.uphill.y == 0) return;
   const float speed = dot(slope.uphill, agent.heading) > 0 ? slope.up : slope.down;
   agent.speed = slope.is_escalator ? speed : minimum(agent.speed * speed * (1 / kUsualSpeed), float{kHighestSpeed});
+  agent.stair_factor = minimum(speed * (1 / kUsualSpeed), 1.F);
+  agent.carried = slope.is_escalator;
 }
 
 /// Returns where a move from `p` to `end` really ends. Near a floor link, it must keep clear of the walls and doors on
 /// both sides.
 CROWDSIM_HOST_DEVICE Point clip_at_floor_links(const WallView& walls, FloorLinkList floor_links, Point p, Point end,
-                                               BlockingDoors blocking) {
+                                               BlockingDoors blocking, const Doorway* doorway) {
   constexpr float kNear = 0.3F;  // This many metres exceed a step's move plus kWallSkin.
   bool slid = false;
   for (const FloorLink& link : floor_links) {
@@ -87,7 +89,7 @@ CROWDSIM_HOST_DEVICE Point clip_at_floor_links(const WallView& walls, FloorLinkL
   for (const FloorLink& link : floor_links) {
     if (link.within(kNear, p) && blocked(walls, shifted(p, link.shift), end - p, blocking)) return p;
   }
-  return blocked(walls, p, end - p, blocking) ? p : end;
+  return blocked(walls, p, end - p, blocking, doorway) ? p : end;
 }
 
 /// Returns `end`, moved to the other sheet if the move from `p` crosses a floor link.

@@ -120,16 +120,31 @@ Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& wh
   return region_of(walkable_part(wkt, level, what), level.corner);
 }
 
+Shape Plan::goal_part(const Text& wkt, const Level& level, const std::string& what) const {
+  const Shape all = walkable_part(wkt, level, what);
+  if (all.parts() == 1) return all;
+  std::vector<Shape> kept;
+  for (const Shape& polygon : levels_.in_fixed(Shape::parse(wkt)).split()) {
+    const std::vector<Shape> parts = polygon.intersection(all).split();
+    for (const Shape& part : parts) {
+      const bool is_thin = part.grown(-kGoalCore * kShapeUnitsPerMetre).empty();
+      if (!is_thin || part.area() > parts.front().area() / 2) kept.push_back(part);
+    }
+  }
+  return Shape::united(kept);
+}
+
 Region Plan::clip_goal(const Text& wkt, const Text& level_name, const std::string& what, double radius) const {
   const Level& level = levels()[level_named(level_name)];
-  const Shape goal = walkable_part(wkt, level, what);
+  return region_of(widened_goal(goal_part(wkt, level, what), level, radius), level.corner);
+}
+
+Shape widened_goal(const Shape& goal, const Level& level, double radius) {
   const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape);
   const Shape core =
       goal.grown(-kGoalCore * kShapeUnitsPerMetre).intersection(nearby.grown(-radius * kShapeUnitsPerMetre));
-  if (goal.parts_touching(core).parts() == goal.parts()) return region_of(goal, level.corner);
-  return region_of(
-      goal.grown((radius + 2 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape).parts_touching(goal),
-      level.corner);
+  if (goal.parts_touching(core).parts() == goal.parts()) return goal;
+  return goal.grown((radius + 2 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape).parts_touching(goal);
 }
 
 }  // namespace crowdsim

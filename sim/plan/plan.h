@@ -57,8 +57,9 @@ class Plan {
 
   /// Returns the walkable part of an area. Throws InputError, naming `what`, if there is none.
   [[nodiscard]] Region clip(const Text& wkt, const Text& level, const std::string& what) const;
-  /// Works like clip(), but for a goal. A goal that is too thin for a person's centre to get into is widened until a
-  /// body of `radius` can.
+  /// Returns the walkable part of a goal, without any sliver that reaches past a wall. It is on the first sheet.
+  [[nodiscard]] Shape goal_part(const Text& wkt, const Level& level, const std::string& what) const;
+  /// Works like clip(), but takes the widened_goal() of the goal_part().
   [[nodiscard]] Region clip_goal(const Text& wkt, const Text& level, const std::string& what, double radius) const;
 
  private:
@@ -72,5 +73,8 @@ class Plan {
   std::vector<LevelBox> level_boxes_;
   std::vector<uint32_t> sheet_starts_;
 };
+
+/// Widens a goal that is too thin for a person's centre to get into, until a body of `radius` can.
+Shape widened_goal(const Shape& goal, const Level& level, double radius);
 
 }  // namespace crowdsim

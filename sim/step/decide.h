@@ -32,12 +32,20 @@ CROWDSIM_HOST_DEVICE int32_t packed_after(const Body& body, const AgentInput& ag
   return (body.packed & 0xFF) | agent.priority | agent.flags | pack_heading(agent.heading);
 }
 
+template <class F>
+CROWDSIM_HOST_DEVICE auto is_in(const FieldOfView& seen, const Offset<F>& to) {
+  const VecOf<F> off_centre{to.x - F(seen.centre.x * kUnitsPerMetre), to.y - F(seen.centre.y * kUnitsPerMetre)};
+  return dot(off_centre, off_centre) < F(square_of(seen.radius));
+}
+/// Returns the range of a search from the centre of a field of view, which is rounded to a position.
+CROWDSIM_HOST_DEVICE float search_range(const FieldOfView& seen) { return seen.radius + 0.001F; }
+
 /// This is a decision before the neighbours nearby have been met.
 template <class L>
 struct OpenTurn {
   L::template Self<float> self;
   L::template Sums<float> sums;  ///< They hold those across a periodic boundary or a floor link.
-  Intent intent;                 ///< It lacks the target.
+  Intent intent;                 ///< It lacks the target and the pressure.
   int32_t packed;                ///< This is the new Body::packed.
 };
 
@@ -48,12 +56,13 @@ CROWDSIM_HOST_DEVICE OpenTurn<L> begin_turn(const StepView& view, const L& law, 
   const Point p = position_of(body);
   OpenTurn<L> turn{law.prepare(agent, view.walls, p),
                    {},
-                   {0, static_cast<uint16_t>(rounded_product(agent.speed, 1 / kVelocityUnit)),
+                   {0, static_cast<uint8_t>(std::ceil(agent.speed * (1 / Intent::kSpeedUnit))), 0,
                     surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)},
                    packed_after(body, agent)};
-  for_each_across(view, crowd, floor_links, p, law.range(),
+  const FieldOfView seen = law.field_of_view(turn.self);
+  for_each_across(view, crowd, floor_links, p, length(seen.centre) + seen.radius,
                   [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {
-                    if (law.notices(turn.self, to, other)) law.interact(turn.self, to, other, turn.sums);
+                    if (is_in(seen, to)) law.interact(turn.self, to, other, turn.sums);
                   });
   return turn;
 }
@@ -68,11 +77,22 @@ CROWDSIM_HOST_DEVICE auto packed_target(const L& law, const Self& self, const Su
                    rounded_product(target.y, F(1 / Intent::kTargetUnit)));
 }
 
+/// Returns Intent::pressure. It is rounded down, so that it fades to zero.
+template <class L, class Self, class Sums>
+CROWDSIM_HOST_DEVICE auto packed_pressure(const L& law, const Self& self, const Sums& sums) {
+  using F = decltype(law.pressure(self, sums));
+  return rounded_product(pressure_code(law.pressure(self, sums)) - F(0.499F), F(1.F));
+}
+
 /// Returns the drive of someone who holds to an intent. It lacks the heading, which only a wall's push reads.
 template <class I>
-CROWDSIM_HOST_DEVICE auto held_drive(I target, I speed, I packed) {
+CROWDSIM_HOST_DEVICE auto held_drive(I target, I speed, I pressure, I packed) {
   using F = decltype(to_float(target));
-  return Drive<F>{{}, unpack_pair(target) * F(Intent::kTargetUnit), to_float(speed) * F(kVelocityUnit), packed};
+  return Drive<F>{{},
+                  unpack_pair(target) * F(Intent::kTargetUnit),
+                  to_float(speed) * F(Intent::kSpeedUnit),
+                  packed,
+                  pressure_of(to_float(pressure))};
 }
 
 /// Returns the drive of someone whose law does not take turns.

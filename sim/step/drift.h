@@ -19,7 +19,7 @@ CROWDSIM_HOST_DEVICE auto move_square(const BodyOf<I>& before, const BodyOf<I>& 
 
 /// This bounds how far people have moved since they were sorted.
 struct Drift {
-  /// These are the bits of the largest move_square() in the last step. They are 0 if it left nobody in the plan.
+  /// These are the bits of the largest move_square() in the last step.
   uint32_t longest = 0;
   float total = 0;  ///< Nobody had moved more than this many metres when the present step began.
   float skin = 0;   ///< The lists reach this many metres beyond the contact range.
@@ -48,9 +48,12 @@ struct Drift {
 
 /// Runs the clock stage. It counts the step, unless the plan is empty and everyone has entered.
 CROWDSIM_HOST_DEVICE void begin_walk(StepCounters& counters, Drift& drift, bool sorted, uint32_t spawns) {
-  const bool anyone = sorted ? counters.slots > 0 : drift.longest != 0;
+  if (sorted) {
+    counters.gone -= counters.vacant;
+    counters.vacant = 0;
+  }
   sorted ? drift.restart() : drift.go_on();
-  if (anyone || counters.entered < spawns) ++counters.step;
+  if (counters.slots > counters.gone || counters.entered < spawns) ++counters.step;
 }
 
 }  // namespace crowdsim

@@ -21,7 +21,7 @@ CROWDSIM_HOST_DEVICE void charge_doors(const WallView& walls, Point from, Point 
 
 CROWDSIM_HOST_DEVICE void charge_doors(const WallView& walls, const FloorAtlas& atlas, const Body& before,
                                        const Body& after) {
-  if (is_gone(after)) return;
+  if (is_gone(before) || is_vacant(after)) return;
   const Point from = position_of(before);
   const Point to = position_of(after);
   if (length(to - from) <= kWallReach) return charge_doors(walls, from, to);

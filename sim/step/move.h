@@ -7,9 +7,6 @@
 
 namespace crowdsim {
 
-/// This is the body of someone who has arrived. It lies in the plan's margin, beyond every search.
-CROWDSIM_HOST_DEVICE Body gone_body() { return {0, 0, 0, kGone}; }
-
 /// Returns the noise of stochastic rounding, which leaves no dead band for small accelerations. It is a little wider
 /// than one unit, so that it also moves an exact zero and breaks symmetries, such as two people head-on or in one
 /// position.
@@ -40,16 +37,32 @@ CROWDSIM_HOST_DEVICE BodyOf<IntOf<F>> move_in_the_open(const L& law, const BodyO
           drive.packed};
 }
 
-/// Records the arrival of someone who is near their exit, if they have reached it, and returns whether they have.
-CROWDSIM_HOST_DEVICE bool arrives(const StepView& view, Point p, const Mind& mind, uint32_t step) {
+/// Returns the exit at which someone who is near it leaves on the spot, or kNone. `view.exits` stands for the end of a
+/// path.
+CROWDSIM_HOST_DEVICE uint32_t exit_reached(const StepView& view, Point p, const Mind& mind) {
   const PathFollower* follower = follower_of(view, mind);
-  const uint32_t exit = follower != nullptr ? view.exits : target_at(view.routes, mind.goal, p);
-  if (follower != nullptr ? follower->kind != PathFollower::kLeaveThere || follower->status != PathFollower::kThere
-                          : exit >= view.exits)
-    return false;
+  if (follower == nullptr) return open_exit_at(view.routes, view.exits, mind.goal, p);
+  return follower->kind == PathFollower::kLeaveThere && follower->status == PathFollower::kThere ? view.exits : kNone;
+}
+
+CROWDSIM_HOST_DEVICE void record_arrival(const StepView& view, const Mind& mind, uint32_t exit, uint32_t step) {
   view.arrivals[mind.id] = {step, exit};
   atomic_add(view.exit_counts + exit, 1);
-  return true;
+  atomic_add(&view.counters->gone, 1);
+}
+
+/// Frees the slot of someone who has arrived, and returns what it then holds.
+CROWDSIM_HOST_DEVICE Body vacate(const StepView& view, Mind& mind) {
+  atomic_add(&view.counters->vacant, 1);
+  mind.intent = {.turn = Intent::kNever};
+  return vacant_body();
+}
+
+/// Returns whether someone who is leaving has walked far enough, or has been held up for too long.
+CROWDSIM_HOST_DEVICE bool is_out_of_the_way(const StepView& view, Point p, const Mind& mind, uint32_t step) {
+  constexpr uint32_t kMostSteps = 360;
+  const Doorway& doorway = view.routes.doorways[mind.goal];
+  return doorway.local(p).x > doorway.run_out || step - view.arrivals[mind.id].step > kMostSteps;
 }
 
 /// This holds what someone who is not in the open has to mind.
@@ -87,12 +100,19 @@ CROWDSIM_HOST_DEVICE Body move_with_care(const StepView& view, const L& law, con
                                          Mind& mind, Drive<float> drive, const Surroundings& around, Push<float> push,
                                          uint32_t step) {
   const Point p = position_of(body);
-  if (around.near_exit && arrives(view, p, mind, step)) {
-    mind.intent = {.turn = Intent::kNever};
-    return gone_body();
+  NearDoorway near{is_gone(body) ? mind.goal : kNone};
+  if (is_gone(body)) {
+    if (is_out_of_the_way(view, p, mind, step)) return vacate(view, mind);
+  } else if (around.near_exit) {
+    if (const uint32_t exit = exit_reached(view, p, mind); exit != kNone) {
+      record_arrival(view, mind, exit, step);
+      return vacate(view, mind);
+    }
+    if (follower_of(view, mind) == nullptr) near = doorway_before(view.routes, view.exits, mind.goal, p);
   }
-  correct_push(view, law, crowd, body, drive, around, push);
-  const NearWalls& walls = around.walls;
+  const Doorway* doorway = near.doorway == kNone ? nullptr : view.routes.doorways + near.doorway;
+  const NearWalls walls = doorway == nullptr ? around.walls : walls_at(view.walls, *doorway, body);
+  correct_push(view, law, crowd, body, drive, {walls, around.floor_links, around.near_exit}, push);
   if (L::kTakesTurns) drive.heading = heading_of(Body{0, 0, 0, drive.packed});
   const auto push_of = [&](const WallContact& wall) __attribute__((always_inline)) {
     return wall.in_reach() ? law.wall_push(drive, radius_of(body), wall) : Vec{};
@@ -102,17 +122,23 @@ CROWDSIM_HOST_DEVICE Body move_with_care(const StepView& view, const L& law, con
   const Vec dither = dither_of(view.seed, to_signed(mind.id), step);
   const Vec move = move_for(velocity, dither);
   Point end = p + move;
+  if (is_gone(body)) return {end.x, end.y, pack_velocity(velocity, dither), drive.packed};
   const BlockingDoors blocking = walls.in_shut_door ? BlockingDoors::kNoDoors : BlockingDoors::kHoldingDoors;
   if (walls.near_door || walls.first.distance < kWallSkin + absolute(move.x) + absolute(move.y)) {
-    end = slide(view.walls, p, move, blocking);
+    end = slide(view.walls, p, move, blocking, doorway);
     velocity = (end - p) * (1 / kTimeStep);
   }
   Point landed = end;
   if (around.floor_links.first != around.floor_links.last) {
-    const Point allowed = clip_at_floor_links(view.walls, around.floor_links, p, end, blocking);
+    const Point allowed = clip_at_floor_links(view.walls, around.floor_links, p, end, blocking, doorway);
     if (allowed.x != end.x || allowed.y != end.y) velocity = (allowed - p) * (1 / kTimeStep);
     end = allowed;
     landed = across_floor_link(around.floor_links, p, allowed);
+  }
+  if (doorway != nullptr && doorway->spans(doorway->local(p)) && doorway->local(end).x >= Doorway::kCrossed) {
+    record_arrival(view, mind, near.exit, step);
+    mind.goal = static_cast<uint16_t>(near.doorway);
+    return {end.x, end.y, pack_velocity(velocity, dither), drive.packed | kGone};
   }
   landed.x = view.boundary.wrapped(landed.x);
   // The last turn could not tell whether there is an exit just beyond the jump.

@@ -37,7 +37,7 @@ struct Neighbourhood : TickContext {
           [&](Neighbour other) {
             other.to = position_of(other.body) - image.at;
             other.eye = image.at;
-            if (image.shows(at(), other.body)) visit(other);
+            if (!is_gone(other.body) && image.shows(at(), other.body)) visit(other);
           });
     });
   }

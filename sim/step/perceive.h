@@ -36,6 +36,7 @@ CROWDSIM_HOST_DEVICE bool perceives(const Mind& mind, uint32_t step) {
 CROWDSIM_HOST_DEVICE void perceive(const StateMachineView& machine, const StepView& view, const SortedCrowd& crowd,
                                    const Mind* minds, int32_t slot, AngularDepthBuffer::Room room) {
   static_assert(kStepsPerTurn == kStepsPerTick);
+  if (is_gone(crowd.bodies[slot])) return;
   const uint32_t id = minds[slot].id;
   BehaviourRecord& record = machine.records[id];
   const StateDef& state = machine.state_defs[record.state];

@@ -14,7 +14,7 @@ struct RemovalView {
     uint32_t low = 0;
     for (uint32_t span = count; span > 1; span -= span / 2) low += ids[low + span / 2] <= mind.id ? span / 2 : 0;
     if (is_gone(body) || ids[low] != mind.id) return;
-    body.packed |= kGone;
+    body = vacant_body();
     view.arrivals[mind.id] = {maximum(step, 1U), view.exits};
     atomic_add(view.exit_counts + view.exits, 1);
   }

@@ -8,6 +8,8 @@
 #include "sim/plan/floor_atlas.h"
 #include "sim/plan/floor_links.h"
 #include "sim/plan/periodic_boundary.h"
+#include "sim/step/leave.h"
+#include "sim/step/state.h"
 
 namespace crowdsim {
 
@@ -28,6 +30,7 @@ struct StepView {
   bool has_machine = false;  ///< It is set if state machines give headings.
   /// It holds a velocity for each id, which replaces the way to the goal unless it is NaN.
   const Vec* desired_velocities = nullptr;
+  StepCounters* counters = nullptr;
 };
 
 /// Returns a person's path follower, or null if they follow their crowd's goal.
@@ -123,12 +126,36 @@ CROWDSIM_HOST_DEVICE void follow_desired_velocity(const StepView& view, const Bo
   speed = minimum(length(desired) * view.routes.pace(position_of(body)), float{kHighestSpeed});
 }
 
+/// Returns AgentInput::wavering, as a triangle wave with a period of 4 to 9 s.
+CROWDSIM_HOST_DEVICE float wavering_of(uint32_t seed, uint32_t id, uint32_t step) {
+  const uint32_t own = scramble32(seed + id);
+  const uint32_t phase = own + step * ((own & 0x7FFFFF) + 0x800000);
+  return mul_add(absolute(to_float(to_signed(phase))), 0x1p-30F, -1.F);
+}
+
+/// Someone who is leaving walks straight on.
+CROWDSIM_HOST_DEVICE void sense_beyond_doorway(const StepView& view, const Body& body, const Mind& mind,
+                                               AgentInput& agent) {
+  const Doorway& doorway = view.routes.doorways[mind.goal];
+  agent.heading = doorway.out;
+  agent.speed = to_float(mind.speed) * kVelocityUnit;
+  agent.priority = body.packed & kPriorityBits;
+  agent.walls = walls_at(view.walls, doorway, body);
+  agent.near_exit = true;
+  agent.flags = kGone;
+}
+
 /// Gathers the movement model's input for one person, who decides once in `period` steps.
 CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind,
                                       FloorLinkList floor_links, uint32_t step, uint32_t period) {
   const Point p = position_of(body);
   // The result is filled in place, since copying a fresh struct with wide loads would stall a CPU on its narrow stores.
   AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
+  agent.pressure = pressure_of(to_float(mind.intent.pressure));
+  if (is_gone(body)) {
+    sense_beyond_doorway(view, body, mind, agent);
+    return agent;
+  }
   const NearWalls& walls = agent.walls;
   float speed = to_float(mind.speed) * kVelocityUnit;
   if (view.routes.paces != nullptr) speed = minimum(speed * view.routes.pace(p), float{kHighestSpeed});
@@ -142,8 +169,15 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
     speed *= length(follower->steering);
   }
   const bool steered = is_steered(view, mind.id);
-  if (steered) follow_desired_velocity(view, body, mind, way, speed);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
+  agent.near_exit = way.near_exit && (steered || !waiting);
+  if (agent.near_exit && follower == nullptr) {
+    if (const uint32_t index = doorway_before(view.routes, view.exits, mind.goal, p).doorway; index != kNone) {
+      steer_through(view.walls, view.routes.doorways[index], body, view.routes.cell_size(), way);
+      agent.walls = walls_at(view.walls, view.routes.doorways[index], body);
+    }
+  }
+  if (steered) follow_desired_velocity(view, body, mind, way, speed);
   bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {
     constexpr float kHurry = 2;  // This speed in m/s is enough to get in among those who stand outside.
@@ -154,11 +188,12 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   agent.heading = stands ? Vec{} : way.direction;
   agent.speed = stands ? 0 : speed;
   agent.priority = priority_of(follower == nullptr ? mind.goal : mind.id);
-  agent.near_exit = way.near_exit && (steered || !waiting);
   // People start in the very step that their pre-movement ends.
   agent.decides_again = steered || (waiting && view.start_steps[mind.id] - step < period);
   agent.flags = (waiting ? kWaiting : 0) | (way.cut_off ? kNoRoute : 0) |
                 (way.turned_back ? kTurnedBack : body.packed & kTurnedBack);
+  agent.urgency = view.routes.goals[mind.goal].urgency;
+  agent.wavering = wavering_of(view.seed, mind.id, step);
   apply_stair_speed(floor_links, agent);
   return agent;
 }

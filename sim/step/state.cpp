@@ -33,8 +33,21 @@ uint64_t with_behaviour(uint64_t hash, const BehaviourState& behaviour) {
   return combine(hash, behaviour.events);
 }
 
+uint64_t hash_of(const std::vector<Body>& bodies, const std::vector<Mind>& minds) {
+  uint64_t people = 0;  // A sum does not depend on the order of the slots.
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const Body& body = bodies[i];
+    const Mind& mind = minds[i];
+    const uint64_t who = concatenated(mind.id, uint32_t{mind.speed} << 16 | mind.goal);
+    const uint64_t person =
+        combine(combine(scramble64(who), concatenated(body.x, body.y)), concatenated(body.velocity, body.packed));
+    people += person + scramble64(person * std::bit_cast<uint64_t>(mind.intent));
+  }
+  return people;
+}
+
 uint64_t with_systems(uint64_t hash, const SimState& state) {
-  hash = with_behaviour(hash, state.behaviour);
+  hash = with_behaviour(hash + hash_of(state.leaving_bodies, state.leaving_minds), state.behaviour);
   for (const DoorState& door : state.door_states)
     hash = combine(combine(hash, door.credit), 2 * door.refill + door.shut);
   for (const FieldConditions* conditions : {&state.routes.shown, &state.routes.pending}) {
@@ -68,6 +81,10 @@ void SimState::set_spare(size_t ids) {
 void SimState::drop_gone() {
   size_t kept = 0;
   for (size_t i = 0; i < counters.slots; ++i) {
+    if (is_gone(bodies[i]) && !is_vacant(bodies[i])) {
+      leaving_bodies.push_back(bodies[i]);
+      leaving_minds.push_back(minds[i]);
+    }
     if (is_gone(bodies[i])) continue;
     bodies[kept] = bodies[i];
     minds[kept++] = minds[i];
@@ -75,6 +92,14 @@ void SimState::drop_gone() {
   bodies.resize(kept);
   minds.resize(kept);
   counters.slots = static_cast<uint32_t>(kept);
+  counters.gone = counters.vacant = 0;
+}
+
+StepCounters SimState::counters_with_leaving() const {
+  StepCounters all = counters;
+  all.gone = static_cast<uint32_t>(leaving_bodies.size());
+  all.slots += all.gone;
+  return all;
 }
 
 void SimState::drop_intents() {
@@ -84,6 +109,7 @@ void SimState::drop_intents() {
 float SimState::widest(const std::vector<PendingSpawn>& spawns) const {
   float radius = 0;
   for (const Body& body : bodies) radius = std::max(radius, radius_of(body));
+  for (const Body& body : leaving_bodies) radius = std::max(radius, radius_of(body));
   for (const PendingSpawn& spawn : spawns) radius = std::max(radius, radius_of(spawn.body));
   return radius;
 }
@@ -97,19 +123,10 @@ std::vector<uint32_t> SimState::slots_by_id() const {
 }
 
 uint64_t SimState::hash() const {
-  uint64_t people = 0;  // A sum does not depend on the order of the slots.
-  for (size_t i = 0; i < bodies.size(); ++i) {
-    const Body& body = bodies[i];
-    const Mind& mind = minds[i];
-    const uint64_t who = concatenated(mind.id, uint32_t{mind.speed} << 16 | mind.goal);
-    const uint64_t person =
-        combine(combine(scramble64(who), concatenated(body.x, body.y)), concatenated(body.velocity, body.packed));
-    people += person + scramble64(person * std::bit_cast<uint64_t>(mind.intent));
-  }
-  uint64_t hash = combine(people, concatenated(counters.step, counters.deferred));
+  uint64_t hash = combine(hash_of(bodies, minds), concatenated(counters.step, counters.deferred));
   for (const ArrivalRecord& arrival : arrivals) hash = combine(hash, concatenated(arrival.step, arrival.exit));
   for (const uint32_t entered : spawn_steps) hash = combine(hash, entered);
-  // Doors and routes run on in an empty plan, for as many steps as a caller happens to ask for.
+  // Doors, routes and those who are leaving go on in an empty plan, for as many steps as a caller happens to ask for.
   return bodies.empty() ? hash : with_systems(hash, *this);
 }
 

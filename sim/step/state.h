@@ -16,6 +16,9 @@ struct StepCounters {
   /// It counts the spawns that could not enter on time.
   uint32_t deferred = 0;
   uint32_t first_waiting = 0;  ///< Every spawn before this one has entered.
+  /// The walk has marked this many of the slots kGone, and `vacant` of those are vacant. Both are 0 in a saved state.
+  uint32_t gone = 0;
+  uint32_t vacant = 0;
 };
 
 /// This is a person who is scheduled to enter after the start.
@@ -37,13 +40,19 @@ struct SimState {
   RouteState routes{};
   Followers followers{};
   BehaviourState behaviour{};
+  std::vector<Body> leaving_bodies{};  ///< These two hold those who are leaving. A back end gives them slots too.
+  std::vector<Mind> leaving_minds{};
   size_t spare = 0;  ///< This many of the last ids are not given out yet, and a back end keeps a slot for each.
 
   /// Returns the number of slots that a back end needs in a world with this many spawns.
-  [[nodiscard]] size_t capacity(size_t spawns) const { return bodies.size() + spawns - counters.entered + spare; }
+  [[nodiscard]] size_t capacity(size_t spawns) const {
+    return bodies.size() + leaving_bodies.size() + spawns - counters.entered + spare;
+  }
   /// Sets the number of spare ids, and resizes all that is indexed by id.
   void set_spare(size_t ids);
-  /// Frees the slots of those who have arrived.
+  /// Returns the counters of a back end that has put those who are leaving in the slots after the others.
+  [[nodiscard]] StepCounters counters_with_leaving() const;
+  /// Frees the slots of those who have arrived, and sets aside those who are leaving.
   void drop_gone();
   /// Makes everyone decide anew, as they must when the walls have changed.
   void drop_intents();

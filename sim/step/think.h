@@ -125,7 +125,7 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
   const float pace = stands ? 0 : state.pace * steering.pace * machine.hazard_field.pace(context.at());
   const float speed = minimum(to_float(record.speed) * pace, float{kHighestSpeed} / kVelocityUnit);
   mind.speed = static_cast<uint16_t>(rounded_product(speed, 1.F));
-  mind.goal = steering.routed ? record.goal : state.steered;
+  mind.goal = steering.routed ? record.goal : machine.goals[state.steered + record.size];
   const int32_t packed = moved.packed & ~(waiting ? 0 : kWaiting);
   moved.packed = steering.routed ? packed : (packed & 0xFFFF) | pack_heading(steering.heading);
   if (record.phase >= Phase::kBidding && record.phase <= Phase::kAtCounter)

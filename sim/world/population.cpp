@@ -242,7 +242,9 @@ void leave_out(World& world, const Scenario& scenario, const std::vector<uint32_
   if (omitted.empty()) return;
   SimState& start = world.start;
   std::erase_if(world.spawns, [&](const PendingSpawn& spawn) { return omitted[spawn.mind.id]; });
-  for (size_t i = 0; i < start.bodies.size(); ++i) start.bodies[i].packed |= omitted[start.minds[i].id] ? kGone : 0;
+  for (size_t i = 0; i < start.bodies.size(); ++i) {
+    if (omitted[start.minds[i].id]) start.bodies[i] = vacant_body();
+  }
   start.drop_gone();
 }
 
@@ -269,7 +271,7 @@ void thin_out(const World& world, SimState& state, uint64_t count) {
   std::ranges::nth_element(keys, keys.begin() + static_cast<ptrdiff_t>(count));
   for (size_t i = 0; i < state.bodies.size(); ++i) {
     if (random_key(state.minds[i]) < keys[count]) continue;
-    state.bodies[i].packed |= kGone;
+    state.bodies[i] = vacant_body();
     state.arrivals[state.minds[i].id] = {std::max(state.counters.step, 1U), static_cast<uint32_t>(world.exits())};
   }
   state.drop_gone();

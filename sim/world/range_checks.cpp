@@ -60,7 +60,7 @@ class RangeCheck {
 
 void check_crowd_ranges(const Crowd& crowd) {
   const RangeCheck check("crowd", crowd.name);
-  check("density", crowd.density, 0, 1000)
+  check("density", crowd.density, 0, 1000)("urgency", crowd.urgency, 0, 1)
       .way("direction", crowd.direction)
       .drawn("speed", crowd.speed, 0, kHighestSpeed);
   check.drawn("radius", crowd.radius, kSmallestRadius, kLargestRadius)
@@ -80,8 +80,8 @@ void check_crowd_ranges(const Crowd& crowd) {
 
 void check_state_ranges(const Behaviour& state) {
   const RangeCheck check("state", state.name);
-  check("speed_factor", state.speed_factor, 0.05, 5)("range", state.range, 0.1, kFarthestNeighbour)(
-      "field_of_view", state.field_of_view, 1, 360)
+  check("speed_factor", state.speed_factor, 0.05, 5)("urgency", state.urgency, 0, 1)(
+      "range", state.range, 0.1, kFarthestNeighbour)("field_of_view", state.field_of_view, 1, 360)
       .weights(state.targets);
   check("separation", state.separation, 0, 10)("alignment", state.alignment, 0, 10)("cohesion", state.cohesion, 0, 10);
   if (state.action == Behaviour::Action::kDirection) check.way("direction", state.direction);

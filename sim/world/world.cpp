@@ -171,11 +171,11 @@ World::World(const Scenario& scenario, Device& device)
   require_room(people, people_that_fit_host(), "memory");
   measure_setup = MeasureSetup(scenario, plan, people);
 
-  targets = Targets(scenario, plan, widest, route_cell_for(scenario, plan, goals.keys()), machine.active());
+  targets = Targets(scenario, plan, doors, widest, route_cell_for(scenario, plan, goals.keys()), machine.active());
   machine.link(scenario, targets);
   for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, zone.floor, label_of(zone)));
   report_progress("Finding routes", 0.25F);
-  navigation = Navigation(scenario, plan, zones, targets.regions, goals.keys(), device);
+  navigation = Navigation(scenario, plan, zones, targets.regions, targets.exits, goals.keys(), device);
   for (const Hazard& hazard : scenario.hazards) {
     hazards.push_back(hazard_source_of(hazard, plan, *navigation.raster()));
     last_due = std::max(last_due, step_at(hazard.starts));

@@ -120,6 +120,7 @@ nb::dict people_of(Guarded& self) {
   add("floors", &Person::floor);
   add("states", &Person::state);
   add("heights", &Person::height);
+  add("pressures", &Person::pressure);
   return columns;
 }
 

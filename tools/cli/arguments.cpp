@@ -210,8 +210,8 @@ std::vector<CLI::Option*> add_view(CLI::App& app, engine::AppOptions& options) {
         add_choice<std::optional<ColourBy>>(app, "--colour,--color", view.colour, {"speed", "goal", "state", "clothes"},
                                             {ColourBy::kSpeed, ColourBy::kGoal, ColourBy::kState, ColourBy::kClothes},
                                             "What people's colours show (state if there are several, else speed)"),
-        add_choice(app, "--layer", view.layer, {"none", "density", "trails", "time", "sight"},
-                   {Layer::kNone, Layer::kDensity, Layer::kTrails, Layer::kTravelTime, Layer::kSight},
+        add_choice(app, "--layer", view.layer, {"none", "density", "trails", "time", "sight", "pressure"},
+                   {Layer::kNone, Layer::kDensity, Layer::kTrails, Layer::kTravelTime, Layer::kSight, Layer::kPressure},
                    "What the floor shows (none)"),
         app.add_option_function<std::array<int, 2>>("--size", set_size, "In pixels (1600 900; 1920 1080 with --bench)")
             ->check(CLI::Range(64, 8192).description(""))

@@ -54,7 +54,11 @@ void print_behaviour(const Layout& layout) {
 
 void print_layout(const Layout& layout) {
   print_plan(layout.plan);
-  for (const Feature& exit : layout.exits) fmt::print("exit {}: {:.1f} m2\n", in_quotes(exit.name), exit.area);
+  for (const ExitInfo& exit : layout.exits) {
+    fmt::print("exit {}: {:.1f} m2, {}\n", in_quotes(exit.name), exit.area,
+               exit.width ? fmt::format("a door {:.2f} m wide", *exit.width)
+                          : "in open floor: it has no width, and passes any number at once");
+  }
   for (const DoorInfo& door : layout.doors) {
     fmt::print("door or obstacle {}: {:.1f} m2, {} at the start; timed changes: {}\n", in_quotes(door.name), door.area,
                door.starts_shut ? "blocks" : "open", door.changes);

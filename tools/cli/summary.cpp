@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "sim/core/text.h"
@@ -72,6 +73,13 @@ void print_summary(const Simulation& simulation, Ending ending, const std::files
              with_commas(end.spawned), end.time(), ending == Ending::kStopped ? " (interrupted)" : "", folder.string());
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
   const PlanInfo& plan = simulation.layout().plan;
+  const std::vector<DensityCell> cells = simulation.density_map();
+  if (const auto worst = std::ranges::max_element(cells, {}, &DensityCell::peak_pressure);
+      worst != cells.end() && worst->seconds_dangerous > 0) {
+    fmt::print("dangerous pressure: up to {:.0f} N/m near ({:.1f}, {:.1f}){}, from {:.0f} s\n", worst->peak_pressure,
+               worst->centre.x, worst->centre.y,
+               plan.floors > 1 ? " on " + in_quotes(plan.levels[worst->level].name) : "", worst->dangerous_from);
+  }
   for (const Jam& jam : jams_at(simulation, ending)) {
     fmt::print("stalled: {} near ({:.1f}, {:.1f}){}\n", count_of_people(jam.people), jam.position.x, jam.position.y,
                plan.floors > 1 ? " on " + in_quotes(plan.levels[jam.floor].name) : "");

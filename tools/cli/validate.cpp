@@ -35,6 +35,7 @@ Json to_json(const Check& check) {
   if (check.reference) row["reference"] = *check.reference;
   if (std::isfinite(check.min)) row["min"] = check.min;
   if (std::isfinite(check.max)) row["max"] = check.max;
+  if (check.fitted) row["fitted"] = true;
   if (check.passed) row["passed"] = *check.passed;
   return row;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -22,25 +23,36 @@ constexpr const char* kDoorColour = "#e69f00";
 constexpr const char* kLineColour = "#cc79a7";
 constexpr const char* kStairColour = "#d9d2e9";
 
-/// Returns the cells that were crowded longest, or else densest, with no two in the same jam.
-std::vector<DensityCell> worst_of(std::vector<DensityCell> cells, double side) {
+constexpr const char* kPressureColour = "#00c2ff";
+
+/// Returns the first few of some ranked cells, with no two in the same jam.
+std::vector<DensityCell> first_apart(const std::vector<DensityCell>& cells, double side) {
   constexpr size_t kMost = 5;
   const double apart = std::max(5.0, 3 * side);
-  std::ranges::stable_sort(cells, std::greater{},
-                           [](const DensityCell& cell) { return std::pair{cell.seconds_crowded, cell.mean_density}; });
-  std::vector<DensityCell> worst;
+  std::vector<DensityCell> first;
   for (const DensityCell& cell : cells) {
     const auto near = [&](const DensityCell& other) {
       return other.level == cell.level &&
              std::hypot(other.centre.x - cell.centre.x, other.centre.y - cell.centre.y) < apart;
     };
-    if (worst.size() == kMost) break;
-    const bool busy =
-        cell.seconds_crowded > 0 || (cells.front().seconds_crowded == 0 && level_of_service(cell.peak_density) == 'F');
-    if (busy && std::ranges::none_of(worst, near)) worst.push_back(cell);
+    if (first.size() == kMost) break;
+    if (std::ranges::none_of(first, near)) first.push_back(cell);
   }
-  return worst;
+  return first;
 }
+
+/// Returns the cells that were crowded longest, or else densest.
+std::vector<DensityCell> worst_of(std::vector<DensityCell> cells, double side) {
+  std::ranges::stable_sort(cells, std::greater{},
+                           [](const DensityCell& cell) { return std::pair{cell.seconds_crowded, cell.mean_density}; });
+  const bool crowded = !cells.empty() && cells.front().seconds_crowded > 0;
+  std::erase_if(cells, [&](const DensityCell& cell) {
+    return crowded ? cell.seconds_crowded == 0 : level_of_service(cell.peak_density) != 'F';
+  });
+  return first_apart(cells, side);
+}
+
+bool was_dangerous(const DensityCell& cell) { return cell.seconds_dangerous > 0; }
 
 /// Joins cells into larger ones of this side. Each shows the worst peak of its parts, so that no jam is averaged away.
 std::vector<DensityCell> coarsened(const RunFigures& figures, double side) {
@@ -55,7 +67,10 @@ std::vector<DensityCell> coarsened(const RunFigures& figures, double side) {
             (cell.mean_density * cell.area + part.mean_density * part.area) / (cell.area + part.area),
             std::max(cell.peak_density, part.peak_density),
             std::max(cell.seconds_crowded, part.seconds_crowded),
-            level};
+            level,
+            std::fmax(cell.peak_pressure, part.peak_pressure),
+            std::fmax(cell.seconds_dangerous, part.seconds_dangerous),
+            std::fmin(cell.dangerous_from, part.dangerous_from)};
   }
   std::vector<DensityCell> cells;
   cells.reserve(joined.size());
@@ -123,6 +138,13 @@ class FloorPainter {
     std::string shades;
     for (size_t i = 0; i < paths.size(); ++i)
       shades += fmt::format("<path d='{}' fill='{}'/>", paths.at(i), kShades.at(i));
+    std::string crosses;
+    for (const DensityCell& cell : cells) {
+      if (shows(cell.level) && was_dangerous(cell))
+        crosses += fmt::format("M{0}l{1} {1}m0 -{1}l-{1} {1}",
+                               at(Position{cell.centre.x - side / 2, cell.centre.y + side / 2}), side);
+    }
+    if (!crosses.empty()) shades += fmt::format("<path d='{}' stroke='{}' stroke-width=2 />", crosses, kPressureColour);
     std::string numbers;
     for (size_t i = 0; i < worst.size(); ++i) {
       if (!shows(worst[i].level)) continue;
@@ -208,7 +230,41 @@ std::string jam_section(const PlanInfo& plan, const std::vector<DensityCell>& wo
   return html;
 }
 
+std::string pressure_section(const PlanInfo& plan, std::vector<DensityCell> cells, double side) {
+  std::string html = element("h2", "Pressure");
+  std::erase_if(cells, [](const DensityCell& cell) { return std::isnan(cell.peak_pressure); });
+  if (cells.empty()) return html + element("p", "This run did not measure pressure, so it says nothing of a crush.");
+  std::ranges::stable_sort(cells, std::greater{}, &DensityCell::peak_pressure);
+  html += element("p", fmt::format("The highest contact force was {:.0f} N for each metre of front. {:g} N/m counts as "
+                                   "dangerous: that is about 400 N on one "
+                                   "chest. Men in tests bore 620 N against a bar, and women much less (Evans and "
+                                   "Hayden 1971); 1,100 N is thought to "
+                                   "kill in 4 to 6 minutes (Hopkins and others 1993). Simulated pressures have not "
+                                   "been compared with measured ones, and only "
+                                   "people with an 'urgency' push.",
+                                   cells.front().peak_pressure, kDangerousPressure));
+  std::erase_if(cells, std::not_fn(was_dangerous));
+  if (cells.empty()) return html;
+  std::vector<std::vector<std::string>> rows{{"Place", "Peak (N/m)", "Dangerous from (s)", "For (s)"}};
+  for (const DensityCell& cell : first_apart(cells, side)) {
+    rows.push_back({position_text(plan, cell.centre, cell.level), fmt::format("{:.0f}", cell.peak_pressure),
+                    fmt::format("{:.0f}", cell.dangerous_from), fmt::format("{:.0f}", cell.seconds_dangerous)});
+  }
+  return html + element("p", "The maps cross out every cell in which it was dangerous. These were the worst.") +
+         table(rows);
+}
+
 }  // namespace
+
+std::string pressure_notice(const RunFigures& figures) {
+  double from = NAN;
+  for (const DensityCell& cell : figures.cells) from = std::fmin(from, cell.dangerous_from);
+  if (std::isnan(from)) return "";
+  return fmt::format("<p>{}</p>",
+                     element("strong", fmt::format("The pressure in the crowd was dangerous from {:.0f} s on. People "
+                                                   "may be hurt, which the times on this page do not allow for.",
+                                                   from)));
+}
 
 double map_cell_for(const PlanInfo& plan, double finest) {
   constexpr double kMostCells = 60'000;
@@ -227,6 +283,8 @@ std::string map_sections(const RunFigures& figures) {
   std::vector<std::pair<std::string, std::string>> shades;
   shades.reserve(kShades.size());
   for (size_t i = 0; i < kShades.size(); ++i) shades.emplace_back(kShades.at(i), kShadeLabels.at(i));
+  if (std::ranges::any_of(cells, was_dangerous))
+    shades.emplace_back(kPressureColour, "Crossed out: dangerous pressure");
   std::string html = element("h2", "Plan and density");
   if (!figures.map_note.empty()) html += element("p", figures.map_note);
   for (uint32_t floor = 0; floor < layout.plan.floors; ++floor) {
@@ -249,8 +307,8 @@ std::string map_sections(const RunFigures& figures) {
                                                   element("summary", layout.plan.levels[floor].name), pictures);
   }
   if (!cells.empty())
-    html +=
-        element("p", "The colours are Fruin's levels of service for walkways.") + jam_section(layout.plan, worst, map);
+    html += element("p", "The colours are Fruin's levels of service for walkways.") +
+            jam_section(layout.plan, worst, map) + pressure_section(layout.plan, cells, map.cell);
   for (const Jam& jam : figures.stuck)
     html += element("p", fmt::format("Stuck at the end: {} near {}.", count_of_people(jam.people),
                                      position_text(layout.plan, jam.position, jam.floor)));

@@ -18,7 +18,10 @@ inline Position corner_of(const DensityCell& cell, double side) {
   return {cell.centre.x - side / 2, cell.centre.y - side / 2};
 }
 
-/// Returns the sections on the plan, its densities and its worst jams.
+/// Returns a warning for the top of the page if the pressure was dangerous anywhere, and otherwise nothing.
+std::string pressure_notice(const RunFigures& figures);
+
+/// Returns the sections on the plan, its densities, its worst jams and its pressures.
 std::string map_sections(const RunFigures& figures);
 
 }  // namespace crowdsim::report

@@ -17,6 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Under earlier laws, people vanished on touching any exit.
+constexpr uint32_t kFirstLawWithDoorways = 3;
+
 /// This reads one of a run's CSV files, row by row. Columns go by their names without "_s".
 class StoredTable {
  public:
@@ -26,6 +29,10 @@ class StoredTable {
   bool next_row() { return csv_.next_row(); }
   [[nodiscard]] const std::string& text(const std::string& column) const { return csv_.fields()[index_of(column)]; }
   double number(const std::string& column) { return csv_.number(index_of(column), -HUGE_VAL, HUGE_VAL); }
+  /// Returns NaN for an empty field, and for a column that an older release did not write.
+  double optional_number(const std::string& column) {
+    return std::ranges::count(csv_.header(), column) == 0 || text(column).empty() ? NAN : number(column);
+  }
   uint32_t step(const std::string& column) {
     return static_cast<uint32_t>(
         std::llround(csv_.number(index_of(column), 0, seconds_at(UINT32_MAX)) * kStepsPerSecond));
@@ -118,7 +125,10 @@ std::vector<DensityCell> stored_cells(const fs::path& file, const PlanInfo& plan
                      table.number("mean_density_per_m2"),
                      table.number("peak_density_per_m2"),
                      table.number("above_threshold"),
-                     plan.floors > 1 ? table.index_among(plan.levels, "floor") : 0});
+                     plan.floors > 1 ? table.index_among(plan.levels, "floor") : 0,
+                     table.optional_number("peak_pressure_n"),
+                     table.optional_number("dangerous_pressure"),
+                     table.optional_number("dangerous_from")});
   }
   return cells;
 }
@@ -161,6 +171,7 @@ RunFigures stored_figures(const fs::path& folder, const study::Json& summary, co
                      "",
                      stored_jams(summary, layout.plan)};
 
+  figures.exits_are_doors = study::law_version_of(summary) >= kFirstLawWithDoorways;
   if (has_map) {
     figures.cells = stored_cells(folder / "map.csv", layout.plan);
     require_agreement(folder / "map.csv", figures.cells.size(), unstarted.density_map().size(), "cells");

@@ -21,6 +21,7 @@ struct RunFigures {
   std::vector<DensityCell> cells;  ///< It is empty if the run stored no densities.
   std::string map_note;            ///< It says where the densities come from if not from a map, or why there are none.
   std::vector<Jam> stuck;
+  bool exits_are_doors = true;  ///< It is false for a run whose law gave no exit a capacity.
 };
 
 /// Loads the scenario of a run or study, from its copy in `folder` unless it is built in.

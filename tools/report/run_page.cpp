@@ -26,6 +26,19 @@ Trace flow_trace(const Stream& stream, double span, double end) {
   return trace;
 }
 
+std::string exit_section(const RunFigures& figures) {
+  if (figures.layout.exits.empty()) return "";
+  std::vector<std::vector<std::string>> rows{{"Exit", "Width (m)"}};
+  for (const ExitInfo& exit : figures.layout.exits)
+    rows.push_back({exit.name, exit.width && figures.exits_are_doors ? fmt::format("{:.2f}", *exit.width) : "none"});
+  return element("h2", "Exits") +
+         element("p", figures.exits_are_doors
+                          ? "An exit against a wall or in an opening is a door of this width. One with no width lies "
+                            "in open floor, and passes any number of people at once."
+                          : "Under this run's law no exit had a width: each passed any number of people at once.") +
+         table(rows);
+}
+
 std::string flow_section(std::vector<Stream> streams, double end) {
   std::ranges::stable_sort(streams, std::greater{}, [](const Stream& stream) { return stream.crossings.size(); });
   if (streams.empty()) return "";
@@ -64,7 +77,7 @@ std::string clearance_chart(const std::vector<CountSample>& counts) {
 }  // namespace
 
 std::string detail_sections(const RunFigures& figures) {
-  return map_sections(figures) + flow_section(figures.streams, figures.end);
+  return map_sections(figures) + exit_section(figures) + flow_section(figures.streams, figures.end);
 }
 
 bool is_repeatable(const study::Json& stored) {
@@ -123,7 +136,7 @@ std::string run_page(const std::filesystem::path& folder, const study::Json& sum
                            {count("spawned"), "people"},
                            {count("arrived"), "arrived"},
                            {count("remaining"), "remaining"}}) +
-                  law_notice(summary) + element("h2", "Clearance") +
+                  law_notice(summary) + pressure_notice(figures) + element("h2", "Clearance") +
                   figure(clearance_chart(figures.counts),
                          "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
                   detail_sections(figures) +

@@ -12,16 +12,17 @@ namespace {
 struct Door {
   double width;
   double flow;  ///< Laboratories measured it, in people per second; docs/validation.md credits them.
+  bool fitted = false;
 };
-constexpr std::array<Door, 9> kDoors{{{0.5, 1.13},
-                                      {0.8, 1.36},
+constexpr std::array<Door, 9> kDoors{{{0.5, 1.13, true},
+                                      {0.8, 1.36, true},
                                       {1.0, 1.86},
-                                      {1.2, 2.28},
+                                      {1.2, 2.28, true},
                                       {1.6, 2.84},
-                                      {2.0, 3.55},
+                                      {2.0, 3.55, true},
                                       {2.5, 5.12},
-                                      {3.0, 6.93},
-                                      {5.0, 12.7}}};
+                                      {3.0, 6.93, true},
+                                      {5.0, 12.7, true}}};
 
 /// People wait at 3 per m2 in a room 14 m wide, before an opening 1 m long.
 Trial door_trial(double width, double degrees) {
@@ -60,8 +61,41 @@ Trial door_trial(double width, double degrees) {
 }
 
 Case flow_through(Door door) {
-  return {fmt::format("Door flow {:.1f} m", door.width), 5, {door_trial(door.width, 0)}, [=](const Runs& flows) {
-            return Checks{close_to("", flows[0][0], door.flow, "1/s", "Door flows")};
+  return {fmt::format("Door flow {:.1f} m", door.width),
+          5,
+          {door_trial(door.width, 0)},
+          [=](const Runs& flows) { return Checks{close_to("", flows[0][0], door.flow, "1/s", "Door flows")}; },
+          10,
+          door.fitted};
+}
+
+/// 100 people or more leave a room by an opening in its east wall. The exit is `depth` metres deep before that wall or,
+/// with a depth of 0, lies 4 m beyond a modelled door.
+Trial room_trial(double width, double depth) {
+  const double half = width / 2;
+  const std::string room = rectangle(-12, -6, 0, 6);
+  Scenario scenario = depth > 0 ? plan_of(room, {rectangle(-depth, -half, 0, half)})
+                                : plan_of(joined({room, rectangle(0, -half, 0.5, half), rectangle(0.5, -6, 6, 6)}),
+                                          {rectangle(5, -6, 6, 6)});
+  add_crowd(scenario, rectangle(-12, -6, -2, 6), std::lround(70 + 60 * width));
+  add_line(scenario, {0, -half}, {0, half});
+  return {scenario, [](Simulation& simulation) {
+            run_until(simulation, 300);
+            return Numbers{door_flow(simulation)};
+          }};
+}
+
+Case exit_on_a_wall(double width) {
+  static constexpr std::array kDepths{0.1, 1.5};
+  return {fmt::format("Exit on a wall {:.1f} m", width),
+          3,
+          {room_trial(width, 0), room_trial(width, kDepths[0]), room_trial(width, kDepths[1])},
+          [](const Runs& flows) {
+            Checks checks;
+            for (size_t i = 0; i < kDepths.size(); ++i)
+              checks.push_back(between(fmt::format("{} m deep, against a modelled door", kDepths.at(i)),
+                                       100 * (flows[i + 1][0] / flows[0][0] - 1), -12, 12, "%"));
+            return checks;
           }};
 }
 
@@ -82,6 +116,7 @@ Case turned(double width, const std::vector<double>& angles) {
 
 void add_doors(Suite& suite, const Options& options) {
   for (const Door door : kDoors) suite.cases.push_back(flow_through(door));
+  for (const double width : {0.8, 1.5, 3.0}) suite.cases.push_back(exit_on_a_wall(width));
   if (!options.full) return suite.cases.push_back(turned(1, {0, 17, 45}));
   for (const double width : {0.5, 1.0, 3.0}) suite.cases.push_back(turned(width, {0, 5, 17, 30, 45, 90, 200}));
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <numbers>
+#include <ranges>
 
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
@@ -16,21 +17,46 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+/// The default model was fitted to these runs. Any other is held out.
+constexpr std::array kFittedRuns{"bottleneck_050_wuppertal2018_040",
+                                 "bottleneck_050_wuppertal2018_250",
+                                 "bottleneck_300_hermes2009",
+                                 "circle_antipode_64_0",
+                                 "corner_300",
+                                 "corner_eo-240-150-240",
+                                 "corridor_bi_bo-360-090-090",
+                                 "corridor_bi_bo-360-160-160",
+                                 "corridor_bi_bot-300-100-100",
+                                 "corridor_bi_bot-360-250-250",
+                                 "corridor_uni_uo-050-180-180",
+                                 "corridor_uni_uo-145-240-240",
+                                 "corridor_uni_uo-180-180-070",
+                                 "corridor_uni_uo-180-180-180",
+                                 "corridor_uni_uo-240-240-160",
+                                 "corridor_uni_uo-300-300-300",
+                                 "tjunction_240_120_240"};
+
 struct Track {
   double enters;
   Position first;
   Position last;
+  std::string goal;  ///< It names exits, with '|' between them. Empty means any.
 };
 
 std::vector<Track> read_tracks(const fs::path& file) {
   const std::string text = read_text(file);
   CsvReader csv(text, file.string(), {"t_first", "x", "y", "x_last", "y_last"});
-  const auto number = [&](const char* name) {
-    return csv.number(std::ranges::find(csv.header(), name) - csv.header().begin(), -1e9, 1e9);
+  const auto column = [&](const char* name) {
+    return static_cast<size_t>(std::ranges::find(csv.header(), name) - csv.header().begin());
   };
+  const auto number = [&](const char* name) { return csv.number(column(name), -1e9, 1e9); };
   std::vector<Track> tracks;
-  while (csv.next_row())
-    tracks.push_back({number("t_first"), {number("x"), number("y")}, {number("x_last"), number("y_last")}});
+  while (csv.next_row()) {
+    tracks.push_back({number("t_first"),
+                      {number("x"), number("y")},
+                      {number("x_last"), number("y_last")},
+                      column("goal") < csv.header().size() ? csv.fields()[column("goal")] : ""});
+  }
   if (tracks.empty()) csv.refuse("there are no tracks");
   return tracks;
 }
@@ -57,132 +83,136 @@ void move_onto_floor(const Scenario& scenario, std::vector<Track>& tracks) {
   }
 }
 
-/// Everyone enters when and where their track begins, and leaves across the plan where the tracks of their side end.
-void replay(Scenario& scenario, std::vector<Track> tracks) {
-  move_onto_floor(scenario, tracks);
+/// Where a run names no exits, people leave across the plan where the tracks of their side end.
+void infer_exits(Scenario& scenario, std::vector<Track>& tracks) {
   const PlanInfo plan = describe_plan(scenario);
   const Line& line = scenario.lines[0];
   const bool along_x = std::abs(line.to.y - line.from.y) > std::abs(line.to.x - line.from.x);
   const auto axis = along_x ? &Position::x : &Position::y;
   for (const double way : {1.0, -1.0}) {
-    Crowd crowd;
-    std::vector<double> ends;
-    for (const Track& track : tracks) {
+    const std::string name = way > 0 ? "high" : "low";
+    Numbers ends;
+    for (Track& track : tracks) {
       if ((track.last.*axis - line.from.*axis) * way < 0) continue;
-      crowd.people.push_back({track.first, track.enters});
+      track.goal = name;
       ends.push_back(track.last.*axis);
     }
     if (ends.empty()) continue;
-    std::ranges::sort(ends);
     Position low = plan.low;
     Position high = plan.high;
     Position& near_side = way > 0 ? low : high;
-    near_side.*axis = ends[ends.size() / 2];
-    crowd.goals = {{way > 0 ? "high" : "low"}};
-    scenario.exits.push_back({crowd.goals[0], {rectangle(low.x, low.y, high.x, high.y)}});
+    near_side.*axis = percentile(ends, 0.5);
+    scenario.exits.push_back({{name}, {rectangle(low.x, low.y, high.x, high.y)}});
+  }
+}
+
+/// Everyone enters when and where their track begins. Those with the same goal form a crowd.
+void replay(Scenario& scenario, const std::vector<Track>& tracks) {
+  std::map<std::string, Crowd> crowds;
+  for (const Track& track : tracks) crowds[track.goal].people.push_back({track.first, track.enters});
+  for (auto& [goal, crowd] : crowds) {
+    for (const auto name : std::views::split(goal, '|')) crowd.goals.push_back({std::string(name.begin(), name.end())});
     scenario.crowds.push_back(std::move(crowd));
   }
 }
 
-/// Where the camera saw only part of a waiting crowd, a half circle at 3 per m2 before the opening stands in for it.
-void fill_half_circle(Scenario& scenario, uint64_t people, Position behind) {
-  const Line& line = scenario.lines[0];
-  const Position middle{(line.from.x + line.to.x) / 2, (line.from.y + line.to.y) / 2};
-  const double way = behind.y < middle.y ? -1 : 1;
-  const double radius = std::sqrt(2 * static_cast<double>(people) / 3 / std::numbers::pi);
-  std::vector<Position> arc;
-  for (int i = 0; i <= 32; ++i) {
-    const double angle = i * std::numbers::pi / 32;
-    arc.push_back({middle.x + radius * std::cos(angle), middle.y + way * (0.5 + radius * std::sin(angle))});
+std::string box_of(const std::array<double, 4>& box) { return rectangle(box[0], box[1], box[2], box[3]); }
+
+/// Replays a run with a counting line and areas. A bottleneck sets the flow; elsewhere the replay imposes it, and only
+/// a jam can lower it.
+Case stream_case(const std::string& name, const Json& data, Scenario scenario, std::vector<Track> tracks) {
+  const std::array<std::array<double, 2>, 2> line = data.at("line");
+  add_line(scenario, {line[0][0], line[0][1]}, {line[1][0], line[1][1]});
+  std::vector<std::pair<std::string, AreaSample>> areas;
+  for (const auto& [label, area] : data.at("areas").items()) {
+    add_area(scenario, box_of(area.at("xmin_ymin_xmax_ymax")));
+    // Heads sway and simulated people do not, so the speed over 2 s is the fairer one.
+    areas.emplace_back(
+        data.at("areas").size() > 1 ? label + ' ' : "",
+        AreaSample{0, area.at("density_per_m2"), area.value("speed_over_2_s_m_s", area.at("speed_m_s").get<double>())});
   }
-  scenario.crowds.clear();
-  add_crowd(scenario, "POLYGON (" + ring_of(arc) + ")", people);
+  move_onto_floor(scenario, tracks);
+  if (const auto exits = data.find("exits_xmin_ymin_xmax_ymax"); exits != data.end()) {
+    for (const auto& [label, box] : exits->items()) scenario.exits.push_back({{label}, {box_of(box)}});
+  } else {
+    infer_exits(scenario, tracks);
+  }
+  // Before a wide bottleneck the camera saw only part of the waiting crowd.
+  if (name.starts_with("bottleneck") && data.at("people_in_first_frame") < tracks.size()) {
+    add_half_circle(scenario, tracks.size(), tracks[0].first.y < line[0][1] ? -1 : 1);
+  } else {
+    replay(scenario, tracks);
+  }
+  if (data.at("note").get<std::string>().find("Hermes") != std::string::npos || name.ends_with("hermes2009")) {
+    for (Crowd& crowd : scenario.crowds) crowd.speed = kHermesSpeed;
+  }
+  const double flow = data.at("flow_10_90_per_s");
+  const auto judge = [=](const Runs& runs) {
+    const Numbers& means = runs[0];
+    Checks checks{close_to("flow", means[1], flow, "1/s", "Experiments")};
+    for (size_t i = 0; i < areas.size(); ++i) {
+      const auto& [label, real] = areas[i];
+      checks.push_back(close_to(label + "density", means[2 + 2 * i], real.density, "1/m2", "Experiments"));
+      checks.push_back(close_to(label + "speed", means[3 + 2 * i], real.speed, "m/s", "Experiments"));
+    }
+    checks.push_back(between("runs that lock", means[0], 0, 0, "%"));
+    return checks;
+  };
+  return {name, 3, {{scenario, flow_and_areas}}, judge, scenario.exits.size() > 1 ? 40 : 10};
 }
 
-struct Experiment {
-  std::string name;
-  bool bottleneck;
-  double flow;
-  std::vector<std::string> areas{};
-  std::vector<AreaSample> measured{};
-  Scenario scenario{};
-};
+/// People hurry from a circle to its opposite point. Their free speed was not measured, so their time is only noted.
+Case circle_case(const std::string& name, const Json& data, Scenario scenario, const std::vector<Track>& tracks) {
+  constexpr double kUntimed = 0.5;  // The first and the last so many metres do not count.
+  Crowd& crowd = scenario.crowds.emplace_back();
+  crowd.speed = Distribution::normal(2.4, 0.3, 1.5, 3.3);
+  for (const Track& track : tracks) crowd.people.push_back({.position = track.first, .destination = track.last});
+  const auto observe = [tracks](Simulation& simulation) {
+    Numbers times(tracks.size());
+    Numbers lengths(tracks.size());
+    Numbers sides(tracks.size());
+    run_until(simulation, 60, [&] {
+      for (const Person& person : simulation.people()) {
+        const Track& track = tracks[person.id - 1];
+        const auto [x, y] = person.position;
+        if (std::min(distance(person.position, track.first), distance(person.position, track.last)) < kUntimed)
+          continue;
+        times[person.id - 1] += simulation.layout().interval;
+        lengths[person.id - 1] += distance(person.velocity, {}) * simulation.layout().interval;
+        sides[person.id - 1] +=
+            (x - track.first.x) * (track.last.y - track.first.y) - (y - track.first.y) * (track.last.x - track.first.x);
+      }
+    });
+    for (double& side : sides) side = side > 0 ? 100 : 0;
+    return Numbers{simulation.statistics().finished() ? 0.0 : 100.0, mean_of(lengths), mean_of(sides), mean_of(times)};
+  };
+  const double length = data.at("route_length_m");
+  const double right = 100 * data.at("share_passing_right").get<double>();
+  const double time = data.at("travel_time_s");
+  const auto judge = [=](const Runs& runs) {
+    Checks checks{close_to("length of the way", runs[0][1], length, "m"),
+                  noted("pass the middle on the right", runs[0][2], "%"), noted("time", runs[0][3], "s"),
+                  between("runs that lock", runs[0][0], 0, 0, "%")};
+    checks[1].reference = right;
+    checks[2].reference = time;
+    return checks;
+  };
+  return {name, 3, {{scenario, observe}}, judge};
+}
 
-Experiment read_experiment(const fs::path& folder) try {
+Case read_experiment(const fs::path& folder) try {
   const Json data = Json::parse(read_text(folder / "measured.json"));
   const std::string name = folder.filename();
-  Experiment run{name, name.starts_with("bottleneck"), data.at("flow_10_90_per_s")};
-  run.scenario = plan_of(read_text(folder / "geometry.wkt"), {});
-  run.scenario.walkable.place = folder / "geometry.wkt";
-  const std::array<std::array<double, 2>, 2> line = data.at("line");
-  add_line(run.scenario, {line[0][0], line[0][1]}, {line[1][0], line[1][1]});
-  for (const auto& [label, area] : data.at("areas").items()) {
-    const std::array<double, 4> box = area.at("xmin_ymin_xmax_ymax");
-    add_area(run.scenario, rectangle(box[0], box[1], box[2], box[3]));
-    run.areas.push_back(label);
-    run.measured.push_back({0, area.at("density_per_m2"), area.at("speed_m_s").get<double>()});
-  }
+  Scenario scenario = plan_of(read_text(folder / "geometry.wkt"), {});
+  scenario.walkable.place = folder / "geometry.wkt";
   const std::vector<Track> tracks = read_tracks(folder / "start_positions.csv");
-  replay(run.scenario, tracks);
-  if (run.bottleneck && data.at("people_in_first_frame") < tracks.size())
-    fill_half_circle(run.scenario, tracks.size(), tracks[0].first);
-  return run;
+  Case test = data.contains("route_length_m") ? circle_case(name, data, scenario, tracks)
+                                              : stream_case(name, data, scenario, tracks);
+  test.name = "Experiment " + name;
+  test.fitted = std::ranges::count(kFittedRuns, name) > 0;
+  return test;
 } catch (const Json::exception& error) {
   throw InputError(folder / "measured.json", error.what());
-}
-
-/// Returns 100 if the run locked and 0 if not, the flow, and then the density and speed of each area.
-Numbers observe(Simulation& simulation) {
-  run_until(simulation, simulation.layout().last_start + 200);
-  const Flow flow = steady_flow(simulation.crossings()[0]).value_or(Flow{NAN, 0, 0});
-  Numbers numbers{simulation.statistics().finished() ? 0.0 : 100.0, flow.per_second};
-  for (size_t area = 0; area < simulation.layout().areas.size(); ++area) {
-    const AreaSample mean = simulation.area_mean(area, flow.from, flow.to);
-    numbers.insert(numbers.end(), {mean.density, mean.speed});
-  }
-  return numbers;
-}
-
-/// This is a figure that the model is known to miss by more than the tolerance. Its limit lies just beyond the model's
-/// error, so that the error cannot grow.
-struct KnownError {
-  std::string_view experiment;
-  std::string_view figure;
-  double limit;  ///< It is relative to the measurement, and negative where the model is too low.
-};
-constexpr std::array<KnownError, 4> kKnownErrors{{{"bottleneck_050_wuppertal2018_040", "front density", -0.33},
-                                                  {"bottleneck_050_wuppertal2018_040", "front_wide density", -0.33},
-                                                  {"bottleneck_300_hermes2009", "front speed", -0.25},
-                                                  {"corridor_uni_uo-100-180-180", "density", 0.33}}};
-
-/// Compares a figure with the measurement. A known error moves the bound on its own side, and shows in the name.
-Check compare(const Experiment& run, const std::string& figure, double measured, double reference, const char* unit,
-              const char* group = "") {
-  for (const KnownError& known : kKnownErrors) {
-    if (known.experiment != run.name || known.figure != figure) continue;
-    Check check = between(fmt::format("{} (known error: too {})", figure, known.limit < 0 ? "low" : "high"), measured,
-                          (1 + std::min(known.limit, -kTolerance)) * reference,
-                          (1 + std::max(known.limit, kTolerance)) * reference, unit);
-    check.reference = reference;
-    check.group = group;
-    return check;
-  }
-  return close_to(figure, measured, reference, unit, group);
-}
-
-/// A bottleneck sets the flow, so there the flow is tested too. In a corridor the replay imposes it.
-Checks judge(const Experiment& run, const Numbers& means) {
-  Checks checks;
-  if (run.bottleneck) checks.push_back(compare(run, "flow", means[1], run.flow, "1/s"));
-  for (size_t area = 0; area < run.areas.size(); ++area) {
-    const std::string label = run.areas.size() > 1 ? run.areas[area] + ' ' : "";
-    const AreaSample real = run.measured[area];
-    checks.push_back(compare(run, label + "speed", means[3 + 2 * area], real.speed, "m/s",
-                             run.bottleneck ? "" : "Experiments' speeds"));
-    checks.push_back(compare(run, label + "density", means[2 + 2 * area], real.density, "1/m2"));
-  }
-  checks.push_back(between("runs that lock", means[0], 0, 0, "%"));
-  return checks;
 }
 
 }  // namespace
@@ -192,23 +222,18 @@ void add_experiments(Suite& suite, const Options& options) {
     suite.skipped.emplace_back("Experiments: --data names the folder that holds them");
     return;
   }
-  const fs::path root = options.data / "experiments";
   std::error_code ignored;
   std::vector<fs::path> folders;
-  for (const fs::directory_entry& entry : fs::directory_iterator(root, ignored)) {
-    if (fs::exists(entry.path() / "measured.json", ignored)) folders.push_back(entry.path());
+  for (const char* root : {"experiments", "experiments-2"}) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(options.data / root, ignored)) {
+      if (fs::exists(entry.path() / "measured.json", ignored)) folders.push_back(entry.path());
+    }
   }
   if (folders.empty())
-    return suite.skipped.push_back(
-        fmt::format("Experiments: there are none in {}; --data names the folder", root.string()));
-  std::ranges::sort(folders);
-  for (const fs::path& folder : folders) {
-    const Experiment run = read_experiment(folder);
-    const auto judge_run = [=](const Runs& means) { return judge(run, means[0]); };
-    // A few runs of dense counterflow nearly lock, so that a mean of 40 still varies by 4 %.
-    const bool counterflow = run.scenario.exits.size() > 1;
-    suite.cases.push_back({"Experiment " + run.name, 4, {{run.scenario, observe}}, judge_run, counterflow ? 200 : 10});
-  }
+    return suite.skipped.push_back(fmt::format("Experiments: there are none in {}; --data names the folder",
+                                               (options.data / "experiments").string()));
+  std::ranges::sort(folders, {}, &fs::path::filename);
+  for (const fs::path& folder : folders) suite.cases.push_back(read_experiment(folder));
 }
 
 }  // namespace crowdsim::validation

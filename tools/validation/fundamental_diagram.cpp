@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
+#include <span>
 
 #include "sim/core/random.h"
 #include "tools/validation/helpers.h"
@@ -10,62 +12,41 @@
 namespace crowdsim::validation {
 namespace {
 
-Scenario periodic_corridor(double length, double width) {
-  Scenario scenario = plan_of(rectangle(0, 0, length, width), {});
-  scenario.periodic = true;
-  scenario.interval = 1;
-  return scenario;
-}
-
-/// Returns the mean speed along the corridor between two times. Sidesteps do not count.
-double forward_speed(Simulation& simulation, double from, double to) {
-  run_until(simulation, from);
-  double sum = 0;
-  run_until(simulation, to, [&] { sum += simulation.statistics().mean_forward_speed; });
-  return sum / (to - from);
-}
-
 double weidmann(double density) { return std::max(1.34 * (1 - std::exp(-1.913 * (1 / density - 1 / 5.4))), 0.0); }
 
-/// The guideline gives no band, so a speed must lie between the lowest and the highest of three sources: Weidmann's
-/// curve, the SFPE design curve, and the Jülich runs in a corridor 3 m wide, which end at 4 per m2.
-Case rimea_4(bool full) {
-  struct Span {
-    double density;  ///< It is in people per m2.
-    double low;
-    double high;
-    /// Where the model is known to be faster than `high`, this limit just above its speed keeps the error from growing.
-    std::optional<double> known_error{};
-  };
-  static constexpr std::array<Span, 7> kSpans{{{0.5, 1.19, 1.47},
-                                               {1, 1.03, 1.27},
-                                               {2, 0.61, 0.83, 1.0},
-                                               {3, 0.28, 0.33, 0.77},
-                                               {4, 0, 0.16, 0.53},
-                                               {5, 0, 0.04, 0.3},
-                                               {6, 0, 0, 0.05}}};
+/// A span runs from the lowest to the highest speed of three sources: Weidmann's curve, the SFPE design curve, and the
+/// Jülich runs in a corridor 3 m wide, which end at 4 per m2.
+struct Span {
+  double density;  ///< It is in people per m2.
+  double low;
+  double high;
+};
+constexpr std::array<Span, 7> kSpans{
+    {{0.5, 1.19, 1.47}, {1, 1.03, 1.27}, {2, 0.61, 0.83}, {3, 0.28, 0.33}, {4, 0, 0.16}, {5, 0, 0.04}, {6, 0, 0}}};
+/// The sources give speeds to this many m/s.
+constexpr double kSpanRounding = 0.005;
+
+/// Measures the speed at the first `spans` densities of kSpans, for `seconds` after the first ten.
+Case speed_against_density(std::string name, double length, double width, size_t spans, double seconds) {
   const auto judge = [](const Runs& speeds) {
     Checks checks;
     double rise = -HUGE_VAL;
     for (size_t i = 0; i < speeds.size(); ++i) {
-      const Span span = kSpans[i];
-      std::string name = fmt::format("speed at {} per m2", span.density);
-      if (span.known_error) name += fmt::format(" (known error: too fast, the sources give at most {})", span.high);
-      Check& check =
-          checks.emplace_back(between(name, speeds[i][0], span.low, span.known_error.value_or(span.high), "m/s"));
+      const Span span = kSpans.at(i);
+      Check& check = checks.emplace_back(between(fmt::format("speed at {} per m2", span.density), speeds[i][0],
+                                                 span.low - kSpanRounding, span.high + kSpanRounding, "m/s"));
       if (const double curve = weidmann(span.density); curve > 0) check.reference = curve;
       if (i > 0) rise = std::max(rise, speeds[i][0] - speeds[i - 1][0]);
     }
     checks.push_back(between("largest rise of speed with density", rise, -HUGE_VAL, 0, "m/s"));
     return checks;
   };
-  Case test{"RiMEA 4", 1, {}, judge};
-  const double length = full ? 1000 : 10;
-  for (const Span span : kSpans) {
-    Scenario scenario = periodic_corridor(length, 10);
-    add_crowd(scenario, scenario.walkable.value, std::lround(span.density * length * 10)).direction = {1, 0};
+  Case test{std::move(name), 1, {}, judge};
+  for (const Span span : std::span(kSpans).first(spans)) {
+    Scenario scenario = periodic_corridor(length, width);
+    add_crowd(scenario, scenario.walkable.value, std::lround(span.density * length * width)).direction = {1, 0};
     test.trials.push_back(
-        {scenario, [=](Simulation& simulation) { return Numbers{forward_speed(simulation, 10, full ? 70 : 20)}; }});
+        {scenario, [=](Simulation& simulation) { return Numbers{forward_speed(simulation, 10, 10 + seconds)}; }});
   }
   return test;
 }
@@ -94,13 +75,8 @@ Case rimea_16() {
             }};
   constexpr double kLength = 20;
   for (const Band band : kBands) {
-    Scenario scenario = periodic_corridor(kLength, 0.5);
-    Crowd& file = scenario.crowds.emplace_back();
-    file.direction = {1, 0};
-    for (int i = 0; i < std::lround(band.density * kLength); ++i)
-      file.people.push_back({{(i + 0.5) / band.density, 0.25}});
-    test.trials.push_back(
-        {scenario, [](Simulation& simulation) { return Numbers{forward_speed(simulation, 20, 60)}; }});
+    test.trials.push_back({single_file(kLength, static_cast<int>(std::lround(band.density * kLength))),
+                           [](Simulation& simulation) { return Numbers{forward_speed(simulation, 20, 60)}; }});
   }
   return test;
 }
@@ -140,13 +116,46 @@ Case counterflow() {
     return Checks{between("runs that lock", runs[0][0], 0, 0, "%"), noted("speed", runs[0][1], "m/s"),
                   between("people in lanes (50 if mixed)", runs[0][2], 80, HUGE_VAL, "%")};
   };
-  return {"Counterflow at 1.9 per m2", 6, {{scenario, observe}}, judge, 20};
+  return {"Counterflow at 1.9 per m2", 6, {{scenario, observe}}, judge, 20, true};
+}
+
+/// Far from walls there is no side to keep to, so two mixed streams must get through without veering.
+Case counterflow_in_the_open() {
+  constexpr double kWidth = 22;
+  Scenario scenario = periodic_corridor(12, kWidth);
+  for (const double way : {1.0, -1.0}) add_crowd(scenario, scenario.walkable.value, 250).direction = {way, 0};
+  const auto observe = [](Simulation& simulation) {
+    run_until(simulation, 5);
+    Numbers forward;
+    Numbers rightward;
+    run_until(simulation, 20, [&] {
+      for (const Person& person : simulation.people()) {
+        if (std::abs(person.position.y - kWidth / 2) > kWidth / 4) continue;
+        forward.push_back(person.velocity.x * person.heading.x);
+        rightward.push_back(-person.velocity.y * person.heading.x);
+      }
+    });
+    return Numbers{mean_of(forward), std::atan2(mean_of(rightward), mean_of(forward)) * 180 / std::numbers::pi};
+  };
+  const auto judge = [](const Runs& runs) {
+    return Checks{between("speed", runs[0][0], 0.55, 0.95, "m/s"),
+                  between("veer to the right", runs[0][1], -15, 15, "deg")};
+  };
+  return {"Counterflow in the open", 2, {{scenario, observe}}, judge, 10, true};
 }
 
 }  // namespace
 
 void add_fundamental_diagram(Suite& suite, const Options& options) {
-  suite.cases.insert(suite.cases.end(), {rimea_4(options.full), rimea_16(), counterflow()});
+  suite.cases.push_back(
+      speed_against_density("RiMEA 4", options.full ? 1000 : 10, 10, kSpans.size(), options.full ? 60 : 10));
+  suite.cases.back().full_seeds = 1;
+  for (const double width : {1.8, 5.0}) {
+    suite.cases.push_back(speed_against_density(fmt::format("Corridor {} m wide", width), 80 / width, width, 5, 15));
+    suite.cases.back().quick_seeds = 3;
+  }
+  suite.cases.back().fitted = true;
+  suite.cases.insert(suite.cases.end(), {rimea_16(), counterflow(), counterflow_in_the_open()});
 }
 
 }  // namespace crowdsim::validation

@@ -14,6 +14,23 @@ Crowd& add_crowd(Scenario& scenario, const std::string& area, uint64_t count, in
 void add_line(Scenario& scenario, Position from, Position to);
 void add_area(Scenario& scenario, const std::string& area);
 
+/// Returns an empty corridor that repeats along x.
+Scenario periodic_corridor(double length, double width);
+/// Lines people up at equal distances along the middle of a periodic corridor 0.5 m wide.
+Scenario single_file(double length, int people);
+/// Returns a building whose floors are named "0", "1" and so on. Its exit is on `exit_floor`.
+Scenario building(const std::vector<std::string>& floors, double storey, const std::string& exit, int exit_floor);
+/// Adds a stair from floor number `lower` to the next.
+Stair& add_stair(Scenario& scenario, int lower, Position bottom, Position top, double width);
+/// Fills a half circle at 3 per m2, as the participants stood before the wide bottlenecks. It begins 0.5 m from the
+/// middle of the first line, on the side of lower y if `way` is -1 and of higher y if it is 1.
+Crowd& add_half_circle(Scenario& scenario, uint64_t people, double way);
+/// The participants of the Hermes runs of 2009 walked this fast when free.
+inline constexpr Distribution kHermesSpeed = Distribution::normal(1.5, 0.18, 0.96, 2.04);
+
+/// This urgency stands for participants who were told to get in first, but not to hurt each other.
+inline constexpr double kKeen = 0.3;
+
 /// Steps until everyone has arrived, the crowd stalls, or `seconds` have passed in all. `watch` is called after each
 /// interval.
 void run_until(Simulation& simulation, double seconds, const std::function<void()>& watch = {});
@@ -21,6 +38,16 @@ void run_until(Simulation& simulation, double seconds, const std::function<void(
 double clear_time(const Simulation& simulation);
 /// Returns the steady flow through the first line in people per second, or NaN if someone is left.
 double door_flow(const Simulation& simulation);
+
+/// Returns the mean speed along the desired direction between two whole seconds. Sidesteps do not count.
+double forward_speed(Simulation& simulation, double from, double to);
+/// Runs the simulation to its end. It returns 100 if the run locked and 0 if not, the steady flow over the first line,
+/// and then each area's density and speed during that flow.
+Numbers flow_and_areas(Simulation& simulation);
+/// Returns the value below which this fraction of the values lies.
+double percentile(Numbers values, double fraction);
+double mean_of(const Numbers& values);
+double distance(Position a, Position b);
 
 inline constexpr double kTimeLimit = 1200;
 /// Runs the simulation to its end, for at most kTimeLimit seconds, and returns its clear_time().

@@ -22,7 +22,7 @@ Case queue() {
   Scenario dead_end = plan_of(rectangle(0, 0, 20, 2), {});
   add_crowd(dead_end, rectangle(2, 0, 20, 2), 100).direction = {1, 0};
   const auto at_rest = [](Simulation& simulation) {
-    run_until(simulation, 40);
+    run_until(simulation, 80);
     return Numbers{simulation.statistics().mean_speed, deepest_overlap(simulation.people())};
   };
 

@@ -9,25 +9,6 @@
 namespace crowdsim::validation {
 namespace {
 
-/// Floors are named "0", "1" and so on, and the exit is on `exit_floor`.
-Scenario building(const std::vector<std::string>& floors, double storey, const std::string& exit, int exit_floor) {
-  Scenario scenario = plan_of("", {exit});
-  for (const std::string& floor : floors) {
-    const size_t number = scenario.floors.size();
-    scenario.floors.push_back({{std::to_string(number)}, {floor}, storey * static_cast<double>(number)});
-  }
-  scenario.exits[0].floor = {std::to_string(exit_floor)};
-  return scenario;
-}
-
-Stair& add_stair(Scenario& scenario, int lower, Position bottom, Position top, double width) {
-  return scenario.stairs.emplace_back(Stair{{fmt::format("stair {}", scenario.stairs.size() + 1)},
-                                            {{{std::to_string(lower)}, {std::to_string(lower + 1)}}},
-                                            bottom,
-                                            top,
-                                            width});
-}
-
 /// One person walks 10 m along the slope. The bounds are those of test 1: 0.4 m, 1 s and 5 %.
 Case rimea_2_or_3(bool up) {
   Scenario scenario = building({rectangle(-5, 0, 0, 2), rectangle(8, 0, 13, 2)}, 6,

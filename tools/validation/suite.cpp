@@ -7,7 +7,6 @@
 #include <atomic>
 #include <future>
 #include <mutex>
-#include <numeric>
 
 #include "sim/core/text.h"
 #include "tools/validation/helpers.h"
@@ -72,27 +71,27 @@ void perform_all(std::vector<Job>& jobs, const Options& options, const std::func
   for (auto& worker : workers) worker.get();
 }
 
+/// Adds the mean error of each group, apart for the fitted cases and those that are held out.
 void add_mean_errors(Checks& checks) {
   std::map<std::string, Numbers> groups;
   for (const Check& check : checks) {
-    if (!check.group.empty()) groups[check.group].push_back(100 * check.error());
+    if (!check.group.empty())
+      groups[check.group + (check.fitted ? ", fitted" : ", held out")].push_back(100 * check.error());
   }
-  for (const auto& [group, errors] : groups) {
-    const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
-    checks.push_back(between(group + ": mean error", mean, -HUGE_VAL, 10, "%"));
-  }
+  for (const auto& [group, errors] : groups)
+    checks.push_back(between(group + ": mean error", mean_of(errors), -HUGE_VAL, 10, "%"));
 }
 
 }  // namespace
 
 Suite make_suite(const Options& options) {
   Suite suite;
-  for (const auto add :
-       {add_guidelines, add_stairs, add_fundamental_diagram, add_plausibility, add_doors, add_experiments})
+  for (const auto add : {add_guidelines, add_stairs, add_stair_flows, add_fundamental_diagram, add_plausibility,
+                         add_close_up, add_pushing, add_doors, add_experiments, add_relations})
     add(suite, options);
   if (options.only.empty()) return suite;
   const auto selects = [](const std::string& words, const Case& one) {
-    return (one.name + ' ').starts_with(words + ' ');
+    return words == kFitted ? one.fitted : (one.name + ' ').starts_with(words + ' ');
   };
   for (const std::string& words : options.only) {
     if (std::ranges::any_of(suite.cases, [&](const Case& one) { return selects(words, one); })) continue;
@@ -128,6 +127,7 @@ Checks run_suite(const Suite& suite, const Options& options, const std::function
     }
     for (Check& check : one.judge(means)) {
       check.name = check.name.empty() ? one.name : one.name + ": " + check.name;
+      check.fitted = one.fitted;
       checks.push_back(std::move(check));
     }
   }

@@ -8,13 +8,16 @@
 
 namespace crowdsim::validation {
 
+/// This word selects the cases to which the default model was fitted.
+inline constexpr std::string_view kFitted = "fitted";
+
 /// These are the choices that `crowdsim validate` offers.
 struct Options {
   bool full = false;
   std::optional<int> seeds;       ///< It replaces each case's own number.
   Overrides overrides;            ///< Its seed is the first.
-  std::vector<std::string> only;  ///< It holds names of cases, or their first words. Empty means all.
-  std::filesystem::path data;     ///< This folder holds `experiments`.
+  std::vector<std::string> only;  ///< It holds names of cases, their first words, or kFitted. Empty means all.
+  std::filesystem::path data;     ///< This folder holds `experiments`, `experiments-2` and `relations`.
   Compute compute;
 };
 
@@ -30,6 +33,7 @@ struct Check {
   double min = -HUGE_VAL;  ///< The criterion runs from `min` to `max`.
   double max = HUGE_VAL;
   std::string group{};  ///< The errors of a group must be small on average too.
+  bool fitted = false;  ///< Its case was part of the fit.
 
   /// Returns the size of the error as a fraction of the reference, or NaN if there is none.
   [[nodiscard]] double error() const { return std::abs(measured / reference.value_or(NAN) - 1); }
@@ -54,6 +58,7 @@ struct Case {
   std::vector<Trial> trials;
   std::function<Checks(const Runs&)> judge;
   int full_seeds = 10;
+  bool fitted = false;  ///< The default model was fitted to it. All other cases are held out.
 };
 
 /// A suite is the list of cases to run.
@@ -64,6 +69,10 @@ struct Suite {
 
 void add_guidelines(Suite& suite, const Options& options);
 void add_stairs(Suite& suite, const Options& options);
+void add_stair_flows(Suite& suite, const Options& options);
+void add_close_up(Suite& suite, const Options& options);
+void add_pushing(Suite& suite, const Options& options);
+void add_relations(Suite& suite, const Options& options);
 void add_plausibility(Suite& suite, const Options& options);
 void add_doors(Suite& suite, const Options& options);
 void add_fundamental_diagram(Suite& suite, const Options& options);

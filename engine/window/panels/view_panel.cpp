@@ -55,6 +55,10 @@ void layer_legend(AppState& app) {
   if (style.layer == Layer::kDensity) density_legend();
   if (style.layer == Layer::kTrails) legend(colour_at, fmt::format("{:g} s ago", 3 * render::kTrailSeconds), "now");
   if (style.layer == Layer::kSight) swatch(colour_at(1), "in sight of the point", "");
+  if (style.layer == Layer::kPressure) {
+    legend(colour_at, "0", fmt::format("{:g} N/m", render::kTopOfPressureScale));
+    tooltip("The contact force for each metre of front. Red is dangerous. The classic model has none");
+  }
   if (style.layer != Layer::kTravelTime) return;
   const std::vector<FlowField>& fields = app.world().navigation.fields();
   if (fields.empty()) return ImGui::TextDisabled("Nobody here follows a route.");
@@ -105,8 +109,8 @@ void view_panel(AppState& app) {
     legend([](float fraction) { return render::speed_colour(fraction * render::kTopOfSpeedScale); }, "0",
            fmt::format("{} m/s", render::kTopOfSpeedScale));
   auto layer = static_cast<int>(style.layer);
-  combo_box("layer", layer, 5,
-            [](int i) { return std::array{"none", "density", "trails", "travel time", "sight"}.at(i); });
+  combo_box("layer", layer, 6,
+            [](int i) { return std::array{"none", "density", "trails", "travel time", "sight", "pressure"}.at(i); });
   style.layer = static_cast<Layer>(layer);
   layer_legend(app);
   ImGui::Checkbox("People", &style.people);

@@ -38,6 +38,12 @@ struct PlanInfo {
   std::vector<LevelInfo> levels;  ///< The floors come first, then the stairs.
 };
 
+/// This is an [[exit]].
+struct ExitInfo : Feature {
+  /// People leave through so many metres of doorway. It is empty for an exit in open floor, which has no capacity.
+  std::optional<double> width;
+};
+
 /// This is a [[place]].
 struct PlaceInfo : Feature {
   uint32_t spots = 0;  ///< So many people can stand or sit there.
@@ -92,7 +98,7 @@ struct Layout {
   double interval = 0;          ///< The series of measurements have a sample every so many seconds.
   bool has_map = false;
   PlanInfo plan;
-  std::vector<Feature> exits;
+  std::vector<ExitInfo> exits;
   std::vector<PlaceInfo> places;
   std::vector<CounterInfo> counters;
   std::vector<DoorInfo> doors;  ///< Added obstacles follow the scenario's own.

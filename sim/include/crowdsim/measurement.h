@@ -85,10 +85,16 @@ struct DensityCell {
   Position centre;
   double area = 0;  ///< The count is divided by so many m².
   double mean_density = 0;
-  double peak_density = 0;     ///< It is the highest mean of one interval.
-  double seconds_crowded = 0;  ///< The density was above the map's threshold for so long.
-  uint32_t level = 0;          ///< The cell lies on this floor or stair of the Layout.
+  double peak_density = 0;         ///< It is the highest mean of one interval.
+  double seconds_crowded = 0;      ///< The density was above the map's threshold for so long.
+  uint32_t level = 0;              ///< The cell lies on this floor or stair of the Layout.
+  double peak_pressure = NAN;      ///< This is the highest Person::pressure of anyone in it, in N/m.
+  double seconds_dangerous = NAN;  ///< The intervals in which it reached kDangerousPressure last so long together.
+  double dangerous_from = NAN;     ///< The first of them began at this time.
 };
+
+/// A pressure of so many N/m or more counts as dangerous. docs/measurement.md says what that rests on.
+inline constexpr double kDangerousPressure = 1000;
 
 /// Returns Fruin's level of service for walkways at this density, from 'A' to 'F'.
 CROWDSIM_API char level_of_service(double density);

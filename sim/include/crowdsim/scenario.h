@@ -141,6 +141,8 @@ struct Crowd {
   std::vector<Inflow> inflows;
   std::optional<uint64_t> total;  ///< It scales the inflows to so many people.
   Arrivals arrivals = Arrivals::kRandom;
+
+  double urgency = 0;  ///< It runs from 0, for people who are orderly, to 1, for people who push.
 };
 
 /// This limits the flow through a door from some time on.
@@ -243,6 +245,7 @@ struct Behaviour {
   double separation = 1;
   double alignment = 1;
   double cohesion = 1;
+  std::optional<double> urgency{};  ///< It replaces that of the person's crowd.
 };
 
 /// This is one leg of a journey.

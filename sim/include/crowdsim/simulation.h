@@ -28,6 +28,9 @@ struct Person {
   uint32_t floor = 0;  ///< Floors count in the scenario's order. On a stair, this is the floor at the nearer end.
   uint32_t state = 0;  ///< It is an index into Simulation::state_names(), and 0 if there are no states.
   double height = 0;   ///< Their feet are at this elevation, which changes evenly along a stair.
+  /// Other people and walls press on them with so many N for each metre of front, averaged over about half a second.
+  /// It is NaN under the classic model.
+  double pressure = 0;
 };
 
 /// These are the queue statistics of one service counter or turnstile.

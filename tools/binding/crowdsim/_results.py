@@ -66,6 +66,7 @@ class People:
     floors: NDArray[np.uint32]
     states: NDArray[np.uint32]
     heights: NDArray[np.float64]
+    pressures: NDArray[np.float64]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -82,6 +83,7 @@ class People:
             "desired_speed": self.desired_speeds,
             "floor": self.floors,
             "state": self.states,
+            "pressure": self.pressures,
         }
 
 

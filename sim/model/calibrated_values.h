@@ -1,0 +1,75 @@
+#pragma once
+#include <array>
+
+#include "sim/model/parameter.h"
+
+namespace crowdsim {
+
+/// These are the parameters of the default model. docs/validation.md says how their defaults were found.
+struct CalibratedValues {
+  float relaxation = 0.434F;
+  float time_gap = 0.532F;
+  float open_gap = 0.342F;
+  float following = 0.431F;
+  float lane = 0.213F;
+  float lane_edge = 10.7F;
+  float creep = 0.059F;
+  float crowding = 2.72F;
+  float jam_density = 5.06F;
+  float closing_up = 2.81F;
+  float converging = 5.92F;
+  float wavering = 0.34F;
+  float sidestep = 1.28F;
+  float berth = 0.718F;
+  float anticipation = 1.42F;
+  float keep_right = 0.06F;
+  float spreading = 1.81F;
+  float imitation = 1;
+  float strength = 0.507F;
+  float reach = 0.312F;
+  float damping = 5.01F;
+  float stiffness = 300;
+  float pushing = 1.5F;
+  float drag = 9;
+  float range = 2.07F;
+  float wall_strength = 1.19F;
+  float wall_reach = 0.263F;
+  float wall_crowding = 0.945F;
+};
+
+inline constexpr auto kCalibratedParameters = [] {
+  using V = CalibratedValues;
+  using Parameter = ParameterOf<V>;
+  return std::array{
+      Parameter{"relaxation", &V::relaxation, 0.1, 2, "s", "Time to reach the desired velocity"},
+      Parameter{"time_gap", &V::time_gap, 0.2, 3, "s", "Kept to the person ahead, beside a wall"},
+      Parameter{"open_gap", &V::open_gap, 0.1, 1, "", "Share of that which is kept away from walls"},
+      Parameter{"following", &V::following, 0, 0.9, "", "How much their speed counts, against the gap"},
+      Parameter{"lane", &V::lane, 0, 0.6, "m", "People this near to one's line are fully in the way"},
+      Parameter{"lane_edge", &V::lane_edge, 1, 20, "1/s", "Speed gained per metre that they are beyond it"},
+      Parameter{"creep", &V::creep, 0.01, 0.5, "m/s", "Desired speed when the way is blocked"},
+      Parameter{"crowding", &V::crowding, 0.5, 20, "1/(m s)", "Speed allowed per spare m^2 a person ahead"},
+      Parameter{"jam_density", &V::jam_density, 2, 10, "1/m^2", "A crowd that goes one way stops at this density"},
+      Parameter{"closing_up", &V::closing_up, 0, 5, "", "Speed gained per m/s at which a crowd ahead draws away"},
+      Parameter{"converging", &V::converging, 0, 12, "m/s", "Speed gained as the ways of those ahead close in"},
+      Parameter{"wavering", &V::wavering, 0, 0.6, "", "Share by which each person's need for room wanders"},
+      Parameter{"sidestep", &V::sidestep, 0, 8, "", "Dodging, as a multiple of what would just clear someone"},
+      Parameter{"berth", &V::berth, 0.2, 1.5, "m", "Those who will pass farther away are not dodged"},
+      Parameter{"anticipation", &V::anticipation, 0, 3, "s", "How far ahead sideways motion is foreseen"},
+      Parameter{"keep_right", &V::keep_right, -0.3, 0.3, "m", "Bias of a dodge; negative keeps left"},
+      Parameter{"spreading", &V::spreading, 0, 8, "m^2", "Steering towards the emptier side"},
+      Parameter{"imitation", &V::imitation, 0, 1.5, "", "Share of the steering of those ahead that is copied"},
+      Parameter{"strength", &V::strength, 0, 15, "m/s^2", "Repulsion between two people who touch"},
+      Parameter{"reach", &V::reach, 0.05, 1, "m", "Gap at which repulsion ends"},
+      Parameter{"damping", &V::damping, 0, 10, "1/s", "Added repulsion per m/s of closing speed"},
+      Parameter{"stiffness", &V::stiffness, 50, 600, "1/s^2", "Push per metre of overlap; 300 is 24 kN/m"},
+      Parameter{"pushing", &V::pushing, 0, 5, "m/s^2", "Push of someone with an urgency of 1; 1.5 is 120 N"},
+      Parameter{"drag", &V::drag, 0, 30, "1/s", "Braking of someone who is under 1 kN/m"},
+      Parameter{"range", &V::range, 1, kLongestRange, "m", "Density is judged over this distance ahead"},
+      Parameter{"wall_strength", &V::wall_strength, 0, 20, "m/s^2", "Repulsion from a wall at touch"},
+      Parameter{"wall_reach", &V::wall_reach, 0.02, 0.5, "m", "Gap at which that ends"},
+      Parameter{"wall_crowding", &V::wall_crowding, 0, 3, "", "How much the floor that a wall takes counts"},
+  };
+}();
+
+}  // namespace crowdsim

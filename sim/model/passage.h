@@ -1,0 +1,50 @@
+// These functions tell the default model what the walls round a person leave of the way.
+#pragma once
+#include "sim/model/agent_input.h"
+
+namespace crowdsim {
+
+/// Returns the distance between the two nearest walls, which is infinite unless both are in reach.
+CROWDSIM_HOST_DEVICE float width_between(const NearWalls& walls) {
+  if (!walls.second.in_reach()) return INFINITY;
+  return length(walls.first.normal * walls.first.distance - walls.second.normal * walls.second.distance);
+}
+
+/// Returns the desired speed, which falls to a shuffle between walls that leave room only for going sideways.
+CROWDSIM_HOST_DEVICE float speed_between(const AgentInput& agent, float width) {
+  constexpr float kShuffle = 0.35F;  // It is in m/s.
+  constexpr float kSideways = 1.7F;  // These two are widths, in radii.
+  constexpr float kSquare = 2.4F;
+  if (dot(agent.walls.first.normal, agent.walls.second.normal) > -0.9F) return agent.speed;
+  const float freedom = saturated((width / agent.radius - kSideways) * (1 / (kSquare - kSideways)));
+  return minimum(agent.speed, mul_add(agent.speed, freedom, kShuffle));
+}
+
+/// Returns the share of the floor within `range` ahead that a wall takes. It is positive for a wall on the left. A wall
+/// that ends soon, as at a door, takes less.
+CROWDSIM_HOST_DEVICE float share_taken(const WallView& walls, const WallContact& wall, Point p, Vec heading,
+                                       float range) {
+  constexpr float kEndingWall = 0.43F;
+  if (!wall.in_reach()) return 0;
+  float ahead = Doorway::kJambLength;
+  if (wall.segment != WallContact::kJamb) {
+    const Segment stretch = walls.stretches[wall.segment];
+    ahead = maximum(dot(stretch.a - p, heading), dot(stretch.b - p, heading));
+  }
+  const float side = -dot(wall.normal, left_of(heading));
+  const float near = saturated(1 - wall.distance / minimum(range / 2, kWallReach));
+  return near * near * mul_add(near, -0.125F, 0.625F) * side * absolute(side) *
+         mul_add(saturated(ahead / range), 1 - kEndingWall, kEndingWall);
+}
+
+/// Returns whether a wall lies within 3 m to either side, so that there is a side to keep to.
+CROWDSIM_HOST_DEVICE bool has_sides(const WallView& walls, const AgentInput& agent, Point p) {
+  if (agent.walls.first.in_reach()) return true;
+  const Vec aside = left_of(agent.heading) * (2 * kWallReach);
+  const WallList left = walls.near(p + aside);
+  const WallList right = walls.near(p + aside * -1);
+  return nearest_wall(walls, left, p + aside, BlockingDoors::kNoDoors).in_reach() ||
+         nearest_wall(walls, right, p + aside * -1, BlockingDoors::kNoDoors).in_reach();
+}
+
+}  // namespace crowdsim
