@@ -12,6 +12,8 @@ namespace {
 /// Someone has gained if they are so many metres nearer to their goal, or so far from where they have stood before.
 constexpr float kLeastGain = 0.25F;
 constexpr float kNewSpot = 3;
+/// For someone slow, the way that they walk in so many seconds is far enough.
+constexpr float kNewSpotSeconds = 20;
 /// Past so many spots, or one for each person, a new spot replaces someone's oldest, so that a long run does not grow.
 constexpr size_t kSpotsInAll = 1'000'000;
 
@@ -51,7 +53,9 @@ bool StallWatch::anyone_gained(const World& world, const SimState& state) {
     // A detour or a path of their own leads away from the goal.
     const Point p = position_of(state.bodies[i]);
     std::vector<Point>& spots = visited[state.minds[i].id];
-    if (std::ranges::all_of(spots, [&](Point spot) { return length(spot - p) > kNewSpot; })) {
+    const float speed = to_float(state.minds[i].speed) * kVelocityUnit;
+    const float far = speed > 0 ? std::clamp(speed * kNewSpotSeconds, 2 * kLeastGain, kNewSpot) : kNewSpot;
+    if (std::ranges::all_of(spots, [&](Point spot) { return length(spot - p) > far; })) {
       gained = true;
       if (forgets && !spots.empty()) spots.erase(spots.begin());
       spots.push_back(p);

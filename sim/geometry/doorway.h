@@ -7,8 +7,8 @@ namespace crowdsim {
 
 /// This gives a doorway's threshold. Seen by someone who walks out, it runs from `right` to the left.
 struct Doorway {
-  /// Its jambs are this many metres long, as in an outer wall of usual thickness with its door.
-  static constexpr float kJambLength = 0.5F;
+  /// Its jambs are this many metres long, about as in the laboratories' openings.
+  static constexpr float kJambLength = 0.9F;
   /// A centre has crossed the threshold at this depth, which keeps everyone in the plan clear of the wall.
   static constexpr float kCrossed = -0.01F;
 

@@ -47,10 +47,12 @@ class Calibrated : public BodyContact {
     F per_reach;  ///< This is one over the reach of repulsion.
     F per_gap;    ///< This is the speed that each metre of gap allows.
     F priority;
-    F occluded;     ///< It is positive near a wall, which may hide neighbours.
-    F single_file;  ///< It is positive where two cannot pass.
-    F per_area;     ///< It turns a sum of weights into a density.
-    F wall_side;    ///< Walls take this much more of the floor on the left than on the right.
+    F sight;            ///< Beyond this many metres ahead, a near wall may bend and hide people.
+    F occluded;         ///< It is positive near a wall, which may hide neighbours.
+    F single_file;      ///< It is positive where two cannot pass.
+    F per_area;         ///< It turns a sum of weights into a density.
+    F wall_side;        ///< Walls take this much more of the floor on the left than on the right.
+    F widest_sidestep;  ///< It is a share of the desired speed.
     F side_keeping;
     F room_scale;    ///< This is the wavering factor on the area for each person. It is huge on an escalator.
     F stair_factor;  ///< See AgentInput::stair_factor.
@@ -99,7 +101,7 @@ class Calibrated : public BodyContact {
   [[nodiscard]] CROWDSIM_HOST_DEVICE FieldOfView field_of_view(const Self<float>& self) const {
     const float behind = mul_add(self.radius, 2.F, 0.2F);
     const float wanted = maximum(self.forward * kLookAhead, values_.range / 2 - 0.2F);
-    const float ahead = self.speed > 0 ? minimum(wanted, (float{kLongestRange} - behind) / 2) : 0;
+    const float ahead = self.speed > 0 ? minimum(wanted, (self.sight - behind) / 2) : 0;
     return {Vec{self.heading_x, self.heading_y} * ahead, ahead + behind};
   }
 
@@ -121,10 +123,12 @@ class Calibrated : public BodyContact {
                    mul_add(saturated((agent.walls.first.distance - kBesideWall) * (1 / (kWallReach - kBesideWall))),
                            open_gain_, 1.F),
         .priority = to_float(agent.priority),
+        .sight = kLongestRange,
         .occluded = 0,
         .single_file = 0,
         .per_area = per_area_,
         .wall_side = 0,
+        .widest_sidestep = kWidestSidestep,
         .side_keeping = side_ * (has_heading && has_sides(walls, agent, p)
                                      ? mul_add(1 - agent.stair_factor, kStairSideKeeping, kSideKeeping)
                                      : kSideKeepingInTheOpen),
@@ -149,8 +153,8 @@ class Calibrated : public BodyContact {
       felt = both(felt, maximum(self.first.shadow_depth(now), self.second.shadow_depth(now)) < F(0.F));
       const auto facing =
           both(both(felt, pair.gap < F(kStandoffGap)), both(pair.cosine > F(0.5F), pair.against > F(0.5F)));
-      const F priority = to_float(other.packed & IntOf<F>(kPriorityBits));
-      const F rank = select(priority > self.priority, F(2.F), select(priority < self.priority, F(1.F), F(0.F)));
+      const F rank =
+          select(pair.priority > self.priority, F(2.F), select(pair.priority < self.priority, F(1.F), F(0.F)));
       sums.standoff = maximum(sums.standoff, select(facing, rank, F(0.F)));
     }
     add_pushes(self, pair, now, select(felt, F(1.F), F(0.F)), sums);
@@ -176,7 +180,7 @@ class Calibrated : public BodyContact {
         to_float(sums.imitated) * to_mean * F(values_.imitation) -
         F(values_.spreading) * lean * moving * saturated(mul_add(density, F(kSpreadingByDensity), held_up)) -
         self.side_keeping * mul_add(held_up, F(kRestlessness), moving) * opposed;
-    const F most = F(kWidestSidestep) * self.speed;
+    const F most = self.widest_sidestep * self.speed;
     // These two are in the frame of the heading.
     const VecOf<F> desired = capped(VecOf<F>{pace, clamped(aside, -most, most)}, self.speed);
     const VecOf<F> target =
@@ -198,54 +202,58 @@ class Calibrated : public BodyContact {
   static constexpr float kLead = (kStepsPerTurn - 1) / 2.F * kTimeStep;
   /// The centre of the field of view lies this many seconds of walking ahead.
   static constexpr float kLookAhead = 0.9F;
+  /// Along a wall that curves, people see this many metres ahead.
+  static constexpr float kSightAtABend = 1.9F;
   /// The agent counts for this much in the density ahead.
-  static constexpr float kOwnWeight = 0.403F;
+  static constexpr float kOwnWeight = 0.35F;
   /// This weight keeps one distant person from being followed in full.
   static constexpr float kLeastWeight = 0.25F;
   /// Someone oncoming counts for this much in the density, and for this much more on their side.
-  static constexpr float kOncomingWeight = 0.95F;
-  static constexpr float kOncomingLean = 1.03F;
+  static constexpr float kOncomingWeight = 0.985F;
+  static constexpr float kOncomingLean = 1.28F;
   /// People begin to close up at this density, and do so in full at twice that.
-  static constexpr float kClosingDensity = 1.34F;
+  static constexpr float kClosingDensity = 1.35F;
   /// They ease off for a crowd that slows ahead with this share of `closing_up`.
-  static constexpr float kEasingOff = 0.518F;
+  static constexpr float kEasingOff = 0.572F;
   /// Nobody who is orderly edges into a crowd of this density.
-  static constexpr float kTightest = 6.08F;
+  static constexpr float kTightest = 6;
   /// Room begins to slow people when it allows this share more than their desired speed.
-  static constexpr float kSoftness = 0.594F;
+  static constexpr float kSoftness = 0.625F;
   /// A stair that takes a share of one's speed takes this much of that from the speed that the room allows.
-  static constexpr float kStairLoss = 0.79F;
+  static constexpr float kStairLoss = 0.773F;
   /// Within this many metres of a wall, the whole time gap is kept.
-  static constexpr float kBesideWall = 0.848F;
+  static constexpr float kBesideWall = 0.879F;
   /// These two say how much walls and the density itself make people lean to the emptier side.
-  static constexpr float kWallLean = 0.41F;
-  static constexpr float kSpreadingByDensity = 0.171F;
+  static constexpr float kWallLean = 0.47F;
+  static constexpr float kSpreadingByDensity = 0.239F;
   /// Nobody dodges a collision that is more than this many seconds away, or hurries for one more than if it were
   /// kLeastTime away.
   static constexpr float kHorizon = 2.4F;
   static constexpr float kLeastTime = 0.4F;
   /// People dodge as if they walked this share of the way from their speed to the desired one, so those who are blocked
   /// still go round. Behind someone who goes their way, it applies only while they are moving.
-  static constexpr float kEagerness = 0.585F;
+  static constexpr float kEagerness = 0.456F;
   static constexpr float kOvertaking = 0.2F;
   /// Someone who has begun to go round people who stand keeps to that side, as if they had moved on sideways for this
   /// many seconds.
   static constexpr float kCommitment = 1.5F;
   /// This weights the other's heading in deciding which of two people leads.
-  static constexpr float kCourtesy = 0.871F;
+  static constexpr float kCourtesy = 0.92F;
   /// A dodge changes sides smoothly within this many metres.
   static constexpr float kIndecision = 0.05F;
   /// From this `keep_right` on, people keep to their side in full.
   static constexpr float kFullBias = 0.06F;
   /// These turn the forward speed into one to the side: between walls, on top of that for each share of speed that a
   /// stair takes, and where there is no side to keep to.
-  static constexpr float kSideKeeping = 0.6F;
-  static constexpr float kStairSideKeeping = 4;
+  static constexpr float kSideKeeping = 0.639F;
+  static constexpr float kStairSideKeeping = 4.79F;
   static constexpr float kSideKeepingInTheOpen = 0.05F;
   /// Someone oncoming who is this many metres to the left is on their own side.
-  static constexpr float kOwnSide = 1.07F;
+  static constexpr float kOwnSide = 1.29F;
+  /// Those of one priority mostly share a goal, and face each other only across a door, so they count for this much.
+  static constexpr float kSameGoalOpposing = 0.25F;
   /// This speed, in m/s, makes those who are blocked still shift to their side.
-  static constexpr float kRestlessness = 0.5F;
+  static constexpr float kRestlessness = 0.539F;
   static constexpr float kWidestSidestep = 0.7F;
   /// With an urgency of 1, a gap allows this many times more speed.
   static constexpr float kUrgentGain = 4;
@@ -274,6 +282,7 @@ class Calibrated : public BodyContact {
     F bearing;
     F with;     ///< This is the agreement where it is positive.
     F against;  ///< This is its size where it is negative.
+    F priority;
   };
 
   template <class F>
@@ -304,7 +313,8 @@ class Calibrated : public BodyContact {
             heading.x,
             heading.y,
             maximum(heading.x, F(0.F)),
-            maximum(-heading.x, F(0.F))};
+            maximum(-heading.x, F(0.F)),
+            to_float(other.packed & IntOf<F>(kPriorityBits))};
   }
 
   /// `felt` is 1 or 0.
@@ -341,8 +351,10 @@ class Calibrated : public BodyContact {
     accumulate(sums.closing_in, fellow * across, -pair.bearing);
     accumulate(sums.imitated, fellow, mul_add(pair.agreement, pair.leftward, -pair.bearing * pair.pace));
     accumulate(sums.oncoming, ahead, pair.against);
-    accumulate(sums.opposing, ahead * pair.against,
-               saturated(mul_add(pair.across, F(side_ < 0 ? 1 / kOwnSide : -1 / kOwnSide), one)));
+    const F own_side = mul_add(pair.across, F(side_ < 0 ? 1 / kOwnSide : -1 / kOwnSide), one);
+    accumulate(
+        sums.opposing, ahead * pair.against,
+        saturated(own_side) * select(absolute(pair.priority - self.priority) > F(0.F), one, F(kSameGoalOpposing)));
   }
 
   template <class F>
@@ -360,7 +372,8 @@ class Calibrated : public BodyContact {
     // Of two who are each ahead of the other, as at a door, only one gives way, unless they are nearly level.
     const auto leads = both(ahead > zero, mul_add(mul_add(pair.along, pair.agreement, pair.across * pair.bearing),
                                                   F(kCourtesy), pair.along) > zero);
-    const F clear = maximum(absolute(miss) - F(values_.lane), zero);
+    // Nobody counts on a sidestep to clear someone whom they nearly touch.
+    const F clear = maximum(minimum(absolute(miss), absolute(pair.across) + pair.gap) - F(values_.lane), zero);
     const F braking =
         mul_add(clear, F(-values_.lane_edge),
                 mul_add(-pair.gap, self.per_gap, mul_add(maximum(pair.pace, zero), F(-values_.following), self.speed)));
@@ -404,12 +417,18 @@ class Calibrated : public BodyContact {
                                        Self<float>& self) const {
     const Vec e{self.heading_x, self.heading_y};
     const float width = width_between(agent.walls);
-    self.speed = minimum(self.speed, speed_between(agent, width));
+    self.speed = minimum(self.speed, speed_before(agent.walls.first, e, agent.radius));
+    if (is_between(agent.walls)) {
+      self.speed = minimum(self.speed, speed_between(agent, width));
+      self.widest_sidestep *= room_to_pass(agent.radius, width);
+    }
     self.occluded = 1;
     self.single_file = width < 4 * agent.radius + 0.06F ? 1 : 0;
     float taken = 0;
     const auto note = [&](const WallContact& wall) __attribute__((always_inline)) {
-      const float share = share_taken(walls, wall, p, e, values_.range);
+      const float length = length_ahead(walls, wall, p, e);
+      self.sight = minimum(self.sight, bends(walls, wall, p) ? kSightAtABend : maximum(length, values_.range + 0.2F));
+      const float share = share_taken(wall, length, e, values_.range);
       taken += absolute(share);
       self.wall_side += share;
       const float load = values_.stiffness * maximum(mul_add(agent.radius, kTurnedShare, -wall.distance), 0.F);

@@ -7,34 +7,34 @@ namespace crowdsim {
 
 /// These are the parameters of the default model. docs/validation.md says how their defaults were found.
 struct CalibratedValues {
-  float relaxation = 0.434F;
-  float time_gap = 0.532F;
-  float open_gap = 0.342F;
-  float following = 0.431F;
-  float lane = 0.213F;
-  float lane_edge = 10.7F;
-  float creep = 0.059F;
-  float crowding = 2.72F;
-  float jam_density = 5.06F;
-  float closing_up = 2.81F;
-  float converging = 5.92F;
+  float relaxation = 0.387F;
+  float time_gap = 0.499F;
+  float open_gap = 0.355F;
+  float following = 0.47F;
+  float lane = 0.186F;
+  float lane_edge = 11.3F;
+  float creep = 0.0469F;
+  float crowding = 2.75F;
+  float jam_density = 4.7F;
+  float closing_up = 2.84F;
+  float converging = 6.27F;
   float wavering = 0.34F;
-  float sidestep = 1.28F;
-  float berth = 0.718F;
-  float anticipation = 1.42F;
+  float sidestep = 1.12F;
+  float berth = 0.682F;
+  float anticipation = 1.6F;
   float keep_right = 0.06F;
-  float spreading = 1.81F;
-  float imitation = 1;
-  float strength = 0.507F;
-  float reach = 0.312F;
-  float damping = 5.01F;
+  float spreading = 1.91F;
+  float imitation = 1.05F;
+  float strength = 0.683F;
+  float reach = 0.288F;
+  float damping = 4.96F;
   float stiffness = 300;
   float pushing = 1.5F;
-  float drag = 9;
-  float range = 2.07F;
-  float wall_strength = 1.19F;
-  float wall_reach = 0.263F;
-  float wall_crowding = 0.945F;
+  float drag = 10;
+  float range = 2.08F;
+  float wall_strength = 1.4F;
+  float wall_reach = 0.36F;
+  float wall_crowding = 0.9F;
 };
 
 inline constexpr auto kCalibratedParameters = [] {

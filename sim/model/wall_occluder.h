@@ -32,7 +32,9 @@ CROWDSIM_HOST_DEVICE WallOccluder<float> occluder_of(const WallView& walls, cons
   const float turn = distance > 0 ? -1.F : 1.F;
   const Vec first = left_of(stretch.a - p) * turn;
   const Vec last = left_of(stretch.b - p) * -turn;
-  const Vec beyond = normal * (kMetresPerUnit / distance);
+  // No centre lies within the skin, so the shadow may begin there. It then still covers a wall that curves a little.
+  const float nearer = maximum(1 - kWallSkin * length(normal) / absolute(distance), 0.5F);
+  const Vec beyond = normal * (kMetresPerUnit / (distance * nearer));
   return {first.x, first.y, last.x, last.y, beyond.x, beyond.y};
 }
 

@@ -62,7 +62,7 @@ class TileRasteriser {
     float clearance = 0;  ///< It is 0 off the floor.
     uint8_t axes = 0;     ///< These are the links along the axes.
     uint8_t sight = 0;
-    bool fits_squarely = false;
+    uint8_t square_axes = 0;  ///< The body passes these of them without turning.
     bool sealed = false;
   };
 
@@ -96,7 +96,8 @@ class TileRasteriser {
     a.sight |= 1U << axis / 2;
     b.sight |= 4U << axis / 2;
     if (roomy || fits(a.centre, north, radius_)) {
-      a.fits_squarely = b.fits_squarely = true;
+      a.square_axes |= 1U << axis;
+      b.square_axes |= 16U << axis;
     } else if (turned_radius_ == radius_ || !fits(a.centre, north, turned_radius_)) {
       return;
     }
@@ -121,14 +122,14 @@ class TileRasteriser {
     uint32_t banned = raster_.banned(spot.cell);
     for (unsigned d = 0; d < 8; d += 2) {
       // A diagonal needs the whole block of four cells.
-      if (linked(spot.axes, d) && linked(spot.axes, d + 2) && linked(beside(p, d).axes, d + 2) &&
-          linked(beside(p, d + 2).axes, d))
+      if (linked(spot.square_axes, d) && linked(spot.square_axes, d + 2) && linked(beside(p, d).square_axes, d + 2) &&
+          linked(beside(p, d + 2).square_axes, d))
         links |= 2U << d;
       banned |= raster_.banned(beside(p, d).cell) & (1U << d | 2U << d | 1U << (d + 7) % 8);
     }
     const float nearness = std::clamp(1 - (spot.clearance - radius_) / kComfort, 0.F, 1.5F);
     const float cost = kCellCost * (1 + kWallCost * nearness * nearness) * raster_.weight(spot.cell);
-    const bool sideways = links != 0 && !spot.fits_squarely;
+    const bool sideways = links != 0 && spot.square_axes == 0;
     return make_cell(links & ~banned, spot.sight,
                      static_cast<uint32_t>(
                          sideways ? std::max(cost, std::min(cost * kSidewaysCost, float{kDisplacedCost - 1})) : cost));

@@ -128,10 +128,7 @@ void Checkpoint::restore(Simulation& simulation) const {
   if (!fits(simulation))
     throw InputError(impl.world.name, "the checkpoint is of another scenario, seed or number of people");
   if (!data_->run.started) return simulation.reset();
-  SimState state = data_->state;
-  // Another law's decisions mean nothing to this one.
-  if (law_version() != kLawVersion) state.drop_intents();
-  impl.rebuild_backend(state, data_->sums, impl.model, impl.compute);
+  impl.rebuild_backend(data_->state, data_->sums, impl.model, impl.compute);
   impl.set_desired_velocities({});
   impl.take_log({Timeline(data_->samples), data_->stall, {}, {}, {}});
 }

@@ -132,17 +132,20 @@ class ExitPlanner {
     if (thresholds.empty()) return false;
     Shape beyond;
     Shape before;
-    double widths = 0;
     for (Threshold& threshold : thresholds) {
-      const double reach = std::max(threshold.bounds(part).second.x, 0.0);
-      const double shift = shift_to_door(threshold, part, reach);
+      const auto [low, high] = threshold.bounds(part);
+      const double shift = shift_to_door(threshold, std::min(low.x, 0.0), std::max(high.x, 0.0));
       threshold = threshold.moved(shift, 0, threshold.width);
-      if (shift >= 0 && reach - shift > kHair) beyond = beyond.with(threshold.strip(0, reach, -part.perimeter()));
-      if (shift > 0) before = before.with(threshold.strip(-shift - kHair, 0, -kHair));
-      add_doorway(threshold, shift < 0 ? 0 : reach - shift);
-      widths += threshold.width;
+      // Behind a door that stands in open floor, people can walk without having left.
+      if (shift >= 0 && high.x - shift > kHair) beyond = beyond.with(threshold.strip(0, high.x, -part.perimeter()));
+      if (shift - low.x > kHair) before = before.with(threshold.strip(low.x - shift - kHair, 0, -part.perimeter()));
     }
     const Shape open = part.intersection(beyond).difference(before);
+    double widths = 0;
+    for (const Threshold& threshold : thresholds) {
+      add_doorway(threshold, open.empty() ? 0 : threshold.bounds(open).second.x);
+      widths += threshold.width;
+    }
     open_part = open_part.with(open);
     route_end = route_end.with(open);
     // An exit across a passage has a mouth on each side, and the passage is as wide as one of them.
@@ -199,10 +202,9 @@ class ExitPlanner {
   }
 
   /// Returns how far a threshold must move so that nobody crosses it before a door that is drawn on the exit. The exit
-  /// goes on for `reach` beyond it.
-  [[nodiscard]] double shift_to_door(const Threshold& threshold, const Shape& part, double reach) const {
+  /// lies between the depths `front` and `reach`.
+  [[nodiscard]] double shift_to_door(const Threshold& threshold, double front, double reach) const {
     constexpr double kIntoDoor = 0.03 * kMetre;
-    const double front = std::min(threshold.bounds(part).first.x, 0.0);
     const Shape within = threshold.strip(front - kIntoDoor, reach + kIntoDoor);
     const auto [from, to] = within.bounds();
     std::optional<double> shift;

@@ -77,11 +77,12 @@ CROWDSIM_HOST_DEVICE auto packed_target(const L& law, const Self& self, const Su
                    rounded_product(target.y, F(1 / Intent::kTargetUnit)));
 }
 
-/// Returns Intent::pressure. It is rounded down, so that it fades to zero.
+/// Returns Intent::pressure. It is rounded away from the last value, or a running mean would never reach a steady one.
 template <class L, class Self, class Sums>
 CROWDSIM_HOST_DEVICE auto packed_pressure(const L& law, const Self& self, const Sums& sums) {
   using F = decltype(law.pressure(self, sums));
-  return rounded_product(pressure_code(law.pressure(self, sums)) - F(0.499F), F(1.F));
+  const F pressure = law.pressure(self, sums);
+  return rounded_product(pressure_code(pressure) + select(pressure > self.pressure, F(0.49F), F(-0.49F)), F(1.F));
 }
 
 /// Returns the drive of someone who holds to an intent. It lacks the heading, which only a wall's push reads.

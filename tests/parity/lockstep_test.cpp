@@ -81,6 +81,20 @@ Scenario changing(const std::string& model) {
   return scenario;
 }
 
+/// A crowd pushes out through two exits on a slanted wall, on one of which a door shuts, and past people who stand.
+Scenario crush(const std::string& model) {
+  const Turn turn{25};
+  Scenario scenario = plan_with_exit(turn.box(0, 0, 8, 8), turn.box(7.9, 1, 8, 2), model);
+  scenario.exits.push_back({{"wide"}, {turn.box(7, 4, 8, 7)}});
+  scenario.doors = {{{"door"}, {}, turn({8, 4}), turn({8, 7}), {}, {1.6}, {1.1}, {{0, 3}}}};
+  add_people(scenario, {turn({7, 2.5}), turn({6, 5})}).premovement = Distribution::constant(100);
+  add_crowd(scenario, turn.box(2, 0, 8, 8), 270).urgency = 1;
+  scenario.lines = {{{"threshold"}, turn({8, 1}), turn({8, 2})}};
+  scenario.map = {0.5, 2};
+  scenario.interval = 0.2;
+  return scenario;
+}
+
 /// Every kind of behaviour occurs within seconds, on two floors with a slanted stair, an escalator, and doors at their
 /// ends.
 Scenario lively(const std::string& model) {
@@ -125,6 +139,7 @@ void check_lockstep(const std::vector<Compute>& others) {
                                        lopsided(model),
                                        periodic_corridor(model),
                                        changing(model),
+                                       crush(model),
                                        lively(model)};
     for (size_t scene = 0; scene < scenes.size(); ++scene) {
       Simulation reference(scenes[scene], kScalar);

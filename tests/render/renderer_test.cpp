@@ -247,6 +247,20 @@ TEST_CASE("zooming out takes a crowd from figures to a splat with no jump in its
   }
 }
 
+TEST_CASE("the pressure layer is red under a crush, and clear elsewhere") {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 10, 6), rectangle(0, 0, 1, 6));
+  Crowd& crowd = add_crowd(scenario, rectangle(1, 0, 10, 6), 170);
+  crowd.direction = {1, 0};
+  crowd.urgency = 1;
+  Stage stage(scenario);
+  stage.simulation.step(30 * kStepsPerSecond);
+  stage.style = {.layer = Layer::kPressure, .people = false};
+  stage.draw();
+  const glm::vec3 crush = stage.at({9.3, 3});
+  CHECK((crush.r > 0.75F && crush.g < 0.4F));
+  CHECK(stage.shows({3, 3}, render::theme(false).floor));
+}
+
 TEST_CASE("layers show density, trails, travel time and sight") {
   Stage stage(small_room());
   stage.style = {.layer = Layer::kTravelTime, .people = false};

@@ -80,6 +80,41 @@ TEST_CASE("those who wait are not shooed away by those who pass") {
   CHECK(distance(simulation.people()[0].position, {12, 2}) < 0.3);
 }
 
+TEST_CASE("people shuffle slowly along a seat row of 0.3 m, and take an aisle where they can") {
+  for (const double degrees : {0, 17, 45, 90}) {
+    CAPTURE(degrees);
+    const Turn turn{degrees};
+    const std::string rooms = "GEOMETRYCOLLECTION (" + turn.box(-3, -2, 0, 2) + ", " + turn.box(-1, -0.15, 7, 0.15) +
+                              ", " + turn.box(6, -2, 9, 2);
+    Scenario scenario = plan_with_exit(rooms + ")", turn.box(8, -2, 9, 2));
+    add_people(scenario, {turn({4, 0}), turn({3, 0}), turn({-1, 1})}).speed = Distribution::constant(1.34);
+    scenario.lines = {{{"a"}, turn({1, -0.15}), turn({1, 0.15})}, {{"b"}, turn({5, -0.15}), turn({5, 0.15})}};
+    Simulation row(scenario, kCpu);
+    REQUIRE(run_for(row, 60).finished());
+    const double speed = 4 / (row.crossings()[1].back().time() - row.crossings()[0].back().time());
+    CHECK((speed > 0.25 && speed < 0.45));
+
+    scenario.walkable = {rooms + ", " + turn.box(-1, -2, 7, -1) + ")"};
+    Simulation aisle(scenario, kCpu);
+    REQUIRE(run_for(aisle, 60).finished());
+    CHECK(aisle.crossings()[0].empty());
+  }
+}
+
+TEST_CASE("people keep to the side that the scenario names") {
+  for (const double side : {1, -1}) {
+    Scenario scenario;
+    scenario.walkable = {rectangle(0, -2, 30, 2)};
+    scenario.periodic = true;
+    if (side < 0) scenario.model.parameters = {{"keep_right", -0.06}};
+    for (const double way : {1, -1}) add_crowd(scenario, scenario.walkable.value, 20).direction = {way, 0};
+    Simulation simulation(scenario, kCpu);
+    simulation.step(40 * kStepsPerSecond);
+    CHECK(std::ranges::count_if(simulation.people(),
+                                [&](const Person& one) { return one.position.y * one.heading.x * side < 0; }) >= 38);
+  }
+}
+
 TEST_CASE("the real plans empty completely" * doctest::test_suite("data")) {
   if (!have_data()) return;
   CHECK(empties("university.toml"));

@@ -48,11 +48,14 @@ TEST_CASE("a lone walker goes straight at any angle to the grid") {
   }
 }
 
-TEST_CASE("a gap is open if the body fits and closed if not, at any angle") {
+TEST_CASE("a gap is open if the body fits, sideways if the model allows, and closed if not, at any angle") {
   for (int degrees = 0; degrees < 90; degrees += 7) {
     CAPTURE(degrees);
     const Turn turn{static_cast<double>(degrees)};
-    check_mentions(refusal(rooms_with_gap(0.36, turn)), {"1 person", "cannot reach"});
+    check_mentions(refusal(rooms_with_gap(0.36, turn, "classic")), {"1 person", "cannot reach"});
+    check_mentions(refusal(rooms_with_gap(0.29, turn)), {"1 person", "cannot reach"});
+    Simulation sideways(rooms_with_gap(0.34, turn), kCpu);
+    CHECK(run_for(sideways, 30).finished());
     for_each_model([&](const std::string& model) {
       Simulation simulation(rooms_with_gap(0.42, turn, model), kCpu);
       CHECK(run_for(simulation, 20).finished());

@@ -136,7 +136,8 @@ def test_what_the_first_release_stored_still_opens(crowdsim, root):
     crowdsim("run", "s.toml", "--out", "resumed", "--resume", "run/checkpoint")
     now, unbroken = crowdsim.json("resumed/summary.json"), crowdsim.json("unbroken.json")
     assert now["exits"] == unbroken["exits"]
-    assert now["clear_time_s"] == pytest.approx(unbroken["clear_time_s"], rel=0.02)
+    # The first release took people out at the edge of the exit in the corner. They now walk its 1 m to the wall.
+    assert now["clear_time_s"] - unbroken["clear_time_s"] == pytest.approx(1 / 1.25, abs=0.15)
 
     before = (crowdsim.folder / "study/runs.csv").read_text()
     refusal = crowdsim("sweep", "s.toml", "--out", "study", "--runs", 3, status=2).stderr

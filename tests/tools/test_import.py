@@ -267,6 +267,20 @@ def test_a_semicolon_after_a_level_doubles_nothing(crowdsim):
     assert [crowd["count"] for crowd in imported(crowdsim, save_geojson(crowdsim, features))[0]["crowd"]] == [9]
 
 
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        {"type": "LineString", "coordinates": [[30, 4], [30, 5.2]]},
+        {"type": "LineString", "coordinates": [[30, 4], [30, 4.5], [30, 5.2]]},
+        {"type": "Polygon", "coordinates": [[[30, 4], [31, 4], [31, 5.2], [30, 5.2], [30, 4]]]},
+    ],
+)
+def test_an_exit_on_or_outside_the_wall_keeps_its_width(crowdsim, geometry):
+    door = {"type": "Feature", "properties": {"type": "Exit"}, "geometry": geometry}
+    features = [feature(box(0, 0, 30, 10)), door, feature(box(1, 1, 6, 9), role="crowd", count=9)]
+    assert "a door 1.20 m wide" in crowdsim("check", save_geojson(crowdsim, features)).stdout
+
+
 def test_geojson_in_metres_with_storeys_or_a_link(crowdsim):
     _, floor, said = imported(crowdsim, save_geojson(crowdsim, [feature(box(0, 0, 30, 10))]))
     assert (floor.bounds, "are metres" in said) == ((0, 0, 30, 10), True)

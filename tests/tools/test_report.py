@@ -1,3 +1,4 @@
+import csv
 import shlex
 import shutil
 
@@ -61,6 +62,33 @@ def repeat(crowdsim, page, command):
     crowdsim(*shlex.split(page.locator("pre").nth(command).inner_text())[1:])
 
 
+def test_a_crush_is_in_the_map_on_the_console_and_in_the_page(crowdsim):
+    (crowdsim.folder / "s.toml").write_text("""version = 1
+        variables.push = 1
+        world.walkable = "POLYGON ((0 0, 12 0, 12 8, 0 8, 0 0))"
+        exit = [{ name = "door", area = "POLYGON ((11.9 3.5, 12 3.5, 12 4.5, 11.9 4.5, 11.9 3.5))" },
+                { name = "mat", area = "POLYGON ((1 1, 2 1, 2 2, 1 2, 1 1))" }]
+        [[crowd]]
+        area = "POLYGON ((3 0, 12 0, 12 8, 3 8, 3 0))"
+        count = 250
+        goal = "door"
+        urgency = "{push}"
+    """)
+    said = crowdsim("check", "s.toml").stdout
+    assert "a door 1.00 m wide" in said
+    assert "it has no width" in said
+    for push in (1, 0):
+        said = crowdsim("run", "s.toml", "--set", f"push={push}", "--until", 30, "--out", f"out{push}").stdout
+        with (crowdsim.folder / f"out{push}/map.csv").open() as file:
+            worst = max(csv.DictReader(file), key=lambda cell: float(cell["peak_pressure_n_m"]))
+        crowdsim("report", f"out{push}")
+        page = (crowdsim.folder / f"out{push}/report.html").read_text()
+        assert f"was {worst['peak_pressure_n_m']} N for each metre" in page
+        assert "Evans and Hayden" in page
+        assert (float(worst["peak_pressure_n_m"]) > 1000) == bool(push) == bool(worst["dangerous_from_s"])
+        assert ("dangerous pressure" in said) == bool(push) == ("Dangerous from" in page)
+
+
 def test_the_page_of_a_run_shows_its_jam_and_repeats_it(crowdsim, scenario, browse):
     crowdsim("run", scenario, "--seed", 3, "--set", "time_gap=0.8", "--fps", 0, "--out", "out")
     shutil.rmtree(crowdsim.folder / "in")
@@ -71,6 +99,8 @@ def test_the_page_of_a_run_shows_its_jam_and_repeats_it(crowdsim, scenario, brow
         "Clearance",
         "Plan and density",
         "The worst jams",
+        "Pressure",
+        "Exits",
         "Flows",
         "To repeat it",
     ]

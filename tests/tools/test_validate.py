@@ -14,13 +14,17 @@ def test_the_guidelines_and_door_flows_pass(crowdsim):
     assert {f"RiMEA {number}" for number in range(1, 17)} | {"IMO 4", "IMO 8"} <= cases
 
 
-def test_the_experiments_pass(crowdsim, data):
-    crowdsim("validate", "--data", data, "--only", "Experiment", "--json", "result.json")
-    assert len({check["name"].split(":")[0] for check in crowdsim.json("result.json")["checks"]}) > 10
+def test_the_experiments_and_relations_pass(crowdsim, data):
+    crowdsim("validate", "--data", data, "--only", "Experiment", "--only", "Relation", "--json", "result.json")
+    checks = crowdsim.json("result.json")["checks"]
+    runs = {check["name"].split(":")[0]: check.get("fitted", False) for check in checks}
+    folders = [folder.name for folder in data.glob("experiments*/*") if folder.is_dir()]
+    assert {f"Experiment {name}" for name in folders} <= set(runs)
+    assert sum(not runs[f"Experiment {name}"] for name in folders) > len(folders) / 2
 
 
 def test_a_wrong_model_fails_visibly(crowdsim):
-    done = crowdsim("validate", "--only", "Door flow 1.0", "--set", "lane=0.4", "--json", "result.json", status=1)
+    done = crowdsim("validate", "--only", "Door flow 1.0", "--set", "lane=0.6", "--json", "result.json", status=1)
     assert "FAIL" in done.stdout
     assert not crowdsim.json("result.json")["checks"][0]["passed"]
 
@@ -34,18 +38,24 @@ def failures(crowdsim, case, settings, *flags):
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        (["time_gap=3", "lane=0.3"], "speed at 1 per m2"),
-        (["time_gap=0.5"], "speed at 3 per m2 (known error: too fast"),
+        (["crowding=1"], "speed at 1 per m2"),
+        (["crowding=4"], "speed at 3 per m2"),
     ],
 )
-def test_a_corridor_that_is_too_slow_or_faster_still_fails(crowdsim, settings, expected):
+def test_a_corridor_that_is_too_slow_or_too_fast_fails(crowdsim, settings, expected):
     assert expected in failures(crowdsim, "RiMEA 4", settings)
 
 
 def test_a_jam_that_is_looser_still_fails(crowdsim, data):
-    failed = failures(crowdsim, "Experiment bottleneck_050_wuppertal2018_040", ["strength=7"], "--data", data)
-    assert "front density (known error: too low)" in failed
-    assert "front speed" in failed
+    failed = failures(crowdsim, "Experiment bottleneck_050_wuppertal2018_040", ["converging=0"], "--data", data)
+    assert "front density (known error)" in failed
+
+
+def test_the_fit_sees_no_case_that_is_held_out(crowdsim):
+    crowdsim("validate", "--data", ".", "--only", "fitted", "--json", "result.json")
+    names = {check["name"] for check in crowdsim.json("result.json")["checks"]}
+    assert "Door flow 0.8 m" in names
+    assert "Door flow 1.0 m" not in names
 
 
 def test_the_fit_goes_to_the_measurement_whatever_the_bounds(root, monkeypatch):

@@ -1,8 +1,8 @@
 """Fits the calibrated model's parameters to `crowdsim validate`.
 
 Each round runs random candidates round the best point so far, each with seeds of its own, fits a plane to every figure
-that they yield, and moves to where those planes come closest to the measurements. Only the cases in FIT are seen; the
-other door widths and experiments are held out, and reported apart at the end.
+that they yield, and moves to where those planes come closest to the measurements. It sees only the cases that `validate`
+marks as fitted. The others are held out, and reported apart at the end.
 
 Run it as: tools/dev/python tools/dev/calibrate.py --rounds 6
 """
@@ -27,32 +27,30 @@ Array = NDArray[np.float64]
 #: The search keeps within these ranges. Parameters that are not listed keep their values.
 SPACE = {
     "relaxation": (0.25, 0.6),
-    "time_gap": (0.5, 0.9),
-    "following": (0.1, 0.8),
+    "time_gap": (0.3, 0.9),
+    "open_gap": (0.1, 0.8),
+    "following": (0.2, 0.7),
     "lane": (0.1, 0.32),
-    "lane_edge": (3.0, 14.0),
-    "creep": (0.05, 0.2),
-    "crowding": (2.5, 10.0),
-    "sidestep": (1.0, 5.0),
-    "berth": (0.5, 1.2),
-    "anticipation": (0.2, 1.2),
-    "keep_right": (0.03, 0.2),
-    "spreading": (1.0, 5.0),
-    "imitation": (0.6, 1.25),
-    "strength": (0.5, 8.0),
-    "reach": (0.1, 0.7),
+    "lane_edge": (4.0, 20.0),
+    "creep": (0.03, 0.12),
+    "crowding": (2.0, 3.6),
+    "jam_density": (4.0, 6.5),
+    "closing_up": (0.5, 4.5),
+    "converging": (1.0, 10.0),
+    "sidestep": (0.5, 3.0),
+    "berth": (0.45, 0.95),
+    "anticipation": (0.3, 2.5),
+    "spreading": (0.5, 4.5),
+    "imitation": (0.4, 1.05),
+    "strength": (0.0, 2.5),
+    "reach": (0.1, 0.5),
     "damping": (0.5, 8.0),
-    "wall_strength": (1.0, 12.0),
-    "wall_reach": (0.1, 0.5),
-    "wall_crowding": (0.2, 1.5),
+    "range": (1.6, 2.5),
+    "wall_strength": (0.3, 5.0),
+    "wall_reach": (0.1, 0.45),
+    "wall_crowding": (0.3, 1.4),
 }
 LOW, HIGH = np.array(list(SPACE.values())).T
-
-FIT = [
-    *(f"Door flow {width} m" for width in ("0.5", "0.8", "1.0", "2.0", "5.0")),
-    *(f"Experiment corridor_uni_uo-{run}" for run in ("100-180-180", "180-180-120", "180-180-070")),
-    *("Experiment corridor_bi_bo-360-160-160", "Experiment corner_300", "Experiment bottleneck_050_wuppertal2018_040"),
-]
 
 
 def validate(program: Path, parameters: dict[str, float], *flags: str) -> Row:
@@ -72,23 +70,27 @@ def parameters_at(point: Array) -> dict[str, float]:
 
 
 def figures_at(program: Path, point: Array, seed: int) -> list[Row]:
-    flags = [f"--seed={seed}", "--seeds=1", "--threads=1", *(f"--only={case}" for case in FIT)]
-    result = validate(program, parameters_at(point), *flags)
-    return [row for row in result["checks"] if "reference" in row]
+    result = validate(program, parameters_at(point), f"--seed={seed}", "--seeds=1", "--threads=1", "--only=fitted")
+    return [row for row in result["checks"] if span_of(row)]
 
 
-def is_headline(row: Row) -> bool:
-    """Tells whether a figure is a flow, or a speed outside a bottleneck. The mean errors are taken over these."""
+def span_of(row: Row) -> tuple[float, float] | None:
+    """Returns what people do: one measured value, or the span of the published ones. Other checks have neither."""
     name: str = row["name"]
-    return " density" not in name and not ("bottleneck" in name and " speed" in name)
+    if name.startswith(("Corridor", "Stair", "Escalator")):
+        return (row["min"], row["max"]) if "min" in row else None
+    return (row["reference"], row["reference"]) if "reference" in row else None
 
 
 def cost_of(row: Row, value: float) -> float:
-    """Returns the squared error against the measurement. At 10 % a headline figure costs 1, and any other 1/30.
+    """Returns the cost of an error, which is about 1 at 10 % and grows slowly, so that no one run decides the fit.
 
-    The bounds of the checks play no part, so that they remain a test of the result.
+    The tolerances of the checks play no part, so that they remain a test of the result.
     """
-    return float((1 if is_headline(row) else 1 / 30) * ((value / row["reference"] - 1) / 0.1) ** 2)
+    low, high = span_of(row) or (value, value)
+    error = max(low - value, value - high, 0) / max(0.1 * high, 0.03)
+    weight = 3 if row["name"].startswith("Door") else 1
+    return float(weight * (np.hypot(error, 0.3) - 0.3 + 0.12 * error**2))
 
 
 def improve(centre: Array, spread: float, points: Array, figures: list[list[Row]]) -> tuple[Array, float]:
@@ -128,15 +130,9 @@ def search(start: dict[str, float], options: argparse.Namespace) -> dict[str, fl
 
 def report(program: Path, parameters: dict[str, float]) -> None:
     checks = validate(program, parameters, "--seeds=10", "--only=Door", "--only=Experiment")["checks"]
-    for title, fitted in (("Fitted", True), ("Held out", False)):
-        errors = {
-            row["name"]: 100 * ((row["measured"] or np.nan) / row["reference"] - 1)
-            for row in checks
-            if "reference" in row and is_headline(row) and row["name"].startswith(tuple(FIT)) == fitted
-        }
-        print(f"{title}: mean error {np.mean(np.abs(list(errors.values()))):.1f} %")
-        for name, error in errors.items():
-            print(f"  {error:+4.0f} %  {name}")
+    for row in checks:
+        if row["name"].endswith("mean error"):
+            print(f"{row['name']}: {row['measured']:.1f} %")
 
 
 def main() -> None:

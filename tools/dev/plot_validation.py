@@ -37,15 +37,15 @@ def doors(axes: Axes, rows: list[Row], peers: dict[str, dict[str, float]]) -> No
 
 
 def experiments(axes: Axes, rows: list[Row]) -> None:
-    by_name = {row["name"].split(" (known error")[0]: row for row in rows}
-    speeds = [row for row in rows if re.fullmatch(r"Experiment cor.*speed", row["name"])]
-    pairs = [(by_name[row["name"].removesuffix("speed") + "density"], row) for row in speeds]
+    by_name = {row["name"].removesuffix(" (known error)"): row for row in rows}
+    speeds = [name for name in by_name if re.fullmatch(r"Experiment .*speed", name)]
+    pairs = [(by_name[name.removesuffix("speed") + "density"], by_name[name]) for name in speeds]
     for density, speed in pairs:
         axes.plot([density["reference"], density["measured"]], [speed["reference"], speed["measured"]], color="#bbbbbb")
     styles: dict[str, Row] = {"reference": REAL | {"label": "laboratory run"}, "measured": OURS | {"linestyle": "none"}}
     for key, style in styles.items():
         axes.plot([density[key] for density, _ in pairs], [speed[key] for _, speed in pairs], **style)
-    axes.set(title="Corridors, corner and counterflow", xlabel="people per m²", ylabel="speed (m/s)")
+    axes.set(title="Laboratory runs", xlabel="people per m²", ylabel="speed (m/s)")
 
 
 def corridor(axes: Axes, rows: list[Row]) -> None:
