@@ -238,7 +238,7 @@ class Calibrated : public BodyContact {
   /// many seconds.
   static constexpr float kCommitment = 1.5F;
   /// This weights the other's heading in deciding which of two people leads.
-  static constexpr float kCourtesy = 0.92F;
+  static constexpr float kCourtesy = 0.97F;
   /// A dodge changes sides smoothly within this many metres.
   static constexpr float kIndecision = 0.05F;
   /// From this `keep_right` on, people keep to their side in full.

@@ -11,7 +11,7 @@ struct CalibratedValues {
   float time_gap = 0.499F;
   float open_gap = 0.355F;
   float following = 0.47F;
-  float lane = 0.186F;
+  float lane = 0.203F;
   float lane_edge = 11.3F;
   float creep = 0.0469F;
   float crowding = 2.75F;
@@ -22,10 +22,10 @@ struct CalibratedValues {
   float sidestep = 1.12F;
   float berth = 0.682F;
   float anticipation = 1.6F;
-  float keep_right = 0.06F;
+  float keep_right = 0.08F;
   float spreading = 1.91F;
   float imitation = 1.05F;
-  float strength = 0.683F;
+  float strength = 0.95F;
   float reach = 0.288F;
   float damping = 4.96F;
   float stiffness = 300;

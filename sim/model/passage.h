@@ -19,7 +19,7 @@ CROWDSIM_HOST_DEVICE float room_to_pass(float radius, float width) { return satu
 
 /// Returns the highest speed at which someone heads straight at a wall, so that they do not lean on it.
 CROWDSIM_HOST_DEVICE float speed_before(const WallContact& wall, Vec heading, float radius) {
-  return dot(wall.normal, heading) < -0.95F ? mul_add(maximum(wall.distance - radius, 0.F), 6.F, 0.4F) : INFINITY;
+  return dot(wall.normal, heading) < -0.95F ? mul_add(maximum(wall.distance - radius, 0.F), 1.2F, 0.25F) : INFINITY;
 }
 
 /// Returns the desired speed, which falls to a shuffle between walls that leave room only for going sideways.

@@ -90,8 +90,6 @@ TEST_CASE("nobody stays inside obstacles that appear on them, and nobody walks i
       });
       CHECK_FALSE(entered);
       CHECK(count_in(simulation, blocked) == 0);
-      for (const Person& p : simulation.people())
-        if (way_out) MESSAGE(p.position.x, " ", p.position.y, " ", p.heading.x, " ", p.heading.y);
       CHECK(end.arrived == (way_out ? 150 : 0));
       CHECK(end.no_route == end.remaining);
     }

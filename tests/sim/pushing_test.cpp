@@ -27,9 +27,9 @@ TEST_CASE("pushes add up along a row, in newtons") {
   Simulation simulation(row_at_a_dead_end(6, 1), kCpu);
   simulation.step(30 * kStepsPerSecond);
   // Each pushes with 120 N on a body 0.36 m wide, so the third from the back bears 240 N behind and 360 N in front. The
-  // gentle repulsion between bodies carries about 40 N of that.
+  // gentle repulsion between bodies carries about 70 N of that.
   const std::vector<Person> people = simulation.people();
-  CHECK(people[3].pressure == doctest::Approx((300 - 40) / 0.36).epsilon(0.08));
+  CHECK(people[3].pressure == doctest::Approx((300 - 70) / 0.36).epsilon(0.08));
   CHECK(people[1].pressure - people[3].pressure == doctest::Approx(240 / 0.36).epsilon(0.08));
   const DensityCell front = simulation.density_map().back();
   CHECK(front.peak_pressure >= people[0].pressure - 1);
@@ -52,10 +52,10 @@ TEST_CASE("a state's urgency replaces the crowd's, and a state without one keeps
     simulation.step(40 * kStepsPerSecond);
     return highest_pressure(simulation);
   };
-  CHECK(pressure("", "") < 300);
+  CHECK(pressure("", "") < kDangerousPressure / 2);
   CHECK(pressure("urgency = 1", "") > 2000);
   CHECK(pressure("", "urgency = 1") > 2000);
-  CHECK(pressure("urgency = 1", "urgency = 0") < 300);
+  CHECK(pressure("urgency = 1", "urgency = 0") < kDangerousPressure / 2);
   check_mentions(refusal([&] { pressure("urgency = 1.5", ""); }), {"urgency", ":9:"});
   check_mentions(refusal([&] { pressure("", "urgency = -1"); }), {"urgency"});
   check_mentions(refusal(row_at_a_dead_end(1, NAN)), {"urgency"});
