@@ -131,7 +131,7 @@ def search(start: dict[str, float], options: argparse.Namespace) -> dict[str, fl
 def report(program: Path, parameters: dict[str, float]) -> None:
     checks = validate(program, parameters, "--seeds=10", "--only=Door", "--only=Experiment")["checks"]
     for row in checks:
-        if row["name"].endswith("mean error"):
+        if "mean error" in row["name"]:
             print(f"{row['name']}: {row['measured']:.1f} %")
 
 

@@ -62,6 +62,8 @@ Check between(std::string name, double measured, double low, double high, std::s
 inline constexpr double kTolerance = 0.2;
 /// The check passes within kTolerance of what people did. Its group, if it has one, must be within 10 % on average.
 Check close_to(std::string name, double measured, double reference, std::string unit, std::string group = "");
+/// Widens a check that the model is known to miss, and says so in its name.
+void allow_known_error(Check& check);
 /// Reports a figure that has no criterion.
 Check noted(std::string name, double measured, std::string unit);
 

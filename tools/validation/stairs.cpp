@@ -103,13 +103,13 @@ Case rimea_13() {
     const auto density = [&](size_t area, double from, double to) {
       return simulation.area_mean(area, from, to).density;
     };
-    return Numbers{density(0, 5, 30), density(1, 15, 30), density(2, 12, 18), density(2, 30, 45),
+    return Numbers{density(0, 5, 30), density(1, 8, 14), density(2, 12, 18), density(2, 30, 45),
                    clear_time(simulation)};
   };
   return {"RiMEA 13", 2, {{scenario, observe}}, [](const Runs& runs) {
             const Numbers& run = runs[0];
             return Checks{
-                noted("density in the corridor", run[1], "1/m2"),
+                noted("density in the corridor, before the queue reaches it", run[1], "1/m2"),
                 between("density at the room's exit", run[0], run[1], HUGE_VAL, "1/m2"),
                 noted("density at the stair's foot, early", run[2], "1/m2"),
                 between("density at the stair's foot, later", run[3], std::max(run[1], run[2]), HUGE_VAL, "1/m2"),

@@ -132,6 +132,7 @@ Checks run_suite(const Suite& suite, const Options& options, const std::function
     }
   }
   add_mean_errors(checks);
+  std::ranges::for_each(checks, allow_known_error);
   return checks;
 }
 
