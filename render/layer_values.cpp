@@ -1,5 +1,6 @@
 #include "render/layer_values.h"
 
+#include "render/palette.h"
 #include "sim/api/internal.h"
 #include "sim/backend/host_systems.h"
 
@@ -58,8 +59,7 @@ std::vector<float> pressures(const Simulation& simulation, const Grid& grid) {
   const SimState crowd = backend_of(simulation).save_people();
   std::vector<float> values(grid.cells());
   for (size_t i = 0; i < crowd.bodies.size(); ++i) {
-    const float pressure = pressure_of(to_float(crowd.minds[i].intent.pressure));
-    if (pressure == 0) continue;
+    const float pressure = std::max(pressure_of(to_float(crowd.minds[i].intent.pressure)), kLeastShownPressure);
     const glm::ivec2 at{crowd.bodies[i].x - grid.origin.x, crowd.bodies[i].y - grid.origin.y};
     const glm::ivec2 low = glm::max((at - kReach) >> grid.cell_bits, 0);
     const glm::ivec2 high = glm::min((at + kReach) >> grid.cell_bits, grid.size - 1);

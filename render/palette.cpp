@@ -36,7 +36,9 @@ glm::vec4 layer_colour(Layer layer, float fraction) {
   if (layer == Layer::kPressure) {
     // The scale jumps from yellow to red where the pressure becomes dangerous.
     constexpr float kDanger = kDangerousPressure / kTopOfPressureScale;
-    if (fraction < kDanger) return faded(from_hex(0xF0E442), 0.8F * fraction / kDanger);
+    if (fraction < kDanger)
+      return faded(along({0x8A93A3, 0xF0E442}, fraction / kDanger),
+                   fraction * kTopOfPressureScale < kLeastShownPressure / 4 ? 0 : 0.8F);
     return along({0xE8401C, 0xD0208C, 0xFFD6F5}, (fraction - kDanger) / (1 - kDanger));
   }
   const float density = fraction * kTopOfDensityScale;

@@ -30,6 +30,7 @@ inline constexpr float kTopOfSpeedScale = 1.6F;
 /// The density scale ends at this many people per m2.
 inline constexpr float kTopOfDensityScale = 5;
 inline constexpr float kTopOfPressureScale = 5000;  ///< It is in N/m.
+inline constexpr float kLeastShownPressure = 25;    ///< Someone under less is shown with this, in grey.
 /// A trail fades to about a third in this many seconds.
 inline constexpr float kTrailSeconds = 6;
 

@@ -25,17 +25,14 @@ constexpr std::array<Span, 7> kSpans{
     {{0.5, 1.19, 1.47}, {1, 1.03, 1.27}, {2, 0.61, 0.83}, {3, 0.28, 0.33}, {4, 0, 0.16}, {5, 0, 0.04}, {6, 0, 0}}};
 /// The sources give speeds in steps of this many m/s.
 constexpr double kSpanRounding = 0.01;
-/// In a corridor 1.8 m wide, the Jülich runs gave this many m/s at 3.3 per m2.
-constexpr double kNarrowAndDense = 0.22;
 
 /// Measures the speed at the first `spans` densities of kSpans, for `seconds` after the first ten.
 Case speed_against_density(std::string name, double length, double width, size_t spans, double seconds) {
-  const auto judge = [=](const Runs& speeds) {
+  const auto judge = [](const Runs& speeds) {
     Checks checks;
     double rise = -HUGE_VAL;
     for (size_t i = 0; i < speeds.size(); ++i) {
-      Span span = kSpans.at(i);
-      if (width < 2) span.low = std::min(span.low, span.density == 3 ? kNarrowAndDense : HUGE_VAL);
+      const Span span = kSpans.at(i);
       Check& check = checks.emplace_back(between(fmt::format("speed at {} per m2", span.density), speeds[i][0],
                                                  span.low - kSpanRounding, span.high + kSpanRounding, "m/s"));
       if (const double curve = weidmann(span.density); curve > 0) check.reference = curve;
