@@ -9,15 +9,25 @@
 
 namespace crowdsim::render {
 
+void LayerPass::switch_to(Layer layer) {
+  layer_ = layer;
+  grid_ = {};
+  top_ = 1;
+  if (layer == Layer::kDensity) top_ = kTopOfDensityScale;
+  if (layer == Layer::kPressure) top_ = kTopOfPressureScale;
+  std::vector<glm::vec4> scale(512);
+  for (size_t i = 0; i < scale.size(); ++i) scale[i] = layer_colour(layer, (static_cast<float>(i) + 0.5F) / 512);
+  define(scale_, GL_RGBA8, {scale.size(), 1}, GL_RGBA, scale.data());
+}
+
+bool LayerPass::query_is_due(const Grid& grid, float oldest) const {
+  // Queries take at most about a tenth of the real time.
+  return grid_.cells() == 0 || ((grid != grid_ || age_ > oldest) && since_query_.ms() > 10 * query_ms_);
+}
+
 void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people, const Camera& camera,
                        const FloorLayout& layout, const Style& style, float elapsed) {
-  if (std::exchange(layer_, style.layer) != style.layer) {
-    grid_ = {};
-    top_ = layer_ == Layer::kDensity ? kTopOfDensityScale : layer_ == Layer::kPressure ? kTopOfPressureScale : 1;
-    std::vector<glm::vec4> scale(512);
-    for (size_t i = 0; i < scale.size(); ++i) scale[i] = layer_colour(layer_, (static_cast<float>(i) + 0.5F) / 512);
-    define(scale_, GL_RGBA8, {scale.size(), 1}, GL_RGBA, scale.data());
-  }
+  if (style.layer != layer_) switch_to(style.layer);
   if (layer_ == Layer::kNone) return;
   const World& world = world_of(simulation);
   const bool on_one_sheet = world.plan.levels().size() == 1 || (layer_ == Layer::kSight && style.floor);
@@ -32,8 +42,7 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
   if (layer_ == Layer::kPressure) {
     const Grid grid = grid_of(kFractionBits - 2, 512);
     if (elapsed != 0) age_ = INFINITY;
-    if (grid_.cells() == 0 || ((grid != grid_ || age_ > 0) && since_query_.ms() > 10 * query_ms_))
-      query(simulation, grid, 0, {});
+    if (query_is_due(grid, 0)) query(simulation, grid, 0, {});
     return;
   }
 
@@ -44,9 +53,7 @@ void LayerPass::update(const Simulation& simulation, const PeopleBuffer& people,
   const auto key = std::tuple(style.goal, viewpoint.x, viewpoint.y, backend_of(simulation).systems().shut());
   if (key != std::exchange(query_key_, key) || elapsed < 0) age_ = INFINITY;
   if (!world.hazards.empty() || layer_ == Layer::kTravelTime) age_ += elapsed;
-  // Queries take at most about a tenth of the real time.
-  if (grid_.cells() == 0 || ((grid != grid_ || age_ > 2) && since_query_.ms() > 10 * query_ms_))
-    query(simulation, grid, style.goal, viewpoint);
+  if (query_is_due(grid, 2)) query(simulation, grid, style.goal, viewpoint);
 }
 
 void LayerPass::query(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint) {

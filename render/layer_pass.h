@@ -22,6 +22,9 @@ class LayerPass {
   [[nodiscard]] float top() const { return top_; }
 
  private:
+  void switch_to(Layer layer);
+  /// Returns whether to replace values that are for another grid, or older than `oldest` seconds.
+  [[nodiscard]] bool query_is_due(const Grid& grid, float oldest) const;
   void accumulate(const PeopleBuffer& people, const Grid& grid, float elapsed);
   void query(const Simulation& simulation, const Grid& grid, uint32_t goal, Point viewpoint);
 

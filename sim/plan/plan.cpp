@@ -121,7 +121,7 @@ Region Plan::clip(const Text& wkt, const Text& level_name, const std::string& wh
 }
 
 Shape Plan::goal_part(const Text& wkt, const Level& level, const std::string& what) const {
-  const Shape all = walkable_part(wkt, level, what);
+  Shape all = walkable_part(wkt, level, what);
   if (all.parts() == 1) return all;
   std::vector<Shape> kept;
   for (const Shape& polygon : levels_.in_fixed(Shape::parse(wkt)).split()) {

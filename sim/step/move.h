@@ -51,6 +51,20 @@ CROWDSIM_HOST_DEVICE void record_arrival(const StepView& view, const Mind& mind,
   atomic_add(&view.counters->gone, 1);
 }
 
+/// Records the arrival of someone who has reached an exit with no doorway, and returns whether they have.
+CROWDSIM_HOST_DEVICE bool arrives_on_the_spot(const StepView& view, Point p, const Mind& mind, uint32_t step) {
+  const uint32_t exit = exit_reached(view, p, mind);
+  if (exit != kNone) record_arrival(view, mind, exit, step);
+  return exit != kNone;
+}
+
+/// Returns the doorway that someone stands before, or is walking away from.
+CROWDSIM_HOST_DEVICE NearDoorway doorway_of(const StepView& view, const Body& body, const Mind& mind, bool near_exit) {
+  if (is_gone(body)) return {mind.goal};
+  if (!near_exit || follower_of(view, mind) != nullptr) return {};
+  return doorway_before(view.routes, view.exits, mind.goal, position_of(body));
+}
+
 /// Frees the slot of someone who has arrived, and returns what it then holds.
 CROWDSIM_HOST_DEVICE Body vacate(const StepView& view, Mind& mind) {
   atomic_add(&view.counters->vacant, 1);
@@ -100,16 +114,10 @@ CROWDSIM_HOST_DEVICE Body move_with_care(const StepView& view, const L& law, con
                                          Mind& mind, Drive<float> drive, const Surroundings& around, Push<float> push,
                                          uint32_t step) {
   const Point p = position_of(body);
-  NearDoorway near{is_gone(body) ? mind.goal : kNone};
-  if (is_gone(body)) {
-    if (is_out_of_the_way(view, p, mind, step)) return vacate(view, mind);
-  } else if (around.near_exit) {
-    if (const uint32_t exit = exit_reached(view, p, mind); exit != kNone) {
-      record_arrival(view, mind, exit, step);
-      return vacate(view, mind);
-    }
-    if (follower_of(view, mind) == nullptr) near = doorway_before(view.routes, view.exits, mind.goal, p);
-  }
+  if (is_gone(body) ? is_out_of_the_way(view, p, mind, step)
+                    : around.near_exit && arrives_on_the_spot(view, p, mind, step))
+    return vacate(view, mind);
+  const NearDoorway near = doorway_of(view, body, mind, around.near_exit);
   const Doorway* doorway = near.doorway == kNone ? nullptr : view.routes.doorways + near.doorway;
   const NearWalls walls = doorway == nullptr ? around.walls : walls_at(view.walls, *doorway, body);
   correct_push(view, law, crowd, body, drive, {walls, around.floor_links, around.near_exit}, push);

@@ -1,8 +1,8 @@
 """Fits the calibrated model's parameters to `crowdsim validate`.
 
 Each round runs random candidates round the best point so far, each with seeds of its own, fits a plane to every figure
-that they yield, and moves to where those planes come closest to the measurements. It sees only the cases that `validate`
-marks as fitted. The others are held out, and reported apart at the end.
+that they yield, and moves to where those planes come closest to the measurements. It sees only the cases that
+`validate` marks as fitted. The others are held out, and reported apart at the end.
 
 Run it as: tools/dev/python tools/dev/calibrate.py --rounds 6
 """

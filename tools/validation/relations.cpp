@@ -169,7 +169,8 @@ void add_wide_bottlenecks(Suite& suite, const fs::path& file) {
         {rectangle(-10, 6, 10, 8)});
     add_line(scenario, {-half, 0}, {half, 0});
     add_area(scenario, rectangle(-1.4, -2.6, 1.4, -0.6));
-    add_half_circle(scenario, static_cast<uint64_t>(row.numbers.at("people")), -1).speed = kHermesSpeed;
+    const auto people = static_cast<uint64_t>(row.numbers.at("people"));
+    add_half_circle(scenario, people, -1.0).speed = kHermesSpeed;
     return std::pair{fmt::format("{:.1f} m", 2 * half), scenario};
   });
 }
