@@ -97,7 +97,8 @@ struct WallView {
   /// Does the same for someone to whom `doorway` is open, unless it is null. `away` leads from the entry to `p`.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool blocks(uint32_t entry, Point p, BlockingDoors blocking,
                                                  const Doorway* doorway, Vec away) const {
-    return blocks(entry, p, blocking) && (doorway == nullptr || is_door(entry) || !doorway->opens(p, away));
+    return blocks(entry, p, blocking) &&
+           (doorway == nullptr || is_door(entry) || !doorway->opens(segment(entry), p, away));
   }
 
   /// Returns a shut door that contains `p`, or kNone.

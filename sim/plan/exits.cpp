@@ -129,7 +129,10 @@ class ExitPlanner {
     for (const Mouth& mouth : mouths) {
       if (!add_thresholds(mouth, mouths.size() == 1, drawn, thresholds)) return false;
     }
-    if (thresholds.empty()) return false;
+    const auto is_obstructed = [&](const Threshold& threshold) {
+      return !threshold.strip(-2 * radius_, -kHair, threshold.width / 4).difference(floor_).empty();
+    };
+    if (thresholds.empty() || std::ranges::all_of(thresholds, is_obstructed)) return false;
     Shape beyond;
     Shape before;
     for (Threshold& threshold : thresholds) {
@@ -175,14 +178,15 @@ class ExitPlanner {
     const auto [from, to] = chord.bounds(drawn);
     if (to.y - from.y > 2 * chord.width + kHair) return false;
     if (add_openings_behind(chord, thresholds)) return true;
-    // A wall that bulges into the exit moves the threshold to its foremost point.
-    const Shape solid = chord.strip(low.x, 0, kHair).difference(floor_);
-    const double depth = is_only && solid.area() > kHair * chord.width ? std::min(chord.bounds(solid).first.x, 0.0) : 0;
-    if (depth < -kNarrowestDoor) return false;
     const double first = std::max(from.y, 0.0);
     const double last = std::min(to.y, chord.width);
     const double missing = std::max(std::max(kNarrowestDoor, 2 * radius_ + kClosedGap / 2) - (last - first), 0.0);
-    thresholds.push_back(chord.moved(depth, first - missing / 2, last + missing / 2));
+    const Threshold wide = chord.moved(0, first - missing / 2, last + missing / 2);
+    // A wall that bulges or curves before the threshold moves it to its foremost point.
+    const Shape solid = wide.strip(std::min(low.x, -kClosedGap), -kHair / 2, kHair).difference(floor_);
+    const double depth = solid.empty() ? 0 : wide.bounds(solid).first.x;
+    if (depth < -kNarrowestDoor) return false;
+    thresholds.push_back(wide.moved(depth, 0, wide.width));
     return true;
   }
 

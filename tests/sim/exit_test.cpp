@@ -166,6 +166,18 @@ TEST_CASE("nobody leaves through a wall that an exit reaches past") {
   CHECK(end.time() > 13);  // The way round the wall's end is longer than 13 m.
 }
 
+TEST_CASE("people get out by an exit that barely meets a curved wall or a corner") {
+  std::vector<Position> ring(64);
+  for (size_t i = 0; i < ring.size(); ++i) ring[i] = Turn{5.625 * static_cast<double>(i)}({6, 0});
+  for (const auto& [floor, exit] : {std::pair{Turn{}.polygon({ring}), rectangle(5, -1.3, 8, -1.1)},
+                                    {rectangle(-5, -5, 5, 5), rectangle(4.95, -7, 6, -4.95)}}) {
+    Scenario scenario = plan_with_exit(floor, exit);
+    add_crowd(scenario, rectangle(-2, -2, 2, 2), 12);
+    Simulation simulation(scenario, kCpu);
+    CHECK(run_for(simulation, 80).finished());
+  }
+}
+
 TEST_CASE("people find a narrow exit among coarse route cells") {
   for (const double cell : {0.25, 0.5, 1.0, 2.0}) {
     CAPTURE(cell);
