@@ -66,13 +66,13 @@ void Renderer::draw(const Camera& camera, const Style& style) {
     if (style.hazards) hazards_.draw(*world_);
     if (camera.in_3d) walls_.draw(camera, style.wall_height, shut_);
   });
+  // A crush would hide its own pressure, so that layer stands for the people too.
+  const bool shows_people = style.people && style.layer != Layer::kPressure;
   cull_timer_.measure([&] {
-    // A crush would hide its own pressure, so that layer stands for the people too.
-    if (style.people && style.layer != Layer::kPressure)
-      people_.cull(camera, floors, buffer_, style.colour, seconds_ago_, std::exchange(elapsed_, 0));
+    if (shows_people) people_.cull(camera, floors, buffer_, style.colour, seconds_ago_, std::exchange(elapsed_, 0));
   });
   people_timer_.measure([&] {
-    if (style.people) people_.draw(camera, style.layer == Layer::kNone ? 1 : 0.55F);
+    if (shows_people) people_.draw(camera, style.layer == Layer::kNone ? 1 : 0.55F);
   });
   check_gl("drawing");
 }

@@ -254,7 +254,7 @@ TEST_CASE("the pressure layer is red under a crush, and clear elsewhere") {
   crowd.urgency = 1;
   Stage stage(scenario);
   stage.simulation.step(30 * kStepsPerSecond);
-  stage.style = {.layer = Layer::kPressure, .people = false};
+  stage.style = {.layer = Layer::kPressure};
   stage.draw();
   const glm::vec3 crush = stage.at({9.3, 3});
   CHECK((crush.r > 0.75F && crush.g < 0.4F));
