@@ -37,6 +37,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
     crowd_.list_rest = device_->allocate<ListWord>((crowd_.list_words - 1) * capacity);
   }
   crowd_.decided = device_->allocate<uint32_t>(capacity / 32 + kMostEach);
+  crowd_.deferred = device_->allocate<uint32_t>(capacity / 32 + 1);
   crowd_.cell_offsets = device_->allocate<uint32_t>(capacity);
   crowd_.counts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);
   crowd_.starts = device_->allocate<uint32_t>(crowd_.grid.cells + 1);

@@ -65,7 +65,8 @@ __device__ __noinline__ void walk_all(const StepRequest& request, uint32_t peopl
   const L& law = *reinterpret_cast<const L*>(request.law_bytes);
   if constexpr (L::kTakesTurns) {
     for_all_warps(people, [&](int32_t first) {
-      decide_in_warp<true>(request.crowd, request.view, law, first, slots_per_thread(people), space_of_warp().turns);
+      decide_in_warp<Reach::kAnywhere>(request.crowd, request.view, law, first, slots_per_thread(people),
+                                       space_of_warp().turns);
     });
   }
   for_all(people, [&](int32_t slot) { move_by_search(request.crowd, request.view, law, slot); });

@@ -22,6 +22,9 @@ inline constexpr unsigned kMostBlocks = 1024;
 /// A thread of the walk or of the perceive stage takes at most this many slots.
 inline constexpr int kMostEach = 5;
 
+/// In a smaller crowd, the latency of two more kernels outweighs what the walk gains by deferring those near walls.
+inline constexpr uint32_t kLeastToDefer = 500'000;
+
 /// This holds the people in device memory. Before a step that sorts, `counts` and `cell_offsets` describe `bodies`,
 /// because whoever wrote a body has also counted it. Otherwise the counts are zero.
 struct DeviceCrowd {
@@ -36,7 +39,8 @@ struct DeviceCrowd {
   Mind* other_minds = nullptr;   ///< Between two sorts, it holds the first word of each neighbour list.
   ListWord* list_rest = nullptr;
   uint32_t list_words = 0;
-  uint32_t* decided = nullptr;  ///< It has a bit for each slot, which is set for those who decided in this step.
+  uint32_t* decided = nullptr;   ///< It has a bit for each slot, which is set for those who decided in this step.
+  uint32_t* deferred = nullptr;  ///< It has a bit for each slot, which is clear except within the walk.
   /// It holds each slot's offset within its cell. Within the walk, it holds the new Body::packed of those who decided.
   uint32_t* cell_offsets = nullptr;
   uint32_t* counts = nullptr;  ///< It has a count for each cell, and a last one that stays zero.

@@ -56,14 +56,13 @@ CROWDSIM_HOST_DEVICE float share_taken(const WallContact& wall, float ahead, Vec
          mul_add(saturated(ahead / range), 1 - kEndingWall, kEndingWall);
 }
 
-/// Returns whether a wall lies within 3 m to either side, so that there is a side to keep to.
+/// Returns whether a wall lies within about 3 m to either side, so that there is a side to keep to.
 CROWDSIM_HOST_DEVICE bool has_sides(const WallView& walls, const AgentInput& agent, Point p) {
   if (agent.walls.first.in_reach()) return true;
   const Vec aside = left_of(agent.heading) * (2 * kWallReach);
   const WallList left = walls.near(p + aside);
   const WallList right = walls.near(p + aside * -1);
-  return nearest_wall(walls, left, p + aside, BlockingDoors::kNoDoors).in_reach() ||
-         nearest_wall(walls, right, p + aside * -1, BlockingDoors::kNoDoors).in_reach();
+  return either(left.begin != left.end, right.begin != right.end);
 }
 
 }  // namespace crowdsim

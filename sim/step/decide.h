@@ -49,7 +49,8 @@ struct OpenTurn {
   int32_t packed;                ///< This is the new Body::packed.
 };
 
-template <class L>
+/// `kAcross` may be cleared in a plan that has no periodic boundary or floor link.
+template <bool kAcross = true, class L>
 CROWDSIM_HOST_DEVICE OpenTurn<L> begin_turn(const StepView& view, const L& law, const SortedCrowd& crowd,
                                             const Body& body, uint32_t id, const AgentInput& agent,
                                             FloorLinkList floor_links) {
@@ -59,6 +60,7 @@ CROWDSIM_HOST_DEVICE OpenTurn<L> begin_turn(const StepView& view, const L& law, 
                    {0, static_cast<uint8_t>(std::ceil(agent.speed * (1 / Intent::kSpeedUnit))), 0,
                     surroundings_of(view, law, agent, floor_links, p), agent.decides_again ? uint8_t{0} : turn_of(id)},
                    packed_after(body, agent)};
+  if (!kAcross) return turn;
   const FieldOfView seen = law.field_of_view(turn.self);
   for_each_across(view, crowd, floor_links, p, length(seen.centre) + seen.radius,
                   [&](const Offset<float>& to, const Body& other) __attribute__((always_inline)) {

@@ -145,14 +145,16 @@ CROWDSIM_HOST_DEVICE void sense_beyond_doorway(const StepView& view, const Body&
   agent.flags = kGone;
 }
 
-/// Gathers the movement model's input for one person, who decides once in `period` steps.
+/// Gathers the movement model's input for one person, who decides once in `period` steps. Without `kWalls`, it holds
+/// only for someone who has no wall listed, is not leaving, and turns out not to be near an exit.
+template <bool kWalls = true>
 CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, const Mind& mind,
                                       FloorLinkList floor_links, uint32_t step, uint32_t period) {
   const Point p = position_of(body);
   // The result is filled in place, since copying a fresh struct with wide loads would stall a CPU on its narrow stores.
-  AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, near_walls(view.walls, p)};
+  AgentInput agent{velocity_of(body), {}, 0, radius_of(body), 0, kWalls ? near_walls(view.walls, p) : NearWalls{}};
   agent.pressure = pressure_of(to_float(mind.intent.pressure));
-  if (is_gone(body)) {
+  if (kWalls && is_gone(body)) {
     sense_beyond_doorway(view, body, mind, agent);
     return agent;
   }
@@ -171,7 +173,7 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   const bool steered = is_steered(view, mind.id);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   agent.near_exit = way.near_exit && (steered || !waiting);
-  if (agent.near_exit && follower == nullptr) {
+  if (kWalls && agent.near_exit && follower == nullptr) {
     if (const uint32_t index = doorway_before(view.routes, view.exits, mind.goal, p).doorway; index != kNone) {
       steer_through(view.walls, view.routes.doorways[index], body, view.routes.cell_size(), way);
       agent.walls = walls_at(view.walls, view.routes.doorways[index], body);

@@ -85,4 +85,21 @@ TEST_CASE("neighbour lists on CUDA give the bits of a fresh sort in every step" 
   if (have_gpu()) check_lists(kGpu);
 }
 
+TEST_CASE("a crowd that CUDA walks in the open first gives the CPU's bits" * doctest::test_suite("gpu")) {
+  if (!have_gpu()) return;
+  // A block of runners meets walls, a door, an exit's doorway and an overfull list, beside many who stroll.
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 800, 800), rectangle(0, 10, 0.5, 12));
+  scenario.route_cell = 0.5;
+  scenario.walls.push_back({{4, 0}, {4, 8}});
+  scenario.doors.push_back({.name = {"door"}, .area = {}, .from = {4, 8}, .to = {4, 14}, .closes = {1}});
+  add_crowd(scenario, rectangle(1, 1, 20, 20), 1200).speed = Distribution::constant(3);
+  add_crowd(scenario, rectangle(30, 0, 36, 5), 400).radius = Distribution::constant(0.1);
+  add_crowd(scenario, rectangle(40, 0, 800, 800), 500'000).direction = {0, 1};
+  Simulation cpu(scenario, kCpu);
+  Simulation gpu(scenario, kGpu);
+  for (Simulation* simulation : {&cpu, &gpu}) simulation->step(200);
+  CHECK(gpu.statistics().arrived > 0);
+  CHECK(gpu.state_hash() == cpu.state_hash());
+}
+
 }  // namespace crowdsim::test
