@@ -32,12 +32,15 @@ struct Doorway {
     return at.x < kCrossed && at.x > -approach - slack &&
            absolute(at.y - width / 2) < width / 2 - minimum(margin, 0.F) + slack;
   }
-  /// Returns whether the doorway opens a wall whose nearest point lies at `-away` from `p`. The wall's own direction
-  /// decides, or the joints of a wall that runs across the doorway would stand in it like posts.
+  /// Returns whether the doorway opens a wall whose nearest point lies at `-away` from `p`. It opens all that is beyond
+  /// the threshold, except for the walls that go on from its jambs.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool opens(const Segment& wall, Point p, Vec away) const {
     const Vec foot = local(p) - Vec{dot(away, out), dot(away, left_of(out))};
     const Vec along = wall.b - wall.a;
-    return spans(foot) && foot.x > kCrossed / 2 && absolute(dot(along, out)) < absolute(dot(along, left_of(out)));
+    constexpr float kAtJamb = 0.1F;
+    return spans(foot) && foot.x > kCrossed / 2 &&
+           (absolute(dot(along, out)) < absolute(dot(along, left_of(out))) ||
+            absolute(foot.y - width / 2) < width / 2 - kAtJamb);
   }
 };
 

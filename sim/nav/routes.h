@@ -73,6 +73,8 @@ CROWDSIM_HOST_DEVICE FlowSample sample_flow(const RouteView& routes, const FlowD
   FlowSample way{direction_of(packed), (packed & kNearExit) != 0};
   if (kind == kOnRoute) return way;
   way.lost = kind == kLost;
+  // A corner of the floor that holds no cell's centre has no tile, and so no mark.
+  way.near_exit = way.near_exit || way.lost;
   way.cut_off = kind == kCutOff;
   way.in_exit = kind == kInExit;
   if (kind == kInExit || kind == kLost) way.direction = unit(routes.centre(p) - p) * (way.lost ? -1.F : 1.F);

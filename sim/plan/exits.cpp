@@ -144,9 +144,10 @@ class ExitPlanner {
       if (shift - low.x > kHair) before = before.with(threshold.strip(low.x - shift - kHair, 0, -part.perimeter()));
     }
     const Shape open = part.intersection(beyond).difference(before);
+    const bool holds_body = !open.empty() && !open.intersection(floor_.offset(-radius_)).empty();
     double widths = 0;
     for (const Threshold& threshold : thresholds) {
-      add_doorway(threshold, open.empty() ? 0 : threshold.bounds(open).second.x);
+      add_doorway(threshold, holds_body ? threshold.bounds(open).second.x : 0);
       widths += threshold.width;
     }
     open_part = open_part.with(open);
