@@ -8,16 +8,19 @@
 //   density = sum_j w, per m^2 of the floor that the walls leave
 //   room    = crowding (1 / density - 1 / jam_density)
 //             + closing_up <their pace less one's own>, in a dense crowd
-//             + converging <how their directions close in on one's line>
+//             + converging <how their directions close in on one's line>,
+//             all of it less for someone who is slow by choice or on a stair
 //   headway = min_j (1 - following) gap / time_gap + following (their pace) + lane_edge max(|miss| - lane, 0)
-//   pace    = max(min(desired speed, room, headway), creep), or more for someone urgent who is held up
+//   pace    = max(min(desired speed, room, headway, surge), creep), or more for someone urgent who is held up
 //   aside   = - sidestep sum_j max(berth - |miss|, 0) sign(miss + keep_right) (1 / time to collision - 1 / kHorizon)
 //             - spreading speed (density on the left less that on the right), for someone who is held up
 //             - kSideKeeping speed (the share of those oncoming who are not well to the left), between walls
 //             + imitation <their speed aside>
 //
 // The first term of `room` alone gives the fundamental diagram of a corridor. The other two vanish there, and let
-// people pass a door at densities at which a corridor would stand still.
+// people pass a door at densities at which a corridor would stand still. They count less beside a wall, so a wide door
+// passes more for each metre than a narrow one. `surge` is the present pace plus what a person's legs can add. That
+// falls to nothing for someone who is squeezed, which makes a crush slower than an orderly crowd.
 #pragma once
 #include "sim/model/body_contact.h"
 #include "sim/model/passage.h"
@@ -54,8 +57,9 @@ class Calibrated : public BodyContact {
     F wall_side;        ///< Walls take this much more of the floor on the left than on the right.
     F widest_sidestep;  ///< It is a share of the desired speed.
     F side_keeping;
-    F room_scale;    ///< This is the wavering factor on the area for each person. It is huge on an escalator.
-    F stair_factor;  ///< See AgentInput::stair_factor.
+    F room_scale;  ///< This is the wavering factor on the area for each person. It is huge on an escalator.
+    F briskness;   ///< It scales the speed that the room allows.
+    F openness;    ///< It scales closing up and converging.
     F urgency;
     F pressure;
     F wall_load_forward;  ///< This and the next sum the walls' contact forces along an axis, in m/s^2.
@@ -88,7 +92,7 @@ class Calibrated : public BodyContact {
   explicit Calibrated(const Values& values)
       : BodyContact(values),
         per_gap_((1 - values.following) / values.time_gap),
-        open_gain_(1 / values.open_gap - 1),
+        open_gain_(1 / values.open_gap),
         per_half_range_(2 / values.range),
         per_area_(8 / (3.14159265F * values.range * values.range)),
         jam_area_(1 / values.jam_density),
@@ -109,38 +113,37 @@ class Calibrated : public BodyContact {
                                                          Point p) const {
     const bool has_heading = agent.heading.x != 0 || agent.heading.y != 0;
     const Vec e = has_heading ? agent.heading : Vec{1, 0};
-    Self<float> self{
-        .radius = agent.radius,
-        .heading_x = e.x,
-        .heading_y = e.y,
-        .forward = dot(agent.velocity, e),
-        .leftward = dot(agent.velocity, left_of(e)),
-        .speed = has_heading ? agent.speed : 0,
-        .lead_x = agent.velocity.x * (kLead * kUnitsPerMetre),
-        .lead_y = agent.velocity.y * (kLead * kUnitsPerMetre),
-        .per_reach = agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
-        .per_gap = per_gap_ * mul_add(agent.urgency, kUrgentGain, 1.F) *
-                   mul_add(saturated((agent.walls.first.distance - kBesideWall) * (1 / (kWallReach - kBesideWall))),
-                           open_gain_, 1.F),
-        .priority = to_float(agent.priority),
-        .sight = kLongestRange,
-        .occluded = 0,
-        .single_file = 0,
-        .per_area = per_area_,
-        .wall_side = 0,
-        .widest_sidestep = kWidestSidestep,
-        .side_keeping = side_ * (has_heading && has_sides(walls, agent, p)
-                                     ? mul_add(1 - agent.stair_factor, kStairSideKeeping, kSideKeeping)
-                                     : kSideKeepingInTheOpen),
-        .room_scale = agent.carried ? 1000 : mul_add(agent.wavering, values_.wavering, 1.F),
-        .stair_factor = agent.stair_factor,
-        .urgency = agent.urgency,
-        .pressure = agent.pressure,
-        .wall_load_forward = 0,
-        .wall_load_sideways = 0,
-        .first = {},
-        .second = {}};
-    if (agent.walls.first.in_reach()) note_walls(agent, walls, p, self);
+    const bool beside_wall = agent.walls.first.in_reach();
+    Self<float> self{.radius = agent.radius,
+                     .heading_x = e.x,
+                     .heading_y = e.y,
+                     .forward = dot(agent.velocity, e),
+                     .leftward = dot(agent.velocity, left_of(e)),
+                     .speed = has_heading ? agent.speed : 0,
+                     .lead_x = agent.velocity.x * (kLead * kUnitsPerMetre),
+                     .lead_y = agent.velocity.y * (kLead * kUnitsPerMetre),
+                     .per_reach = agent.stands_by_choice() ? kAtTouchOnly : per_reach_,
+                     .per_gap = per_gap_ * mul_add(agent.urgency, kUrgentGain, 1.F) * (beside_wall ? 1 : open_gain_),
+                     .priority = to_float(agent.priority),
+                     .sight = kLongestRange,
+                     .occluded = 0,
+                     .single_file = 0,
+                     .per_area = per_area_,
+                     .wall_side = 0,
+                     .widest_sidestep = kWidestSidestep,
+                     .side_keeping = side_ * (has_heading && has_sides(walls, agent, p)
+                                                  ? mul_add(1 - agent.stair_factor, kStairSideKeeping, kSideKeeping)
+                                                  : kSideKeepingInTheOpen),
+                     .room_scale = agent.carried ? 1000 : mul_add(agent.wavering, values_.wavering, 1.F),
+                     .briskness = mul_add(minimum(agent.speed * (1 / kUsualSpeed), kBriskest) - 1, kSlownessLoss, 1.F),
+                     .openness = beside_wall ? kClosingBesideWall : 1,
+                     .urgency = agent.urgency,
+                     .pressure = agent.pressure,
+                     .wall_load_forward = 0,
+                     .wall_load_sideways = 0,
+                     .first = {},
+                     .second = {}};
+    if (beside_wall) note_walls(agent, walls, p, self);
     return self;
   }
 
@@ -205,27 +208,36 @@ class Calibrated : public BodyContact {
   /// Along a wall that curves, people see this many metres ahead.
   static constexpr float kSightAtABend = 1.9F;
   /// The agent counts for this much in the density ahead.
-  static constexpr float kOwnWeight = 0.35F;
+  static constexpr float kOwnWeight = 0.51F;
   /// This weight keeps one distant person from being followed in full.
   static constexpr float kLeastWeight = 0.25F;
-  /// Someone oncoming counts for this much in the density, and for this much more on their side.
-  static constexpr float kOncomingWeight = 0.985F;
-  static constexpr float kOncomingLean = 1.28F;
+  /// Someone who crosses one's way will soon have left it, and counts for this much.
+  static constexpr float kCrossingWeight = 0.73F;
   /// People begin to close up at this density, and do so in full at twice that.
-  static constexpr float kClosingDensity = 1.35F;
+  static constexpr float kClosingDensity = 1.03F;
   /// They ease off for a crowd that slows ahead with this share of `closing_up`.
-  static constexpr float kEasingOff = 0.572F;
+  static constexpr float kEasingOff = 0.246F;
   /// Nobody who is orderly edges into a crowd of this density.
-  static constexpr float kTightest = 6;
+  static constexpr float kTightest = 5.56F;
   /// Room begins to slow people when it allows this share more than their desired speed.
-  static constexpr float kSoftness = 0.625F;
-  /// A stair that takes a share of one's speed takes this much of that from the speed that the room allows.
-  static constexpr float kStairLoss = 0.773F;
-  /// Within this many metres of a wall, the whole time gap is kept.
-  static constexpr float kBesideWall = 0.879F;
+  static constexpr float kSoftness = 0.894F;
+  /// Whoever lacks a share of the usual speed, as on a stair, lacks this much of that in the speed that the room
+  /// allows.
+  static constexpr float kSlownessLoss = 0.778F;
+  /// Beyond this multiple of kUsualSpeed, haste gains no room.
+  static constexpr float kBriskest = 1.08F;
+  /// Within reach of a wall, closing up and converging count for this much.
+  static constexpr float kClosingBesideWall = 0.212F;
+  /// Where ways converge, those who are blocked edge on at this many m/s more than `creep`. The gain turns the
+  /// convergence into a share of that.
+  static constexpr float kEdging = 0.145F;
+  static constexpr float kEdgingGain = 5;
+  /// Nobody aims for more than this many m/s above their present pace, and for none under this many N/m.
+  static constexpr float kMostSurge = 1.4F;
+  static constexpr float kPinned = 750;
   /// These two say how much walls and the density itself make people lean to the emptier side.
-  static constexpr float kWallLean = 0.47F;
-  static constexpr float kSpreadingByDensity = 0.239F;
+  static constexpr float kWallLean = 0.336F;
+  static constexpr float kSpreadingByDensity = 0.313F;
   /// Nobody dodges a collision that is more than this many seconds away, or hurries for one more than if it were
   /// kLeastTime away.
   static constexpr float kHorizon = 2.4F;
@@ -245,8 +257,8 @@ class Calibrated : public BodyContact {
   static constexpr float kFullBias = 0.06F;
   /// These turn the forward speed into one to the side: between walls, on top of that for each share of speed that a
   /// stair takes, and where there is no side to keep to.
-  static constexpr float kSideKeeping = 0.639F;
-  static constexpr float kStairSideKeeping = 4.79F;
+  static constexpr float kSideKeeping = 0.753F;
+  static constexpr float kStairSideKeeping = 4.64F;
   static constexpr float kSideKeepingInTheOpen = 0.05F;
   /// Someone oncoming who is this many metres to the left is on their own side.
   static constexpr float kOwnSide = 1.29F;
@@ -256,7 +268,7 @@ class Calibrated : public BodyContact {
   static constexpr float kRestlessness = 0.539F;
   static constexpr float kWidestSidestep = 0.7F;
   /// With an urgency of 1, a gap allows this many times more speed.
-  static constexpr float kUrgentGain = 4;
+  static constexpr float kUrgentGain = 3;
   /// Someone urgent stops pushing as they reach this speed, in m/s.
   static constexpr float kUnhindered = 0.4F;
   /// Each turn takes this share of the present pressure into its running mean.
@@ -344,8 +356,8 @@ class Calibrated : public BodyContact {
     const F along = mul_add(pair.along, F(per_half_range_), -one);
     const F across = pair.across * F(per_half_range_);
     const F weight = ahead * saturated(mul_add(-along, along, mul_add(-across, across, one)));
-    accumulate(sums.weight, weight, mul_add(pair.against, F(kOncomingWeight - 1), one));
-    accumulate(sums.lean, weight * across, mul_add(pair.against, F(kOncomingLean), one));
+    accumulate(sums.weight, weight, mul_add(absolute(pair.bearing), F(kCrossingWeight - 1), one));
+    accumulate(sums.lean, weight, across);
     const F fellow = weight * pair.with;
     accumulate(sums.drawing_away, fellow, pair.pace - self.forward);
     accumulate(sums.closing_in, fellow * across, -pair.bearing);
@@ -397,18 +409,22 @@ class Calibrated : public BodyContact {
     const F dense = saturated(mul_add(density, F(1 / kClosingDensity), -one));
     const F loose = saturated(F(kTightest) - density);
     const F away = to_float(sums.drawing_away);
+    const F closing_in = maximum(to_float(sums.closing_in), zero);
     const F at_a_door = mul_add(dense * F(values_.closing_up), maximum(away, away * F(kEasingOff)),
-                                loose * F(values_.converging) * maximum(to_float(sums.closing_in), zero));
+                                loose * F(values_.converging) * closing_in);
     const F steady = F(values_.crowding) * (self.room_scale / density - F(jam_area_));
-    const F room =
-        mul_add(steady, mul_add(self.stair_factor - one, F(kStairLoss), one), at_a_door * to_mean * self.stair_factor);
+    const F room = mul_add(at_a_door * to_mean, self.openness, steady) * self.briskness;
     // This is a smooth minimum.
     const F softness = mul_add(self.speed, F(kSoftness), F(1e-3F));
     const F near = maximum(softness - absolute(room - self.speed), zero);
-    const F allowed = minimum(minimum(room, self.speed) - near * near / (F(4.F) * softness), self.speed - sums.braking);
+    const F surge =
+        mul_add(saturated(mul_add(self.pressure, F(-1 / kPinned), one)), F(kMostSurge), maximum(self.forward, zero));
+    const F allowed = minimum(minimum(room, self.speed) - near * near / (F(4.F) * softness),
+                              minimum(self.speed - sums.braking, surge));
+    const F creep = mul_add(minimum(closing_in * to_mean * F(kEdgingGain), one), F(kEdging), F(values_.creep));
     const F pressing =
         self.urgency * F(values_.pushing * values_.relaxation) * mul_add(self.forward, F(-1 / kUnhindered), one);
-    const F pace = minimum(maximum(maximum(allowed, F(values_.creep) * maximum(loose, F(0.2F))), pressing), self.speed);
+    const F pace = minimum(maximum(maximum(allowed, creep * maximum(loose, F(0.2F))), pressing), self.speed);
     const F standoff = sums.standoff * self.single_file;
     return select(standoff > one, F(-kStandoffSpeed), select(standoff > zero, maximum(pace, F(kStandoffSpeed)), pace));
   }

@@ -7,34 +7,34 @@ namespace crowdsim {
 
 /// These are the parameters of the default model. docs/validation.md says how their defaults were found.
 struct CalibratedValues {
-  float relaxation = 0.387F;
-  float time_gap = 0.499F;
-  float open_gap = 0.355F;
-  float following = 0.47F;
-  float lane = 0.203F;
-  float lane_edge = 11.3F;
-  float creep = 0.0469F;
-  float crowding = 2.75F;
-  float jam_density = 4.7F;
-  float closing_up = 2.84F;
-  float converging = 6.27F;
-  float wavering = 0.34F;
-  float sidestep = 1.12F;
-  float berth = 0.682F;
+  float relaxation = 0.32F;
+  float time_gap = 0.342F;
+  float open_gap = 0.262F;
+  float following = 0.472F;
+  float lane = 0.255F;
+  float lane_edge = 12.9F;
+  float creep = 0.03F;
+  float crowding = 2.9F;
+  float jam_density = 4.63F;
+  float closing_up = 5.06F;
+  float converging = 13.6F;
+  float wavering = 0.28F;
+  float sidestep = 0.98F;
+  float berth = 0.736F;
   float anticipation = 1.6F;
   float keep_right = 0.08F;
-  float spreading = 1.91F;
-  float imitation = 1.05F;
-  float strength = 0.95F;
+  float spreading = 1.46F;
+  float imitation = 1;
+  float strength = 0.918F;
   float reach = 0.288F;
-  float damping = 4.96F;
+  float damping = 5.4F;
   float stiffness = 300;
   float pushing = 1.5F;
   float drag = 10;
   float range = 2.08F;
-  float wall_strength = 1.4F;
+  float wall_strength = 2;
   float wall_reach = 0.36F;
-  float wall_crowding = 0.9F;
+  float wall_crowding = 0.74F;
 };
 
 inline constexpr auto kCalibratedParameters = [] {
@@ -50,8 +50,8 @@ inline constexpr auto kCalibratedParameters = [] {
       Parameter{"creep", &V::creep, 0.01, 0.5, "m/s", "Desired speed when the way is blocked"},
       Parameter{"crowding", &V::crowding, 0.5, 20, "1/(m s)", "Speed allowed per spare m^2 a person ahead"},
       Parameter{"jam_density", &V::jam_density, 2, 10, "1/m^2", "A crowd that goes one way stops at this density"},
-      Parameter{"closing_up", &V::closing_up, 0, 5, "", "Speed gained per m/s at which a crowd ahead draws away"},
-      Parameter{"converging", &V::converging, 0, 12, "m/s", "Speed gained as the ways of those ahead close in"},
+      Parameter{"closing_up", &V::closing_up, 0, 8, "", "Speed gained per m/s at which a crowd ahead draws away"},
+      Parameter{"converging", &V::converging, 0, 24, "m/s", "Speed gained as the ways of those ahead close in"},
       Parameter{"wavering", &V::wavering, 0, 0.6, "", "Share by which each person's need for room wanders"},
       Parameter{"sidestep", &V::sidestep, 0, 8, "", "Dodging, as a multiple of what would just clear someone"},
       Parameter{"berth", &V::berth, 0.2, 1.5, "m", "Those who will pass farther away are not dodged"},

@@ -15,6 +15,8 @@ inline constexpr float kHeadingUnit = 1.F / 127;
 inline constexpr double kSmallestRadius = 0.1;
 inline constexpr double kLargestRadius = 0.5;
 inline constexpr double kHighestSpeed = 7;
+/// The speeds of stairs and of crowds are given for someone who walks this many m/s when free.
+inline constexpr float kUsualSpeed = 1.34F;
 
 /// A body holds what neighbours can perceive of a person, and is read in one 16-byte load. `I` is int32_t or a SIMD
 /// vector of them.

@@ -6,9 +6,6 @@
 
 namespace crowdsim {
 
-/// Stair speeds are given for someone who walks this fast on the level, in m/s.
-inline constexpr float kUsualSpeed = 1.34F;
-
 /// A slope says how fast people go up and down a stair. The speeds are horizontal, in m/s.
 struct Slope {
   Vec uphill;  ///< It is zero on a floor.

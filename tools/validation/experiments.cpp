@@ -143,6 +143,8 @@ Case stream_case(const std::string& name, const Json& data, Scenario scenario, s
   } else {
     replay(scenario, tracks);
   }
+  // Participants were told to pass the bottleneck, though some plans leave a way round its barriers.
+  if (name.starts_with("bottleneck")) scenario.avoid_jams = 0;
   if (data.at("note").get<std::string>().find("Hermes") != std::string::npos || name.ends_with("hermes2009")) {
     for (Crowd& crowd : scenario.crowds) crowd.speed = kHermesSpeed;
   }

@@ -17,7 +17,7 @@ namespace crowdsim {
 
 /// This numbers the law: all the rules by which people are placed, choose their way and walk, under every model. It
 /// grows whenever a scenario would give other bits. Results, studies and checkpoints name the version that made them.
-inline constexpr uint32_t kLawVersion = 3;
+inline constexpr uint32_t kLawVersion = 4;
 
 /// This is one column of a Table.
 struct Column {
