@@ -91,8 +91,8 @@ class ScenarioHasher {
     add(from, flow);
   }
   void add_one(const Door& whole) {
-    const auto& [name, area, from, to, open, opens, closes, max_flow, floor] = whole;
-    add(name, area, from, to, open, opens, closes, max_flow, floor);
+    const auto& [name, area, from, to, open, opens, closes, max_flow, floor, known] = whole;
+    add(name, area, from, to, open, opens, closes, max_flow, floor, known);
   }
   void add_one(const Zone& whole) {
     const auto& [name, area, cost, speed_factor, one_way, floor] = whole;

@@ -19,7 +19,7 @@ std::vector<Service> services_of(const Targets& targets, const std::vector<Queue
   for (size_t i = 0; i < targets.all.size(); ++i) {
     if (targets.all[i].kind != Target::kCounter) continue;
     const QueueState queue_state = queue_states.empty() ? QueueState{} : queue_states[i];
-    services.push_back({queue_state.served, queue_state.length, queue_state.longest,
+    services.push_back({queue_state.served, uint64_t{queue_state.length} + queue_state.outside, queue_state.longest,
                         mean(queue_state.waited, queue_state.called), mean(queue_state.worked, queue_state.served)});
   }
   return services;

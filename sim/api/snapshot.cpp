@@ -34,8 +34,8 @@ size_t Snapshot::bytes() const {
                state.spawn_steps, state.door_states, state.routes.shown.density_nodes,
                state.routes.pending.density_nodes, state.followers.by_id, state.followers.waypoints, behaviour.records,
                behaviour.queue_states, behaviour.customers, behaviour.alarmed_at, behaviour.percepts, behaviour.met,
-               sums.crossings, sums.areas, sums.map_now, sums.map, sums.pressures, steering, log.added,
-               log.first_steered, log.stall.least_way_left, log.stall.visited, log.timeline.samples());
+               behaviour.leases, sums.crossings, sums.areas, sums.map_now, sums.map, sums.pressures, steering,
+               log.added, log.first_steered, log.stall.least_way_left, log.stall.visited, log.timeline.samples());
   for (const Timeline::Sample& sample : log.timeline.samples())
     bytes += bytes_in(sample.exit_counts, sample.areas, sample.states);
   return bytes;

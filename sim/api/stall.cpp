@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/backend/host_systems.h"
 #include "sim/core/text.h"
 #include "sim/world/world.h"
 
@@ -21,7 +22,9 @@ constexpr size_t kSpotsInAll = 1'000'000;
 
 bool StallWatch::stalled(const World& world, Backend& backend, const Statistics& now) {
   const uint32_t last_event = world.doors.events.empty() ? 0 : world.doors.events.back().step;
-  const bool more_due = std::max(world.last_due, last_event) + kInterval > now.step;
+  const bool more_due =
+      std::max(world.last_due, last_event) + kInterval > now.step ||
+      (world.machine.watches_hazards() && backend.systems().behaviour_system().hazards().any_spreading());
   const uint64_t so_far = now.spawned + now.arrived;
   const bool eventful = std::exchange(events, so_far) != so_far || more_due;
   if (eventful) visited.clear();

@@ -5,8 +5,8 @@
 namespace crowdsim {
 
 /// The watch tells a crowd that can no longer move from one that is slow. In a stall, for a whole minute nobody has
-/// arrived or entered, no person, door, event or timer is still due, and nobody has come nearer to their goal than
-/// before, or to a new spot.
+/// arrived or entered, no person, door, event, hazard or timer is still due, and nobody has come nearer to their goal
+/// than before, or to a new spot.
 struct StallWatch {
   static constexpr int kInterval = 30 * kStepsPerSecond;
 

@@ -22,8 +22,9 @@ BehaviourSystem::BehaviourSystem(const World& world, const SimState& state, Devi
   view_.met = device.copy(behaviour.met, ids_ * view_.met_words - behaviour.met.size());
   view_.queue_states = device.copy(state.behaviour.queue_states);
   view_.customers = device.copy(state.behaviour.customers);
+  view_.leases = device.copy(state.behaviour.leases);
   view_.alarmed_at = device.copy(state.behaviour.alarmed_at);
-  view_.counts = device.allocate<uint32_t>(size_t{view_.queue_count()} * kQueueShards);
+  view_.counts = device.allocate<uint32_t>(size_t{view_.queue_count()} * kQueueCounts);
   view_.bids = device.allocate<uint64_t>(size_t{view_.target_count} * kQueueShards, 0xFF);
   view_.member_snapshots = device.allocate<MemberSnapshot>(world.groups.size());
   view_.hazard_field = hazards_.hazard_field();
@@ -69,7 +70,8 @@ BehaviourState BehaviourSystem::save() const {
           view_.events,
           hazards_.doors(),
           device_.fetch(view_.percepts, percept_count()),
-          device_.fetch(view_.met, ids_ * view_.met_words)};
+          device_.fetch(view_.met, ids_ * view_.met_words),
+          device_.fetch(view_.leases, world_.targets.leases)};
 }
 
 }  // namespace crowdsim

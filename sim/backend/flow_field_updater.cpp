@@ -12,7 +12,13 @@ FlowFieldUpdater::FlowFieldUpdater(const World& world, const Hazards& hazards, c
       view_(world.navigation.view(device)),
       state_{{}, {}, state.steps_to_publish, state.steps_since_count} {
   std::vector<Goal> goals = world.navigation.goals();
-  add_fields(goals);
+  view_.twins = world.goals.twins();
+  view_.unknown_doors = device(world.doors.unknown);
+  view_.unknown_door_count = static_cast<uint32_t>(world.doors.unknown.size());
+  const size_t own_goals = std::min<size_t>(view_.twins, goals.size());
+  add_fields(std::span(goals).first(own_goals));
+  informed_maps_ = cost_maps_.size();
+  if (own_goals < goals.size()) add_fields(std::span(goals).subspan(own_goals));
   view_.goals = device.copy(goals);
   if (set_.fields.empty()) return;
 
@@ -22,7 +28,8 @@ FlowFieldUpdater::FlowFieldUpdater(const World& world, const Hazards& hazards, c
   if (state.steps_to_publish > 0) resume(state.pending);
 }
 
-void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
+void FlowFieldUpdater::add_fields(std::span<Goal> goals) {
+  const size_t first_map = cost_maps_.size();
   const Navigation& navigation = world_.navigation;
   const double fraction = world_.routing.dynamic_fraction;
   const bool has_dynamic = fraction > 0;
@@ -30,13 +37,15 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
   view_.dynamic_fraction = has_dynamic ? static_cast<uint32_t>(std::lround(fraction * 65536)) : 0;
   if (has_dynamic || static_can_change) {
     const Raster& raster = *navigation.raster();
-    set_.grid = raster.grid().view(device_);
-    set_.ghost_links = raster.ghost_view(device_);
+    if (first_map == 0) {
+      set_.grid = raster.grid().view(device_);
+      set_.ghost_links = raster.ghost_view(device_);
+    }
     for (const CostMap& cost_map : navigation.cost_maps())
       cost_maps_.emplace_back(raster, cost_map, world_.walls(), world_.doors, device_, hazards_.any(),
                               navigation.doorways());
   }
-  if (has_dynamic) {
+  if (has_dynamic && first_map == 0) {
     set_.congestion =
         world_.density_grid.view(device_, view_.tiles, to_float(world_.routing.steps_between_counts) * kTimeStep);
     shown_density_ = device_.allocate<DensityNode>(set_.congestion.count);
@@ -46,7 +55,8 @@ void FlowFieldUpdater::add_fields(std::vector<Goal>& goals) {
     const FlowDirection* open = device_(field.directions);
     const auto add = [&](const CongestionCost* congestion_costs) {
       originals_.push_back(&field);
-      set_.fields.push_back({cost_maps_[field.cost_map].device_cells(), congestion_costs, open,
+      maps_of_fields_.push_back(first_map + field.cost_map);
+      set_.fields.push_back({cost_maps_[maps_of_fields_.back()].device_cells(), congestion_costs, open,
                              device_.copy(field.times), device_.allocate<FlowDirection>(field.directions.size()),
                              device_.copy(field.directions)});
       return set_.fields.back().directions;
@@ -74,12 +84,15 @@ void FlowFieldUpdater::begin(const ShutDoors& shut, uint32_t tick, bool recounte
   state_.pending.shut = shut;
   std::vector<std::vector<uint32_t>> changed;
   changed.reserve(cost_maps_.size());
-  for (DynamicCostMap& cost_map : cost_maps_) changed.push_back(cost_map.update(shut, hazard_cost));
+  ShutDoors known = shut;
+  for (const uint32_t door : world_.doors.unknown) known[door] = false;
+  for (DynamicCostMap& cost_map : cost_maps_)
+    changed.push_back(cost_map.update(changed.size() < informed_maps_ ? shut : known, hazard_cost));
   FieldJob job;
   for (uint32_t i = 0; i < set_.fields.size(); ++i) {
     if (recounted && set_.fields[i].congestion_costs != nullptr)
       job.add_anew(i, originals_[i]->sources, set_.grid.tiles);
-    for (const uint32_t tile : changed[originals_[i]->cost_map]) job.changed.push_back(i * set_.grid.tiles + tile);
+    for (const uint32_t tile : changed[maps_of_fields_[i]]) job.changed.push_back(i * set_.grid.tiles + tile);
   }
   solver_->begin(job);
 }

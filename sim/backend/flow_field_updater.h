@@ -27,7 +27,8 @@ class FlowFieldUpdater {
   [[nodiscard]] RouteState save() const;
 
  private:
-  void add_fields(std::vector<Goal>& goals);
+  /// Adds cost maps and fields for the goals, or for their twins.
+  void add_fields(std::span<Goal> goals);
   void resume(const FieldConditions& conditions);
   void begin(const ShutDoors& shut, uint32_t tick, bool recounted);
   void publish();
@@ -37,7 +38,9 @@ class FlowFieldUpdater {
   Device& device_;
   RouteView view_;
   std::deque<DynamicCostMap> cost_maps_;
+  size_t informed_maps_ = 0;  ///< The cost maps after these take the unknown doors for open.
   FieldSet set_;
+  std::vector<size_t> maps_of_fields_;
   /// It holds the world's field from which each field of the set was copied.
   std::vector<const FlowField*> originals_;
   std::unique_ptr<FieldSolver> solver_;

@@ -4,6 +4,13 @@
 #include <utility>
 
 namespace crowdsim {
+namespace {
+
+/// Routes keep so many metres from a hazard, and from where it will be in so many seconds.
+constexpr double kBerth = 1;
+constexpr double kForesight = 10;
+
+}  // namespace
 
 Hazards::Hazards(const World& world, const std::vector<DoorChange>& doors, uint32_t tick, Device& device)
     : world_(world), device_(device), door_states_(world.doors.door_states.size()) {
@@ -12,7 +19,8 @@ Hazards::Hazards(const World& world, const std::vector<DoorChange>& doors, uint3
   const uint32_t cells = raster.grid().cells();
   for (const auto& [hazard, seeds] : world.hazards) {
     fronts_.emplace_back(raster, world.navigation.cost_maps().front(), seeds, hazard.reach);
-    views_.push_back({.onsets = device.allocate<uint32_t>(cells, 0xFF),
+    margins_.emplace_back(raster, world.navigation.cost_maps().front(), seeds, hazard.reach + kBerth);
+    views_.push_back({.onsets = device.allocate<uint32_t>(cells),
                       .cells = device.allocate<uint32_t>(cells),
                       .low = {INT32_MAX, INT32_MAX},
                       .high = {},
@@ -37,6 +45,13 @@ void Hazards::next_tick(const ShutDoors& shut) {
   publish();
 }
 
+bool Hazards::any_spreading() const {
+  for (size_t i = 0; i < fronts_.size(); ++i) {
+    if (world_.hazards[i].hazard.speed > 0 && fronts_[i].is_spreading()) return true;
+  }
+  return false;
+}
+
 void Hazards::spread(const ShutDoors& shut) {
   const uint32_t tick = ++hazard_field_.tick;
   bool changed = false;
@@ -49,7 +64,9 @@ void Hazards::spread(const ShutDoors& shut) {
   for (size_t i = 0; i < fronts_.size(); ++i) {
     const Hazard& hazard = world_.hazards[i].hazard;
     const double seconds = static_cast<double>(tick) / kTicksPerSecond - hazard.starts;
-    if (seconds >= 0) fronts_[i].advance(seconds * hazard.speed, tick, walls, changed);
+    if (seconds < 0) continue;
+    fronts_[i].advance(seconds * hazard.speed, tick, walls, changed);
+    if (hazard.cost > 2) margins_[i].advance((seconds + kForesight) * hazard.speed + kBerth, tick, walls, changed);
   }
 }
 
@@ -67,7 +84,7 @@ void Hazards::publish() {
     if (fronts_[i].onsets()[cells[view.reached]] == hazard_field_.tick) {
       device_.stamp(onsets, listed, count - view.reached, hazard_field_.tick);
     } else {
-      device_.transfer(onsets, fronts_[i].onsets().data(), fronts_[i].onsets().size());
+      device_.transfer(onsets, fronts_[i].onsets(), world_.navigation.raster()->grid().cells());
     }
     for (; view.reached < count; ++view.reached) {
       const Point centre = world_.navigation.raster()->centre(cells[view.reached]);
@@ -80,18 +97,23 @@ void Hazards::publish() {
 
 HazardCost Hazards::hazard_cost(uint32_t from, uint32_t to) const {
   if (!any()) return {};
-  HazardCost cost{{}, [this, to](uint32_t cell) {
-                    double factor = 1;
-                    for (size_t i = 0; i < fronts_.size(); ++i)
-                      factor *= fronts_[i].onsets()[cell] <= to ? world_.hazards[i].hazard.cost : 1;
-                    return factor;
-                  }};
-  for (const HazardFront& front : fronts_) {
-    const auto after = [&](uint32_t tick) {
-      return std::ranges::upper_bound(front.cells(), tick, {}, [&](uint32_t cell) { return front.onsets()[cell]; });
-    };
-    std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(cost.tiles),
-                   [](uint32_t cell) { return cell / kTileCells; });
+  HazardCost cost{
+      {}, [this, to](uint32_t cell) {
+        double factor = 1;
+        for (size_t i = 0; i < fronts_.size(); ++i) {
+          const double own = world_.hazards[i].hazard.cost;
+          factor *= fronts_[i].has_reached(cell, to) ? own : margins_[i].has_reached(cell, to) ? own / 2 : 1;
+        }
+        return factor;
+      }};
+  for (const std::deque<HazardFront>* all : {&fronts_, &margins_}) {
+    for (const HazardFront& front : *all) {
+      const auto after = [&](uint32_t tick) {
+        return std::ranges::upper_bound(front.cells(), tick, {}, [&](uint32_t cell) { return front.onsets()[cell]; });
+      };
+      std::transform(after(std::min(from, to)), after(std::max(from, to)), std::back_inserter(cost.tiles),
+                     [](uint32_t cell) { return cell / kTileCells; });
+    }
   }
   return cost;
 }

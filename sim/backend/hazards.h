@@ -14,6 +14,7 @@ class Hazards {
   Hazards(const World& world, const std::vector<DoorChange>& doors, uint32_t tick, Device& device);
 
   [[nodiscard]] bool any() const { return !fronts_.empty(); }
+  [[nodiscard]] bool any_spreading() const;
   [[nodiscard]] const HazardField& hazard_field() const { return hazard_field_; }
   [[nodiscard]] const std::deque<HazardFront>& fronts() const { return fronts_; }
   [[nodiscard]] const std::vector<DoorChange>& doors() const { return doors_; }
@@ -30,6 +31,7 @@ class Hazards {
   const World& world_;
   Device& device_;
   std::deque<HazardFront> fronts_;
+  std::deque<HazardFront> margins_;  ///< Each runs ahead of its hazard, and only routes heed it.
   std::vector<DoorChange> doors_;
   std::vector<DoorState> door_states_;
   std::vector<HazardView> views_;

@@ -43,7 +43,7 @@ StepFeatures HostSystems::features(const MeasureView& measure_view) const {
           .metered_doors = metered_doors_ > 0,
           .measurements = measure_view.any(),
           .spawns = !world_.spawns.empty(),
-          .behaviour = behaviour_system_.active(),
+          .behaviour = behaviour_system_.active() || world_.goals.may_change(),
           .percepts = world_.machine.longest_search() > 0};
 }
 

@@ -65,7 +65,8 @@ void PathPlanner::replan(Followers& followers, const ShutDoors& shut, size_t mos
     for (size_t i = 0; i < batch.size(); ++i) {
       PathFollower& follower = *batch[i];
       follower.next = static_cast<uint32_t>(waypoints.size());
-      append({paths.points.data() + paths.starts[i], paths.points.data() + paths.starts[i + 1]}, waypoints);
+      const std::span path(paths.points.data() + paths.starts[i], paths.points.data() + paths.starts[i + 1]);
+      append(by_radius_.at(radius).pulled_straight(path), waypoints);
       follower.end = static_cast<uint32_t>(waypoints.size());
       follower.status = follower.next == follower.end ? PathFollower::kNoPath : PathFollower::kWalking;
     }

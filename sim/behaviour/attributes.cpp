@@ -35,8 +35,12 @@ std::vector<std::pair<double, Profile>> mix_of(const Crowd& crowd, const ModelIn
 
 }  // namespace
 
-GoalTable::GoalTable(const Scenario& scenario) {
-  for (const Exit& exit : scenario.exits) exit_names_.push_back(exit.name.value);
+GoalTable::GoalTable(const Scenario& scenario)
+    : has_doors_(!scenario.doors.empty()), avoids_jams_(scenario.avoid_jams > 0) {
+  for (const Exit& exit : scenario.exits) {
+    exit_names_.push_back(exit.name.value);
+    exit_areas_.push_back(exit.area);
+  }
   target_names_ = exit_names_;
   for (const Place& place : scenario.places) target_names_.push_back(place.name.value);
   for (const Counter& counter : scenario.counters) target_names_.push_back(counter.name.value);
@@ -67,8 +71,31 @@ uint16_t GoalTable::index_of(const GoalKey& key) {
   return static_cast<uint16_t>(index);
 }
 
-AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state,
-                                   GoalTable& goals)
+uint32_t GoalTable::fallback_for(const GoalKey& any) {
+  constexpr double kNear = 60;
+  if (any.targets.size() < 2 || any.targets.back() >= exit_names_.size()) return kNone;
+  bool wanted = has_doors_;
+  std::vector<Position> corners;
+  for (size_t i = 0; !wanted && avoids_jams_ && i < any.targets.size(); ++i) {
+    const Position p = Shape::parse(exit_areas_[any.targets[i]]).bounds().first;
+    wanted =
+        std::ranges::any_of(corners, [&](Position other) { return std::hypot(other.x - p.x, other.y - p.y) < kNear; });
+    corners.push_back(p);
+  }
+  return wanted ? index_of(any) : kNone;
+}
+
+void GoalTable::add_twins() {
+  twins_ = static_cast<uint32_t>(keys_.size());
+  std::ranges::copy(std::vector(keys_), std::back_inserter(keys_));
+}
+
+bool GoalTable::may_change() const {
+  return twins_ != kNone || std::ranges::any_of(keys_, [](const GoalKey& key) { return key.fallback != kNone; });
+}
+
+AttributeSampler::AttributeSampler(const Crowd& crowd, const std::vector<Text>& exit_names, const ModelInfo& model,
+                                   uint64_t seed, uint32_t state, GoalTable& goals)
     : state_(state),
       urgency_(static_cast<float>(crowd.urgency)),
       seed_(seed),
@@ -85,10 +112,13 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
   }
   route_radii_.push_back(largest);
 
-  const auto goals_for = [&](const std::vector<uint32_t>& exits) {
+  const auto goals_for = [&](const std::vector<uint32_t>& exits, const std::vector<uint32_t>& picked_among = {}) {
     std::vector<uint16_t> by_radius;
     by_radius.reserve(route_radii_.size());
-    for (const int32_t radius : route_radii_) by_radius.push_back(goals.index_of({exits, radius, {}, state, urgency_}));
+    for (const int32_t radius : route_radii_) {
+      const uint32_t fallback = goals.fallback_for({picked_among, radius, {}, state, urgency_});
+      by_radius.push_back(goals.index_of({exits, radius, {}, state, urgency_, fallback}));
+    }
     return by_radius;
   };
   if (!crowd.state.value.empty() && !crowd.listed_goals.empty())
@@ -106,14 +136,14 @@ AttributeSampler::AttributeSampler(const Crowd& crowd, const ModelInfo& model, u
     choices_.emplace_back(route_radii_.size(), goal);
     return;
   }
-  const std::vector<uint32_t> exits = goals.exits_named(crowd.goals);
+  const std::vector<uint32_t> exits = goals.exits_named(exit_names);
   if (exits.empty())
     throw InputError(crowd.name.place, "this crowd has nowhere to go: add an [[exit]], or a 'direction'");
   if (crowd.choose == Crowd::Choose::kQuickest) {
     choices_.push_back(goals_for(exits));
     return;
   }
-  for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}));
+  for (const uint32_t exit : exits) choices_.push_back(goals_for({exit}, exits));
 }
 
 const Profile& AttributeSampler::profile_of(uint32_t id) const {

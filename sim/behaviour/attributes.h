@@ -21,6 +21,16 @@ class GoalTable {
   [[nodiscard]] uint32_t target_named(const Text& name) const;
   /// Returns the index of a goal, and adds the goal if it is new.
   uint16_t index_of(const GoalKey& key);
+  /// Returns the GoalKey::fallback for someone who picks one of the targets of `any`. There is none unless they are
+  /// exits that doors may cut off, or that lie so near each other that people would change over.
+  uint32_t fallback_for(const GoalKey& any);
+  /// Gives every goal a twin, as RouteView::twins describes. No goal may be added afterwards.
+  void add_twins();
+
+  /// Returns how far a goal's twin lies beyond it, or kNone if there are none.
+  [[nodiscard]] uint32_t twins() const { return twins_; }
+  /// Returns whether anyone's goal may change without a state machine.
+  [[nodiscard]] bool may_change() const;
 
   [[nodiscard]] const std::vector<std::string>& exit_names() const { return exit_names_; }
   /// Returns the names of the exits, then of the places, then of the counters.
@@ -31,14 +41,19 @@ class GoalTable {
   std::vector<std::string> exit_names_;
   std::vector<std::string> target_names_;
   std::vector<GoalKey> keys_;
+  std::vector<Text> exit_areas_;
+  bool has_doors_;
+  bool avoids_jams_;
+  uint32_t twins_ = kNone;
 };
 
 /// This draws a speed, a radius, a goal and a pre-movement time for each member of a crowd, from the crowd's
 /// distributions.
 class AttributeSampler {
  public:
-  /// Adds every goal that a member may start with to `goals`.
-  AttributeSampler(const Crowd& crowd, const ModelInfo& model, uint64_t seed, uint32_t state, GoalTable& goals);
+  /// Adds every goal that a member may start with to `goals`. `exit_names` stands for Crowd::goals.
+  AttributeSampler(const Crowd& crowd, const std::vector<Text>& exit_names, const ModelInfo& model, uint64_t seed,
+                   uint32_t state, GoalTable& goals);
 
   /// Draws one person. Whatever `listed` states overrides the draw. The members of a group share one goal, and the
   /// speed of the slowest.

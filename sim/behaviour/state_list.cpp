@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -55,7 +56,10 @@ void require_way_on(const Scenario& scenario, const Behaviour& state) {
                            (leads_out(scenario, state) ? "at an exit they leave the plan" : "it goes nowhere"));
     for (const Option& to : transition.to) way_on = way_on || (to.weight > 0 && to.name.value != state.name.value);
   }
-  if (!way_on) throw InputError(state.name.place, refusal + ": give it a transition in 'next', or 'endless = true'");
+  if (way_on) return;
+  throw InputError(state.name.place,
+                   refusal + ": give it a transition in 'next', or 'endless = true'" +
+                       (scenario.hazards.empty() ? "" : "; a hazard alarms nobody without an [alarm]"));
 }
 
 bool goes(const Behaviour& way) { return heads_somewhere(way) || way.action == Action::kQueue; }
@@ -149,7 +153,12 @@ void StateList::add_journey(const Journey& journey, uint32_t first, const Scenar
 
 void StateList::add_alarm(const Scenario& scenario) {
   const bool own_flight = std::ranges::count(all_, Action::kFlee, &Behaviour::action) > 0;
-  if (!scenario.alarm && (scenario.hazards.empty() || own_flight || scenario.exits.empty())) return;
+  // The first release implied an alarm, and a stored scenario may have no other way out of a state.
+  const bool relies_on_implied = StoredInputScope::active() && implied_alarm_in_first_release(scenario) &&
+                                 std::ranges::any_of(all_, [&](const Behaviour& state) {
+                                   return state.next.empty() && !state.endless && !leads_out(scenario, state);
+                                 });
+  if (!scenario.alarm && !relies_on_implied) return;
   const Alarm alarm = scenario.alarm.value_or(Alarm{});
   if (scenario.hazards.empty() && alarm.event.value.empty() && !own_flight)
     throw InputError(alarm.place, "nothing can raise the alarm: add a [[hazard]], or name an 'event'");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <span>
 
 #include "sim/behaviour/distribution.h"
 #include "sim/core/text.h"
@@ -112,8 +113,10 @@ void StateMachine::compile(const Scenario& scenario, const std::vector<Attribute
 
 void StateMachine::link(const Scenario& scenario, Targets& targets) {
   const size_t first_counter = targets.all.size() - scenario.counters.size();
-  for (size_t i = 0; i < scenario.counters.size(); ++i)
+  for (size_t i = 0; i < scenario.counters.size(); ++i) {
     targets.all[first_counter + i].service = add_duration(scenario.counters[i].service);
+    targets.all[first_counter + i].counted = true;
+  }
   for (const StateDef& state_def : state_defs_) {
     for (uint32_t i = state_def.choices.first; state_def.least_busy && i < state_def.choices.end(); ++i) {
       Target& target = targets.all[choices_[i].index];
@@ -186,23 +189,26 @@ Slice StateMachine::add_targets(const Scenario& scenario, uint32_t state, const 
   std::ranges::copy_if(crowds, std::back_inserter(entering_crowds), [&](const AttributeSampler* attributes) -> bool {
     return states_.reached_from(attributes->state())[state];
   });
-  const auto add_goals = [&](std::vector<uint32_t> targets) {
-    std::ranges::sort(targets);
+  std::erase_if(choices, [](const WeightedChoice& choice) { return choice.weight == 0; });
+  std::vector<uint32_t> all(choices.size());
+  std::ranges::transform(choices, all.begin(), &WeightedChoice::index);
+  std::ranges::sort(all);
+  const auto add_goals = [&](const std::vector<uint32_t>& targets) {
     const auto first = static_cast<uint32_t>(goals_.size());
     goals_.resize(first + classes_.size());
     for (AttributeSampler* attributes : entering_crowds) {
       uint16_t widest = 0;
-      for (const int32_t radius : attributes->route_radii())
-        widest = goals_[first + class_of(*attributes, radius)] =
-            goals.index_of({targets, radius, {}, state, urgency_in(behaviour, attributes->urgency())});
+      for (const int32_t radius : attributes->route_radii()) {
+        GoalKey key{all, radius, {}, state, urgency_in(behaviour, attributes->urgency())};
+        if (targets != all) key.fallback = goals.fallback_for(key);
+        key.targets = targets;
+        widest = goals_[first + class_of(*attributes, radius)] = goals.index_of(key);
+      }
       attributes->require(widest);
     }
     return first;
   };
-  std::erase_if(choices, [](const WeightedChoice& choice) { return choice.weight == 0; });
   if (choices.size() > 1 && choice_of(behaviour) == Choose::kQuickest) {
-    std::vector<uint32_t> all(choices.size());
-    std::ranges::transform(choices, all.begin(), &WeightedChoice::index);
     choices = {{kNoTarget, 1, add_goals(all)}};
   } else {
     for (WeightedChoice& choice : choices) choice.goals = add_goals({choice.index});
@@ -242,6 +248,53 @@ TransitionDef StateMachine::transition_def_for(const Scenario& scenario, const T
     result.within = static_cast<float>(transition.within.value_or(Alarm{}.sight));
   }
   return result;
+}
+
+std::vector<bool> StateMachine::states_after(uint32_t counter) const {
+  std::vector<bool> after(state_defs_.size());
+  std::vector<uint32_t> open;
+  for (uint32_t state = 0; state < state_defs_.size(); ++state) {
+    const Slice targets = state_defs_[state].choices;
+    if (state_defs_[state].action == Action::kQueue &&
+        std::ranges::count(std::span(choices_).subspan(targets.first, targets.count), counter, &WeightedChoice::index) >
+            0)
+      open.push_back(state);
+  }
+  while (!open.empty()) {
+    const Slice next = state_defs_[open.back()].transitions;
+    open.pop_back();
+    for (const TransitionDef& transition : std::span(transitions_).subspan(next.first, next.count)) {
+      for (const WeightedChoice& to : std::span(choices_).subspan(transition.to.first, transition.to.count)) {
+        if (transition.urgent || after[to.index]) continue;
+        after[to.index] = true;
+        if (state_defs_[to.index].action == Action::kWait) open.push_back(to.index);
+      }
+    }
+  }
+  return after;
+}
+
+bool StateMachine::watches_hazards() const {
+  return std::ranges::any_of(transitions_, [](const TransitionDef& one) { return one.sees_hazard != kNone; });
+}
+
+uint16_t StateMachine::set_off_anew(BehaviourRecord& record, uint16_t crowd_goal) const {
+  const StateDef& state = state_defs_[record.state];
+  record.goal = crowd_goal;
+  if (record.phase == Phase::kNew) return crowd_goal;
+  const bool has_targets = state.choices.count > 0 && !state.searches();
+  if (!has_targets && state.action != Action::kCrowdGoal) return goals_[state.steered + record.size];
+  if (!has_targets) return crowd_goal;
+  const std::span choices = std::span(choices_).subspan(state.choices.first, state.choices.count);
+  const auto chosen = std::ranges::find(choices, uint32_t{record.target}, &WeightedChoice::index);
+  const WeightedChoice& choice = chosen == choices.end() ? choices.front() : *chosen;
+  record.goal = goals_[choice.goals + record.size];
+  const bool was_served = state.action == Action::kQueue && holds_spot(record.phase);
+  if (record.phase != Phase::kAsking && !was_served) {
+    record.target = static_cast<uint16_t>(choice.index);
+    record.phase = Phase::kWalking;
+  }
+  return record.goal;
 }
 
 bool StateMachine::needs_percepts() const { return std::ranges::any_of(state_defs_, &StateDef::searches); }
@@ -297,6 +350,7 @@ StateMachineView StateMachine::view(const Targets& targets, Arena& memory) const
           .goals = memory(goals_),
           .targets = memory(targets.all),
           .spots = memory(targets.spots),
+          .spot_cells = memory(targets.spot_cells),
           .durations = memory(durations_),
           .target_count = static_cast<uint32_t>(targets.all.size()),
           .state_count = static_cast<uint32_t>(state_defs_.size()),

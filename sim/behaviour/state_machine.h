@@ -35,6 +35,10 @@ class StateMachine {
   /// Returns for each state whether someone can be in it before their first tick.
   [[nodiscard]] const std::vector<bool>& initial() const { return initial_; }
 
+  /// Returns for each state whether people come to it straight from a counter, or after waiting there.
+  [[nodiscard]] std::vector<bool> states_after(uint32_t counter) const;
+  /// Returns whether the sight of a hazard can change anyone's state.
+  [[nodiscard]] bool watches_hazards() const;
   /// Returns whether the action of any state depends on the neighbours.
   [[nodiscard]] bool needs_percepts() const;
   /// Returns how many words of BehaviourState::met each person needs.
@@ -45,6 +49,9 @@ class StateMachine {
   /// Makes the first record of someone who has just been drawn from `attributes`.
   [[nodiscard]] BehaviourRecord record_for(const AttributeSampler& attributes, const Body& body,
                                            const Mind& mind) const;
+  /// Sends someone on their way to the target that they have, without a spot or a position in a queue. It returns their
+  /// goal.
+  uint16_t set_off_anew(BehaviourRecord& record, uint16_t crowd_goal) const;
   /// Returns whether the passing of time alone will bring this person a change.
   [[nodiscard]] bool awaits(const BehaviourRecord& record, uint32_t tick) const;
 

@@ -79,16 +79,44 @@ struct StateDef {
   }
 };
 
+/// A place's spots lie on a square grid, with at most one in each cell.
+struct SpotGrid {
+  Point low;
+  int32_t pitch = 1;  ///< It is in fixed-point units.
+  int32_t columns = 0;
+  int32_t rows = 0;
+  uint32_t first_cell = 0;  ///< Its cells begin at this index of StateMachineView::spot_cells.
+
+  /// Returns the index of the cell that lies `step` cells from that of `p`, or kNone.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t cell(Point p, Point step = {}) const {
+    const int32_t column = (p.x - low.x + 2 * pitch) / pitch - 2 + step.x;
+    const int32_t row = (p.y - low.y + 2 * pitch) / pitch - 2 + step.y;
+    return column < 0 || row < 0 || column >= columns || row >= rows ? kNone
+                                                                     : first_cell + to_unsigned(row * columns + column);
+  }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Point middle() const {
+    return {low.x + columns * pitch / 2, low.y + rows * pitch / 2};
+  }
+};
+
 /// A target is an exit, a place or a counter.
 struct Target {
   enum Kind : uint8_t { kExit, kPlace, kSeats, kCounter };
   Kind kind = kExit;
-  bool counted = false;    ///< This says whether anything reads its QueueState::busy.
-  Slice spots;             ///< People stand on these. A counter's are its queue, from the head on.
-  Slice servers;           ///< People are served on these spots.
-  uint32_t out = kNone;    ///< Those who have been served walk to this spot.
-  uint32_t customers = 0;  ///< Its customers begin at this index. There is one for each server, and then the queue.
+  bool counted = false;  ///< This says whether anything reads its QueueState::busy.
+  Slice spots;           ///< People stand on these. A counter's are its line as it was drawn, from the head on.
+  // The next two are for a place.
+  SpotGrid grid{};
+  uint32_t first_lease = 0;
+  // The rest are for a counter.
+  Slice line{};            ///< These spots begin with the drawn line, and go on beyond it.
+  float spacing = 0;       ///< Most of them are this many metres apart.
+  Slice servers{};         ///< People are served on these spots.
+  uint32_t out = kNone;    ///< Those who have been served at a gate walk to this spot.
+  uint32_t customers = 0;  ///< Its customers begin at this index. There is one for each server, and then the line.
   uint32_t service = 0;
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_place() const { return kind == kPlace || kind == kSeats; }
 };
 
 /// Each member of a group publishes this for the others to read during a tick.
@@ -104,7 +132,16 @@ struct MemberSnapshot {
 
 /// The sums and bids of each QueueState are spread over this many shards, so that few threads contend for one.
 inline constexpr uint32_t kQueueShards = 64;
+/// Each QueueState has a count of those who are busy and one of those who bid, in each shard.
+inline constexpr uint32_t kQueueCounts = 2 * kQueueShards;
 inline constexpr uint64_t kNoBid = UINT64_MAX;
+/// Within this many metres of the head of a queue, someone can be called.
+inline constexpr float kAtHead = 1.5F;
+/// This many metres from their spot, someone does not stand in line.
+inline constexpr float kOutOfLine = 0.9F;
+/// A lease lasts so many ticks, and is renewed after so many.
+inline constexpr uint32_t kLeaseTicks = 12;
+inline constexpr uint32_t kRenewalTicks = 8;
 /// A distribution of durations is stored as a table of this many quantiles, in ticks.
 inline constexpr uint32_t kQuantiles = 1024;
 
@@ -116,6 +153,7 @@ struct StateMachineView {
   const uint16_t* goals = nullptr;
   const Target* targets = nullptr;
   const Point* spots = nullptr;
+  const uint32_t* spot_cells = nullptr;  ///< Each holds the number of a spot within its place, or kNone.
   const float* durations = nullptr;
   const Group* groups = nullptr;  ///< There is one for each id below `grouped_ids`.
   uint32_t grouped_ids = 0;
@@ -129,6 +167,7 @@ struct StateMachineView {
   uint32_t* met = nullptr;
   QueueState* queue_states = nullptr;
   Customer* customers = nullptr;
+  Lease* leases = nullptr;
   uint32_t* alarmed_at = nullptr;
   // These hold nothing from one tick to the next.
   uint32_t* counts = nullptr;
@@ -143,6 +182,15 @@ struct StateMachineView {
   uint64_t events = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t queue_count() const { return target_count + state_count; }
+  /// Returns the number of the spot of a place whose cell lies `step` cells from that of `p`, or kNone.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t spot_at(const Target& place, Point p, Point step = {}) const {
+    const uint32_t cell = place.grid.cell(p, step);
+    return cell == kNone ? kNone : spot_cells[cell];
+  }
+  /// Leases are read in odd ticks and written in even ones, so no result depends on the order of threads.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool writes_leases() const { return tick % 2 == 0; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Lease lease_for(uint32_t id) const { return Lease{tick + kLeaseTicks} << 32 | id; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_run_out(Lease lease) const { return lease >> 32 <= tick; }
   /// Returns the word that holds a person's bit for transition number `number` of their state.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t& met_word(uint32_t id, uint32_t number) const {
     return met[size_t{id} * met_words + number / 32];

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/behaviour/grouping.h"
+#include "sim/behaviour/queue_lines.h"
+#include "sim/behaviour/spots.h"
 #include "sim/core/text.h"
 #include "sim/core/wkt_writer.h"
 #include "sim/nav/sight.h"
@@ -13,33 +14,8 @@
 namespace crowdsim {
 namespace {
 
-constexpr double kMostSpots = 2e6;
-constexpr size_t kLongestQueue = 2000;
-/// A spot keeps this many metres from a wall.
-constexpr float kStandingRoom = 0.2F;
 /// A gate that is given no queue gets one of up to this many metres.
 constexpr float kGateQueue = 12;
-
-/// Lays spots over an area on a jittered square grid, row by row.
-std::vector<Point> spots_in(const Region& area, const WallView& walls, double spacing, float jitter) {
-  std::vector<Point> spots;
-  for (spacing = std::max(spacing, std::sqrt(area.area / kMostSpots)); spots.empty(); spacing /= 2) {
-    const double pitch = spacing * kUnitsPerMetre;
-    const double left = area.low.x + pitch / 2;
-    const double bottom = area.low.y + pitch / 2;
-    area.scan(bottom, pitch, [&](int64_t row, double from, double to) {
-      for (auto i = static_cast<int32_t>(std::ceil((from - left) / pitch)); left + i * pitch < to; ++i) {
-        const Point site{static_cast<int32_t>(left + i * pitch),
-                         static_cast<int32_t>(bottom + static_cast<double>(row) * pitch)};
-        const float room = clearance(walls, site) - kStandingRoom;
-        if (room < 0 && spacing > 0.05) continue;
-        const Vec noise = unpack_pair(static_cast<int32_t>(scramble32(static_cast<uint32_t>(spots.size())))) * 0x1p-15F;
-        spots.push_back(site + capped(noise * (jitter * static_cast<float>(spacing)), std::max(room, 0.F)));
-      }
-    });
-  }
-  return spots;
-}
 
 /// This checks a counter's points against the plan, and converts them to fixed-point units.
 class SpotFinder {
@@ -101,6 +77,52 @@ std::vector<Point> queue_of(const Counter& counter, const SpotFinder& finder) {
   return line;
 }
 
+/// Returns a band across the narrowest part of a gate, unless the gate stands in the open.
+std::optional<OneWay> lane_of(Point from, Point to, const SpotFinder& finder, double cell) {
+  constexpr float kStride = 0.05F;
+  constexpr int kMostStrides = 30;
+  const Vec onward = unit(to - from);
+  const auto reach = [&](Point p, float side) {
+    for (int i = 1; i <= kMostStrides; ++i) {
+      if (!finder.joined(p, p + left_of(onward) * (side * kStride * to_float(i)))) return kStride * to_float(i);
+    }
+    return INFINITY;
+  };
+  Point middle = from;
+  float least = INFINITY;
+  for (int i = 0; kStride * to_float(i) < std::min(length(to - from), 10.F); ++i) {
+    const Point p = from + onward * (kStride * to_float(i));
+    if (const float width = reach(p, 1) + reach(p, -1); width < least - 2 * kStride) {
+      least = width;
+      middle = p;
+    }
+  }
+  if (std::isinf(least)) return {};
+  const Vec half = onward * std::max(0.2F, static_cast<float>(cell));
+  const Point left = middle + left_of(onward) * reach(middle, 1);
+  const Point right = middle + left_of(onward) * -reach(middle, -1);
+  Path corners;
+  for (const Point p : {left + half, left + half * -1, right + half * -1, right + half})
+    corners.push_back({static_cast<double>(p.x), static_cast<double>(p.y)});
+  return OneWay{region_of(Shape::polygon(corners)), {onward.x, onward.y}};
+}
+
+/// Returns whether a wall or a door may stand between two points of a place.
+bool is_obstructed(const Region& place, const Doors& doors) {
+  constexpr double kLeastObstacle = 0.005;  // It is in m^2.
+  std::vector<Shape> parts;
+  for (const std::vector<Point>& ring : place.rings) {
+    Path corners;
+    for (const Point p : ring) corners.push_back({static_cast<double>(p.x), static_cast<double>(p.y)});
+    parts.push_back(Shape::polygon(corners));
+  }
+  const double hull = Shape::united(parts).hull().area() / (kShapeUnitsPerMetre * kShapeUnitsPerMetre);
+  return hull > place.area + kLeastObstacle || std::ranges::any_of(doors.regions, [&](const Region& door) {
+           return door.low.x < place.high.x && door.low.y < place.high.y && door.high.x > place.low.x &&
+                  door.high.y > place.low.y;
+         });
+}
+
 Slice append(std::vector<Point>& all, const std::vector<Point>& more) {
   all.insert(all.end(), more.begin(), more.end());
   return {static_cast<uint32_t>(all.size() - more.size()), static_cast<uint32_t>(more.size())};
@@ -116,22 +138,30 @@ Targets::Targets(const Scenario& scenario, const Plan& plan, const Doors& doors,
   }
   for (const Place& place : scenario.places) {
     regions.push_back(plan.clip_goal(place.area, place.floor, "place " + in_quotes(place.name.value), radius));
+    needs_paths = needs_paths || is_obstructed(regions.back(), doors);
     add_area(plan, place, place.front ? Target::kSeats : Target::kPlace);
   }
   for (const Counter& counter : scenario.counters) add_counter(plan, counter, radius, cell);
 }
 
-void Targets::add_area(const Plan& plan, const Place& place, Target::Kind kind) {
-  std::vector<Point> own = spots_in(regions.back(), plan.walls().view(), place.spacing, place.front ? 0.08F : 0.25F);
-  if (const std::optional<Position> front = place.front) {
-    std::ranges::stable_sort(own, {}, [&](Point spot) {
-      const Position p = plan.to_user(spot);
-      return (p.x - front->x) * (p.x - front->x) + (p.y - front->y) * (p.y - front->y);
-    });
-  } else if (kind == Target::kPlace) {
-    sort_along_curve(own);
+void Targets::set_lines(const std::vector<std::vector<Point>>& lines) {
+  auto line = lines.begin();
+  for (Target& target : all) {
+    if (target.kind != Target::kCounter) continue;
+    target.line = append(spots, *line++);
+    target.customers = std::exchange(customers, customers + target.line.count + target.servers.count);
   }
-  all.push_back({.kind = kind, .counted = kind == Target::kSeats, .spots = append(spots, own), .servers = {}});
+}
+
+void Targets::add_area(const Plan& plan, const Place& place, Target::Kind kind) {
+  Spots own = spots_of(place, regions.back(), plan);
+  Target& target = all.emplace_back(Target{kind, kind == Target::kSeats, append(spots, own.points)});
+  if (kind == Target::kExit) return;
+  target.grid = own.grid;
+  target.grid.first_cell = static_cast<uint32_t>(spot_cells.size());
+  target.first_lease = std::exchange(leases, leases + target.spots.count);
+  spot_cells.resize(spot_cells.size() + static_cast<size_t>(own.grid.columns) * own.grid.rows, kNone);
+  for (uint32_t i = 0; i < own.points.size(); ++i) spot_cells[target.grid.cell(own.points[i])] = i;
 }
 
 void Targets::add_counter(const Plan& plan, const Counter& counter, double radius, double cell) {
@@ -143,10 +173,15 @@ void Targets::add_counter(const Plan& plan, const Counter& counter, double radiu
     finder.require_way(line.front(), servers.emplace_back(finder.point(at)));
     if (counter.to) finder.require_way(servers.back(), finder.point(*counter.to));
   }
-  Target& target = all.emplace_back(
-      Target{.kind = Target::kCounter, .spots = append(spots, line), .servers = append(spots, servers)});
-  if (counter.to) target.out = append(spots, {finder.point(*counter.to)}).first;
-  target.customers = std::exchange(customers, customers + target.spots.count + target.servers.count);
+  Target& target = all.emplace_back(Target{.kind = Target::kCounter,
+                                           .spots = append(spots, line),
+                                           .spacing = static_cast<float>(counter.spacing),
+                                           .servers = append(spots, servers)});
+  if (counter.to) {
+    target.out = append(spots, {finder.point(*counter.to)}).first;
+    if (std::optional<OneWay> lane = lane_of(servers.front(), spots[target.out], finder, cell))
+      gate_lanes.push_back(std::move(*lane));
+  }
 
   const auto [x, y] = plan.to_user(line.front());
   const double half = std::max<double>(0.7 * kStandingRoom, 0.55 * cell);

@@ -41,6 +41,18 @@ CROWDSIM_HOST_DEVICE void atomic_min(uint64_t* target, uint64_t value) {
 #endif
 }
 
+/// Raises `*target` to `value` if that is larger.
+CROWDSIM_HOST_DEVICE void atomic_max(uint64_t* target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<unsigned long long*>(target), value);
+#else
+  uint64_t known = __atomic_load_n(target, __ATOMIC_RELAXED);
+  while (value > known &&
+         !__atomic_compare_exchange_n(target, &known, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 /// Reads a value that other threads may write. On the GPU the result may be as old as the kernel's start.
 CROWDSIM_HOST_DEVICE uint32_t atomic_load(const uint32_t* source) {
 #ifdef __CUDA_ARCH__

@@ -1,5 +1,6 @@
 #include "sim/core/first_release.h"
 
+#include <algorithm>
 #include <atomic>
 
 namespace crowdsim {
@@ -31,6 +32,15 @@ bool has_decimal_commas(std::string_view wkt) {
 StoredInputScope::StoredInputScope(bool is_stored) : is_stored_(is_stored) { living_scopes() += is_stored_ ? 1 : 0; }
 StoredInputScope::~StoredInputScope() { living_scopes() -= is_stored_ ? 1 : 0; }
 bool StoredInputScope::active() { return living_scopes() > 0; }
+
+bool implied_alarm_in_first_release(const Scenario& scenario) {
+  const auto flees = [](const Behaviour& state) { return state.action == Behaviour::Action::kFlee; };
+  return !scenario.alarm && !scenario.hazards.empty() && !scenario.exits.empty() &&
+         std::ranges::none_of(scenario.states, flees) &&
+         std::ranges::none_of(scenario.journeys, [&](const Journey& journey) {
+           return std::ranges::any_of(journey.stops, flees, &Stop::way);
+         });
+}
 
 const char* unmarked_utf16_of(std::string_view bytes) {
   if (bytes.size() < 2 || (bytes[0] == 0) == (bytes[1] == 0)) return nullptr;

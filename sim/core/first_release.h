@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "crowdsim/scenario.h"
+
 namespace crowdsim {
 
 /// While such a scope lives, the readers on all threads also accept the first release's forms. Only a command that
@@ -22,6 +24,9 @@ class StoredInputScope {
  private:
   bool is_stored_;
 };
+
+/// Returns whether the first release ran a scenario with the default alarm, which it does not state.
+bool implied_alarm_in_first_release(const Scenario& scenario);
 
 /// Returns "UTF-16LE" or "UTF-16BE" if one of the first two bytes is zero, and null otherwise.
 const char* unmarked_utf16_of(std::string_view bytes);

@@ -78,4 +78,9 @@ class Random {
   uint64_t draws_ = 0;
 };
 
+/// Maps random bits to a fraction in [0, 1).
+CROWDSIM_HOST_DEVICE float random_fraction(uint32_t random_bits) {
+  return to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F;
+}
+
 }  // namespace crowdsim

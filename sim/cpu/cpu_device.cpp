@@ -48,7 +48,8 @@ CpuDevice::CpuDevice(const Compute& compute)
     : path_(best_path(compute.simd)), threads_(thread_count(compute)), arena_(threads_) {}
 
 void* CpuDevice::reserve(size_t bytes, int fill) {
-  return blocks_.emplace_back(bytes, static_cast<std::byte>(fill)).data();
+  std::byte* block = blocks_.emplace_back(bytes).data();
+  return fill == 0 ? block : memset(block, fill, bytes);
 }
 
 void CpuDevice::move(void* to, const void* from, size_t bytes) const { memcpy(to, from, bytes); }

@@ -2,6 +2,7 @@
 #include <tbb/task_arena.h>
 
 #include "crowdsim/compute.h"
+#include "sim/core/zeroed_array.h"
 #include "sim/cpu/sweeps.h"
 #include "sim/nav/device.h"
 
@@ -44,7 +45,7 @@ class CpuDevice final : public Device {
   SimdPath path_;
   int threads_;
   tbb::task_arena arena_;
-  std::vector<std::vector<std::byte>> blocks_;
+  std::vector<ZeroedArray<std::byte>> blocks_;
 };
 
 }  // namespace crowdsim

@@ -134,7 +134,7 @@ GroundImage read_ground(const TomlValue& table, const fs::path& folder) {
 }
 
 Door read_door(const TomlValue& table) {
-  table.expect_table({"name", "area", "from", "to", "open", "opens", "closes", "max_flow", "floor"});
+  table.expect_table({"name", "area", "from", "to", "open", "opens", "closes", "max_flow", "floor", "known"});
   Door door{table.get("name").text(), {}};
   table.read("floor", door.floor);
   if (table.one_of({"area", "from"}) == "area") {
@@ -145,6 +145,7 @@ Door read_door(const TomlValue& table) {
     door.to = table.get("to").position();
   }
   if (const auto open = table.find("open")) door.open = open->flag();
+  if (const auto known = table.find("known")) door.known = known->flag();
   door.opens = read_times(table, "opens");
   door.closes = read_times(table, "closes");
   const auto max_flow = table.find("max_flow");

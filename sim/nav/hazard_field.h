@@ -8,7 +8,7 @@ namespace crowdsim {
 
 /// This describes one hazard.
 struct HazardView {
-  const uint32_t* onsets = nullptr;  ///< For each route cell, this holds the tick at which the hazard came, or kNone.
+  const uint32_t* onsets = nullptr;  ///< For each route cell, this holds the tick at which the hazard came, or 0.
   const uint32_t* cells = nullptr;   ///< It has reached these cells, in this order.
   uint32_t reached = 0;
   Point low;  ///< `low` and `high` bound the cells that it has reached.
@@ -36,8 +36,8 @@ struct HazardField {
   [[nodiscard]] CROWDSIM_HOST_DEVICE float strength(const HazardView& hazard, Point p) const {
     if (p.x < 0 || p.y < 0 || p.x >= extent.x || p.y >= extent.y) return 0;
     const uint32_t cell = tiles.cell_at(p);
-    const uint32_t onset = cell == kNone ? kNone : hazard.onsets[cell];
-    return onset == kNone ? 0 : minimum(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
+    const uint32_t onset = cell == kNone ? 0 : hazard.onsets[cell];
+    return onset == 0 ? 0 : minimum(to_float(static_cast<int32_t>(tick - onset) + 1) * hazard.build_up, 1.F);
   }
 
   /// Returns the factor by which the hazards scale the speed at `p`.

@@ -11,8 +11,8 @@ HazardFront::HazardFront(const Raster& raster, const CostMap& cost_map, const st
     : raster_(raster),
       cost_map_(cost_map),
       reach_(static_cast<float>(reach)),
-      onsets_(cost_map.cells.size(), kNone),
-      times_(cost_map.cells.size(), INFINITY),
+      onsets_(cost_map.cells.size()),
+      times_(cost_map.cells.size()),
       delays_(cost_map.cells.size()) {
   for (const GhostLink& link : raster.ghost_links()) real_cells_.emplace(link.ghost, link.real);
   for (const uint32_t cell : seeds) narrow_band_.push({0, cell, 0});
@@ -26,7 +26,7 @@ void HazardFront::advance(double distance, uint32_t tick, const WallView& walls,
   while (!narrow_band_.empty() && narrow_band_.top().when <= distance_) {
     const Trial trial = narrow_band_.top();
     narrow_band_.pop();
-    if (onsets_[trial.cell] != kNone) continue;
+    if (onsets_[trial.cell] != 0) continue;
     onsets_[trial.cell] = tick;
     times_[trial.cell] = trial.when;
     delays_[trial.cell] = trial.when - trial.way;
@@ -65,7 +65,7 @@ void HazardFront::update_neighbours(uint32_t cell, const WallView& walls, float 
   for (unsigned axis = 0; axis < 8; axis += 2) {
     if (!in_sight(cost_map_.cells[cell], axis)) continue;
     const uint32_t next = grid.neighbour(cell, axis);
-    if (onsets_[next] != kNone) continue;
+    if (onsets_[next] != 0) continue;
     if (!passes(cell, axis, walls)) {
       held = true;
       continue;
@@ -75,7 +75,9 @@ void HazardFront::update_neighbours(uint32_t cell, const WallView& walls, float 
     float when = start + side;
     for (const unsigned turn : {axis + 2, axis + 6}) {
       if (!in_sight(cost_map_.cells[next], turn)) continue;
-      const float other = times_[grid.neighbour(next, turn)];
+      const uint32_t beside = grid.neighbour(next, turn);
+      if (onsets_[beside] == 0) continue;
+      const float other = times_[beside];
       const float lead = start - other;
       if (std::abs(lead) < side) when = std::min(when, (start + other + std::sqrt(2 * side * side - lead * lead)) / 2);
     }

@@ -2,6 +2,7 @@
 #include <queue>
 #include <unordered_map>
 
+#include "sim/core/zeroed_array.h"
 #include "sim/nav/cost_map.h"
 
 namespace crowdsim {
@@ -17,8 +18,11 @@ class HazardFront {
   /// `doors_changed`, a part that a door has held back goes on from that door once it is open.
   void advance(double distance, uint32_t tick, const WallView& walls, bool doors_changed);
 
-  /// Returns for each cell the tick at which the hazard came, or kNone if it has not.
-  [[nodiscard]] const std::vector<uint32_t>& onsets() const { return onsets_; }
+  /// Returns for each cell the tick at which the hazard came, or 0 if it has not.
+  [[nodiscard]] const uint32_t* onsets() const { return onsets_.data(); }
+  [[nodiscard]] bool has_reached(uint32_t cell, uint32_t tick) const { return onsets_[cell] - 1 < tick; }
+  /// Returns whether it will reach more cells with the doors as they are.
+  [[nodiscard]] bool is_spreading() const { return !narrow_band_.empty(); }
   /// Returns the cells that it has reached, in the order of their onsets.
   [[nodiscard]] const std::vector<uint32_t>& cells() const { return cells_; }
 
@@ -39,10 +43,10 @@ class HazardFront {
   const CostMap& cost_map_;
   float reach_;
   float distance_ = 0;
-  std::vector<uint32_t> onsets_;
+  ZeroedArray<uint32_t> onsets_;
   std::vector<uint32_t> cells_;
-  std::vector<float> times_;
-  std::vector<float> delays_;  ///< For each cell, this is the part of its time that was spent at shut doors.
+  ZeroedArray<float> times_;
+  ZeroedArray<float> delays_;  ///< For each cell, this is the part of its time that was spent at shut doors.
   std::priority_queue<Trial, std::vector<Trial>, std::greater<>> narrow_band_;
   std::vector<uint32_t> held_;                         ///< These cells have a shut door beside them.
   std::unordered_map<uint32_t, uint32_t> real_cells_;  ///< This maps each ghost cell to its real cell.

@@ -95,8 +95,8 @@ double route_cell_for(const Scenario& scenario, const Plan& plan, const std::vec
 }
 
 Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
-                       const std::vector<Region>& targets, const std::vector<ExitPlan>& exits,
-                       const std::vector<GoalKey>& goals, Device& device)
+                       const std::vector<OneWay>& one_ways, const std::vector<Region>& targets,
+                       const std::vector<ExitPlan>& exits, const std::vector<GoalKey>& goals, Device& device)
     : field_indices_(number_fields(goals)) {
   for (const Region& target : targets) outlines_.push_back(target.outline(edges_));
   std::vector<Region> route_ends = targets;
@@ -114,14 +114,15 @@ Navigation::Navigation(const Scenario& scenario, const Plan& plan, const std::ve
                       .first_target = static_cast<uint32_t>(goal_targets_.size()),
                       .targets = static_cast<uint32_t>(key.targets.size()),
                       .state = key.state,
-                      .urgency = key.urgency});
+                      .urgency = key.urgency,
+                      .fallback = key.fallback});
     goal_targets_.insert(goal_targets_.end(), key.targets.begin(), key.targets.end());
   }
   if (fields_.empty() && scenario.zones.empty() && scenario.hazards.empty()) return;
 
   const double cell = route_cell_for(scenario, plan, goals);
   require_memory_for_routes(plan, cell, fields_.size() + scenario.hazards.size());
-  const Raster& raster = raster_.emplace(plan, cell, scenario.zones, zones);
+  const Raster& raster = raster_.emplace(plan, cell, scenario.zones, zones, one_ways);
   for (FlowField& field : fields_) {
     const float radius = to_float(goals[field.goal].radius) * kRadiusUnit;
     field.cost_map =

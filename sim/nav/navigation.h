@@ -15,6 +15,7 @@ struct GoalKey {
   std::pair<float, float> direction{};
   uint32_t state = 0;
   float urgency = 0;
+  uint32_t fallback = kNone;  ///< See Goal::fallback.
 
   bool operator==(const GoalKey&) const = default;
 };
@@ -40,8 +41,8 @@ class Navigation {
   /// Rasterises the plan and solves the fields on `device`. Throws InputError if they do not fit the memory, or if the
   /// cells are too coarse for the plan.
   Navigation(const Scenario& scenario, const Plan& plan, const std::vector<Region>& zones,
-             const std::vector<Region>& targets, const std::vector<ExitPlan>& exits, const std::vector<GoalKey>& goals,
-             Device& device);
+             const std::vector<OneWay>& one_ways, const std::vector<Region>& targets,
+             const std::vector<ExitPlan>& exits, const std::vector<GoalKey>& goals, Device& device);
 
   /// Returns whether a route leads from `p` to the goal.
   [[nodiscard]] bool reaches(uint32_t goal, Point p) const;

@@ -8,7 +8,8 @@ namespace crowdsim {
 
 /// This is one person's progress along their path. Arrays of them are indexed by id.
 struct PathFollower {
-  enum Kind : uint8_t { kNotFollowing, kStayThere, kLeaveThere };
+  /// A state machine sets and clears kToSpot. The other kinds overrule it.
+  enum Kind : uint8_t { kNotFollowing, kStayThere, kLeaveThere, kToSpot };
   enum Status : uint8_t {
     kWalking,
     kThere,

@@ -47,6 +47,48 @@ uint32_t Pathfinder::cell_for(const WallView& walls, Point p) const {
   return best;
 }
 
+double Pathfinder::cost_along(Segment walk) const {
+  const Tiles<kRouteTileBits>& tiles = raster_.grid().tiles();
+  const int bits = tiles.view().cell_bits;
+  const float distance = length(walk.b - walk.a);
+  const auto samples = static_cast<int32_t>(2 * distance / raster_.cell_size()) + 1;
+  Point last{walk.a.x >> bits, walk.a.y >> bits};
+  uint32_t cell = tiles.find(last.x, last.y);
+  double sum = 0;
+  for (int32_t i = 1; i <= samples && cell != kNone; ++i) {
+    const Point now{static_cast<int32_t>(walk.a.x + int64_t{walk.b.x - walk.a.x} * i / samples) >> bits,
+                    static_cast<int32_t>(walk.a.y + int64_t{walk.b.y - walk.a.y} * i / samples) >> bits};
+    for (unsigned d = 0; d < 8; ++d) {
+      const Point next = shifted(last, step_of(d));
+      if (next.x == now.x && next.y == now.y && !linked(cost_map_.cells()[cell], d)) return HUGE_VAL;
+    }
+    sum += cost_of(cost_map_.cells()[cell]);
+    last = now;
+    cell = tiles.find(now.x, now.y);
+  }
+  return cell == kNone ? HUGE_VAL : sum / samples * distance;
+}
+
+std::vector<Point> Pathfinder::pulled_straight(std::span<const Point> path) const {
+  constexpr size_t kMostSkipped = 64;  // This bounds the work for a long path.
+  // The first and the last point are no centres of cells, and stay joined to theirs.
+  if (path.size() < 5) return {path.begin(), path.end()};
+  std::vector<Point> pulled{path[0], path[1]};
+  const size_t last = path.size() - 2;
+  for (size_t from = 1; from < last;) {
+    size_t to = from + 1;
+    double cost = cost_along({path[from], path[to]});
+    for (; to < last && to - from < kMostSkipped; ++to) {
+      const double straight = cost_along({path[from], path[to + 1]});
+      if (std::isinf(straight) || straight > 1.001 * (cost + cost_along({path[to], path[to + 1]}))) break;
+      cost = straight;
+    }
+    pulled.push_back(path[from = to]);
+  }
+  pulled.push_back(path.back());
+  return pulled;
+}
+
 FixedPaths Pathfinder::find(const std::vector<Segment>& trips, const ShutDoors& shut) {
   cost_map_.update(shut);
   std::vector<DoorState> door_states;

@@ -25,7 +25,13 @@ class Pathfinder {
   /// Finds a path from `a` to `b` for each trip. A negative x at the start marks a trip that is out of bounds.
   FixedPaths find(const std::vector<Segment>& trips, const ShutDoors& shut);
 
+  /// Drops the corners of a path that a straight walk passes at no more cost (string pulling). The doors must be as
+  /// for the last find().
+  [[nodiscard]] std::vector<Point> pulled_straight(std::span<const Point> path) const;
+
  private:
+  /// Returns the cost of a straight walk, which is infinite if it leaves the cells' links.
+  [[nodiscard]] double cost_along(Segment walk) const;
   /// Returns the nearest cell where the body fits and whose centre is in sight of `p`, or kNone.
   [[nodiscard]] uint32_t cell_for(const WallView& walls, Point p) const;
 

@@ -52,7 +52,8 @@ void require_memory_for_routes(const Plan& plan, double cell, size_t fields) {
                   fields, plan.walkable().area, cell, bytes / 1e9));
 }
 
-Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, const std::vector<Region>& areas)
+Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, const std::vector<Region>& areas,
+               const std::vector<OneWay>& one_ways)
     : cell_size_(static_cast<float>(cell)), grid_(cover(plan)) {
   if (grid_.cells() == 0)
     throw InputError(fmt::format("the plan falls between the route cells of {} m; lower 'route_cell'", cell));
@@ -63,6 +64,7 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
   };
   for (size_t i = 0; i < zones.size(); ++i)
     require(add_zone(zones[i], areas[i]), zones[i].area.place, label_of(zones[i]));
+  for (const OneWay& lane : one_ways) add_zone({.name = {}, .area = {}, .one_way = lane.direction}, lane.region);
   for (const Level& stair : plan.levels()) {
     if (!stair.is_stair()) continue;
     Zone zone{.name = {}, .area = {}, .cost = 2 * kUsualSpeed / (stair.slope.up + stair.slope.down)};

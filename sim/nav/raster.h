@@ -15,13 +15,20 @@ inline constexpr double kFinestRouteCell = 0.125;
 /// Throws InputError if this many flow fields would not fit the memory.
 void require_memory_for_routes(const Plan& plan, double cell, size_t fields);
 
+/// No route has a step against the direction in such a region.
+struct OneWay {
+  Region region;
+  Position direction;
+};
+
 /// A raster says which route cells are walkable or ghost cells, and how zones and stairs change their cost, speed and
 /// allowed directions. It is the same for every body radius.
 class Raster {
  public:
   /// `cell` is the side of a cell in metres, and is a power of two. `areas` holds the region of each zone. Throws
   /// InputError if the cells are too coarse for the plan, a zone or a stair.
-  Raster(const Plan& plan, double cell, const std::vector<Zone>& zones = {}, const std::vector<Region>& areas = {});
+  Raster(const Plan& plan, double cell, const std::vector<Zone>& zones = {}, const std::vector<Region>& areas = {},
+         const std::vector<OneWay>& one_ways = {});
 
   [[nodiscard]] const RouteGrid& grid() const { return grid_; }
   /// Returns the side of a cell, in metres.

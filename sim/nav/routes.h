@@ -19,6 +19,8 @@ struct Goal {
   uint32_t targets = 0;
   uint32_t state = 0;  ///< People who have this goal are in this state of the state machine.
   float urgency = 0;
+  /// If it is one exit that was picked among several, this is the goal for the quickest of those.
+  uint32_t fallback = kNone;
 };
 
 /// This says how people leave by an exit: through one of its doorways, or on the spot in `open_part`.
@@ -42,6 +44,11 @@ struct RouteView {
   /// For each cell, this is the factor on speed, in kPaceUnit. It is null if that is 1 everywhere.
   const uint16_t* paces = nullptr;
   uint32_t dynamic_fraction = 0;  ///< This many of every 65,536 people follow the dynamic field.
+  /// If nobody knows beforehand whether some doors are shut, each goal has a twin this many places on. Its fields take
+  /// those doors for open.
+  uint32_t twins = kNone;
+  const uint32_t* unknown_doors = nullptr;
+  uint32_t unknown_door_count = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE FlowDirection flow_direction(const FlowDirection* directions, Point p) const {
     const uint32_t cell = tiles.cell_at(p);

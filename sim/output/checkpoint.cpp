@@ -5,6 +5,7 @@
 #include "sim/api/impl.h"
 #include "sim/io/checksum.h"
 #include "sim/output/checkpoint_file.h"
+#include "sim/world/migration.h"
 
 namespace crowdsim {
 namespace {
@@ -25,6 +26,7 @@ bool behaviour_fits(const BehaviourState& now, const World& world) {
   };
   return now.records.size() == start.records.size() && now.queue_states.size() == start.queue_states.size() &&
          now.customers.size() == start.customers.size() && now.alarmed_at.size() == start.alarmed_at.size() &&
+         now.leases.size() == start.leases.size() &&
          (now.percepts.empty() || (world.machine.needs_percepts() && now.percepts.size() == now.records.size())) &&
          (now.met.empty() || now.met.size() == now.records.size() * world.machine.met_words()) &&
          std::ranges::all_of(now.records, in_range);
@@ -52,6 +54,17 @@ bool state_fits(const SimState& state, const World& world) {
          people_fit(state.leaving_bodies, state.leaving_minds, world.navigation.doorways().size(), world) &&
          std::ranges::all_of(state.leaving_bodies, is_gone) && followers_fit(state.followers, world) &&
          behaviour_fits(state.behaviour, world);
+}
+
+/// Returns the state of a checkpoint as the present law needs it. One that does not fit is left for state_fits().
+SimState state_in(const CheckpointData& checkpoint, const World& world) {
+  SimState state = checkpoint.state;
+  const std::vector<BehaviourRecord>& records = state.behaviour.records;
+  if (checkpoint.law_version != kLawVersion && records.size() == world.start.behaviour.records.size() &&
+      people_fit(state.bodies, state.minds, SIZE_MAX, world) &&
+      std::ranges::all_of(records, [&](const auto& one) { return one.state < world.machine.states().all().size(); }))
+    adopt_from_earlier_law(world, state);
+  return state;
 }
 
 bool everyone_is_on_the_floor(const SimState& state, const World& world) {
@@ -113,7 +126,8 @@ bool Checkpoint::fits(const Simulation& simulation) const {
            sample.areas.size() == world.measure_setup.outlines.size() &&
            sample.states.size() == world.machine.states().names().size();
   };
-  if (data_->run.started && !(state_fits(data_->state, world) && std::ranges::all_of(data_->samples, sample_fits)))
+  if (data_->run.started &&
+      !(state_fits(state_in(*data_, world), world) && std::ranges::all_of(data_->samples, sample_fits)))
     return false;
   if (law_version() == kLawVersion) return data_->fingerprint == fingerprint_of(world);
   // Another law may have placed its people differently. They come from the file, so only the plan has to be the same.
@@ -128,7 +142,7 @@ void Checkpoint::restore(Simulation& simulation) const {
   if (!fits(simulation))
     throw InputError(impl.world.name, "the checkpoint is of another scenario, seed or number of people");
   if (!data_->run.started) return simulation.reset();
-  impl.rebuild_backend(data_->state, data_->sums, impl.model, impl.compute);
+  impl.rebuild_backend(state_in(*data_, impl.world), data_->sums, impl.model, impl.compute);
   impl.set_desired_velocities({});
   impl.take_log({Timeline(data_->samples), data_->stall, {}, {}, {}});
 }

@@ -146,6 +146,8 @@ void behaviour_columns(auto& columns, auto& behaviour) {
   queue("longest", &QueueState::longest);
   queue("called", &QueueState::called);
   queue("served", &QueueState::served);
+  queue("outside", &QueueState::outside);
+  columns.list("leases", behaviour.leases);
   const auto customer = members_of(columns, "customers.", behaviour.customers);
   customer("id", &Customer::id);
   customer("since", &Customer::since);

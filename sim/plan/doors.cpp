@@ -12,6 +12,8 @@ namespace {
 
 /// A door that is given as a line is this many metres thick.
 constexpr double kThickness = 0.1;
+/// A door closes a gap of up to this many metres between itself and a wall.
+constexpr double kWidestChink = 0.35;
 
 Text area_of(const Door& door) {
   if (!door.area.value.empty()) return door.area;
@@ -28,7 +30,14 @@ Text area_of(const Door& door) {
 }
 
 Region region_of(const Door& door, const Plan& plan) {
-  return plan.clip(area_of(door), door.floor, "the door or obstacle " + in_quotes(door.name.value));
+  const std::string label = "the door or obstacle " + in_quotes(door.name.value);
+  const Region drawn = plan.clip(area_of(door), door.floor, label);
+  if (!door.area.value.empty() && door.max_flow.empty()) return drawn;
+  // People would squeeze past a door that ends just short of its jambs.
+  const Level& level = plan.levels()[plan.level_named(door.floor)];
+  const Shape leaf = plan.walkable_part(area_of(door), level, label);
+  const Shape gaps = gaps_beside(leaf, level.shape, kWidestChink * kShapeUnitsPerMetre);
+  return gaps.empty() ? drawn : region_of(leaf.with(gaps), level.corner);
 }
 
 }  // namespace
@@ -47,6 +56,7 @@ void Doors::add(const Door& door, const Plan& plan) {
   const auto index = static_cast<uint32_t>(names.size());
   names.push_back(door.name.value);
   regions.push_back(region_of(door, plan));
+  if (!door.known) unknown.push_back(index);
 
   std::map<uint32_t, bool> changes;
   for (const bool shut : {false, true}) {

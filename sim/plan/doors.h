@@ -31,6 +31,7 @@ struct Doors {
   std::vector<Region> regions;
   std::vector<DoorState> door_states;  ///< These are the states at the start of a run.
   std::vector<Event> events;           ///< They are ordered by step.
+  std::vector<uint32_t> unknown;       ///< People take these for open until they see one of them shut.
 };
 
 /// Returns the DoorState::refill that lets `flow` people a second pass, where infinity means no limit. Throws

@@ -119,11 +119,8 @@ class ExitPlanner {
   /// Adds the doorways of a polygon of the exit. It returns false, and adds nothing, if that has none.
   bool add(const Shape& drawn) {
     floor_ = drawn.hull().offset(kLongestRunOut + radius_ + 3 * cell_).intersection(level_.shape);
-    const Shape rest = floor_.difference(drawn);
-    const Shape gaps = rest.difference(rest.offset(-kClosedGap / 2).offset(kClosedGap / 2 + kHair / 4));
-    const Shape near_gaps = gaps.intersection(drawn.offset(kClosedGap)).parts_touching(drawn.offset(kHair));
-    const Shape part =
-        near_gaps.empty() ? drawn : drawn.with(near_gaps.offset(kHair / 2)).intersection(floor_).split().front();
+    const Shape gaps = gaps_beside(drawn, floor_, kClosedGap);
+    const Shape part = gaps.empty() ? drawn : drawn.with(gaps).intersection(floor_).split().front();
     const std::vector<Mouth> mouths = mouths_of(part, floor_);
     std::vector<Threshold> thresholds;
     for (const Mouth& mouth : mouths) {

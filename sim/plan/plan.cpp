@@ -139,6 +139,15 @@ Region Plan::clip_goal(const Text& wkt, const Text& level_name, const std::strin
   return region_of(widened_goal(goal_part(wkt, level, what), level, radius), level.corner);
 }
 
+Shape gaps_beside(const Shape& shape, const Shape& floor, double width) {
+  constexpr double kHair = 0.004 * kShapeUnitsPerMetre;
+  const Shape nearby = shape.hull().offset(4 * width).intersection(floor);
+  const Shape rest = nearby.difference(shape);
+  const Shape gaps = rest.difference(rest.offset(-width / 2).offset(width / 2 + kHair / 4));
+  const Shape beside = gaps.intersection(shape.offset(width)).parts_touching(shape.offset(kHair));
+  return beside.empty() ? beside : beside.offset(kHair / 2).intersection(nearby);
+}
+
 Shape widened_goal(const Shape& goal, const Level& level, double radius) {
   const Shape nearby = goal.grown((2 * radius + 4 * kGoalCore) * kShapeUnitsPerMetre).intersection(level.shape);
   const Shape core =

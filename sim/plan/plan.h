@@ -62,9 +62,10 @@ class Plan {
   /// Works like clip(), but takes the widened_goal() of the goal_part().
   [[nodiscard]] Region clip_goal(const Text& wkt, const Text& level, const std::string& what, double radius) const;
 
- private:
+  /// Works like clip(), but returns a shape on the first sheet.
   [[nodiscard]] Shape walkable_part(const Text& wkt, const Level& level, const std::string& what) const;
 
+ private:
   Levels levels_;
   Region walkable_;
   FloorLinkIndex floor_links_;
@@ -73,6 +74,9 @@ class Plan {
   std::vector<LevelBox> level_boxes_;
   std::vector<uint32_t> sheet_starts_;
 };
+
+/// Returns the floor between a shape and the walls where they are less than `width` apart, in fixed-point units.
+Shape gaps_beside(const Shape& shape, const Shape& floor, double width);
 
 /// Widens a goal that is too thin for a person's centre to get into, until a body of `radius` can.
 Shape widened_goal(const Shape& goal, const Level& level, double radius);

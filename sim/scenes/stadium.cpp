@@ -59,7 +59,7 @@ at = {whistle}
 [[state]]
 name = "arriving"
 go = [{sections}]
-next = [{{ arrival = true, to = "seated" }}]
+next = [{{ arrival = true, to = "seated" }}, {{ event = "final whistle", to = "leaving" }}]
 
 [[state]]
 name = "seated"

@@ -45,6 +45,9 @@ CROWDSIM_HOST_DEVICE int32_t ticks_together(const TickContext& context) {
   return static_cast<int32_t>(context.machine.tick - since);
 }
 
+/// Those who wait for the others first walk on for this many metres.
+inline constexpr float kOutOfTheWay = 2.5F;
+
 /// This is what a member can see of the rest of the group.
 struct GroupView {
   const MemberSnapshot* leader = nullptr;  ///< It is null for the leader.
@@ -55,7 +58,6 @@ struct GroupView {
 };
 
 CROWDSIM_HOST_DEVICE GroupView group_view_of(const TickContext& context, Vec route) {
-  constexpr float kOutOfTheWay = 2.5F;
   GroupView others;
   for_each_visible_member(context, [&](const MemberSnapshot& other) {
     const Vec to = other.at - context.at();
@@ -80,11 +82,14 @@ CROWDSIM_HOST_DEVICE SteeringOutput keep_together(const TickContext& context) {
   constexpr float kSlack = 0.6F;  // Nobody minds being this many metres ahead or behind.
   constexpr float kAbreast = 0.6F;
   const Point p = context.at();
-  const Goal& goal = context.view.routes.goals[context.record.goal];
+  const Goal& goal = context.goal(context.record.goal);
   const FlowSample way = goal.static_field == nullptr ? FlowSample{goal.direction}
                                                       : sample_flow(context.view.routes, goal.static_field, p);
   const GroupView others = group_view_of(context, way.direction);
-  if (others.waits) return {};
+  // Nobody waits for the others at the spot that they have just left, or where they would block the way.
+  constexpr float kRoomToWait = 0.8F;
+  if (others.waits && length(context.record.spot - p) > kOutOfTheWay && clearance(context.view.walls, p) > kRoomToWait)
+    return {};
   const float pace =
       clamped(1 + 0.3F * (maximum(others.lag - kSlack, 0.F) - maximum(others.lead - kSlack, 0.F)), 0.3F, 1.25F);
   if (others.leader == nullptr || way.near_exit || way.cut_off || clearance(context.view.walls, p) < kAbreast)

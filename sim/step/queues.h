@@ -1,61 +1,56 @@
-// The queues of the targets are updated after everyone has thought. One thread updates each queue, so seats and queue
-// positions are handed out in the same order on every back end.
+// The queues of the targets are updated after everyone has thought. One thread updates each, so every back end keeps
+// the same order.
 #pragma once
-#include "sim/behaviour/tables.h"
+#include "sim/step/seats.h"
 
 namespace crowdsim {
 
-/// This class hands out the seats of one place, or serves the queue of one counter.
-class QueueUpdater {
+/// This class keeps the order of one counter's queue, and serves it. Those who stand in line are served first come,
+/// first served. The order follows where people really are, so nobody waits for someone who cannot get past them.
+class CounterQueue {
  public:
-  CROWDSIM_HOST_DEVICE QueueUpdater(const StateMachineView& machine, uint32_t index)
-      : machine_(machine), index_(index), target_(machine.targets[index]), queue_(machine.queue_states[index]) {}
+  CROWDSIM_HOST_DEVICE CounterQueue(const StateMachineView& machine, uint32_t index)
+      : machine_(machine),
+        index_(index),
+        counter_(machine.targets[index]),
+        queue_(machine.queue_states[index]),
+        servers_(machine.customers + counter_.customers),
+        line_(servers_ + counter_.servers.count) {}
 
-  CROWDSIM_HOST_DEVICE void hand_out_seats() const {
-    if (queue_.busy == 0) queue_.length = 0;
-    for (uint32_t shard = 0; shard < kQueueShards; ++shard) {
-      BehaviourRecord* record = if_here(static_cast<uint32_t>(take_bid(shard)), Phase::kBidding);
-      if (record == nullptr) continue;
-      record->spot = machine_.spots[target_.spots.first + queue_.length++ % target_.spots.count];
-      record->phase = Phase::kNearing;
-    }
-  }
-
-  CROWDSIM_HOST_DEVICE void serve() const {
-    Customer* servers = machine_.customers + target_.customers;
-    Customer* line = servers + target_.servers.count;
-    for (uint32_t i = 0; i < target_.servers.count; ++i) finish(servers[i]);
-    uint64_t best = kNoBid;
-    for (uint32_t shard = 0; shard < kQueueShards; ++shard) best = minimum(best, take_bid(shard));
-
-    // The loop goes down the queue and ends with the newcomer. Those who have left drop out, and the first go to the
-    // free servers.
+  CROWDSIM_HOST_DEVICE void serve(uint32_t bidders) const {
+    for (uint32_t i = 0; i < counter_.servers.count; ++i) finish(servers_[i]);
+    // Those who have left drop out, and the newcomer comes last.
     const uint32_t length = queue_.length;
-    uint32_t kept = 0;
-    uint32_t server = 0;
-    for (uint32_t i = 0; i <= length; ++i) {
-      const Customer customer = i < length ? line[i] : Customer{static_cast<uint32_t>(best), machine_.tick};
-      BehaviourRecord* record = if_here(customer.id, i < length ? Phase::kQueued : Phase::kBidding);
-      if (record == nullptr) continue;
-      while (server < target_.servers.count && servers[server].id != kNone) ++server;
-      if (server < target_.servers.count) {
-        call(customer, *record, server);
-      } else {
-        record->phase = Phase::kQueued;
-        record->queue_position = static_cast<uint16_t>(kept);
-        line[kept++] = customer;
+    queue_.length = 0;
+    for (uint32_t i = 0; i < length; ++i) {
+      const Customer customer = line_[i];
+      if (const BehaviourRecord* record = if_here(customer.id, Phase::kQueued)) {
+        line_up(customer, record->queue_position < i ? record->queue_position : kNone);
+      } else if (has_changed_queues(customer)) {
+        queue_.waited += machine_.tick - customer.since;
       }
     }
-    queue_.length = kept;
-    queue_.longest = maximum(queue_.longest, kept);
+    const uint32_t newcomer = take_best_bid();
+    if (BehaviourRecord* record = if_here(newcomer, Phase::kBidding); record != nullptr && has_room()) {
+      record->phase = Phase::kQueued;
+      line_up({newcomer, machine_.tick - minimum(uint32_t{record->queue_position} * kTicksPerSecond, machine_.tick)},
+              kNone);
+      --bidders;
+    }
+    queue_.outside = bidders;
+    queue_.longest = maximum(queue_.longest, queue_.length + bidders);
   }
 
  private:
-  [[nodiscard]] CROWDSIM_HOST_DEVICE uint64_t take_bid(uint32_t shard) const {
-    uint64_t& slot = machine_.bids[index_ * kQueueShards + shard];
-    const uint64_t bid = slot;
-    slot = kNoBid;
-    return bid;
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_room() const { return queue_.length < counter_.line.count; }
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t take_best_bid() const {
+    uint64_t best = kNoBid;
+    for (uint32_t i = index_ * kQueueShards; i < (index_ + 1) * kQueueShards; ++i) {
+      best = minimum(best, machine_.bids[i]);
+      machine_.bids[i] = kNoBid;
+    }
+    return static_cast<uint32_t>(best);
   }
 
   /// Returns a person's record, or null if they have since left the plan, this target or that phase.
@@ -66,14 +61,46 @@ class QueueUpdater {
     return here && record->phase == phase ? record : nullptr;
   }
 
+  /// The wait of someone who goes over to another counter still counts.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_changed_queues(const Customer& customer) const {
+    const BehaviourRecord& record = machine_.records[customer.id];
+    return record.target != index_ && record.since <= customer.since;
+  }
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE float distance_to(uint32_t position, const Customer& customer) const {
+    return length(machine_.spots[counter_.line.first + position] - machine_.records[customer.id].spot);
+  }
+
+  /// Adds someone to the line, at its end or else at the position that they have taken. They also pass the one before
+  /// them if that person is out of line and farther off. The first go to the free servers instead.
+  CROWDSIM_HOST_DEVICE void line_up(const Customer& customer, uint32_t taken) const {
+    constexpr float kClearlyNearer = 0.5F;
+    uint32_t position = minimum(taken, queue_.length);
+    if (position == queue_.length && position > 0) {
+      const float before = distance_to(position - 1, line_[position - 1]);
+      if (before > kOutOfLine && distance_to(position - 1, customer) < before - kClearlyNearer) --position;
+    }
+    for (uint32_t i = 0; position == 0 && i < counter_.servers.count; ++i) {
+      if (servers_[i].id == kNone && distance_to(0, customer) <= kAtHead + counter_.spacing) return call(customer, i);
+    }
+    for (uint32_t i = queue_.length++; i > position; --i) put(line_[i - 1], i);
+    put(customer, position);
+  }
+
+  CROWDSIM_HOST_DEVICE void put(const Customer& customer, uint32_t position) const {
+    machine_.records[customer.id].queue_position = static_cast<uint16_t>(position);
+    line_[position] = customer;
+  }
+
   /// Calls a customer to a server. Service is timed from the call, so stepping up costs extra only where it takes
   /// longer than the service.
-  CROWDSIM_HOST_DEVICE void call(const Customer& customer, BehaviourRecord& record, uint32_t server) const {
+  CROWDSIM_HOST_DEVICE void call(const Customer& customer, uint32_t server) const {
     const uint32_t now = machine_.tick;
-    machine_.customers[target_.customers + server] = {
-        customer.id, now, now + machine_.ticks(target_.service, machine_.random_bits(customer.id, now, 5))};
+    servers_[server] = {customer.id, now,
+                        now + machine_.ticks(counter_.service, machine_.random_bits(customer.id, now, 5))};
+    BehaviourRecord& record = machine_.records[customer.id];
     record.phase = Phase::kCalled;
-    record.spot = machine_.spots[target_.servers.first + server];
+    record.spot = machine_.spots[counter_.servers.first + server];
     record.queue_position = 0;
     record.held = 0;
     queue_.waited += now - customer.since;
@@ -84,30 +111,43 @@ class QueueUpdater {
     if (if_here(customer.id, Phase::kCalled) != nullptr) return;
     if (BehaviourRecord* record = if_here(customer.id, Phase::kAtCounter)) {
       if (machine_.tick < customer.ends) return;
-      record->phase = target_.out == kNone ? Phase::kThere : Phase::kNearing;
-      if (target_.out != kNone) record->spot = machine_.spots[target_.out];
+      record->phase = counter_.out == kNone ? Phase::kThere : Phase::kNearing;
+      record->held = 0;
       queue_.worked += machine_.tick - customer.since;
-      ++queue_.served;
+      if (counter_.out == kNone) {
+        ++queue_.served;
+      } else {
+        record->spot = machine_.spots[counter_.out];
+      }
+    } else if (if_here(customer.id, Phase::kBidding) != nullptr) {
+      // They could not get to the server, so their wait goes on.
+      queue_.waited += machine_.tick - customer.since;
+      --queue_.called;
     }
     customer = {};
   }
 
   const StateMachineView& machine_;
   uint32_t index_;
-  const Target& target_;
+  const Target& counter_;
   QueueState& queue_;
+  Customer* servers_;
+  Customer* line_;
 };
 
 CROWDSIM_HOST_DEVICE void update_queues(const StateMachineView& machine, uint32_t index) {
+  uint32_t* counts = machine.counts + size_t{index} * kQueueCounts;
   uint32_t busy = 0;
-  for (uint32_t i = index * kQueueShards; i < (index + 1) * kQueueShards; ++i) {
-    busy += machine.counts[i];
-    machine.counts[i] = 0;
+  uint32_t bidders = 0;
+  for (uint32_t i = 0; i < kQueueShards; ++i) {
+    busy += counts[i];
+    bidders += counts[kQueueShards + i];
+    counts[i] = counts[kQueueShards + i] = 0;
   }
   machine.queue_states[index].busy = busy;
   if (index >= machine.target_count) return;
-  if (machine.targets[index].kind == Target::kSeats) QueueUpdater(machine, index).hand_out_seats();
-  if (machine.targets[index].kind == Target::kCounter) QueueUpdater(machine, index).serve();
+  if (machine.targets[index].is_place() && machine.writes_leases()) Usher(machine, index).hand_out(bidders);
+  if (machine.targets[index].kind == Target::kCounter) CounterQueue(machine, index).serve(bidders);
 }
 
 }  // namespace crowdsim

@@ -82,7 +82,7 @@ CROWDSIM_HOST_DEVICE void avoid_crowd(FlowSample& way, FlowDirection flow_direct
   if (agreement >= kIgnored) return;
   if (agreement < kFollowed && dot(heading_of(body), detour - way.direction) <= 0) {
     const float wait = (body.packed & kTurnedBack) != 0 ? kLaterWait : kFirstWait;
-    if (to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F * wait >= interval) return;
+    if (random_fraction(random_bits) * wait >= interval) return;
   }
   way.direction =
       unit(way.direction + (detour - way.direction) * saturated((kIgnored - agreement) * (1 / (kIgnored - kFollowed))));

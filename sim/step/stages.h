@@ -60,8 +60,8 @@ struct StepFeatures {
   bool metered_doors = false;
   bool measurements = false;
   bool spawns = false;
-  bool behaviour = false;
-  bool percepts = false;  ///< A state or a transition depends on the neighbours.
+  bool behaviour = false;  ///< The run has a state machine, or people who may change their goal.
+  bool percepts = false;   ///< A state or a transition depends on the neighbours.
 };
 
 /// Returns whether the state machines take a tick after step number `step`. Steps are numbered from 1.

@@ -26,6 +26,7 @@ uint64_t with_behaviour(uint64_t hash, const BehaviourState& behaviour) {
   for (const uint32_t word : behaviour.met) hash = combine(hash, word);
   for (const QueueState& queue : behaviour.queue_states) hash = with_words(hash, queue);
   for (const Customer& customer : behaviour.customers) hash = with_words(hash, customer);
+  for (const Lease lease : behaviour.leases) hash = combine(hash, lease);
   for (const uint32_t tick : behaviour.alarmed_at) hash = combine(hash, tick);
   for (const DoorChange& change : behaviour.doors) {
     for (const bool shut : change.shut) hash = combine(hash, concatenated(change.tick, shut ? 1 : 0));

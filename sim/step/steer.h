@@ -8,20 +8,25 @@ namespace crowdsim {
 struct SteeringOutput {
   Vec heading;  ///< A zero heading means standing still.
   float pace = 1;
-  bool routed = false;  ///< If it is set, the person follows the flow field of BehaviourRecord::goal instead.
+  bool routed = false;   ///< If it is set, the person follows the flow field of BehaviourRecord::goal instead.
+  bool by_path = false;  ///< If it is set, they follow their PathFollower instead.
 };
 
 inline constexpr float kOnSpot = 0.2F;
 
+/// Counts up BehaviourRecord::held for someone who makes no headway along the unit vector `way`, and otherwise down.
+CROWDSIM_HOST_DEVICE void count_headway(TickContext& context, Vec way) {
+  constexpr float kHeadway = 0.08F;  // Below this speed in m/s a person is held up.
+  uint8_t& held = context.record.held;
+  held = static_cast<uint8_t>(clamped(held + (dot(velocity_of(context.body), way) < kHeadway ? 1 : -1), 0, 255));
+}
+
 /// Steers to a spot. It slows down on the last metre, and counts the ticks without headway.
 CROWDSIM_HOST_DEVICE SteeringOutput approach(TickContext& context, Point spot) {
-  constexpr float kHeadway = 0.08F;  // Below this speed in m/s a person is held up.
   const Vec to = spot - context.at();
   const float distance = length(to);
   if (distance < kOnSpot) return {};
-  uint8_t& held = context.record.held;
-  held =
-      static_cast<uint8_t>(clamped(held + (dot(velocity_of(context.body), to) < kHeadway * distance ? 1 : -1), 0, 255));
+  count_headway(context, to * (1 / distance));
   // Aiming at where the present velocity leaves off keeps people from circling the spot.
   return {unit(to - capped(velocity_of(context.body) * 0.3F, 0.7F * distance)), minimum(distance + 0.15F, 1.F)};
 }
@@ -37,6 +42,13 @@ CROWDSIM_HOST_DEVICE Vec avoid_walls(const TickContext& context, Vec heading) {
     if (context.has_way_to(context.at() + way * kFeeler)) return way;
   }
   return heading * -1;
+}
+
+/// Walks roughly in a direction, and counts the ticks without headway.
+CROWDSIM_HOST_DEVICE SteeringOutput step_towards(TickContext& context, Vec direction, float pace = 1) {
+  const Vec heading = avoid_walls(context, direction);
+  count_headway(context, heading);
+  return {heading, pace};
 }
 
 /// Returns the present heading, or a random one for someone who has been standing.

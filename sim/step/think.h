@@ -2,19 +2,22 @@
 // there are groups, then think() for everyone, and then update_queues() for every queue, each in any order.
 #pragma once
 #include "sim/step/groups.h"
-#include "sim/step/visit.h"
+#include "sim/step/queuing.h"
 
 namespace crowdsim {
 
 CROWDSIM_HOST_DEVICE void enter(TickContext& context, uint32_t next) {
   BehaviourRecord& record = context.record;
+  const bool has_settled =
+      record.target != kNoTarget && holds_spot(record.phase) && context.current_state().action != Action::kWander;
   record.state = static_cast<uint16_t>(next);
   record.since = context.machine.tick;
   record.due = 0;
   record.held = 0;
   ++record.visits;
   const StateDef& state = context.current_state();
-  // Whoever waits still counts at the target that they came to.
+  // Whoever waits keeps their spot, and still counts at the place that they came to.
+  if (state.action == Action::kWait && has_settled) return;
   if (state.action != Action::kWait) record.target = kNoTarget;
   record.phase = state.least_busy ? Phase::kAsking : Phase::kWalking;
   const bool has_targets =
@@ -31,6 +34,12 @@ CROWDSIM_HOST_DEVICE SteeringOutput act_on_percept(TickContext& context) {
   return action == Action::kFollow ? follow(context, percept.to) : flee_from(context, percept.to);
 }
 
+CROWDSIM_HOST_DEVICE SteeringOutput wait(TickContext& context) {
+  if (context.record.target == kNoTarget) return {};
+  if (context.target().kind == Target::kCounter) return step_aside(context);
+  return context.target().is_place() && holds_spot(context.record.phase) ? keep_spot(context) : SteeringOutput{};
+}
+
 CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
   const StateDef& state = context.current_state();
   if (context.record.phase == Phase::kAsking) {
@@ -39,7 +48,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
   }
   switch (state.action) {
     case Action::kWait:
-      return {};
+      return wait(context);
     case Action::kDirection:
       return {state.direction};
     case Action::kQueue:
@@ -48,10 +57,11 @@ CROWDSIM_HOST_DEVICE SteeringOutput act(TickContext& context) {
     case Action::kFleeFrom:
     case Action::kFlock:
       return act_on_percept(context);
+    case Action::kWander:
+      return state.choices.count > 0 ? wander(context) : roam(context);
     default:
-      if (state.choices.count > 0) return visit(context);
       // Without a target, people go to their crowd's goal.
-      return state.action == Action::kWander ? roam(context) : SteeringOutput{{}, 1, true};
+      return state.choices.count > 0 ? visit(context) : SteeringOutput{{}, 1, true};
   }
 }
 
@@ -92,40 +102,75 @@ CROWDSIM_HOST_DEVICE uint32_t next_state(TickContext& context, bool waiting) {
     break;
   }
   if (record.due == 0 || record.due > machine.tick) return kNone;
-  return machine.choices[weighted_choice(machine, transitions[record.pending].to, context.random_per_state(4))].index;
+  const auto weight = [&](uint32_t i) { return machine.choices[i].weight; };
+  return machine.choices[weighted_choice(transitions[record.pending].to, context.random_per_state(4), weight)].index;
+}
+
+/// Takes a person through the states of one tick. Whoever enters a state acts in it at once, and tests its transitions
+/// from the next tick on. It clears `waiting` if an alarm ends their pre-movement.
+CROWDSIM_HOST_DEVICE SteeringOutput run_machine(TickContext& context, bool was_routed, bool& waiting) {
+  const BehaviourRecord& record = context.record;
+  SteeringOutput steering;
+  uint32_t next = record.phase == Phase::kNew && !waiting ? record.state : kNone;
+  if (next == kNone && was_routed && !waiting) choose_again(context);
+  // The loop lets the compiler inline act() once.
+  for (bool entered = false; !entered;) {
+    entered = next != kNone;
+    if (entered) {
+      if (waiting) context.machine.alarmed_at[context.id] = context.machine.tick;
+      waiting = false;
+      enter(context, next);
+    }
+    if (!waiting) steering = act(context);
+    if (!entered) next = next_state(context, waiting);
+    if (next == kNone) break;
+  }
+  return steering.routed && context.group.size > 1 ? keep_together(context) : steering;
+}
+
+/// Counts a person at their target, for update_queues().
+CROWDSIM_HOST_DEVICE void count_at_target(const TickContext& context) {
+  const StateMachineView& machine = context.machine;
+  const BehaviourRecord& record = context.record;
+  const auto add = [&](size_t queue_index, uint32_t offset) {
+    atomic_add(machine.counts + queue_index * kQueueCounts + offset + context.id % kQueueShards, 1);
+  };
+  if (record.phase == Phase::kAsking) add(size_t{machine.target_count} + record.state, 0);
+  if (record.target == kNoTarget) return;
+  if (record.phase == Phase::kBidding) add(record.target, kQueueShards);
+  const Target& target = context.target();
+  const bool has_left = target.kind == Target::kCounter &&
+                        (record.phase == Phase::kThere || context.current_state().action != Action::kQueue);
+  if (target.counted && !has_left) add(record.target, 0);
 }
 
 /// Takes the tick of a person who has moved from `before` to `moved` in the last step. `record` is room for a working
-/// copy, which a GPU keeps out of its registers.
+/// copy, which a GPU keeps out of its registers. Without a state machine, people only think again about their goal.
 CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView& view, const Body& before, Body& moved,
                                 Mind& mind, BehaviourRecord& record) {
   if (is_gone(moved)) return;
   const uint32_t id = mind.id;
-  TickContext context{machine, view, before, id, machine.group_of(id), record};
+  const uint32_t old_offset = mind.goal < view.routes.twins ? 0 : view.routes.twins;
+  const uint32_t twin_offset = old_offset > 0 && finds_door_shut(view, position_of(before)) ? 0 : old_offset;
+  if (machine.state_count == 0) {
+    const auto goal = static_cast<uint16_t>(mind.goal - old_offset);
+    mind.goal = static_cast<uint16_t>(reconsidered(view, before, id, goal, twin_offset) + twin_offset);
+    return;
+  }
+  TickContext context{machine, view, before, id, machine.group_of(id), record, twin_offset};
   record = machine.records[id];
   bool waiting = is_waiting(moved);
+  const SteeringOutput steering = run_machine(context, mind.goal == record.goal + old_offset, waiting);
 
-  // Whoever enters a state acts in it at once, and tests its transitions from the next tick on.
-  SteeringOutput steering;
-  uint32_t next = record.phase == Phase::kNew && !waiting ? record.state : kNone;
-  if (next == kNone) {
-    if (!waiting) steering = act(context);
-    next = next_state(context, waiting);
-  }
-  if (next != kNone) {
-    if (waiting) machine.alarmed_at[id] = machine.tick;
-    waiting = false;
-    enter(context, next);
-    steering = act(context);
-  }
-  if (steering.routed && context.group.size > 1) steering = keep_together(context);
-
+  PathFollower* followers = view.followers.followers;
+  if (followers != nullptr && !steering.by_path && followers[id].kind == PathFollower::kToSpot) followers[id] = {};
   const StateDef& state = context.current_state();
   const bool stands = !steering.routed && steering.heading.x == 0 && steering.heading.y == 0;
   const float pace = stands ? 0 : state.pace * steering.pace * machine.hazard_field.pace(context.at());
   const float speed = minimum(to_float(record.speed) * pace, float{kHighestSpeed} / kVelocityUnit);
   mind.speed = static_cast<uint16_t>(rounded_product(speed, 1.F));
-  mind.goal = steering.routed ? record.goal : machine.goals[state.steered + record.size];
+  mind.goal =
+      static_cast<uint16_t>((steering.routed ? record.goal : machine.goals[state.steered + record.size]) + twin_offset);
   const int32_t packed = moved.packed & ~(waiting ? 0 : kWaiting);
   moved.packed = steering.routed ? packed : (packed & 0xFFFF) | pack_heading(steering.heading);
   if (record.phase >= Phase::kBidding && record.phase <= Phase::kAtCounter)
@@ -134,10 +179,7 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
 
   if (atomic_load(machine.last_used + record.state) < machine.tick)
     atomic_store(machine.last_used + record.state, machine.tick);
-  const bool counted = record.target != kNoTarget && machine.targets[record.target].counted;
-  if (!counted && record.phase != Phase::kAsking) return;
-  const size_t queue_index = counted ? record.target : machine.target_count + record.state;
-  atomic_add(machine.counts + queue_index * kQueueShards + id % kQueueShards, 1);
+  count_at_target(context);
 }
 
 }  // namespace crowdsim

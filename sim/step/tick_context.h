@@ -5,11 +5,6 @@
 
 namespace crowdsim {
 
-/// Maps random bits to a fraction in [0, 1).
-CROWDSIM_HOST_DEVICE float random_fraction(uint32_t random_bits) {
-  return to_float(static_cast<int32_t>(random_bits >> 8)) * 0x1p-24F;
-}
-
 /// This is all that one person reads and writes during a tick.
 struct TickContext {
   const StateMachineView& machine;
@@ -18,9 +13,17 @@ struct TickContext {
   uint32_t id;
   Group group;
   BehaviourRecord& record;
+  uint32_t twin_offset = 0;  ///< It is RouteView::twins for someone who is unaware of shut doors, and otherwise 0.
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE Point at() const { return position_of(body); }
   [[nodiscard]] CROWDSIM_HOST_DEVICE const StateDef& current_state() const { return machine.state_defs[record.state]; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const Target& target() const { return machine.targets[record.target]; }
+  /// Returns a goal as this person knows it.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE const Goal& goal(uint32_t index) const {
+    return view.routes.goals[index + twin_offset];
+  }
+  /// Returns true in one tick of every `ticks`, which differs between people.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool once_in(uint32_t ticks) const { return (machine.tick + id) % ticks == 0; }
   /// Returns random bits that are new in each tick.
   [[nodiscard]] CROWDSIM_HOST_DEVICE uint32_t random_per_tick(uint32_t what) const {
     return machine.random_bits(id, machine.tick, what);
@@ -31,6 +34,16 @@ struct TickContext {
   }
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_way_to(Point p) const { return clear_of_walls(view.walls, {at(), p}); }
+  /// Returns whether `p` is on the same sheet, and the straight way there leads through no slit.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool has_room_to(Point p) const {
+    constexpr float kHalfWidth = 0.085F;  // It is less than kWallSkin.
+    const Vec side = left_of(unit(p - at())) * kHalfWidth;
+    bool clear = on_own_sheet(p);
+    CROWDSIM_NO_UNROLL
+    for (int32_t i = -1; clear && i <= 1; ++i)
+      clear = clear_of_walls(view.walls, {at() + side * to_float(i), p + side * to_float(i)});
+    return clear;
+  }
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool on_own_sheet(Point p) const {
     return view.atlas.index(p) == view.atlas.index(at());
   }

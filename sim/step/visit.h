@@ -1,189 +1,218 @@
-// To visit a target, a person chooses it, follows its flow field, and finds a spot there or in its queue.
+// To visit a place, a person follows its flow field, gets a spot there, and walks to it. They claim a spot themselves
+// if there is a free one. Seats, and the spots of a place that is full, are handed out by seats.h.
 #pragma once
 #include "sim/step/steer.h"
 
 namespace crowdsim {
 
-CROWDSIM_HOST_DEVICE uint32_t weighted_choice(const StateMachineView& machine, Slice choices, uint32_t random_bits) {
-  float rest = random_fraction(random_bits);
-  uint32_t i = choices.first;
-  for (; i + 1 < choices.end() && rest >= machine.choices[i].weight; ++i) rest -= machine.choices[i].weight;
-  return i;
-}
-
-/// Chooses by water filling: all who ask in one tick are spread so as to fill the emptiest targets to one level. One
-/// person alone gets the emptiest, and a trainful does not all get the same.
-CROWDSIM_HOST_DEVICE uint32_t least_busy(const TickContext& context) {
-  const StateMachineView& machine = context.machine;
-  const Slice choices = context.current_state().choices;
-  const auto busy = [&](uint32_t i) {
-    return to_float(static_cast<int32_t>(machine.queue_states[machine.choices[i].index].busy));
-  };
-  const float asking = to_float(
-      maximum(static_cast<int32_t>(machine.queue_states[machine.target_count + context.record.state].busy), 1));
-  float level = INFINITY;
-  for (uint32_t pass = 0; pass < choices.count; ++pass) {
-    float people = asking;
-    float room = 0;
-    for (uint32_t i = choices.first; i < choices.end(); ++i) {
-      if (busy(i) > level * machine.choices[i].weight) continue;
-      people += busy(i);
-      room += machine.choices[i].weight;
-    }
-    if (people / room >= level) break;
-    level = people / room;
-  }
-  float rest = random_fraction(context.random_per_state(1)) * asking;
-  uint32_t chosen = choices.first;
-  for (uint32_t i = choices.first; i < choices.end() && rest >= 0; ++i) {
-    const float lack = mul_add(level, machine.choices[i].weight, -busy(i));
-    if (lack <= 0) continue;
-    chosen = i;
-    rest -= lack;
-  }
-  return chosen;
-}
-
-/// Returns the choice that another member of the group has already made, or kNone.
-CROWDSIM_HOST_DEVICE uint32_t choice_of_group(const TickContext& context) {
-  const Slice choices = context.current_state().choices;
-  for (uint32_t member = context.group.first;
-       context.group.size > 1 && member < context.group.first + context.group.size; ++member) {
-    const MemberSnapshot& snapshot = context.machine.member_snapshots[member];
-    if (snapshot.tick != context.machine.tick || snapshot.visits != context.record.visits) continue;
-    for (uint32_t i = choices.first; i < choices.end(); ++i) {
-      if (context.machine.choices[i].index == snapshot.target) return i;
-    }
-  }
-  return kNone;
-}
-
-CROWDSIM_HOST_DEVICE void choose(TickContext& context) {
-  const StateDef& state = context.current_state();
-  uint32_t index = choice_of_group(context);
-  if (index == kNone)
-    index = state.least_busy ? least_busy(context)
-                             : weighted_choice(context.machine, state.choices, context.random_per_state(1));
-  const WeightedChoice choice = context.machine.choices[index];
-  context.record.target = static_cast<uint16_t>(choice.index);
-  context.record.goal = context.machine.goals[choice.goals + context.record.size];
-  context.record.phase = Phase::kWalking;
-}
-
-/// Bids for a seat or a queue position. The lowest bid in each shard wins.
-CROWDSIM_HOST_DEVICE void bid(const TickContext& context, float distance) {
+/// Bids for a spot or a position in a queue. The lowest key in each shard wins.
+CROWDSIM_HOST_DEVICE void bid(const TickContext& context, uint32_t key) {
   atomic_min(context.machine.bids + size_t{context.record.target} * kQueueShards + context.id % kQueueShards,
-             static_cast<uint64_t>(to_bits(distance)) << 32 | context.id);
+             uint64_t{key} << 32 | context.id);
 }
 
-/// Tries one random spot of a place, and takes it if it is in sight. A group first tries consecutive spots, which lie
-/// together.
-CROWDSIM_HOST_DEVICE void look_for_spot(TickContext& context, const Target& place) {
-  const bool together = context.record.held == 0 && context.current_state().action != Action::kWander;
-  const uint32_t starts = place.spots.count - minimum(context.group.size, place.spots.count) + 1;
-  const uint32_t index = high_product(together ? context.random_per_state(2) : context.random_per_tick(3), starts) +
-                         context.id - context.group.first;
-  context.record.spot = context.machine.spots[place.spots.first + index % place.spots.count];
-  if (context.has_way_to(context.record.spot)) {
-    context.record.phase = Phase::kNearing;
-    context.record.held = 0;
-  } else {
-    ++context.record.held;
-  }
-}
-
-/// Whoever is held up for some seconds on the way to their spot stays where they are.
-CROWDSIM_HOST_DEVICE SteeringOutput near_spot(TickContext& context, Phase then) {
-  const uint8_t patience = then == Phase::kThere ? 40 : 150;
-  const SteeringOutput steering = approach(context, context.record.spot);
-  if (length(context.record.spot - context.at()) >= kOnSpot && context.record.held < patience) return steering;
-  context.record.phase = then;
+CROWDSIM_HOST_DEVICE void begin_bidding(TickContext& context) {
+  context.record.phase = Phase::kBidding;
+  context.record.queue_position = 0;
   context.record.held = 0;
-  return {};
+}
+
+/// Counts the seconds for which someone has been bidding.
+CROWDSIM_HOST_DEVICE void count_wait(TickContext& context) {
+  if (context.once_in(kTicksPerSecond) && context.record.queue_position < UINT16_MAX) ++context.record.queue_position;
+}
+
+CROWDSIM_HOST_DEVICE Lease& lease_of_spot(const TickContext& context) {
+  const Target& place = context.target();
+  return context.machine.leases[place.first_lease + context.machine.spot_at(place, context.record.spot)];
+}
+
+/// Follows a path to a spot that is out of sight. It returns false if there is none.
+CROWDSIM_HOST_DEVICE bool follow_path_to(const TickContext& context, Point spot) {
+  constexpr int32_t kTurnedRadius = 18;  // A body that goes sideways needs this many kRadiusUnit for each 25.
+  const FollowerView& paths = context.view.followers;
+  if (paths.followers == nullptr) return false;
+  PathFollower& follower = paths.followers[context.id];
+  const bool is_new = follower.destination.x != spot.x || follower.destination.y != spot.y;
+  if (follower.kind == PathFollower::kNotFollowing || (follower.kind == PathFollower::kToSpot && is_new)) {
+    const auto radius = static_cast<uint8_t>(((context.body.packed & 0xFF) + 24) / 25 * kTurnedRadius);
+    follower = {spot, context.at(), {}, 0, 0, radius, PathFollower::kToSpot};
+    atomic_add(paths.replan_count, 1);
+  }
+  return follower.status != PathFollower::kNoPath;
+}
+
+/// Steers to the person's spot: straight if it is in sight, and otherwise by a route.
+CROWDSIM_HOST_DEVICE SteeringOutput walk_to_spot(TickContext& context) {
+  const BehaviourRecord& record = context.record;
+  const RouteView& routes = context.view.routes;
+  if (context.has_room_to(record.spot)) return approach(context, record.spot);
+  if (follow_path_to(context, record.spot)) {
+    const Vec steering = context.view.followers.followers[context.id].steering;
+    if (dot(steering, steering) > 0) count_headway(context, unit(steering));
+    return {.heading = own_heading(context), .by_path = true};
+  }
+  if (context.goal(record.goal).targets == 1 && !routes.targets[record.target].holds(routes.edges, context.at()))
+    return {{}, 1, true};
+  return step_towards(context, unit(record.spot - context.at()));
+}
+
+/// Returns the spot in sight that lies nearest before someone who is held up, or kNone.
+CROWDSIM_HOST_DEVICE uint32_t spot_ahead(const TickContext& context) {
+  constexpr float kAhead = 0.4F;
+  const Target& place = context.target();
+  const Point ahead = context.at() + heading_of(context.body) * kAhead;
+  uint32_t best = kNone;
+  float least = 1;
+  for (int32_t i = 0; i < 9; ++i) {
+    const uint32_t number = context.machine.spot_at(place, ahead, {i % 3 - 1, i / 3 - 1});
+    if (number == kNone) continue;
+    const Point spot = context.machine.spots[place.spots.first + number];
+    if (length(spot - ahead) >= least || !context.has_way_to(spot)) continue;
+    least = length(spot - ahead);
+    best = number;
+  }
+  return best;
+}
+
+/// Takes someone who holds a lease to their spot, and keeps them there. Whoever is held up on the way trades with the
+/// person who sits in it, so a row fills from its far end as people shuffle along.
+CROWDSIM_HOST_DEVICE SteeringOutput keep_spot(TickContext& context) {
+  constexpr uint8_t kPatience = 15;
+  constexpr float kNearEnough = 0.45F;  // Someone who can get no nearer has arrived. A long wait doubles it.
+  BehaviourRecord& record = context.record;
+  const StateMachineView& machine = context.machine;
+  if (machine.tick % kRenewalTicks == 2 * (context.id % (kRenewalTicks / 2)))
+    atomic_max(&lease_of_spot(context), machine.lease_for(context.id));
+  const float distance = length(record.spot - context.at());
+  if (record.phase == Phase::kThere) {
+    // Someone who has been shoved away tries to get back, and again after a while.
+    if (record.held >= kPatience && context.once_in(20 * kTicksPerSecond)) record.held = 0;
+    return distance > 2 * kOnSpot && record.held < kPatience ? walk_to_spot(context) : SteeringOutput{};
+  }
+  const auto waits = static_cast<float>(minimum(record.held / kPatience, 3));
+  if (distance < kOnSpot ||
+      (distance < kNearEnough * (waits + 1) / 2 && waits > 0 && context.has_way_to(record.spot))) {
+    record.phase = Phase::kThere;
+    record.held = 0;
+    return {};
+  }
+  const uint32_t ahead = waits > 0 && machine.writes_leases() ? spot_ahead(context) : kNone;
+  record.phase = ahead == kNone ? Phase::kNearing : Phase::kBlocked;
+  if (ahead != kNone) bid(context, ahead);
+  return walk_to_spot(context);
+}
+
+/// Returns the number of a random spot. A group first tries consecutive spots, which lie together.
+CROWDSIM_HOST_DEVICE uint32_t random_spot(const TickContext& context, bool together) {
+  const uint32_t count = context.target().spots.count;
+  const uint32_t starts = count - minimum(context.group.size, count) + 1;
+  const uint32_t bits = together ? context.random_per_state(2) : context.random_per_tick(3);
+  return (high_product(bits, starts) + context.id - context.group.first) % count;
+}
+
+/// Looks for a free spot. Whoever finds none, or would pass those who wait for one, joins them.
+CROWDSIM_HOST_DEVICE void look_for_spot(TickContext& context) {
+  constexpr uint32_t kMostLooks = 32;
+  const StateMachineView& machine = context.machine;
+  const Target& place = context.target();
+  if (place.kind == Target::kSeats || machine.queue_states[context.record.target].outside > 0)
+    return begin_bidding(context);
+  if (machine.writes_leases()) return;
+  const uint32_t first = random_spot(context, context.record.phase == Phase::kWalking);
+  for (uint32_t i = 0; i < minimum(kMostLooks, place.spots.count); ++i) {
+    const uint32_t number = (first + i) % place.spots.count;
+    if (!machine.has_run_out(machine.leases[place.first_lease + number])) continue;
+    context.record.spot = machine.spots[place.spots.first + number];
+    context.record.phase = Phase::kEyeing;
+    return;
+  }
+  begin_bidding(context);
+}
+
+/// Turns to another place of the goal that is in sight and is not full, if a glance finds one.
+CROWDSIM_HOST_DEVICE void try_other_place(TickContext& context) {
+  constexpr float kRange = 60;
+  const Goal& goal = context.goal(context.record.goal);
+  const uint32_t other =
+      context.view.routes.goal_targets[goal.first_target + high_product(context.random_per_tick(4), goal.targets)];
+  const Target& place = context.machine.targets[other];
+  if (place.is_place() && context.machine.queue_states[other].outside == 0 && sees_target(context, place, kRange))
+    context.record.target = static_cast<uint16_t>(other);
+}
+
+/// Bids for a spot, the longest wait first. While the place is full, people keep a little way off.
+CROWDSIM_HOST_DEVICE SteeringOutput wait_for_spot(TickContext& context) {
+  constexpr uint8_t kPatience = 30;
+  BehaviourRecord& record = context.record;
+  const RouteView& routes = context.view.routes;
+  count_wait(context);
+  const bool is_full = context.machine.queue_states[record.target].outside > 0;
+  if (is_full && context.goal(record.goal).targets > 1) try_other_place(context);
+  if (context.machine.writes_leases()) bid(context, ~uint32_t{record.queue_position});
+  if (!is_full) return record.queue_position == 0 ? SteeringOutput{heading_of(context.body)} : SteeringOutput{};
+  const Vec inward = unit(context.target().grid.middle() - context.at());
+  const float berth = mul_add(random_fraction(context.random_per_state(3)), 1.5F, 1.F);
+  bool too_near = false;
+  for (int32_t i = 0; i < 3; ++i)
+    too_near = too_near ||
+               routes.targets[record.target].holds(routes.edges, context.at() + inward * (berth * to_float(i) / 2));
+  return too_near && record.held < kPatience ? step_towards(context, inward * -1, 0.6F) : SteeringOutput{};
+}
+
+/// Returns whether someone on the way to a place sees from some metres off that it is full.
+CROWDSIM_HOST_DEVICE bool sees_place_full(const TickContext& context) {
+  const uint32_t target = context.record.target;
+  return target != kNoTarget && context.target().is_place() && context.machine.queue_states[target].outside > 0 &&
+         sees_target(context, context.target(), mul_add(random_fraction(context.random_per_state(3)), 5.F, 2.F));
+}
+
+/// Follows the flow field. It returns true, and notes the place, once the person is in one.
+CROWDSIM_HOST_DEVICE bool comes_to_place(TickContext& context) {
+  const uint32_t inside = target_at(context.view.routes, context.record.goal, context.at());
+  if (inside == kNone || inside < context.view.exits) return false;
+  context.record.target = static_cast<uint16_t>(inside);
+  return true;
 }
 
 /// Steers to a place or an exit. At an exit it is the walk that takes people out.
 CROWDSIM_HOST_DEVICE SteeringOutput visit(TickContext& context) {
+  BehaviourRecord& record = context.record;
+  if (record.phase == Phase::kEyeing) {
+    atomic_max(&lease_of_spot(context), context.machine.lease_for(context.id));
+    record.phase = Phase::kClaiming;
+  } else if (record.phase == Phase::kClaiming && static_cast<uint32_t>(lease_of_spot(context)) == context.id) {
+    record.phase = Phase::kNearing;
+    record.held = 0;
+  } else if (record.phase == Phase::kClaiming || record.phase == Phase::kWalking) {
+    if (record.phase == Phase::kWalking && !comes_to_place(context) && !sees_place_full(context)) return {{}, 1, true};
+    look_for_spot(context);
+  }
+  if (record.phase == Phase::kBidding) return wait_for_spot(context);
+  return holds_spot(record.phase) ? keep_spot(context) : SteeringOutput{heading_of(context.body)};
+}
+
+/// Strolls from spot to spot of a place, and takes none of them from others.
+CROWDSIM_HOST_DEVICE SteeringOutput wander(TickContext& context) {
   constexpr uint8_t kMostLooks = 30;
+  constexpr uint8_t kPatience = 40;
   BehaviourRecord& record = context.record;
-  const bool wanders = context.current_state().action == Action::kWander;
-  if (record.phase == Phase::kThere && wanders) record.phase = Phase::kWalking;
-  if (record.phase == Phase::kWalking) {
-    const uint32_t inside = target_at(context.view.routes, record.goal, context.at());
-    if (inside == kNone || inside < context.view.exits) return {{}, 1, true};
-    record.target = static_cast<uint16_t>(inside);
-    const Target& place = context.machine.targets[inside];
-    if (place.kind == Target::kSeats && !wanders) {
-      record.phase = Phase::kBidding;
-    } else {
-      look_for_spot(context, place);
-      if (record.held >= kMostLooks) record.phase = Phase::kThere;
+  if (record.phase != Phase::kNearing) {
+    record.phase = Phase::kWalking;
+    if (!comes_to_place(context)) return {{}, 1, true};
+    record.spot = context.machine.spots[context.target().spots.first + random_spot(context, false)];
+    if (!context.has_way_to(record.spot)) {
+      if (++record.held >= kMostLooks) record.phase = Phase::kThere;
+      return record.phase == Phase::kThere ? SteeringOutput{} : SteeringOutput{heading_of(context.body)};
     }
+    record.phase = Phase::kNearing;
+    record.held = 0;
   }
-  if (record.phase == Phase::kBidding) bid(context, 0);
-  if (record.phase == Phase::kNearing) return near_spot(context, Phase::kThere);
-  return record.phase == Phase::kThere ? SteeringOutput{} : SteeringOutput{heading_of(context.body)};
-}
-
-/// Steers to the person's own spot in the queue. If that is round a corner, it steers to the spot nearest to it that
-/// they can walk to.
-CROWDSIM_HOST_DEVICE SteeringOutput stand_in_line(TickContext& context, const Target& counter) {
-  const auto count = static_cast<int32_t>(counter.spots.count);
-  for (int32_t attempt = 0; attempt < 2 * count; ++attempt) {
-    const int32_t queue_position = context.record.queue_position + (attempt % 2 == 0 ? -attempt / 2 : attempt / 2 + 1);
-    if (queue_position < 0 || queue_position >= count) continue;
-    const Point spot = context.machine.spots[counter.spots.first + static_cast<uint32_t>(queue_position)];
-    if (context.on_own_sheet(spot) && context.has_way_to(spot)) return approach(context, spot);
-  }
-  return {{}, 1, true};
-}
-
-/// The field leads to the head of the queue, and people turn to its tail when they see it.
-CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context, const Target& counter) {
-  constexpr float kNotices = 15;
-  constexpr float kJoins = 1.5F;
-  constexpr uint8_t kPatience = 10;
-  BehaviourRecord& record = context.record;
-  const uint32_t queued = context.machine.queue_states[record.target].length;
-  const Point* line = context.machine.spots + counter.spots.first;
-  const Point tail = line[minimum(queued, counter.spots.count - 1)];
-  const float distance = length(tail - context.at());
-  const bool sees_tail = distance < kNotices && context.on_own_sheet(tail) && context.has_way_to(tail);
-  // Those who come upon the queue farther up join too, and walk back along it.
-  bool beside = false;
-  for (uint32_t i = 0; !sees_tail && !beside && i < maximum(queued, 1U); i += 2)
-    beside = length(line[i] - context.at()) < kJoins && context.has_way_to(line[i]);
-  record.phase = sees_tail || beside ? Phase::kBidding : Phase::kWalking;
-  if (!sees_tail && !beside) return {{}, 1, true};
-  if (queued == counter.spots.count) {
-    // The queue is full, so they wait loosely round its end.
-    if (distance < mul_add(random_fraction(context.random_per_state(3)), 4.F, kJoins) || beside ||
-        record.held >= kPatience)
-      return {};
-  } else if (distance < kJoins || beside || record.held >= kPatience) {
-    bid(context, distance);
-  }
-  return sees_tail ? approach(context, tail) : SteeringOutput{};
-}
-
-CROWDSIM_HOST_DEVICE SteeringOutput queue(TickContext& context) {
-  const Target& counter = context.machine.targets[context.record.target];
-  switch (context.record.phase) {
-    case Phase::kWalking:
-    case Phase::kBidding:
-      return join_queue(context, counter);
-    case Phase::kQueued:
-      return stand_in_line(context, counter);
-    case Phase::kCalled:
-      if (!context.has_way_to(context.record.spot) && context.record.held < 100) return stand_in_line(context, counter);
-      return near_spot(context, Phase::kAtCounter);
-    case Phase::kNearing:  // They leave through a turnstile without slowing.
-      if (length(context.record.spot - context.at()) > 2 * kOnSpot) return {near_spot(context, Phase::kThere).heading};
-      context.record.phase = Phase::kThere;
-      return {};
-    default:
-      return {};
-  }
+  const SteeringOutput steering = approach(context, record.spot);
+  if (length(record.spot - context.at()) >= kOnSpot && record.held < kPatience) return steering;
+  record.phase = Phase::kThere;
+  record.held = 0;
+  return {};
 }
 
 }  // namespace crowdsim

@@ -162,6 +162,22 @@ class Migration {
 
 }  // namespace
 
+void adopt_from_earlier_law(const World& world, SimState& state) {
+  std::vector<uint16_t> goals(world.start.arrivals.size());
+  for (const Mind& mind : world.start.minds) goals[mind.id] = mind.goal;
+  for (const PendingSpawn& spawn : world.spawns) goals[spawn.mind.id] = spawn.mind.goal;
+  BehaviourState& behaviour = state.behaviour;
+  for (size_t id = 0; id < behaviour.records.size(); ++id) {
+    behaviour.records[id].size = world.start.behaviour.records[id].size;
+    goals[id] = world.machine.set_off_anew(behaviour.records[id], goals[id]);
+  }
+  for (Mind& mind : state.minds) mind.goal = goals[mind.id];
+  for (QueueState& queue : behaviour.queue_states) queue.length = queue.outside = 0;
+  behaviour.customers = world.start.behaviour.customers;
+  behaviour.leases = world.start.behaviour.leases;
+  state.followers.by_id.resize(std::max(state.followers.by_id.size(), world.start.followers.by_id.size()));
+}
+
 SimState migrate_state(const World& from, const SimState& state, const World& to,
                        const std::vector<uint32_t>& origins) {
   return Migration(from, state, to, origins).result();

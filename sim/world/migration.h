@@ -10,4 +10,9 @@ namespace crowdsim {
 /// where the scenario puts them, as does everyone new.
 SimState migrate_state(const World& from, const SimState& state, const World& to, const std::vector<uint32_t>& origins);
 
+/// Makes a state that an earlier law left fit the same scenario as it is compiled now. Goals are numbered and queues
+/// laid out anew, so people take their goals from `world`, and find their spots again. The ids and states must be in
+/// range.
+void adopt_from_earlier_law(const World& world, SimState& state);
+
 }  // namespace crowdsim

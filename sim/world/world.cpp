@@ -11,7 +11,9 @@
 #include "sim/core/wkt_writer.h"
 #include "sim/plan/placement.h"
 #include "sim/world/population.h"
+#include "sim/world/queue_layout.h"
 #include "sim/world/range_checks.h"
+#include "sim/world/stated_goals.h"
 
 namespace crowdsim {
 namespace {
@@ -48,17 +50,19 @@ Plan plan_of(const Scenario& scenario) {
 }
 
 std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& plan, const StateList& states,
-                                          GoalTable& goals) {
+                                          GoalTable& goals, std::vector<std::string>& warnings) {
   const ModelInfo& model = find_model(scenario.model.name);
   std::vector<CompiledCrowd> crowds;
   for (const Crowd& spec : scenario.crowds) {
     const std::string label =
         (spec.inflows.empty() ? "crowd " : "source ") +
         (spec.name.value.empty() ? std::to_string(crowds.size() + 1) : in_quotes(spec.name.value));
+    warn_if_alarm_overrides(spec, label, scenario, warnings);
+    const std::vector<Text> exits = goals_of(spec, label, scenario, warnings);
     CompiledCrowd crowd{spec.name.value,
                         label,
                         spec.name.place,
-                        AttributeSampler(spec, model, scenario.seed, states.first_of(spec), goals),
+                        AttributeSampler(spec, exits, model, scenario.seed, states.first_of(spec), goals),
                         std::nullopt,
                         spec.people.size(),
                         plan.level_named(spec.floor),
@@ -79,7 +83,7 @@ AttributeSampler default_attributes(const Scenario& scenario, GoalTable& goals) 
   Crowd anyone;
   // Someone with a destination needs no goal.
   if (scenario.exits.empty()) anyone.people.emplace_back().destination.emplace();
-  return {anyone, find_model(scenario.model.name), scenario.seed, 0, goals};
+  return {anyone, {}, find_model(scenario.model.name), scenario.seed, 0, goals};
 }
 
 void scale_to(uint64_t total, std::vector<CompiledCrowd>& crowds, const std::string& name) {
@@ -151,12 +155,13 @@ World::World(const Scenario& scenario, Device& device)
   }
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
-  crowds = compile_crowds(scenario, plan, machine.states(), goals);
+  crowds = compile_crowds(scenario, plan, machine.states(), goals, warnings);
   if (crowds.empty() && !machine.active()) default_crowd = default_attributes(scenario, goals);
   std::vector<AttributeSampler*> attributes;
   attributes.reserve(crowds.size());
   for (CompiledCrowd& crowd : crowds) attributes.push_back(&crowd.attributes);
   machine.compile(scenario, attributes, goals);
+  if (!doors.unknown.empty()) goals.add_twins();
   if (scenario.agents) scale_to(*scenario.agents, crowds, name);
 
   uint64_t people = 0;
@@ -175,7 +180,9 @@ World::World(const Scenario& scenario, Device& device)
   machine.link(scenario, targets);
   for (const Zone& zone : scenario.zones) zones.push_back(plan.clip(zone.area, zone.floor, label_of(zone)));
   report_progress("Finding routes", 0.25F);
-  navigation = Navigation(scenario, plan, zones, targets.regions, targets.exits, goals.keys(), device);
+  navigation =
+      Navigation(scenario, plan, zones, targets.gate_lanes, targets.regions, targets.exits, goals.keys(), device);
+  lay_out_queues(*this, people);
   for (const Hazard& hazard : scenario.hazards) {
     hazards.push_back(hazard_source_of(hazard, plan, *navigation.raster()));
     last_due = std::max(last_due, step_at(hazard.starts));
@@ -191,6 +198,14 @@ World::World(const Scenario& scenario, Device& device)
   }
   report_progress("Placing people", 0.5F);
   populate(*this, scenario);
+  if (goals.twins() != kNone) {
+    for (Mind& mind : start.minds) mind.goal += goals.twins();
+    for (PendingSpawn& spawn : spawns) spawn.mind.goal += goals.twins();
+  }
+  if (machine.active()) {
+    start.behaviour.leases.resize(targets.leases);
+    if (targets.needs_paths) start.followers.by_id.resize(start.arrivals.size());
+  }
   report_progress("Starting", 0.85F);
 }
 

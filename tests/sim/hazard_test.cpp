@@ -23,7 +23,7 @@ double onset_at(const Simulation& simulation, Position p, uint32_t level = 0) {
   const uint32_t cell =
       world.navigation.raster()->grid().tiles().view().cell_at(world.plan.to_fixed(p, level).value_or(Point{}));
   const uint32_t tick = backend_of(simulation).systems().behaviour_system().hazards().fronts()[0].onsets()[cell];
-  return tick == kNone ? HUGE_VAL : tick / 10.0;
+  return tick == 0 ? HUGE_VAL : tick / 10.0;
 }
 
 /// Adds someone who never leaves, which keeps the run going.
@@ -92,6 +92,7 @@ TEST_CASE("a hazard slows people, cuts sight and turns routes") {
 TEST_CASE("alarm comes to those who see the hazard, and passes to those who see them flee") {
   Scenario scenario = divided();
   scenario.hazards[0].area.value = rectangle(7, 1, 9, 3);
+  scenario.alarm.emplace();
   // One stands in sight of the fire, one beside the way out, and one just behind the wall.
   add_people(scenario, {{3, 12}, {20, 16}, {11, 2}}).premovement = Distribution::constant(1000);
   Simulation simulation(scenario, kCpu);

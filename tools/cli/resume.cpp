@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "crowdsim/output.h"
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/toml_file.h"
@@ -81,6 +82,7 @@ Start resumed_start(const Setup& setup, const std::string& file) {
                                                                     parse_toml(stored.text.value_or(""), file)))
     refuse();
   Scenario scenario = scenario_from(source, setup.scenario, stored.overrides);
+  if (checkpoint.law_version() == 1 && implied_alarm_in_first_release(scenario)) scenario.alarm.emplace();
   if (stored.map_cell) scenario.map = DensityMap{*stored.map_cell};
   Simulation simulation(scenario, setup.compute);
   require_same(setup.overrides, simulation, stored.overrides, file);

@@ -162,6 +162,7 @@ struct Door {
   std::vector<double> closes{};
   std::vector<FlowLimit> max_flow{};
   Text floor{};
+  bool known = true;  ///< If it is false, people take it for open until they see that it is shut.
 };
 
 /// A zone is floor that is different to walk on. Where zones overlap, their factors multiply.
@@ -336,7 +337,7 @@ struct Scenario {
   std::vector<Behaviour> states;
   std::vector<Journey> journeys;
   std::vector<Hazard> hazards;
-  std::optional<Alarm> alarm;      ///< With hazards and no state that flees, the default one applies.
+  std::optional<Alarm> alarm;      ///< Without it, a hazard alarms nobody.
   std::optional<uint64_t> agents;  ///< It scales the sources and the crowds that fill an area to this total.
   std::vector<Line> lines;
   std::vector<Area> areas;
