@@ -50,7 +50,7 @@ struct alignas(16) BehaviourRecord {
   Phase phase = Phase::kNew;
   uint8_t held = 0;  ///< This counts the ticks in which they made no progress.
   uint8_t size = 0;  ///< This is the class of their radius and urgency.
-  uint8_t tick = 0;  ///< These are the low bits of the last tick in which they were bidding, queuing or being served.
+  uint8_t tick = 0;  ///< These are the low bits of the last tick that they spent at a counter or gate.
 
   /// Compares the fields that a person's own tick can change.
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool same_as(const BehaviourRecord& other) const {

@@ -113,7 +113,8 @@ struct Target {
   float spacing = 0;       ///< Most of them are this many metres apart.
   Slice servers{};         ///< People are served on these spots.
   uint32_t out = kNone;    ///< Those who have been served at a gate walk to this spot.
-  uint32_t customers = 0;  ///< Its customers begin at this index. There is one for each server, and then the line.
+  /// Its customers begin at this index. There is one for each server, then the line, and one who passes the gate.
+  uint32_t customers = 0;
   uint32_t service = 0;
 
   [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_place() const { return kind == kPlace || kind == kSeats; }

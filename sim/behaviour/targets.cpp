@@ -149,7 +149,7 @@ void Targets::set_lines(const std::vector<std::vector<Point>>& lines) {
   for (Target& target : all) {
     if (target.kind != Target::kCounter) continue;
     target.line = append(spots, *line++);
-    target.customers = std::exchange(customers, customers + target.line.count + target.servers.count);
+    target.customers = std::exchange(customers, customers + target.servers.count + target.line.count + 1);
   }
 }
 

@@ -107,9 +107,23 @@ class CounterQueue {
     ++queue_.called;
   }
 
+  /// Returns the last person whom a gate has let in.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Customer& passing() const { return line_[counter_.line.count]; }
+
+  /// A gate serves nobody while that person is stuck in it, and the time counts as waiting.
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool is_gate_blocked() const {
+    constexpr uint8_t kStuck = 5;
+    const BehaviourRecord* record = counter_.out == kNone ? nullptr : if_here(passing().id, Phase::kNearing);
+    return record != nullptr && record->held >= kStuck;
+  }
+
   CROWDSIM_HOST_DEVICE void finish(Customer& customer) const {
     if (if_here(customer.id, Phase::kCalled) != nullptr) return;
     if (BehaviourRecord* record = if_here(customer.id, Phase::kAtCounter)) {
+      if (is_gate_blocked()) {
+        customer = {customer.id, customer.since + 1, customer.ends + 1};
+        ++queue_.waited;
+      }
       if (machine_.tick < customer.ends) return;
       record->phase = counter_.out == kNone ? Phase::kThere : Phase::kNearing;
       record->held = 0;
@@ -118,6 +132,7 @@ class CounterQueue {
         ++queue_.served;
       } else {
         record->spot = machine_.spots[counter_.out];
+        passing() = customer;
       }
     } else if (if_here(customer.id, Phase::kBidding) != nullptr) {
       // They could not get to the server, so their wait goes on.

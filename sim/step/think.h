@@ -173,7 +173,7 @@ CROWDSIM_HOST_DEVICE void think(const StateMachineView& machine, const StepView&
       static_cast<uint16_t>((steering.routed ? record.goal : machine.goals[state.steered + record.size]) + twin_offset);
   const int32_t packed = moved.packed & ~(waiting ? 0 : kWaiting);
   moved.packed = steering.routed ? packed : (packed & 0xFFFF) | pack_heading(steering.heading);
-  if (record.phase >= Phase::kBidding && record.phase <= Phase::kAtCounter)
+  if (state.action == Action::kQueue && record.phase >= Phase::kBidding && record.phase <= Phase::kNearing)
     record.tick = static_cast<uint8_t>(machine.tick);
   if (!record.same_as(machine.records[id])) machine.records[id] = record;  // Most ticks change nothing.
 

@@ -2,9 +2,8 @@
 #include <algorithm>
 
 #include "sim/api/internal.h"
-#include "sim/backend/backend.h"
-#include "sim/measure/measure.h"
 #include "sim/world/world.h"
+#include "tests/sim/wall_watch.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
@@ -40,29 +39,6 @@ Scenario random_scenario(uint64_t seed, const std::string& model) {
     late.enters = random.uniform(1, 5);
   return scenario;
 }
-
-/// Counts the steps of anyone that cross a wall, by an exact test against every edge.
-class WallWatch {
- public:
-  explicit WallWatch(const Simulation& simulation)
-      : simulation_(simulation), walls_(world_of(simulation).plan.walkable().edges()) {}
-
-  int crossings() {
-    int count = 0;
-    const SimState state = backend_of(simulation_).save();
-    for (size_t i = 0; i < state.bodies.size(); ++i) {
-      const Point now = position_of(state.bodies[i]);
-      const Point before = std::exchange(last_.try_emplace(state.minds[i].id, now).first->second, now);
-      for (const Segment& wall : walls_) count += crossing_of(wall, before, now) != 0 ? 1 : 0;
-    }
-    return count;
-  }
-
- private:
-  const Simulation& simulation_;
-  std::vector<Segment> walls_;
-  std::map<uint32_t, Point> last_;
-};
 
 bool plausible(const Person& person) {
   return distance(person.velocity, {}) < 2.3 && distance(person.heading, {}) < 1.001;

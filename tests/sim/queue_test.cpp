@@ -140,9 +140,75 @@ TEST_CASE("a queue that overflows, loses people or is given up keeps moving") {
     simulation.set_population(30);
     const Statistics end = run_for(simulation, 110);
     CHECK(end.finished());
-    CHECK(end.counters[0].longest_queue == 4);
+    CHECK(end.counters[0].longest_queue > 40);
     CHECK(end.counters[0].served > 25);
   });
+}
+
+TEST_CASE("a queue grows beyond its line, counts everyone and keeps its rate, with or without groups") {
+  for (const char* more : {"", "groups = 2"}) {
+    CAPTURE(more);
+    Simulation simulation(
+        from_toml(room_with_exit(20, 10) + desk("2", "[12, 9.5]", "[[11, 9.5], [6, 9.5]]") + kServed +
+                  area_table("crowd", "all", rectangle(0.5, 0.5, 18.5, 9.5),
+                             std::string("count = 100\njourney = 'served'\n") + more)),
+        kCpu);
+    run_for(simulation, 40);
+    for (const Person& person : simulation.people()) {
+      const auto [x, y] = person.position;
+      if (person.state == 0) CHECK_MESSAGE((x < 17.6 && (x < 12.5 || y < 8.8)), "in the way out at ", x, ", ", y);
+    }
+    const Statistics end = run_for(simulation, 175);
+    CHECK(end.finished());
+    CHECK(end.counters[0].longest_queue > 90);
+    // The hundred wait for 0, 2, ... 198 s, less the few seconds that it takes to join.
+    CHECK(end.counters[0].mean_wait == doctest::Approx(97).epsilon(0.05).scale(0));
+    CHECK(end.counters[0].mean_service == doctest::Approx(2).epsilon(0.03).scale(0));
+  }
+}
+
+TEST_CASE("those who wait on after a counter step out of the way") {
+  Simulation simulation(from_toml(room_with_exit(26, 10) + desk("2") +
+                                  "[[journey]]\nname = 'served'\nstops = [{ queue = 'desk', wait = 20 }]\n" +
+                                  area_table("crowd", "all", rectangle(10, 0, 16, 6), "count = 20\njourney = 'served'")),
+                        kCpu);
+  CHECK(run_for(simulation, 50).counters[0].served == 20);
+}
+
+TEST_CASE("nobody enters a gate's lane from its far end") {
+  std::string text = "[world]\nwalkable = 'GEOMETRYCOLLECTION (" + rectangle(0, 0, 10, 10) + ", " + rectangle(10, 4, 16, 4.6) +
+                     ", " + rectangle(10, 4.8, 16, 5.4) + ", " + rectangle(16, 0, 20, 10) + ")'\n" +
+                     area_table("exit", "east", rectangle(19, 0, 20, 10)) +
+                     area_table("crowd", "all", rectangle(0, 0, 6, 10), "count = 30\njourney = 'in'") +
+                     "[[journey]]\nname = 'in'\nstops = [{ queue = ['4.3', '5.1'] }]\n";
+  for (const double y : {4.3, 5.1})
+    text += fmt::format("[[gate]]\nname = '{0}'\nfrom = [15, {0}]\nto = [16.5, {0}]\nservice = 3\n", y);
+  Simulation simulation(from_toml(text), kCpu);
+  double backwards = 0;
+  const Statistics end = run_for(simulation, 70, [&] {
+    for (const Person& person : simulation.people()) {
+      if (person.position.x > 15.5) backwards = std::max(backwards, -person.velocity.x);
+    }
+  });
+  CHECK(end.finished());
+  CHECK(backwards < 0.3);
+}
+
+TEST_CASE("a gate counts as served only those who have passed it") {
+  Simulation simulation(
+      from_toml(room_with_exit(20, 10) + kServed +
+                area_table("crowd", "all", rectangle(1, 1, 8, 9), "count = 12\njourney = 'served'") +
+                "[[wall]]\nfrom = [12, 0]\nto = [12, 4.55]\n[[wall]]\nfrom = [12, 5.45]\nto = [12, 10]\n"
+                "[[gate]]\nname = 'desk'\nfrom = [11.5, 5]\nto = [13, 5]\nservice = 1.5\n"
+                "[[door]]\nname = 'shutter'\nfrom = [12, 4.5]\nto = [12, 5.5]\ncloses = 12\nopens = 100\n"),
+      kCpu);
+  const Statistics shut = run_for(simulation, 99);
+  CHECK(shut.remaining > 4);
+  CHECK(shut.counters[0].served == shut.arrived);
+  CHECK(shut.counters[0].queuing >= shut.remaining - 2);
+  const Statistics end = run_for(simulation, 40);
+  CHECK(end.counters[0].served == 12);
+  CHECK(end.counters[0].mean_wait > 88.0 * static_cast<double>(shut.remaining - 1) / 12);
 }
 
 TEST_CASE("gates split a crowd, and let it through at their rate") {
