@@ -41,15 +41,34 @@ struct SolveRequest {
   CongestionView congestion;        ///< If its count is not zero, the congestion costs are updated first.
 };
 
-void launch(const StepRequest* requests, unsigned count, cudaStream_t stream);
-void launch(const SolveRequest* requests, unsigned count, cudaStream_t stream);
+/// This describes a launch on a batch of requests. A block that runs out of time keeps its progress on the device and
+/// sets `*paused`, and the batch is launched again.
+struct BatchLaunch {
+  unsigned count;
+  bool is_first;
+  uint32_t* paused;
+  cudaStream_t stream;
+
+  /// Returns the clock cycles that a block may take. Blocks that do not fit the GPU together run in waves, which share
+  /// the time. That is longer than for other kernels, since the host must wake a thread between two launches.
+  [[nodiscard]] int64_t cycles_for_each(unsigned resident) const {
+    return 8 * kLaunchCycles / ((count + resident - 1) / resident);
+  }
+};
+
+void launch(StepRequest* requests, const BatchLaunch& batch);
+void launch(const SolveRequest* requests, const BatchLaunch& batch);
 
 /// A launcher combines the requests of many threads. The first thread of a batch waits until no launch is under way,
 /// and then launches all the requests that have come in.
 template <class Request>
 class Launcher {
  public:
-  explicit Launcher(size_t most) : uploaded_(device_.allocate<Request>(most)) {}
+  explicit Launcher(size_t most) : uploaded_(device_.allocate<Request>(most)) {
+    void* flag = nullptr;
+    CROWDSIM_CUDA(cudaMallocHost(&flag, sizeof(uint32_t)));
+    paused_.reset(static_cast<uint32_t*>(flag));
+  }
 
   /// Returns when the request has been carried out. It throws MachineError if the launch fails.
   void submit_and_wait(const Request& request) {
@@ -90,9 +109,14 @@ class Launcher {
   void run(Batch& batch) {
     try {
       device_.transfer(uploaded_, batch.requests.data(), batch.requests.size());
-      launch(uploaded_, static_cast<unsigned>(batch.requests.size()), device_.stream());
-      CROWDSIM_CUDA(cudaEventRecord(finished_.get(), device_.stream()));
-      CROWDSIM_CUDA(cudaEventSynchronize(finished_.get()));
+      BatchLaunch next{static_cast<unsigned>(batch.requests.size()), true, paused_.get(), device_.stream()};
+      do {
+        *paused_ = 0;
+        launch(uploaded_, next);
+        next.is_first = false;
+        CROWDSIM_CUDA(cudaEventRecord(finished_.get(), device_.stream()));
+        CROWDSIM_CUDA(cudaEventSynchronize(finished_.get()));
+      } while (*paused_ != 0);
     } catch (const std::exception& error) {
       batch.failure = error.what();
     }
@@ -100,6 +124,8 @@ class Launcher {
 
   GpuDevice device_;
   Request* uploaded_;
+  /// It lies in pinned host memory, which kernels can write, so that reading it takes no copy.
+  std::unique_ptr<uint32_t, Destroyer<cudaFreeHost>> paused_;
   GpuEvent finished_ = make_event(cudaEventBlockingSync | cudaEventDisableTiming);
   std::mutex mutex_;
   std::condition_variable idle_;

@@ -1,6 +1,6 @@
 // This solver is a fast iterative method over tiles. One cooperative kernel works through a list of active tiles in
 // rounds, each of which makes the list for the next. It stops when its time is up and goes on in the next launch, so
-// the host never has to ask how far it has come. In an ensemble, one block does each run's job.
+// the host asks how far it has come only when the fields are due. In an ensemble, one block does each run's job.
 #include <cooperative_groups.h>
 
 #include <algorithm>
@@ -17,6 +17,8 @@ using Tile = SharedTile<Eikonal>;
 /// A launch may take kLeastCycles clock cycles, plus its slice of an allowance of kCyclesPerTask for each task.
 constexpr int64_t kLeastCycles = 400'000;
 constexpr int64_t kCyclesPerTask = 1000;
+/// A round is taken in passes, in each of which a block does at most so many tasks. The clock is read after each.
+constexpr uint32_t kTasksInPass = 64;
 
 __device__ void enqueue(const Worklist& worklist, uint32_t task, uint32_t round) {
   worklist.list(round)[atomicAdd(worklist.progress->sizes + round % 3, 1)] = task;
@@ -113,22 +115,26 @@ struct Workers {
   }
 };
 
+/// Works on the job for about so many clock cycles, and returns whether it is finished.
 template <class Workers>
-__device__ void solve(const Worklist& worklist, int64_t cycles) {
+__device__ bool solve(const Worklist& worklist, int64_t cycles) {
   __shared__ Tile tile;
   const int64_t start = clock64();
   const bool leader = Workers::block() == 0 && threadIdx.x == 0;
   SolverProgress* progress = worklist.progress;
   uint32_t need = progress->need;
   uint32_t round = progress->round;
-  if (need == kPublish) return;
-  for (bool out_of_time = false; !out_of_time && need != kPublish; ++round) {
+  uint32_t done = progress->done;
+  if (need == kPublish) return true;
+  bool out_of_time = false;
+  for (uint32_t pass = 0; !out_of_time && need != kPublish; ++pass) {
     const uint32_t size = __ldcg(progress->sizes + round % 3);
     if (size == 0) {
       need = max(2 * need, 1);
       if (need != kPublish) Workers::enqueue_all(worklist, need, round + 1);
     }
-    for (uint32_t i = Workers::block(); i < size; i += Workers::blocks()) {
+    const uint32_t end = min(size, done + kTasksInPass * Workers::blocks());
+    for (uint32_t i = done + Workers::block(); i < end; i += Workers::blocks()) {
       const uint32_t task = __ldcg(worklist.list(round) + i);
       if (need == kGradient) {
         compute_directions(tile, worklist, task);
@@ -139,15 +145,20 @@ __device__ void solve(const Worklist& worklist, int64_t cycles) {
     }
     if (leader) {
       progress->sizes[(round + 2) % 3] = 0;
-      progress->out_of_time[round % 2] = clock64() - start > cycles ? 1 : 0;
-      if (need != kGradient) *worklist.visits += size;
+      progress->out_of_time[pass % 2] = clock64() - start > cycles ? 1 : 0;
+      if (need != kGradient) *worklist.visits += end - done;
     }
     Workers::sync();
-    out_of_time = __ldcg(progress->out_of_time + round % 2) != 0;
+    out_of_time = __ldcg(progress->out_of_time + pass % 2) != 0;
+    done = end == size ? 0 : end;
+    if (end == size) ++round;
   }
-  if (!leader) return;
-  progress->need = need;
-  progress->round = round;
+  if (leader) {
+    progress->need = need;
+    progress->round = round;
+    progress->done = done;
+  }
+  return need == kPublish;
 }
 
 __global__ void __launch_bounds__(kTileBlock) solve_kernel(Worklist worklist, int64_t cycles) {
@@ -196,9 +207,14 @@ __global__ void ensemble_prepare_kernel(const SolveRequest* requests) {
   for (uint32_t task = blockIdx.y; task < job.worklist.tasks; task += gridDim.y) prepare(job, task);
 }
 
-__global__ void __launch_bounds__(kTileBlock) ensemble_solve_kernel(const SolveRequest* requests) {
+__global__ void __launch_bounds__(kTileBlock)
+    ensemble_solve_kernel(const SolveRequest* requests, int64_t cycles, uint32_t* paused) {
   const Worklist worklist = requests[blockIdx.x].worklist;
-  solve<Workers<true>>(worklist, INT64_MAX);
+  if (worklist.progress->need == kPublish) return;  // An earlier launch has finished this job.
+  if (!solve<Workers<true>>(worklist, cycles)) {
+    if (threadIdx.x == 0) *paused = 1;
+    return;
+  }
   for (uint32_t task = 0; task < worklist.tasks; ++task) publish_tile(worklist, task);
   __syncthreads();
   for (uint32_t field = 0; field < worklist.field_count; ++field) publish_ghosts(worklist, field);
@@ -230,10 +246,14 @@ class GpuFieldSolver final : public FieldSolver {
     check(cudaGetLastError(), "prepare_kernel");
   }
 
-  void work(int slices) override { solve(kLeastCycles + kCyclesPerTask * worklist_.tasks / slices); }
+  void work(int slices) override {
+    solve(std::min(kLeastCycles + kCyclesPerTask * worklist_.tasks / slices, kLaunchCycles));
+  }
 
   void publish() override {
-    solve(INT64_MAX);
+    do {
+      solve(kLaunchCycles);
+    } while (device_.fetch(worklist_.progress, 1).front().need != kPublish);
     publish_kernel<<<worklist_.tasks, kTileBlock, 0, device_.stream()>>>(worklist_);
     check(cudaGetLastError(), "publish_kernel");
     if (set_.ghost_links.count == 0) return;
@@ -258,10 +278,11 @@ class GpuFieldSolver final : public FieldSolver {
 
 }  // namespace
 
-void launch(const SolveRequest* requests, unsigned count, cudaStream_t stream) {
+void launch(const SolveRequest* requests, const BatchLaunch& batch) {
   constexpr unsigned kBlocksEach = 16;
-  ensemble_prepare_kernel<<<dim3(count, kBlocksEach), kBlock, 0, stream>>>(requests);
-  ensemble_solve_kernel<<<count, kTileBlock, 0, stream>>>(requests);
+  if (batch.is_first) ensemble_prepare_kernel<<<dim3(batch.count, kBlocksEach), kBlock, 0, batch.stream>>>(requests);
+  const int64_t cycles = batch.cycles_for_each(resident_blocks(ensemble_solve_kernel, kTileBlock));
+  ensemble_solve_kernel<<<batch.count, kTileBlock, 0, batch.stream>>>(requests, cycles, batch.paused);
   check(cudaGetLastError(), "ensemble_solve_kernel");
 }
 

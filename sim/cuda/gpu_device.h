@@ -4,6 +4,11 @@
 
 namespace crowdsim::cuda {
 
+/// The driver kills a kernel that holds a card with a display for a few seconds. So, on every card, a kernel whose work
+/// has no bound pauses after so many clock cycles, about 20 ms, and the next launch goes on. No result depends on
+/// where.
+inline constexpr int64_t kLaunchCycles = int64_t{1} << 25;
+
 /// This device is the current GPU's memory, with the stream on which all its work is ordered.
 class GpuDevice : public Device {
  public:

@@ -1,5 +1,6 @@
 // The path search is A* over tiles, with fast sweeping within each. A block answers one query at a time. It has a whole
-// field's worth of memory to itself, and touches only the tiles that the query reaches.
+// field's worth of memory to itself, and touches only the tiles that the query reaches. When the launch's time
+// is up, the block leaves a bookmark between two tiles, from which it goes on in the next launch.
 #include <algorithm>
 
 #include "sim/cuda/gpu_device.h"
@@ -17,6 +18,13 @@ struct TileStatus {
   uint32_t stored;
 };
 
+/// This says how far a block has come with its query.
+struct Bookmark {
+  uint32_t query;
+  uint32_t tile;  ///< It is the tile to visit next, or kNone.
+  uint32_t open_count;
+};
+
 struct Batch {
   SearchGrid search;
   const PathQuery* queries;
@@ -24,41 +32,55 @@ struct Batch {
   PathResult* answers;
   PathCorner* corners;
   uint32_t corner_room;
-  uint32_t* counters;  ///< These two count the queries taken and the corners found.
-  // Each block has its own part of these three arrays.
+  uint32_t* counters;  ///< These three count the queries taken, the corners found and the queries answered.
+  // Each block has its own part of these four arrays.
+  Bookmark* bookmarks;
   uint32_t* times;
   TileStatus* statuses;
   uint32_t* open;
 };
+
+__device__ bool is_on_floor(PathQuery query) { return query.start != kNone && query.goal != kNone; }
 
 class Searcher {
  public:
   struct Shared {
     Tile tile;
     uint32_t woken[kSlots];  // NOLINT(modernize-avoid-c-arrays)
-    uint32_t next;           ///< It is the tile to visit, or kNone.
+    Bookmark bookmark;
+    int64_t deadline;
+
+    /// This is a barrier, which tells all threads alike whether the launch's time is up.
+    [[nodiscard]] __device__ bool sync_and_is_late() const {
+      return __syncthreads_or(threadIdx.x == 0 && clock64() > deadline ? 1 : 0) != 0;
+    }
   };
 
-  __device__ Searcher(const Batch& batch, uint32_t index, Shared& shared)
+  __device__ Searcher(const Batch& batch, Shared& shared)
       : batch_(batch),
         grid_(batch.search.grid),
         shared_(shared),
-        index_(index),
-        query_(batch.queries[index]),
+        index_(shared.bookmark.query),
+        query_(batch.queries[index_]),
         times_(batch.times + size_t{blockIdx.x} * grid_.tiles * kTileCells),
         statuses_(batch.statuses + size_t{blockIdx.x} * grid_.tiles),
-        open_(batch.open + size_t{blockIdx.x} * grid_.tiles) {}
+        open_(batch.open + size_t{blockIdx.x} * grid_.tiles),
+        open_count_(shared.bookmark.open_count) {}
 
-  __device__ void answer() {
-    const bool valid = query_.start != kNone && query_.goal != kNone;
-    for (uint32_t tile = valid ? query_.goal / kTileCells : kNone; tile != kNone; tile = shared_.next) {
+  /// Goes on from the bookmark until the query is answered or the time is up.
+  __device__ void advance() {
+    for (uint32_t tile = shared_.bookmark.tile; tile != kNone;) {
       visit(tile);
       if (threadIdx.x < kTileSide) choose_after(tile);
-      __syncthreads();
+      const bool late = shared_.sync_and_is_late();
+      tile = shared_.bookmark.tile;
+      if (late && tile != kNone) return;
     }
     if (threadIdx.x >= kTileSide) return;
-    const PathResult found = valid && time_at(query_.start) != kFar ? follow() : PathResult{};
-    if (threadIdx.x == 0) batch_.answers[index_] = found;
+    const PathResult found = is_on_floor(query_) && time_at(query_.start) != kFar ? follow() : PathResult{};
+    if (threadIdx.x != 0) return;
+    batch_.answers[index_] = found;
+    atomicAdd(batch_.counters + 2, 1);
   }
 
  private:
@@ -125,7 +147,8 @@ class Searcher {
     if (!done) --open_count_;
     if (lane != 0) return;
     const uint32_t next = done ? kNone : open_[static_cast<uint32_t>(best)];
-    shared_.next = next;
+    shared_.bookmark.tile = next;
+    shared_.bookmark.open_count = open_count_;
     if (done) return;
     open_[static_cast<uint32_t>(best)] = open_[open_count_];
     statuses_[next].open = 0;
@@ -153,19 +176,29 @@ class Searcher {
   uint32_t* times_;
   TileStatus* statuses_;
   uint32_t* open_;
-  uint32_t open_count_ = 0;
+  uint32_t open_count_;
 };
+
+/// Returns a bookmark at the start of the next query, or one beyond the last.
+__device__ Bookmark take_query(const Batch& batch) {
+  const uint32_t index = atomicAdd(batch.counters, 1);
+  const bool searches = index < batch.count && is_on_floor(batch.queries[index]);
+  return {index, searches ? batch.queries[index].goal / kTileCells : kNone, 0};
+}
 
 __global__ void __launch_bounds__(kTileBlock) search_kernel(const __grid_constant__ Batch batch) {
   __shared__ Searcher::Shared shared;
-  __shared__ uint32_t taken;
-  for (;;) {
-    if (threadIdx.x == 0) taken = atomicAdd(batch.counters, 1);
-    __syncthreads();
-    if (taken >= batch.count) return;
-    Searcher(batch, taken, shared).answer();
-    __syncthreads();
+  if (threadIdx.x == 0) {
+    shared.deadline = clock64() + kLaunchCycles;
+    shared.bookmark = batch.bookmarks[blockIdx.x];
   }
+  do {
+    if (threadIdx.x == 0 && shared.bookmark.tile == kNone) shared.bookmark = take_query(batch);
+    __syncthreads();
+    if (shared.bookmark.query >= batch.count) break;
+    Searcher(batch, shared).advance();
+  } while (!shared.sync_and_is_late());
+  if (threadIdx.x == 0) batch.bookmarks[blockIdx.x] = shared.bookmark;
 }
 
 }  // namespace
@@ -181,7 +214,7 @@ PathResults GpuDevice::search(const SearchGrid& grid, const std::vector<PathQuer
   const auto count = static_cast<uint32_t>(queries.size());
   const GpuEvent start = make_event();
   const GpuEvent stop = make_event();
-  // The room for the corners is a guess. A launch that overflows it has counted them, so the second cannot overflow.
+  // The room for the corners is a guess. A search that overflows it has counted them, so the second cannot overflow.
   for (uint32_t room = with_corners ? std::min(count, 1U << 16) * 256 + (1U << 16) : 0;;) {
     GpuDevice scratch;
     const Batch batch{grid,
@@ -190,15 +223,20 @@ PathResults GpuDevice::search(const SearchGrid& grid, const std::vector<PathQuer
                       scratch.allocate<PathResult>(count),
                       scratch.allocate<PathCorner>(room),
                       room,
-                      scratch.allocate<uint32_t>(2),
+                      scratch.allocate<uint32_t>(3),
+                      scratch.allocate<Bookmark>(blocks, 0xFF),
                       scratch.allocate<uint32_t>(blocks * tiles * kTileCells),
                       scratch.allocate<TileStatus>(blocks * tiles),
                       scratch.allocate<uint32_t>(blocks * tiles)};
     CROWDSIM_CUDA(cudaEventRecord(start.get(), scratch.stream()));
-    search_kernel<<<blocks, kTileBlock, 0, scratch.stream()>>>(batch);
-    check(cudaGetLastError(), "search_kernel");
-    CROWDSIM_CUDA(cudaEventRecord(stop.get(), scratch.stream()));
-    const uint32_t found = scratch.fetch(batch.counters, 2)[1];
+    std::vector<uint32_t> counters;
+    do {
+      search_kernel<<<blocks, kTileBlock, 0, scratch.stream()>>>(batch);
+      check(cudaGetLastError(), "search_kernel");
+      CROWDSIM_CUDA(cudaEventRecord(stop.get(), scratch.stream()));
+      counters = scratch.fetch(batch.counters, 3);
+    } while (counters[2] < count);
+    const uint32_t found = counters[1];
     if (found <= room)
       return {scratch.fetch(batch.answers, count), scratch.fetch(batch.corners, found), ms_between(start, stop)};
     room = found;

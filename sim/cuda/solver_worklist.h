@@ -11,6 +11,7 @@ namespace crowdsim::cuda {
 struct SolverProgress {
   uint32_t need;  ///< It is the Need that is being met, or 0 before the first.
   uint32_t round;
+  uint32_t done;  ///< So many tasks of the round's list are done.
   /// These are the sizes of three rounds' lists, which are in turn read, filled and cleared.
   uint32_t sizes[3];
   uint32_t out_of_time[2];
