@@ -75,6 +75,20 @@ def test_the_public_headers_and_the_binding_need_nothing_inside(root):
     assert [name for name in found if "." in name and not name.startswith(("crowdsim/", "nanobind/"))] == []
 
 
+def test_whoever_joins_with_fmt_includes_its_ranges(root):
+    """Older releases of fmt have fmt::join in format.h too, so a build with them cannot tell."""
+    files = [file for top in ("sim", "render", "engine", "tools", "tests", "examples") for file in sources(root / top)]
+    joining = [file for file in files if "fmt::join" in file.read_text()]
+    assert joining
+    assert [file for file in joining if "#include <fmt/ranges.h>" not in file.read_text()] == []
+
+
+def test_only_guarded_code_uses_what_newer_releases_of_imgui_lack(root):
+    gone = re.compile(r"KeysDown|KeyMap|GetKeyIndex|ImageButton|DontClosePopups|FontsTexture|FontGlobalScale")
+    guarded = re.compile(r"^#if [^\n]*IMGUI_.*?^#endif", re.MULTILINE | re.DOTALL)
+    assert [file for file in sources(root / "engine") if gone.search(guarded.sub("", file.read_text()))] == []
+
+
 def test_the_core_links_without_the_formats(build):
     """The program links every object of the core, and nothing else of the project."""
     program = build / "crowdsim_core_example"

@@ -31,7 +31,7 @@ class MainLoop {
       const double passed = live() ? clock.lap() / 1000 : 1.0 / kStepsPerSecond;
       const std::vector<Input> inputs = window_.begin_frame();
       Stopwatch watch;
-      app_.view.camera.resize(window_.pixels(), app_.panels_shown ? sidebar_width() : 0);
+      app_.view.camera.resize(window_.pixels(), app_.panels_shown ? in_pixels(sidebar_width()) : 0);
       if (world_number_ < 0) adopt_world();
       controls_.handle(inputs);
       if (since_watched.ms() > 300) {

@@ -3,6 +3,7 @@
 #include <imgui.h>
 
 #include "engine/window/actions.h"
+#include "engine/window/panels/widgets.h"
 
 namespace crowdsim::engine {
 
@@ -42,7 +43,7 @@ std::optional<Pointer> Controls::pointer_at(const Input& input) {
   const std::optional<glm::dvec2> position = camera.position_at(input.pixel);
   if (!position) return {};
   const double distance = camera.in_3d ? glm::distance(camera.eye(), glm::dvec3(*position, camera.target().z)) : 1;
-  return Pointer{*position + app_.origin(), 0.5 * ImGui::GetFontSize() * distance / camera.focal(), !input.shift,
+  return Pointer{*position + app_.origin(), in_pixels(em(0.5F)) * distance / camera.focal(), !input.shift,
                  app_.view.style.floor.value_or(0)};
 }
 

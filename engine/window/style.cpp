@@ -1,9 +1,12 @@
 #include "engine/window/style.h"
 
+#include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 
 #include <array>
 #include <cmath>
+
+#include "engine/window/imgui_versions.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses, modernize-avoid-c-arrays)
 #define CROWDSIM_EMBED(name, file)                                                                  \
@@ -21,7 +24,6 @@ void load_font(float pixels) {
   static constexpr std::array<ImWchar, 7> kRanges{0x20, 0x24F, 0x370, 0x52F, 0x2010, 0x2044, 0};
   const std::span file(+crowdsim_font_begin, +crowdsim_font_end);
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-  fonts.Clear();
   ImFontConfig font;
   font.SizePixels = pixels;
   font.FontDataOwnedByAtlas = false;
@@ -34,17 +36,34 @@ void load_font(float pixels) {
   }
 }
 
+/// The glyphs have all the framebuffer's pixels, though they are laid out in the window's coordinates.
+void set_font(float pixels, float density) {
+  ImGuiIO& io = ImGui::GetIO();
+  const bool is_first = io.Fonts->Fonts.empty();
+#if CROWDSIM_IMGUI_SCALES_FONTS
+  if (is_first) load_font(pixels);
+  ImGui::GetStyle().FontSizeBase = pixels / density;
+#else
+  io.Fonts->Clear();
+  load_font(pixels);
+  io.FontGlobalScale = 1 / density;
+  if (is_first) return;  // The back end uploads the first glyphs itself.
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
+}
+
 }  // namespace
 
-void apply_style(float scale) {
-  load_font(std::round(18 * scale));
+void apply_style(float scale, float density) {
   ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
   style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
   style.WindowBorderSize = 0;
   style.WindowPadding = {10, 8};
   style.FramePadding = {7, 3};
   style.ItemSpacing = {6, 5};
-  style.ScaleAllSizes(scale);
+  style.ScaleAllSizes(scale / density);
+  set_font(std::round(18 * scale), density);
   const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImU32 colour) {
     for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
   };

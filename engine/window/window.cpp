@@ -6,10 +6,12 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 
+#include <cmath>
 #include <map>
 #include <utility>
 
 #include "crowdsim/error.h"
+#include "engine/window/imgui_versions.h"
 #include "engine/window/style.h"
 #include "render/gl.h"
 
@@ -110,13 +112,21 @@ void Window::add_pointer(Input::Kind kind, bool primary) {
   inputs_.push_back({kind, "", pixel, primary, shift});
 }
 
-void Window::set_scale(float scale) {
-  const float before = std::exchange(scale_, scale);
-  if (before == scale) return;
-  apply_style(scale);
-  if (before == 0) return;
-  ImGui_ImplOpenGL3_DestroyFontsTexture();
-  ImGui_ImplOpenGL3_CreateFontsTexture();
+/// On X11 the window's coordinates are pixels, and the panels must grow by the monitor's scale. On Wayland the
+/// coordinates have grown by it already.
+void Window::follow_monitor() {
+  float scale = 1;
+  glfwGetWindowContentScale(handle_.get(), &scale, nullptr);
+  scale = static_cast<float>(fixed_scale_.value_or(std::max(scale, 1.F)));
+  int width = 0;
+  glfwGetWindowSize(handle_.get(), &width, nullptr);
+  // Wayland's scales are multiples of 1/120. The rounding keeps a change of size from loading the font again.
+  const float ratio = static_cast<float>(pixels()[0]) / static_cast<float>(std::max(width, 1));
+  const float density = std::max(std::round(120 * ratio) / 120, 1.F);
+  if (scale == scale_ && density == density_) return;
+  scale_ = scale;
+  density_ = density;
+  apply_style(scale, density);
 }
 
 void Window::set_title(const std::string& title) {
@@ -135,18 +145,22 @@ glm::ivec2 Window::pixels() const {
   return size;
 }
 
-std::vector<Input> Window::begin_frame() {
-  for (const int key : std::exchange(pressed_, {}))
-    ImGui::GetIO().KeysDown[key] = glfwGetKey(handle_.get(), key) == GLFW_PRESS;
+void Window::poll_events() {
+  [[maybe_unused]] const std::vector<int> earlier = std::exchange(pressed_, {});
   glfwPollEvents();
   // A minimised window is not held to the display's pace, and would spin.
   if (glfwGetWindowAttrib(handle_.get(), GLFW_ICONIFIED) == GLFW_TRUE) glfwWaitEventsTimeout(1.0 / 60);
-  float scale = 1;
-  glfwGetWindowContentScale(handle_.get(), &scale, nullptr);
-  set_scale(static_cast<float>(fixed_scale_.value_or(std::max(scale, 1.F))));
-  ImGui_ImplOpenGL3_NewFrame();
-  // ImGui only samples the keys, so one that is up again already counts as down for this frame.
+#if CROWDSIM_IMGUI_SAMPLES_KEYS
+  // A key that is up again already counts as down for this one frame.
+  for (const int key : earlier) ImGui::GetIO().KeysDown[key] = glfwGetKey(handle_.get(), key) == GLFW_PRESS;
   for (const int key : pressed_) ImGui::GetIO().KeysDown[key] = true;
+#endif
+}
+
+std::vector<Input> Window::begin_frame() {
+  poll_events();
+  follow_monitor();
+  ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
   return std::exchange(inputs_, {});

@@ -41,11 +41,13 @@ class Window {
  private:
   void listen();
   void add_pointer(Input::Kind kind, bool primary);
-  void set_scale(float scale);
+  void follow_monitor();
+  void poll_events();
 
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> handle_;
   std::optional<double> fixed_scale_;
   float scale_ = 0;
+  float density_ = 0;  ///< One unit of the window's coordinates has so many pixels.
   std::string title_;
   glm::dvec2 cursor_{0};
   std::vector<Input> inputs_;

@@ -4,6 +4,7 @@ import subprocess
 import time
 import tomllib
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -24,6 +25,40 @@ def test_the_window_draws_people_and_steps_as_a_headless_run_does(crowdsim, disp
         assert shot.size == (960, 540)
         colours = shot.convert("RGB").crop((400, 0, 960, 540)).getcolors(960 * 540)
     assert sum(count for count, (red, _, blue) in colours if red > 150 > blue) > 2000
+
+
+WAYLAND_AT_200_PERCENT = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+void glfwGetWindowContentScale(void* window, float* x, float* y) { *x = 2; if (y) *y = 2; }
+void glfwGetWindowSize(void* window, int* width, int* height) {
+  ((void (*)(void*, int*, int*))dlsym(RTLD_NEXT, "glfwGetWindowSize"))(window, width, height);
+  *width /= 2;
+  if (height) *height /= 2;
+}
+"""
+
+
+def test_the_scale_is_applied_once_where_a_coordinate_has_several_pixels(crowdsim, display, preloading):
+    def layout(environment, *more):
+        """Returns the sidebar's width, and the first and last columns of the ground."""
+        flags = ("--frames", 3, "--size", 1280, 720, "--screenshot", "shot.png", "--overwrite")
+        crowdsim(crowdsim.room('[ground]\nimage = "red.png"\nopacity = 1\n'), *flags, *more, env=environment)
+        with Image.open(crowdsim.folder / "shot.png") as shot:
+            pixels = np.asarray(shot.convert("RGB"), dtype=int)
+        red = np.nonzero((pixels[:, :, 0] - pixels[:, :, 1:].max(2) > 200).sum(0) > 50)[0]
+        return np.nonzero((pixels[400] == (21, 24, 31)).all(1))[0].max(), red.min(), red.max()
+
+    Image.new("RGB", (8, 8), "red").save(crowdsim.folder / "red.png")
+    doubled = layout(display, "--ui-scale", 2)
+    assert doubled[0] == pytest.approx(2 * 19 * 18, abs=2)
+    assert layout(preloading(WAYLAND_AT_200_PERCENT, display)) == pytest.approx(doubled, abs=2)
+
+
+def test_the_window_goes_on_when_the_scale_changes(crowdsim, display, preloading):
+    changing = "void glfwGetWindowContentScale(void* w, float* x, float* y) { static int n; *x = 1 + n++ % 2; }"
+    done = crowdsim(crowdsim.room(), "--frames", 6, "--size", 640, 360, env=preloading(changing, display))
+    assert "0 of 100 arrived after 0.10 s" in done.stdout
 
 
 def test_university_empties_in_the_window(crowdsim, data, display):

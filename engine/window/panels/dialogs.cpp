@@ -8,7 +8,7 @@ using Dialog = AppState::Dialog;
 
 void unsaved_dialog(AppState& app) {
   ImGui::Text("%s has changes that are not saved.", app.session.name().c_str());
-  const bool saves = ImGui::Button("Save (Enter)") || ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Enter));
+  const bool saves = ImGui::Button("Save (Enter)") || enter_pressed();
   ImGui::SameLine();
   const ImVector<ImWchar>& typed = ImGui::GetIO().InputQueueCharacters;
   const bool discards = ImGui::Button("Discard them (D)") || typed.contains('d') || typed.contains('D');

@@ -34,8 +34,8 @@ bool file_list(AppState& app, bool saving) {
   ImGui::BeginChild("files", {em(30), em(12)}, true);
   for (const auto& [is_file, name] : listing_of(app.folder, saving)) {
     ImGui::PushID(name.c_str());
-    const bool clicked = ImGui::Selectable(
-        "##row", name == app.file_name, ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_DontClosePopups);
+    const bool clicked =
+        ImGui::Selectable("##row", name == app.file_name, ImGuiSelectableFlags_AllowDoubleClick | kKeepsPopupOpen);
     ImGui::SameLine();
     ImGui::TextUnformatted(name.c_str());
     ImGui::PopID();

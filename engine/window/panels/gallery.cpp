@@ -30,8 +30,7 @@ void load_pictures(const render::Texture& texture) {
 
 void gallery_dialog(AppState& app) {
   if (!app.gallery) load_pictures(app.gallery.emplace());
-  auto* const pictures =
-      reinterpret_cast<ImTextureID>(uintptr_t{app.gallery->id()});  // NOLINT(performance-no-int-to-ptr)
+  const unsigned pictures = app.gallery->id();
   const float width = std::min(em(15), ImGui::GetIO().DisplaySize.x / 4.6F);
   for (size_t i = 0; i < kScenes.size(); ++i) {
     const auto [name, about] = kScenes.at(i);
@@ -39,7 +38,7 @@ void gallery_dialog(AppState& app) {
     if (i % 4 != 0) ImGui::SameLine();
     ImGui::BeginGroup();
     ImGui::PushID(name);
-    if (ImGui::ImageButton(pictures, {width, width * 9 / 16}, {0, top}, {1, top + 1.F / kScenes.size()}, 2)) {
+    if (image_button(pictures, {width, width * 9 / 16}, {0, top}, {1, top + 1.F / kScenes.size()})) {
       app.dialog = AppState::Dialog::kNone;
       app.open(name);
     }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/window/imgui_versions.h"
 #include "render/camera.h"
 
 namespace crowdsim::engine {
@@ -19,8 +20,10 @@ inline constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWi
                                            ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing |
                                            ImGuiWindowFlags_NoSavedSettings;
 
-/// Converts a multiple of the font's size to pixels.
+/// Converts a multiple of the font's size to the window's coordinates.
 inline float em(float count) { return count * ImGui::GetFontSize(); }
+/// Converts a length in the window's coordinates to pixels of the framebuffer.
+inline float in_pixels(float length) { return length * ImGui::GetIO().DisplayFramebufferScale.x; }
 inline ImU32 packed(glm::vec4 colour) {
   return ImGui::ColorConvertFloat4ToU32({colour[0], colour[1], colour[2], colour[3]});
 }
