@@ -39,9 +39,12 @@ std::vector<std::string> command_for(const std::string& kind, const std::filesys
   if (kind == ".gif") {
     words.insert(words.end(), {"vflip,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none", "-f", "gif"});
   } else {
-    // Players need an even width and height.
-    words.insert(words.end(), {"vflip,crop=trunc(iw/2)*2:trunc(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "20", "-preset",
-                               "veryfast", "-movflags", "+faststart", "-f", "mp4"});
+    // Players need an even width and height, and guess the colours from the size unless they are tagged. The
+    // framebuffer holds sRGB, whose primaries are those of BT.709.
+    words.emplace_back(
+        "vflip,crop=trunc(iw/2)*2:trunc(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+bicubic,"
+        "format=yuv420p,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1");
+    words.insert(words.end(), {"-crf", "20", "-preset", "veryfast", "-movflags", "+faststart", "-f", "mp4"});
   }
   // The prefix keeps a name from being taken for an option or a URL.
   words.push_back("file:" + draft.string());

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdio>
 #include <memory>
+#include <string_view>
 #include <vector>
 // It needs <cstdio> before it.
 #include <jpeglib.h>
@@ -15,11 +16,13 @@
 #include "sim/core/limits.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
+#include "sim/io/orientation.h"
 
 namespace crowdsim {
 namespace {
 
-using Begin = std::function<void(ImageSize)>;
+/// It is given the size as stored, and the EXIF data.
+using Begin = std::function<void(ImageSize, std::span<const uint8_t>)>;
 using Row = std::function<bool(std::span<const Rgba>)>;
 
 // Both libraries want an error handler that does not return. Exceptions pass through their frames.
@@ -32,7 +35,7 @@ using Row = std::function<bool(std::span<const Rgba>)>;
 
 void require_room_for(uint64_t bytes) {
   if (bytes > free_host_memory() / 2)
-    throw InputError("it is too large for the memory unless it is saved without interlacing");
+    throw InputError("it is too large for the memory unless it is saved upright and without interlacing");
 }
 
 void read_png(std::FILE* file, const Begin& begin, const Row& row) {
@@ -50,7 +53,10 @@ void read_png(std::FILE* file, const Begin& begin, const Row& row) {
   const size_t width = png_get_image_width(png, info);
   const size_t height = png_get_image_height(png, info);
   const size_t held = passes > 1 ? height : 1;
-  begin({static_cast<int>(width), static_cast<int>(height)});
+  png_uint_32 exif_size = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(png, info, &exif_size, &exif);
+  begin({static_cast<int>(width), static_cast<int>(height)}, {exif, exif_size});
   require_room_for(4 * width * held);
   if (!row) return;
   std::vector<Rgba> pixels(width * held);
@@ -61,6 +67,15 @@ void read_png(std::FILE* file, const Begin& begin, const Row& row) {
       if (pass == passes && !row({own, width})) return;
     }
   }
+}
+
+std::span<const uint8_t> exif_of(const jpeg_decompress_struct& jpeg) {
+  constexpr std::string_view kMark("Exif\0\0", 6);
+  for (const jpeg_marker_struct* marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    if (std::string_view(reinterpret_cast<const char*>(marker->data), marker->data_length).starts_with(kMark))
+      return std::span(marker->data, marker->data_length).subspan(kMark.size());
+  }
+  return {};
 }
 
 void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
@@ -74,9 +89,10 @@ void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
   jpeg_create_decompress(&jpeg);
   const std::shared_ptr<jpeg_decompress_struct> owner(&jpeg, jpeg_destroy_decompress);
   jpeg_stdio_src(&jpeg, file);
+  jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xFFFF);
   jpeg_read_header(&jpeg, TRUE);
   jpeg.out_color_space = JCS_EXT_RGBA;
-  begin({static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height)});
+  begin({static_cast<int>(jpeg.image_width), static_cast<int>(jpeg.image_height)}, exif_of(jpeg));
   if (jpeg_has_multiple_scans(&jpeg) != 0) require_room_for(uint64_t{6} * jpeg.image_width * jpeg.image_height);
   if (!row) return;
   jpeg_start_decompress(&jpeg);
@@ -88,9 +104,36 @@ void read_jpeg(std::FILE* file, const Begin& begin, const Row& row) {
   }
 }
 
+/// Passes on the rows of an image that is stored upright. It gathers any other whole, and then turns it.
+void read_upright(decltype(read_png)& read, std::FILE* file, const std::function<void(ImageSize)>& begin,
+                  const Row& row) {
+  Orientation orientation;
+  ImageSize stored;
+  std::vector<Rgba> whole;
+  const auto begin_stored = [&](ImageSize size, std::span<const uint8_t> exif) {
+    orientation = Orientation(exif);
+    stored = size;
+    begin(orientation.upright_size(stored));
+    if (orientation.is_upright()) return;
+    const size_t pixels = static_cast<size_t>(size.width) * size.height;
+    require_room_for(pixels * sizeof(Rgba));
+    if (row) whole.reserve(pixels);
+  };
+  const Row stored_row = [&](std::span<const Rgba> pixels) {
+    if (orientation.is_upright()) return row(pixels);
+    whole.insert(whole.end(), pixels.begin(), pixels.end());
+    return true;
+  };
+  read(file, begin_stored, row ? stored_row : Row());
+  for (int y = 0; !whole.empty() && y < orientation.upright_size(stored).height; ++y) {
+    if (!row(orientation.upright_row(whole, stored, y))) return;
+  }
+}
+
 }  // namespace
 
-void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const Begin& begin, const Row& row) {
+void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const std::function<void(ImageSize)>& begin,
+               const Row& row) {
   try {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
     if (!stream) throw InputError(std::generic_category().message(errno));
@@ -102,7 +145,7 @@ void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const Be
                                      with_commas(most_pixels)));
       begin(size);
     };
-    (first == 0x89 ? read_png : read_jpeg)(stream.get(), within_limit, row);
+    read_upright(first == 0x89 ? read_png : read_jpeg, stream.get(), within_limit, row);
   } catch (const InputError& error) {
     throw InputError("cannot read " + file.string() + ": " + error.what());
   }

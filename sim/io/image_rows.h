@@ -16,8 +16,9 @@ struct ImageSize {
   bool operator==(const ImageSize&) const = default;
 };
 
-/// Reads a PNG or JPEG file from the top down, and holds only a row of it at a time unless it is interlaced. It calls
-/// begin(size), and then row(pixels) until that returns false; `row` may be empty. It throws InputError for a bad file.
+/// Reads a PNG or JPEG file from the top down, as its EXIF orientation shows it. It holds only a row at a time, unless
+/// the image is interlaced or must be turned. It calls begin(size), and then row(pixels) until that returns false;
+/// `row` may be empty. It throws InputError for a bad file.
 void read_rows(const std::filesystem::path& file, uint64_t most_pixels, const std::function<void(ImageSize)>& begin,
                const std::function<bool(std::span<const Rgba>)>& row);
 

@@ -1,13 +1,16 @@
+import json
 import os
 import sqlite3
 import subprocess
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
 import jupedsim
 import numpy as np
 import pytest
-from PIL import Image
+import shapely
+from PIL import ExifTags, Image, ImageOps
 
 SMALL = ("--size", 320, 180, "--overwrite")
 
@@ -97,3 +100,72 @@ def test_a_ground_image_lies_between_its_corners(crowdsim, name, mode):
     assert [grey[row, column] > 200 for row in (45, 135) for column in (80, 240)] == [True, False, False, False]
     (crowdsim.folder / name).write_text("no picture")
     assert "room.toml:11:9: cannot read" in crowdsim("render", room, "--out", "b.png", status=2).stderr
+
+
+def save_turned(folder, name, orientation):
+    """Saves a picture with no symmetry and this EXIF orientation, and as upright.png what a viewer shows of it."""
+    image = Image.new("L", (96, 64), 255)
+    image.paste(0, (8, 8, 40, 24))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    image.save(folder / name, exif=exif, quality=100)
+    with Image.open(folder / name) as stored:
+        ImageOps.exif_transpose(stored).save(folder / "upright.png", exif=b"")
+
+
+@pytest.mark.parametrize(("name", "orientation"), [*(("p.jpg", number) for number in range(10)), ("p.png", 6)])
+def test_a_picture_plan_is_turned_as_its_exif_data_say(crowdsim, name, orientation):
+    save_turned(crowdsim.folder, name, orientation)
+
+    def floor_of(file):
+        crowdsim("import", file, "--scale", 0.1, "--out", "plan.toml", "--overwrite")
+        return shapely.from_wkt(tomllib.loads((crowdsim.folder / "plan.toml").read_text())["world"]["walkable"])
+
+    floor = floor_of(name)
+    assert floor.area == pytest.approx(9.6 * 6.4 - 3.2 * 1.6)
+    assert floor.equals(floor_of("upright.png"))
+
+
+def test_a_ground_image_is_turned_as_its_exif_data_say(crowdsim):
+    save_turned(crowdsim.folder, "g.jpg", 6)
+    turned, upright = (
+        picture(crowdsim, crowdsim.room(f'[ground]\nimage = "{name}"\nopacity = 1\n'))
+        for name in ("g.jpg", "upright.png")
+    )
+    assert np.array_equal(turned, upright)
+
+
+def test_a_video_names_its_colour_space_and_keeps_its_colours(crowdsim):
+    colour = (40, 200, 60)
+    Image.new("RGB", (8, 8), colour).save(crowdsim.folder / "g.png")
+    room = crowdsim.room('[ground]\nimage = "g.png"\nopacity = 1\n')
+    crowdsim("render", room, "--view", 14, 5, 4, "--seconds", 0.1, "--out", "a.mp4", *SMALL)
+    video = crowdsim.folder / "a.mp4"
+    probe = "ffprobe -v error -show_streams -of json"
+    (stream,) = json.loads(subprocess.check_output([*probe.split(), video]))["streams"]
+    tags = [stream.get(f"color_{tag}") for tag in ("space", "range", "primaries", "transfer")]
+    assert tags == ["bt709", "tv", "bt709", "iec61966-2-1"]
+    decode = "-v error -frames:v 1 -pix_fmt yuv420p -f rawvideo -"
+    planes = np.frombuffer(subprocess.check_output(["ffmpeg", "-i", video, *decode.split()]), np.uint8)
+    y, u, v = (np.median(plane) for plane in np.split(planes, [320 * 180, 320 * 180 * 5 // 4]))
+    red, green, blue = picture(crowdsim, room, "--view", 14, 5, 4)[90, 160] / 255
+    luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    assert green > 2 * red
+    assert (y, u, v) == pytest.approx(
+        (16 + 219 * luma, 128 + 224 * (blue - luma) / 1.8556, 128 + 224 * (red - luma) / 1.5748), abs=1.5
+    )
+
+
+def test_the_run_script_installs_ffmpeg(root, tmp_path):
+    programs = {
+        "dpkg-query": 'case "$*" in *ffmpeg) ;; *) echo installed ;; esac',
+        "sudo": 'exec "$@"',
+        "apt-get": 'echo "apt-get $*"; [ "$1" = update ]',
+        "cmake": "exit 1",
+    }
+    for name, text in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    done = subprocess.run([root / "tools/run"], env=environment, capture_output=True, text=True, check=False)
+    assert "apt-get install -qy --no-install-recommends ffmpeg\n" in done.stderr
