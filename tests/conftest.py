@@ -90,3 +90,15 @@ def sanitized(cmake_cache):
 @pytest.fixture
 def build():
     return BUILD
+
+
+@pytest.fixture
+def preloading(tmp_path_factory):
+    """Gives a function that compiles C, and returns an environment in which that replaces the libraries' functions."""
+
+    def environment(source, base=os.environ):
+        library = tmp_path_factory.mktemp("preload") / "library.so"
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=source, text=True, check=True)
+        return base | {"LD_PRELOAD": str(library), "ASAN_OPTIONS": base["ASAN_OPTIONS"] + ":verify_asan_link_order=0"}
+
+    return environment

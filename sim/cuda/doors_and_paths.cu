@@ -32,8 +32,8 @@ __global__ void sort_bodies_kernel(DeviceCrowd crowd) {
   if (!is_vacant(body)) crowd.other_bodies[crowd.starts[crowd.grid.cell(body)] + crowd.cell_offsets[slot]] = body;
 }
 
-__global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch) {
-  const size_t i = size_t{blockIdx.x} * kBlock + threadIdx.x;
+__global__ void sight_kernel(DeviceCrowd crowd, WallView walls, SightBatch batch, size_t first) {
+  const size_t i = first + size_t{blockIdx.x} * kBlock + threadIdx.x;
   if (i < batch.count) batch.test(i, walls, sorted(crowd, crowd.other_bodies));
 }
 
@@ -63,8 +63,13 @@ void test_sight(const DeviceCrowd& crowd, const WallView& walls, const SightBatc
     sort_bodies_kernel<<<crowd.blocks(), kBlock, 0, stream>>>(crowd);
     check(cudaGetLastError(), "sort_bodies_kernel");
   }
-  sight_kernel<<<batch.count / kBlock + 1, kBlock, 0, stream>>>(crowd, walls, batch);
-  check(cudaGetLastError(), "sight_kernel");
+  // A launch takes only so many rays, so that it stays short on a card with a watchdog.
+  constexpr size_t kMostRays = size_t{1} << 22;
+  for (size_t first = 0; first < batch.count; first += kMostRays) {
+    const size_t blocks = (minimum(batch.count - first, kMostRays) + kBlock - 1) / kBlock;
+    sight_kernel<<<blocks, kBlock, 0, stream>>>(crowd, walls, batch, first);
+    check(cudaGetLastError(), "sight_kernel");
+  }
 }
 
 }  // namespace crowdsim::cuda

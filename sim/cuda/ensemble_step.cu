@@ -152,25 +152,39 @@ struct BlockExecutor {
   __device__ __forceinline__ void operator()(ThinkStage /*stage*/) const { think_all(request, people); }
 };
 
-__global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(const StepRequest* requests) {
+/// Takes steps for about so many clock cycles, and leaves in each request what remains of it.
+__global__ void __launch_bounds__(kBlock, 2) ensemble_kernel(StepRequest* requests, int64_t cycles, uint32_t* paused) {
+  __shared__ int64_t deadline;
+  if (threadIdx.x == 0) deadline = clock64() + cycles;
   __shared__ alignas(StepRequest) uint32_t words[sizeof(StepRequest) / 4];  // NOLINT(modernize-avoid-c-arrays)
   for_all(sizeof words / 4,
           [&](uint32_t i) { words[i] = reinterpret_cast<const uint32_t*>(requests + blockIdx.x)[i]; });
   StepRequest& request = *reinterpret_cast<StepRequest*>(words);
   const DeviceCrowd& crowd = request.crowd;
-  for (uint32_t i = 0; i < request.steps; ++i) {
-    const uint32_t step = request.first_step + i;
+  for (bool late = false; !late && request.steps > 0;) {
+    const uint32_t step = request.first_step;
     for_each_stage(request.features, step, true, BlockExecutor{request, step});
+    if (threadIdx.x == 0) {
+      ++request.first_step;
+      --request.steps;
+    }
+    late = __syncthreads_or(threadIdx.x == 0 && clock64() > deadline ? 1 : 0) != 0;
   }
-  if (request.congestion.count == 0) return;
-  for_all(crowd.counters->slots, [&](uint32_t i) { request.congestion.add(crowd.bodies[i], crowd.minds[i]); });
-  for_all(request.congestion.count, [&](uint32_t corner) { request.congestion.smooth(corner); });
+  if (request.steps > 0) {
+    if (threadIdx.x == 0) *paused = 1;
+  } else if (request.congestion.count > 0) {
+    for_all(crowd.counters->slots, [&](uint32_t i) { request.congestion.add(crowd.bodies[i], crowd.minds[i]); });
+    for_all(request.congestion.count, [&](uint32_t corner) { request.congestion.smooth(corner); });
+    for_all(1, [&](uint32_t /*thread*/) { request.congestion.count = 0; });
+  }
+  for_all(sizeof words / 4, [&](uint32_t i) { reinterpret_cast<uint32_t*>(requests + blockIdx.x)[i] = words[i]; });
 }
 
 }  // namespace
 
-void launch(const StepRequest* requests, unsigned count, cudaStream_t stream) {
-  ensemble_kernel<<<count, kBlock, 0, stream>>>(requests);
+void launch(StepRequest* requests, const BatchLaunch& batch) {
+  const int64_t cycles = batch.cycles_for_each(resident_blocks(ensemble_kernel, kBlock));
+  ensemble_kernel<<<batch.count, kBlock, 0, batch.stream>>>(requests, cycles, batch.paused);
   check(cudaGetLastError(), "ensemble_kernel");
 }
 

@@ -86,4 +86,21 @@ TEST_CASE("the runs of an ensemble end as they do alone" * doctest::test_suite("
   CHECK(ensemble.largest_launch() > 1);
 }
 
+TEST_CASE("an ensemble goes on with steps and fields that take several launches" * doctest::test_suite("gpu")) {
+  if (!have_gpu()) return;
+  // These are far larger than the runs that suit a block: the first for its steps, and the second for its fields.
+  const std::vector<Scenario> scenarios{load_scenario("plaza", {.seed = 1, .agents = 20'000, .model = {}}),
+                                        load_scenario("city", {.seed = 1, .agents = 50'000, .model = {}})};
+  Ensemble ensemble(scenarios.size());
+  const auto hash_of = [](Simulation simulation) {
+    simulation.step(600);
+    return simulation.state_hash();
+  };
+  std::vector<std::future<uint64_t>> hashes;
+  hashes.reserve(scenarios.size());
+  for (const Scenario& scenario : scenarios)
+    hashes.push_back(std::async(std::launch::async, [&] { return hash_of(Simulation(scenario, ensemble, kCpu)); }));
+  for (size_t i = 0; i < scenarios.size(); ++i) CHECK(hashes[i].get() == hash_of(Simulation(scenarios[i], kCpu)));
+}
+
 }  // namespace crowdsim::test

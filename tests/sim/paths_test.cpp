@@ -129,6 +129,25 @@ TEST_CASE("CUDA keeps to the CPU's paths" * doctest::test_suite("gpu")) {
   CHECK(std::ranges::equal(ours.points, theirs.points, [](Position a, Position b) { return distance(a, b) == 0; }));
 }
 
+TEST_CASE("CUDA finds paths that take several launches" * doctest::test_suite("gpu")) {
+  if (!have_gpu()) return;
+  const GridMap map = random_map(2500, 2500, 1);
+  const GridCostMap cost_map(map);
+  std::string rows = "version 1\n";
+  const auto cell = [](Position p) {
+    return fmt::format("{} {}", static_cast<int>(p.x), static_cast<int>(2500 - p.y));
+  };
+  for (const Trip& trip : random_trips(map, 40))
+    rows += fmt::format("0 map 2500 2500 {} {} 0\n", cell(trip.from), cell(trip.to));
+  const std::vector<PathQuery> queries = parse_queries(rows, "rows", map, cost_map);
+  const PathResults ours = cost_map.search(*make_device(kGpu), queries, true);
+  const PathResults theirs = cost_map.search(*make_device(kCpu), queries, true);
+  const auto steps = [](const PathResult& path) { return std::tuple(path.straight, path.diagonal, path.corners); };
+  CHECK(std::ranges::equal(ours.answers, theirs.answers, {}, steps, steps));
+  CHECK(ours.corners.size() == theirs.corners.size());
+  CHECK(ours.corners.size() > 1000);
+}
+
 TEST_CASE("a path heeds the body's width, doors, costs and the plan's bounds") {
   Scenario scenario = plan_with_exit("POLYGON ((0 0, 20 0, 20 9, 0 9, 0 0), (5 0.6, 15 0.6, 15 6, 5 6, 5 0.6))",
                                      rectangle(19, 0, 20, 1));
