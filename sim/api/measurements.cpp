@@ -5,7 +5,7 @@
 #include <array>
 #include <numeric>
 
-#include "sim/api/impl.h"
+#include "sim/api/series.h"
 
 namespace crowdsim {
 namespace {
@@ -15,11 +15,14 @@ using Sample = Timeline::Sample;
 /// Jams are sought in squares of so many metres.
 constexpr double kJamSquare = 10;
 
-AreaSample mean_between(const MeasureSetup& setup, size_t area, const Sample& from, const Sample& to) {
-  const auto people = static_cast<double>(to.areas[area].people - from.areas[area].people);
-  if (people == 0) return {seconds_at(to.step)};
-  return {seconds_at(to.step), people / (to.step - from.step) / setup.area_regions[area].area,
-          static_cast<double>(to.areas[area].speed - from.areas[area].speed) / people * kVelocityUnit};
+/// Returns all samples of a FlowSeries or an AreaSeries, by instrument.
+template <class Series>
+auto all_samples(const Series& series) {
+  std::vector<std::vector<decltype(series.at(0, 0))>> all(series.instruments());
+  for (size_t instrument = 0; instrument < all.size(); ++instrument) {
+    for (size_t i = 0; i < series.intervals(); ++i) all[instrument].push_back(series.at(instrument, i));
+  }
+  return all;
 }
 
 /// Returns the step at which someone's pre-movement ended or is due to end.
@@ -38,14 +41,21 @@ uint32_t steered_from(const RunLog& log, const std::vector<Vec>& desired_velocit
 
 }  // namespace
 
-std::optional<Flow> steady_flow(const std::vector<Crossing>& crossings) {
-  if (crossings.empty()) return std::nullopt;
-  const size_t first = (crossings.size() + 9) / 10 - 1;
-  const size_t last = (9 * crossings.size() + 9) / 10 - 1;
-  const double from = crossings[first].time();
-  const double to = crossings[last].time();
-  if (from == to) return std::nullopt;
-  return Flow{static_cast<double>(last - first) / (to - from), from, to};
+EntryWaits entry_waits(const Simulation& simulation) {
+  const Simulation::Impl& impl = Simulation::Impl::of(simulation);
+  const std::vector<PendingSpawn>& spawns = impl.world.spawns;
+  if (spawns.empty()) return {};
+  const SimState state = impl.backend->save();
+  const uint32_t now = state.counters.step;
+  EntryWaits waits;
+  size_t due = 0;
+  for (; due < spawns.size() && spawns[due].step <= now; ++due) {
+    const uint32_t entered = state.spawn_steps[due];
+    const double wait = seconds_at(std::max(entered == 0 ? now : entered, spawns[due].step) - spawns[due].step);
+    waits = {waits.waiting + (entered == 0 ? 1 : 0), waits.mean + wait, std::max(waits.longest, wait)};
+  }
+  waits.mean /= static_cast<double>(std::max<size_t>(due, 1));
+  return waits;
 }
 
 char level_of_service(double density) {
@@ -59,8 +69,10 @@ std::vector<TravelTime> Simulation::travel_times() const {
   const World& world = impl_->world;
   const SimState state = impl_->backend->save();
   const std::vector<uint32_t> slots = state.slots_by_id();
-  std::vector<uint32_t> spawn_steps(state.arrivals.size());
-  for (size_t i = 0; i < world.spawns.size(); ++i) spawn_steps[world.spawns[i].mind.id] = state.spawn_steps[i];
+  // For each id, these are the steps in which a spawn was due and entered.
+  std::vector<std::pair<uint32_t, uint32_t>> entries(state.arrivals.size());
+  for (size_t i = 0; i < world.spawns.size(); ++i)
+    entries[world.spawns[i].mind.id] = {std::min(world.spawns[i].step, state.spawn_steps[i]), state.spawn_steps[i]};
   const std::vector<Vec> steering = impl_->desired_velocities();
 
   std::vector<TravelTime> times;
@@ -69,19 +81,17 @@ std::vector<TravelTime> Simulation::travel_times() const {
     for (uint32_t id = people.first_id; id < people.first_id + people.count; ++id) {
       const ArrivalRecord arrival = state.arrivals[id];
       if (arrival.step == 0 && (id >= slots.size() || slots[id] == kNone)) continue;
-      const uint32_t entered = std::max(people.step, spawn_steps[id]);
-      const uint32_t started =
-          std::max(entered, std::min(setting_off(world, state, id), steered_from(impl_->log, steering, id)));
-      TravelTime& time =
-          times.emplace_back(TravelTime{id + 1, people.crowd, people.level, kNoIndex, seconds_at(entered)});
+      const uint32_t due = std::max(people.step, entries[id].first);
+      const uint32_t entered = std::max(people.step, entries[id].second);
+      uint32_t ready = std::max(due, std::min(setting_off(world, state, id), steered_from(impl_->log, steering, id)));
       // Someone who leaves before their pre-movement is over was removed, so their whole stay counts.
-      if (arrival.step > 0) {
-        time.started = seconds_at(started <= arrival.step ? started : entered);
-        time.arrived = seconds_at(arrival.step);
-        if (arrival.exit < world.exits()) time.exit = arrival.exit;
-      } else if (started <= state.counters.step) {
-        time.started = seconds_at(started);
-      }
+      if (arrival.step > 0 && ready > arrival.step) ready = due;
+      const uint32_t started = std::max(entered, ready);
+      times.push_back({id + 1, people.crowd, people.level,
+                       arrival.step > 0 && arrival.exit < world.exits() ? arrival.exit : kNoIndex, seconds_at(entered),
+                       started <= std::max(state.counters.step, arrival.step) ? seconds_at(started) : NAN,
+                       arrival.step > 0 ? seconds_at(arrival.step) : NAN, seconds_at(due),
+                       seconds_at(started - ready)});
     }
   };
   uint32_t first_id = 0;
@@ -97,43 +107,15 @@ std::vector<TravelTime> Simulation::travel_times() const {
 std::vector<std::vector<Crossing>> Simulation::crossings() const {
   std::vector<std::vector<Crossing>> lines(impl_->world.measure_setup.lines.size());
   if (lines.empty()) return lines;
-  const std::vector<FirstCrossing> first = impl_->backend->measure_sums().crossings;
-  for (size_t i = 0; i < first.size(); ++i) {
-    if (first[i].word == 0) continue;
-    lines[i % lines.size()].push_back(
-        {static_cast<uint32_t>(i / lines.size() + 1), first[i].step(), first[i].rightwards()});
-  }
+  for (const FirstCrossing& first : impl_->backend->measure_sums().crossings)
+    lines[first.line].push_back({first.id + 1, first.step(), first.rightwards()});
   for (std::vector<Crossing>& line : lines) std::ranges::stable_sort(line, {}, &Crossing::step);
   return lines;
 }
 
-std::vector<std::vector<LineSample>> Simulation::flow_series() const {
-  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
-  std::vector<std::vector<LineSample>> lines;
-  for (const std::vector<Crossing>& crossed : crossings()) {
-    const auto by = [&](size_t i) {
-      return static_cast<uint64_t>(std::ranges::upper_bound(crossed, samples[i].step, {}, &Crossing::step) -
-                                   crossed.begin());
-    };
-    std::vector<LineSample>& series = lines.emplace_back();
-    for (size_t i = 1; i < samples.size(); ++i) {
-      series.push_back({seconds_at(samples[i].step), by(i),
-                        static_cast<double>(by(i) - by(i - 1)) / seconds_at(samples[i].step - samples[i - 1].step)});
-    }
-  }
-  return lines;
-}
+std::vector<std::vector<LineSample>> Simulation::flow_series() const { return all_samples(FlowSeries(*this)); }
 
-std::vector<std::vector<AreaSample>> Simulation::area_series() const {
-  const MeasureSetup& setup = impl_->world.measure_setup;
-  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
-  std::vector<std::vector<AreaSample>> areas(setup.area_regions.size());
-  for (size_t area = 0; area < areas.size(); ++area) {
-    for (size_t i = 1; i < samples.size(); ++i)
-      areas[area].push_back(mean_between(setup, area, samples[i - 1], samples[i]));
-  }
-  return areas;
-}
+std::vector<std::vector<AreaSample>> Simulation::area_series() const { return all_samples(AreaSeries(*this)); }
 
 AreaSample Simulation::area_mean(size_t area, double from, double to) const {
   const MeasureSetup& setup = impl_->world.measure_setup;
@@ -141,18 +123,15 @@ AreaSample Simulation::area_mean(size_t area, double from, double to) const {
     throw InputError(
         fmt::format("there is no area {}; the scenario has {}, numbered from 0", area, setup.area_regions.size()));
   if (!(from <= to)) throw InputError(fmt::format("a span of time cannot run from {} to {} s", from, to));
-  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
-  const auto nearest = [&](double time) -> const Sample& {
-    const double within = std::clamp(time, 0.0, seconds_at(samples.back().step));
-    return *std::ranges::min_element(samples, {},
-                                     [&](const Sample& s) { return std::abs(seconds_at(s.step) - within); });
-  };
-  return mean_between(setup, area, nearest(from), nearest(to));
+  const AreaSeries series(*this);
+  return series.between(area, series.step_near(from), series.step_near(to));
 }
 
 std::vector<CountSample> Simulation::count_series() const {
+  const std::vector<Sample> samples = impl_->log.timeline.up_to_now(*impl_->backend);
   std::vector<CountSample> series;
-  for (const Sample& sample : impl_->log.timeline.up_to_now(*impl_->backend)) {
+  series.reserve(samples.size());
+  for (const Sample& sample : samples) {
     // The last count is of those who left at no exit.
     const std::vector<uint32_t>& exits = sample.exit_counts;
     series.push_back({seconds_at(sample.step),
@@ -170,6 +149,11 @@ std::vector<DensityCell> Simulation::density_map() const {
   const MeasureSums measured = impl_->backend->measure_sums();
   const auto steps = static_cast<double>(std::max(impl_->backend->step_count(), 1U));
   const bool feels_pressure = find_model(model().name).feels_pressure;
+  const Cover cover = map.cover_by(impl_->world.doors.regions);
+  std::vector<DoorState> doors;
+  for (const bool shut : impl_->backend->systems().shut()) doors.push_back({.shut = shut ? 1 : 0});
+  const CoverView covered{cover.starts.empty() ? nullptr : cover.starts.data(), cover.pieces.data(), cover.doors.data(),
+                          doors.data()};
   std::vector<DensityCell> cells;
   for (uint32_t cell = 0; cell < map.tiles.cells(); ++cell) {
     const double size = map.map_sizes[cell];
@@ -177,14 +161,16 @@ std::vector<DensityCell> Simulation::density_map() const {
     const Point at = map.tiles.coordinates(cell);
     const Point centre = map.tiles.view().centre(at.x, at.y);
     const MapCell& sums = measured.map[cell];
-    const uint32_t now = measured.map_now[cell];
-    const double mean = static_cast<double>(sums.total + now) / steps / size;
+    const uint64_t now = measured.map_now[cell];
+    const double mean = static_cast<double>(sums.total + now) / kPersonWeight / steps / size;
+    const double peak = static_cast<double>(std::max(sums.peak, now)) / kPersonWeight / map.interval / size;
+    const auto weight = static_cast<double>(covered.weight(static_cast<uint32_t>(map.outlines.size()) + cell));
     const uint64_t crowded = sums.crowded + (now > map.map_limits[cell] ? 1 : 0);
     const PressureCell pressure =
         measured.pressures[cell].closed(static_cast<uint32_t>(steps) / map.interval * map.interval);
     const double dangerous = std::min(seconds_at(uint64_t{pressure.dangerous} * map.interval),
                                       steps / kStepsPerSecond - seconds_at(pressure.first));
-    cells.push_back({plan.to_user(centre), size, mean, std::max(mean, std::max(sums.peak, now) / size / map.interval),
+    cells.push_back({plan.to_user(centre), size * kPersonWeight / weight, mean, std::max(mean, peak),
                      std::min(seconds_at(crowded * map.interval), steps / kStepsPerSecond), plan.level_at(centre),
                      feels_pressure ? static_cast<double>(pressure.peak) : NAN, feels_pressure ? dangerous : NAN,
                      pressure.dangerous > 0 ? seconds_at(pressure.first) : NAN});

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/api/id_order.h"
 #include "sim/api/impl.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
@@ -70,8 +71,7 @@ std::vector<Person> Simulation::people() const {
   const bool feels_pressure = find_model(model().name).feels_pressure;
   std::vector<Person> people;
   people.reserve(state.bodies.size());
-  for (const uint32_t slot : state.slots_by_id()) {
-    if (slot == kNone) continue;
+  for (const uint32_t slot : slots_in_order_of_id(state.minds)) {
     const Body& body = state.bodies[slot];
     const Mind& mind = state.minds[slot];
     const Footing footing = levels.footing_at(position_of(body));

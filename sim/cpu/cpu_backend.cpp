@@ -12,6 +12,7 @@
 #include "sim/cpu/cpu_device.h"
 #include "sim/cpu/think_batch.h"
 #include "sim/cpu/walk_batch.h"
+#include "sim/measure/measurer.h"
 #include "sim/step/drift.h"
 #include "sim/step/groups.h"
 #include "sim/step/meter.h"
@@ -29,14 +30,13 @@ constexpr int32_t kSortBatch = 1 << 14;
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const World& world, const MovementModel& law, SimState state, MeasureSums measure_sums,
+  CpuBackend(const World& world, const MovementModel& law, SimState state, const MeasureSums& measure_sums,
              const Compute& compute)
       : device_name_(describe_cpu(compute)),
         device_(compute),
         systems_(world, state, device_),
         law_(law),
         state_(std::move(state)),
-        measure_sums_(std::move(measure_sums)),
         capacity_(state_.capacity(world.spawns.size())),
         widest_(state_.widest(world.spawns)),
         grid_(make_neighbour_grid(world.plan.extent(), range_of(law), 1, capacity_,
@@ -47,12 +47,12 @@ class CpuBackend final : public Backend {
         cell_offsets_(capacity_),
         counts_(static_cast<size_t>(grid_.cells) + 1),
         starts_(counts_.size()),
-        chains_(2 * world.spawns.size(), kNone),
         view_(systems_.view()),
-        measure_view_(world.measure_setup.view(device_, world.boundary, world.plan.atlas())),
-        spawn_view_{device_(world.spawns), static_cast<uint32_t>(world.spawns.size()), state_.spawn_steps.data(),
-                    chains_.data(), chains_.data() + world.spawns.size()},
-        features_(systems_.features(measure_view_)) {
+        measurer_(world.measure_setup, world.doors.regions, measure_sums,
+                  {device_, world.boundary, world.plan.atlas(), view_.walls.door_states, state_.arrivals.size(),
+                   capacity_, false}),
+        spawn_view_(spawn_view_of(world.spawns, state_.spawn_steps.data(), device_)),
+        features_(systems_.features(measurer_.view())) {
     state_.bodies.resize(other_bodies_.size());
     state_.minds.resize(other_minds_.size());
     const StepCounters counters = state_.counters_with_leaving();
@@ -65,11 +65,6 @@ class CpuBackend final : public Backend {
     state_.routes = {};  // The host systems have taken these three over.
     state_.followers = {};
     state_.behaviour = {};
-    measure_view_.crossings = measure_sums_.crossings.data();
-    measure_view_.sums = measure_sums_.areas.data();
-    measure_view_.map_now = measure_sums_.map_now.data();
-    measure_view_.map = measure_sums_.map.data();
-    measure_view_.pressures = measure_sums_.pressures.data();
   }
 
   [[nodiscard]] bool is_cuda() const override { return false; }
@@ -83,10 +78,7 @@ class CpuBackend final : public Backend {
       listed += sizeof lists + (lists.contacts.room + lists.noticed.room) * sizeof(int32_t);
     return device_.bytes() + listed + capacity_ * 2 * (sizeof(Body) + sizeof(Mind)) +
            state_.arrivals.size() * sizeof(ArrivalRecord) +
-           measure_sums_.map.size() * (sizeof(MapCell) + sizeof(PressureCell)) +
-           (measure_sums_.crossings.size() + measure_sums_.map_now.size() + cell_offsets_.size() + counts_.size() +
-            starts_.size() + chains_.size()) *
-               sizeof(uint32_t);
+           (cell_offsets_.size() + counts_.size() + starts_.size()) * sizeof(uint32_t);
   }
 
   void step(int count) override {
@@ -171,16 +163,22 @@ class CpuBackend final : public Backend {
     for (uint32_t i = 0; !states.empty() && i < state_.counters.slots; ++i) {
       if (!is_gone(state_.bodies[i])) ++states[view_.routes.goals[state_.minds[i].goal].state];
     }
-    return {state_.counters, speed_sums, state_.exit_counts, measure_sums_.areas, std::move(states)};
+    return {state_.counters, speed_sums, state_.exit_counts, measurer_.recent_areas(state_.counters.step),
+            std::move(states)};
   }
 
-  MeasureSums measure_sums() override { return measure_sums_; }
+  MeasureSums measure_sums() override { return measurer_.sums(); }
 
   uint32_t step_count() override { return state_.counters.step; }
   std::vector<Arrival> arrivals_from(uint32_t step) override { return select_arrivals(state_.arrivals, step); }
 
   SimState save_people() override {
-    SimState copy{state_.counters, state_.bodies, state_.minds, {}, {}, {}};
+    SimState copy{state_.counters,
+                  {state_.bodies.begin(), state_.bodies.begin() + slots()},
+                  {state_.minds.begin(), state_.minds.begin() + slots()},
+                  {},
+                  {},
+                  {}};
     copy.drop_gone();
     return copy;
   }
@@ -221,6 +219,7 @@ class CpuBackend final : public Backend {
   template <class Executor>
   void take_step(const Executor& execute) {
     sorts_ = std::exchange(sort_due_, false) || !drift_.lists_will_hold();
+    measurer_.before_step();
     for_each_stage(features_, systems_.begin_step(), sorts_, execute);
   }
 
@@ -311,33 +310,23 @@ class CpuBackend final : public Backend {
   void run(MeasureStage /*stage*/) {
     const uint32_t step = state_.counters.step;
     in_batches(slots(), kSortBatch, [&](int32_t begin, int32_t end) {
-      const MeasureView measure_view = measure_view_;
-      for (int32_t i = begin; i < end; ++i)
-        measure_view.record(other_bodies_[i], state_.bodies[i], state_.minds[i], step);
-      for (uint32_t area = 0; area < measure_view.area_count; ++area) {
-        AreaSum sum;
-        for (int32_t i = begin; i < end; ++i) sum = sum + measure_view.area_sum_of(area, state_.bodies[i]);
-        atomic_add(&measure_view.sums[area].people, sum.people);
-        atomic_add(&measure_view.sums[area].speed, sum.speed);
-      }
+      measurer_.record(other_bodies_.data(), state_.bodies.data(), state_.minds.data(), begin, end, step);
     });
-    if (step % measure_view_.interval != 0) return;
-    for (uint32_t cell = 0; cell < measure_view_.map_cells; ++cell) measure_view_.end_interval(cell, step);
+    const MeasureView& measure_view = measurer_.view();
+    if (step % measure_view.interval != 0) return;
+    for (uint32_t cell = 0; cell < measure_view.map_cells; ++cell) measure_view.end_interval(cell, step);
   }
 
   void run(SpawnStage /*stage*/) {
-    StepCounters& counters = state_.counters;
-    const uint32_t due = spawn_view_.due_by(counters.step);
-    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.claim(i, crowd(other_bodies_));
-    for (uint32_t i = counters.first_waiting; i < due; ++i) {
-      if (const uint32_t slot = spawn_view_.admit(i, &counters); slot != kNone) {
-        state_.bodies[slot] = spawn_view_.spawns[i].body;
-        state_.minds[slot] = spawn_view_.spawns[i].mind;
-        sort_due_ = true;
-      }
-    }
-    for (uint32_t i = counters.first_waiting; i < due; ++i) spawn_view_.release(i);
-    while (counters.first_waiting < due && state_.spawn_steps[counters.first_waiting] != 0) ++counters.first_waiting;
+    const auto for_all = [](uint32_t count, const auto& work) {
+      for (uint32_t i = 0; i < count; ++i) work(i);
+    };
+    spawn_view_.admit_due(&state_.counters, crowd(other_bodies_), for_all,
+                          [&](uint32_t slot, const PendingSpawn& spawn) {
+                            state_.bodies[slot] = spawn.body;
+                            state_.minds[slot] = spawn.mind;
+                            sort_due_ = true;
+                          });
   }
 
   void run_machines(ThinkBatch::Work work) {
@@ -364,7 +353,6 @@ class CpuBackend final : public Backend {
   HostSystems systems_;
   MovementModel law_;
   SimState state_;
-  MeasureSums measure_sums_;
   size_t capacity_;
   float widest_;
   NeighbourGrid grid_;
@@ -377,10 +365,9 @@ class CpuBackend final : public Backend {
   std::vector<uint32_t> cell_offsets_;  ///< It holds each slot's offset within its cell.
   std::vector<uint32_t> counts_;        ///< It holds the people in each cell, and is zero between steps.
   std::vector<uint32_t> starts_;
-  std::vector<uint32_t> chains_;
 
   StepView view_;
-  MeasureView measure_view_;
+  Measurer measurer_;
   SpawnView spawn_view_;
   StepFeatures features_;
 };
@@ -388,8 +375,8 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_cpu_backend(const World& world, const MovementModel& law, const SimState& state,
-                                          MeasureSums measure_sums, const Compute& compute) {
-  return std::make_unique<CpuBackend>(world, law, state, std::move(measure_sums), compute);
+                                          const MeasureSums& measure_sums, const Compute& compute) {
+  return std::make_unique<CpuBackend>(world, law, state, measure_sums, compute);
 }
 
 }  // namespace crowdsim

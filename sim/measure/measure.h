@@ -1,8 +1,10 @@
 // The step measures line crossings, densities and speeds in areas, and the density map, on both back ends. Every value
-// is an integer sum or is written once, so the order of threads does not matter.
+// is an integer sum or is written once, and the host sorts what is logged, so the order of threads does not matter.
 #pragma once
 #include "crowdsim/measurement.h"
 #include "sim/core/atomic.h"
+#include "sim/measure/cover.h"
+#include "sim/measure/lines.h"
 #include "sim/model/person.h"
 #include "sim/plan/floor_atlas.h"
 #include "sim/plan/periodic_boundary.h"
@@ -11,32 +13,25 @@ namespace crowdsim {
 
 inline constexpr int kMapTileBits = 5;
 
-/// This records a person's first crossing of a line.
-struct FirstCrossing {
-  uint32_t word = 0;  ///< It is 0 until they cross.
+/// Up to so many lines, a table has a word for each person at each line. With more it would be mostly empty, so the
+/// step logs the moves that cross any line, and the host keeps the first crossings among them.
+inline constexpr size_t kMostLinesInTable = 32;
 
-  [[nodiscard]] uint32_t step() const { return word >> 1; }
-  /// Returns whether they crossed from left to right, for someone who looks along the line.
-  [[nodiscard]] bool rightwards() const { return (word & 1) != 0; }
-  bool operator==(const FirstCrossing&) const = default;
-};
-
-/// This sums the people in an area, and their speeds in kVelocityUnit, over all steps.
+/// This sums the people in an area, their speeds in kVelocityUnit and their weights, over all steps.
 struct AreaSum {
   uint64_t people = 0;
   uint64_t speed = 0;
-
-  CROWDSIM_HOST_DEVICE AreaSum operator+(const AreaSum& other) const {
-    return {people + other.people, speed + other.speed};
-  }
+  uint64_t load = 0;
+  uint32_t area = 0;
+  uint32_t step = 0;  ///< This is the last step in which anyone was in it.
   bool operator==(const AreaSum&) const = default;
 };
 
-/// This is one cell of the density map. An interval's count is the number of people in the cell, summed over the
+/// This is one cell of the density map. An interval's load is the weight of the people in the cell, summed over the
 /// interval's steps.
 struct MapCell {
-  uint64_t total = 0;    ///< This sums the counts of the intervals that have ended.
-  uint32_t peak = 0;     ///< This is the largest of those counts.
+  uint64_t total = 0;    ///< This sums the loads of the intervals that have ended.
+  uint64_t peak = 0;     ///< This is the largest of those loads.
   uint32_t crowded = 0;  ///< This many of them were above the threshold.
   bool operator==(const MapCell&) const = default;
 };
@@ -58,9 +53,9 @@ struct PressureCell {
 
 /// This holds all that has been measured so far.
 struct MeasureSums {
-  std::vector<FirstCrossing> crossings;  ///< They are indexed by id, and then by line.
+  std::vector<FirstCrossing> crossings;  ///< They are ordered by line, and then by id.
   std::vector<AreaSum> areas;
-  std::vector<uint32_t> map_now;  ///< For each cell, this is the count of the interval under way.
+  std::vector<uint64_t> map_now;  ///< For each cell, this is the load of the interval under way.
   std::vector<MapCell> map;
   std::vector<PressureCell> pressures;
   bool operator==(const MeasureSums&) const = default;
@@ -70,72 +65,95 @@ struct MeasureSums {
 struct MeasureView {
   PeriodicBoundary boundary;
   FloorAtlas atlas;
-  const Segment* lines = nullptr;
-  uint32_t line_count = 0;
+  LineView lines;
+  BoxTreeView area_tree;
   const Outline* areas = nullptr;
   uint32_t area_count = 0;
   const Segment* edges = nullptr;
   TileView<kMapTileBits> tiles;
-  const uint32_t* map_limits = nullptr;  ///< For each cell, this is an interval's count at the threshold density.
+  const uint64_t* map_limits = nullptr;  ///< For each cell, this is an interval's load at the threshold density.
   uint32_t map_cells = 0;
   uint32_t interval = 0;  ///< An interval lasts this many steps.
-  // These point to a back end's copy of MeasureSums.
-  FirstCrossing* crossings = nullptr;
+  CoverView cover;        ///< Its gauges are the areas, and then the cells.
+  // These hold what has been measured.
   AreaSum* sums = nullptr;
-  uint32_t* map_now = nullptr;
+  uint64_t* map_now = nullptr;
   MapCell* map = nullptr;
   PressureCell* pressures = nullptr;
+  uint32_t* table =
+      nullptr;  ///< It has FirstCrossing::word or 0, by id and then by line. It is null if there is a log.
+  Move* log = nullptr;
+  uint32_t* logged = nullptr;
 
-  [[nodiscard]] CROWDSIM_HOST_DEVICE bool any() const { return line_count + area_count + map_cells > 0; }
+  [[nodiscard]] CROWDSIM_HOST_DEVICE bool any() const { return lines.count + area_count + map_cells > 0; }
 
   /// Records one person's step for the lines and the density map.
   CROWDSIM_HOST_DEVICE void record(const Body& before, const Body& after, const Mind& mind, uint32_t step) const {
     if (is_gone(before) || is_vacant(after)) return;
-    const Point from = position_of(before);
-    const Point to = position_of(after);
-    // A move across a periodic boundary or a floor link is tested on both sides.
-    const bool jumped = length(to - from) > kWallReach;
-    Point onward = to;
-    Point earlier = from;
-    if (jumped) {
-      onward = boundary.period == 0 ? atlas.beside(to, from) : Point{to.x + boundary.image(to.x), to.y};
-      // The move is extended by a centimetre, or rounding could take it past a line that lies on the link.
-      const Vec more = unit(onward - from) * 0.01F;
-      earlier = to + (from - onward - more);
-      onward = onward + more;
-    }
-    // A line on a threshold counts those who leave over it.
-    if (is_gone(after)) onward = onward + heading_of(after) * 0.1F;
-    for (uint32_t line = 0; line < line_count; ++line) {
-      int way = crossing_of(lines[line], from, onward);
-      if (way == 0 && jumped) way = crossing_of(lines[line], earlier, to);
-      if (way == 0) continue;
-      FirstCrossing& first = crossings[size_t{mind.id} * line_count + line];
-      if (first.word == 0) first.word = step << 1 | (way > 0 ? 1 : 0);
-    }
+    if (lines.count > 0) record_crossings(move_between(before, after, mind.id, step));
     if (map_cells == 0 || is_gone(after)) return;
-    const uint32_t cell = tiles.cell_at(to);
+    const uint32_t cell = tiles.cell_at(position_of(after));
     if (cell == kNone) return;
-    atomic_add(map_now + cell, 1);
+    atomic_add(map_now + cell, cover.weight(area_count + cell));
     if (mind.intent.pressure != 0)
       atomic_max(&pressures[cell].now, static_cast<uint32_t>(pressure_of(to_float(mind.intent.pressure))));
   }
 
-  /// Returns what one person adds to an area's sum.
-  [[nodiscard]] CROWDSIM_HOST_DEVICE AreaSum area_sum_of(uint32_t area, const Body& body) const {
-    if (is_gone(body) || !areas[area].holds(edges, position_of(body))) return {};
-    return {1, static_cast<uint64_t>(rounded_product(length(unpack_pair(body.velocity)), 1.F))};
+  /// Calls visit(area, speed) for each area that someone is in. A back end gathers these for add_to_area().
+  template <class Visit>
+  CROWDSIM_HOST_DEVICE void for_each_area(const Body& body, const Visit& visit) const {
+    if (is_gone(body)) return;
+    const Point p = position_of(body);
+    area_tree.for_each_over({p, p}, [&](uint32_t area) {
+      if (areas[area].holds(edges, p))
+        visit(area, static_cast<uint32_t>(rounded_product(length(unpack_pair(body.velocity)), 1.F)));
+    });
+  }
+
+  CROWDSIM_HOST_DEVICE void add_to_area(uint32_t area, uint64_t people, uint64_t speed, uint32_t step) const {
+    atomic_add(&sums[area].people, people);
+    atomic_add(&sums[area].speed, speed);
+    atomic_add(&sums[area].load, people * cover.weight(area));
+    atomic_store(&sums[area].step, step);
   }
 
   /// Closes a cell's interval. Call it for each cell after a step whose number is a multiple of `interval`. Repeating
   /// it changes nothing.
   CROWDSIM_HOST_DEVICE void end_interval(uint32_t cell, uint32_t step) const {
-    const uint32_t count = map_now[cell];
-    if (count == 0) return;
+    const uint64_t load = map_now[cell];
+    if (load == 0) return;
     const MapCell old = map[cell];
-    map[cell] = {old.total + count, maximum(old.peak, count), old.crowded + (count > map_limits[cell] ? 1 : 0)};
+    map[cell] = {old.total + load, load > old.peak ? load : old.peak, old.crowded + (load > map_limits[cell] ? 1 : 0)};
     map_now[cell] = 0;
     if (pressures[cell].now != 0) pressures[cell] = pressures[cell].closed(step - interval);
+  }
+
+  [[nodiscard]] CROWDSIM_HOST_DEVICE Move move_between(const Body& before, const Body& after, uint32_t id,
+                                                       uint32_t step) const {
+    const Point from = position_of(before);
+    const Point to = position_of(after);
+    Move move{from, to, from, to, id, step};
+    if (length(to - from) > kWallReach) {
+      const Point onward = boundary.period == 0 ? atlas.beside(to, from) : Point{to.x + boundary.image(to.x), to.y};
+      // The move is extended by a centimetre, or rounding could take it past a line that lies on the link.
+      const Vec more = unit(onward - from) * 0.01F;
+      move.earlier = to + (from - onward - more);
+      move.onward = onward + more;
+    }
+    // A line on a threshold counts those who leave over it.
+    if (is_gone(after)) move.onward = move.onward + heading_of(after) * 0.1F;
+    return move;
+  }
+
+  CROWDSIM_HOST_DEVICE void record_crossings(const Move& move) const {
+    bool to_log = false;
+    lines.for_each_crossed(move, [&](uint32_t line, uint32_t word) {
+      to_log = table == nullptr;
+      if (to_log) return;
+      uint32_t& first = table[size_t{move.id} * lines.count + line];
+      if (first == 0) first = word;
+    });
+    if (to_log) log[atomic_add(logged, 1)] = move;
   }
 };
 

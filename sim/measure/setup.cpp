@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "crowdsim/compute.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
+#include "sim/measure/free_floor.h"
 
 namespace crowdsim {
 namespace {
@@ -34,23 +36,68 @@ std::optional<Segment> in_fixed(const Line& line, const Plan& plan) {
   return first < last && a && b ? std::optional(Segment{*a, *b}) : std::nullopt;
 }
 
-Segment checked(const Line& line, const Plan& plan) {
-  const auto refuse = [&](const char* cause) {
+Segment checked(const Line& line, const Plan& plan, const RegionIndex& walkable, const std::vector<Segment>& walls) {
+  const auto refuse = [&](const std::string& cause) {
     return InputError(line.name.place, fmt::format("line {}, from ({}, {}) to ({}, {}), {}", in_quotes(line.name.value),
                                                    line.from.x, line.from.y, line.to.x, line.to.y, cause));
   };
   if (std::hypot(line.to.x - line.from.x, line.to.y - line.from.y) < 0.001) throw refuse("has no length");
   if (const std::optional<Segment> part = in_fixed(line, plan)) {
-    const std::vector<Segment> walls = plan.walkable().edges();
     const Point middle{part->a.x + (part->b.x - part->a.x) / 2, part->a.y + (part->b.y - part->a.y) / 2};
-    if (encloses(walls.data(), static_cast<uint32_t>(walls.size()), middle) ||
+    if (walkable.contains(middle) ||
         std::ranges::any_of(walls,
                             [&](const Segment& wall) { return length(away_from(wall, middle)) < kMinClearance; }) ||
         std::ranges::any_of(walls, [&](const Segment& wall) { return crossing_of(*part, wall.a, wall.b) != 0; })) {
       return *part;
     }
   }
-  throw refuse("lies outside the walkable area");
+  if (plan.levels().size() == 1 || !line.floor.value.empty()) throw refuse("lies outside the walkable area");
+  throw refuse(fmt::format("lies outside the walkable area of {}; name its floor or stair with 'floor'",
+                           in_quotes(plan.levels().front().name)));
+}
+
+/// A slanted line is cut into pieces, since one box round it would hold many people who are far from it.
+void add_leaves(const Segment& line, uint32_t index, std::vector<BoxNode>& leaves) {
+  constexpr int64_t kMostPieces = 32;
+  const int64_t across = int64_t{line.b.x} - line.a.x;
+  const int64_t up = int64_t{line.b.y} - line.a.y;
+  const int64_t pieces = std::min((std::min(std::abs(across), std::abs(up)) >> (kFractionBits - 1)) + 1, kMostPieces);
+  const auto at = [&](int64_t i) {
+    return shifted(line.a, {static_cast<int32_t>(across * i / pieces), static_cast<int32_t>(up * i / pieces)});
+  };
+  for (int64_t i = 0; i < pieces; ++i) {
+    const auto [low, high] = box_round(at(i), at(i + 1));
+    leaves.push_back({{shifted(low, {-1, -1}), shifted(high, {1, 1})}, index});
+  }
+}
+
+/// Returns the least floor that a gauge of so many m² counts as having. One person in a sliver is not a crush.
+double least_floor(double size) { return std::min(size / 2, 0.5); }
+
+void add_gauge(const Overlay::Parts& parts, double size, double least, Cover& cover) {
+  const auto share = [&](double area) {
+    return static_cast<uint32_t>(std::min(area / size, 1.0) * CoverPiece::kWhole);
+  };
+  for (const auto& [doors, area] : parts) {
+    const auto first = static_cast<uint32_t>(cover.doors.size());
+    cover.doors.insert(cover.doors.end(), doors.begin(), doors.end());
+    cover.pieces.push_back(
+        {share(area), share(std::max(size - least, 0.0)), first, static_cast<uint32_t>(cover.doors.size())});
+  }
+  cover.starts.push_back(static_cast<uint32_t>(cover.pieces.size()));
+}
+
+/// Calls visit(column, row, m²) for the part of each scanline that lies in each cell.
+template <class Visit>
+void scan_cells(const Region& floor, int cell_bits, int scans_per_cell, const Visit& visit) {
+  const double side = 1 << cell_bits;
+  const double pitch = side / scans_per_cell;
+  floor.scan(pitch / 2, pitch, [&](int64_t row, double from, double to) {
+    for (auto x = static_cast<int32_t>(from / side); x * side < to; ++x) {
+      const double width = std::min(to, (x + 1) * side) - std::max(from, x * side);
+      visit(x, static_cast<int32_t>(row / scans_per_cell), width * pitch * kMetresPerUnit * kMetresPerUnit);
+    }
+  });
 }
 
 /// Throws InputError unless twice `bytes` are free, since measurements exist twice while they are written out.
@@ -63,18 +110,27 @@ void require_memory(double bytes, const std::string& where, const std::string& w
 
 MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t people)
     : interval(static_cast<uint32_t>(std::max(1L, std::lround(scenario.interval * kStepsPerSecond)))) {
-  for (const Line& line : scenario.lines) {
-    line_names.push_back(line.name.value);
-    lines.push_back(checked(line, plan));
+  std::vector<BoxNode> leaves;
+  if (!scenario.lines.empty()) {
+    const RegionIndex walkable(plan.walkable());
+    const std::vector<Segment> walls = plan.walkable().edges();
+    for (const Line& line : scenario.lines) {
+      line_names.push_back(line.name.value);
+      lines.push_back(checked(line, plan, walkable, walls));
+      add_leaves(lines.back(), static_cast<uint32_t>(lines.size() - 1), leaves);
+    }
   }
-  require_memory(static_cast<double>(people * lines.size() * sizeof(FirstCrossing)), scenario.name,
-                 fmt::format("counting {} at {} lines", count_of_people(people), lines.size()));
+  line_tree = BoxTree(std::exchange(leaves, {}));
+  require_memory(static_cast<double>(people * std::min(lines.size(), kMostLinesInTable) * sizeof(uint32_t)),
+                 scenario.name, fmt::format("counting {} at {} lines", count_of_people(people), lines.size()));
   for (const Area& area : scenario.areas) {
     const Region region = plan.clip(area.area, area.floor, "area " + in_quotes(area.name.value));
+    leaves.push_back({{region.low, region.high}, static_cast<uint32_t>(outlines.size())});
     area_names.push_back(area.name.value);
     area_regions.push_back(region);
     outlines.push_back(region.outline(edges));
   }
+  area_tree = BoxTree(std::move(leaves));
   if (!scenario.map) return;
   const double cells = plan.walkable().area / (scenario.map->cell * scenario.map->cell);
   if (cells > 1e9) throw InputError(scenario.name, "the map would have over a billion cells; use a larger 'cell'");
@@ -84,29 +140,50 @@ MeasureSetup::MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t 
 }
 
 void MeasureSetup::build_map(const DensityMap& map, const Plan& plan) {
-  constexpr int kScansPerCell = 16;
   const int bits = kFractionBits + std::ilogb(map.cell);
-  const double side = 1 << bits;
-  const double pitch = side / kScansPerCell;
   tiles = {plan.extent(), bits};
-  plan.walkable().scan(pitch / 2, pitch, [&](int64_t row, double from, double to) {
-    for (auto x = static_cast<int32_t>(from / side); x * side < to; ++x) {
-      const uint32_t cell = tiles.add(x, static_cast<int32_t>(row / kScansPerCell));
-      map_sizes.resize(tiles.cells());
-      const double width = std::min(to, (x + 1) * side) - std::max(from, x * side);
-      map_sizes[cell] += static_cast<float>(width * pitch * kMetresPerUnit * kMetresPerUnit);
-    }
+  // A coarse scan decides which cells there are, as stored maps have them. A finer one measures their floor.
+  scan_cells(plan.walkable(), bits, 16, [&](int32_t x, int32_t y, double area) {
+    const uint32_t cell = tiles.add(x, y);
+    map_sizes.resize(tiles.cells());
+    if (area > 0) map_sizes[cell] = static_cast<float>(least_floor(map.cell * map.cell));
   });
-  for (float& size : map_sizes) {
-    // One person in a sliver beside a wall is not a crush.
-    if (size > 0) size = std::max(size, static_cast<float>(map.cell * map.cell / 2));
-    map_limits.push_back(static_cast<uint32_t>(map.threshold * size * interval));
+  std::vector<double> floors(tiles.cells());
+  scan_cells(plan.walkable(), bits, std::clamp(static_cast<int>(64 * map.cell), 16, 256),
+             [&](int32_t x, int32_t y, double area) {
+               if (const uint32_t cell = tiles.find(x, y); cell != kNone) floors[cell] += area;
+             });
+  for (size_t cell = 0; cell < map_sizes.size(); ++cell) {
+    if (map_sizes[cell] > 0) map_sizes[cell] = std::max(map_sizes[cell], static_cast<float>(floors[cell]));
+    map_limits.push_back(static_cast<uint64_t>(map.threshold * map_sizes[cell] * interval * kPersonWeight));
   }
 }
 
+Cover MeasureSetup::cover_by(const std::vector<Region>& doors) const {
+  if (doors.empty()) return {};
+  const Overlay overlay(doors);
+  Cover cover{{0}, {}, {}};
+  for (const Region& area : area_regions) add_gauge(overlay.parts_of(area), area.area, least_floor(area.area), cover);
+  const int32_t side = 1 << tiles.view().cell_bits;
+  const double least = least_floor(std::pow(side / kShapeUnitsPerMetre, 2));
+  for (uint32_t cell = 0; cell < tiles.cells(); ++cell) {
+    Overlay::Parts parts;
+    if (map_sizes[cell] > 0) {
+      const Point at = tiles.coordinates(cell);
+      const Point low{at.x * side, at.y * side};
+      const Point high = shifted(low, {side, side});
+      if (!overlay.near({low, high}).empty())
+        parts = overlay.parts_of({{{low, {high.x, low.y}, high, {low.x, high.y}}}, low, high});
+    }
+    add_gauge(parts, map_sizes[cell], least, cover);
+  }
+  return cover.pieces.empty() ? Cover{} : cover;
+}
+
 MeasureSums MeasureSetup::fitted(MeasureSums sums, size_t people) const {
-  sums.crossings.resize(people * lines.size());
+  std::erase_if(sums.crossings, [&](const FirstCrossing& one) { return one.id >= people || one.line >= lines.size(); });
   sums.areas.resize(outlines.size());
+  for (uint32_t area = 0; area < sums.areas.size(); ++area) sums.areas[area].area = area;
   sums.map_now.resize(tiles.cells());
   sums.map.resize(tiles.cells());
   sums.pressures.resize(tiles.cells());

@@ -4,6 +4,13 @@
 
 namespace crowdsim {
 
+/// This owns the arrays behind a CoverView. They are all empty if no door lies on any gauge.
+struct Cover {
+  std::vector<uint32_t> starts;
+  std::vector<CoverPiece> pieces;
+  std::vector<uint32_t> doors;
+};
+
 /// This holds a scenario's measurement lines, areas and density map in fixed-point units. It owns the constant arrays
 /// behind a MeasureView.
 struct MeasureSetup {
@@ -11,21 +18,12 @@ struct MeasureSetup {
   /// Throws InputError if a line or an area is faulty, or if the measurements would not fit the memory.
   MeasureSetup(const Scenario& scenario, const Plan& plan, uint64_t people);
 
-  /// Makes a view, and leaves the pointers to the sums for the back end to set.
   template <class Memory>
-  [[nodiscard]] MeasureView view(Memory& memory, PeriodicBoundary boundary, FloorAtlas atlas) const {
-    return {boundary,
-            atlas,
-            memory(lines),
-            static_cast<uint32_t>(lines.size()),
-            memory(outlines),
-            static_cast<uint32_t>(outlines.size()),
-            memory(edges),
-            tiles.view(memory),
-            memory(map_limits),
-            tiles.cells(),
-            interval};
+  [[nodiscard]] LineView line_view(Memory&& memory) const {
+    return {memory(lines), static_cast<uint32_t>(lines.size()), line_tree.view(memory)};
   }
+  /// Divides the areas, and then the cells of the map, by the doors and obstacles that lie on them.
+  [[nodiscard]] Cover cover_by(const std::vector<Region>& doors) const;
 
   /// Resizes `sums` for this set-up and for ids below `people`, and keeps what they hold.
   [[nodiscard]] MeasureSums fitted(MeasureSums sums, size_t people) const;
@@ -33,13 +31,15 @@ struct MeasureSetup {
   uint32_t interval = 0;  ///< An interval lasts this many steps.
   std::vector<std::string> line_names;
   std::vector<Segment> lines;
+  BoxTree line_tree;
   std::vector<std::string> area_names;
   std::vector<Region> area_regions;  ///< Each is the walkable part of an area.
   std::vector<Outline> outlines;
+  BoxTree area_tree;
   std::vector<Segment> edges;
   Tiles<kMapTileBits> tiles;
-  std::vector<float> map_sizes;  ///< Each cell's count is divided by this many m^2. It is 0 off the floor.
-  std::vector<uint32_t> map_limits;
+  std::vector<float> map_sizes;  ///< Each cell has this many m^2 while nothing covers it, or 0 off the floor.
+  std::vector<uint64_t> map_limits;
 
  private:
   void build_map(const DensityMap& map, const Plan& plan);

@@ -110,7 +110,8 @@ bool Checkpoint::fits(const Simulation& simulation) const {
   const World& world = Simulation::Impl::of(simulation).world;
   const auto sample_fits = [&](const Timeline::Sample& sample) {
     return sample.exit_counts.size() == world.start.exit_counts.size() &&
-           sample.areas.size() == world.measure_setup.outlines.size() &&
+           std::ranges::all_of(sample.areas,
+                               [&](const AreaSum& sum) { return sum.area < world.measure_setup.outlines.size(); }) &&
            sample.states.size() == world.machine.states().names().size();
   };
   if (data_->run.started && !(state_fits(data_->state, world) && std::ranges::all_of(data_->samples, sample_fits)))

@@ -4,6 +4,7 @@
 
 #include "sim/core/limits.h"
 #include "sim/core/memory.h"
+#include "sim/output/checkpoint_counts.h"
 #include "sim/output/checkpoint_v1.h"
 
 namespace crowdsim {
@@ -15,7 +16,7 @@ constexpr std::string_view kMagic = "crowdsim checkpoint\n";
 static_assert(sizeof(StepCounters) == 28 && sizeof(Body) == 16 && sizeof(Mind) == 16 && sizeof(Percept) == 12 &&
               sizeof(ArrivalRecord) == 8 && sizeof(DoorState) == 24 && sizeof(DensityNode) == 16 &&
               sizeof(PathFollower) == 36 && sizeof(BehaviourRecord) == 32 && sizeof(QueueState) == 40 &&
-              sizeof(Customer) == 12 && sizeof(FirstCrossing) == 4 && sizeof(AreaSum) == 16 && sizeof(MapCell) == 16 &&
+              sizeof(Customer) == 12 && sizeof(FirstCrossing) == 12 && sizeof(AreaSum) == 32 && sizeof(MapCell) == 24 &&
               sizeof(PressureCell) == 16);
 
 using Setting = std::pair<std::string, double>;
@@ -52,7 +53,7 @@ void log_columns(auto& columns, auto& samples, auto& stall) {
   columns.list("samples.step", samples, &Sample::step);
   columns.list("samples.remaining", samples, &Sample::remaining);
   columns.lists("samples.exit_counts", samples, &Sample::exit_counts);
-  columns.lists("samples.areas", samples, &Sample::areas);
+  columns.lists("samples.area_sums", samples, &Sample::areas);
   columns.lists("samples.states", samples, &Sample::states);
   columns.value("stall.events", stall.events);
   columns.value("stall.quiet_intervals", stall.quiet_intervals);
@@ -157,13 +158,18 @@ void behaviour_columns(auto& columns, auto& behaviour) {
 }
 
 void measurement_columns(auto& columns, auto& sums) {
-  columns.list("crossings", sums.crossings, &FirstCrossing::word);
+  const auto crossing = members_of(columns, "crossings.", sums.crossings);
+  crossing("line", &FirstCrossing::line);
+  crossing("id", &FirstCrossing::id);
+  crossing("word", &FirstCrossing::word);
   columns.list("areas.people", sums.areas, &AreaSum::people);
   columns.list("areas.speed", sums.areas, &AreaSum::speed);
-  columns.list("map.now", sums.map_now);
+  columns.list("areas.load", sums.areas, &AreaSum::load);
+  columns.list("areas.step", sums.areas, &AreaSum::step);
+  columns.list("map.load_now", sums.map_now);
   const auto cell = members_of(columns, "map.", sums.map);
-  cell("total", &MapCell::total);
-  cell("peak", &MapCell::peak);
+  cell("total_load", &MapCell::total);
+  cell("peak_load", &MapCell::peak);
   cell("crowded", &MapCell::crowded);
   const auto pressure = members_of(columns, "map.pressure.", sums.pressures);
   pressure("now", &PressureCell::now);
@@ -217,6 +223,7 @@ CheckpointData parse_checkpoint(std::string_view bytes) {
   CheckpointData checkpoint;
   std::vector<Setting> settings;
   all_columns(columns, checkpoint, settings);
+  migrate_counts(columns, checkpoint);
   columns.require_all_read();
   RunRecord& run = checkpoint.run;
   run.overrides.settings = {settings.begin(), settings.end()};

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "crowdsim/output.h"
+#include "sim/api/series.h"
 #include "sim/core/text.h"
 #include "sim/io/csv.h"
 #include "sim/io/files.h"
@@ -16,12 +18,13 @@ namespace {
 constexpr int kWhole = 0;
 constexpr int kMilliseconds = 3;
 
-/// This makes a table whose columns share one list of records.
-template <class Row>
+/// This makes a table whose columns share one list of records. `Rows` has size() and operator[].
+template <class Rows>
 class TableBuilder {
  public:
-  explicit TableBuilder(std::vector<Row> rows)
-      : table{rows.size(), {}}, rows_(std::make_shared<const std::vector<Row>>(std::move(rows))) {}
+  using Row = Rows::value_type;
+
+  explicit TableBuilder(Rows rows) : table{rows.size(), {}}, rows_(std::make_shared<const Rows>(std::move(rows))) {}
 
   /// `get` is a member of Row, or a function of one.
   template <class Get>
@@ -46,7 +49,7 @@ class TableBuilder {
   Table table;
 
  private:
-  std::shared_ptr<const std::vector<Row>> rows_;
+  std::shared_ptr<const Rows> rows_;
 };
 
 /// This is a record of one line or area among several.
@@ -58,11 +61,26 @@ struct Owned : Record {
 template <class Record>
 std::vector<Owned<Record>> flattened(const std::vector<std::vector<Record>>& lists) {
   std::vector<Owned<Record>> rows;
+  rows.reserve(std::transform_reduce(lists.begin(), lists.end(), size_t{0}, std::plus(), std::ranges::size));
   for (uint32_t owner = 0; owner < lists.size(); ++owner) {
     for (const Record& record : lists[owner]) rows.push_back({record, owner});
   }
   return rows;
 }
+
+/// These are the rows of a FlowSeries or an AreaSeries, each worked out when it is read.
+template <class Series>
+struct SeriesRows {
+  using value_type = Owned<decltype(std::declval<Series>().at(0, 0))>;
+
+  [[nodiscard]] size_t size() const { return series.instruments() * series.intervals(); }
+  value_type operator[](size_t row) const {
+    const size_t owner = row / series.intervals();
+    return {series.at(owner, row % series.intervals()), static_cast<uint32_t>(owner)};
+  }
+
+  Series series;
+};
 
 Table remaining(const Simulation& simulation) {
   TableBuilder built(simulation.count_series());
@@ -105,6 +123,8 @@ Table travel_times(const Simulation& simulation) {
   built.number("arrived_s", kMilliseconds, &TravelTime::arrived);
   built.number("travel_time_s", kMilliseconds, &TravelTime::duration);
   built.text("exit", names_of(layout.exits), &TravelTime::exit);
+  built.number("due_s", kMilliseconds, &TravelTime::due);
+  built.number("entry_wait_s", kMilliseconds, &TravelTime::entry_wait);
   built.floor(layout);
   return built.table;
 }
@@ -119,7 +139,7 @@ Table crossings(const Simulation& simulation) {
 }
 
 Table flows(const Simulation& simulation) {
-  TableBuilder built(flattened(simulation.flow_series()));
+  TableBuilder built(SeriesRows<FlowSeries>{FlowSeries(simulation)});
   built.text("line", names_of(simulation.layout().lines), &Owned<LineSample>::owner);
   built.number("time_s", kMilliseconds, &LineSample::time);
   built.number("crossed", kWhole, &LineSample::crossed);
@@ -128,7 +148,7 @@ Table flows(const Simulation& simulation) {
 }
 
 Table areas(const Simulation& simulation) {
-  TableBuilder built(flattened(simulation.area_series()));
+  TableBuilder built(SeriesRows<AreaSeries>{AreaSeries(simulation)});
   built.text("area", names_of(simulation.layout().areas), &Owned<AreaSample>::owner);
   built.number("time_s", kMilliseconds, &AreaSample::time);
   built.number("density_per_m2", 4, &AreaSample::density);

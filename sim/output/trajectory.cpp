@@ -3,6 +3,7 @@
 #include <future>
 #include <utility>
 
+#include "sim/api/id_order.h"
 #include "sim/api/impl.h"
 #include "sim/core/stopwatch.h"
 #include "sim/io/checksum.h"
@@ -15,11 +16,12 @@ namespace {
 /// Frames are handed to the disk once they have so many rows, or have waited so long.
 constexpr size_t kRowsInBatch = 250'000;
 constexpr double kLongestWaitMs = 100;
+/// Even an empty frame takes the memory of about so many rows.
+constexpr size_t kRowsPerFrame = 32;
 
 void make_rows(const SimState& people, double seconds_ago, const Plan& plan, std::vector<TrajectoryRow>& rows) {
   rows.clear();
-  for (const uint32_t slot : people.slots_by_id()) {
-    if (slot == kNone) continue;
+  for (const uint32_t slot : slots_in_order_of_id(people.minds)) {
     const Body& body = people.bodies[slot];
     const Position p = plan.to_user(position_of(body));
     const Vec v = velocity_of(body);
@@ -144,7 +146,7 @@ class TrajectoryWriter::Worker {
 
  private:
   void push(Frame frame) {
-    gathered_rows_ += frame.people.bodies.size() + 1;
+    gathered_rows_ += frame.people.bodies.size() + kRowsPerFrame;
     gathered_.push_back(std::move(frame));
     ++taken_;
     if (gathered_rows_ >= kRowsInBatch || since_batch_.ms() > kLongestWaitMs) hand_over();

@@ -1,8 +1,94 @@
-#include "crowdsim/simulation.h"
+#include <unistd.h>
+
+#include "crowdsim/output.h"
+#include "sim/api/internal.h"
 #include "sim/backend/backend.h"
 #include "tests/support.h"
 
 namespace crowdsim::test {
+namespace {
+
+/// It has more lines than the table takes, overlapping areas, an obstacle that comes and goes, and a backlog.
+Scenario heavily_measured() {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 12, 6), rectangle(11, 0, 12, 6));
+  add_crowd(scenario, rectangle(0, 0, 5, 6), 60);
+  add_crowd(scenario, rectangle(0, 0, 1, 1), 0).inflows = {{0, 1, 40}};
+  for (int i = 0; i < 100; ++i) {
+    const double x = 0.1 * i;
+    scenario.lines.push_back({{}, {x, 0}, {10 - x, 6}});
+    scenario.areas.push_back({{}, {rectangle(x, 0, x + 1, 4)}});
+  }
+  scenario.doors = {{.name = {"stall"}, .area = {rectangle(6, 0, 7.3, 2.6)}, .opens = {4.2}, .closes = {1.5}}};
+  scenario.map = DensityMap{};
+  return scenario;
+}
+
+/// Returns the crossings of `count` people, `gap` steps apart from `first` on, after those of `earlier`.
+std::vector<Crossing> wave(uint32_t first, uint32_t count, uint32_t gap, std::vector<Crossing> earlier = {}) {
+  for (uint32_t i = 0; i < count; ++i) earlier.push_back({0, first + i * gap});
+  return earlier;
+}
+
+double flow_of(const std::vector<Crossing>& crossings) { return steady_flow(crossings).value_or(Flow{}).per_second; }
+
+}  // namespace
+
+TEST_CASE("idle time is no part of a steady flow, but the pauses of lanes that serve in step are") {
+  CHECK(flow_of(wave(6000, 50, 20, wave(60, 50, 20))) == doctest::Approx(3));
+  CHECK(flow_of(wave(90000, 1, 0, wave(60, 50, 600))) == doctest::Approx(0.1));
+  std::vector<Crossing> lanes;
+  std::vector<Crossing> trains;
+  for (uint32_t i = 0; i < 50; ++i) {
+    lanes = wave(600 * i, 4, 5, lanes);
+    trains = wave(6000 * i, 20, 30, trains);
+  }
+  CHECK(flow_of(lanes) == doctest::Approx(0.4));
+  CHECK(flow_of(trains) == doctest::Approx(2));
+  CHECK_FALSE(steady_flow(wave(60, 1, 0)));
+}
+
+TEST_CASE("many instruments measure the same on every back end, and through a checkpoint") {
+  const Scenario scenario = heavily_measured();
+  const std::filesystem::path file = std::filesystem::temp_directory_path() / ("measured-" + std::to_string(getpid()));
+  Simulation unbroken(scenario, kScalar);
+  unbroken.step(170);
+  Checkpoint::save(file, unbroken);
+  unbroken.step(230);
+  REQUIRE(unbroken.statistics().to_enter > 0);
+  REQUIRE(backend_of(unbroken).measure_sums().crossings.size() > 1000);
+  const auto check = [&](Simulation resumed) {
+    Checkpoint(file).restore(resumed);
+    resumed.step(230);
+    CHECK(resumed.state_hash() == unbroken.state_hash());
+    CHECK(backend_of(resumed).measure_sums() == backend_of(unbroken).measure_sums());
+    CHECK(resumed.area_mean(60, 1, 5).density == unbroken.area_mean(60, 1, 5).density);
+  };
+  check(Simulation(scenario, kCpu));
+  if (have_gpu()) {
+    check(Simulation(scenario, kGpu));
+    Ensemble ensemble(1);
+    check(Simulation(scenario, ensemble));
+  }
+  std::filesystem::remove(file);
+}
+
+TEST_CASE("an obstacle that a caller adds, moves or removes changes the floor that densities are over") {
+  Scenario scenario = plan_with_exit(rectangle(0, 0, 8, 4), rectangle(7, 0, 8, 4));
+  add_people(scenario, {{0.5, 0.5}, {0.5, 1.5}}).speed = Distribution::constant(0);
+  scenario.areas = {{{"a"}, {rectangle(0, 0, 4, 2)}}};
+  Simulation simulation(scenario, kCpu);
+  simulation.step(60);
+  simulation.add_obstacle("box", rectangle(2, 0, 5, 3));
+  simulation.step(60);
+  simulation.move_obstacle("box", rectangle(3, 0, 5, 3));
+  simulation.step(60);
+  simulation.set_door("box", true);
+  simulation.step(60);
+  const std::vector<AreaSample> series = simulation.area_series().at(0);
+  const std::vector<double> free{8, 4, 6, 8};
+  for (size_t i = 0; i < free.size(); ++i) CHECK(series.at(i).density == doctest::Approx(2 / free[i]).epsilon(1e-4));
+}
+
 TEST_CASE("someone who crosses a line again and again is counted once, the first time") {
   for_each_model([](const std::string& model) {
     // The way leads east over the line, round a wall, and back west over it.
@@ -25,7 +111,8 @@ TEST_CASE("someone who crosses a line again and again is counted once, the first
 TEST_CASE("someone who sways on a line is counted once") {
   Scenario scenario = plan_with_exit(rectangle(0, 0, 8, 4), rectangle(7, 0, 8, 4));
   add_people(scenario, {{3, 2}});
-  scenario.lines = {{{"line"}, {4, 0}, {4, 4}}};
+  SUBCASE("in the table") { scenario.lines.resize(1, {{}, {4, 0}, {4, 4}}); }
+  SUBCASE("in the log") { scenario.lines.resize(kMostLinesInTable + 1, {{}, {4, 0}, {4, 4}}); }
   Simulation simulation(scenario, kCpu);
   for (const double x : {5, 3, 5, 3}) {
     simulation.send({{1, {x, 2}}});

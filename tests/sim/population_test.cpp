@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "sim/api/internal.h"
+#include "sim/cpu/cpu_device.h"
+#include "sim/step/spawn.h"
 #include "sim/world/world.h"
 #include "tests/support.h"
 
@@ -93,6 +95,33 @@ TEST_CASE("people stand through their pre-movement time, however long, and that 
     CHECK(simulation.people()[0].velocity.x > 0.02);
     CHECK(run_for(simulation, 10).finished());
   });
+}
+
+TEST_CASE("a backlog enters in turn, and ten times as many take ten times the work") {
+  const auto work_for = [](uint32_t people) {
+    constexpr int32_t kMiddle = 20 << kFractionBits;
+    std::vector<PendingSpawn> spawns(people);
+    for (uint32_t id = 0; id < people; ++id) spawns[id] = {{kMiddle, kMiddle, 0, 90}, {id, 0, 0}, 1};
+    std::vector<uint32_t> spawn_steps(people);
+    CpuDevice memory(kScalar);
+    const SpawnView view = spawn_view_of(spawns, spawn_steps.data(), memory);
+    const NeighbourGrid grid = make_neighbour_grid({2 * kMiddle, 2 * kMiddle}, 2, 1, people, kLongestRange);
+    const std::vector<uint32_t> starts(grid.cells + 1);
+    StepCounters counters;
+    uint64_t work = 0;
+    const auto backwards = [&](uint32_t count, const auto& visit) {
+      for (work += count; count > 0; --count) visit(count - 1);
+    };
+    // The plan is empty again in each step.
+    for (counters.step = 1; counters.step <= people; ++counters.step) {
+      view.admit_due(&counters, {grid, starts.data(), nullptr, 0, 0, 0}, backwards,
+                     [&](uint32_t /*slot*/, const PendingSpawn& spawn) { CHECK(spawn.mind.id + 1 == counters.step); });
+    }
+    CHECK(counters.entered == people);
+    CHECK(counters.deferred == people - 1);
+    return static_cast<double>(work);
+  };
+  CHECK(work_for(1000) < 10.5 * work_for(100));
 }
 
 }  // namespace crowdsim::test

@@ -32,10 +32,24 @@ struct TravelTime {
   double entered = 0;
   double started = NAN;  ///< Their pre-movement ended at this time.
   double arrived = NAN;
+  double due = 0;    ///< They were to enter at this time, which is earlier than `entered` if their spot was taken.
+  double delay = 0;  ///< Waiting for that spot put off their start by so long.
 
-  /// Returns the time from setting off to arriving.
-  [[nodiscard]] double duration() const { return arrived - started; }
+  /// Returns the time from when they were ready to set off until they arrived, which includes the wait to enter.
+  [[nodiscard]] double duration() const { return arrived - started + delay; }
+  [[nodiscard]] double entry_wait() const { return entered - due; }
 };
+
+/// This sums up the wait to enter, over all who were due after the start. A wait that goes on counts until now.
+struct EntryWaits {
+  uint64_t waiting = 0;  ///< So many are due and have not entered.
+  double mean = 0;
+  double longest = 0;
+};
+
+class Simulation;
+/// Returns how long people have waited outside the plan because their spot was taken.
+CROWDSIM_API EntryWaits entry_waits(const Simulation& simulation);
 
 /// One person crossed a counting line for the first time.
 struct Crossing {
@@ -46,15 +60,16 @@ struct Crossing {
   [[nodiscard]] double time() const { return seconds_at(step); }
 };
 
-/// So many people a second passed between two times.
+/// So many people a second passed between two times, apart from any idle time.
 struct Flow {
   double per_second = 0;
   double from = 0;
   double to = 0;
 };
 
-/// Returns the flow from the crossing of rank ceil(0.1 N) to that of rank ceil(0.9 N), which leaves out the start and
-/// the stragglers. The crossings must be in order of time. There is no flow unless those two are at different times.
+/// Returns the flow while people come. Idle times split the crossings, which must be in order of time, into waves. Each
+/// counts from its crossing of rank ceil(0.1 N) to that of rank ceil(0.9 N), which leaves out the start and the
+/// stragglers. There is no flow unless those two are at different times in some wave.
 CROWDSIM_API std::optional<Flow> steady_flow(const std::vector<Crossing>& crossings);
 
 /// This is one line's count at the end of an interval, with its mean flow during that interval.
@@ -83,7 +98,7 @@ struct CountSample {
 /// This is one cell of the density map, or heat map, over the whole run.
 struct DensityCell {
   Position centre;
-  double area = 0;  ///< The count is divided by so many m².
+  double area = 0;  ///< So many m² of it are free now.
   double mean_density = 0;
   double peak_density = 0;         ///< It is the highest mean of one interval.
   double seconds_crowded = 0;      ///< The density was above the map's threshold for so long.

@@ -214,7 +214,7 @@ class Simulation:
         return table_from(self._core.table("flows"))
 
     def steady_flows(self) -> dict[str, float]:
-        """Returns each line's people a second between the crossings of rank 10 % and 90 %, or NaN for too few."""
+        """Returns each line's people a second while people come, as summary.json has it, or NaN for too few."""
         return dict(zip(self._core.line_names(), self._core.steady_flows(), strict=True))
 
     def area_series(self) -> Table:
