@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/core/first_release.h"
 #include "sim/core/limits.h"
 #include "sim/core/memory.h"
 #include "sim/core/text.h"
@@ -25,11 +26,31 @@ const std::vector<std::string>& column_names() {
   return names;
 }
 
-std::vector<Column> columns_of(const CsvReader& csv) {
+/// Refuses an unknown column that seems meant for one which the file lacks, being misspelt or in another unit. To
+/// ignore it would change the result.
+void require_no_slip(const CsvReader& csv, const std::string& name) {
+  const std::string stem = name.substr(0, name.find_first_of(" _([/"));
+  for (size_t i = 0; i < kFirstIgnored; ++i) {
+    const std::string& known = column_names()[i];
+    if (std::ranges::count(csv.header(), known) > 0) continue;
+    const bool is_misspelt = known.size() > 1 && name[0] == known[0] && unknown("", name, {known}).ends_with('?');
+    if (stem == known || is_misspelt || (known == "t" && stem == "time"))
+      csv.refuse(
+          fmt::format("in the header: unknown column {}; did you mean {}? Values are in metres and seconds. If "
+                      "not, give it a name less like that",
+                      in_quotes(name), in_quotes(known)));
+  }
+}
+
+/// Adds the names of the columns that are not known to `ignored`.
+std::vector<Column> columns_of(const CsvReader& csv, std::vector<std::string>& ignored) {
   std::vector<Column> columns;
   for (const std::string& name : csv.header()) {
     const auto found = std::ranges::find(column_names(), name.empty() ? "id" : name);
-    if (found == column_names().end()) csv.refuse("in the header: " + unknown("column", name, column_names()));
+    if (found == column_names().end()) {
+      require_no_slip(csv, name);
+      ignored.push_back(name);
+    }
     const auto column = static_cast<Column>(found - column_names().begin());
     if (column < kFirstIgnored && std::ranges::count(columns, column) > 0)
       csv.refuse("duplicate column " + in_quotes(name));
@@ -61,6 +82,12 @@ void require_one_floor(CsvReader& csv, size_t index, std::optional<double>& firs
     csv.refuse(fmt::format("'z' is {} here and {} above; give each floor a crowd and a file of its own", z, *first));
 }
 
+void require_one_goal(const CsvReader& csv, const ListedPerson& person) {
+  if (!person.destination) return;
+  if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
+  if (person.goal) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
+}
+
 /// Returns a field that reads back as exactly the person's value, or an empty one if the person has the default.
 std::string field_of(const Crowd& crowd, const ListedPerson& person, Column column) {
   const auto number = [](std::optional<double> value) { return value ? fmt::to_string(*value) : ""; };
@@ -77,9 +104,11 @@ std::string field_of(const Crowd& crowd, const ListedPerson& person, Column colu
 
 }  // namespace
 
-void parse_people(std::string_view text, const std::string& file, Crowd& crowd) {
+std::vector<std::string> parse_people(std::string_view text, const std::string& file, Crowd& crowd) {
   CsvReader csv(text, file, {"x", "y"});
-  const std::vector<Column> columns = columns_of(csv);
+  const std::string header = csv.source_location();
+  std::vector<std::string> ignored;
+  const std::vector<Column> columns = columns_of(csv, ignored);
   const uint64_t room = people_that_fit_host();
   std::map<std::string, uint32_t> goals;
   std::optional<double> height;
@@ -98,10 +127,13 @@ void parse_people(std::string_view text, const std::string& file, Crowd& crowd) 
         person.goal = goal->second;
       }
     }
-    if (!person.destination) continue;
-    if (std::isnan(person.destination->x + person.destination->y)) csv.refuse("'goal_x' and 'goal_y' go together");
-    if (person.goal) csv.refuse("a row may have a 'goal' or a 'goal_x' and 'goal_y', not both");
+    require_one_goal(csv, person);
   }
+  // The first release ran such a file, and its results are tied to it.
+  if (crowd.people.empty() && !StoredInputScope::active())
+    throw InputError(header, "nobody is listed under this header");
+  if (ignored.empty()) return {};
+  return {fmt::format("{}: {}: {}", header, kIgnoredColumns, listed(ignored))};
 }
 
 std::string used_columns_of_people_file(const std::filesystem::path& file) {

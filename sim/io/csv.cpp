@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 
 namespace crowdsim {
@@ -91,8 +92,11 @@ bool is_comment(std::string_view line, char separator, size_t columns) {
 
 CsvReader::CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required)
     : rest_(text), file_(std::move(file)) {
+  std::vector<std::string_view> title;
   while (!rest_.empty() && lines_taken_ < kMostTitleLines) {
-    if (!read_header(take_line(), required)) continue;
+    if (!read_header(title.emplace_back(take_line()), required)) continue;
+    for (const std::string& name : required) required_.push_back(std::ranges::find(header_, name) - header_.begin());
+    require_no_rows_in(title);
     row_line_ = lines_taken_;
     return;
   }
@@ -115,9 +119,36 @@ bool CsvReader::read_header(std::string_view line, const std::vector<std::string
   return std::ranges::all_of(required, [&](const std::string& name) { return std::ranges::count(header_, name) > 0; });
 }
 
+bool CsvReader::looks_like_row(std::string_view line) const {
+  std::vector<std::string> fields(1);
+  for (const char c : line) {
+    if (c == separator_) {
+      fields.emplace_back();
+    } else if (c != '"' && c != ' ' && c != '\t') {
+      fields.back() += c;
+    }
+  }
+  // What the first release read in spite of this is tied to its results.
+  return !required_.empty() && !StoredInputScope::active() && !line.starts_with("# ") &&
+         std::ranges::all_of(required_, [&](size_t i) { return i < fields.size() && number_from(fields[i]); });
+}
+
+void CsvReader::require_no_rows_in(const std::vector<std::string_view>& title) {
+  for (row_line_ = 1; row_line_ < title.size(); ++row_line_) {
+    if (looks_like_row(title[row_line_ - 1]))
+      refuse(fmt::format("this row of numbers stands above the header on line {}; move it below, or begin it with '# '",
+                         title.size()));
+  }
+}
+
 void CsvReader::read_fields(std::string_view line) {
+  const std::string_view first = line;
   for (RowSplitter splitter(separator_, fields_);; line = take_line()) {
     if (!splitter.add_line(line)) refuse("text follows a closing quote; write a quote within quotes twice");
+    const bool spans_lines = lines_taken_ > row_line_;
+    if (spans_lines && line.find('"') != std::string_view::npos && looks_like_row(first) && looks_like_row(line))
+      refuse(fmt::format("a quote here takes in the rows up to line {}; write out what a ditto mark stands for",
+                         lines_taken_));
     if (splitter.row_ended()) break;
     if (rest_.empty()) refuse("a quote is never closed");
   }

@@ -10,7 +10,8 @@ namespace crowdsim {
 /// ignored. Every call throws InputError, with the file and the line, for what it cannot read.
 class CsvReader {
  public:
-  /// Skips any title, up to the first row that names all of the `required` columns. `text` must outlive the reader.
+  /// Skips any title, up to the first row that names all of the `required` columns. A title may hold no row of numbers.
+  /// `text` must outlive the reader.
   CsvReader(std::string_view text, std::string file, const std::vector<std::string>& required);
 
   /// The names are in lower case and have no unit of metres or seconds. A column without a name has an empty one.
@@ -28,6 +29,10 @@ class CsvReader {
 
  private:
   bool read_header(std::string_view line, const std::vector<std::string>& required);
+  /// Returns whether a line, split with no regard for quotes, has a number in each of the required columns.
+  [[nodiscard]] bool looks_like_row(std::string_view line) const;
+  /// Refuses a row among the lines of `title`, which stand above the header.
+  void require_no_rows_in(const std::vector<std::string_view>& title);
   /// Splits the row that begins with this line, and takes any further lines that it spans.
   void read_fields(std::string_view line);
   /// Removes the next line from the text, and returns it without its line end.
@@ -40,6 +45,7 @@ class CsvReader {
   uint32_t lines_taken_ = 0;
   uint32_t row_line_ = 1;
   std::vector<std::string> header_;
+  std::vector<size_t> required_;  ///< These are the indices of the required columns.
   std::vector<std::string> fields_;
   bool seen_decimal_comma_ = false;
   std::string grouped_;  ///< This is the last number, such as 1.250, whose point may separate thousands.

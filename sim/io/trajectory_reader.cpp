@@ -36,6 +36,11 @@ TrajectoryReader::TrajectoryReader(const fs::path& file) : file_(file) {
   sqlite3_busy_timeout(opened, 1000);
   // A view in place of a table could compute for ever.
   if (opened != nullptr) sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  // SQLite notices missing pages, but fills up one that is cut with zeros.
+  query(opened, file, "PRAGMA page_size", [&](sqlite3_stmt* row) {
+    if (size_of(file) % sqlite3_column_int(row, 0) != 0)
+      throw InputError(file.string(), "it is cut short within a page");
+  });
   query(opened, file, "SELECT key, value FROM metadata", [&](sqlite3_stmt* row) {
     if (text_of(row, 0) == "fps") frames_per_second_ = sqlite3_column_double(row, 1);
     if (text_of(row, 0) == "version" && sqlite3_column_int(row, 1) > 2)
