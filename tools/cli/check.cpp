@@ -66,7 +66,7 @@ void print_layout(const Layout& layout) {
   print_behaviour(layout);
   for (const CrowdInfo& crowd : layout.crowds) {
     fmt::print("{}: {}", crowd.label, count_of_people(crowd.count - crowd.omitted));
-    if (!crowd.rings.empty() && !crowd.is_source)
+    if (crowd.area > 0 && !crowd.is_source)
       fmt::print(" on {:.1f} m2, {:.2f} per m2", crowd.area, static_cast<double>(crowd.count) / crowd.area);
     fmt::print("\n");
   }

@@ -95,8 +95,9 @@ class Optimiser {
       if (!std::isnan(result)) results.push_back(result);
       if (!std::isnan(change)) changes.push_back(change);
     }
-    const study::Estimate mean = study::mean_of(results);
-    const study::Estimate change = study::mean_of(changes);
+    // A mean of only those runs that gave a result would flatter the winner.
+    const study::Estimate mean = results.size() < runs ? study::Estimate{} : study::mean_of(results);
+    const study::Estimate change = results.size() < runs ? study::Estimate{} : study::mean_of(changes);
     const bool confirmed = results.size() == runs && (changes.empty() || change.high < 0);
     const char* verdict = results.size() < runs ? "not confirmed: some of those runs gave no result"
                           : best == start_      ? "nothing better than the start was found"

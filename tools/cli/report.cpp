@@ -10,6 +10,7 @@
 #include "tools/cli/progress.h"
 #include "tools/cli/results_folder.h"
 #include "tools/report/study_page.h"
+#include "tools/study/stored_files.h"
 #include "tools/study/summary.h"
 
 namespace crowdsim::cli {
@@ -47,6 +48,7 @@ Status report_on(const std::string& results, const Compute& compute, const Outpu
     const bool own = output.file.empty() && !is_symlink(file);
     const std::string scenario = own ? "" : head.at("scenario").get<std::string>();
     require_output({file, output.overwrite || own}, scenario, inputs_of_report(folder, file, scenario));
+    study::require_unchanged(folder, head);
     Progress progress;
     const report::Rerun rerun{folder, compute, [&](double time, double end) {
                                 progress.update(end > 0 ? time / end : 1,

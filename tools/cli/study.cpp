@@ -6,6 +6,7 @@
 #include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "tools/cli/output.h"
+#include "tools/study/stored_files.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -114,6 +115,7 @@ Study::Study(const StudyOptions& options, ResultsFolder& folder, study::Schedule
       first_seed_(head_["repeat"]["seed"]),
       journal_(folder_.live() / study::kJournalFile) {
   head_["backends"] = scheduler.descriptions();
+  head_["warnings"] = scheduler.pool().warnings();
   if (!outcomes().empty())
     fmt::print(stderr, "going on after {} in {}\n", count_of(outcomes().size(), "run"), options.out);
 }
@@ -154,8 +156,12 @@ void Study::save() {
   journal_.sync();
   const std::vector<study::Series> all = study::series_of(jobs_, outcomes());
   const std::vector<std::string> varied = names_of(study::ranges_from(options_.vary, 1));
+  // A process that is killed among these writes must leave no checksum of an earlier table.
+  head_.erase("tables");
+  save_head();
   write_whole(folder_.live() / study::kRunsFile, study::runs_table(varied, all));
   write_whole(folder_.live() / study::kStudySummaryFile, study::summary_table(varied, all));
+  head_["tables"] = study::checksums_of(folder_.live(), {study::kRunsFile, study::kStudySummaryFile});
   save_head();
 }
 

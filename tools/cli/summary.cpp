@@ -7,6 +7,7 @@
 
 #include "sim/core/text.h"
 #include "tools/cli/output.h"
+#include "tools/study/stored_files.h"
 
 namespace crowdsim::cli {
 namespace {
@@ -15,6 +16,36 @@ using Json = nlohmann::ordered_json;
 
 std::vector<Jam> jams_at(const Simulation& simulation, Ending ending) {
   return ending == Ending::kStalled ? simulation.jams() : std::vector<Jam>{};
+}
+
+Json line_figures(const Simulation& simulation) {
+  // The names are known to differ, and adding each by name would search all before it.
+  Json::object_t lines;
+  auto line = simulation.layout().lines.begin();
+  for (const std::vector<Crossing>& crossings : simulation.crossings()) {
+    const std::optional<Flow> flow = steady_flow(crossings);
+    lines.emplace_back(line++->name,
+                       Json{{"crossed", crossings.size()}, {"flow_per_s", flow ? Json(flow->per_second) : Json()}});
+  }
+  return lines;
+}
+
+/// Returns the warnings that only the end of a run can give.
+std::vector<std::string> closing_warnings(const Simulation& simulation) {
+  if (!simulation.statistics().finished()) return {};
+  std::vector<std::string> unused;
+  auto line = simulation.layout().lines.begin();
+  for (const std::vector<Crossing>& crossings : simulation.crossings()) {
+    if (const std::string& name = line++->name; crossings.empty()) unused.push_back(name);
+  }
+  if (unused.empty()) return {};
+  return {fmt::format("nobody crossed the line{} {}", unused.size() == 1 ? "" : "s", listed(unused))};
+}
+
+Json table_checksums(const std::filesystem::path& folder) {
+  std::vector<std::string> names(kTableNames.begin(), kTableNames.end());
+  for (std::string& name : names) name += ".csv";
+  return study::checksums_of(folder, names);
 }
 
 }  // namespace
@@ -37,15 +68,9 @@ void save_summary(const std::filesystem::path& file, const Start& run, Ending en
                   {"stalled", !jams.empty()},
                   {"interrupted", ending == Ending::kStopped},
                   {"exits", Json::object()},
-                  {"lines", Json::object()},
+                  {"lines", line_figures(simulation)},
                   {"jams", Json::array()}});
   for (size_t i = 0; i < end.exits.size(); ++i) summary["exits"][layout.exits[i].name] = end.exits[i];
-  auto line = layout.lines.begin();
-  for (const std::vector<Crossing>& crossings : simulation.crossings()) {
-    const std::optional<Flow> flow = steady_flow(crossings);
-    summary["lines"][line++->name] = {{"crossed", crossings.size()},
-                                      {"flow_per_s", flow ? Json(flow->per_second) : Json()}};
-  }
   for (const Jam& jam : jams) {
     summary["jams"].push_back({{"x", jam.position.x}, {"y", jam.position.y}, {"people", jam.people}});
     if (plan.floors > 1) summary["jams"].back()["floor"] = plan.levels[jam.floor].name;
@@ -63,14 +88,26 @@ void save_summary(const std::filesystem::path& file, const Start& run, Ending en
   if (run.map) summary["map"] = {{"cell_m", run.map->cell}, {"threshold_per_m2", run.map->threshold}};
   for (const auto [version, until] : run.record.earlier_laws)
     summary["earlier_laws"].push_back({{"law_version", version}, {"until_s", until}});
+  const EntryWaits waits = entry_waits(simulation);
+  summary["entry_wait"] = {{"waiting", waits.waiting}, {"mean_s", waits.mean}, {"longest_s", waits.longest}};
+  summary["warnings"] = simulation.warnings();
+  for (const std::string& warning : closing_warnings(simulation)) summary["warnings"].push_back(warning);
+  summary["tables"] = table_checksums(file.parent_path());
   summary["repeat"] = repeat;
   save_json(file, summary);
 }
 
 void print_summary(const Simulation& simulation, Ending ending, const std::filesystem::path& folder) {
   const Statistics end = simulation.statistics();
+  print_warnings(closing_warnings(simulation));
   fmt::print("{} of {} arrived after {:.2f} s{}; results are in {}\n", with_commas(end.arrived),
              with_commas(end.spawned), end.time(), ending == Ending::kStopped ? " (interrupted)" : "", folder.string());
+  if (end.deferred > 0) {
+    const EntryWaits waits = entry_waits(simulation);
+    fmt::print("had to wait to enter: {}; {:.1f} s on average over all who were due, and {:.1f} s at most\n",
+               count_of_people(end.deferred), waits.mean, waits.longest);
+  }
+  if (end.to_enter > 0) fmt::print("yet to enter: {}\n", count_of_people(end.to_enter));
   if (end.no_route > 0) fmt::print("waiting with no route: {}\n", count_of_people(end.no_route));
   const PlanInfo& plan = simulation.layout().plan;
   const std::vector<DensityCell> cells = simulation.density_map();

@@ -6,13 +6,12 @@ namespace crowdsim::cli {
 namespace {
 
 void print_series(const study::Series& series) {
-  const std::vector<double> times = series.values(study::kClearTime);
-  fmt::print("{}{}{} of {} cleared", study::label_of(series.choice), series.choice.empty() ? "" : ": ", times.size(),
-             series.runs.size());
-  if (!times.empty()) {
-    fmt::print("; {}mean {}, median {:.2f}, 95th percentile {}", times.size() < series.runs.size() ? "of those, " : "",
-               study::estimate_text(study::mean_of(times), " s"), study::quantile_of(times, 0.5),
-               study::estimate_text(study::percentile_of(times, 0.95)));
+  const study::ClearTimes times(series);
+  fmt::print("{}{}{} of {} cleared", study::label_of(series.choice), series.choice.empty() ? "" : ": ",
+             times.cleared.size(), series.runs.size());
+  if (!times.ranked.empty()) {
+    fmt::print("; mean {}, median {}, 95th percentile {}", times.mean_text(" s"), times.quantile_text(0.5),
+               times.percentile_text(0.95));
   }
   fmt::print("\n");
 }

@@ -11,6 +11,7 @@
 #include "sim/io/trajectory_reader.h"
 #include "tools/report/maps.h"
 #include "tools/report/trajectory_density.h"
+#include "tools/study/stored_files.h"
 
 namespace crowdsim::report {
 namespace {
@@ -44,17 +45,20 @@ class StoredTable {
   /// Returns the index of the one whose name the column holds. A name that looks like a formula has an apostrophe, and
   /// the reader drops the spaces round a field.
   template <class Named>
-  [[nodiscard]] uint32_t index_among(const std::vector<Named>& all, const std::string& column) const {
+  [[nodiscard]] uint32_t index_among(const std::vector<Named>& all, const std::string& column) {
     const std::string& field = text(column);
+    if (indices_.empty()) {
+      for (uint32_t i = 0; i < all.size(); ++i) indices_.try_emplace(all[i].name, i);
+    }
+    if (const auto known = indices_.find(field); known != indices_.end()) return known->second;
     const auto shows = [&](const std::string& name) {
       const size_t at = name.find(field);
       return at != std::string::npos && name.find_first_not_of(' ') >= at &&
              name.find_first_not_of(' ', at + field.size()) == std::string::npos;
     };
-    auto found = std::ranges::find(all, field, &Named::name);
-    if (found == all.end())
-      found = std::ranges::find_if(all, [&](const Named& one) { return shows(one.name) || shows('\'' + one.name); });
-    if (found != all.end()) return static_cast<uint32_t>(found - all.begin());
+    const auto found =
+        std::ranges::find_if(all, [&](const Named& one) { return shows(one.name) || shows('\'' + one.name); });
+    if (found != all.end()) return indices_[field] = static_cast<uint32_t>(found - all.begin());
     csv_.refuse(fmt::format("the scenario has no {} {}", column, in_quotes(text(column))));
   }
 
@@ -67,6 +71,8 @@ class StoredTable {
 
   std::string text_;
   CsvReader csv_;
+  std::map<std::string, uint32_t>
+      indices_;  ///< index_among() serves one column of a table, and keeps its answers here.
 };
 
 /// A table that was cut short or replaced would give a page with wrong figures.
@@ -75,6 +81,27 @@ void require_agreement(const fs::path& file, uint64_t found, uint64_t stated, co
     throw InputError(
         file.string(),
         fmt::format("it has {} {}, where there should be {}; it is cut short or another run's", found, what, stated));
+}
+
+/// Checks the tables against the summary and each other. That is all that shows a cut in those that have no checksum,
+/// and it also shows a summary that has been changed.
+void require_consistency(const fs::path& folder, const study::Json& summary, const RunFigures& figures) {
+  const size_t samples = figures.counts.size();
+  for (const auto& [name, rows] :
+       std::map<std::string, uint64_t>{{"remaining.csv", samples},
+                                       {"states.csv", summary.contains("states") ? samples : 0},
+                                       {"travel_times.csv", summary.at("spawned")},
+                                       {"flows.csv", figures.layout.lines.size() * (samples - 1)},
+                                       {"areas.csv", figures.layout.areas.size() * (samples - 1)}}) {
+    // A file that the run did not write may be the user's own.
+    if (rows > 0) require_agreement(folder / name, study::rows_in(folder / name).value_or(rows), rows, "rows");
+  }
+  if (!figures.layout.lines.empty()) study::rows_in(folder / "crossings.csv");
+  const CountSample& last = figures.counts.back();
+  const study::Json& cleared = summary.at("clear_time_s");
+  if (summary.at("arrived") != last.arrived || summary.at("remaining") != last.remaining ||
+      (!cleared.is_null() && (cleared != summary.at("time_s") || last.remaining > 0)))
+    throw InputError((folder / "summary.json").string(), "its counts or times are not those of remaining.csv");
 }
 
 std::vector<Stream> empty_streams(const Layout& layout) {
@@ -90,7 +117,8 @@ std::vector<CountSample> stored_counts(const fs::path& file, double end) {
   std::vector<CountSample> counts;
   while (table.next_row())
     counts.push_back({seconds_at(table.step("time")), table.count("remaining"), table.count("arrived"), {}, {}});
-  require_agreement(file, counts.empty() ? 0 : first_step_from(counts.back().time), first_step_from(end), "steps");
+  if (counts.empty()) require_agreement(file, 0, 1, "rows");
+  require_agreement(file, first_step_from(counts.back().time), first_step_from(end), "steps");
   return counts;
 }
 
@@ -111,9 +139,10 @@ std::vector<Stream> stored_streams(const fs::path& folder, const Layout& layout,
   const fs::path crossings = folder / "crossings.csv";
   for (StoredTable table(crossings, {"line", "time"}); table.next_row();)
     stream[table.index_among(layout.lines, "line")].crossings.push_back({0, table.step("time")});
+  std::map<std::string, uint64_t> stated;
+  for (const auto& [name, line] : summary.at("lines").items()) stated[name] = line.at("crossed");
   for (const LineInfo& line : layout.lines)
-    require_agreement(crossings, stream++->crossings.size(), summary.at("lines").at(line.name).at("crossed"),
-                      "people at " + in_quotes(line.name));
+    require_agreement(crossings, stream++->crossings.size(), stated[line.name], "people at " + in_quotes(line.name));
   return streams;
 }
 
@@ -171,8 +200,10 @@ RunFigures stored_figures(const fs::path& folder, const study::Json& summary, co
                      "",
                      stored_jams(summary, layout.plan)};
 
+  require_consistency(folder, summary, figures);
   figures.exits_are_doors = study::law_version_of(summary) >= kFirstLawWithDoorways;
   if (has_map) {
+    study::rows_in(folder / "map.csv");
     figures.cells = stored_cells(folder / "map.csv", layout.plan);
     require_agreement(folder / "map.csv", figures.cells.size(), unstarted.density_map().size(), "cells");
   } else if (const fs::path file = folder / "trajectory.sqlite"; is_trajectory_file(file)) {

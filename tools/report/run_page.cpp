@@ -11,6 +11,7 @@
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
 #include "tools/report/maps.h"
+#include "tools/report/notices.h"
 
 namespace crowdsim::report {
 namespace {
@@ -56,9 +57,12 @@ std::string flow_section(std::vector<Stream> streams, double end) {
     if (chart.traces.size() < kMostTraces) chart.traces.push_back(flow_trace(stream, span, end));
   }
   return element("h2", "Flows") +
-         figure(drawn(chart), fmt::format("The busiest exits and lines, as means over {:g} s. The steady flow is that "
-                                          "from the 10th to the 90th per cent of the people.",
-                                          span)) +
+         figure(
+             drawn(chart),
+             fmt::format(
+                 "The busiest exits and lines, as means over {:g} s. The steady flow is that "
+                 "from the 10th to the 90th per cent of the people of each wave, without the idle time between waves.",
+                 span)) +
          table(rows);
 }
 
@@ -129,14 +133,17 @@ std::string run_page(const std::filesystem::path& folder, const study::Json& sum
   manifest.overrides.seed = summary.at("seed").get<uint64_t>();
   manifest.until = cleared || stalled ? std::nullopt : std::optional(time);
   const RunFigures figures = stored_figures(folder, summary, manifest, compute);
+  std::vector<std::pair<std::string, std::string>> keys{
+      {fmt::format("{:.2f} s", time), cleared   ? "until all had arrived"
+                                      : stalled ? "until the crowd stalled"
+                                                : "until the run was stopped"},
+      {count("spawned"), "people"},
+      {count("arrived"), "arrived"},
+      {count("remaining"), "remaining"}};
+  if (summary.at("to_enter") != 0) keys.emplace_back(count("to_enter"), "yet to enter");
   return page(std::filesystem::path(text("scenario")).filename().string(),
-              key_figures({{fmt::format("{:.2f} s", time), cleared   ? "until all had arrived"
-                                                           : stalled ? "until the crowd stalled"
-                                                                     : "until the run was stopped"},
-                           {count("spawned"), "people"},
-                           {count("arrived"), "arrived"},
-                           {count("remaining"), "remaining"}}) +
-                  law_notice(summary) + pressure_notice(figures) + element("h2", "Clearance") +
+              key_figures(keys) + law_notice(summary) + pressure_notice(figures) + entry_notice(summary) +
+                  warning_section(summary) + element("h2", "Clearance") +
                   figure(clearance_chart(figures.counts),
                          "One run, with one seed. 'crowdsim sweep' shows the spread between seeds.") +
                   detail_sections(figures) +

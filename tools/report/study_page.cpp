@@ -10,6 +10,8 @@
 #include "tools/report/chart.h"
 #include "tools/report/html.h"
 #include "tools/report/maps.h"
+#include "tools/report/notices.h"
+#include "tools/study/stored_files.h"
 #include "tools/study/summary.h"
 
 namespace crowdsim::report {
@@ -60,7 +62,8 @@ Trace clearance_trace(const Series& series) {
   return trace;
 }
 
-std::string histogram(const std::vector<double>& times) {
+std::string histogram(const study::ClearTimes& all) {
+  const std::vector<double>& times = all.cleared;
   if (times.size() < 2) return "";
   const double width = round_above(std::max((times.back() - times.front()) / (3 * std::cbrt(times.size())), 0.05));
   Trace bars{"", {}, {}, Trace::Form::kBars};
@@ -72,7 +75,12 @@ std::string histogram(const std::vector<double>& times) {
     const double from = static_cast<double>(bin) * width;
     bars.points.push_back({from, before(static_cast<double>(bin + 1) * width) - before(from)});
   }
-  return figure(drawn({"Time to clear (s)", "Runs", {bars}}), "How the time to clear is spread over the seeds.");
+  return figure(
+      drawn({"Time to clear (s)", "Runs", {bars}}),
+      "How the time to clear is spread over the seeds." +
+          (times.size() == all.ranked.size() ? ""
+                                             : fmt::format(" It leaves out the slowest: {} did not clear.",
+                                                           count_of(all.ranked.size() - times.size(), "run"))));
 }
 
 /// Charts the mean of a result along one range, with a trace for each choice of the others.
@@ -105,26 +113,16 @@ std::string times_table(const std::vector<Series>& all) {
   std::vector<std::vector<std::string>> rows{
       {"", "Cleared", "Mean (s)", "Median (s)", "95th percentile (s)", "Longest (s)"}};
   for (const Series& series : some_of(all, kMostRows)) {
-    const std::vector<double> times = series.values(study::kClearTime);
+    const study::ClearTimes times(series);
     const std::string seeds =
         fmt::format("seeds {} to {}", series.runs.front()->job.seed, series.runs.back()->job.seed);
     rows.push_back({series.choice.empty() ? seeds : fmt::format("{}; {}", study::label_of(series.choice), seeds),
-                    fmt::format("{} of {}", times.size(), series.runs.size()),
-                    study::estimate_text(study::mean_of(times)), study::estimate_text(study::percentile_of(times, 0.5)),
-                    study::estimate_text(study::percentile_of(times, 0.95)),
-                    study::estimate_text({study::quantile_of(times, 1)})});
+                    fmt::format("{} of {}", times.cleared.size(), series.runs.size()), times.mean_text(),
+                    times.percentile_text(0.5), times.percentile_text(0.95), times.quantile_text(1)});
   }
-  return table(rows) + element("p", fmt::format("The figures are of the runs that cleared, with 95 % confidence "
-                                                "intervals in brackets; '?' needs more runs.{}",
+  return table(rows) + element("p", fmt::format("A run that did not clear ranks as the slowest. In brackets are 95 % "
+                                                "confidence intervals; '?' needs more runs, or longer ones.{}",
                                                 all.size() > kMostRows ? " summary.csv has all rows." : ""));
-}
-
-/// A message names files by the scenario's path, which the reader of a report has no need to learn.
-std::string without_folder(std::string message, const std::filesystem::path& scenario) {
-  const std::string folder = scenario.parent_path() / "";
-  for (size_t at = 0; !folder.empty() && (at = message.find(folder, at)) != std::string::npos;)
-    message.erase(at, folder.size());
-  return message;
 }
 
 std::string trouble_section(const std::vector<Series>& all, const std::filesystem::path& scenario) {
@@ -133,7 +131,7 @@ std::string trouble_section(const std::vector<Series>& all, const std::filesyste
     for (const Outcome* run : series.runs) {
       if (run->status >= Outcome::Status::kStalled)
         rows.push_back({std::to_string(run->job.seed), study::label_of(series.choice), run->status_name(),
-                        without_folder(run->error, scenario)});
+                        without_folders(run->error, scenario)});
     }
   }
   if (rows.empty()) return "";
@@ -159,13 +157,17 @@ std::string optimum_section(const Json& optimum) {
 std::string overview(const std::vector<Series>& all, size_t wanted) {
   Series every;
   for (const Series& series : all) every.runs.insert(every.runs.end(), series.runs.begin(), series.runs.end());
-  const std::vector<double> times = every.values(study::kClearTime);
+  const study::ClearTimes times(every);
+  const std::vector<double>& least = times.least;
   std::vector<std::pair<std::string, std::string>> keys{
       {with_commas(every.runs.size()), every.runs.size() < wanted ? "runs done, of " + with_commas(wanted) : "runs"},
-      {with_commas(times.size()), "cleared"}};
-  if (!times.empty()) keys.emplace_back(fmt::format("{:.1f} to {:.1f} s", times.front(), times.back()), "to clear");
-  if (all.size() == 1 && !times.empty())
-    keys.emplace_back(study::estimate_text(study::mean_of(times), " s"), "on average");
+      {with_commas(times.cleared.size()), "cleared"}};
+  if (!times.cleared.empty()) {
+    keys.emplace_back(fmt::format("{:.1f} to {}{:.1f} s", times.cleared.front(),
+                                  times.cleared.size() < least.size() ? "over " : "", least.back()),
+                      "to clear");
+  }
+  if (all.size() == 1 && !least.empty()) keys.emplace_back(times.mean_text(" s"), "on average");
   return key_figures(keys);
 }
 
@@ -200,6 +202,16 @@ std::optional<std::string> repeated_details(const Rerun& rerun, const study::Run
   return detail_sections(figures_of(simulation, map, run.status == Outcome::Status::kStalled));
 }
 
+/// The tables are written after the journal, so they never have more runs than it.
+void require_whole_journal(const std::filesystem::path& folder, size_t runs) {
+  study::rows_in(folder / study::kStudySummaryFile);
+  const uint64_t rows = study::rows_in(folder / study::kRunsFile).value_or(0);
+  if (runs >= rows) return;
+  throw InputError((folder / study::kJournalFile).string(),
+                   fmt::format("it has {}, where {} has {}; it is cut short. Repeat the study's command to fill it up",
+                               count_of(runs, "run"), study::kRunsFile, with_commas(rows)));
+}
+
 std::string study_command(const Json& head, const study::RunManifest& manifest) {
   std::string command = fmt::format("crowdsim {} {} --runs {}", study::shell_word(head.at("command")),
                                     manifest.arguments(), head.at("runs").get<size_t>());
@@ -213,6 +225,7 @@ std::string study_command(const Json& head, const study::RunManifest& manifest) 
 std::string study_page(const Rerun& rerun, const Json& head) {
   const study::RunManifest manifest = study::load_manifest(rerun.folder, head.at("repeat"));
   const study::Outcomes outcomes = study::read_journal(rerun.folder / study::kJournalFile);
+  require_whole_journal(rerun.folder, outcomes.size());
   const std::vector<study::Job> jobs = jobs_in(head);
   const std::vector<Series> all = study::series_of(jobs, outcomes);
   if (all.empty())
@@ -223,13 +236,14 @@ std::string study_page(const Rerun& rerun, const Json& head) {
   const std::vector<Series> shown =
       optimised ? std::vector(all.end() - (moved ? 2 : 1), all.end()) : some_of(all, kMostTraces);
 
-  std::string html = (optimised ? optimum_section(head["optimum"]) : overview(all, jobs.size())) + law_notice(head);
+  std::string html = (optimised ? optimum_section(head["optimum"]) : overview(all, jobs.size())) + law_notice(head) +
+                     warning_section(head);
   Chart clearance{"Time (s)", "Not yet arrived (%)"};
   for (const Series& series : shown) clearance.traces.push_back(clearance_trace(series));
   html += element("h2", "Clearance") + figure(drawn(clearance),
                                               "The median time at which each share had arrived, within the band from "
                                               "the 5th to the 95th percentile of the runs.");
-  if (all.size() == 1) html += histogram(all.front().values(study::kClearTime));
+  if (all.size() == 1) html += histogram(study::ClearTimes(all.front()));
   for (const auto& [name, value] : all.front().choice)
     html += response(all, name, head.value("minimise", study::kClearTime));
   html += times_table(all) + trouble_section(all, head.at("scenario").get<std::string>());

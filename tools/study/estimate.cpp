@@ -50,7 +50,8 @@ double quantile_of(const std::vector<double>& sorted, double fraction) {
   if (sorted.empty()) return NAN;
   const double rank = fraction * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<size_t>(rank);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], rank - std::floor(rank));
+  const double above = sorted[static_cast<size_t>(std::ceil(rank))];
+  return std::isinf(above) ? above : std::lerp(sorted[below], above, rank - std::floor(rank));
 }
 
 Estimate percentile_of(const std::vector<double>& sorted, double fraction) {

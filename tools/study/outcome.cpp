@@ -74,6 +74,7 @@ Outcome outcome_of(const Job& job, Simulation& simulation, bool stalled) {
   auto line = layout.lines.begin();
   for (const std::vector<Crossing>& crossings : simulation.crossings())
     outcome.results.emplace_back("flow:" + line++->name, steady_flow(crossings).value_or(Flow{NAN, 0, 0}).per_second);
+  if (layout.entering_later > 0) outcome.results.emplace_back("mean_entry_wait_s", entry_waits(simulation).mean);
   return outcome;
 }
 
@@ -88,7 +89,9 @@ void to_json(Json& json, const Outcome& outcome) {
                {"state_hash", outcome.hash},
                {"results", Json::object()},
                {"curve", outcome.curve}});
-  for (const auto& [name, value] : outcome.results) json["results"][name] = value;
+  // The names are known to differ, and adding each by name would search all before it.
+  auto& results = json["results"].get_ref<Json::object_t&>();
+  for (const auto& [name, value] : outcome.results) results.emplace_back(name, value);
 }
 
 void from_json(const Json& json, Outcome& outcome) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/io/csv.h"
 
@@ -28,6 +29,22 @@ std::string choice_fields(const std::vector<std::string>& varied, const Choice& 
   return fields;
 }
 
+/// Returns the names of the results of all runs, in the order in which they first appear.
+std::vector<std::string> result_names(const std::vector<Series>& all) {
+  std::vector<std::string> names{kClearTime};
+  std::set<std::string_view> seen{kClearTime};
+  for (const Series& series : all) {
+    for (const Outcome* run : series.runs) {
+      for (const auto& [name, value] : run->results) {
+        if (seen.insert(name).second) names.push_back(name);
+      }
+    }
+  }
+  return names;
+}
+
+std::string over_text(double least) { return fmt::format("over {:.1f} s", least); }
+
 }  // namespace
 
 std::vector<double> Series::values(const std::string& result) const {
@@ -37,6 +54,31 @@ std::vector<double> Series::values(const std::string& result) const {
   }
   std::ranges::sort(all);
   return all;
+}
+
+ClearTimes::ClearTimes(const Series& series) : cleared(series.values(kClearTime)), ranked(cleared), least(cleared) {
+  for (const Outcome* run : series.runs) {
+    if (run->status != Outcome::Status::kUntil && run->status != Outcome::Status::kStalled) continue;
+    ranked.push_back(HUGE_VAL);
+    least.push_back(run->result("time_s"));
+  }
+  std::ranges::sort(least);
+}
+
+Estimate ClearTimes::mean() const { return cleared.size() < ranked.size() ? Estimate{HUGE_VAL} : mean_of(cleared); }
+
+std::string ClearTimes::mean_text(const std::string& unit) const {
+  return std::isinf(mean().value) ? over_text(mean_of(least).value) : estimate_text(mean(), unit);
+}
+
+std::string ClearTimes::quantile_text(double fraction) const {
+  const double time = quantile_of(ranked, fraction);
+  return std::isinf(time) ? over_text(quantile_of(least, fraction)) : estimate_text({time});
+}
+
+std::string ClearTimes::percentile_text(double fraction) const {
+  const Estimate estimate = percentile_of(ranked, fraction);
+  return std::isinf(estimate.value) ? quantile_text(fraction) : estimate_text(estimate);
 }
 
 bool begins_series(const std::vector<Job>& jobs, size_t index) {
@@ -54,21 +96,15 @@ std::vector<Series> series_of(const std::vector<Job>& jobs, const Outcomes& outc
 }
 
 std::string runs_table(const std::vector<std::string>& varied, const std::vector<Series>& all) {
-  std::vector<std::string> results{kClearTime};
-  for (const Series& series : all) {
-    for (const Outcome* run : series.runs) {
-      for (const auto& [name, value] : run->results) {
-        if (std::ranges::count(results, name) == 0) results.push_back(name);
-      }
-    }
-  }
+  const std::vector<std::string> results = result_names(all);
   std::vector<std::string> columns{"seed", "status", "state_hash", "error"};
   columns.insert(columns.begin() + 2, results.begin(), results.end());
   std::string table = header_of(varied, columns);
   for (const Series& series : all) {
     for (const Outcome* run : series.runs) {
       table += fmt::format("{}{},{}", run->job.seed, choice_fields(varied, series.choice), run->status_name());
-      for (const std::string& name : results) table += number_field(run->result(name));
+      const std::map<std::string_view, double> own(run->results.begin(), run->results.end());
+      for (const std::string& name : results) table += number_field(own.contains(name) ? own.at(name) : NAN);
       table += fmt::format(",{},{}\n", csv_field(run->hash), csv_field(run->error));
     }
   }
@@ -80,12 +116,13 @@ std::string summary_table(const std::vector<std::string>& varied, const std::vec
       header_of(varied, {"first_seed", "runs", "cleared", "mean_s", "mean_low_s", "mean_high_s", "sd_s", "min_s",
                          "p5_s", "p50_s", "p50_low_s", "p50_high_s", "p95_s", "p95_low_s", "p95_high_s", "max_s"});
   for (const Series& series : all) {
-    const std::vector<double> times = series.values(kClearTime);
-    const Estimate mean = mean_of(times);
+    const ClearTimes clear_times(series);
+    const std::vector<double>& times = clear_times.ranked;
+    const Estimate mean = clear_times.mean();
     const Estimate median = percentile_of(times, 0.5);
     const Estimate late = percentile_of(times, 0.95);
     table += fmt::format("{}{},{},{}", series.runs.front()->job.seed, choice_fields(varied, series.choice),
-                         series.runs.size(), times.size());
+                         series.runs.size(), clear_times.cleared.size());
     for (const double value :
          {mean.value, mean.low, mean.high, deviation_of(times), quantile_of(times, 0), quantile_of(times, 0.05),
           median.value, median.low, median.high, late.value, late.low, late.high, quantile_of(times, 1)})
@@ -96,7 +133,7 @@ std::string summary_table(const std::vector<std::string>& varied, const std::vec
 }
 
 std::string estimate_text(const Estimate& estimate, const std::string& unit) {
-  const auto text = [](double value) { return std::isnan(value) ? "?" : fmt::format("{:.2f}", value); };
+  const auto text = [](double value) { return std::isfinite(value) ? fmt::format("{:.2f}", value) : "?"; };
   if (std::isnan(estimate.value)) return "none";
   if (std::isnan(estimate.low) && std::isnan(estimate.high)) return text(estimate.value) + unit;
   return fmt::format("{}{} ({} to {})", text(estimate.value), unit, text(estimate.low), text(estimate.high));
