@@ -59,10 +59,9 @@ void Simulation::Impl::rebuild_backend(const SimState& state, MeasureSums sums, 
                                        const Compute& new_compute) {
   const MovementModel law = make_movement_model(new_model);
   sums = world.measure_setup.fitted(std::move(sums), state.arrivals.size());
-  std::unique_ptr<Backend> next = batcher != nullptr ? batcher->add_run(world, law, state, sums)
-                                  : uses_gpu(new_compute)
-                                      ? make_cuda_backend(world, law, state, sums)
-                                      : make_cpu_backend(world, law, state, std::move(sums), new_compute);
+  std::unique_ptr<Backend> next = batcher != nullptr      ? batcher->add_run(world, law, state, sums)
+                                  : uses_gpu(new_compute) ? make_cuda_backend(world, law, state, sums)
+                                                          : make_cpu_backend(world, law, state, sums, new_compute);
   if (exports && (exports->rows() < next->ids() || next->is_cuda() != backend->is_cuda())) {
     const std::vector<Vec> steering = desired_velocities();
     ExportBuffers larger(device_of(*next, new_compute), std::max(next->ids(), exports->rows()));

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sim/api/impl.h"
+#include "sim/measure/free_floor.h"
 
 namespace crowdsim {
 namespace {
@@ -85,6 +86,7 @@ Layout layout_of(const World& world) {
     layout.crowds.push_back({feature_of(world.plan, crowd.name, crowd.area.value_or(Region{})), crowd.label,
                              crowd.count, crowd.omitted.size(), crowd.is_source});
     layout.crowds.back().level = crowd.level;
+    if (crowd.area) layout.crowds.back().area = free_area_at_start(*crowd.area, doors);
   }
   add_measurement(world, layout);
   layout.states = world.machine.states().all();

@@ -11,7 +11,7 @@ class Timeline {
     uint32_t step;
     uint64_t remaining;
     std::vector<uint32_t> exit_counts;
-    std::vector<AreaSum> areas;
+    std::vector<AreaSum> areas;  ///< It holds only those in which anyone has been during the interval.
     std::vector<uint32_t> states;
   };
 

@@ -80,6 +80,7 @@ class CudaBackend final : public DeviceBackend {
 
   /// Launches a graph in place of the stages that it holds, and runs the others directly.
   void take_step(bool profiled) {
+    measurer_.before_step();
     const bool sorts = steps_to_sort_ == 0;
     steps_to_sort_ = !sorts ? steps_to_sort_ - 1 : crowd_.list_words > 0 ? kStepsPerSort - 1 : 0;
     kind_ = {sorts, steps_to_sort_ == 0, profiled, crowd_.bodies, crowd_.minds};

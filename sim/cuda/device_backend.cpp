@@ -10,7 +10,10 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
       systems_(world, state, *device_),
       law_(law),
       view_(systems_.view()),
-      measure_view_(world.measure_setup.view(*device_, world.boundary, world.plan.atlas())),
+      measurer_(world.measure_setup, world.doors.regions, measure_sums,
+                {*device_, world.boundary, world.plan.atlas(), view_.walls.door_states, state.arrivals.size(),
+                 state.capacity(world.spawns.size()), true}),
+      measure_view_(measurer_.view()),
       features_(systems_.features(measure_view_)),
       ids_(state.arrivals.size()),
       spare_(state.spare),
@@ -45,14 +48,7 @@ DeviceBackend::DeviceBackend(std::unique_ptr<GpuDevice> device, const World& wor
   crowd_.scan_space = device_->allocate<std::byte>(crowd_.scan_bytes);
   view_.arrivals = device_->copy(state.arrivals);
   view_.exit_counts = device_->copy(state.exit_counts);
-  measure_view_.crossings = device_->copy(measure_sums.crossings);
-  measure_view_.sums = device_->copy(measure_sums.areas);
-  measure_view_.map_now = device_->copy(measure_sums.map_now);
-  measure_view_.map = device_->copy(measure_sums.map);
-  measure_view_.pressures = device_->copy(measure_sums.pressures);
-  const size_t spawns = world.spawns.size();
-  spawn_view_ = {(*device_)(world.spawns), static_cast<uint32_t>(spawns), device_->copy(state.spawn_steps),
-                 device_->allocate<uint32_t>(spawns, 0xFF), device_->allocate<uint32_t>(spawns, 0xFF)};
+  spawn_view_ = spawn_view_of(world.spawns, device_->copy(state.spawn_steps), *device_);
   device_->flush();
   prepare_sort();
 }
@@ -143,17 +139,12 @@ StepSummary DeviceBackend::summary() {
   device_->flush();
   sum_speeds(crowd_, speed_sums_, cuda_stream());
   if (states_ > 0) count_states(crowd_, view_.routes.goals, state_counts_, states_, cuda_stream());
-  return {counters(), device_->fetch(speed_sums_, 1).front(), device_->fetch(view_.exit_counts, exits_),
-          device_->fetch(measure_view_.sums, measure_view_.area_count), device_->fetch(state_counts_, states_)};
+  const StepCounters now = counters();
+  return {now, device_->fetch(speed_sums_, 1).front(), device_->fetch(view_.exit_counts, exits_),
+          measurer_.recent_areas(now.step), device_->fetch(state_counts_, states_)};
 }
 
-MeasureSums DeviceBackend::measure_sums() {
-  return {device_->fetch(measure_view_.crossings, ids_ * measure_view_.line_count),
-          device_->fetch(measure_view_.sums, measure_view_.area_count),
-          device_->fetch(measure_view_.map_now, measure_view_.map_cells),
-          device_->fetch(measure_view_.map, measure_view_.map_cells),
-          device_->fetch(measure_view_.pressures, measure_view_.map_cells)};
-}
+MeasureSums DeviceBackend::measure_sums() { return measurer_.sums(); }
 
 std::vector<Arrival> DeviceBackend::arrivals_from(uint32_t step) {
   if (arrival_list_ == nullptr) arrival_list_ = device_->allocate<ArrivalList>(1);

@@ -3,6 +3,7 @@
 #include "sim/backend/host_systems.h"
 #include "sim/cuda/gpu_device.h"
 #include "sim/cuda/kernels.h"
+#include "sim/measure/measurer.h"
 
 namespace crowdsim::cuda {
 
@@ -51,6 +52,7 @@ class DeviceBackend : public Backend {
   HostSystems systems_;
   MovementModel law_;
   StepView view_;
+  Measurer measurer_;
   MeasureView measure_view_;
   StepFeatures features_;
   DeviceCrowd crowd_;

@@ -161,6 +161,7 @@ class BatchedBackend final : public DeviceBackend {
   void step(int count) override {
     StepRequest& request = batched_device().queued();
     for (int i = 0; i < count; ++i) {
+      measurer_.before_step();
       const uint32_t number = systems_.begin_step();
       for_each_stage(features_, number, true, [&]<class Stage>(Stage /*stage*/) {
         if constexpr (std::is_same_v<Stage, RoutesStage>) update_routes();

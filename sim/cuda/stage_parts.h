@@ -90,39 +90,27 @@ __device__ __forceinline__ void begin_walk(const DeviceCrowd& crowd, bool sorted
 __device__ __forceinline__ void measure_one(const DeviceCrowd& crowd, const MeasureView& measure_view, uint32_t slot) {
   namespace cg = cooperative_groups;
   const Body body = crowd.bodies[slot];
-  measure_view.record(crowd.other_bodies[slot], body, crowd.minds[slot], crowd.counters->step);
-  for (uint32_t area = 0; area < measure_view.area_count; ++area) {
-    const AreaSum own = measure_view.area_sum_of(area, body);
-    // Partitioning by area keeps threads apart that have run ahead to another one.
-    if (own.people == 0) continue;
+  const uint32_t step = crowd.counters->step;
+  measure_view.record(crowd.other_bodies[slot], body, crowd.minds[slot], step);
+  measure_view.for_each_area(body, [&](uint32_t area, uint32_t own_speed) {
+    // Partitioning by area keeps threads apart that have come to different ones.
     const cg::coalesced_group inside = cg::labeled_partition(cg::coalesced_threads(), area);
-    const uint32_t speed = cg::reduce(inside, static_cast<uint32_t>(own.speed), cg::plus<uint32_t>());
-    if (inside.thread_rank() != 0) continue;
-    atomic_add(&measure_view.sums[area].people, inside.size());
-    atomic_add(&measure_view.sums[area].speed, speed);
-  }
+    const uint32_t speed = cg::reduce(inside, own_speed, cg::plus<uint32_t>());
+    if (inside.thread_rank() == 0) measure_view.add_to_area(area, inside.size(), speed, step);
+  });
 }
 
 /// Admits the spawns that are due, and counts them for the next sort. A whole block of `threads` threads must call it.
 __device__ __forceinline__ void admit_all(const DeviceCrowd& crowd, const SpawnView& spawn_view, uint32_t threads) {
-  StepCounters* counters = crowd.counters;
-  const uint32_t first = counters->first_waiting + threadIdx.x;
-  const uint32_t due = spawn_view.due_by(counters->step);
-  for (uint32_t i = first; i < due; i += threads) spawn_view.claim(i, before_walk(crowd));
-  __syncthreads();
-  if (threadIdx.x == 0) counters->first_waiting = due;
-  for (uint32_t i = first; i < due; i += threads) {
-    const uint32_t slot = spawn_view.admit(i, counters);
-    if (slot == kNone) continue;
-    crowd.bodies[slot] = spawn_view.spawns[i].body;
-    crowd.minds[slot] = spawn_view.spawns[i].mind;
-    count_in(crowd, slot, spawn_view.spawns[i].body);
-  }
-  __syncthreads();
-  for (uint32_t i = first; i < due; i += threads) {
-    spawn_view.release(i);
-    if (spawn_view.spawn_steps[i] == 0) atomicMin(&counters->first_waiting, i);
-  }
+  const auto for_all = [&](uint32_t count, const auto& work) {
+    for (uint32_t i = threadIdx.x; i < count; i += threads) work(i);
+    __syncthreads();
+  };
+  spawn_view.admit_due(crowd.counters, before_walk(crowd), for_all, [&](uint32_t slot, const PendingSpawn& spawn) {
+    crowd.bodies[slot] = spawn.body;
+    crowd.minds[slot] = spawn.mind;
+    count_in(crowd, slot, spawn.body);
+  });
 }
 
 }  // namespace crowdsim::cuda

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/behaviour_file.h"
@@ -225,7 +227,7 @@ void read_measurement(const TomlValue& root, Scenario& scenario) {
   }
 }
 
-void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) {
+void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd, std::vector<std::string>& warnings) {
   const std::string form = table.one_of({"area", "people", "at"});
   if (form == "at") {
     static_cast<void>(table.one_of({"at", "count", "density"}));
@@ -235,7 +237,9 @@ void read_members(const TomlValue& table, const fs::path& folder, Crowd& crowd) 
   if (form == "people") {
     static_cast<void>(table.one_of({"people", "count", "density"}));
     const fs::path list = folder / table.get("people").text().value;
-    return parse_people(read_text(list, kLargestListFile, table.get("people").source_location()), list.string(), crowd);
+    const std::string text = read_text(list, kLargestListFile, table.get("people").source_location());
+    std::ranges::move(parse_people(text, list.string(), crowd), std::back_inserter(warnings));
+    return;
   }
   crowd.area = table.get("area").text();
   if (table.one_of({"count", "density"}) == "count") {
@@ -284,11 +288,30 @@ void require_known(const Settings& parameters, const toml::table& root, const Mo
   for (const auto& [name, value] : parameters) index_in(names, {name}, "variable or parameter");
 }
 
+void change_model(Scenario& scenario, const ModelInfo& other) {
+  Model& model = scenario.model;
+  const ModelInfo& own = find_model(model.name);
+  std::vector<std::string> dropped;
+  for (const auto& [name, value] : model.parameters) {
+    const auto same = std::ranges::find(other.parameters, name, &ParameterInfo::name);
+    if (same == other.parameters.end() || same->meaning != find_named(own.parameters, {name}, "parameter").meaning)
+      dropped.push_back(name);
+  }
+  for (const std::string& name : dropped) model.parameters.erase(name);
+  if (!dropped.empty()) {
+    scenario.warnings.push_back(fmt::format("{}: model {} leaves out these parameters of {}: {}", model.name.place,
+                                            in_quotes(other.name), in_quotes(own.name),
+                                            listed(dropped, dropped.size())));
+  }
+  model.name = {other.name};
+}
+
 }  // namespace
 
-void override_model(Model& model, const std::optional<std::string>& name,
+void override_model(Scenario& scenario, const std::optional<std::string>& name,
                     const std::map<std::string, double>& parameters) {
-  if (name && find_model({*name}).name != find_model(model.name).name) model = {{*name}, {}};
+  Model& model = scenario.model;
+  if (name && find_model({*name}).name != find_model(model.name).name) change_model(scenario, find_model({*name}));
   for (const auto& [parameter, value] : parameters) {
     find_model(model.name).check({parameter}, value);
     model.parameters[parameter] = value;
@@ -315,9 +338,9 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const Overr
   scenario.name = file.string();
   if (const auto seed = root.find("seed")) scenario.seed = seed->whole_number(INT64_MAX);
   if (const auto table = root.find("model")) scenario.model = read_model(*table);
-  override_model(scenario.model, overrides.model, {});
+  override_model(scenario, overrides.model, {});
   require_known(parameters, document, scenario.model);
-  override_model(scenario.model, {}, parameters);
+  override_model(scenario, {}, parameters);
   read_world(root, file.parent_path(), scenario);
   for (const TomlValue& exit : root.tables("exit")) {
     exit.expect_table({"name", "area", "floor"});
@@ -326,7 +349,8 @@ Scenario parse_scenario(std::string_view text, const fs::path& file, const Overr
   }
   for (const TomlValue& table : root.tables("crowd"))
     read_members(table, file.parent_path(),
-                 scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people", "at"})));
+                 scenario.crowds.emplace_back(read_crowd(table, {"count", "density", "people", "at"})),
+                 scenario.warnings);
   size_t scheduled = 0;
   for (const TomlValue& table : root.tables("source"))
     read_inflows(table,

@@ -13,8 +13,9 @@ inline constexpr uint64_t kScenarioVersion = 1;
 /// model and the settings apply. It throws InputError for a mistake.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const Overrides& overrides = {});
 
-/// The model keeps its own parameters only if `name` is the same model. A bad name or value gives an InputError.
-void override_model(Model& model, const std::optional<std::string>& name,
+/// Another model keeps those of the scenario's parameters that mean the same in it, and a warning names the rest. A bad
+/// name or value gives an InputError.
+void override_model(Scenario& scenario, const std::optional<std::string>& name,
                     const std::map<std::string, double>& parameters);
 
 }  // namespace crowdsim

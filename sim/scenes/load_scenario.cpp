@@ -130,7 +130,7 @@ Scenario scenario_from(const ScenarioSource& source, const std::string& file_or_
            : plaza(overrides.agents.value_or(kGenerators.front().people), overrides.seed.value_or(Scenario{}.seed));
   if (text) scenario.name = file_or_name;
   scenario.warnings.insert(scenario.warnings.begin(), source.warnings.begin(), source.warnings.end());
-  if (!text) override_model(scenario.model, overrides.model, overrides.settings);
+  if (!text) override_model(scenario, overrides.model, overrides.settings);
   scenario.seed = overrides.seed.value_or(scenario.seed);
   if (!grows_with_crowd(file_or_name)) scenario.agents = overrides.agents;
   return scenario;

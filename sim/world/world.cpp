@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "crowdsim/error.h"
+#include "sim/behaviour/distribution.h"
 #include "sim/core/memory.h"
 #include "sim/core/progress.h"
 #include "sim/core/text.h"
 #include "sim/core/wkt_writer.h"
+#include "sim/measure/blind_spots.h"
+#include "sim/measure/free_floor.h"
 #include "sim/plan/placement.h"
 #include "sim/world/population.h"
 #include "sim/world/queue_layout.h"
@@ -49,8 +52,9 @@ Plan plan_of(const Scenario& scenario) {
   return Plan(scenario);
 }
 
-std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& plan, const StateList& states,
-                                          GoalTable& goals, std::vector<std::string>& warnings) {
+std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& plan, const Doors& doors,
+                                          const StateList& states, GoalTable& goals,
+                                          std::vector<std::string>& warnings) {
   const ModelInfo& model = find_model(scenario.model.name);
   std::vector<CompiledCrowd> crowds;
   for (const Crowd& spec : scenario.crowds) {
@@ -69,7 +73,8 @@ std::vector<CompiledCrowd> compile_crowds(const Scenario& scenario, const Plan& 
                         !spec.inflows.empty()};
     if (!spec.area.value.empty()) {
       const Region& area = crowd.area.emplace(plan.clip(spec.area, spec.floor, "the area of " + label));
-      crowd.count = spec.density ? static_cast<uint64_t>(std::llround(*spec.density * area.area)) : spec.count;
+      crowd.count = spec.density ? static_cast<uint64_t>(std::llround(*spec.density * free_area_at_start(area, doors)))
+                                 : spec.count;
       double inflow = 0;
       for (const Inflow& part : spec.inflows) inflow += part.count;
       if (!spec.inflows.empty()) crowd.count = spec.total.value_or(static_cast<uint64_t>(std::llround(inflow)));
@@ -155,7 +160,7 @@ World::World(const Scenario& scenario, Device& device)
   }
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
-  crowds = compile_crowds(scenario, plan, machine.states(), goals, warnings);
+  crowds = compile_crowds(scenario, plan, doors, machine.states(), goals, warnings);
   if (crowds.empty() && !machine.active()) default_crowd = default_attributes(scenario, goals);
   std::vector<AttributeSampler*> attributes;
   attributes.reserve(crowds.size());
@@ -196,6 +201,8 @@ World::World(const Scenario& scenario, Device& device)
         fmt::format("routes use cells of {} m to save memory, and may miss narrow gaps; 'route_cell' sets the size",
                     navigation.cell_size()));
   }
+  std::ranges::move(truncation_warnings(scenario), std::back_inserter(warnings));
+  std::ranges::move(blind_spots(scenario, measure_setup, plan, targets.exits), std::back_inserter(warnings));
   report_progress("Placing people", 0.5F);
   populate(*this, scenario);
   if (goals.twins() != kNone) {

@@ -59,7 +59,7 @@ constexpr uint32_t hash_of_tables() {
   }
   return hash;
 }
-static_assert(kLawVersion == 3 && hash_of_tables() == 0x609FC59E,
+static_assert(kLawVersion == 4 && hash_of_tables() == 0x609FC59E,
               "where a hash has changed, so has the version of the law");
 
 constexpr Compute kScalarThreads{Compute::Backend::kCpu, 0, Compute::Simd::kOff};
