@@ -31,7 +31,9 @@ std::string text_of(sqlite3_stmt* row, int column) {
 
 TrajectoryReader::TrajectoryReader(const fs::path& file) : file_(file) {
   sqlite3* opened = nullptr;
-  sqlite3_open_v2(fs::absolute(file).c_str(), &opened, SQLITE_OPEN_READONLY, nullptr);
+  // Only a connection that may write can roll back what a killed run left half done.
+  const int mode = size_of(file.string() + "-journal") > 0 ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
+  sqlite3_open_v2(fs::absolute(file).c_str(), &opened, mode, nullptr);
   connection_.reset(opened, sqlite3_close);
   sqlite3_busy_timeout(opened, 1000);
   // A view in place of a table could compute for ever.

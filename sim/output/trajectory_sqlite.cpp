@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
+#include <sys/vfs.h>
 
 #include "crowdsim/error.h"
 #include "sim/core/random.h"
@@ -14,6 +16,15 @@ namespace fs = std::filesystem;
 /// One statement inserts this many rows, which is several times faster than one each.
 constexpr size_t kRowsAtOnce = 64;
 
+/// Returns whether the file lies on a kind of file system that no two hosts share.
+bool is_on_local_disk(const fs::path& file) {
+  constexpr uint32_t kZfs = 0x2FC12FC1;
+  constexpr std::array<uint32_t, 7> kLocal{
+      EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC, kZfs};
+  struct statfs found{};
+  return statfs(file.c_str(), &found) == 0 && std::ranges::count(kLocal, static_cast<uint32_t>(found.f_type)) > 0;
+}
+
 class SqliteFile final : public TrajectoryFile {
  public:
   explicit SqliteFile(const TrajectoryTarget& target)
@@ -21,8 +32,8 @@ class SqliteFile final : public TrajectoryFile {
     if (!target.mark) create();
     if (size_of(target.file) == 0) target.refuse_as_foreign();
     open(target.file, 0);
-    // With a write-ahead log, a reader holds up nothing, and needs no right to write after a crash.
-    execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN");
+    choose_journal(target.file);
+    execute("BEGIN");
     geometry_hash_ = number("SELECT hash FROM geometry");
     if (target.mark) cut_back(*target.mark);
     execute("COMMIT");
@@ -84,6 +95,16 @@ class SqliteFile final : public TrajectoryFile {
     sqlite3_busy_timeout(opened, 10'000);
   }
 
+  /// With a write-ahead log, a reader holds up nothing, and needs no right to write after a crash. But the log's index
+  /// is in shared memory, so a reader on another host would damage the file. A rollback journal needs only file locks.
+  void choose_journal(const fs::path& file) {
+    if (is_on_local_disk(file)) return execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    // Only EXTRA makes each commit durable, which a checkpoint counts on.
+    execute("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA");
+    // A commit waits for readers. A slow one should hold up the run, and not end it.
+    sqlite3_busy_timeout(connection_.get(), 3'600'000);
+  }
+
   /// Creates the file under another name, so that it is never seen without its tables.
   void create() {
     const fs::path draft = draft_of(target_.file);
@@ -98,7 +119,8 @@ class SqliteFile final : public TrajectoryFile {
         CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);)");
       describe();
       if (target_.shows_floors()) list_floors(target_.plan);
-      execute("COMMIT; PRAGMA journal_mode = WAL");
+      execute("COMMIT");
+      choose_journal(draft);
     } catch (const MachineError&) {
       connection_.reset();
       fs::remove(draft);

@@ -93,8 +93,9 @@ def test_another_folder_gets_the_frames_that_follow(crowdsim):
     assert crowdsim.json("rest/summary.json") == crowdsim.json("whole/summary.json")
 
 
-def start(crowdsim, *arguments):
-    return subprocess.Popen([crowdsim.program, *map(str, arguments)], cwd=crowdsim.folder, stderr=subprocess.DEVNULL)
+def start(crowdsim, *arguments, **options):
+    command = [crowdsim.program, *map(str, arguments)]
+    return subprocess.Popen(command, cwd=crowdsim.folder, stderr=subprocess.DEVNULL, **options)
 
 
 def wait_for_new(process, file):
@@ -131,6 +132,45 @@ def test_kills_at_random_moments_lose_nothing(crowdsim, kind, kills):
     crowdsim(*run, "--out", out, "--resume", out / "checkpoint", "--until", end)
     crowdsim(*run, "--out", "whole", "--until", end)
     assert_same_results(crowdsim.folder / "whole", out)
+
+
+def test_a_trajectory_on_a_network_file_system_has_no_write_ahead_log(crowdsim, preloading):
+    nfs = preloading(
+        "#include <sys/vfs.h>\nint statfs(const char* path, struct statfs* s) { s->f_type = 0x6969; return 0; }"
+    )
+    run = ["run", "plaza", "--agents", 200, "--threads", 1]
+    out = crowdsim.folder / "killed"
+    file = out / "trajectory.sqlite"
+    crowdsim(*run, "--out", out, "--until", 0.5, env=nfs)
+    for stop in (signal.SIGKILL, signal.SIGKILL, signal.SIGKILL, signal.SIGTERM):
+        flags = ["--out", out, "--until", 1e6, "--checkpoint-every", 0.02, "--resume", out / "checkpoint"]
+        with start(crowdsim, *run, *flags, env=nfs) as process:
+            try:
+                wait_for_new(process, out / "checkpoint")
+                wait_for_new(process, out / "checkpoint")
+                with closing(sqlite3.connect(file, timeout=60)) as reader:
+                    assert reader.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+                    assert reader.execute("SELECT count(*) % 200 FROM trajectory_data").fetchone() == (0,)
+                while process.poll() is None and not (out / "trajectory.sqlite-journal").exists():
+                    time.sleep(0.0001)
+            finally:
+                process.send_signal(stop)
+        assert process.returncode == (0 if stop == signal.SIGTERM else -stop)
+    end = crowdsim.json(out / "summary.json")["time_s"] + 1
+    crowdsim(*run, "--out", out, "--resume", out / "checkpoint", "--until", end, env=nfs)
+    crowdsim(*run, "--out", "whole", "--until", end)
+    assert_same_results(crowdsim.folder / "whole", out)
+
+
+def test_a_trajectory_with_a_hot_journal_is_replayed(crowdsim):
+    crowdsim("run", crowdsim.room(), "--out", "out", "--until", 5)
+    with closing(sqlite3.connect(crowdsim.folder / "out/trajectory.sqlite")) as writer:
+        writer.execute("PRAGMA cache_size = 1")
+        writer.execute("UPDATE trajectory_data SET pos_x = 0.5")
+        crashed = shutil.copytree(crowdsim.folder / "out", crowdsim.folder / "crashed")
+    for folder in ("out", "crashed"):
+        crowdsim("render", f"{folder}/trajectory.sqlite", "--out", f"{folder}/a.png", "--size", 320, 180)
+    assert (crashed / "a.png").read_bytes() == (crowdsim.folder / "out/a.png").read_bytes()
 
 
 @pytest.mark.parametrize("kind", FILES)
