@@ -9,11 +9,20 @@ namespace crowdsim {
 /// A figure is one label, point, line or area of a drawing.
 struct Figure {
   enum class Kind { kLabel, kPoint, kLine, kOutline, kArea };
+  /// An outline that was clipped is kept both as its area and as its lines, until its role says which counts.
+  enum class Use { kAny, kAsArea, kAsLines };
+  /// This is what a figure shows, where its block's name or its tags say more than its layer does.
+  enum class Subject { kUnknown, kDoor, kWindow, kIndoors };
   Kind kind = Kind::kPoint;
   std::vector<Path> paths;  ///< Only an area with holes has several. Rings do not repeat their first vertex.
-  bool is_symbol = false;   ///< It is an arc, as the swing of a door is, or on a layer that has one.
-  double width = 0;         ///< This is the width of its line, if it has one of its own.
-  std::string text{};       ///< This is a label's text or a feature's name.
+  Use use = Use::kAny;
+  Subject subject = Subject::kUnknown;
+  bool is_arc = false;     ///< It is curved, as the swing of a door is.
+  bool is_symbol = false;  ///< Its layer has an arc.
+  double width = 0;        ///< This is the width of its line or its door, if it has one of its own.
+  double elevation = 0;    ///< This is the height of its lowest point.
+  std::string text{};      ///< This is a label's text or a feature's name.
+  /// This is a feature's number of people. It is NaN if the feature gives something that is no such number.
   std::optional<double> people{};
 
   [[nodiscard]] bool has_extent() const { return kind > Kind::kPoint; }
@@ -24,6 +33,7 @@ struct Layer {
   std::string name;
   bool hidden = false;
   std::vector<Figure> figures{};
+  std::string alias{};  ///< Options may call it by this name too.
 };
 
 /// A drawing is a file's content in the file's own unit.
@@ -33,7 +43,7 @@ struct Drawing {
   bool is_map = false;         ///< Its unit is certain, and an area that has no other role is floor.
   std::vector<std::string> notes;
 
-  /// Returns the layer, which it adds if it is new.
+  /// Returns the layer, which it adds if it is new. Names have no letter case.
   Layer& layer(const std::string& name, bool hidden);
   void move(const std::function<void(Position&)>& change);
 
@@ -41,19 +51,13 @@ struct Drawing {
   std::map<std::pair<std::string, bool>, size_t> index_;
 };
 
-/// A box bounds the positions that were added to it.
-struct Box {
-  Position low{HUGE_VAL, HUGE_VAL};
-  Position high{-HUGE_VAL, -HUGE_VAL};
-
-  void add(Position p);
-  void add(const Figure& figure);
-  /// Returns the length of the longer side.
-  [[nodiscard]] double size() const { return std::max({high.x - low.x, high.y - low.y, 0.0}); }
-};
+Box box_of(const Figure& figure);
 
 /// Returns a line, or an outline if the path ends where it began.
 Figure figure_along(Path path);
+
+/// Parses a number of people, whose thousands may be set apart by commas, points, apostrophes or spaces.
+std::optional<double> people_from(std::string text);
 
 // These throw InputError, which does not name the file.
 Drawing read_dxf(const std::string& file_bytes);

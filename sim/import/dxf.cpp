@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include <charconv>
 #include <mutex>
 
 #include "sim/core/first_release.h"
 #include "sim/core/text.h"
-#include "sim/import/drawing.h"
-#include "sim/import/dxf_prescan.h"
+#include "sim/import/dxf_blocks.h"
 #include "sim/import/gdal.h"
 #include "sim/io/encoding.h"
 
@@ -14,102 +14,87 @@ namespace {
 
 constexpr const char* kMemoryFile = "/vsimem/crowdsim.dxf";
 
-Path path_of(OGRGeometryH line) {
-  Path path(CROWDSIM_GDAL(OGR_G_GetPointCount)(line));
-  if (!path.empty())
-    CROWDSIM_GDAL(OGR_G_GetPoints)(line, &path[0].x, sizeof(Position), &path[0].y, sizeof(Position), nullptr, 0);
-  for (const Position p : path) {
-    if (!std::isfinite(p.x + p.y) || std::max(std::abs(p.x), std::abs(p.y)) > 1e15)
-      throw InputError("a coordinate is out of range");
+std::string recoded(const std::string& bytes, const std::string& encoding) {
+  const std::unique_ptr<char, void (*)(void*)> text(CROWDSIM_GDAL(CPLRecode)(bytes.c_str(), encoding.c_str(), "UTF-8"),
+                                                    CROWDSIM_GDAL(VSIFree));
+  return text.get();
+}
+
+/// Returns the name by which iconv knows a value of $DWGCODEPAGE, such as ANSI_1251 or DOS850.
+std::string encoding_of(std::string_view code_page) {
+  const std::string name = lower_case(code_page);
+  if (name.starts_with("iso8859")) return "ISO-8859" + name.substr(7);
+  return name.starts_with("ansi_") ? "CP" + name.substr(5) : name.starts_with("dos") ? "CP" + name.substr(3) : "CP1252";
+}
+
+/// Before DXF 2007, a letter that the code page lacks is written as \U+015A, or as \M+ with the number of an Asian code
+/// page and two of its bytes.
+std::string unescaped(std::string text) {
+  constexpr std::array kAsian{"CP932", "CP950", "CP949", "CP1361", "CP936"};
+  for (size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {
+    const std::string mark = lower_case(text.substr(at + 1, 3));
+    const bool is_asian = mark >= "m+1" && mark <= "m+5";
+    const size_t end = at + (is_asian ? 8 : 7);
+    if ((!is_asian && !mark.starts_with("u+")) || end > text.size()) continue;
+    unsigned code = 0;
+    if (std::from_chars(&text[end - 4], &text[end], code, 16).ptr != &text[end] || code == 0) continue;
+    if (is_asian) {
+      text.replace(at, end - at,
+                   recoded({static_cast<char>(code >> 8), static_cast<char>(code)}, kAsian.at(mark[2] - '1')));
+    } else {
+      const std::array<wchar_t, 2> letter{static_cast<wchar_t>(code), 0};
+      const std::unique_ptr<char, void (*)(void*)> bytes(
+          CROWDSIM_GDAL(CPLRecodeFromWChar)(letter.data(), CPL_ENC_UCS2, CPL_ENC_UTF8), CROWDSIM_GDAL(VSIFree));
+      if (is_utf8(bytes.get())) text.replace(at, end - at, bytes.get());
+    }
   }
-  return path;
+  return text;
+}
+
+std::string checked_text(const std::string& text) {
+  if (!is_utf8(text) && !StoredInputScope::active())
+    throw InputError(
+        "a name or a text is not in the code page that the drawing declares; save it as DXF 2007 or later");
+  return as_utf8(text);
+}
+
+/// Returns a point or a line, at the height of its lowest vertex.
+Figure figure_through(OGRGeometryH line) {
+  Path path(CROWDSIM_GDAL(OGR_G_GetPointCount)(line));
+  std::vector<double> heights(path.size());
+  CROWDSIM_GDAL(OGR_G_GetPoints)
+  (line, &path[0].x, sizeof(Position), &path[0].y, sizeof(Position), heights.data(), sizeof(double));
+  for (const Position p : path) {
+    if (!std::isfinite(p.x + p.y)) throw InputError("a coordinate is out of range");
+  }
+  Figure figure = path.size() == 1 ? Figure{Figure::Kind::kPoint, {path}} : figure_along(std::move(path));
+  figure.elevation = std::ranges::min(heights);
+  return figure;
 }
 
 void add_figures(OGRGeometryH geometry, std::vector<Figure>& figures) {
+  if (geometry == nullptr || CROWDSIM_GDAL(OGR_G_IsEmpty)(geometry) != 0) return;
   const OGRwkbGeometryType type = CROWDSIM_GDAL(OGR_GT_Flatten)(CROWDSIM_GDAL(OGR_G_GetGeometryType)(geometry));
-  if (CROWDSIM_GDAL(OGR_G_IsEmpty)(geometry) != 0) return;
-  if (type == wkbPoint) return figures.push_back({Figure::Kind::kPoint, {path_of(geometry)}});
-  if (type == wkbLineString) return figures.push_back(figure_along(path_of(geometry)));
-  const bool is_area = type == wkbPolygon || type == wkbTriangle;
-  if (is_area) figures.push_back({Figure::Kind::kArea, {}});
-  for (int i = 0; i < CROWDSIM_GDAL(OGR_G_GetGeometryCount)(geometry); ++i) {
-    OGRGeometryH member = CROWDSIM_GDAL(OGR_G_GetGeometryRef)(geometry, i);
-    if (is_area) {
-      figures.back().paths.push_back(figure_along(path_of(member)).paths[0]);
-    } else {
-      add_figures(member, figures);
-    }
-  }
-}
-
-/// GDAL gives what is off or frozen a colour of #rrggbb00.
-bool is_hidden(OGRFeatureH feature) {
-  const char* given = CROWDSIM_GDAL(OGR_F_GetStyleString)(feature);
-  const std::string_view style = given == nullptr ? "" : given;
-  const size_t colour = style.rfind("c:#");
-  return colour != std::string_view::npos && style.substr(std::min(colour + 9, style.size()), 2) == "00";
-}
-
-/// Reads the width from the groups that GDAL passes on as "43 0.25". A line that tapers gets its widest.
-double width_of(OGRFeatureH feature) {
-  const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, "RawCodeValues");
-  double width = 0;
-  for (char** item = index < 0 ? nullptr : CROWDSIM_GDAL(OGR_F_GetFieldAsStringList)(feature, index);
-       item != nullptr && *item != nullptr; ++item) {
-    const std::string_view group = *item;
-    if (group.starts_with("40 ") || group.starts_with("41 ") || group.starts_with("43 "))
-      width = std::max(width, number_from(group.substr(group.rfind(' ') + 1)).value_or(0));
-  }
-  return width;
-}
-
-void add_feature(OGRFeatureH feature, bool with_widths, Drawing& drawing) {
-  const auto field = [&](const char* name) -> std::string {
-    const int index = CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature, name);
-    const std::string text = index < 0 ? "" : CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature, index);
-    if (!is_utf8(text) && !StoredInputScope::active())
-      throw InputError(
-          "a name or a text is not in the code page that the drawing declares; save it as DXF 2007 or later");
-    return as_utf8(text);
-  };
-  const std::string classes = field("SubClasses");
-  const auto is = [&](const char* kind) { return classes.find(kind) != std::string::npos; };
-  OGRGeometryH geometry = CROWDSIM_GDAL(OGR_F_GetGeometryRef)(feature);
-  if (geometry == nullptr || field("PaperSpace") == "1" || is("Dimension") || is("Leader")) return;
-  std::vector<Figure>& figures = drawing.layer(field("Layer"), is_hidden(feature)).figures;
+  if (type == wkbPoint || type == wkbLineString) return figures.push_back(figure_through(geometry));
   const size_t first = figures.size();
-  add_figures(geometry, figures);
-  for (size_t i = first; i < figures.size(); ++i) {
-    Figure& figure = figures[i];
-    figure.is_symbol = is("AcDbArc") || is("AcDbEllipse");
-    figure.text = figure.has_extent() ? "" : field("Text");
-    if (figure.kind == Figure::Kind::kPoint && (is("Text") || !figure.text.empty())) figure.kind = Figure::Kind::kLabel;
-    if (with_widths && is("Polyline")) figure.width = width_of(feature);
-  }
+  for (int i = 0; i < CROWDSIM_GDAL(OGR_G_GetGeometryCount)(geometry); ++i)
+    add_figures(CROWDSIM_GDAL(OGR_G_GetGeometryRef)(geometry, i), figures);
+  if ((type != wkbPolygon && type != wkbTriangle) || figures.size() == first) return;
+  figures[first].kind = Figure::Kind::kArea;
+  for (size_t hole = first + 1; hole < figures.size(); ++hole) figures[first].paths.push_back(figures[hole].paths[0]);
+  figures.resize(first + 1);
 }
 
-}  // namespace
-
-Drawing read_dxf(const std::string& file_bytes) {
-  DxfPrescan prescan = prescan_dxf(file_bytes);
-  const std::string& bytes = prescan.mended.empty() ? file_bytes : prescan.mended;
-  Drawing drawing;
-  drawing.unit = prescan.unit;
-  drawing.notes = std::move(prescan.notes);
-
+/// Has GDAL work out the figures of each piece.
+std::vector<std::vector<Figure>> read_pieces(const DxfPrescan& prescan, const std::string& encoding) {
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   const GdalScope scope;
   CROWDSIM_GDAL(GDALAllRegister)();
-  const auto set = CROWDSIM_GDAL(CPLSetThreadLocalConfigOption);
-  set("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE");
-  set("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
-  set("DXF_FEATURE_LIMIT_PER_BLOCK", "-1");
-  // From DXF 2007 on, text is UTF-8 whatever $DWGCODEPAGE says. GDAL converts any other text from that code page.
-  set("DXF_ENCODING", is_utf8(bytes) ? "UTF-8" : nullptr);
+  CROWDSIM_GDAL(CPLSetThreadLocalConfigOption)("DXF_ENCODING", encoding.c_str());
   // GDAL only reads these bytes.
-  auto* data = reinterpret_cast<GByte*>(const_cast<char*>(bytes.data()));
-  CROWDSIM_GDAL(VSIFCloseL)(CROWDSIM_GDAL(VSIFileFromMemBuffer)(kMemoryFile, data, bytes.size(), 0));
+  auto* data = reinterpret_cast<GByte*>(const_cast<char*>(prescan.pieces.data()));
+  CROWDSIM_GDAL(VSIFCloseL)(CROWDSIM_GDAL(VSIFileFromMemBuffer)(kMemoryFile, data, prescan.pieces.size(), 0));
   const std::array<const char*, 2> drivers{"DXF", nullptr};
   const std::shared_ptr<void> file(
       CROWDSIM_GDAL(GDALOpenEx)(kMemoryFile, GDAL_OF_VECTOR, drivers.data(), nullptr, nullptr), [](void* opened) {
@@ -117,20 +102,38 @@ Drawing read_dxf(const std::string& file_bytes) {
         CROWDSIM_GDAL(VSIUnlink)(kMemoryFile);
       });
   OGRLayerH entities = file ? CROWDSIM_GDAL(GDALDatasetGetLayer)(file.get(), 0) : nullptr;
-  while (entities != nullptr) {
+  if (entities == nullptr) throw InputError("GDAL cannot read it as DXF");
+  std::vector<std::vector<Figure>> pieces(prescan.piece_lines.size());
+  for (size_t read = 0;; ++read) {
     const std::unique_ptr<void, void (*)(void*)> feature(CROWDSIM_GDAL(OGR_L_GetNextFeature)(entities),
                                                          CROWDSIM_GDAL(OGR_F_Destroy));
+    if (scope.failed() && !prescan.used_pieces.empty()) {
+      const size_t piece = prescan.used_pieces[std::min(read, prescan.used_pieces.size() - 1)];
+      throw InputError(
+          fmt::format("line {}: GDAL cannot read the entity that begins here", prescan.piece_lines[piece]));
+    }
     if (!feature) break;
-    add_feature(feature.get(), prescan.widths_hold, drawing);
+    const auto field = [&](const char* name) -> std::string {
+      return CROWDSIM_GDAL(OGR_F_GetFieldAsString)(feature.get(),
+                                                   CROWDSIM_GDAL(OGR_F_GetFieldIndex)(feature.get(), name));
+    };
+    std::vector<Figure>& figures = pieces.at(static_cast<size_t>(number_from(field("Layer")).value_or(0)));
+    add_figures(CROWDSIM_GDAL(OGR_F_GetGeometryRef)(feature.get()), figures);
+    for (Figure& figure : figures) figure.text = figure.has_extent() ? "" : checked_text(field("Text"));
   }
-  if (entities == nullptr || scope.failed()) {
-    std::string cause = scope.first_error();
-    if (const size_t name = cause.find(kMemoryFile); name != std::string::npos)
-      cause.replace(name, std::strlen(kMemoryFile), "the file");
-    if (const size_t start = cause.find("error at line"); start != std::string::npos) cause.erase(0, start);
-    throw InputError("GDAL cannot read it as DXF" + (cause.empty() ? "" : ": " + cause));
-  }
-  return drawing;
+  return pieces;
+}
+
+}  // namespace
+
+Drawing read_dxf(const std::string& file_bytes) {
+  const DxfPrescan prescan = prescan_dxf(file_bytes);
+  // From DXF 2007 on, text is UTF-8 whatever $DWGCODEPAGE says.
+  const std::string encoding = is_utf8(file_bytes) ? "UTF-8" : encoding_of(prescan.code_page);
+  const GdalScope scope;
+  return unfold_dxf(prescan, read_pieces(prescan, encoding), [&](std::string_view name) {
+    return checked_text(unescaped(recoded(std::string(name), encoding)));
+  });
 }
 
 }  // namespace crowdsim

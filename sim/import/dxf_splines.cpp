@@ -38,7 +38,6 @@ Path through(const Path& fits, bool closed) {
 
 void DxfSpline::take(int code, std::string_view value) {
   const double number = number_from(value).value_or(0);
-  if (code == 8 || code == 60 || code == 67) common_ += fmt::format("{}\n{}\n", code, value);
   if (code == 70) flags_ = static_cast<int>(std::clamp(number, 0.0, 1e6));
   if (code == 71) degree_ = static_cast<size_t>(std::clamp(number, 1.0, double{kHighestDegree}));
   if (code == 40) knots_.push_back(number);
@@ -84,7 +83,7 @@ std::optional<std::string> DxfSpline::replacement() const {
     path = through(fits_.empty() ? controls_ : fits_, closed);
   }
   if (path.size() < 2) return "";
-  std::string text = fmt::format("0\nLWPOLYLINE\n{}90\n{}\n70\n{:d}\n", common_, path.size(), closed);
+  std::string text = fmt::format("90\n{}\n70\n{:d}\n", path.size(), closed);
   for (const Position p : path) text += fmt::format("10\n{}\n20\n{}\n", p.x, p.y);
   return text;
 }

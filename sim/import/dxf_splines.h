@@ -8,13 +8,12 @@ namespace crowdsim {
 class DxfSpline {
  public:
   void take(int code, std::string_view value);
-  /// Returns the text of an entity to read instead, or nothing if GDAL reads this one well.
+  /// Returns the groups of an LWPOLYLINE to read instead, or nothing if GDAL reads this one well.
   [[nodiscard]] std::optional<std::string> replacement() const;
 
  private:
   [[nodiscard]] Position at(double knot) const;
 
-  std::string common_;  ///< It holds the groups for layer, space and visibility.
   int flags_ = 0;
   size_t degree_ = 3;
   std::vector<double> knots_;

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "sim/core/text.h"
+#include "sim/import/doorways.h"
 #include "sim/import/loops.h"
+#include "sim/import/openings.h"
+#include "sim/import/outline.h"
 
 namespace crowdsim {
 namespace {
@@ -15,29 +18,55 @@ using Kind = Figure::Kind;
 constexpr double kLineWidth = 0.02;
 /// Curves come as many short lines, and each costs time in every step.
 constexpr double kTolerance = 0.002;
-/// Lines that miss each other by less than this were meant to meet.
-constexpr double kSlip = 0.25;
-constexpr double kNoise = 1e-5;
-/// Rounding leaves slivers of floor along the outside of a wall. They are thinner than this.
-constexpr double kHair = 0.001;
-constexpr std::array kGaps{1.0, 1.5, 2.5, 4.0};
 
-double distance(Position a, Position b) { return std::hypot(a.x - b.x, a.y - b.y); }
+Path traced_path(const Figure& figure) {
+  Path path = figure.paths[0];
+  if (figure.kind >= Kind::kOutline) path.push_back(path[0]);
+  return path;
+}
 
 Shape stroke_of(const Figure& figure, double width) {
-  Path path = figure.paths[0];
-  if (figure.kind == Kind::kOutline) path.push_back(path[0]);
-  return Shape::stroke(path, std::max(width, figure.width));
+  return Shape::stroke(traced_path(figure), std::max(width, figure.width));
+}
+
+/// Returns the parts of `outline` that are not blocked. GEOS matches each hole of an overlay against each of its
+/// polygons, so the spaces that the blocked parts enclose are taken one by one.
+std::vector<Shape> parts_outside(const Shape& outline, const Shape& blocked) {
+  const IndexedShape whole(outline.split());
+  const std::vector<Shape> blocks = blocked.split();
+  std::vector<Shape> shells;
+  std::vector<Shape> spaces;
+  std::vector<size_t> owners;
+  for (const Shape& block : blocks) {
+    const std::vector<Path> rings = block.rings();
+    for (size_t hole = 1; hole < rings.size(); ++hole) {
+      spaces.push_back(Shape::polygon(rings[hole]));
+      owners.push_back(shells.size());
+    }
+    shells.push_back(Shape::polygon(rings[0]));
+  }
+  const std::vector<Box> boxes = boxes_of(shells);
+  const BoxIndex index(boxes);
+  std::vector<Shape> parts = outline.difference(filled_union(shells)).split();
+  for (size_t i = 0; i < spaces.size(); ++i) {
+    const Box box = box_of(spaces[i]);
+    std::vector<Shape> inside;
+    for (const size_t other : index.meeting(box)) {
+      if (other != owners[i] && box.holds(boxes[other])) inside.push_back(shells[other]);
+    }
+    std::ranges::copy(whole.intersection(spaces[i]).difference(filled_union(inside)).split(),
+                      std::back_inserter(parts));
+  }
+  std::ranges::stable_sort(parts, std::greater{}, &Shape::area);
+  return parts;
 }
 
 /// Closes polylines whose ends nearly meet.
 void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
   for (Figure& figure : figures) {
     Path& path = figure.paths[0];
-    Box box;
-    box.add(figure);
     if (figure.kind == Kind::kLine && path.size() > 3 &&
-        distance(path[0], path.back()) < std::min(gap, box.size() / 4)) {
+        length_between(path[0], path.back()) < std::min(gap, box_of(path).size() / 4)) {
       figure.kind = Kind::kOutline;
       ++closed;
     }
@@ -45,104 +74,53 @@ void tidy(std::vector<Figure>& figures, double gap, size_t& closed) {
   }
 }
 
-/// Returns the walls with the space between the two lines of each wall filled.
-Shape solidified(const Shape& walls) {
-  std::vector<Shape> parts = walls.filled().difference(walls).split();
-  std::erase_if(parts, [](const Shape& part) { return has_room(part); });
-  parts.push_back(walls);
-  return Shape::united(parts);
-}
-
-/// Returns what a door takes out of the walls that it lies on.
-Shape cut_for(const Figure& door, const Shape& walls, double width) {
-  constexpr double kThickestWall = 0.6;
-  size_t repairs = 0;
-  if (door.kind != Kind::kLine) return area_of(door, width, repairs).offset(width);
-  const Position a = door.paths[0].front();
-  const Position b = door.paths[0].back();
-  const double length = distance(a, b);
-  if (length < 2 * width + 0.1) return {};
-  const auto at = [&](double along, double aside) {
-    return Position{a.x + ((b.x - a.x) * along - (b.y - a.y) * aside) / length,
-                    a.y + ((b.y - a.y) * along + (b.x - a.x) * aside) / length};
-  };
-  if (!walls.contains(at(length / 2, 0))) return {};  // The door stands in a gap.
-  const auto face = [&](double side) {
-    constexpr double kStep = 0.02;
-    double depth = 0;
-    while (depth < kThickestWall && walls.contains(at(length / 2, side * depth))) depth += kStep;
-    return side * (std::max(depth, width) + kStep);
-  };
-  const double right = face(-1);
-  const double left = face(1);
-  const double end = width / 2 + kHair;  // This spares the walls that the door ends on.
-  return Shape::polygon({at(end, right), at(length - end, right), at(length - end, left), at(end, left)});
-}
-
 /// Adds loops to the floor. A loop that lies inside the floor or inside a larger loop is a hole.
 Shape with_loops(const Shape& floor, const std::vector<Shape>& loops) {
   if (loops.empty()) return floor;
   const Shape all = Shape::united({floor, Shape::united(loops)});
-  const Shape rim = all.difference(all.offset(-kHair));
+  const IndexedShape rim(all.difference(all.offset(-kHair)).split());
   std::vector<Shape> holes = loops;
-  std::erase_if(holes, [&](const Shape& loop) { return loop.touches(rim); });
+  std::erase_if(holes, [&](const Shape& loop) { return rim.touches(loop); });
   return all.difference(Shape::united(holes));
 }
 
-/// Bridges gaps by morphological closing. Sharp corners keep a doorway flush with its wall.
-Shape closing(const Shape& solid, double gap) {
-  return Shape::united({solid, solid.offset(gap / 2).filled().snapped(kNoise).offset(-gap / 2).snapped(kNoise)})
-      .filled();
-}
-
-/// Adds the rooms that lie behind a gap of that width, but not the recesses that are as narrow as it themselves.
-bool add_rooms_behind(double gap, Shape& outline) {
-  const Shape closed = closing(outline, gap);
-  std::vector<Shape> recesses = closed.difference(outline.offset(kHair)).split();
-  const auto is_room = [&](const Shape& part) { return part.area() > gap * gap && has_room(part, 1.1 * gap); };
-  if (std::erase_if(recesses, is_room) == 0) return false;
-  outline = closed.difference(Shape::united(recesses)).filled();
-  return true;
-}
-
-/// Returns all that `barrier` surrounds once its gaps are closed, the barrier included.
-Shape enclosed_by(const Shape& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
-  if (gap) return *gap > 0 ? closing(barrier.filled(), *gap) : barrier.filled();
-  Shape outline = barrier.filled();
-  double widest = 0;
-  for (const double width : kGaps) widest = add_rooms_behind(width, outline) ? width : widest;
-  outline = closing(outline, kSlip);
-  Shape hull = barrier.hull();
-  const auto holds_floor = [&] { return outline.grown(-0.3).area() > 0.02 * hull.area(); };
-  if (!holds_floor()) {  // It may be a corridor that is open at its ends.
-    widest = kGaps.back();
-    outline = closing(outline, widest);
+/// Each of several large buildings in one drawing may be a storey.
+void note_storeys(const Shape& outline, const PlanRequest& request, std::vector<std::string>& notes) {
+  constexpr size_t kMostNamed = 6;
+  std::vector<Shape> parts = outline.split();
+  const double least = parts.empty() ? 0 : std::max(parts[0].area() / 5, 10.0);
+  std::erase_if(parts, [&](const Shape& part) { return part.area() < least; });
+  if (parts.size() < 2 || request.options.crop) return;
+  std::vector<Box> boxes = boxes_of(parts);
+  std::ranges::stable_sort(boxes, {}, [](const Box& box) { return std::pair(std::round(box.low.x), box.low.y); });
+  std::vector<std::string> crops;
+  for (size_t i = 0; i < std::min(boxes.size(), kMostNamed); ++i) {
+    const auto [low, high] = boxes[i].grown(0.25);
+    crops.push_back(request.spelled(
+        {.crop = {{Position{std::floor(low.x), std::floor(low.y)}, Position{std::ceil(high.x), std::ceil(high.y)}}}}));
   }
-  if (!holds_floor()) {
-    notes.push_back(fmt::format(
-        "guessed that the floor is all that lies between the lines, which leave gaps of over {} m", widest));
-    return hull;
-  }
-  if (widest > 0) notes.push_back(fmt::format("guessed the outline by bridging gaps of up to {} m", widest));
-  return outline;
+  notes.push_back(fmt::format("it has {} floors that lie apart; if they are storeys, take one at a time with {}",
+                              parts.size(), fmt::join(crops, " or ")));
 }
 
 class Finder {
  public:
-  Finder(Roles& roles, const PlanOptions& options, std::vector<std::string>& notes)
-      : roles_(roles), options_(options), width_(options.wall_thickness.value_or(kLineWidth)), notes_(notes) {}
+  Finder(Roles& roles, const PlanRequest& request, std::vector<std::string>& notes)
+      : roles_(roles), request_(request), width_(request.options.wall_thickness.value_or(kLineWidth)), notes_(notes) {}
 
   FoundFloor run() {
     const size_t closed = tidy_all();
     const Shape walls = walls_of();
     const Shape outline = roles_["walkable"].empty() ? outline_of(walls) : walkable();
-    std::vector<Shape> blocked{opened(walls)};
+    std::vector<Shape> blocked{with_doorways(walls, roles_["doors"], width_, notes_)};
     for (const Figure& figure : roles_["obstacles"]) {
       blocked.push_back(area_of(figure, width_, repairs_));
       if (figure.width > 0) blocked.push_back(stroke_of(figure, width_));
     }
-    FoundFloor found{without_scraps(outline.difference(Shape::united(blocked)), notes_)};
-    if (roles_["walkable"].empty()) found.openings = openings_in(outline, found.floor);
+    FoundFloor found{without_scraps(parts_outside(outline, Shape::united(blocked)), notes_)};
+    if (roles_["walkable"].empty())
+      found.openings = ways_out(outline, IndexedShape(found.floor), width_, roles_, notes_);
+    note_storeys(outline, request_, notes_);
     if (closed > 0)
       notes_.push_back(fmt::format("repaired {} whose ends did not quite meet", count_of(closed, "outline")));
     if (repairs_ > 0) notes_.push_back(fmt::format("repaired {} with crossing edges", count_of(repairs_, "outline")));
@@ -158,17 +136,18 @@ class Finder {
       std::erase_if(figures, [](const Figure& figure) { return figure.kind == Kind::kLabel; });
       const bool are_lines = role == "walls" || role == "doors";
       if (are_lines || role == "walkable" || role == "obstacles") {
-        if (const size_t points = std::erase_if(figures, std::not_fn(&Figure::has_extent)))
+        const auto is_bare = [&](const Figure& figure) {
+          return !figure.has_extent() && (role != "doors" || figure.width == 0);
+        };
+        if (const size_t points = std::erase_if(figures, is_bare))
           notes_.push_back(fmt::format("ignored {} with the role '{}'", count_of(points, "point"), role));
       }
-      tidy(figures, are_lines ? 0 : options_.gap.value_or(kSlip), closed);
+      tidy(figures, are_lines ? 0 : request_.options.gap.value_or(kSlip), closed);
       const size_t joined = are_lines ? 0 : join_loops(figures);
       if (role == "walkable") floor_loops_ = joined;
       if (joined > 0)
         notes_.push_back(fmt::format("joined loose lines to {} with the role '{}'", count_of(joined, "outline"), role));
     }
-    // A leaf and its swing stand in a gap already, and do not lie along the wall.
-    std::erase_if(roles_["doors"], [](const Figure& door) { return door.is_symbol; });
     return closed;
   }
 
@@ -179,18 +158,12 @@ class Finder {
     return Shape::united(parts);
   }
 
-  Shape opened(const Shape& walls) {
-    if (roles_["doors"].empty()) return walls;
-    const Shape solid = solidified(walls);
-    std::vector<Shape> cuts;
-    for (const Figure& door : roles_["doors"]) cuts.push_back(cut_for(door, solid, width_));
-    return solid.difference(Shape::united(cuts));
-  }
-
   Shape outline_of(const Shape& walls) {
     std::vector<Shape> barrier{walls};
-    for (const Figure& door : roles_["doors"]) barrier.push_back(stroke_of(door, width_));
-    return enclosed_by(Shape::united(barrier), options_.gap, notes_).offset(-3 * kHair);
+    for (const Figure& door : roles_["doors"]) {
+      if (!door.is_symbol && door.has_extent()) barrier.push_back(Shape::stroke(traced_path(door), width_));
+    }
+    return enclosed_by(barrier, request_.options.gap, notes_).offset(-3 * kHair);
   }
 
   Shape walkable() {
@@ -210,29 +183,16 @@ class Finder {
     floor = with_loops(floor, loops);
     if (lines.empty()) return floor;
     const Shape loose = Shape::united(lines);
-    const Shape inside =
-        (floor.empty() ? enclosed_by(loose, options_.gap, notes_) : loose.filled()).offset(-kLineWidth / 2);
+    const Shape inside = (floor.empty() ? enclosed_by({loose}, request_.options.gap, notes_) : filled_union({loose}))
+                             .offset(-kLineWidth / 2);
     notes_.push_back(fmt::format(
         fmt::runtime(inside.area() < 1 ? "ignored {} on the walkable layer" : "repaired the floor's outline from {}"),
         count_of(lines.size(), "loose line")));
     return inside.area() < 1 ? floor : Shape::united({floor, inside});
   }
 
-  /// Where the floor reaches the outline, no wall stands.
-  [[nodiscard]] std::vector<Shape> openings_in(const Shape& outline, const Shape& floor) const {
-    constexpr double kNarrowest = 0.6;
-    const double depth = width_ / 4;
-    std::vector<Shape> openings;
-    const Shape rim = floor.difference(outline.offset(-1));
-    for (const Shape& strip : rim.difference(outline.offset(-depth)).split()) {
-      if (strip.area() > kNarrowest * depth)
-        openings.push_back(rim.intersection(strip.offset(0.3)).parts_touching(strip));
-    }
-    return openings;
-  }
-
   Roles& roles_;
-  const PlanOptions& options_;
+  const PlanRequest& request_;
   double width_;
   std::vector<std::string>& notes_;
   size_t repairs_ = 0;
@@ -246,8 +206,8 @@ Shape area_of(const Figure& figure, double width, size_t& repairs) {
   return figure.kind == Kind::kLine ? stroke_of(figure, width) : Shape::mended(figure.paths, repairs);
 }
 
-FoundFloor find_floor(Roles& roles, const PlanOptions& options, std::vector<std::string>& notes) {
-  return Finder(roles, options, notes).run();
+FoundFloor find_floor(Roles& roles, const PlanRequest& request, std::vector<std::string>& notes) {
+  return Finder(roles, request, notes).run();
 }
 
 }  // namespace crowdsim

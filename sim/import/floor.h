@@ -6,11 +6,11 @@ namespace crowdsim {
 
 /// This is the floor of a drawing, in metres.
 struct FoundFloor {
-  Shape floor;
-  std::vector<Shape> openings{};  ///< These are the gaps in the outer walls, where those walls define the floor.
+  std::vector<Shape> floor;
+  std::vector<Shape> openings{};  ///< These are the ways out through the outer walls, where those define the floor.
 };
 
-FoundFloor find_floor(Roles& roles, const PlanOptions& options, std::vector<std::string>& notes);
+FoundFloor find_floor(Roles& roles, const PlanRequest& request, std::vector<std::string>& notes);
 
 /// Returns what a figure encloses. A line or a point is `width` wide. It adds one to `repairs` if an outline crosses
 /// itself.

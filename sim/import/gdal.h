@@ -1,6 +1,7 @@
 // GDAL brings a hundred libraries with it, so it is loaded only when a file needs it.
 #pragma once
 #include <cpl_conv.h>
+#include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal.h>
 #include <ogr_api.h>

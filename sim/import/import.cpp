@@ -32,13 +32,15 @@ std::optional<PlanFormat> format_by_start(const std::filesystem::path& file) {
 
 ImportedScenario read_as(PlanFormat format, const PlanRequest& request, const std::string& text) {
   if (format == PlanFormat::kDxf) return interpret(read_dxf(text), request);
-  if (format == PlanFormat::kVadere) return read_vadere(parse_json(text));
+  if (format == PlanFormat::kVadere) return read_vadere(parse_json(text), request.options);
   return interpret(read_geojson(parse_json(text), request.options.scale.has_value()), request);
 }
 
 void require_fitting_options(const PlanRequest& request, PlanFormat format) {
   if (format == PlanFormat::kDxf || format == PlanFormat::kGeoJson) return;
   PlanOptions unused = request.options;
+  unused.crop.reset();
+  unused.origin.reset();
   if (format == PlanFormat::kPicture) unused.scale.reset();
   if (unused != PlanOptions{})
     throw InputError(request.file.string(), "this kind of plan does not take " + request.spelled(unused));
@@ -65,7 +67,10 @@ std::string read_wkt(const PlanRequest& request, PlanFormat format) {
 }
 
 ImportedScenario import_plan(const PlanRequest& request, PlanFormat format) {
-  if (!is_converted(format)) return ImportedScenario(Shape::parse({read_wkt(request, format), request.file.string()}));
+  if (format <= PlanFormat::kGridMap) {
+    const Shape floor = Shape::parse({read_wkt(request, format), request.file.string()});
+    return in_file(request, [&] { return ImportedScenario(floor.split(), request.options); });
+  }
   require_fitting_options(request, format);
   if (format == PlanFormat::kPicture) return read_picture(request);
   if (format == PlanFormat::kDxf && start_of(request.file, 18) == "AutoCAD Binary DXF")
@@ -73,11 +78,7 @@ ImportedScenario import_plan(const PlanRequest& request, PlanFormat format) {
   // A DXF file names its own code page.
   const std::string text = read_file(request.file, kLargestPlanFile, request.source_location,
                                      format == PlanFormat::kDxf ? from_unicode : as_utf8);
-  try {
-    return read_as(format, request, text);
-  } catch (const InputError& error) {
-    throw InputError(request.file.string(), error.what());
-  }
+  return in_file(request, [&] { return read_as(format, request, text); });
 }
 
 }  // namespace crowdsim

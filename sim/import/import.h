@@ -12,13 +12,20 @@ enum class PlanFormat { kWkt, kGridMap, kDxf, kGeoJson, kVadere, kPicture };
 /// throws InputError for a format that is known and cannot be read.
 std::optional<PlanFormat> plan_format_of(const std::filesystem::path& file);
 
-/// Returns whether such a file is converted, and so takes PlanOptions.
-inline bool is_converted(PlanFormat format) { return format > PlanFormat::kGridMap; }
+/// Returns whether the file is converted, and not taken as the WKT that it is or spells.
+inline bool is_converted(const PlanRequest& request, PlanFormat format) {
+  return format > PlanFormat::kGridMap || request.options.crop || request.options.origin;
+}
 
 /// Returns the WKT of a plan that is not converted. It throws InputError if the file cannot be read.
 std::string read_wkt(const PlanRequest& request, PlanFormat format);
 
 /// Converts a plan of any format. It throws InputError for a bad file, and MachineError if it needs GDAL and has none.
 ImportedScenario import_plan(const PlanRequest& request, PlanFormat format);
+
+/// Returns the text of a scenario file for a plan of that format.
+inline std::string scenario_text(const ImportedScenario& imported, PlanFormat format) {
+  return imported.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : "");
+}
 
 }  // namespace crowdsim

@@ -22,8 +22,36 @@ std::string for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-/// Rounds the coordinates in a way that keeps the shape valid.
-std::string wkt_of(const Shape& shape) { return shape.snapped(std::pow(10, -kDecimals)).wkt(kDecimals); }
+constexpr double kSteps = 1e4;  ///< A metre has so many at that number of decimals.
+
+/// Rounds the coordinates of one polygon in a way that keeps it valid. Snap rounding is far slower than plain rounding,
+/// so it is left for the polygons that need it.
+Shape rounded_from(Position origin, const Shape& polygon) {
+  std::vector<Path> rings = polygon.rings();
+  for (Path& ring : rings) {
+    for (Position& p : ring)
+      p = {std::round((p.x - origin.x) * kSteps) / kSteps + 0.0, std::round((p.y - origin.y) * kSteps) / kSteps + 0.0};
+    ring.erase(std::ranges::unique(ring).begin(), ring.end());
+    if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
+  }
+  size_t repairs = 0;
+  const Shape rounded = Shape::mended(rings, repairs);
+  return repairs == 0 ? rounded : rounded.snapped(1 / kSteps);
+}
+
+std::vector<Shape> cropped_parts(std::vector<Shape> parts, const PlanOptions& options) {
+  if (!options.crop || parts.empty()) return parts;
+  const Box crop{(*options.crop)[0], (*options.crop)[1]};
+  const Shape frame = Shape::polygon(crop.corners());
+  Box plan;
+  std::vector<Shape> kept;
+  for (const Shape& part : parts) {
+    plan.add(box_of(part));
+    std::ranges::copy((crop.holds(box_of(part)) ? part : part.intersection(frame)).split(), std::back_inserter(kept));
+  }
+  if (kept.empty()) throw empty_crop(plan);
+  return kept;
+}
 
 constexpr const char* kExampleExit = R"toml(
 # [[exit]]
@@ -60,16 +88,39 @@ std::string PlanRequest::spelled(const PlanOptions& some) const {
   add("--scale", "scale", some.scale);
   add("--wall-thickness", "wall_thickness", some.wall_thickness);
   add("--gap", "gap", some.gap);
+  const auto point = [&](Position p) {
+    return source_location.empty() ? fmt::format("{},{}", p.x, p.y) : fmt::format("[{}, {}]", p.x, p.y);
+  };
+  if (some.crop) {
+    words.push_back(fmt::format(fmt::runtime(source_location.empty() ? "--crop {},{}" : "crop = [{}, {}]"),
+                                point((*some.crop)[0]), point((*some.crop)[1])));
+  }
+  if (some.origin) words.push_back((source_location.empty() ? "--origin " : "origin = ") + point(*some.origin));
   return fmt::to_string(fmt::join(words, source_location.empty() ? " " : " and "));
 }
 
-ImportedScenario::ImportedScenario(Shape floor, std::vector<std::string> earlier_notes)
-    : notes(std::move(earlier_notes)), floor_(std::move(floor)), floor_notes_(notes.size()) {
-  if (floor_.empty())
+ImportedScenario::ImportedScenario(std::vector<Shape> floor, const PlanOptions& options,
+                                   std::vector<std::string> earlier_notes)
+    : notes(std::move(earlier_notes)),
+      floor_(cropped_parts(std::move(floor), options)),
+      origin_(options.origin.value_or(Position{})),
+      floor_notes_(notes.size()) {
+  if (floor_.parts().empty())
     throw InputError(fmt::format("no floor is left to walk on{}{}", notes.empty() ? "" : "; ", fmt::join(notes, "; ")));
 }
 
-std::string ImportedScenario::walkable() const { return wkt_of(floor_); }
+std::string ImportedScenario::wkt_of(const std::vector<Shape>& parts) const {
+  std::vector<std::string> polygons;
+  for (const Shape& part : parts) {
+    for (const Shape& polygon : rounded_from(origin_, part).split()) {
+      const std::string text = polygon.wkt(kDecimals);
+      polygons.push_back(text.substr(text.find('(')));
+    }
+  }
+  return polygons.size() == 1 ? "POLYGON " + polygons[0] : fmt::format("MULTIPOLYGON ({})", fmt::join(polygons, ", "));
+}
+
+std::string ImportedScenario::walkable() const { return wkt_of(floor_.parts()); }
 
 std::vector<std::string> ImportedScenario::floor_notes() const {
   std::vector<std::string> some(notes.begin(), notes.begin() + static_cast<ptrdiff_t>(floor_notes_));
@@ -104,7 +155,7 @@ std::string ImportedScenario::add_area(const std::string& kind, const std::strin
     notes.push_back(fmt::format("ignored {}, which lies outside the floor", in_quotes(name)));
     return "";
   }
-  return add(kind, name, fmt::format("area = \"{}\"\n{}", wkt_of(area), keys));
+  return add(kind, name, fmt::format("area = \"{}\"\n{}", wkt_of(area.split()), keys));
 }
 
 std::string passing(const std::string& target, const std::string& next) {
@@ -117,20 +168,29 @@ bool has_room(const Shape& part, double width) {
   return 2 * part.area() > width * part.perimeter() || !part.grown(-width / 2).empty();
 }
 
-Shape without_scraps(const Shape& floor, std::vector<std::string>& notes) {
+std::vector<Shape> without_scraps(const std::vector<Shape>& parts, std::vector<std::string>& notes) {
   constexpr double kLeastArea = 1;
-  const std::vector<Shape> parts = floor.split();
   std::vector<Shape> kept;
   for (const Shape& part : parts) {
     if (part.area() >= kLeastArea && has_room(part)) kept.push_back(part);
   }
-  if (kept.size() == parts.size()) return floor;
+  if (kept.empty()) {
+    std::ranges::copy_if(parts, std::back_inserter(kept), [](const Shape& part) {
+      return part.area() >= kLeastArea && has_room(part, kNarrowestFloor);
+    });
+  }
   const auto seen =
       std::ranges::count_if(parts, [](const Shape& part) { return part.area() > 0.05; }) - std::ssize(kept);
   if (seen > 0)
     notes.push_back(fmt::format("ignored {} of under {} m2, or nowhere {} m wide", count_of(seen, "enclosed space"),
                                 kLeastArea, kLeastWidth));
-  return Shape::united(kept);
+  return kept;
+}
+
+InputError empty_crop(const Box& plan) {
+  return InputError(
+      fmt::format("the crop holds nothing of the plan, which runs from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}) m",
+                  plan.low.x, plan.low.y, plan.high.x, plan.high.y));
 }
 
 void require_few_vertices(size_t vertices) {

@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <set>
 
-#include "sim/geometry/shape.h"
+#include "sim/import/indexed_shape.h"
 
 namespace crowdsim {
 
 /// These are the keys of PlanOptions::layers.
 inline constexpr std::array kLayerRoles{"walkable", "obstacles", "walls", "doors", "exits", "crowds", "ignore"};
+/// These keys of a scenario say how to read the `file` beside them.
+inline constexpr std::array kPlanKeys{"scale", "layers", "wall_thickness", "gap", "crop", "origin"};
 inline constexpr double kSmallestScale = 1e-6;
 inline constexpr double kLargestScale = 1e4;
 inline constexpr double kThinnestWall = 0.01;
@@ -24,14 +26,27 @@ struct PlanRequest {
   [[nodiscard]] std::string spelled(const PlanOptions& some) const;
 };
 
+/// Returns what `work` does, and puts the file's name before its InputError.
+template <class Work>
+auto in_file(const PlanRequest& request, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(request.file.string(), error.what());
+  }
+}
+
 /// This is the scenario that an imported file comes to. It is built up as TOML.
 class ImportedScenario {
  public:
-  /// It throws InputError if the floor is empty.
-  explicit ImportedScenario(Shape floor, std::vector<std::string> earlier_notes = {});
+  /// Each part of the floor is one polygon. Of the options, the crop and the origin apply: everything is given in the
+  /// file's coordinates, and moved as it is written. It throws InputError if no floor is left.
+  ImportedScenario(std::vector<Shape> floor, const PlanOptions& options, std::vector<std::string> earlier_notes = {});
 
-  [[nodiscard]] const Shape& floor() const { return floor_; }
+  [[nodiscard]] const IndexedShape& floor() const { return floor_; }
   [[nodiscard]] std::string walkable() const;
+  /// Returns where a point of the file lies in the scenario.
+  [[nodiscard]] Position placed(Position p) const { return {p.x - origin_.x, p.y - origin_.y}; }
   /// Returns the notes that concern the floor alone, and one more if anything is left out with the rest.
   [[nodiscard]] std::vector<std::string> floor_notes() const;
   [[nodiscard]] bool has(const std::string& kind) const { return kinds_.contains(kind); }
@@ -48,7 +63,10 @@ class ImportedScenario {
   std::vector<std::string> notes;
 
  private:
-  Shape floor_;
+  [[nodiscard]] std::string wkt_of(const std::vector<Shape>& parts) const;
+
+  IndexedShape floor_;
+  Position origin_;
   size_t floor_notes_;
   std::string tables_;
   std::set<std::string> kinds_;
@@ -62,8 +80,15 @@ inline constexpr double kLeastWidth = 0.55;
 /// Returns whether the part is that many metres wide somewhere.
 bool has_room(const Shape& part, double width = kLeastWidth);
 
-/// Returns the floor without the parts in which nobody could walk, such as the inside of a wall, and notes that.
-Shape without_scraps(const Shape& floor, std::vector<std::string>& notes);
+/// Nobody fits where it is narrower than this.
+inline constexpr double kNarrowestFloor = 0.3;
+
+/// Drops the parts that are small or narrow, such as the inside of a wall, and notes that. If that would leave none, it
+/// keeps those in which someone fits.
+std::vector<Shape> without_scraps(const std::vector<Shape>& parts, std::vector<std::string>& notes);
+
+/// Returns the error for a crop that misses a plan with these bounds.
+InputError empty_crop(const Box& plan);
 
 /// It throws InputError past the limit on a plan's vertices.
 void require_few_vertices(size_t vertices);

@@ -30,12 +30,9 @@ std::optional<double> setting_in(const std::string& label, const std::string& ke
   const size_t at = text.find(key + "=");
   if (at == std::string::npos) return {};
   const std::string rest = text.substr(at + key.size() + 1);
-  std::string value = rest.substr(0, rest.find_first_not_of("0123456789.,"));
+  std::string value = rest.substr(0, rest.find_first_not_of("0123456789.,'"));
   if (value.ends_with(',')) value.pop_back();
-  // A count has no decimals, so a mark before three digits separates thousands.
-  if (key == "number" && value.size() > 4 && value.find_last_of(".,") == value.size() - 4)
-    std::erase_if(value, [](char c) { return c == '.' || c == ','; });
-  return number_from(value);
+  return key == "number" ? people_from(value) : number_from(value);
 }
 
 /// Widens a line into a strip that does not stand out at its ends, since the line's length is the exit's width.
@@ -57,9 +54,17 @@ Shape strip_along(const Figure& line, double width) {
   return pieces.size() == 1 ? pieces.front() : Shape::united(pieces).offset(1e-3);
 }
 
+/// Returns how wide a point or a line is taken to be. A crowd at a point gets a square metre each.
+double mark_width(const Figure& figure, Node::Kind kind) {
+  if (figure.has_extent()) return kMarkWidth;
+  if (kind == Node::Kind::kCrowd) return std::sqrt(std::clamp(figure.people.value_or(1), 1.0, 1e6));
+  return figure.width > 0 ? figure.width : kMarkWidth;
+}
+
 class ScenarioBuilder {
  public:
-  ScenarioBuilder(Roles& roles, ImportedScenario& imported) : roles_(roles), imported_(imported) {}
+  ScenarioBuilder(Roles& roles, ImportedScenario& imported)
+      : roles_(roles), imported_(imported), labels_(boxes_of(roles["parameters"])) {}
 
   void run(const std::vector<Shape>& openings) {
     add_nodes("exits", "exit", Node::Kind::kExit);
@@ -90,10 +95,12 @@ class ScenarioBuilder {
     size_t repairs = 0;
     size_t number = 0;
     for (const Figure& figure : roles_[role]) {
-      // A crowd at a point gets a square metre each.
-      const double width =
-          figure.has_extent() ? kMarkWidth : std::sqrt(std::clamp(figure.people.value_or(1), 1.0, 1e6));
       const std::string numbered = fmt::format("{} {}", noun, ++number);
+      if (kind == Node::Kind::kCrowd && std::isnan(figure.people.value_or(0))) {
+        throw InputError(fmt::format("the count of {} is no number of people",
+                                     in_quotes(figure.text.empty() ? numbered : figure.text)));
+      }
+      const double width = mark_width(figure, kind);
       const bool is_threshold = kind == Node::Kind::kExit && figure.kind == Figure::Kind::kLine && figure.has_extent();
       nodes_.push_back({kind, &figure, is_threshold ? strip_along(figure, width) : area_of(figure, width, repairs),
                         figure.text.empty() ? numbered : figure.text});
@@ -117,9 +124,15 @@ class ScenarioBuilder {
   }
 
   void link() {
+    std::vector<Box> boxes;
+    boxes.reserve(nodes_.size());
+    for (const Node& node : nodes_) boxes.push_back(box_of(node.area));
+    const BoxIndex index(boxes);
     const auto node_at = [&](Position p) {
-      return static_cast<size_t>(std::ranges::find_if(nodes_, [&](const Node& n) { return n.area.contains(p); }) -
-                                 nodes_.begin());
+      for (const size_t i : index.meeting({p, p})) {
+        if (nodes_[i].area.contains(p)) return i;
+      }
+      return nodes_.size();
     };
     size_t loose = 0;
     for (const Figure& line : roles_["journeys"]) {
@@ -175,7 +188,8 @@ class ScenarioBuilder {
     const Node& node = nodes_[index];
     std::optional<double> count = node.figure->has_extent() ? node.figure->people : node.figure->people.value_or(1);
     std::optional<double> radius;
-    for (const Figure& label : roles_["parameters"]) {
+    for (const size_t i : labels_.meeting(box_of(node.area))) {
+      const Figure& label = roles_["parameters"][i];
       if (label.text.empty() || !node.area.contains(label.paths[0][0])) continue;
       if (const auto number = setting_in(label.text, "number")) count = number;
       if (const auto size = setting_in(label.text, "radius")) radius = size;
@@ -190,6 +204,7 @@ class ScenarioBuilder {
 
   Roles& roles_;
   ImportedScenario& imported_;
+  BoxIndex labels_;
   std::vector<Node> nodes_;
   std::map<size_t, std::string> places_;
   std::map<std::string, std::string> states_;  ///< It maps a state's keys to its name.
@@ -201,8 +216,8 @@ class ScenarioBuilder {
 ImportedScenario interpret(Drawing drawing, const PlanRequest& request) {
   std::vector<std::string> notes;
   Roles roles = sort_into_roles(std::move(drawing), request, notes);
-  const FoundFloor found = find_floor(roles, request.options, notes);
-  ImportedScenario imported(found.floor, std::move(notes));
+  FoundFloor found = find_floor(roles, request, notes);
+  ImportedScenario imported(std::move(found.floor), request.options, std::move(notes));
   ScenarioBuilder(roles, imported).run(found.openings);
   return imported;
 }

@@ -125,7 +125,7 @@ void Bitmap::add_row(const std::vector<bool>& floor) {
                                  with_commas(2 * kMostPictureEdges)));
 }
 
-ImportedScenario Bitmap::traced(double metres_per_pixel) const {
+ImportedScenario Bitmap::traced(double metres_per_pixel, const PlanOptions& options) const {
   const auto height = static_cast<double>(row_starts_.size() - 1);
   std::map<uint32_t, std::vector<Path>> parts;
   size_t specks = 0;
@@ -143,22 +143,16 @@ ImportedScenario Bitmap::traced(double metres_per_pixel) const {
   std::vector<Shape> shapes;
   shapes.reserve(parts.size());
   size_t repairs = 0;
-  for (const auto& [part, rings] : parts) shapes.push_back(Shape::mended(rings, repairs));
+  for (const auto& [part, rings] : parts)
+    std::ranges::copy(Shape::mended(rings, repairs).split(), std::back_inserter(shapes));
   std::vector<std::string> notes{"guessed that all that is light is floor, also outside the walls"};
   if (specks > 0) notes.push_back("ignored " + count_of(specks, "speck"));
-  const Shape floor = without_scraps(Shape::united(shapes), notes);
-  return ImportedScenario(floor, notes);
+  std::vector<Shape> floor = without_scraps(shapes, notes);
+  return {std::move(floor), options, notes};
 }
 
 ImportedScenario read_picture(const PlanRequest& request) {
   const std::string name = request.file.string();
-  const auto naming_the_file = [&](const auto& work) {
-    try {
-      return work();
-    } catch (const InputError& error) {
-      throw InputError(name, error.what());
-    }
-  };
   const double scale = request.options.scale.value_or(0);
   const auto begin = [&](ImageSize size) {
     if (scale == 0) {
@@ -177,10 +171,10 @@ ImportedScenario read_picture(const PlanRequest& request) {
       const int darkness = 255 - (299 * red + 587 * green + 114 * blue) / 1000;
       floor[x] = darkness * alpha < 128 * 255;
     }
-    naming_the_file([&] { bitmap.add_row(floor); });
+    in_file(request, [&] { bitmap.add_row(floor); });
     return true;
   });
-  return naming_the_file([&] { return bitmap.traced(scale); });
+  return in_file(request, [&] { return bitmap.traced(scale, request.options); });
 }
 
 }  // namespace crowdsim

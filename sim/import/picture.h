@@ -9,7 +9,7 @@ class Bitmap {
   /// Appends a row. It throws InputError if there are too many runs for a plan.
   void add_row(const std::vector<bool>& floor);
   /// Traces the floor's contours, with (0, 0) at the bottom left. Pixels that meet only at a corner are not connected.
-  [[nodiscard]] ImportedScenario traced(double metres_per_pixel) const;
+  [[nodiscard]] ImportedScenario traced(double metres_per_pixel, const PlanOptions& options = {}) const;
 
  private:
   struct Run {

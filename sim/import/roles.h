@@ -5,10 +5,14 @@
 namespace crowdsim {
 
 /// This holds a drawing's figures by role, in metres. The roles are kLayerRoles, "waypoints", "journeys" and
-/// "parameters".
+/// "parameters". What has no role is under "others", since it may show what an opening in a wall is.
 using Roles = std::map<std::string, std::vector<Figure>>;
 
-/// Gives each layer a role. It throws InputError, with options to try, if the floor or the unit cannot be told.
+/// Returns the bounds of the floor and the walls.
+Box bounds_of(Roles& roles);
+
+/// Gives each layer a role, and crops the figures. It throws InputError, with options to try, if the floor or the unit
+/// cannot be told.
 Roles sort_into_roles(Drawing drawing, const PlanRequest& request, std::vector<std::string>& notes);
 
 }  // namespace crowdsim

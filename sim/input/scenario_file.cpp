@@ -37,6 +37,13 @@ PlanOptions read_plan_options(const TomlValue& table) {
   table.read("scale", options.scale, {kSmallestScale, kLargestScale});
   table.read("wall_thickness", options.wall_thickness, {kThinnestWall, kWidestGap});
   table.read("gap", options.gap, {0, kWidestGap});
+  if (const auto crop = table.find("crop")) {
+    const std::vector<Position> corners = crop->positions();
+    if (corners.size() != 2 || corners[0].x >= corners[1].x || corners[0].y >= corners[1].y)
+      crop->refuse("'crop' is the bottom left and the top right corner, as in [[0, 0], [40, 25]]");
+    options.crop = {corners[0], corners[1]};
+  }
+  if (const auto origin = table.find("origin")) options.origin = origin->position();
   if (const auto layers = table.find("layers")) {
     layers->expect_table({kLayerRoles.begin(), kLayerRoles.end()});
     for (const char* role : kLayerRoles) {
@@ -50,10 +57,11 @@ PlanOptions read_plan_options(const TomlValue& table) {
 
 /// `keys` are those that the table may have besides.
 void expect_plan(const TomlValue& table, std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"walkable", "file", "scale", "layers", "wall_thickness", "gap"});
+  keys.insert(keys.end(), {"walkable", "file"});
+  keys.insert(keys.end(), kPlanKeys.begin(), kPlanKeys.end());
   table.expect_table(keys);
   if (!table.find("file") && read_plan_options(table) != PlanOptions{})
-    table.refuse("'scale', 'layers', 'wall_thickness' and 'gap' say how to read a 'file'");
+    table.refuse(listed({kPlanKeys.begin(), kPlanKeys.end()}) + " say how to read a 'file'");
 }
 
 Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenario) {
@@ -63,7 +71,7 @@ Text read_plan(const TomlValue& table, const fs::path& folder, Scenario& scenari
   const std::string name = request.file.string();
   const PlanFormat format = plan_format_of(request.file).value_or(PlanFormat::kWkt);
   if (format == PlanFormat::kGridMap) scenario.route_cell = 1;
-  if (!is_converted(format)) return {read_wkt(request, format), name};
+  if (!is_converted(request, format)) return {read_wkt(request, format), name};
   const ImportedScenario imported = import_plan(request, format);
   for (const std::string& note : imported.floor_notes()) scenario.warnings.push_back(fmt::format("{}: {}", name, note));
   return {imported.walkable(), name};

@@ -60,12 +60,12 @@ std::string written_text(const std::string& name) {
 }
 
 ScenarioSource plan_source(const PlanRequest& request, PlanFormat format) {
-  if (!is_converted(format)) {
+  if (!is_converted(request, format)) {
     static_cast<void>(read_wkt(request, format));  // for a message that names no scenario
     return {"version = 1\n\n[world]\nfile = " + toml_string(request.file.filename()) + "\n"};
   }
   const ImportedScenario imported = import_plan(request, format);
-  return {imported.toml(), imported.notes};
+  return {scenario_text(imported, format), imported.notes};
 }
 
 }  // namespace

@@ -86,11 +86,36 @@ void add_validate(CLI::App& app, Setup& setup, validation::Options& options) {
       ->type_name("DIR");
 }
 
+/// Reads numbers that have commas between them, in the way that `form` shows.
+std::vector<double> read_coordinates(const std::string& flag, const std::string& text, const std::string& form) {
+  if (std::ranges::count(text, ',') != std::ranges::count(form, ','))
+    throw InputError(flag, fmt::format("expected {}, not {}", form, in_quotes(text)));
+  std::vector<double> numbers;
+  for (size_t at = 0; at <= text.size();) {
+    const size_t end = std::min(text.find(',', at), text.size());
+    numbers.push_back(read_number(flag, text.substr(at, end - at), -kLargestCoordinate, kLargestCoordinate));
+    at = end + 1;
+  }
+  return numbers;
+}
+
 void add_plan(CLI::App& app, PlanOptions& plan) {
   const std::array kinds{"outline the floor", "block it",   "hold the lines of walls",
                          "hold doors",        "hold exits", "hold the areas where people start",
                          "are to be left out"};
+  const auto crop = [&plan](const std::string& text) {
+    const std::vector<double> sides = read_coordinates("--crop", text, "X0,Y0,X1,Y1");
+    if (sides[0] >= sides[2] || sides[1] >= sides[3])
+      throw InputError("--crop", "the bottom left corner comes first, and then the top right");
+    plan.crop = {Position{sides[0], sides[1]}, Position{sides[2], sides[3]}};
+  };
+  const auto origin = [&plan](const std::string& text) {
+    const std::vector<double> point = read_coordinates("--origin", text, "X,Y");
+    plan.origin = {point[0], point[1]};
+  };
   std::vector options{
+      app.add_option_function<std::string>("--crop", crop, "Reads only this box, in metres")->type_name("X0,Y0,X1,Y1"),
+      app.add_option_function<std::string>("--origin", origin, "Moves this point to (0, 0)")->type_name("X,Y"),
       add_number(app, "--scale", plan.scale, kSmallestScale, kLargestScale,
                  "Metres in a unit of a drawing, or in a pixel"),
       add_number(app, "--wall-thickness", plan.wall_thickness, kThinnestWall, kWidestGap,

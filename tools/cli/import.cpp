@@ -21,7 +21,7 @@ Status import_file(const Setup& setup, const OutputOptions& output) {
                           : output.file;
   require_output({out, output.overwrite}, setup.scenario);
   const ImportedScenario imported = import_plan({setup.scenario, setup.overrides.plan}, *format);
-  write_whole(out, imported.toml() + (format == PlanFormat::kGridMap ? "route_cell = 1\n" : ""));
+  write_whole(out, scenario_text(imported, *format));
   print_warnings(imported.notes);
   const bool has_people = imported.has("crowd") || imported.has("source");
   const char* advice = has_people ? "" : imported.has("exit") ? "; add crowds" : "; add exits and crowds";

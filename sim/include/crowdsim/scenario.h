@@ -23,6 +23,8 @@ struct Text {
 struct Position {
   double x = 0;
   double y = 0;
+
+  bool operator==(const Position&) const = default;
 };
 
 /// This is a quantity that varies between people. Draws outside [min, max] are repeated.
@@ -351,6 +353,8 @@ struct PlanOptions {
   std::map<std::string, std::vector<std::string>> layers{};  ///< Each role has patterns of layers' names.
   std::optional<double> wall_thickness{};
   std::optional<double> gap{};
+  std::optional<std::array<Position, 2>> crop{};  ///< Only what lies between this low and high corner is read.
+  std::optional<Position> origin{};               ///< This point of the plan becomes (0, 0).
 
   bool operator==(const PlanOptions&) const = default;
 };

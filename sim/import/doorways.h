@@ -1,0 +1,11 @@
+#pragma once
+#include "sim/import/drawing.h"
+
+namespace crowdsim {
+
+/// Returns the walls, solid between the two lines of each, with a doorway wherever a door lies on them. `width` is that
+/// of a wall's line. Symbols open nothing, since a leaf and its swing stand in a gap already.
+Shape with_doorways(const Shape& walls, const std::vector<Figure>& doors, double width,
+                    std::vector<std::string>& notes);
+
+}  // namespace crowdsim
