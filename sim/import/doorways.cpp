@@ -11,20 +11,12 @@ namespace {
 constexpr double kThickestWall = 0.6;
 
 /// Returns the walls with the space between the two lines of each wall filled.
-Shape solidified(const Shape& walls) {
-  std::vector<Shape> cavities;
-  for (const Shape& part : walls.split()) {
-    const std::vector<Path> rings = part.rings();
-    for (size_t hole = 1; hole < rings.size(); ++hole) cavities.push_back(Shape::polygon(rings[hole]));
-  }
-  const IndexedShape indexed(walls.split());
-  std::vector<Shape> solids;
-  for (const Shape& cavity : cavities) {
-    for (const Shape& space : cavity.difference(indexed.near(box_of(cavity))).split()) {
-      if (!has_room(space)) solids.push_back(space);
-    }
-  }
-  return solids.empty() ? walls : Shape::united({walls, Shape::united(solids)});
+std::vector<Shape> solidified(const Shape& walls) {
+  const Shape outline = filled_union({walls});
+  std::vector<Shape> blocks = walls.split();
+  std::vector<Shape> rooms = parts_outside(outline, blocks);
+  if (std::erase_if(rooms, [](const Shape& space) { return !has_room(space); }) == 0) return blocks;
+  return parts_outside(outline, rooms);
 }
 
 /// Returns what a door from a to b takes out of the walls that it lies on.
@@ -83,11 +75,10 @@ Shape cut_at(const Figure& door, const IndexedShape& walls, double width) {
 
 }  // namespace
 
-Shape with_doorways(const Shape& walls, const std::vector<Figure>& doors, double width,
-                    std::vector<std::string>& notes) {
-  if (walls.empty() || std::ranges::all_of(doors, &Figure::is_symbol)) return walls;
-  const Shape solid = solidified(walls);
-  const IndexedShape indexed(solid.split());
+std::vector<Shape> with_doorways(const Shape& walls, const std::vector<Figure>& doors, double width,
+                                 std::vector<std::string>& notes) {
+  if (walls.empty() || std::ranges::all_of(doors, &Figure::is_symbol)) return walls.split();
+  const IndexedShape indexed(solidified(walls));
   std::vector<Shape> cuts;
   size_t repairs = 0;
   size_t astray = 0;
@@ -102,7 +93,14 @@ Shape with_doorways(const Shape& walls, const std::vector<Figure>& doors, double
     }
   }
   if (astray > 0) notes.push_back(fmt::format("ignored {} on no wall", count_of(astray, "door point")));
-  return solid.difference(Shape::united(cuts));
+  const BoxIndex index(boxes_of(cuts));
+  std::vector<Shape> opened;
+  for (const Shape& wall : indexed.parts()) {
+    std::vector<Shape> near;
+    for (const size_t i : index.meeting(box_of(wall))) near.push_back(cuts[i]);
+    std::ranges::copy(wall.difference(Shape::united(near)).split(), std::back_inserter(opened));
+  }
+  return opened;
 }
 
 }  // namespace crowdsim

@@ -29,36 +29,16 @@ Shape stroke_of(const Figure& figure, double width) {
   return Shape::stroke(traced_path(figure), std::max(width, figure.width));
 }
 
-/// Returns the parts of `outline` that are not blocked. GEOS matches each hole of an overlay against each of its
-/// polygons, so the spaces that the blocked parts enclose are taken one by one.
-std::vector<Shape> parts_outside(const Shape& outline, const Shape& blocked) {
-  const IndexedShape whole(outline.split());
-  const std::vector<Shape> blocks = blocked.split();
-  std::vector<Shape> shells;
-  std::vector<Shape> spaces;
-  std::vector<size_t> owners;
-  for (const Shape& block : blocks) {
-    const std::vector<Path> rings = block.rings();
-    for (size_t hole = 1; hole < rings.size(); ++hole) {
-      spaces.push_back(Shape::polygon(rings[hole]));
-      owners.push_back(shells.size());
-    }
-    shells.push_back(Shape::polygon(rings[0]));
-  }
-  const std::vector<Box> boxes = boxes_of(shells);
-  const BoxIndex index(boxes);
-  std::vector<Shape> parts = outline.difference(filled_union(shells)).split();
-  for (size_t i = 0; i < spaces.size(); ++i) {
-    const Box box = box_of(spaces[i]);
-    std::vector<Shape> inside;
-    for (const size_t other : index.meeting(box)) {
-      if (other != owners[i] && box.holds(boxes[other])) inside.push_back(shells[other]);
-    }
-    std::ranges::copy(whole.intersection(spaces[i]).difference(filled_union(inside)).split(),
-                      std::back_inserter(parts));
-  }
-  std::ranges::stable_sort(parts, std::greater{}, &Shape::area);
-  return parts;
+/// Returns the polygons of the union. An obstacle that stands free takes part in no overlay with the walls.
+std::vector<Shape> blocks_of(std::vector<Shape> walls, const std::vector<Shape>& obstacles) {
+  if (obstacles.empty()) return walls;
+  const IndexedShape indexed(walls);
+  std::vector<Shape> blocks;
+  for (const Shape& obstacle : Shape::united(obstacles).split())
+    (indexed.touches(obstacle) ? walls : blocks).push_back(obstacle);
+  if (walls.size() > indexed.parts().size()) walls = Shape::united(walls).split();
+  blocks.insert(blocks.end(), walls.begin(), walls.end());
+  return blocks;
 }
 
 /// Closes polylines whose ends nearly meet.
@@ -112,12 +92,13 @@ class Finder {
     const size_t closed = tidy_all();
     const Shape walls = walls_of();
     const Shape outline = roles_["walkable"].empty() ? outline_of(walls) : walkable();
-    std::vector<Shape> blocked{with_doorways(walls, roles_["doors"], width_, notes_)};
+    std::vector<Shape> obstacles;
     for (const Figure& figure : roles_["obstacles"]) {
-      blocked.push_back(area_of(figure, width_, repairs_));
-      if (figure.width > 0) blocked.push_back(stroke_of(figure, width_));
+      obstacles.push_back(area_of(figure, width_, repairs_));
+      if (figure.width > 0) obstacles.push_back(stroke_of(figure, width_));
     }
-    FoundFloor found{without_scraps(parts_outside(outline, Shape::united(blocked)), notes_)};
+    const std::vector<Shape> blocks = blocks_of(with_doorways(walls, roles_["doors"], width_, notes_), obstacles);
+    FoundFloor found{without_scraps(parts_outside(outline, blocks), notes_)};
     if (roles_["walkable"].empty())
       found.openings = ways_out(outline, IndexedShape(found.floor), width_, roles_, notes_);
     note_storeys(outline, request_, notes_);

@@ -79,6 +79,36 @@ Shape filled_union(const std::vector<Shape>& shapes) {
   return merged_by_quarters(sorted);
 }
 
+std::vector<Shape> parts_outside(const Shape& outline, const std::vector<Shape>& blocks) {
+  // GEOS matches each hole of an overlay against each of its polygons, so the blocks' holes are taken one by one.
+  const IndexedShape whole(outline.split());
+  std::vector<Shape> shells;
+  std::vector<Shape> spaces;
+  std::vector<size_t> owners;
+  for (const Shape& block : blocks) {
+    const std::vector<Path> rings = block.rings();
+    for (size_t hole = 1; hole < rings.size(); ++hole) {
+      spaces.push_back(Shape::polygon(rings[hole]));
+      owners.push_back(shells.size());
+    }
+    shells.push_back(Shape::polygon(rings[0]));
+  }
+  const std::vector<Box> boxes = boxes_of(shells);
+  const BoxIndex index(boxes);
+  std::vector<Shape> parts = outline.difference(filled_union(shells)).split();
+  for (size_t i = 0; i < spaces.size(); ++i) {
+    const Box box = box_of(spaces[i]);
+    std::vector<Shape> inside;
+    for (const size_t other : index.meeting(box)) {
+      if (other != owners[i] && box.holds(boxes[other])) inside.push_back(shells[other]);
+    }
+    std::ranges::copy(whole.intersection(spaces[i]).difference(filled_union(inside)).split(),
+                      std::back_inserter(parts));
+  }
+  std::ranges::stable_sort(parts, std::greater{}, &Shape::area);
+  return parts;
+}
+
 Shape enclosed_by(const std::vector<Shape>& barrier, std::optional<double> gap, std::vector<std::string>& notes) {
   Shape outline = filled_union(barrier);
   if (gap) return *gap > 0 ? closing(outline, *gap) : outline;

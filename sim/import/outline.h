@@ -14,6 +14,10 @@ inline constexpr double kHair = 0.001;
 /// Returns the union of the shapes with its holes filled.
 Shape filled_union(const std::vector<Shape>& shapes);
 
+/// Returns the polygons that are left of `outline` without the blocks, the largest first. Each block is one polygon,
+/// and none overlaps another.
+std::vector<Shape> parts_outside(const Shape& outline, const std::vector<Shape>& blocks);
+
 /// Returns all that the barrier surrounds once its gaps are closed, the barrier included. Without `gap`, it closes as
 /// wide ones as it needs to, and notes that.
 Shape enclosed_by(const std::vector<Shape>& barrier, std::optional<double> gap, std::vector<std::string>& notes);
