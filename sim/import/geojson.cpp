@@ -20,6 +20,15 @@ constexpr std::array kLevelKeys{"level", "floor", "storey"};
 /// These tags of OpenStreetMap make a door of a point or a line.
 constexpr std::array kDoorKeys{"door", "entrance"};
 
+/// These tags change how people walk, unless they have the value beside them, and a plan cannot hold them.
+constexpr std::array<std::pair<const char*, const char*>, 7> kLostTags{{{"access", "yes"},
+                                                                        {"foot", "yes"},
+                                                                        {"locked", "no"},
+                                                                        {"oneway", "no"},
+                                                                        {"conveying", "no"},
+                                                                        {"stairs", "no"},
+                                                                        {"incline", "0"}}};
+
 /// These are the figures of one geometry, before its storeys are known.
 struct MapFeature {
   std::string layer;
@@ -66,6 +75,9 @@ class FeatureReader {
     if (empty_ > 0) drawing.notes.push_back(fmt::format("ignored {} with no coordinates", count_of(empty_, "shape")));
     if (odd_widths_ > 0)
       drawing.notes.push_back(fmt::format("ignored {}, not being up to 20 in metres", count_of(odd_widths_, "width")));
+    if (!lost_tags_.empty())
+      drawing.notes.push_back(fmt::format("ignored {}: {}", count_of(lost_tags_.size(), "tag"),
+                                          listed({lost_tags_.begin(), lost_tags_.end()})));
     for (const MapFeature& feature : features_) {
       // A lift or a stair makes no storey of its own.
       std::set<std::string> levels = feature.levels.among(storeys_);
@@ -122,7 +134,10 @@ class FeatureReader {
     Path path;
     path.reserve(line.raw().size());
     for (const nlohmann::json& pair : line.raw()) path.push_back(position_of(pair, line));
-    return figure_along(std::move(path));
+    Figure figure = figure_along(std::move(path));
+    if (const nlohmann::json& first = line.raw()[0]; first.size() > 2 && first[2].is_number())
+      figure.elevation = first[2].get<double>();
+    return figure;
   }
 
   Figure figure_of(const std::string& type, const JsonValue& coordinates, const JsonValue& object) {
@@ -137,7 +152,10 @@ class FeatureReader {
     if (type == "linestring") return line_of(coordinates);
     for (const JsonValue& ring : coordinates.items()) {
       if (is_empty(ring) && figure.paths.empty()) break;
-      if (!is_empty(ring)) figure.paths.push_back(line_of(ring).paths[0]);
+      if (is_empty(ring)) continue;
+      const Figure line = line_of(ring);
+      figure.paths.push_back(line.paths[0]);
+      figure.elevation = line.elevation;
     }
     return figure;
   }
@@ -166,6 +184,12 @@ class FeatureReader {
     return type + "s";
   }
 
+  void note_lost_tags() {
+    for (const auto& [key, harmless] : kLostTags) {
+      if (!tag(key).empty() && tag(key) != harmless) lost_tags_.insert(fmt::format("{}={}", key, tag(key)));
+    }
+  }
+
   /// The parts of one feature share its people by their size.
   void share_people(std::vector<Figure>& parts) const {
     const std::string count = property(kPeopleKeys);
@@ -184,6 +208,7 @@ class FeatureReader {
     empty_ += parts.empty() ? 1 : std::erase_if(parts, [](const Figure& part) { return part.paths.empty(); });
     if (parts.empty()) return;
     share_people(parts);
+    note_lost_tags();
     const std::string layer = layer_for(type);
     const bool indoors = (!tag("indoor").empty() && tag("indoor") != "no") || mentions(layer, Topic::kRooms);
     const double width = type == "polygon" ? 0 : width_from(tag("width"));
@@ -205,6 +230,7 @@ class FeatureReader {
   std::map<std::string, std::string> properties_;
   std::vector<MapFeature> features_;
   std::set<std::string> storeys_;  ///< These have a line or an area that is on no other.
+  std::set<std::string> lost_tags_;
   JsonValue crs_{nullptr};
   size_t vertices_ = 0;
   size_t copies_ = 0;

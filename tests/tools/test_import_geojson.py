@@ -164,3 +164,13 @@ def test_a_closed_fence_is_a_line_and_a_wall_has_its_width(crowdsim):
         shape("LineString", [(20, 2), (20, 7)], barrier="wall", width=1),
     ]
     assert imported(crowdsim, save_geojson(crowdsim, features))[1].area == pytest.approx(300 - 24 * 0.02 - 6)
+
+
+def test_heights_and_tags_that_a_plan_cannot_hold_are_named(crowdsim):
+    features = [
+        feature([(*corner, 0) for corner in box(0, 0, 30, 10)], access="yes"),
+        feature([(*corner, 4) for corner in box(30, 0, 40, 10)], access="private", stairs="yes"),
+    ]
+    said = imported(crowdsim, save_geojson(crowdsim, features))[2]
+    assert "ignored 2 tags: 'access=private'" in said
+    assert "from 0.0 to 4.0 m up" in said
