@@ -1,6 +1,7 @@
 #include "engine/edit/document.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -84,6 +85,9 @@ std::string Document::text_at(const TableRef& ref, const std::string& key) const
 std::string Document::wkt_of(const TableRef& ref) const {
   const std::string file = text_at(ref, "file");
   if (!file.empty() && plan_format_of(file_.parent_path() / file).value_or(PlanFormat::kWkt) != PlanFormat::kWkt)
+    return "";
+  if (const toml::table* table = toml.find(ref);
+      table != nullptr && (table->contains("crop") || table->contains("origin")))
     return "";
   std::string written =
       file.empty() ? text_at(ref, "area") + text_at(ref, "walkable") : read_text(file_.parent_path() / file);

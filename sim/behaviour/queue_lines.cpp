@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 
+#include "sim/nav/gap.h"
 #include "sim/nav/sight.h"
 
 namespace crowdsim {
@@ -46,11 +47,7 @@ class QueueSite {
 
   /// Returns whether someone who stands at `p`, in a line that runs along `way`, would block a passage or a doorway.
   [[nodiscard]] bool is_tight(Point p, Vec way) const {
-    const WallList list = walls_.near(p);
-    for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-      if (walls_.corner_flags[walls_.listed[entry]] != 0 && length(walls_.segment(entry).a - p) < kWallReach)
-        return true;
-    }
+    if (length(nearest_corner(walls_, p)) > 0) return true;
     const Vec side = left_of(unit(way)) * kPassage;
     return !is_open(p, side) && !is_open(p, side * -1);
   }

@@ -135,4 +135,11 @@ Geometry polygon_in(const GEOSGeometry* ring) {
   return own(GEOSGeom_createPolygon_r(geos(), GEOSGeom_clone_r(geos(), ring), nullptr, 0));
 }
 
+Geometry without_union(const GEOSGeometry* geometry) {
+  if (GEOSGeomTypeId_r(geos(), geometry) != GEOS_MULTIPOLYGON || !is_valid(geometry)) return nullptr;
+  Geometry tidy = own(GEOSRemoveRepeatedPoints_r(geos(), geometry, 0));
+  GEOSNormalize_r(geos(), tidy.get());
+  return tidy;
+}
+
 }  // namespace crowdsim::geometry

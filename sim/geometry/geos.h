@@ -40,4 +40,9 @@ Geometry unite(const std::vector<Geometry>& members);
 Geometry transformed(const Geometry& geometry, std::function<Position(Position)> move);
 Geometry polygon_in(const GEOSGeometry* ring);
 
+/// A union takes time that grows with the square of its islands. From this many on, without_union() is tried first.
+inline constexpr size_t kManyPolygons = 200;
+/// Returns a valid multipolygon in the form that a union would give it, or null for any other geometry.
+Geometry without_union(const GEOSGeometry* geometry);
+
 }  // namespace crowdsim::geometry

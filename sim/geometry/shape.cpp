@@ -71,6 +71,13 @@ Shape Shape::united(const std::vector<Shape>& shapes) {
 }
 
 Shape Shape::moved(const std::function<Position(Position)>& move, double grid) const {
+  const auto snap = [&](Position p) {
+    p = move(p);
+    return Position{std::round(p.x / grid) * grid, std::round(p.y / grid) * grid};
+  };
+  if (parts() >= kManyPolygons) {
+    if (Geometry apart = without_union(transformed(geometry_, snap).get())) return Shape(std::move(apart));
+  }
   return Shape(areas_of(GEOSUnaryUnionPrec_r(geos(), transformed(geometry_, move).get(), grid)));
 }
 

@@ -49,6 +49,9 @@ Geometry read(const PlainWkt& wkt) {
   std::vector<const GEOSGeometry*> members;
   flatten(whole.get(), members);
   if (members.empty()) throw InputError("the shape is empty");
+  if (members.size() >= kManyPolygons && wkt.height_span <= kLowestStorey) {
+    if (Geometry apart = without_union(whole.get())) return apart;
+  }
   std::vector<Geometry> polygons;
   for (const GEOSGeometry* member : members) {
     if (!is_polygon(member)) {

@@ -1,6 +1,7 @@
 #include "sim/import/grid_map.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <charconv>

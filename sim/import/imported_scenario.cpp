@@ -1,6 +1,7 @@
 #include "sim/import/imported_scenario.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

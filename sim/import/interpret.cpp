@@ -1,5 +1,6 @@
 // This file makes exits, crowds and their routes of what is drawn on a floor.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

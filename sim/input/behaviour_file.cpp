@@ -1,6 +1,7 @@
 #include "sim/input/behaviour_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

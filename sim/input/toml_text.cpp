@@ -1,6 +1,7 @@
 #include "sim/input/toml_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

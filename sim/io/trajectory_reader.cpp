@@ -1,6 +1,7 @@
 #include "sim/io/trajectory_reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sqlite3.h>
 
 #include "crowdsim/error.h"

@@ -7,7 +7,7 @@
 //
 //   density = sum_j w, per m^2 of the floor that the walls leave
 //   room    = crowding (1 / density - 1 / jam_density)
-//             + closing_up <their pace less one's own>, in a dense crowd
+//             + closing_up <their pace less one's own>, in a dense crowd with nobody oncoming
 //             + converging <how their directions close in on one's line>,
 //             all of it less for someone who is slow by choice or on a stair
 //   headway = min_j (1 - following) gap / time_gap + following (their pace) + lane_edge max(|miss| - lane, 0)
@@ -212,13 +212,13 @@ class Calibrated : public BodyContact {
   /// This weight keeps one distant person from being followed in full.
   static constexpr float kLeastWeight = 0.25F;
   /// Someone who crosses one's way will soon have left it, and counts for this much.
-  static constexpr float kCrossingWeight = 0.73F;
+  static constexpr float kCrossingWeight = 0.77F;
   /// People begin to close up at this density, and do so in full at twice that.
   static constexpr float kClosingDensity = 1.03F;
   /// They ease off for a crowd that slows ahead with this share of `closing_up`.
   static constexpr float kEasingOff = 0.246F;
   /// Nobody who is orderly edges into a crowd of this density.
-  static constexpr float kTightest = 5.56F;
+  static constexpr float kTightest = 5.7F;
   /// Room begins to slow people when it allows this share more than their desired speed.
   static constexpr float kSoftness = 0.894F;
   /// Whoever lacks a share of the usual speed, as on a stair, lacks this much of that in the speed that the room
@@ -227,7 +227,7 @@ class Calibrated : public BodyContact {
   /// Beyond this multiple of kUsualSpeed, haste gains no room.
   static constexpr float kBriskest = 1.08F;
   /// Within reach of a wall, closing up and converging count for this much.
-  static constexpr float kClosingBesideWall = 0.212F;
+  static constexpr float kClosingBesideWall = 0.172F;
   /// Where ways converge, those who are blocked edge on at this many m/s more than `creep`. The gain turns the
   /// convergence into a share of that.
   static constexpr float kEdging = 0.145F;
@@ -406,7 +406,8 @@ class Calibrated : public BodyContact {
   [[nodiscard]] CROWDSIM_HOST_DEVICE F pace_of(const Self<F>& self, const Sums<F>& sums, F density, F to_mean) const {
     const F zero(0.F);
     const F one(1.F);
-    const F dense = saturated(mul_add(density, F(1 / kClosingDensity), -one));
+    const F dense = saturated(mul_add(density, F(1 / kClosingDensity), -one)) *
+                    saturated(mul_add(to_float(sums.oncoming), F(-kSumUnit), one));
     const F loose = saturated(F(kTightest) - density);
     const F away = to_float(sums.drawing_away);
     const F closing_in = maximum(to_float(sums.closing_in), zero);

@@ -16,7 +16,7 @@ struct CalibratedValues {
   float creep = 0.03F;
   float crowding = 2.9F;
   float jam_density = 4.63F;
-  float closing_up = 5.06F;
+  float closing_up = 5.6F;
   float converging = 13.6F;
   float wavering = 0.28F;
   float sidestep = 0.98F;
@@ -34,7 +34,7 @@ struct CalibratedValues {
   float range = 2.08F;
   float wall_strength = 2;
   float wall_reach = 0.36F;
-  float wall_crowding = 0.74F;
+  float wall_crowding = 0.79F;
 };
 
 inline constexpr auto kCalibratedParameters = [] {

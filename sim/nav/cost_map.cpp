@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/nav/gap.h"
 #include "sim/nav/probe.h"
+#include "sim/nav/sight.h"
 
 namespace crowdsim {
 namespace {
@@ -16,8 +18,6 @@ constexpr float kComfort = 0.25F;
 constexpr float kWallCost = 0.2F;
 /// Shuffling sideways is slow and awkward, so people would rather walk this many times as far.
 constexpr float kSidewaysCost = 6;
-/// Up to this cell size, the free space on both sides of a wall cannot share a cell.
-constexpr float kFineCell = 0.25F;
 /// A cell in which a shut door leaves no room costs this much, so that anyone who is there takes the short way out.
 constexpr uint32_t kDisplacedCost = 24 * kCellCost;
 
@@ -92,10 +92,12 @@ class TileRasteriser {
     if (a.clearance == 0 || b.clearance == 0) return;
     const bool north = axis != 0;
     const bool roomy = a.clearance + b.clearance > 2 * radius_ + size_ + 0.001F;
-    if (!roomy && a.clearance <= size_ && !Probe(walls_, a.centre, north, size_, 1e-4F).wholly_free()) return;
+    const bool in_sight = roomy || a.clearance > size_ || Probe(walls_, a.centre, north, size_, 1e-4F).wholly_free();
+    const bool square = roomy || (in_sight && fits(a.centre, north, radius_)) || fits_aside(a.centre, b.centre);
+    if (!in_sight && !square) return;
     a.sight |= 1U << axis / 2;
     b.sight |= 4U << axis / 2;
-    if (roomy || fits(a.centre, north, radius_)) {
+    if (square) {
       a.square_axes |= 1U << axis;
       b.square_axes |= 16U << axis;
     } else if (turned_radius_ == radius_ || !fits(a.centre, north, turned_radius_)) {
@@ -112,6 +114,24 @@ class TileRasteriser {
     // that it can pass, at any angle and offset to the grid.
     const float half = size_ / 2;
     return Probe(walls_, centre + (north ? Vec{-half, half} : Vec{half, -half}), !north, size_, body).partly_free();
+  }
+
+  /// Returns whether a doorway joins two coarse cells beside the line between their centres. People find it by its
+  /// jambs, which must be within their reach.
+  [[nodiscard]] bool fits_aside(Point a, Point b) const {
+    constexpr int32_t kLanes = 5;  // So many are tried on each side.
+    if (size_ <= kFineCell || size_ > kWallReach) return false;
+    const Point middle = point_on({a, b}, 0.5F);
+    if (length(nearest_corner(walls_, middle)) == 0) return false;
+    const bool north = a.y != b.y;
+    for (int32_t lane = -kLanes; lane <= kLanes; ++lane) {
+      const Vec aside = Vec{north ? 1.F : 0.F, north ? 0.F : 1.F} * (size_ / 2 * to_float(lane) / kLanes);
+      if (clearance(walls_, middle + aside) >= radius_ &&
+          Probe(walls_, a + aside, north, size_, radius_).wholly_free() && clear_of_walls(walls_, {a, a + aside}) &&
+          clear_of_walls(walls_, {b, b + aside}))
+        return true;
+    }
+    return false;
   }
 
   Cell cell_at(Point p) {

@@ -18,6 +18,33 @@ CROWDSIM_HOST_DEVICE Vec tangent_round(Vec corner, float berth, Vec route) {
          (1 / distance);
 }
 
+/// Up to this size of a route cell, the free space on both sides of a wall cannot share one.
+inline constexpr float kFineCell = 0.25F;
+
+/// Returns the way to the nearest corner that juts into the floor, or zero if none is in reach.
+CROWDSIM_HOST_DEVICE Vec nearest_corner(const WallView& walls, Point p) {
+  const WallList list = walls.near(p);
+  Vec corner;
+  float least = kWallReach * kWallReach;
+  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
+    const Vec to = walls.segment(entry).a - p;
+    if (dot(to, to) >= least || walls.corner_flags[walls.listed[entry]] == 0) continue;
+    least = dot(to, to);
+    corner = to;
+  }
+  return corner;
+}
+
+/// A route over coarse cells may run into the wall beside a doorway. This leads along that wall to the jamb.
+CROWDSIM_HOST_DEVICE Vec along_wall_to_gap(const WallView& walls, const WallContact& wall, Point p, float radius,
+                                           Vec route) {
+  constexpr float kNear = 0.25F;
+  if (wall.distance > radius + kNear || dot(route, wall.normal) > -0.5F) return route;
+  const Vec along = left_of(wall.normal);
+  const float aside = dot(nearest_corner(walls, p), along);
+  return absolute(aside) < 0.01F ? route : unit(along * (aside > 0 ? 1.F : -1.F) + route * 0.3F);
+}
+
 /// Returns the direction to take instead of `route` when walls are near on two sides. It is always within 75 degrees of
 /// `route`.
 CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& near, Point p, float radius, Vec route) {
@@ -32,15 +59,7 @@ CROWDSIM_HOST_DEVICE Vec through_gap(const WallView& walls, const NearWalls& nea
   }
 
   // Someone who is in front of them follows the tangent to the nearest corner.
-  const WallList list = walls.near(p);
-  Vec corner;
-  float least = kWallReach * kWallReach;
-  for (uint32_t entry = list.begin; entry < list.end; ++entry) {
-    const Vec to = walls.segment(entry).a - p;
-    if (dot(to, to) >= least || walls.corner_flags[walls.listed[entry]] == 0) continue;
-    least = dot(to, to);
-    corner = to;
-  }
+  const Vec corner = nearest_corner(walls, p);
   const float berth = radius + kCornerBerth;
   const float distance = length(corner);
   const float side = dot(corner, left_of(route));

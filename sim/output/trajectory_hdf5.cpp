@@ -3,6 +3,7 @@
 // then moves the table's end.
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/io/checksum.h"
 #include "sim/io/files.h"

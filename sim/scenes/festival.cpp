@@ -1,5 +1,6 @@
 // The festival is a field with a stage and a row of stalls, one of which catches fire.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // Flocks roam a square with pillars, and scatter from a few hunters.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // The stadium is a round bowl with a stair to each section. The spectators come in, sit down, do a wave, and leave.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>

@@ -1,5 +1,6 @@
 // The station has two island platforms under a concourse with a line of ticket gates. More people mean more trains.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/scenes/scenes.h"
 

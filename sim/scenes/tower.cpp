@@ -1,5 +1,6 @@
 // An office block of 20 floors empties down its stairwells. More people mean more and larger bays, each with one.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "sim/geometry/wkt_text.h"
+#include "sim/import/imported_scenario.h"
 #include "sim/input/people_file.h"
 #include "sim/input/settings.h"
 #include "sim/input/toml_text.h"
@@ -13,8 +14,6 @@
 
 namespace crowdsim {
 namespace {
-
-constexpr std::array kReadingKeys{"scale", "wall_thickness", "gap", "layers"};
 
 /// Returns the end of the TOML string that begins at `at`.
 size_t end_of_string(const std::string& toml, size_t at) {
@@ -68,7 +67,7 @@ void remove_unused_variables(TomlText& toml, const Settings& settings, const std
 }
 
 bool reading_may_vary(const toml::table& plan, const std::map<std::string, double>& settings) {
-  return std::ranges::any_of(kReadingKeys, [&](const char* key) {
+  return std::ranges::any_of(kPlanKeys, [&](const char* key) {
     const auto sets_it = [&](const auto& setting) { return setting.first.ends_with(fmt::format(".{}", key)); };
     return (plan[key].is_string() && !settings.empty()) || std::ranges::any_of(settings, sets_it);
   });
@@ -102,7 +101,7 @@ std::map<std::string, std::optional<std::string>> used_inputs(const std::filesys
       const std::string name = kind == "world" ? "plan.wkt" : fmt::format("floor-{}.wkt", i + 1);
       files[name] = plain_wkt((kind == "world" ? scenario.walkable : scenario.floors.at(i).walkable).value).text;
       toml.set(ref, "file", toml_string(name));
-      for (const char* key : kReadingKeys) toml.erase(ref, key);
+      for (const char* key : kPlanKeys) toml.erase(ref, key);
     }
   }
   remove_unused_variables(toml, overrides.settings, scenario_file.string());

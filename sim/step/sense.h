@@ -107,6 +107,8 @@ CROWDSIM_HOST_DEVICE FlowSample way_to_goal(const StepView& view, const Body& bo
   if (way.lost || (wall.distance < 0.71F * routes.cell_size() &&
                    crossing_of(view.walls.segments[wall.segment], p, routes.centre(p)) != 0))
     return {wall.normal, way.near_exit};
+  if (routes.cell_size() > kFineCell && !way.near_exit)
+    way.direction = along_wall_to_gap(view.walls, wall, p, radius_of(body), way.direction);
   way.direction = through_gap(view.walls, walls, p, radius_of(body), way.direction);
   return way;
 }

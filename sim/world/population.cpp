@@ -43,12 +43,16 @@ class Stranded {
 
   void refuse() const {
     if (count_ == 0) return;
+    const double cell = world_.navigation.cell_size();
     std::string spots;
     for (const Point p : spots_) spots += (spots.empty() ? "" : " and ") + world_.plan.describe(p);
     throw InputError(
         crowd_.source_location,
-        fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across",
-                    count_of_people(count_), crowd_.label, goal_, spots, 2 * crowd_.attributes.largest_radius()));
+        fmt::format("{} of {} cannot reach {}, for example at {}: no route is wide enough for a body {:.2f} m across{}",
+                    count_of_people(count_), crowd_.label, goal_, spots, 2 * crowd_.attributes.largest_radius(),
+                    cell > kFinestRouteCell
+                        ? fmt::format(" on route cells of {} m; a smaller 'route_cell' may find one", cell)
+                        : ""));
   }
 
  private:

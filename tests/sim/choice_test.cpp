@@ -6,7 +6,8 @@ namespace {
 
 /// A room of 16 x 10 m has an exit of 1 m in its west wall and one in its east wall.
 std::string two_exits() {
-  return "[world]\nwalkable = '" + rectangle(0, 0, 16, 10) + "'\n" + area_table("exit", "west", rectangle(0, 4.5, 0.4, 5.5)) +
+  return "[world]\nwalkable = '" + rectangle(0, 0, 16, 10) + "'\n" +
+         area_table("exit", "west", rectangle(0, 4.5, 0.4, 5.5)) +
          area_table("exit", "east", rectangle(15.6, 4.5, 16, 5.5));
 }
 
@@ -28,21 +29,25 @@ TEST_CASE("people whose exit shuts choose again, under every rule of choice") {
   };
   for (const std::string& text :
        {plan + area_table("crowd", "all", rectangle(4, 0, 10, 10), "count = 20\nchoose = 'random'"),
-        with_state("go = { west = 3, east = 1 }"), with_state("go = true\nchoose = 'least_busy'"), with_state("go = true")})
+        with_state("go = { west = 3, east = 1 }"), with_state("go = true\nchoose = 'least_busy'"),
+        with_state("go = true")})
     CHECK(end_of(text, 40).exits == std::vector<uint64_t>{0, 20});
   // Those who are told of one exit wait for it.
-  CHECK(end_of(plan + area_table("crowd", "all", rectangle(4, 0, 10, 10), "count = 20\ngoal = 'west'"), 40).no_route == 20);
+  CHECK(end_of(plan + area_table("crowd", "all", rectangle(4, 0, 10, 10), "count = 20\ngoal = 'west'"), 40).no_route ==
+        20);
 }
 
 TEST_CASE("people leave a jam for an exit that stands idle, unless they do not avoid jams") {
-  const std::string text = two_exits() + area_table("crowd", "all", rectangle(1, 0, 10, 10), "count = 200\nstate = 'out'") +
+  const std::string text = two_exits() +
+                           area_table("crowd", "all", rectangle(1, 0, 10, 10), "count = 200\nstate = 'out'") +
                            "[[state]]\nname = 'out'\ngo = { west = 99, east = 1 }\n";
   CHECK(end_of(text).exits[1] > 40);
   CHECK(end_of(text + "[routing]\navoid_jams = 0").exits[1] < 8);
 }
 
 TEST_CASE("people turn from a counter that is cut off, and to one that stands idle") {
-  const std::string text = two_exits() + area_table("crowd", "all", rectangle(1, 0, 5, 10), "count = 20\njourney = 'trip'") +
+  const std::string text = two_exits() +
+                           area_table("crowd", "all", rectangle(1, 0, 5, 10), "count = 20\njourney = 'trip'") +
                            "[[counter]]\nname = 'far'\nat = [14, 8]\nqueue = [[13, 8], [12, 8]]\nservice = 3\n"
                            "[[counter]]\nname = 'near'\nat = [8, 2]\nqueue = [[7, 2], [5, 2]]\nservice = 3\n"
                            "[[journey]]\nname = 'trip'\n";
@@ -53,12 +58,13 @@ TEST_CASE("people turn from a counter that is cut off, and to one that stands id
 
 TEST_CASE("people learn of a door that is not known only when they see it") {
   const auto nearest_approach = [](const char* known) {
-    Simulation simulation(from_toml("[world]\nwalkable = '" + rectangle(0, 0, 60, 3) + "'\n" +
-                                    area_table("exit", "west", rectangle(0, 0, 1, 3)) +
-                                    area_table("exit", "east", rectangle(59, 0, 60, 3)) +
-                                    area_table("crowd", "all", rectangle(20, 0, 24, 3), "count = 8") +
-                                    "[[door]]\nname = 'locked'\nfrom = [3, 0]\nto = [3, 3]\nopen = false\nknown = " + known),
-                          kCpu);
+    Simulation simulation(
+        from_toml("[world]\nwalkable = '" + rectangle(0, 0, 60, 3) + "'\n" +
+                  area_table("exit", "west", rectangle(0, 0, 1, 3)) +
+                  area_table("exit", "east", rectangle(59, 0, 60, 3)) +
+                  area_table("crowd", "all", rectangle(20, 0, 24, 3), "count = 8") +
+                  "[[door]]\nname = 'locked'\nfrom = [3, 0]\nto = [3, 3]\nopen = false\nknown = " + known),
+        kCpu);
     double least = HUGE_VAL;
     const Statistics end = run_for(simulation, 120, [&] {
       for (const Person& person : simulation.people()) least = std::min(least, person.position.x);
@@ -71,24 +77,25 @@ TEST_CASE("people learn of a door that is not known only when they see it") {
 }
 
 TEST_CASE("a hazard ends nobody's pre-movement without an alarm") {
-  const std::string text =
-      two_exits() + area_table("crowd", "all", rectangle(2, 2, 14, 9), "count = 40\npremovement = { min = 20, max = 40 }");
+  const std::string text = two_exits() + area_table("crowd", "all", rectangle(2, 2, 14, 9),
+                                                    "count = 40\npremovement = { min = 20, max = 40 }");
   const std::string fire = "[[hazard]]\nname = 'bin'\nat = [8, 0.3]\nreach = 0.5\n";
   CHECK(end_of(text + fire).time() >= end_of(text).time() - 0.5);
   CHECK(end_of(text + fire + "[alarm]").time() < 25);
   const Simulation overridden(
-      from_toml(two_exits() + area_table("crowd", "all", rectangle(2, 2, 14, 9), "count = 4\ngoal = 'east'") + fire + "[alarm]"),
+      from_toml(two_exits() + area_table("crowd", "all", rectangle(2, 2, 14, 9), "count = 4\ngoal = 'east'") + fire +
+                "[alarm]"),
       kCpu);
   REQUIRE(overridden.warnings().size() == 1);
   check_mentions(overridden.warnings().front(), {"crowd 'all'", "give up their goal"});
 }
 
 TEST_CASE("routes keep clear of where a hazard is about to be") {
-  const Statistics end = end_of("[world]\nwalkable = '" + rectangle(0, 0, 60, 4) + "'\n" +
-                                area_table("exit", "west", rectangle(0, 0, 1, 4)) +
-                                area_table("exit", "east", rectangle(59, 0, 60, 4)) +
-                                area_table("crowd", "all", rectangle(12, 0, 20, 4), "count = 30") +
-                                "[[hazard]]\nname = 'fire'\nat = [6, 2]\nreach = 3\n");
+  const Statistics end =
+      end_of("[world]\nwalkable = '" + rectangle(0, 0, 60, 4) + "'\n" +
+             area_table("exit", "west", rectangle(0, 0, 1, 4)) + area_table("exit", "east", rectangle(59, 0, 60, 4)) +
+             area_table("crowd", "all", rectangle(12, 0, 20, 4), "count = 30") +
+             "[[hazard]]\nname = 'fire'\nat = [6, 2]\nreach = 3\n");
   CHECK(end.exits == std::vector<uint64_t>{0, 30});
 }
 
@@ -118,6 +125,19 @@ TEST_CASE("a door that ends just short of its jambs still limits the flow") {
                         kCpu);
   const uint64_t early = run_for(simulation, 15).arrived;
   CHECK(run_for(simulation, 60).arrived - early <= 31);
+}
+
+TEST_CASE("routes over coarse cells find a door wherever it lies between their centres") {
+  for (const double y : {1.0, 1.2, 1.4, 1.6, 1.8}) {
+    for (const double start : {y - 0.4, y + 0.5, y + 1.4}) {
+      Scenario scenario = plan_with_exit(rectangle(0, 0, 30, 30), rectangle(13, 0, 15, 4));
+      scenario.route_cell = 1;
+      scenario.walls = {{{10, 0}, {10, y}}, {{10, y + 1}, {10, 20}}};
+      add_people(scenario, {{7, start}});
+      Simulation simulation(scenario, kCpu);
+      CHECK_MESSAGE(run_for(simulation, 8).finished(), y, " from ", start);
+    }
+  }
 }
 
 TEST_CASE("someone with a goal of their own walks straight across an empty room") {

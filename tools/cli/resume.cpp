@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "crowdsim/output.h"
-#include "sim/core/first_release.h"
 #include "sim/core/text.h"
 #include "sim/import/import.h"
 #include "sim/input/toml_file.h"
 #include "sim/io/checksum.h"
 #include "sim/io/files.h"
 #include "sim/scenes/load_scenario.h"
+#include "sim/world/first_release_scenario.h"
 #include "tools/cli/output.h"
 #include "tools/report/maps.h"
 #include "tools/study/manifest.h"
@@ -82,7 +82,7 @@ Start resumed_start(const Setup& setup, const std::string& file) {
                                                                     parse_toml(stored.text.value_or(""), file)))
     refuse();
   Scenario scenario = scenario_from(source, setup.scenario, stored.overrides);
-  if (checkpoint.law_version() == 1 && implied_alarm_in_first_release(scenario)) scenario.alarm.emplace();
+  if (checkpoint.law_version() == 1) restate_as_first_release(scenario);
   if (stored.map_cell) scenario.map = DensityMap{*stored.map_cell};
   Simulation simulation(scenario, setup.compute);
   require_same(setup.overrides, simulation, stored.overrides, file);

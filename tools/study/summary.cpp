@@ -1,6 +1,7 @@
 #include "tools/study/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "tools/validation/helpers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>

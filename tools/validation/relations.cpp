@@ -1,5 +1,6 @@
 // These cases compare with tables of measured means, for which no tracks are at hand.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

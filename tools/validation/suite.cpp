@@ -1,6 +1,7 @@
 #include "tools/validation/suite.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tbb/info.h>
 
 #include <algorithm>
