@@ -2,9 +2,9 @@
 // bilinearly onto the corners of a coarse density grid, but not through walls, and the counts are smoothed
 // exponentially over time.
 //
-// Walking with a jam costs the time that its people are measured to lose. Walking across or against their headings
-// costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a queue in
-// it.
+// Walking with a jam costs twice the time that its people are measured to lose. Walking across or against their
+// headings costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a
+// queue in it.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/geometry/tiles.h"
@@ -113,7 +113,8 @@ struct CongestionView {
     const float density = people * per_area[corner];
     if (density <= kSparse) return {};
     const float held = to_float(node.held);
-    const float delay = minimum(held / maximum(people - held, 1.F), kMostDelay) * saturated((density - kDense) / kRamp);
+    const float delay =
+        minimum(kImpatience * held / maximum(people - held, 1.F), kMostDelay) * saturated((density - kDense) / kRamp);
     const float extra = delay * (1 / (1 - kMostAnisotropy)) + kPerStream * minimum(density - kSparse, kRamp);
     const Vec heading = capped(Vec{to_float(node.heading_x), to_float(node.heading_y)} * (1 / people), 1);
     return {extra, heading * (-kMostAnisotropy * extra)};
@@ -143,7 +144,10 @@ struct CongestionView {
   static constexpr float kDense = 1;
   static constexpr float kRamp = 1.5F;
   /// This cap makes the depths of a jam cost the same all over, so that nobody hunts for a better position in it.
-  static constexpr float kMostDelay = 20;
+  static constexpr float kMostDelay = 45;
+  /// The field finds the thinnest side of a jam, and so underrates the wait of most of its people. This makes up for
+  /// it.
+  static constexpr float kImpatience = 2;
   static constexpr float kPerStream = 0.4F;
 };
 
