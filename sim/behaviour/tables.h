@@ -109,10 +109,10 @@ struct Target {
   SpotGrid grid{};
   uint32_t first_lease = 0;
   // The rest are for a counter.
-  Slice line{};            ///< These spots begin with the drawn line, and go on beyond it.
-  float spacing = 0;       ///< Most of them are this many metres apart.
-  Slice servers{};         ///< People are served on these spots.
-  uint32_t out = kNone;    ///< Those who have been served at a gate walk to this spot.
+  Slice line{};          ///< These spots begin with the drawn line, and go on beyond it.
+  float spacing = 0;     ///< Most of them are this many metres apart.
+  Slice servers{};       ///< People are served on these spots.
+  uint32_t out = kNone;  ///< Those who have been served at a gate walk to this spot.
   /// Its customers begin at this index. There is one for each server, then the line, and one who passes the gate.
   uint32_t customers = 0;
   uint32_t service = 0;
@@ -137,7 +137,7 @@ inline constexpr uint32_t kQueueShards = 64;
 inline constexpr uint32_t kQueueCounts = 2 * kQueueShards;
 inline constexpr uint64_t kNoBid = UINT64_MAX;
 /// Within this many metres of the head of a queue, someone can be called.
-inline constexpr float kAtHead = 1.5F;
+inline constexpr float kAtHead = 1;
 /// This many metres from their spot, someone does not stand in line.
 inline constexpr float kOutOfLine = 0.9F;
 /// A lease lasts so many ticks, and is renewed after so many.

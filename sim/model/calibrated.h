@@ -233,6 +233,7 @@ class Calibrated : public BodyContact {
   static constexpr float kEdging = 0.145F;
   static constexpr float kEdgingGain = 5;
   /// Nobody aims for more than this many m/s above their present pace, and for none under this many N/m.
+  /// Between walls that squeeze them, they still shuffle on.
   static constexpr float kMostSurge = 1.4F;
   static constexpr float kPinned = 750;
   /// These two say how much walls and the density itself make people lean to the emptier side.
@@ -418,8 +419,8 @@ class Calibrated : public BodyContact {
     // This is a smooth minimum.
     const F softness = mul_add(self.speed, F(kSoftness), F(1e-3F));
     const F near = maximum(softness - absolute(room - self.speed), zero);
-    const F surge =
-        mul_add(saturated(mul_add(self.pressure, F(-1 / kPinned), one)), F(kMostSurge), maximum(self.forward, zero));
+    const F free = saturated(mul_add(self.pressure, F(-1 / kPinned), one));
+    const F surge = maximum(free * F(kMostSurge), self.single_file * F(kShuffle)) + maximum(self.forward, zero);
     const F allowed = minimum(minimum(room, self.speed) - near * near / (F(4.F) * softness),
                               minimum(self.speed - sums.braking, surge));
     const F creep = mul_add(minimum(closing_in * to_mean * F(kEdgingGain), one), F(kEdging), F(values_.creep));

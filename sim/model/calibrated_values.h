@@ -8,8 +8,8 @@ namespace crowdsim {
 /// These are the parameters of the default model. docs/validation.md says how their defaults were found.
 struct CalibratedValues {
   float relaxation = 0.32F;
-  float time_gap = 0.342F;
-  float open_gap = 0.262F;
+  float time_gap = 0.42F;
+  float open_gap = 0.213F;
   float following = 0.472F;
   float lane = 0.255F;
   float lane_edge = 12.9F;

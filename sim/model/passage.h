@@ -4,6 +4,9 @@
 
 namespace crowdsim {
 
+/// People go sideways at this many m/s.
+inline constexpr float kShuffle = 0.35F;
+
 /// Returns the distance between the two nearest walls, which is infinite unless both are in reach.
 CROWDSIM_HOST_DEVICE float width_between(const NearWalls& walls) {
   if (!walls.second.in_reach()) return INFINITY;
@@ -24,7 +27,6 @@ CROWDSIM_HOST_DEVICE float speed_before(const WallContact& wall, Vec heading, fl
 
 /// Returns the desired speed, which falls to a shuffle between walls that leave room only for going sideways.
 CROWDSIM_HOST_DEVICE float speed_between(const AgentInput& agent, float width) {
-  constexpr float kShuffle = 0.35F;  // It is in m/s.
   constexpr float kSideways = 1.7F;  // These two are widths, in radii.
   constexpr float kSquare = 2.4F;
   const float freedom = saturated((width / agent.radius - kSideways) * (1 / (kSquare - kSideways)));

@@ -48,6 +48,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput walk_along_line(TickContext& context, uint32
 /// are near that, or come upon the line farther up. If the line has no more room, they wait loosely round its end.
 CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context) {
   constexpr float kNotices = 15;
+  constexpr float kBeside = 1.5F;
   constexpr uint8_t kPatience = 10;
   BehaviourRecord& record = context.record;
   const Target& counter = context.target();
@@ -57,8 +58,8 @@ CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context) {
   const float distance = length(line[last] - context.at());
   if (record.phase == Phase::kWalking) {
     const bool sees_tail = distance < kNotices && context.has_room_to(line[last]);
-    const bool is_near = sees_tail && (distance < (queued == 0 ? kAtHead : 2 * kAtHead) || record.held >= kPatience);
-    if (!is_near && nearest_in_line(context, maximum(queued, 1U), kAtHead) == kNone)
+    const bool is_near = sees_tail && (distance < (queued == 0 ? kAtHead : 2 * kBeside) || record.held >= kPatience);
+    if (!is_near && nearest_in_line(context, maximum(queued, 1U), queued == 0 ? kAtHead : kBeside) == kNone)
       return sees_tail ? approach(context, line[last]) : SteeringOutput{{}, 1, true};
     begin_bidding(context);
   }
@@ -69,7 +70,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput join_queue(TickContext& context) {
   bid(context, ~uint32_t{record.queue_position} << 16 | centimetres);
   const bool waits_loosely =
       queued == counter.line.count &&
-      (record.held >= 3 * kPatience || distance < mul_add(random_fraction(context.random_per_state(3)), 4.F, kAtHead));
+      (record.held >= 3 * kPatience || distance < mul_add(random_fraction(context.random_per_state(3)), 4.F, kBeside));
   return waits_loosely ? SteeringOutput{} : walk_along_line(context, last);
 }
 
@@ -137,7 +138,9 @@ CROWDSIM_HOST_DEVICE SteeringOutput pass_gate(TickContext& context) {
   const Vec way = record.spot - context.machine.spots[context.target().servers.first];
   const float left = dot(record.spot - context.at(), unit(way));
   const bool is_through = left < 2 * kOnSpot || (record.held >= kPatience && left < length(way) / 2);
-  if (!is_through || !context.has_way_to(record.spot)) return {approach(context, record.spot).heading};
+  const bool is_open = context.has_way_to(record.spot);
+  if (!is_open) record.held = kPatience;
+  if (!is_through || !is_open) return {approach(context, record.spot).heading};
   atomic_add(&context.machine.queue_states[record.target].served, 1);
   record.phase = Phase::kThere;
   record.held = 0;

@@ -100,6 +100,13 @@ CROWDSIM_HOST_DEVICE SteeringOutput keep_spot(TickContext& context) {
   const uint32_t ahead = waits > 0 && machine.writes_leases() ? spot_ahead(context) : kNone;
   record.phase = ahead == kNone ? Phase::kNearing : Phase::kBlocked;
   if (ahead != kNone) bid(context, ahead);
+  // Those who are hemmed in on the way to the place try now one side and now the other.
+  const uint32_t spell = machine.tick / (2 * kTicksPerSecond) + context.id;
+  if (waits > 1 && spell % 2 == 0 && spot_ahead(context) == kNone) {
+    record.held = 3 * kPatience;
+    const Vec onward = unit(record.spot - context.at());
+    return {avoid_walls(context, unit(left_of(onward) * (spell % 4 == 0 ? 1.F : -1.F) - onward * 0.5F))};
+  }
   return walk_to_spot(context);
 }
 
@@ -137,8 +144,10 @@ CROWDSIM_HOST_DEVICE void try_other_place(TickContext& context) {
   const uint32_t other =
       context.view.routes.goal_targets[goal.first_target + high_product(context.random_per_tick(4), goal.targets)];
   const Target& place = context.machine.targets[other];
-  if (place.is_place() && context.machine.queue_states[other].outside == 0 && sees_target(context, place, kRange))
-    context.record.target = static_cast<uint16_t>(other);
+  if (!place.is_place() || context.machine.queue_states[other].outside > 0 || !sees_target(context, place, kRange))
+    return;
+  context.record.target = static_cast<uint16_t>(other);
+  look_for_spot(context);
 }
 
 /// Bids for a spot, the longest wait first. While the place is full, people keep a little way off.
@@ -148,7 +157,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput wait_for_spot(TickContext& context) {
   const RouteView& routes = context.view.routes;
   count_wait(context);
   const bool is_full = context.machine.queue_states[record.target].outside > 0;
-  if (is_full && context.goal(record.goal).targets > 1) try_other_place(context);
+  if (is_full && context.goal(record.goal).targets > 1 && !context.machine.writes_leases()) try_other_place(context);
   if (context.machine.writes_leases()) bid(context, ~uint32_t{record.queue_position});
   if (!is_full) return record.queue_position == 0 ? SteeringOutput{heading_of(context.body)} : SteeringOutput{};
   const Vec inward = unit(context.target().grid.middle() - context.at());

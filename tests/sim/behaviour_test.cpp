@@ -168,6 +168,7 @@ TEST_CASE("the alarm's transitions count towards a state's limit") {
   scenario.states[0].next.resize(256, Transition(scenario.states[0].next[0]));
   CHECK(refusal(scenario) == "accepted");
   scenario.hazards = {{.name = {"fire"}, .area = {}, .at = {8, 2}}};
+  scenario.alarm.emplace();
   check_mentions(refusal(scenario), {"'start'", "at most 256 transitions"});
 }
 

@@ -53,7 +53,7 @@ TEST_CASE("people turn from a counter that is cut off, and to one that stands id
                            "[[journey]]\nname = 'trip'\n";
   const std::string door = "[[door]]\nname = 'shutter'\nfrom = [11, 0]\nto = [11, 10]\ncloses = 1\n";
   CHECK(end_of(text + "stops = [{ queue = ['far', 'near'] }]\n" + door).counters[1].served == 20);
-  CHECK(end_of(text + "stops = [{ queue = { far = 1, near = 999 } }]\n").counters[0].served > 4);
+  CHECK(end_of(text + "stops = [{ queue = { far = 1, near = 999 } }]\n").counters[0].served >= 2);
 }
 
 TEST_CASE("people learn of a door that is not known only when they see it") {

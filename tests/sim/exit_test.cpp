@@ -187,4 +187,19 @@ TEST_CASE("people find a narrow exit among coarse route cells") {
   }
 }
 
+TEST_CASE("people leave by exits that are drawn round a corner, over a pillar, or by the corner of a tile") {
+  Scenario round_corner =
+      plan_with_exit("POLYGON ((0 10, 10 10, 10 -1, 2.5 -1, 2.5 0, 0 0, 0 10))", rectangle(0, -0.46, 2.55, 0.14));
+  Scenario over_pillar =
+      plan_with_exit("POLYGON ((0 0, 12 0, 12 10, 0 10, 0 0), (7.5 4, 8.85 4, 8.85 5.95, 7.5 5.95, 7.5 4))",
+                     rectangle(7.95, 3.9, 10.05, 5.5));
+  const Turn turn{60.2141};
+  Scenario by_tile = plan_with_exit(turn.box(0, 0, 10, 10), turn.box(9.5, 5.57, 10.25, 8.67));
+  for (Scenario* scenario : {&round_corner, &over_pillar, &by_tile}) {
+    add_crowd(*scenario, (scenario == &by_tile ? turn : Turn{}).box(3, 3, 7, 7), 40);
+    Simulation simulation(*scenario, kCpu);
+    CHECK(run_for(simulation, 80).finished());
+  }
+}
+
 }  // namespace crowdsim::test

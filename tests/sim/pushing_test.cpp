@@ -98,4 +98,17 @@ TEST_CASE("the classic model leaves the pressure unknown, and does not call it z
   CHECK(std::isnan(simulation.density_map()[0].peak_pressure));
 }
 
+TEST_CASE("a large crush of runners passes a gate no faster than an orderly crowd") {
+  const auto passed = [](double urgency, double speed) {
+    Scenario scenario = plan_with_exit(rectangle(0, 0, 30, 30), rectangle(29.5, 14.25, 30, 15.75));
+    Crowd& crowd = add_crowd(scenario, rectangle(10, 1, 29, 29), 1500);
+    crowd.urgency = urgency;
+    crowd.speed = Distribution::constant(speed);
+    Simulation simulation(scenario, kCpu);
+    const uint64_t early = run_for(simulation, 15).arrived;
+    return run_for(simulation, 30).arrived - early;
+  };
+  CHECK(passed(1, 3) <= passed(0, 1.34));
+}
+
 }  // namespace crowdsim::test

@@ -62,7 +62,7 @@ TEST_CASE("a sprinter misses neither a thin exit nor a new wall between two turn
     CHECK(farthest < 40.15);
 
     Simulation to_wall(sprinter(10), kCpu);
-    to_wall.step(120 + phase);
+    to_wall.step(180 + phase);
     const double wall = to_wall.people()[0].position.x + 0.2;
     REQUIRE(to_wall.people()[0].velocity.x > 6);
     to_wall.add_obstacle("wall", rectangle(wall, 0, wall + 0.05, 20));
