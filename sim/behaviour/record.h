@@ -33,6 +33,9 @@ CROWDSIM_HOST_DEVICE bool holds_spot(Phase phase) {
   return phase == Phase::kNearing || phase == Phase::kThere || phase == Phase::kBlocked;
 }
 
+/// This is BehaviourRecord::held for someone at a gate in which the person before them is stuck.
+inline constexpr uint8_t kAtBlockedGate = 255;
+
 /// A record holds the variables of one person's state machine, in one 32-byte sector of GPU memory. Arrays of them are
 /// indexed by id.
 struct alignas(16) BehaviourRecord {

@@ -329,7 +329,7 @@ uint8_t StateMachine::class_of(const AttributeSampler& attributes, int32_t route
 }
 
 bool StateMachine::awaits(const BehaviourRecord& record, uint32_t tick) const {
-  if (record.due != 0 || record.phase == Phase::kAtCounter) return true;
+  if (record.due != 0 || (record.phase == Phase::kAtCounter && record.held != kAtBlockedGate)) return true;
   const Slice transitions = state_defs_[record.state].transitions;
   return std::any_of(transitions_.begin() + transitions.first, transitions_.begin() + transitions.end(),
                      [&](const TransitionDef& transition) {

@@ -7,7 +7,7 @@
 //
 //   density = sum_j w, per m^2 of the floor that the walls leave
 //   room    = crowding (1 / density - 1 / jam_density)
-//             + closing_up <their pace less one's own>, in a dense crowd with nobody oncoming
+//             + closing_up <their pace less one's own>, in a dense crowd with few oncoming
 //             + converging <how their directions close in on one's line>,
 //             all of it less for someone who is slow by choice or on a stair
 //   headway = min_j (1 - following) gap / time_gap + following (their pace) + lane_edge max(|miss| - lane, 0)
@@ -215,6 +215,8 @@ class Calibrated : public BodyContact {
   static constexpr float kCrossingWeight = 0.77F;
   /// People begin to close up at this density, and do so in full at twice that.
   static constexpr float kClosingDensity = 1.03F;
+  /// They do not close up at all with this many oncoming in view.
+  static constexpr float kOncomingToYield = 2.5F;
   /// They ease off for a crowd that slows ahead with this share of `closing_up`.
   static constexpr float kEasingOff = 0.246F;
   /// Nobody who is orderly edges into a crowd of this density.
@@ -408,7 +410,7 @@ class Calibrated : public BodyContact {
     const F zero(0.F);
     const F one(1.F);
     const F dense = saturated(mul_add(density, F(1 / kClosingDensity), -one)) *
-                    saturated(mul_add(to_float(sums.oncoming), F(-kSumUnit), one));
+                    saturated(mul_add(to_float(sums.oncoming), F(-kSumUnit / kOncomingToYield), one));
     const F loose = saturated(F(kTightest) - density);
     const F away = to_float(sums.drawing_away);
     const F closing_in = maximum(to_float(sums.closing_in), zero);

@@ -8,13 +8,13 @@ namespace crowdsim {
 /// These are the parameters of the default model. docs/validation.md says how their defaults were found.
 struct CalibratedValues {
   float relaxation = 0.32F;
-  float time_gap = 0.42F;
-  float open_gap = 0.213F;
+  float time_gap = 0.395F;
+  float open_gap = 0.22F;
   float following = 0.472F;
-  float lane = 0.255F;
+  float lane = 0.235F;
   float lane_edge = 12.9F;
   float creep = 0.03F;
-  float crowding = 2.9F;
+  float crowding = 2.93F;
   float jam_density = 4.63F;
   float closing_up = 5.6F;
   float converging = 13.6F;
@@ -34,7 +34,7 @@ struct CalibratedValues {
   float range = 2.08F;
   float wall_strength = 2;
   float wall_reach = 0.36F;
-  float wall_crowding = 0.79F;
+  float wall_crowding = 0.74F;
 };
 
 inline constexpr auto kCalibratedParameters = [] {

@@ -71,6 +71,12 @@ double Pathfinder::cost_along(Segment walk) const {
 
 std::vector<Point> Pathfinder::pulled_straight(std::span<const Point> path) const {
   constexpr size_t kMostSkipped = 64;  // This bounds the work for a long path.
+  // The links of coarse cells do not say where a wall's corner is.
+  const auto clears_corners = [&, walls = walls_.view(nullptr)](Segment walk) {
+    const Vec side = left_of(unit(walk.b - walk.a)) * kWallSkin;
+    return clear_of_walls(walls, walk) && clear_of_walls(walls, {walk.a + side, walk.b + side}) &&
+           clear_of_walls(walls, {walk.a + side * -1, walk.b + side * -1});
+  };
   // The first and the last point are no centres of cells, and stay joined to theirs.
   if (path.size() < 5) return {path.begin(), path.end()};
   std::vector<Point> pulled{path[0], path[1]};
@@ -80,7 +86,9 @@ std::vector<Point> Pathfinder::pulled_straight(std::span<const Point> path) cons
     double cost = cost_along({path[from], path[to]});
     for (; to < last && to - from < kMostSkipped; ++to) {
       const double straight = cost_along({path[from], path[to + 1]});
-      if (std::isinf(straight) || straight > 1.001 * (cost + cost_along({path[to], path[to + 1]}))) break;
+      if (std::isinf(straight) || !clears_corners({path[from], path[to + 1]}) ||
+          straight > 1.001 * (cost + cost_along({path[to], path[to + 1]})))
+        break;
       cost = straight;
     }
     pulled.push_back(path[from = to]);

@@ -123,6 +123,9 @@ class CounterQueue {
       if (is_gate_blocked()) {
         customer = {customer.id, customer.since + 1, customer.ends + 1};
         ++queue_.waited;
+        record->held = kAtBlockedGate;
+      } else if (record->held == kAtBlockedGate) {
+        record->held = 0;
       }
       if (machine_.tick < customer.ends) return;
       record->phase = counter_.out == kNone ? Phase::kThere : Phase::kNearing;

@@ -135,12 +135,17 @@ CROWDSIM_HOST_DEVICE SteeringOutput step_up(TickContext& context) {
 CROWDSIM_HOST_DEVICE SteeringOutput pass_gate(TickContext& context) {
   constexpr uint8_t kPatience = 30;
   BehaviourRecord& record = context.record;
-  const Vec way = record.spot - context.machine.spots[context.target().servers.first];
+  const Point from = context.machine.spots[context.target().servers.first];
+  const Vec way = record.spot - from;
   const float left = dot(record.spot - context.at(), unit(way));
   const bool is_through = left < 2 * kOnSpot || (record.held >= kPatience && left < length(way) / 2);
-  const bool is_open = context.has_way_to(record.spot);
-  if (!is_open) record.held = kPatience;
-  if (!is_through || !is_open) return {approach(context, record.spot).heading};
+  if (!context.has_way_to(record.spot)) {
+    // A door has shut, or they have been pushed aside and must get back before the gate.
+    const Vec heading = approach(context, from).heading;
+    record.held = kPatience;
+    return {heading};
+  }
+  if (!is_through) return {approach(context, record.spot).heading};
   atomic_add(&context.machine.queue_states[record.target].served, 1);
   record.phase = Phase::kThere;
   record.held = 0;

@@ -38,6 +38,7 @@ class Usher {
  private:
   /// A tick looks at no more than so many spots in each direction.
   static constexpr uint32_t kMostLooks = 256;
+  static constexpr uint8_t kLongHoldUp = 60;  ///< It is in ticks.
 
   /// Lets the search begin at an earlier spot that has become free.
   CROWDSIM_HOST_DEVICE void look_back() const {
@@ -79,6 +80,8 @@ class Usher {
     if (record.target != index_ || record.phase != Phase::kBlocked) return;
     const uint32_t own = machine_.spot_at(place_, record.spot);
     if (machine_.has_run_out(leases_[wanted])) {
+      // The front seats fill first, so a free one farther back is a last resort.
+      if (place_.kind == Target::kSeats && wanted > own && record.held < kLongHoldUp) return;
       leases_[own] = 0;
     } else {
       const auto holder = static_cast<uint32_t>(leases_[wanted]);

@@ -49,7 +49,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput walk_to_spot(TickContext& context) {
   if (context.has_room_to(record.spot)) return approach(context, record.spot);
   if (follow_path_to(context, record.spot)) {
     const Vec steering = context.view.followers.followers[context.id].steering;
-    if (dot(steering, steering) > 0) count_headway(context, unit(steering));
+    count_headway(context, unit(steering));
     return {.heading = own_heading(context), .by_path = true};
   }
   if (context.goal(record.goal).targets == 1 && !routes.targets[record.target].holds(routes.edges, context.at()))

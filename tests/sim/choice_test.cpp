@@ -123,8 +123,8 @@ TEST_CASE("a door that ends just short of its jambs still limits the flow") {
                                   area_table("crowd", "all", rectangle(0, 0, 12, 1.5), "count = 40") +
                                   "[[door]]\nname = 'turnstile'\nfrom = [14, 0.25]\nto = [14, 1.25]\nmax_flow = 0.5\n"),
                         kCpu);
-  const uint64_t early = run_for(simulation, 15).arrived;
-  CHECK(run_for(simulation, 60).arrived - early <= 31);
+  // The door has saved up for two at the start.
+  CHECK(run_for(simulation, 120).time() == doctest::Approx(38 / 0.5 + 5).epsilon(0.04).scale(0));
 }
 
 TEST_CASE("routes over coarse cells find a door wherever it lies between their centres") {

@@ -148,11 +148,10 @@ TEST_CASE("a queue that overflows, loses people or is given up keeps moving") {
 TEST_CASE("a queue grows beyond its line, counts everyone and keeps its rate, with or without groups") {
   for (const char* more : {"", "groups = 2"}) {
     CAPTURE(more);
-    Simulation simulation(
-        from_toml(room_with_exit(20, 10) + desk("2", "[12, 9.5]", "[[11, 9.5], [6, 9.5]]") + kServed +
-                  area_table("crowd", "all", rectangle(0.5, 0.5, 18.5, 9.5),
-                             std::string("count = 100\njourney = 'served'\n") + more)),
-        kCpu);
+    Simulation simulation(from_toml(room_with_exit(20, 10) + desk("2", "[12, 9.5]", "[[11, 9.5], [6, 9.5]]") + kServed +
+                                    area_table("crowd", "all", rectangle(0.5, 0.5, 18.5, 9.5),
+                                               std::string("count = 100\njourney = 'served'\n") + more)),
+                          kCpu);
     run_for(simulation, 40);
     for (const Person& person : simulation.people()) {
       const auto [x, y] = person.position;
@@ -168,17 +167,18 @@ TEST_CASE("a queue grows beyond its line, counts everyone and keeps its rate, wi
 }
 
 TEST_CASE("those who wait on after a counter step out of the way") {
-  Simulation simulation(from_toml(room_with_exit(26, 10) + desk("2") +
-                                  "[[journey]]\nname = 'served'\nstops = [{ queue = 'desk', wait = 20 }]\n" +
-                                  area_table("crowd", "all", rectangle(10, 0, 16, 6), "count = 20\njourney = 'served'")),
-                        kCpu);
+  Simulation simulation(
+      from_toml(room_with_exit(26, 10) + desk("2") +
+                "[[journey]]\nname = 'served'\nstops = [{ queue = 'desk', wait = 20 }]\n" +
+                area_table("crowd", "all", rectangle(10, 0, 16, 6), "count = 20\njourney = 'served'")),
+      kCpu);
   CHECK(run_for(simulation, 50).counters[0].served == 20);
 }
 
 TEST_CASE("nobody enters a gate's lane from its far end") {
-  std::string text = "[world]\nwalkable = 'GEOMETRYCOLLECTION (" + rectangle(0, 0, 10, 10) + ", " + rectangle(10, 4, 16, 4.6) +
-                     ", " + rectangle(10, 4.8, 16, 5.4) + ", " + rectangle(16, 0, 20, 10) + ")'\n" +
-                     area_table("exit", "east", rectangle(19, 0, 20, 10)) +
+  std::string text = "[world]\nwalkable = 'GEOMETRYCOLLECTION (" + rectangle(0, 0, 10, 10) + ", " +
+                     rectangle(10, 4, 16, 4.6) + ", " + rectangle(10, 4.8, 16, 5.4) + ", " + rectangle(16, 0, 20, 10) +
+                     ")'\n" + area_table("exit", "east", rectangle(19, 0, 20, 10)) +
                      area_table("crowd", "all", rectangle(0, 0, 6, 10), "count = 30\njourney = 'in'") +
                      "[[journey]]\nname = 'in'\nstops = [{ queue = ['4.3', '5.1'] }]\n";
   for (const double y : {4.3, 5.1})
@@ -209,6 +209,16 @@ TEST_CASE("a gate counts as served only those who have passed it") {
   const Statistics end = run_for(simulation, 40);
   CHECK(end.counters[0].served == 12);
   CHECK(end.counters[0].mean_wait > 88.0 * static_cast<double>(shut.remaining - 1) / 12);
+}
+
+TEST_CASE("a gate that stays shut is a stall") {
+  Simulation simulation(from_toml(room_with_exit(20, 1) + kServed +
+                                  area_table("crowd", "all", rectangle(1, 0, 8, 1), "count = 4\njourney = 'served'") +
+                                  "[[gate]]\nname = 'desk'\nfrom = [11.5, 0.5]\nto = [13, 0.5]\nservice = 1\n"
+                                  "[[door]]\nname = 'shutter'\nfrom = [12, 0]\nto = [12, 1]\ncloses = 1\n"),
+                        kCpu);
+  CHECK(simulation.run(600) == Ending::kStalled);
+  CHECK(simulation.statistics().counters[0].served == 0);
 }
 
 TEST_CASE("gates split a crowd, and let it through at their rate") {

@@ -100,7 +100,8 @@ def test_hazards_and_alarm(crowdsim, example):
 def test_floors_load_in_pedpy(crowdsim, example):
     summary = example("Floors", 100)
     assert summary["floors"] == ["street", "gallery"]
-    assert 15 < summary["lines"]["riders"]["crossed"] < 50
+    # People would rather ride, and take the stair only while the escalator has a queue.
+    assert 40 < summary["lines"]["riders"]["crossed"] < 75
     assert set(table(crowdsim, "travel_times.csv").floor) == {"gallery"}
     with closing(sqlite3.connect(crowdsim.folder / "out/trajectory.sqlite")) as file:
         assert file.execute("SELECT * FROM floors").fetchall() == [(0, "street", 0), (1, "gallery", 4)]

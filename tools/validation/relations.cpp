@@ -57,7 +57,7 @@ Check compared(std::string name, double measured, double reference, std::string 
 
 /// A periodic corridor at each run's density stands in for the run. A width of 0 means single file, with a density for
 /// each metre. Near a standstill an error in percent says little, so the bound is on the mean error in m/s.
-Case speed_series(const std::string& name, const Rows& rows, bool two_ways) {
+Case speed_series(const std::string& name, const Rows& rows, bool two_ways, const Distribution& free_speed) {
   constexpr double kLength = 16;
   Case test{"Relation " + name, 1, {}, [=](const Runs& speeds) {
               Checks checks;
@@ -82,7 +82,7 @@ Case speed_series(const std::string& name, const Rows& rows, bool two_ways) {
       add_crowd(scenario, scenario.walkable.value, people / 2).direction = {1, 0};
       add_crowd(scenario, scenario.walkable.value, people - people / 2).direction = {-1, 0};
     }
-    for (Crowd& crowd : scenario.crowds) crowd.speed = free_speed_of(rows, "speed");
+    for (Crowd& crowd : scenario.crowds) crowd.speed = free_speed;
     test.trials.push_back(
         {scenario, [](Simulation& simulation) { return Numbers{forward_speed(simulation, 15, 35)}; }});
   }
@@ -97,7 +97,9 @@ void add_speed_series(Suite& suite, const fs::path& file) {
     if (name != "tjunction" || row.words.at("run").ends_with("id_1")) series[name].push_back(row);
   }
   for (const auto& [name, rows] : series) {
-    suite.cases.push_back(speed_series(name, rows, name.starts_with("counterflow")));
+    // No run at the junction was sparse enough to show the free speed, which is known for the Hermes runs.
+    const Distribution free_speed = name == "tjunction" ? kHermesSpeed : free_speed_of(rows, "speed");
+    suite.cases.push_back(speed_series(name, rows, name.starts_with("counterflow"), free_speed));
     suite.cases.back().fitted = name.starts_with("single_file");
   }
 }
@@ -200,7 +202,7 @@ void add_field_clips(Suite& suite, const fs::path& file) {
   for (Row& row : rows)
     row.numbers = {
         {"width", 3.5}, {"density", row.numbers.at("density_per_m2")}, {"speed", row.numbers.at("speed_of_walkers")}};
-  suite.cases.push_back(speed_series("festival", rows, true));
+  suite.cases.push_back(speed_series("festival", rows, true, free_speed_of(rows, "speed")));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "sim/world/first_release_scenario.h"
+#include "sim/scenes/first_release_scenario.h"
 
 #include "sim/core/first_release.h"
 #include "sim/plan/plan.h"
