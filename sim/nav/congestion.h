@@ -2,9 +2,9 @@
 // bilinearly onto the corners of a coarse density grid, but not through walls, and the counts are smoothed
 // exponentially over time.
 //
-// Walking with a jam costs the time that its people are measured to lose. Walking across or against their
-// headings costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a
-// queue in it.
+// Walking with a jam costs the time that its people are measured to lose. Walking across or against their headings
+// costs several times that. This steers people clear of oncoming streams, and keeps those who have joined a queue in
+// it.
 #pragma once
 #include "sim/core/atomic.h"
 #include "sim/geometry/tiles.h"
@@ -113,9 +113,7 @@ struct CongestionView {
     const float density = people * per_area[corner];
     if (density <= kSparse) return {};
     const float held = to_float(node.held);
-    const float lost = held / maximum(people - held, 1.F);
-    const float delay =
-        minimum(lost + maximum(lost - kLongDelay, 0.F), kMostDelay) * saturated((density - kDense) / kRamp);
+    const float delay = minimum(held / maximum(people - held, 1.F), kMostDelay) * saturated((density - kDense) / kRamp);
     const float extra = delay * (1 / (1 - kMostAnisotropy)) + kPerStream * minimum(density - kSparse, kRamp);
     const Vec heading = capped(Vec{to_float(node.heading_x), to_float(node.heading_y)} * (1 / people), 1);
     return {extra, heading * (-kMostAnisotropy * extra)};
@@ -145,10 +143,7 @@ struct CongestionView {
   static constexpr float kDense = 1;
   static constexpr float kRamp = 1.5F;
   /// This cap makes the depths of a jam cost the same all over, so that nobody hunts for a better position in it.
-  static constexpr float kMostDelay = 45;
-  /// The field finds the thinnest side of a jam, and so underrates the wait of most of its people. Therefore the time
-  /// lost counts twice beyond this multiple of the time for walking.
-  static constexpr float kLongDelay = 2;
+  static constexpr float kMostDelay = 20;
   static constexpr float kPerStream = 0.4F;
 };
 

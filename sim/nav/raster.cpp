@@ -68,8 +68,8 @@ Raster::Raster(const Plan& plan, double cell, const std::vector<Zone>& zones, co
   for (const Level& stair : plan.levels()) {
     if (!stair.is_stair()) continue;
     Zone zone{.name = {}, .area = {}, .cost = 2 * kUsualSpeed / (stair.slope.up + stair.slope.down)};
-    // People would rather ride than walk, so an escalator costs what level floor does, however slow it is.
-    if (stair.slope.is_escalator) zone.cost = std::min(zone.cost, 1.0);
+    // People would rather ride than climb, however slow the escalator is.
+    if (stair.slope.is_escalator) zone.cost = kLeastWeight;
     if (length(stair.one_way) > 0) zone.one_way = {stair.one_way.x, stair.one_way.y};
     require(add_zone(zone, stair.region), "", "stair " + in_quotes(stair.name));
   }

@@ -103,7 +103,7 @@ CROWDSIM_HOST_DEVICE SteeringOutput keep_spot(TickContext& context) {
   // Those who are hemmed in on the way to the place try now one side and now the other.
   const uint32_t spell = machine.tick / (2 * kTicksPerSecond) + context.id;
   if (waits > 1 && spell % 2 == 0 && spot_ahead(context) == kNone) {
-    record.held = 3 * kPatience;
+    record.held = 2 * kPatience;
     const Vec onward = unit(record.spot - context.at());
     return {avoid_walls(context, unit(left_of(onward) * (spell % 4 == 0 ? 1.F : -1.F) - onward * 0.5F))};
   }
