@@ -117,7 +117,8 @@ bool is_obstructed(const Region& place, const Doors& doors) {
     parts.push_back(Shape::polygon(corners));
   }
   const double hull = Shape::united(parts).hull().area() / (kShapeUnitsPerMetre * kShapeUnitsPerMetre);
-  return hull > place.area + kLeastObstacle || std::ranges::any_of(doors.regions, [&](const Region& door) {
+  const double rounding = 8 * kMetresPerUnit * length(place.high - place.low);
+  return hull > place.area + rounding + kLeastObstacle || std::ranges::any_of(doors.regions, [&](const Region& door) {
            return door.low.x < place.high.x && door.low.y < place.high.y && door.high.x > place.low.x &&
                   door.high.y > place.low.y;
          });

@@ -46,14 +46,18 @@ CROWDSIM_HOST_DEVICE bool follow_path_to(const TickContext& context, Point spot)
 CROWDSIM_HOST_DEVICE SteeringOutput walk_to_spot(TickContext& context) {
   const BehaviourRecord& record = context.record;
   const RouteView& routes = context.view.routes;
-  if (context.has_room_to(record.spot)) return approach(context, record.spot);
+  const bool is_inside = routes.targets[record.target].holds(routes.edges, context.at());
+  // Without path followers no place has a wall in it, which saves the long rays across a large one.
+  constexpr float kLongRay = 10;
+  const bool is_clear =
+      is_inside && context.view.followers.followers == nullptr && length(record.spot - context.at()) > kLongRay;
+  if (is_clear || context.has_room_to(record.spot)) return approach(context, record.spot);
   if (follow_path_to(context, record.spot)) {
     const Vec steering = context.view.followers.followers[context.id].steering;
     count_headway(context, unit(steering));
     return {.heading = own_heading(context), .by_path = true};
   }
-  if (context.goal(record.goal).targets == 1 && !routes.targets[record.target].holds(routes.edges, context.at()))
-    return {{}, 1, true};
+  if (context.goal(record.goal).targets == 1 && !is_inside) return {{}, 1, true};
   return step_towards(context, unit(record.spot - context.at()));
 }
 
