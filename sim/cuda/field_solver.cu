@@ -115,6 +115,21 @@ struct Workers {
   }
 };
 
+/// Takes this block's share of a round's tasks from `first` up to `end`.
+template <class Workers>
+__device__ __forceinline__ void take_tasks(Tile& tile, const Worklist& worklist, uint32_t need, uint32_t round,
+                                           uint32_t first, uint32_t end) {
+  for (uint32_t i = first + Workers::block(); i < end; i += Workers::blocks()) {
+    const uint32_t task = __ldcg(worklist.list(round) + i);
+    if (need == kGradient) {
+      compute_directions(tile, worklist, task);
+    } else {
+      visit(tile, worklist, task, need, round);
+    }
+    __syncthreads();
+  }
+}
+
 /// Works on the job for about so many clock cycles, and returns whether it is finished.
 template <class Workers>
 __device__ bool solve(const Worklist& worklist, int64_t cycles) {
@@ -134,15 +149,7 @@ __device__ bool solve(const Worklist& worklist, int64_t cycles) {
       if (need != kPublish) Workers::enqueue_all(worklist, need, round + 1);
     }
     const uint32_t end = min(size, done + kTasksInPass * Workers::blocks());
-    for (uint32_t i = done + Workers::block(); i < end; i += Workers::blocks()) {
-      const uint32_t task = __ldcg(worklist.list(round) + i);
-      if (need == kGradient) {
-        compute_directions(tile, worklist, task);
-      } else {
-        visit(tile, worklist, task, need, round);
-      }
-      __syncthreads();
-    }
+    take_tasks<Workers>(tile, worklist, need, round, done, end);
     if (leader) {
       progress->sizes[(round + 2) % 3] = 0;
       progress->out_of_time[pass % 2] = clock64() - start > cycles ? 1 : 0;

@@ -147,7 +147,8 @@ class DxfScanner {
   }
 
   void add_piece(std::string_view kind, size_t line, const std::string& groups) {
-    if ((written_ += groups.size()) > 2 * kLargestPlanFile)
+    written_ += groups.size();
+    if (written_ > 2 * kLargestPlanFile)
       throw InputError(fmt::format("line {}: its curves and hatches have more vertices than the limit", line));
     scan_->pieces += fmt::format("0\n{}\n8\n{}\n{}", kind, prescan_.piece_lines.size(), groups);
     prescan_.piece_lines.push_back(line);

@@ -189,9 +189,9 @@ std::vector<Shape> without_scraps(const std::vector<Shape>& parts, std::vector<s
 }
 
 InputError empty_crop(const Box& plan) {
-  return InputError(
+  return InputError{
       fmt::format("the crop holds nothing of the plan, which runs from ({:.2f}, {:.2f}) to ({:.2f}, {:.2f}) m",
-                  plan.low.x, plan.low.y, plan.high.x, plan.high.y));
+                  plan.low.x, plan.low.y, plan.high.x, plan.high.y)};
 }
 
 void require_few_vertices(size_t vertices) {

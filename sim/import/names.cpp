@@ -81,7 +81,7 @@ bool mentions(std::string_view name, Topic topic) {
                              [&](std::string_view part) { return words.find(part) != std::string::npos; });
 }
 
-std::string role_by_guess(std::string_view name) {
+std::string_view role_by_guess(std::string_view name) {
   if (mentions(name, Topic::kAnnotation)) return "";
   if (mentions(name, Topic::kDoors)) return "doors";
   if (mentions(name, Topic::kWalls) || mentions(name, Topic::kWindows)) return "walls";

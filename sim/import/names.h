@@ -20,6 +20,6 @@ enum class Topic { kAnnotation, kDoors, kWindows, kWalls, kObstacles, kRooms };
 bool mentions(std::string_view name, Topic topic);
 
 /// Returns the role that the words of a name suggest, or else an empty string.
-std::string role_by_guess(std::string_view name);
+std::string_view role_by_guess(std::string_view name);
 
 }  // namespace crowdsim

@@ -159,7 +159,7 @@ class Sorter {
 
   void guess() {
     guess_rest([&](const Layer& layer) {
-      const std::string role = role_by_guess(layer.name);
+      const std::string role(role_by_guess(layer.name));
       // Windows close the walls, whichever layers hold those.
       const bool are_windows = role == "walls" && mentions(layer.name, Topic::kWindows);
       return request_.options.layers.contains(role) && !are_windows ? "" : role;

@@ -35,8 +35,8 @@ Interval interval_of(const JsonValue& parameters, const std::string& type) {
 /// A spawner counts groups, and a schedule counts people.
 class Spawner {
  public:
-  Spawner(const JsonValue& source, double finish, double group_size)
-      : source_(source),
+  Spawner(JsonValue source, double finish, double group_size)
+      : source_(std::move(source)),
         distribution_(value("distribution", "distributionParameters")),
         size_(group_size),
         start_(std::max(distribution_["spawnTime"].number_or(value("constraintsTimeStart", "startTime").number_or(0)),

@@ -43,7 +43,7 @@ void ModelInfo::check(const Text& parameter, double value) const {
 const std::vector<ModelInfo>& models() {
   static const std::vector<ModelInfo> all{
       describe<Calibrated>("calibrated", profiles().front()),
-      describe<Calibrated>("conservative", profiles().front(), {.time_gap = 1.05F, .open_gap = 1, .lane = 0.36F}),
+      describe<Calibrated>("conservative", profiles().front(), {.time_gap = 1.15F, .open_gap = 1, .lane = 0.36F}),
       describe<Classic>("classic", {"", Distribution::constant(1.34), Distribution::constant(0.2)}),
   };
   return all;

@@ -31,13 +31,14 @@ Text area_of(const Door& door) {
 
 Region region_of(const Door& door, const Plan& plan) {
   const std::string label = "the door or obstacle " + in_quotes(door.name.value);
-  const Region drawn = plan.clip(area_of(door), door.floor, label);
+  Region drawn = plan.clip(area_of(door), door.floor, label);
   if (!door.area.value.empty() && door.max_flow.empty()) return drawn;
   // People would squeeze past a door that ends just short of its jambs.
   const Level& level = plan.levels()[plan.level_named(door.floor)];
   const Shape leaf = plan.walkable_part(area_of(door), level, label);
   const Shape gaps = gaps_beside(leaf, level.shape, kWidestChink * kShapeUnitsPerMetre);
-  return gaps.empty() ? drawn : region_of(leaf.with(gaps), level.corner);
+  if (gaps.empty()) return drawn;
+  return region_of(leaf.with(gaps), level.corner);
 }
 
 }  // namespace

@@ -135,6 +135,15 @@ CROWDSIM_HOST_DEVICE float wavering_of(uint32_t seed, uint32_t id, uint32_t step
   return mul_add(absolute(to_float(to_signed(phase))), 0x1p-30F, -1.F);
 }
 
+/// Steers someone through a doorway of their goal, if they stand before one, and lets them feel its jambs.
+CROWDSIM_HOST_DEVICE void sense_doorway(const StepView& view, const Body& body, const Mind& mind, FlowSample& way,
+                                        AgentInput& agent) {
+  const uint32_t index = doorway_before(view.routes, view.exits, mind.goal, position_of(body)).doorway;
+  if (index == kNone) return;
+  steer_through(view.walls, view.routes.doorways[index], body, view.routes.cell_size(), way);
+  agent.walls = walls_at(view.walls, view.routes.doorways[index], body);
+}
+
 /// Someone who is leaving walks straight on.
 CROWDSIM_HOST_DEVICE void sense_beyond_doorway(const StepView& view, const Body& body, const Mind& mind,
                                                AgentInput& agent) {
@@ -175,12 +184,7 @@ CROWDSIM_HOST_DEVICE AgentInput sense(const StepView& view, const Body& body, co
   const bool steered = is_steered(view, mind.id);
   const bool waiting = is_waiting(body) && step <= view.start_steps[mind.id];
   agent.near_exit = way.near_exit && (steered || !waiting);
-  if (kWalls && agent.near_exit && follower == nullptr) {
-    if (const uint32_t index = doorway_before(view.routes, view.exits, mind.goal, p).doorway; index != kNone) {
-      steer_through(view.walls, view.routes.doorways[index], body, view.routes.cell_size(), way);
-      agent.walls = walls_at(view.walls, view.routes.doorways[index], body);
-    }
-  }
+  if (kWalls && agent.near_exit && follower == nullptr) sense_doorway(view, body, mind, way, agent);
   if (steered) follow_desired_velocity(view, body, mind, way, speed);
   bool stands = (waiting && !steered) || way.cut_off || speed == 0;
   if (stands && walls.in_shut_door) {

@@ -157,7 +157,7 @@ CROWDSIM_HOST_DEVICE void try_other_place(TickContext& context) {
 /// Bids for a spot, the longest wait first. While the place is full, people keep a little way off.
 CROWDSIM_HOST_DEVICE SteeringOutput wait_for_spot(TickContext& context) {
   constexpr uint8_t kPatience = 30;
-  BehaviourRecord& record = context.record;
+  const BehaviourRecord& record = context.record;
   const RouteView& routes = context.view.routes;
   count_wait(context);
   const bool is_full = context.machine.queue_states[record.target].outside > 0;

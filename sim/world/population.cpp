@@ -356,7 +356,13 @@ void populate(World& world, const Scenario& scenario) {
   start.exit_counts.resize(world.exits() + 1);
   if (!start.followers.by_id.empty()) start.followers.by_id.resize(first_ids.back());
   start.spawn_steps.resize(world.spawns.size());
+  if (const uint32_t twins = world.goals.twins(); twins != kNone) {
+    for (Mind& mind : start.minds) mind.goal += twins;
+    for (PendingSpawn& spawn : world.spawns) spawn.mind.goal += twins;
+  }
   if (!world.machine.active()) return;
+  if (world.targets.needs_paths) start.followers.by_id.resize(first_ids.back());
+  start.behaviour.leases.resize(world.targets.leases);
   start.behaviour.queue_states.resize(world.targets.all.size() + world.machine.states().all().size());
   start.behaviour.alarmed_at.resize(world.start_steps.size());
   start.behaviour.customers.resize(world.targets.customers);

@@ -123,6 +123,13 @@ HazardSource hazard_source_of(const Hazard& hazard, const Plan& plan, const Rast
   return {hazard, seeds};
 }
 
+PeriodicBoundary boundary_of(const Scenario& scenario, const Plan& plan) {
+  if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
+  if (!scenario.exits.empty())
+    throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
+  return periodic_boundary_of(plan.walkable(), scenario.walkable.place);
+}
+
 Routing routing_for(const Scenario& scenario, const Navigation& navigation, uint64_t people) {
   if (navigation.fields().empty()) return {};
   // A CPU solves about 100,000 cells in a few milliseconds, and takes about as long for a person's step as for three
@@ -152,12 +159,7 @@ World::World(const Scenario& scenario, Device& device)
       ground(scenario.ground),
       warnings(scenario.warnings) {
   if (ground) static_cast<void>(plan.level_named(ground->floor));
-  if (scenario.periodic) {
-    if (plan.levels().size() > 1) throw InputError(scenario.floors[1].name.place, "a periodic plan has one floor");
-    if (!scenario.exits.empty())
-      throw InputError(scenario.exits[0].name.place, "a periodic plan has no exits; give its crowds a 'direction'");
-    boundary = periodic_boundary_of(plan.walkable(), scenario.walkable.place);
-  }
+  if (scenario.periodic) boundary = boundary_of(scenario, plan);
   for (const Door& door : scenario.doors) doors.add(door, plan);
   if (scenario.periodic || !scenario.doors.empty()) own_walls = walls_with(doors);
   crowds = compile_crowds(scenario, plan, doors, machine.states(), goals, warnings);
@@ -205,14 +207,6 @@ World::World(const Scenario& scenario, Device& device)
   std::ranges::move(blind_spots(scenario, measure_setup, plan, targets.exits), std::back_inserter(warnings));
   report_progress("Placing people", 0.5F);
   populate(*this, scenario);
-  if (goals.twins() != kNone) {
-    for (Mind& mind : start.minds) mind.goal += goals.twins();
-    for (PendingSpawn& spawn : spawns) spawn.mind.goal += goals.twins();
-  }
-  if (machine.active()) {
-    start.behaviour.leases.resize(targets.leases);
-    if (targets.needs_paths) start.followers.by_id.resize(start.arrivals.size());
-  }
   report_progress("Starting", 0.85F);
 }
 

@@ -43,7 +43,9 @@ class ScenarioGenerator {
     const Position p = turn_({x, y});
     return fmt::format("[{}, {}]", p.x, p.y);
   }
-  void add_wall(Position from, Position to) { add("[[wall]]\nfrom = {}\nto = {}\n", at(from.x, from.y), at(to.x, to.y)); }
+  void add_wall(Position from, Position to) {
+    add("[[wall]]\nfrom = {}\nto = {}\n", at(from.x, from.y), at(to.x, to.y));
+  }
 
   void add_floors() {
     add("[[floor]]\nname = 'ground'\nwalkable = '{}'\n", turn_.box(0, 0, width_, depth_));
@@ -54,7 +56,8 @@ class ScenarioGenerator {
         at(x, depth_ + 5), between(1, 2.4));
   }
 
-  /// The southern doorway is always open in the end. The northern opening is a gate, a door that may stay shut, or none.
+  /// The southern doorway is always open in the end. The northern opening is a gate, a door that may stay shut, or
+  /// none.
   void add_partition() {
     const double south = between(1, 2.5);
     const double south_width = between(0.8, 2);
@@ -77,7 +80,8 @@ class ScenarioGenerator {
     if (has_gate) {
       const double y = north + north_width / 2;
       const double service = gate_services_.emplace_back(between(1.5, 4));
-      add("[[gate]]\nname = 'gate'\nfrom = {}\nto = {}\nservice = {}\n", at(split_ - 0.4, y), at(split_ + 1, y), service);
+      add("[[gate]]\nname = 'gate'\nfrom = {}\nto = {}\nservice = {}\n", at(split_ - 0.4, y), at(split_ + 1, y),
+          service);
       gate_ = chance(0.2) ? "{ queue = 'gate', wait = 4 }" : "{ queue = 'gate' }";
     } else if (chance(0.4)) {
       add_door("north", north, north_width, fmt::format("closes = {}\nknown = {}", between(0, 15), chance(0.6)));
@@ -112,8 +116,8 @@ class ScenarioGenerator {
       names.push_back(fmt::format("'desk {}'", i));
     }
     const char* choose = count > 1 && chance(0.4) ? ", choose = 'random'" : "";
-    stops_.push_back(fmt::format("{{ queue = [{}]{}{} }}", fmt::join(names, ", "), choose,
-                                 chance(0.2) ? ", wait = 5" : ""));
+    stops_.push_back(
+        fmt::format("{{ queue = [{}]{}{} }}", fmt::join(names, ", "), choose, chance(0.2) ? ", wait = 5" : ""));
   }
 
   /// The place lies in the eastern hall, so a gate comes before it. It may have rows of seats.

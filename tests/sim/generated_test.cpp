@@ -37,7 +37,8 @@ struct RunWatch {
     counts_agree = counts_agree && now.arrived + now.remaining + now.to_enter == everyone &&
                    sum_of(now.exits) == now.arrived && (now.states.empty() || sum_of(now.states) == now.remaining);
     queued_for.resize(now.counters.size());
-    for (size_t i = 0; i < now.counters.size(); ++i) queued_for[i] += now.counters[i].queuing > 0 ? seconds_at(kSteps) : 0;
+    for (size_t i = 0; i < now.counters.size(); ++i)
+      queued_for[i] += now.counters[i].queuing > 0 ? seconds_at(kSteps) : 0;
     return kSteps;
   }
 
@@ -52,7 +53,8 @@ void check_tables(const Simulation& simulation) {
   const Statistics end = simulation.statistics();
   std::vector<uint64_t> by_exit(end.exits.size());
   for (const TravelTime& time : simulation.travel_times()) {
-    if (time.exit < by_exit.size() && time.entered <= time.started && time.started <= time.arrived) ++by_exit[time.exit];
+    if (time.exit < by_exit.size() && time.entered <= time.started && time.started <= time.arrived)
+      ++by_exit[time.exit];
   }
   CHECK(by_exit == end.exits);
   CHECK(simulation.count_series().back().exits == end.exits);
@@ -77,7 +79,9 @@ TEST_CASE("in generated scenarios everyone leaves, counts agree, service keeps i
   for_each_generated(40, [&](const Scenario& scenario, const GeneratedScenario& generated) {
     Simulation simulation(scenario, kOneThread);
     RunWatch watch{WallWatch(simulation), simulation.layout().people};
-    const auto run = [&](double until) { return simulation.run(until, [&](const auto& now) { return watch.see(now); }); };
+    const auto run = [&](double until) {
+      return simulation.run(until, [&](const auto& now) { return watch.see(now); });
+    };
     const double pause = 2 + 0.35 * static_cast<double>(scenario.seed % 100);
     run(pause);
     Checkpoint::save(file, simulation);

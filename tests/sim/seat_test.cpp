@@ -15,7 +15,8 @@ std::string visit_of(const std::string& area, const std::string& more, int peopl
 }  // namespace
 
 TEST_CASE("each spot is taken by one person") {
-  Simulation simulation(from_toml(visit_of(rectangle(12, 1, 20, 9), "spacing = 2", 14, "{ go = 'here', wait = 100 }")), kCpu);
+  Simulation simulation(from_toml(visit_of(rectangle(12, 1, 20, 9), "spacing = 2", 14, "{ go = 'here', wait = 100 }")),
+                        kCpu);
   run_for(simulation, 40);
   CHECK(count_in(simulation, "visit: at here") == 14);
   // Spots lie up to a quarter of their spacing off the grid.
@@ -32,7 +33,8 @@ TEST_CASE("those who find a place full wait near it for their turn") {
         }) == 9);
   CHECK(std::ranges::all_of(people, [](const Person& one) { return distance(one.position, {15, 5}) < 9; }));
   uint64_t most = 0;
-  const Statistics end = run_for(simulation, 160, [&] { most = std::max(most, count_in(simulation, "visit: at here")); });
+  const Statistics end =
+      run_for(simulation, 160, [&] { most = std::max(most, count_in(simulation, "visit: at here")); });
   CHECK(end.finished());
   CHECK(most <= 9);
 }
@@ -48,7 +50,8 @@ TEST_CASE("those who find the nearest of several places full take another") {
 TEST_CASE("people find their way to seats in rows, and fill the front row first") {
   for (const double pitch : {1.2, 0.8}) {
     CAPTURE(pitch);
-    std::string text = visit_of(rectangle(11, 2, 11 + 4 * pitch, 8), "front = [40, 5]", 16, "{ go = 'here', wait = 100 }");
+    std::string text =
+        visit_of(rectangle(11, 2, 11 + 4 * pitch, 8), "front = [40, 5]", 16, "{ go = 'here', wait = 100 }");
     for (int row = 0; row <= 4; ++row)
       text += fmt::format("[[wall]]\nfrom = [{0}, 2]\nto = [{0}, 8]\nthickness = 0.3\n", 11 + row * pitch);
     Simulation simulation(from_toml(text), kCpu);
