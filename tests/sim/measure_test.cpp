@@ -47,7 +47,10 @@ TEST_CASE("idle time is no part of a steady flow, but the pauses of lanes that s
   CHECK_FALSE(steady_flow(wave(60, 1, 0)));
 }
 
-TEST_CASE("many instruments measure the same on every back end, and through a checkpoint") {
+namespace {
+
+/// Checks that a run on `compute`, and with `in_ensemble` one in an ensemble too, goes on as the scalar one does.
+void check_heavily_measured(const Compute& compute, bool in_ensemble) {
   const Scenario scenario = heavily_measured();
   const std::filesystem::path file = std::filesystem::temp_directory_path() / ("measured-" + std::to_string(getpid()));
   Simulation unbroken(scenario, kScalar);
@@ -63,13 +66,22 @@ TEST_CASE("many instruments measure the same on every back end, and through a ch
     CHECK(backend_of(resumed).measure_sums() == backend_of(unbroken).measure_sums());
     CHECK(resumed.area_mean(60, 1, 5).density == unbroken.area_mean(60, 1, 5).density);
   };
-  check(Simulation(scenario, kCpu));
-  if (have_gpu()) {
-    check(Simulation(scenario, kGpu));
+  check(Simulation(scenario, compute));
+  if (in_ensemble) {
     Ensemble ensemble(1);
     check(Simulation(scenario, ensemble));
   }
   std::filesystem::remove(file);
+}
+
+}  // namespace
+
+TEST_CASE("many instruments measure the same on the CPU's paths, and through a checkpoint") {
+  check_heavily_measured(kCpu, false);
+}
+
+TEST_CASE("many instruments measure the same on CUDA" * doctest::test_suite("gpu")) {
+  if (have_gpu()) check_heavily_measured(kGpu, true);
 }
 
 TEST_CASE("an obstacle that a caller adds, moves or removes changes the floor that densities are over") {

@@ -137,7 +137,8 @@ def test_what_the_first_release_stored_still_opens(crowdsim, root):
     now, unbroken = crowdsim.json("resumed/summary.json"), crowdsim.json("unbroken.json")
     assert now["exits"] == unbroken["exits"]
     # The first release took people out at the edge of the exit in the corner. They now walk its 1 m to the wall.
-    assert now["clear_time_s"] - unbroken["clear_time_s"] == pytest.approx(1 / 1.25, abs=0.15)
+    # They also get going sooner, by the difference of the two laws' relaxation times.
+    assert now["clear_time_s"] - unbroken["clear_time_s"] == pytest.approx(1 / 1.25 - (0.503 - 0.32), abs=0.15)
 
     before = (crowdsim.folder / "study/runs.csv").read_text()
     refusal = crowdsim("sweep", "s.toml", "--out", "study", "--runs", 3, status=2).stderr

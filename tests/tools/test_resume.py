@@ -270,7 +270,8 @@ def test_what_version_1_stored_still_opens_and_goes_on(crowdsim, root, kind):
     (earlier,) = now["earlier_laws"]
     assert earlier["law_version"] == 1
     assert all(now[key] == unbroken[key] for key in ("spawned", "arrived", "exits"))
-    assert now["clear_time_s"] == pytest.approx(unbroken["clear_time_s"], rel=0.02)
+    # The last person gets going sooner, by the difference of the two laws' relaxation times.
+    assert now["clear_time_s"] == pytest.approx(unbroken["clear_time_s"] - (0.503 - 0.32), rel=0.02)
     after = rows_of(stored / kind / FILES[kind])
     assert 0 < len(before) < len(after)
     assert numpy.array_equal(before, after[: len(before)])
