@@ -28,8 +28,8 @@ inline bool enter_pressed() {
 
 /// Draws a button that shows the part of an OpenGL texture between two corners.
 inline bool image_button(unsigned texture, ImVec2 size, ImVec2 from, ImVec2 to) {
-  const auto id =
-      std::bit_cast<ImTextureID>(uintptr_t{texture});  // NOLINT(*-qualified-auto): later releases use an integer
+  // NOLINTNEXTLINE(readability-qualified-auto): Later releases use an integer, not a pointer.
+  const auto id = std::bit_cast<ImTextureID>(uintptr_t{texture});
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, ImVec2(2, 2));
 #if IMGUI_VERSION_NUM < 18900
   const bool pressed = ImGui::ImageButton(id, size, from, to);
